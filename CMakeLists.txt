@@ -1,0 +1,13 @@
+cmake_minimum_required(VERSION 3.25)
+project(tokserve VERSION 0.1.0 LANGUAGES CXX)
+
+option(TOKSERVE_BUILD_TESTS "Build the tests" ON)
+include(cmake/toolchain.cmake)
+
+# Each folder may use only those above it.
+add_subdirectory(tokenizers)
+
+if(TOKSERVE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

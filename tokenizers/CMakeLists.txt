@@ -1,0 +1,2 @@
+add_library(tokserve_tokenizers INTERFACE)
+target_include_directories(tokserve_tokenizers INTERFACE ${PROJECT_SOURCE_DIR})

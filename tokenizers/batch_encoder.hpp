@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "tokenizers/encoded_batch.hpp"
+#include "tokenizers/options.hpp"
+#include "tokenizers/scratch.hpp"
+#include "tokenizers/tokenizer.hpp"
+#include "tokenizers/word_cache.hpp"
+
+namespace tokserve {
+
+// What to encode. Every text is valid UTF-8 of less than 1 GiB, owned by the caller.
+struct BatchInput {
+  // A range of `texts`: one text, or any number of words if `pre_split`.
+  struct Sequence {
+    std::uint32_t begin = 0;
+    std::uint32_t count = 0;
+  };
+  struct Sample {
+    Sequence first;
+    std::optional<Sequence> second;
+  };
+
+  std::vector<std::string_view> texts;
+  std::vector<Sample> samples;
+  bool pre_split = false;
+};
+
+// What a step borrows. Steps of one batch may borrow different scratch and caches, but the
+// truncation and padding must be equal in all.
+struct StepResources {
+  const Truncation& truncation;
+  const Padding& padding;
+  Scratch& scratch;
+  WordCache& cache;
+};
+
+// Encodes a batch in steps of bounded work. Between steps it may move to another thread, or be
+// dropped. One encoder can run many batches in turn, and reuses its memory.
+class BatchEncoder {
+ public:
+  BatchEncoder();
+  BatchEncoder(BatchEncoder&&) noexcept;
+  BatchEncoder& operator=(BatchEncoder&&) noexcept;
+  ~BatchEncoder();
+
+  // The tokenizer and the input must outlive the steps and the result.
+  void start(const Tokenizer& tokenizer, const BatchInput& input, const EncodeOptions& options);
+
+  // Encodes about `bytes` more of the text (more where it has no safe cut), and returns whether
+  // the result is complete. Throws InputError, after which only start() may be called.
+  bool step(const StepResources& resources, std::size_t bytes);
+
+  [[nodiscard]] const EncodedBatch& result() const noexcept { return result_; }
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept;
+
+ private:
+  struct Progress;
+
+  std::unique_ptr<Progress> progress_;
+  EncodedBatch result_;
+};
+
+}  // namespace tokserve

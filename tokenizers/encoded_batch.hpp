@@ -1,0 +1,90 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "tokenizers/options.hpp"
+#include "tokenizers/post_processors/layout.hpp"
+#include "tokenizers/support/buffer.hpp"
+#include "tokenizers/tokenizer.hpp"
+#include "tokenizers/tokens.hpp"
+
+namespace tokserve {
+
+// A stretch of a row whose tokens are of one kind, type id and sequence.
+struct Run {
+  enum class Kind : std::uint8_t { kText, kSpecial, kPadding };
+
+  Kind kind = Kind::kText;
+  std::size_t size = 0;  // Never 0.
+  std::uint32_t type_id = 0;
+  std::optional<std::uint32_t> sequence_id;
+
+  // kText: the tokens are those of EncodedBatch::tokens() from `begin` on. The first has the
+  // offset `first_offset` in place of its own, since trimming treats a row's first token apart.
+  std::size_t begin = 0;
+  Offset first_offset{};
+
+  // kSpecial and kPadding: one token, `size` times, with the offset (0, 0) and no word id.
+  TokenId id = 0;
+  std::string_view token;
+};
+
+// The rows that a batch encodes to. A row points at its tokens, so overflow windows and padding
+// take no memory of their own. It refers to its tokenizer, which must outlive it.
+class EncodedBatch {
+ public:
+  struct Window {
+    std::uint32_t begin;
+    std::uint32_t size;
+    Offset first_offset;
+  };
+
+  struct Row {
+    std::uint32_t sample;  // Its place in the input.
+    bool is_pair;
+    bool truncated;                 // The sample did not fit in one row.
+    std::array<Window, 2> windows;  // Of the first and second sequence.
+  };
+
+  [[nodiscard]] const Buffer<Row>& rows() const noexcept { return rows_; }
+  [[nodiscard]] const Tokens& tokens() const noexcept { return tokens_; }
+  // The string of tokens()[index]. It needs EncodeOptions::token_strings.
+  [[nodiscard]] std::string_view token_string(std::size_t index) const;
+
+  // These count special tokens and padding.
+  [[nodiscard]] std::size_t length(const Row& row) const noexcept;
+  [[nodiscard]] std::size_t total_length() const noexcept { return total_length_; }
+
+  // Calls visit(const Run&) for each run of the row, in order.
+  template <typename Visit>
+  void for_each_run(const Row& row, Visit&& visit) const {
+    const std::size_t padding = length(row) - unpadded_length(row);
+    if (padding > 0 && padding_.side == Side::kLeft) visit(padding_run(padding));
+    for (const Layout::Item& item : layouts_[row.is_pair ? 1 : 0]->items) {
+      const Run run = item_run(row, item);
+      if (run.size > 0) visit(run);
+    }
+    if (padding > 0 && padding_.side == Side::kRight) visit(padding_run(padding));
+  }
+
+ private:
+  friend class BatchEncoder;
+
+  [[nodiscard]] std::size_t unpadded_length(const Row& row) const noexcept;
+  [[nodiscard]] Run padding_run(std::size_t size) const noexcept;
+  [[nodiscard]] static Run item_run(const Row& row, const Layout::Item& item) noexcept;
+
+  const Tokenizer* tokenizer_ = nullptr;
+  std::array<const Layout*, 2> layouts_{};  // For a single sequence and for a pair.
+  Tokens tokens_;
+  Buffer<Row> rows_;
+  Padding padding_;
+  std::size_t padded_length_ = 0;
+  std::size_t total_length_ = 0;
+};
+
+}  // namespace tokserve

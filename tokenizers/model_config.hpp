@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tokenizers/options.hpp"
+
+namespace tokserve {
+
+// What a model's files say about how to call it.
+struct ModelConfig {
+  struct NamedToken {
+    std::string role;  // "bos_token", "pad_token" and so on.
+    std::string content;
+  };
+
+  std::optional<std::size_t> model_max_length;
+  Side truncation_side = Side::kRight;
+  Side padding_side = Side::kRight;
+  std::optional<std::string> pad_token;
+  bool split_special_tokens = false;
+  bool return_attention_mask = true;
+  bool return_token_type_ids = false;
+  std::vector<NamedToken> named_tokens;
+  std::vector<std::string> warnings;  // Where the config disagrees with the file, which wins.
+};
+
+}  // namespace tokserve

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+
+namespace tokserve {
+
+using TokenId = std::uint32_t;
+
+enum class Side : std::uint8_t { kLeft, kRight };
+
+struct Truncation {
+  enum class Strategy : std::uint8_t { kNone, kLongestFirst, kOnlyFirst, kOnlySecond };
+
+  Strategy strategy = Strategy::kNone;
+  std::size_t max_length = 0;  // Of a row, special tokens included.
+  Side side = Side::kRight;
+  bool keep_overflow = false;  // What is cut off becomes further rows.
+  std::size_t stride = 0;      // The tokens that neighbouring rows share, with keep_overflow.
+};
+
+struct Padding {
+  enum class Strategy : std::uint8_t { kNone, kLongest, kFixed };
+
+  Strategy strategy = Strategy::kNone;
+  std::size_t length = 0;       // With kFixed.
+  std::size_t multiple_of = 0;  // The padded length is rounded up to it, unless it is 0.
+  Side side = Side::kRight;
+  TokenId id = 0;
+};
+
+enum class OffsetUnit : std::uint8_t { kChar, kByte, kUtf16 };
+
+struct EncodeOptions {
+  bool add_special_tokens = true;
+  bool split_special_tokens = false;
+  std::optional<bool> add_prefix_space;  // Only where Tokenizer::accepts_prefix_space().
+
+  // What to compute besides ids. Each costs time.
+  bool offsets = false;
+  bool word_ids = false;
+  bool token_strings = false;
+  OffsetUnit offset_unit = OffsetUnit::kChar;
+
+  // Over all rows, padding included.
+  std::size_t max_output_tokens = std::numeric_limits<std::size_t>::max();
+};
+
+}  // namespace tokserve

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tokenizers/model_config.hpp"
+#include "tokenizers/options.hpp"
+
+namespace tokserve {
+
+struct Pipeline;
+
+// A loaded model. It is immutable, so any number of threads may share one. load_tokenizer()
+// makes it, and a BatchEncoder encodes with it.
+class Tokenizer {
+ public:
+  struct SpecialToken {
+    std::string_view content;
+    TokenId id;
+  };
+
+  Tokenizer(std::unique_ptr<const Pipeline> pipeline, ModelConfig config);
+  ~Tokenizer();
+
+  [[nodiscard]] const ModelConfig& config() const noexcept { return config_; }
+  [[nodiscard]] const Pipeline& pipeline() const noexcept { return *pipeline_; }
+
+  // "BPE", "WordPiece", "Unigram" or "WordLevel".
+  [[nodiscard]] std::string_view family() const noexcept;
+  // Whether the pre-tokenizer is ByteLevel alone, which EncodeOptions::add_prefix_space needs.
+  [[nodiscard]] bool accepts_prefix_space() const noexcept;
+
+  // These count added tokens too.
+  [[nodiscard]] std::size_t vocabulary_size() const noexcept;
+  [[nodiscard]] std::optional<TokenId> token_to_id(std::string_view token) const noexcept;
+  [[nodiscard]] std::optional<std::string_view> id_to_token(TokenId id) const noexcept;
+  [[nodiscard]] std::vector<SpecialToken> special_tokens() const;  // In the order of their ids.
+  // Above every id that encoding can give.
+  [[nodiscard]] TokenId id_limit() const noexcept;
+
+  // Gives valid UTF-8. Throws InputError for an id outside the vocabulary.
+  [[nodiscard]] std::string decode(std::span<const TokenId> ids, bool skip_special_tokens) const;
+
+ private:
+  std::unique_ptr<const Pipeline> pipeline_;
+  ModelConfig config_;
+};
+
+}  // namespace tokserve

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "tokenizers/options.hpp"
+#include "tokenizers/support/buffer.hpp"
+
+namespace tokserve {
+
+// A half-open range of the original text.
+struct Offset {
+  std::uint32_t start;
+  std::uint32_t end;
+
+  friend bool operator==(Offset, Offset) = default;
+};
+
+// Tokens, as parallel arrays. Offsets and word ids are empty unless they were tracked.
+struct Tokens {
+  // A token whose string is not the one that the vocabulary has for its id.
+  struct Spelling {
+    std::size_t index;
+    std::string text;
+  };
+
+  Buffer<TokenId> ids;
+  Buffer<Offset> offsets;
+  Buffer<std::uint32_t> word_ids;
+  std::vector<Spelling> spellings;  // In the order of their indexes.
+
+  [[nodiscard]] std::size_t size() const noexcept { return ids.size(); }
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept;
+  // Removes the tokens in [begin, end).
+  void erase(std::size_t begin, std::size_t end);
+};
+
+}  // namespace tokserve
