@@ -1,0 +1,81 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "tokenizers/simd/kernel.hpp"
+
+namespace tokserve {
+
+inline constexpr std::size_t kKiB = 1024;
+inline constexpr std::size_t kMiB = 1024 * kKiB;
+inline constexpr std::size_t kGiB = 1024 * kMiB;
+
+// A setting cannot be used. The message is one line, and names the flag, variable or key.
+class SettingsError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+enum class LogLevel : std::uint8_t { kDebug, kInfo, kWarning, kError, kOff };
+enum class LogFormat : std::uint8_t { kText, kJson };
+
+struct ModelSettings {
+  std::string name;  // Unique among the models.
+  std::string source;
+  std::size_t pool_size = 1;
+  std::optional<std::size_t> model_max_length;  // In place of what the model's files say.
+  // A JSON object of request options. Only the request parser knows whether they are valid.
+  std::string request_defaults = "{}";
+};
+
+struct Limits {
+  std::size_t max_body_bytes = 32 * kMiB;
+  std::size_t max_header_bytes = 32 * kKiB;
+  std::size_t max_batch = 65'536;
+  std::size_t max_output_tokens = 32'000'000;
+  std::size_t max_queue = 1024;
+  std::size_t max_inflight_bytes = kGiB;
+  std::size_t max_connections = 10'000;
+  std::chrono::milliseconds queue_timeout = std::chrono::seconds{10};
+  std::chrono::milliseconds header_timeout = std::chrono::seconds{10};
+  std::chrono::milliseconds body_timeout = std::chrono::seconds{60};
+  std::chrono::milliseconds idle_timeout = std::chrono::seconds{75};
+};
+
+// Plain data. As read_settings() returns it, every value is in range and every default that
+// depends on the machine is filled in. docs/settings.md says what each one means.
+struct Settings {
+  std::vector<ModelSettings> models;  // The first is the default.
+
+  std::string host = "127.0.0.1";
+  std::uint16_t port = 8080;  // 0 takes any free port.
+  std::string api_key;        // Empty if none is asked for.
+
+  std::size_t workers = 1;
+  std::size_t io_threads = 1;
+  std::size_t pool_size = 1;             // Already copied to the models that set none.
+  std::size_t inline_bytes = 16 * kKiB;  // 0 sends every request to the workers.
+  std::size_t cache_bytes = 64 * kMiB;   // Of word caches, for each thread. 0 turns them off.
+  Kernel kernel = Kernel::kScalar;       // This processor supports it.
+
+  Limits limits;
+
+  std::chrono::milliseconds drain_delay{0};
+  std::chrono::milliseconds drain_timeout = std::chrono::seconds{25};
+  std::chrono::milliseconds idle_release = std::chrono::seconds{30};  // 0 means never.
+
+  LogLevel log_level = LogLevel::kInfo;
+  LogFormat log_format = LogFormat::kText;
+  bool access_log = false;
+
+  std::filesystem::path cache_dir;  // For downloaded models. It may not exist yet.
+};
+
+}  // namespace tokserve

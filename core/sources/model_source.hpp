@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/environment.hpp"
+#include "tokenizers/errors.hpp"
+#include "tokenizers/formats/model_files.hpp"
+
+namespace tokserve {
+
+// A download failed for a reason that may pass (no network, a 5xx), and no copy is cached.
+class SourceUnreachable : public LoadError {
+ public:
+  using LoadError::LoadError;
+};
+
+struct FetchedModel {
+  ModelFiles files;
+  std::string source;    // The path as given, or the hub name without its revision.
+  std::string revision;  // The hub's commit, else the revision asked for. Empty for a path.
+  std::vector<std::string> warnings;  // Such as that the hub is down and this is a cached copy.
+};
+
+struct FetchOptions {
+  std::filesystem::path cache_dir;
+  Environment environment = Environment::of_this_process();  // For HF_TOKEN and its kin.
+};
+
+// Gets the files of a folder, a tokenizer file, or a hub model given as NAME[@REVISION].
+// It blocks while it downloads. Threads and processes may share a cache folder.
+// Throws LoadError, or its subclass SourceUnreachable.
+[[nodiscard]] FetchedModel fetch_model(std::string_view source, const FetchOptions& options);
+
+}  // namespace tokserve
