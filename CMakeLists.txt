@@ -6,6 +6,8 @@ include(cmake/toolchain.cmake)
 
 # Each folder may use only those above it.
 add_subdirectory(tokenizers)
+add_subdirectory(config)
+add_subdirectory(core/sources)
 
 if(TOKSERVE_BUILD_TESTS)
   enable_testing()

@@ -1,0 +1,18 @@
+find_package(CLI11 2.1 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+
+add_library(tokserve_config
+  config_file.cpp
+  environment.cpp
+  flags.cpp
+  nearest_name.cpp
+  read_settings.cpp
+  resources.cpp
+  setting_table.cpp
+  source_address.cpp
+  values.cpp)
+target_link_libraries(tokserve_config
+  PUBLIC tokserve_tokenizers
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+# These run once, and their libraries take twice as long to compile at -O2.
+set_source_files_properties(config_file.cpp flags.cpp PROPERTIES COMPILE_OPTIONS -O1)

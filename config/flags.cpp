@@ -1,0 +1,80 @@
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+
+#include "config/layer.hpp"
+#include "config/nearest_name.hpp"
+
+namespace tokserve {
+namespace {
+
+constexpr std::size_t kHelpColumn = 30;
+
+std::string flag_of(const Setting& setting) { return "--" + std::string(setting.name); }
+
+void declare_flags(CLI::App& app, std::span<const Setting> table) {
+  app.set_help_flag();
+  app.allow_extras();  // So that we can suggest the flag that was meant.
+  app.add_option("--model", "A folder, a tokenizer.json or a hub name; repeat it for more")
+      ->option_text("[NAME=]SOURCE")
+      ->expected(1, -1)
+      ->allow_extra_args();
+  app.add_option("--config", "A JSON file of settings")->option_text("FILE")->take_last();
+  for (const Setting& setting : table) {
+    std::string help(setting.help);
+    if (!setting.shown_default.empty()) help += " (default: " + setting.shown_default + ")";
+    CLI::Option* const option =
+        setting.value_name.empty()
+            ? app.add_flag(flag_of(setting))
+            : app.add_option(flag_of(setting))->option_text(setting.value_name);
+    option->description(help)->take_last();
+  }
+}
+
+[[noreturn]] void refuse(const std::string& argument, std::span<const Setting> table) {
+  if (!argument.starts_with('-')) {
+    throw SettingsError("unexpected argument \"" + argument + "\"; a model follows --model");
+  }
+  const std::string flag = argument.substr(0, argument.find('='));  // The value may be a key.
+  std::vector<std::string_view> names = {"model", "config"};
+  for (const Setting& setting : table) names.push_back(setting.name);
+  const auto nearest =
+      nearest_name(flag.substr(std::min(flag.find_first_not_of('-'), flag.size())), names);
+  throw SettingsError("unknown flag " + flag + "; " +
+                      (nearest ? "did you mean --" + std::string(*nearest) + "?" : "see --help"));
+}
+
+}  // namespace
+
+Layer read_flags(std::span<const std::string> flags, std::span<const Setting> table) {
+  CLI::App app;
+  declare_flags(app, table);
+  try {
+    app.parse(std::vector<std::string>(flags.rbegin(), flags.rend()));
+  } catch (const CLI::ParseError& error) {
+    throw SettingsError(error.what());
+  }
+  if (const auto extras = app.remaining(); !extras.empty()) refuse(extras.front(), table);
+
+  Layer layer;
+  for (const std::string& model : app["--model"]->results()) {
+    layer.models.push_back(parse_model(model));
+  }
+  if (!app["--config"]->empty()) layer.config_path = app["--config"]->results().back();
+  for (const Setting& setting : table) {
+    const std::string flag = flag_of(setting);
+    if (!app[flag]->empty()) layer.values.push_back({&setting, app[flag]->results().back(), flag});
+  }
+  return layer;
+}
+
+std::string describe_flags(std::span<const Setting> table) {
+  CLI::App app;
+  declare_flags(app, table);
+  CLI::Formatter formatter;
+  formatter.column_width(kHelpColumn);
+  return formatter.make_groups(&app, CLI::AppFormatMode::Normal);
+}
+
+}  // namespace tokserve

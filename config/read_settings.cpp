@@ -1,0 +1,150 @@
+#include "config/read_settings.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+#include <sstream>
+
+#include "config/layer.hpp"
+#include "config/setting_table.hpp"
+#include "config/source_address.hpp"
+#include "config/values.hpp"
+
+namespace tokserve {
+namespace {
+
+constexpr std::size_t kPoolSizeUnset = 0;
+
+std::filesystem::path default_cache_dir(const Environment& environment) {
+  if (const auto cache = environment.get("XDG_CACHE_HOME")) return *cache + "/tokserve";
+  if (const auto home = environment.get("HOME")) return *home + "/.cache/tokserve";
+  return "/var/cache/tokserve";
+}
+
+Settings default_settings(const Environment& environment, const Resources& resources) {
+  Settings settings;
+  // Small requests run on the I/O threads and large ones on the workers, and either kind alone
+  // should be able to use every core.
+  settings.workers = resources.cpus;
+  settings.io_threads = resources.cpus;
+  settings.pool_size = kPoolSizeUnset;
+  settings.kernel = best_kernel();
+  settings.cache_dir = default_cache_dir(environment);
+  if (const auto memory = resources.memory_bytes) {
+    settings.limits.max_inflight_bytes = std::min(settings.limits.max_inflight_bytes, *memory / 2);
+    // Full word caches must fit beside that half and the models, so they get a quarter in all.
+    settings.cache_bytes = std::min(settings.cache_bytes, *memory / 4 / (2 * resources.cpus));
+  }
+  return settings;
+}
+
+// Kubernetes sets TOKSERVE_PORT=tcp://10.0.0.1:80 in every pod beside a Service named tokserve.
+bool is_service_link(std::string_view value) {
+  return value.starts_with("tcp://") || value.starts_with("udp://") || value.starts_with("sctp://");
+}
+
+Layer read_variables(const Environment& environment, std::span<const Setting> table) {
+  const auto value_of = [&](std::string_view variable) {
+    // A file of variables saved with CRLF leaves a carriage return on each.
+    const std::string value(trimmed(environment.get(variable).value_or("")));
+    return is_service_link(value) ? std::string() : value;
+  };
+  Layer layer;
+  layer.config_path = value_of("TOKSERVE_CONFIG");
+  std::istringstream models(value_of("TOKSERVE_MODEL"));
+  for (std::string model; std::getline(models, model, ',');) {
+    if (!trimmed(model).empty()) layer.models.push_back(parse_model(trimmed(model)));
+  }
+  for (const Setting& setting : table) {
+    const std::string variable = setting.variable();
+    const std::string value = value_of(variable);
+    if (!value.empty()) layer.values.push_back({&setting, value, variable});
+  }
+  return layer;
+}
+
+void apply_layer(const Layer& layer, Settings& settings) {
+  const Layer::Value* api_key = nullptr;
+  for (const Layer::Value& value : layer.values) {
+    if (value.setting->name.starts_with("api-key")) {
+      if (api_key != nullptr) {
+        throw SettingsError("give " + api_key->origin + " or " + value.origin + ", not both");
+      }
+      api_key = &value;
+    }
+    try {
+      value.setting->assign(trimmed(value.text));
+    } catch (const BadValue& error) {
+      throw SettingsError(value.origin + " " + error.what());
+    }
+  }
+  if (!layer.models.empty()) settings.models = layer.models;
+}
+
+void complete_models(Settings& settings) {
+  std::set<std::string> names;
+  for (ModelSettings& model : settings.models) {
+    if (model.source.empty()) throw SettingsError("a model needs a source, as in NAME=SOURCE");
+    if (model.name.empty()) model.name = parse_source(model.source).default_name();
+    const auto is_control = [](unsigned char letter) { return std::iscntrl(letter) != 0; };
+    if (model.name.empty() || std::ranges::any_of(model.name, is_control)) {
+      throw SettingsError("the model at " + model.source + " needs a printable NAME=");
+    }
+    if (!names.insert(model.name).second) {
+      throw SettingsError("two models are named \"" + model.name +
+                          "\"; tell them apart with NAME=SOURCE");
+    }
+    if (model.pool_size == kPoolSizeUnset) model.pool_size = settings.pool_size;
+  }
+}
+
+}  // namespace
+
+ModelSettings parse_model(std::string_view text) {
+  ModelSettings model;
+  model.pool_size = kPoolSizeUnset;
+  const std::size_t equals = text.find('=');
+  const std::string_view name = text.substr(0, equals);
+  // Paths and URLs may hold an equals sign too: ./runs/lr=0.1
+  const bool named = equals != std::string_view::npos && !name.starts_with('/') &&
+                     !name.starts_with('.') && name.find("://") == std::string_view::npos;
+  if (named) model.name = name;
+  model.source = named ? text.substr(equals + 1) : text;
+  return model;
+}
+
+Settings read_settings(std::span<const std::string> flags, const Environment& environment,
+                       const Resources& resources) {
+  Settings settings = default_settings(environment, resources);
+  const std::vector<Setting> table = setting_table(settings);
+  const Layer from_flags = read_flags(flags, table);
+  const Layer from_variables = read_variables(environment, table);
+  const std::string& config_path =
+      from_flags.config_path.empty() ? from_variables.config_path : from_flags.config_path;
+
+  if (!config_path.empty()) apply_layer(read_config_file(config_path, table), settings);
+  apply_layer(from_variables, settings);
+  apply_layer(from_flags, settings);
+
+  if (settings.pool_size == kPoolSizeUnset) {
+    settings.pool_size = settings.workers + settings.io_threads;
+  }
+  complete_models(settings);
+  return settings;
+}
+
+bool asks_for_help(std::span<const std::string> flags) noexcept {
+  return std::ranges::any_of(
+      flags, [](const std::string& flag) { return flag == "-h" || flag == "--help"; });
+}
+
+std::string settings_help() {
+  Settings defaults =
+      default_settings(Environment::of_this_process(), Resources::of_this_process());
+  return describe_flags(setting_table(defaults)) +
+         "\nEach flag is also a variable (--max-batch is TOKSERVE_MAX_BATCH) and a key of the "
+         "config"
+         "\nfile (max_batch). A flag beats a variable, which beats the file.\n";
+}
+
+}  // namespace tokserve
