@@ -1,0 +1,17 @@
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(Threads REQUIRED)
+
+add_library(tokserve_core
+  encode_plan.cpp
+  encode_task.cpp
+  instance_pool.cpp
+  memory_budget.cpp
+  model.cpp
+  model_registry.cpp
+  process.cpp
+  scheduler.cpp
+  sha256.cpp
+  thread_caches.cpp)
+target_link_libraries(tokserve_core
+  PUBLIC tokserve_config tokserve_sources tokserve_tokenizers Threads::Threads
+  PRIVATE OpenSSL::Crypto)

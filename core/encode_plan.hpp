@@ -1,0 +1,21 @@
+#pragma once
+
+#include "config/settings.hpp"
+#include "core/model.hpp"
+#include "core/request_options.hpp"
+#include "tokenizers/options.hpp"
+
+namespace tokserve {
+
+// A request's options, checked and put in the engine's terms.
+struct EncodePlan {
+  EncodeOptions options;
+  Truncation truncation;
+  Padding padding;
+};
+
+// `options` must have started as a copy of model.defaults(). Throws InputError.
+[[nodiscard]] EncodePlan plan_encoding(const RequestOptions& options, const Model& model,
+                                       const Limits& limits);
+
+}  // namespace tokserve

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+
+#include "config/settings.hpp"
+#include "core/encode_plan.hpp"
+#include "core/model.hpp"
+#include "core/request_options.hpp"
+#include "core/slice.hpp"
+#include "tokenizers/batch_encoder.hpp"
+
+namespace tokserve {
+
+// What every dialect turns its body into.
+struct EncodeRequest {
+  Model* model = nullptr;
+  RequestOptions options;  // It starts as a copy of model->defaults().
+  BatchInput input;
+  bool is_batch = false;  // The texts came as a list, so the answer has one for each.
+};
+
+// The one way from an EncodeRequest to its result: check it, lease an instance, encode.
+// One task can run many requests in turn. One thread may use it at a time.
+class EncodeTask {
+ public:
+  // The request and its texts must outlive the slices and the result. Throws InputError.
+  void start(const EncodeRequest& request, const Limits& limits);
+  // Works until the slice is over, and returns whether the result is complete. Throws InputError.
+  [[nodiscard]] bool run(Slice& slice);
+
+  [[nodiscard]] const EncodedBatch& result() const noexcept { return encoder_.result(); }
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept { return encoder_.allocated_bytes(); }
+
+ private:
+  void count() const noexcept;
+
+  const EncodeRequest* request_ = nullptr;
+  EncodePlan plan_;
+  BatchEncoder encoder_;
+};
+
+// Whether the row is the first window of its text.
+[[nodiscard]] inline bool starts_sample(const EncodedBatch& batch, std::size_t row) noexcept {
+  return row == 0 || batch.rows()[row].sample != batch.rows()[row - 1].sample;
+}
+
+}  // namespace tokserve

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/settings.hpp"
+#include "core/instance_pool.hpp"
+#include "core/request_options.hpp"
+#include "core/sources/model_source.hpp"
+#include "tokenizers/tokenizer.hpp"
+
+namespace tokserve {
+
+// A model as it is served: the shared tokenizer, its pool, and what is known about it.
+// Any thread may use it.
+class Model {
+ public:
+  struct Counters {
+    std::atomic<std::uint64_t> tokens = 0;
+    std::atomic<std::uint64_t> text_bytes = 0;
+    std::atomic<std::uint64_t> truncated_texts = 0;
+  };
+
+  // `defaults` are the operator's, which beat those of the files. Throws LoadError.
+  Model(const ModelSettings& settings, const FetchedModel& fetched, RequestOptions defaults,
+        Kernel kernel);
+
+  [[nodiscard]] const std::string& name() const noexcept { return name_; }
+  [[nodiscard]] const std::string& source() const noexcept { return source_; }
+  [[nodiscard]] const std::string& revision() const noexcept { return revision_; }
+  // SHA-256, in hex, of its files joined in the order of ModelFiles.
+  [[nodiscard]] const std::string& hash() const noexcept { return hash_; }
+  [[nodiscard]] const std::vector<std::string>& warnings() const noexcept { return warnings_; }
+  // No other model of this process has had it, so it is safe as the key of a cache.
+  [[nodiscard]] std::uint64_t load_number() const noexcept { return load_number_; }
+
+  [[nodiscard]] const Tokenizer& tokenizer() const noexcept { return *tokenizer_; }
+  [[nodiscard]] std::optional<std::size_t> max_length() const noexcept { return max_length_; }
+  // What a request starts from: the operator's defaults over those of the files.
+  [[nodiscard]] const RequestOptions& defaults() const noexcept { return defaults_; }
+
+  [[nodiscard]] InstancePool& pool() noexcept { return pool_; }
+  [[nodiscard]] Counters& counters() noexcept { return counters_; }
+
+ private:
+  std::string name_;
+  std::string source_;
+  std::string revision_;
+  std::string hash_;
+  std::vector<std::string> warnings_;
+  std::uint64_t load_number_;
+  std::shared_ptr<const Tokenizer> tokenizer_;
+  std::optional<std::size_t> max_length_;
+  RequestOptions defaults_;
+  InstancePool pool_;
+  Counters counters_;
+};
+
+}  // namespace tokserve

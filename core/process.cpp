@@ -1,0 +1,48 @@
+#include "core/process.hpp"
+
+#include <malloc.h>
+#include <pthread.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <ctime>
+#include <fstream>
+
+#include "config/settings.hpp"
+
+namespace tokserve {
+
+void configure_allocator() noexcept {
+#ifdef __GLIBC__
+  // Left alone, glibc raises both thresholds as large blocks are freed, to 32 and 64 MiB. Each
+  // thread's heap then keeps that much, which the memory budget cannot see.
+  mallopt(M_MMAP_THRESHOLD, static_cast<int>(1 * kMiB));  // NOLINT(concurrency-mt-unsafe)
+  mallopt(M_TRIM_THRESHOLD, static_cast<int>(2 * kMiB));  // NOLINT(concurrency-mt-unsafe)
+#endif
+}
+
+void return_free_memory() noexcept {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
+
+std::size_t raise_descriptor_limit() noexcept {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return 0;
+  const rlimit raised{limit.rlim_max, limit.rlim_max};
+  return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
+}
+
+void name_this_thread(const char* name) noexcept { pthread_setname_np(pthread_self(), name); }
+
+std::size_t resident_bytes() {
+  std::size_t total_pages = 0;
+  std::size_t resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> total_pages >> resident_pages;
+  return resident_pages * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+}
+
+double cpu_seconds() noexcept { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+
+}  // namespace tokserve

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+
+// What the server asks of the operating system and the allocator. Any thread may call these.
+namespace tokserve {
+
+// Call it once, before any thread starts.
+void configure_allocator() noexcept;
+// Gives the system the memory that has been freed.
+void return_free_memory() noexcept;
+
+// Raises the limit on open files as far as allowed, and returns it.
+std::size_t raise_descriptor_limit() noexcept;
+
+// For top and debuggers, which show 15 characters.
+void name_this_thread(const char* name) noexcept;
+
+[[nodiscard]] std::size_t resident_bytes();
+[[nodiscard]] double cpu_seconds() noexcept;
+
+}  // namespace tokserve

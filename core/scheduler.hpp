@@ -1,0 +1,80 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "core/clock.hpp"
+#include "core/histogram.hpp"
+#include "core/job.hpp"
+#include "core/thread_caches.hpp"
+
+namespace tokserve {
+
+// The workers and their bounded queue. Any thread may call it.
+//
+// New jobs start in the order of their arrival, and unfinished ones go round in order too. The
+// two kinds take turns, so a new job waits for one slice of long work, however much there is.
+class Scheduler {
+ public:
+  struct Options {
+    std::size_t workers = 1;
+    std::size_t cache_bytes = 0;  // For each worker.
+    std::size_t max_queue = 1;    // Jobs that wait, for a worker or for an instance.
+    // How many of those may wait for one pool, so that a busy model leaves room for the others.
+    std::size_t max_pool_waiters = 1;
+    Clock::duration queue_timeout{};  // A job that has not started by then never does.
+    Clock::duration idle_release{};   // A worker this long idle frees its caches. 0 means never.
+    std::function<void()> on_idle;    // It then calls this, if it is set.
+  };
+
+  explicit Scheduler(Options options);
+  ~Scheduler() { stop(); }
+
+  // Waits for the jobs that it holds to return, and ends the workers. No job may follow.
+  void stop() noexcept;
+
+  // Takes a new job, unless the queue is full.
+  [[nodiscard]] bool try_submit(Job& job);
+  // Takes a job that has returned and has more to do. It is never refused and never times out.
+  void resume(Job& job);
+
+  [[nodiscard]] std::size_t waiting() const noexcept {
+    return waiting_.load(std::memory_order_relaxed);
+  }
+  [[nodiscard]] bool is_full() const noexcept { return waiting() >= options_.max_queue; }
+  [[nodiscard]] const Histogram& queue_wait() const noexcept { return queue_wait_; }
+  [[nodiscard]] CacheStats cache_stats() const noexcept;
+
+ private:
+  friend class Job;
+
+  void work(ThreadCaches& caches);
+  [[nodiscard]] Job* wait_for_job(ThreadCaches& caches);
+  [[nodiscard]] Job* pop_job() noexcept;
+  [[nodiscard]] bool run_slice(Job& job, ThreadCaches& caches);
+  void wait_for_instance(Job& job, InstancePool& pool);
+  void on_lease(Job& job) noexcept;
+
+  const Options options_;
+  std::deque<ThreadCaches> caches_;
+  Histogram queue_wait_;
+
+  std::mutex mutex_;
+  std::condition_variable has_work_;
+  std::deque<Job*> leased_;  // They go first, since each keeps an instance from other jobs.
+  std::deque<Job*> fresh_;
+  std::deque<Job*> unfinished_;
+  bool is_turn_of_fresh_ = true;
+  bool is_stopping_ = false;
+  std::atomic<std::size_t> waiting_ = 0;  // Changed under the mutex, and read without it.
+
+  std::vector<std::thread> workers_;
+};
+
+}  // namespace tokserve

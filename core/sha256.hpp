@@ -1,0 +1,12 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace tokserve {
+
+// The digest of the parts joined, in lower-case hex.
+[[nodiscard]] std::string sha256_hex(std::span<const std::string_view> parts);
+
+}  // namespace tokserve

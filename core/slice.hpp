@@ -1,0 +1,44 @@
+#pragma once
+
+#include <chrono>
+#include <utility>
+
+#include "core/clock.hpp"
+#include "core/instance_pool.hpp"
+#include "core/thread_caches.hpp"
+
+namespace tokserve {
+
+// One short turn of a job on a thread, and what the job may borrow for that long.
+class Slice {
+ public:
+  static constexpr Clock::duration kDuration = std::chrono::milliseconds{2};
+
+  // `lease` is the one that the job waited for, if it did.
+  Slice(ThreadCaches& caches, Clock::time_point end, Lease lease = {}) noexcept
+      : caches_(caches), end_(end), lease_(std::move(lease)) {}
+  Slice(const Slice&) = delete;
+  Slice& operator=(const Slice&) = delete;
+  ~Slice() { caches_.publish_stats(); }
+
+  // Whether the job should stop and let others run.
+  [[nodiscard]] bool is_over() const noexcept { return Clock::now() >= end_; }
+  [[nodiscard]] ThreadCaches& caches() const noexcept { return caches_; }
+
+  // If this is empty the job must stop. It goes on when its turn at the pool has come, and must
+  // then ask the same pool again.
+  [[nodiscard]] Lease lease(InstancePool& pool) {
+    Lease lease = lease_ ? std::move(lease_) : pool.try_acquire();
+    if (!lease) awaited_pool_ = &pool;
+    return lease;
+  }
+  [[nodiscard]] InstancePool* awaited_pool() const noexcept { return awaited_pool_; }
+
+ private:
+  ThreadCaches& caches_;
+  Clock::time_point end_;
+  Lease lease_;
+  InstancePool* awaited_pool_ = nullptr;
+};
+
+}  // namespace tokserve

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+
+#include "tokenizers/word_cache.hpp"
+
+namespace tokserve {
+
+struct CacheStats {
+  std::uint64_t hits = 0;
+  std::uint64_t misses = 0;
+  std::size_t bytes = 0;
+
+  CacheStats& operator+=(const CacheStats& other) noexcept;
+};
+
+// The word caches of one thread: one for each model that it has used, sharing a limit equally.
+// Only that thread may call it, except for stats().
+class ThreadCaches {
+ public:
+  explicit ThreadCaches(std::size_t max_bytes) noexcept : max_bytes_(max_bytes) {}
+
+  // The reference is valid until release().
+  [[nodiscard]] WordCache& of_model(std::uint64_t load_number);
+  void release() noexcept;
+
+  void publish_stats() noexcept;
+  [[nodiscard]] CacheStats stats() const noexcept;  // As last published.
+
+ private:
+  [[nodiscard]] CacheStats measure() const noexcept;
+
+  std::size_t max_bytes_;
+  std::map<std::uint64_t, WordCache> caches_;
+  CacheStats released_;  // The counts of caches that are gone.
+
+  std::atomic<std::uint64_t> hits_ = 0;
+  std::atomic<std::uint64_t> misses_ = 0;
+  std::atomic<std::size_t> bytes_ = 0;
+};
+
+}  // namespace tokserve
