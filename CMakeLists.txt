@@ -8,6 +8,9 @@ include(cmake/toolchain.cmake)
 add_subdirectory(tokenizers)
 add_subdirectory(config)
 add_subdirectory(core/sources)
+add_subdirectory(core)
+add_subdirectory(server)
+add_subdirectory(cli EXCLUDE_FROM_ALL)  # It links once the engine has its sources.
 
 if(TOKSERVE_BUILD_TESTS)
   enable_testing()

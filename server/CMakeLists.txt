@@ -1,0 +1,48 @@
+find_package(Boost 1.81 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(spdlog REQUIRED)
+
+add_library(tokserve_server
+  admission.cpp
+  call.cpp
+  call_pool.cpp
+  dispatcher.cpp
+  failure.cpp
+  http/connection.cpp
+  http/io_thread.cpp
+  http/listener.cpp
+  http/message.cpp
+  http/request_reader.cpp
+  http/response_framer.cpp
+  json/fields.cpp
+  json/reader.cpp
+  json/writer.cpp
+  load_models.cpp
+  log.cpp
+  native/answer_writer.cpp
+  native/options.cpp
+  native/request.cpp
+  prometheus_text.cpp
+  request_ids.cpp
+  routes/detokenize.cpp
+  routes/health.cpp
+  routes/metrics.cpp
+  routes/models.cpp
+  routes/router.cpp
+  routes/tokenize.cpp
+  server.cpp
+  service.cpp
+  version.cpp)
+target_link_libraries(tokserve_server
+  PUBLIC tokserve_core
+  PRIVATE Boost::headers nlohmann_json::nlohmann_json OpenSSL::Crypto simdjson::simdjson
+          spdlog::spdlog)
+set_source_files_properties(version.cpp PROPERTIES
+  COMPILE_DEFINITIONS TOKSERVE_VERSION="${PROJECT_VERSION}")
+
+# GCC warns that ThreadSanitizer does not model the fences in Asio.
+if(TOKSERVE_SANITIZE MATCHES thread AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  target_compile_options(tokserve_server PRIVATE -Wno-tsan)
+endif()

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstddef>
+#include <exception>
+#include <memory>
+#include <vector>
+
+#include "config/settings.hpp"
+#include "core/job.hpp"
+#include "core/memory_budget.hpp"
+#include "core/slice.hpp"
+#include "server/failure.hpp"
+#include "server/http/message.hpp"
+#include "server/json/reader.hpp"
+#include "server/routes/route.hpp"
+#include "server/service.hpp"
+
+namespace tokserve {
+
+// One request on its way through its route's handler, on the I/O thread or on the workers. It is
+// reused for later requests, with its buffers. One thread may use it at a time.
+class Call final : public Job {
+ public:
+  // A longer answer is sent in parts of about this size, so that it is never in memory whole.
+  static constexpr std::size_t kPartBytes = 2 * kMiB;
+
+  class Owner {
+   public:
+    // Runs on a worker, when the response or its next part is ready, or the call has failed.
+    virtual void on_call_returned() noexcept = 0;
+
+   protected:
+    ~Owner() = default;
+  };
+
+  explicit Call(Service& service);
+
+  // What it is given must last until the response has been sent.
+  void begin(std::size_t route, const http::Request& request, Reservation& reservation,
+             Owner& owner) noexcept;
+  // Gives the call its first slice on this thread, and returns whether the response is ready.
+  [[nodiscard]] bool run_inline(ThreadCaches& caches);
+  void fail(const Failure& failure);
+
+  [[nodiscard]] const Route& route() const noexcept;
+  [[nodiscard]] Reservation& reservation() noexcept { return *reservation_; }
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept;
+  // How much of that earlier requests left, which is not charged to this one.
+  [[nodiscard]] std::size_t inherited_bytes() const noexcept { return inherited_bytes_; }
+  // Charges the budget for what the call holds now, with or without room.
+  void force_reservation();
+
+  // The rest is for handlers.
+  [[nodiscard]] const Service& service() const noexcept { return service_; }
+  [[nodiscard]] const http::Request& request() const noexcept { return *request_; }
+  [[nodiscard]] http::Response& response() noexcept { return response_; }
+
+  // Throws InputError, or as reserve() does. The value lasts as long as the request.
+  [[nodiscard]] JsonValue parse_body();
+  // Charges the budget for what the call holds and is about to allocate. Slow growth needs no
+  // asking, since it is charged after each slice. Throws Overloaded or TooLarge.
+  void reserve(std::size_t more_bytes = 0);
+
+  [[nodiscard]] bool is_inline() const noexcept { return is_inline_; }
+  // Whether an answer of this many values is more than this thread should work on.
+  [[nodiscard]] bool needs_worker_for(std::size_t values) const noexcept {
+    return is_inline_ && values > service_.settings.inline_bytes;
+  }
+  [[nodiscard]] bool should_pause(const Slice& slice) const noexcept {
+    return response_.body.size() >= kPartBytes || slice.is_over();
+  }
+
+ private:
+  bool run(Slice& slice) override;
+  void on_return(std::exception_ptr error) noexcept override;
+
+  [[nodiscard]] bool advance(Slice& slice);
+  [[nodiscard]] std::size_t held_bytes() const noexcept;
+
+  Service& service_;
+  JsonParser json_;
+  std::vector<std::unique_ptr<Handler>> handlers_;  // By route, each made on first use.
+  http::Response response_;
+
+  std::size_t route_ = 0;
+  const http::Request* request_ = nullptr;
+  Reservation* reservation_ = nullptr;
+  Owner* owner_ = nullptr;
+  Handler* handler_ = nullptr;  // Null until the first slice.
+  std::size_t inherited_bytes_ = 0;
+  bool is_inline_ = false;
+};
+
+}  // namespace tokserve

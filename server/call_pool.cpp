@@ -1,0 +1,45 @@
+#include "server/call_pool.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace tokserve {
+namespace {
+
+constexpr std::size_t kMostCalls = 256;
+constexpr std::size_t kMostBytes = 32 * kMiB;
+constexpr std::size_t kMostBytesOfOneCall = 4 * kMiB;
+
+}  // namespace
+
+CallPool::CallPool(Service& service)
+    : service_(service),
+      max_bytes_(std::min(kMostBytes, service.budget.limit() / 8 / service.settings.io_threads)) {
+  spare_.reserve(kMostCalls);
+}
+
+std::unique_ptr<Call> CallPool::take() {
+  if (spare_.empty()) return std::make_unique<Call>(service_);
+  std::unique_ptr<Call> call = std::move(spare_.back());
+  spare_.pop_back();
+  return call;
+}
+
+void CallPool::put_back(std::unique_ptr<Call> call) noexcept {
+  bytes_ -= call->inherited_bytes();
+  const std::size_t bytes = call->allocated_bytes();
+  if (spare_.size() == kMostCalls || bytes > kMostBytesOfOneCall || bytes_ + bytes > max_bytes_) {
+    return;
+  }
+  bytes_ += bytes;
+  spare_.push_back(std::move(call));
+}
+
+void CallPool::discard(std::unique_ptr<Call> call) noexcept { bytes_ -= call->inherited_bytes(); }
+
+void CallPool::release_memory() noexcept {
+  for (const auto& call : spare_) bytes_ -= call->allocated_bytes();
+  spare_.clear();
+}
+
+}  // namespace tokserve

@@ -1,0 +1,361 @@
+#include "server/http/connection.hpp"
+
+#include <poll.h>
+
+#include <algorithm>
+#include <chrono>
+#include <exception>
+#include <span>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+#include "server/admission.hpp"
+#include "server/log.hpp"
+#include "server/routes/router.hpp"
+
+namespace tokserve::http {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Closing a socket with unread input resets it, and the client may then lose the answer.
+constexpr Clock::duration kLinger = 2s;
+constexpr Clock::duration kIdleBeforeBufferGoes = 1s;
+// A client that was active this recently may have a request on the wire. So a drain waits for
+// it, and that request's answer can tell the client to close.
+constexpr Clock::duration kIdleBeforeDrainCloses = 500ms;
+
+int poll_events(Socket& socket) noexcept {
+  pollfd polled{socket.native_handle(), POLLRDHUP, 0};
+  return poll(&polled, 1, 0) > 0 ? polled.revents : 0;
+}
+
+// Returns how many bytes are left.
+std::size_t consume(std::span<asio::const_buffer> buffers, std::size_t bytes) noexcept {
+  std::size_t left = 0;
+  for (asio::const_buffer& buffer : buffers) {
+    const std::size_t taken = std::min(bytes, buffer.size());
+    buffer += taken;
+    bytes -= taken;
+    left += buffer.size();
+  }
+  return left;
+}
+
+}  // namespace
+
+Connection::Connection(IoThread& thread, Socket socket)
+    : thread_(thread),
+      limits_(thread.dispatcher().service().settings.limits),
+      socket_(std::move(socket)),
+      reader_(limits_),
+      reservation_(thread.dispatcher().service().budget) {}
+
+void Connection::start(IoThread::Connections::iterator place) {
+  place_ = place;
+  ErrorCode error;
+  std::ignore = socket_.set_option(Tcp::no_delay(true), error);
+  if (socket_.non_blocking(true, error)) return close();
+  enter(State::kIdle, limits_.header_timeout);
+  advance();
+}
+
+void Connection::enter(State state, Clock::duration timeout) noexcept {
+  state_ = state;
+  entered_at_ = Clock::now();
+  deadline_ = entered_at_ + timeout;
+  next_attention_ = deadline_;
+  if (state == State::kIdle)
+    next_attention_ = entered_at_ + std::min(timeout, kIdleBeforeBufferGoes);
+}
+
+void Connection::advance() noexcept {
+  try {
+    while (step()) {
+    }
+  } catch (const std::exception& error) {
+    write_log(LogLevel::kError, "a connection failed", {{"error", error.what()}});
+    close();
+  }
+}
+
+bool Connection::step() {
+  switch (state_) {
+    case State::kIdle: return begin_request();
+    case State::kHead: return read_head();
+    case State::kBody: return read_body();
+    case State::kSending: return send();
+    case State::kSkipping:
+      if (!reader_.skip_body()) return wait_for_bytes();
+      enter(State::kIdle, limits_.idle_timeout);
+      return true;
+    case State::kLingering: reader_.drop_input(); return wait_for_bytes();
+    case State::kWorking:
+    case State::kClosed: break;
+  }
+  return false;
+}
+
+bool Connection::begin_request() {
+  if (!reader_.begin()) return wait_for_bytes();
+  has_request_ = true;
+  route_ = kNoRoute;
+  response_bytes_ = 0;
+  state_ = State::kHead;
+  deadline_ = next_attention_ = reader_.request().started_at + limits_.header_timeout;
+  return true;
+}
+
+bool Connection::read_head() {
+  Request& request = reader_.request();
+  try {
+    if (!reader_.read_head()) return wait_for_bytes();
+  } catch (const ProtocolError& error) {
+    route_ = find_route(request.path());
+    refuse({error.status(), error.what()}, /*can_skip_body=*/false);
+    return true;
+  }
+
+  route_ = find_route(request.path());
+  if (const auto failure = refusal_for(thread_.dispatcher().service(), route_, request)) {
+    // A client that asked first may or may not send its body now.
+    refuse(*failure, /*can_skip_body=*/!request.expects_continue);
+    return true;
+  }
+  if (request.expects_continue) {
+    constexpr std::string_view kContinue = "HTTP/1.1 100 Continue\r\n\r\n";
+    ErrorCode error;
+    if (socket_.write_some(asio::buffer(kContinue), error) != kContinue.size()) {
+      close();  // It has left earlier answers unread.
+      return false;
+    }
+  }
+  enter(State::kBody, limits_.body_timeout);
+  return true;
+}
+
+bool Connection::read_body() {
+  try {
+    if (!reader_.read_body()) {
+      if (const std::size_t held = reader_.body_bytes_held(); held > 0) {
+        reserve_for_body(thread_.dispatcher().service(), reader_.request(), held, reservation_);
+      }
+      return wait_for_bytes();
+    }
+  } catch (const std::exception&) {
+    refuse(to_failure(std::current_exception()), /*can_skip_body=*/true);
+    return true;
+  }
+  return start_call();
+}
+
+bool Connection::start_call() {
+  open_call();
+  keeps_alive_ = reader_.request().keep_alive;
+  must_skip_body_ = false;
+  if (thread_.dispatcher().start(*call_)) {
+    begin_sending();
+    return true;
+  }
+  enter(State::kWorking, IoThread::kSweepInterval);
+  return false;
+}
+
+void Connection::open_call() {
+  Dispatcher& dispatcher = thread_.dispatcher();
+  dispatcher.request_ids().assign(reader_.request());
+  call_ = dispatcher.calls().take();
+  call_->begin(route_, reader_.request(), reservation_, *this);
+}
+
+// Answers a request whose body has not all been read.
+void Connection::refuse(const Failure& failure, bool can_skip_body) {
+  const Request& request = reader_.request();
+  keeps_alive_ = can_skip_body && request.keep_alive && request.content_length.has_value();
+  must_skip_body_ = true;
+  reader_.drop_body();
+  reservation_.release();
+  open_call();
+  call_->fail(failure);
+  begin_sending();
+}
+
+void Connection::on_call_returned() noexcept {
+  asio::post(thread_.executor(), [self = shared_from_this()] {
+    self->state_ = State::kSending;
+    // An error cannot follow the start of an answer; only a cut can tell the client.
+    const bool has_failed_midway =
+        self->framer_.is_mid_response() && self->call_->response().status != Status::kOk;
+    if (!self->socket_.is_open() || has_failed_midway) return self->close();
+    self->begin_sending();
+    self->advance();
+  });
+}
+
+void Connection::begin_sending() {
+  const Response& response = call_->response();
+  const ResponseFramer::Pieces pieces = framer_.frame(
+      reader_.request(), response, keeps_alive_ && !thread_.is_draining(), thread_.date());
+  std::ranges::transform(pieces, unsent_.begin(), [](std::string_view piece) {
+    return asio::const_buffer(piece.data(), piece.size());
+  });
+  consume(unsent_, std::exchange(sent_early_, 0));
+  response_bytes_ += response.body.size();
+  if (!response.is_partial) end_request(response.status);
+  enter(State::kSending, limits_.body_timeout);
+}
+
+bool Connection::send() {
+  ErrorCode error;
+  if (consume(unsent_, socket_.write_some(unsent_, error)) == 0) return after_sending();
+  if (error && error != asio::error::would_block) {
+    close();
+    return false;
+  }
+  call_->force_reservation();  // An inline call has none yet, and now it stays for a while.
+  socket_.async_write_some(unsent_,
+                           [self = shared_from_this()](ErrorCode failed, std::size_t sent) {
+                             if (failed) return self->close();
+                             consume(self->unsent_, sent);
+                             self->advance();
+                           });
+  return false;
+}
+
+bool Connection::after_sending() {
+  if (framer_.is_mid_response()) {
+    call_->response().body.clear();
+    thread_.dispatcher().service().scheduler.resume(*call_);
+    enter(State::kWorking, IoThread::kSweepInterval);
+    return false;
+  }
+  let_go_of_request(/*may_reuse_call=*/true);
+  if (!framer_.keeps_alive()) {
+    ErrorCode ignored;
+    std::ignore = socket_.shutdown(Socket::shutdown_send, ignored);
+    enter(State::kLingering, kLinger);
+  } else if (must_skip_body_) {
+    enter(State::kSkipping, limits_.body_timeout);
+  } else {
+    enter(State::kIdle, limits_.idle_timeout);
+  }
+  return true;
+}
+
+void Connection::end_request(Status status) noexcept {
+  has_request_ = false;
+  thread_.dispatcher().record(reader_.request(), route_, status, response_bytes_);
+}
+
+void Connection::let_go_of_request(bool may_reuse_call) noexcept {
+  CallPool& calls = thread_.dispatcher().calls();
+  if (call_ && may_reuse_call) calls.put_back(std::move(call_));
+  if (call_) calls.discard(std::move(call_));
+  reader_.drop_body();
+  reservation_.release();
+}
+
+bool Connection::wait_for_bytes() {
+  if (holds_buffer_) {
+    const std::span<char> space = reader_.space();
+    socket_.async_read_some(asio::mutable_buffer(space.data(), space.size()),
+                            [self = shared_from_this()](ErrorCode error, std::size_t bytes) {
+                              self->on_read(error, bytes);
+                            });
+  } else {
+    socket_.async_wait(Socket::wait_read, [self = shared_from_this()](ErrorCode error) {
+      self->holds_buffer_ = !error;
+      self->on_read(error, 0);
+    });
+  }
+  return false;
+}
+
+void Connection::on_read(ErrorCode error, std::size_t bytes) noexcept {
+  if (state_ == State::kClosed) return;
+  try {
+    if (!error) {
+      reader_.received(bytes);
+    } else if (error == asio::error::operation_aborted) {
+      on_read_interrupted();
+    } else if (error == asio::error::eof && has_request_) {
+      refuse({Status::kBadRequest, "the connection was closed before the request was complete"},
+             /*can_skip_body=*/false);
+    } else {
+      close();
+    }
+  } catch (const std::exception&) {
+    close();
+  }
+  advance();
+}
+
+// attend() cancels the read and leaves the rest to this, so bytes that came first still count.
+void Connection::on_read_interrupted() {
+  if (has_request_) {
+    const bool is_head = state_ == State::kHead;
+    return refuse(
+        {Status::kRequestTimeout, is_head ? "the headers took longer than --header-timeout"
+                                          : "the body took longer than --body-timeout"},
+        /*can_skip_body=*/false);
+  }
+  ErrorCode ignored;
+  if (socket_.available(ignored) > 0 && Clock::now() < deadline_) {
+    holds_buffer_ = true;
+  } else if (has_idled_enough(Clock::now())) {
+    close();
+  } else {
+    reader_.release_memory();
+    holds_buffer_ = false;
+    next_attention_ = deadline_;
+  }
+}
+
+bool Connection::has_idled_enough(Clock::time_point now) const noexcept {
+  return now >= deadline_ || (thread_.is_draining() && now - entered_at_ >= kIdleBeforeDrainCloses);
+}
+
+void Connection::attend(Clock::time_point now) {
+  ErrorCode ignored;
+  switch (state_) {
+    case State::kIdle:
+      if (now < next_attention_ && !has_idled_enough(now)) break;
+      [[fallthrough]];
+    case State::kHead:
+    case State::kBody: std::ignore = socket_.cancel(ignored); break;
+    case State::kWorking:
+      if (socket_.is_open() && is_client_gone()) close();
+      break;
+    case State::kSending:
+    case State::kSkipping:
+    case State::kLingering: close(); break;
+    case State::kClosed: break;
+  }
+}
+
+// A client that has closed looks just like one that has only stopped sending and still waits.
+// Sending the bytes that start every answer tells them apart: the first resets the connection.
+bool Connection::is_client_gone() {
+  const bool has_stopped_sending = (poll_events(socket_) & POLLRDHUP) != 0;
+  if (has_stopped_sending && sent_early_ == 0 && !framer_.is_mid_response()) {
+    ErrorCode ignored;
+    sent_early_ = socket_.write_some(asio::buffer(ResponseFramer::kCommonStart), ignored);
+  }
+  return has_stopped_sending && (poll_events(socket_) & (POLLERR | POLLHUP)) != 0;
+}
+
+void Connection::close() noexcept {
+  if (state_ == State::kClosed) return;
+  ErrorCode ignored;
+  std::ignore = socket_.close(ignored);
+  // The workers still read the request, so the rest waits until they return the call.
+  if (state_ == State::kWorking) return call_->cancel();
+
+  state_ = State::kClosed;
+  if (has_request_) end_request(Status::kClientGone);
+  let_go_of_request(/*may_reuse_call=*/false);
+  thread_.forget(place_);
+}
+
+}  // namespace tokserve::http

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <thread>
+
+#include "core/clock.hpp"
+#include "server/dispatcher.hpp"
+#include "server/http/asio.hpp"
+#include "server/service.hpp"
+
+namespace tokserve::http {
+
+class Connection;
+
+// A thread with an event loop and connections of its own, so that they need no locks.
+// It enforces their deadlines in one sweep, which is cheaper than a timer for each.
+class IoThread {
+ public:
+  using Connections = std::list<std::shared_ptr<Connection>>;
+
+  static constexpr Clock::duration kSweepInterval = std::chrono::milliseconds{50};
+
+  IoThread(Service& service, std::size_t index);
+
+  // Any thread may call these.
+  [[nodiscard]] Executor executor() noexcept { return context_.get_executor(); }
+  void start();  // Once started, it must be drained and joined.
+  // The socket must be on this executor, and already counted in Service::connections.
+  void adopt(Socket socket);
+  // Closes each connection once it has no request, and all that are left at the deadline.
+  // Then the thread ends. No socket may be adopted after it.
+  void drain(Clock::time_point deadline);
+  // Returns how many connections were closed at the deadline.
+  std::size_t join();
+
+  // These are for its connections.
+  [[nodiscard]] Dispatcher& dispatcher() noexcept { return dispatcher_; }
+  [[nodiscard]] std::string_view date() const noexcept { return date_; }
+  [[nodiscard]] bool is_draining() const noexcept { return drain_deadline_.has_value(); }
+  // The caller must hold the connection, which this lets go of.
+  void forget(Connections::iterator connection) noexcept;
+
+ private:
+  void run();
+  void sweep();
+
+  asio::io_context context_{1};
+  Timer timer_{executor()};
+  Dispatcher dispatcher_;
+  Connections connections_;
+  std::string date_;
+  std::optional<Clock::time_point> drain_deadline_;
+  std::size_t cut_off_ = 0;
+  std::thread thread_;
+};
+
+}  // namespace tokserve::http

@@ -1,0 +1,107 @@
+#include "server/http/listener.hpp"
+
+#include <boost/system/system_error.hpp>
+#include <chrono>
+#include <sstream>
+#include <tuple>
+#include <utility>
+
+#include "server/log.hpp"
+
+namespace tokserve::http {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int kAcceptsInOneTurn = 64;
+constexpr Clock::duration kPauseWithoutRoom = 10ms;
+constexpr Clock::duration kBetweenWarnings = 10s;
+
+}  // namespace
+
+Listener::Listener(Service& service, std::deque<IoThread>& threads)
+    : service_(service),
+      threads_(threads),
+      acceptor_(threads.front().executor()),
+      pause_(threads.front().executor()) {
+  const Settings& settings = service.settings;
+  const std::string port = std::to_string(settings.port);
+  try {
+    Tcp::resolver resolver(acceptor_.get_executor());
+    const Tcp::endpoint wanted =
+        *resolver.resolve(settings.host, port, Tcp::resolver::passive).begin();
+    acceptor_.open(wanted.protocol());
+    acceptor_.set_option(Acceptor::reuse_address(true));
+    acceptor_.bind(wanted);
+    acceptor_.listen();
+    acceptor_.non_blocking(true);
+    endpoint_ = acceptor_.local_endpoint();
+  } catch (const boost::system::system_error& error) {
+    throw SettingsError("cannot listen on --host " + settings.host + " --port " + port + ": " +
+                        error.code().message());
+  }
+  asio::post(acceptor_.get_executor(), [this] { accept_some(); });
+}
+
+std::string Listener::address() const {
+  std::ostringstream text;
+  text << endpoint_;
+  return text.str();
+}
+
+void Listener::drain(Clock::time_point deadline) {
+  asio::post(acceptor_.get_executor(), [this, deadline] {
+    // To their clients these are connected already, and closing would reset them.
+    for (int i = 0; i < Acceptor::max_listen_connections; ++i) {
+      if (accept_one() != Outcome::kAccepted) break;
+    }
+    ErrorCode ignored;
+    std::ignore = acceptor_.close(ignored);
+    pause_.cancel();
+    for (IoThread& thread : threads_) thread.drain(deadline);
+  });
+}
+
+void Listener::accept_some() {
+  if (!acceptor_.is_open()) return;
+  Outcome outcome = Outcome::kAccepted;
+  for (int i = 0; i < kAcceptsInOneTurn && outcome == Outcome::kAccepted; ++i) {
+    outcome = accept_one();
+  }
+  const auto again = [this](ErrorCode /*error*/) { accept_some(); };
+  if (outcome == Outcome::kNoRoom) {
+    // The socket stays readable, so waiting on it would spin. New clients wait in the backlog.
+    pause_.expires_after(kPauseWithoutRoom);
+    pause_.async_wait(again);
+  } else {
+    acceptor_.async_wait(Acceptor::wait_read, again);
+  }
+}
+
+Listener::Outcome Listener::accept_one() {
+  const auto no_room = [this](std::string_view why) {
+    if (Clock::now() >= next_warning_) {
+      next_warning_ = Clock::now() + kBetweenWarnings;
+      write_log(LogLevel::kWarning, "new connections have to wait", {{"reason", why}});
+    }
+    return Outcome::kNoRoom;
+  };
+  if (service_.connections >= service_.settings.limits.max_connections) {
+    return no_room("--max-connections are open");
+  }
+
+  IoThread& thread = threads_[next_thread_];
+  ErrorCode error;
+  Socket socket = acceptor_.accept(thread.executor(), error);
+  if (error == asio::error::would_block || error == asio::error::connection_aborted) {
+    return Outcome::kNoneWaiting;
+  }
+  if (error) return no_room(error.message());
+
+  ++service_.connections;
+  thread.adopt(std::move(socket));
+  next_thread_ = (next_thread_ + 1) % threads_.size();
+  return Outcome::kAccepted;
+}
+
+}  // namespace tokserve::http

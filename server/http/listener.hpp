@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <string>
+
+#include "core/clock.hpp"
+#include "server/http/asio.hpp"
+#include "server/http/io_thread.hpp"
+#include "server/service.hpp"
+
+namespace tokserve::http {
+
+// Accepts connections on the first I/O thread, and deals them out to all in turn.
+// It must outlive the run of that thread.
+class Listener {
+ public:
+  // Throws SettingsError if it cannot listen where the settings say.
+  Listener(Service& service, std::deque<IoThread>& threads);
+
+  [[nodiscard]] std::uint16_t port() const noexcept { return endpoint_.port(); }
+  [[nodiscard]] std::string address() const;  // As in a URL: "127.0.0.1:8080", "[::1]:8080".
+
+  // Takes the connections that wait, stops listening, and has every thread drain. Any thread may
+  // call it, once.
+  void drain(Clock::time_point deadline);
+
+ private:
+  enum class Outcome : std::uint8_t { kAccepted, kNoneWaiting, kNoRoom };
+
+  void accept_some();
+  [[nodiscard]] Outcome accept_one();
+
+  Service& service_;
+  std::deque<IoThread>& threads_;
+  Acceptor acceptor_;
+  Timer pause_;
+  Tcp::endpoint endpoint_;
+  std::size_t next_thread_ = 0;
+  Clock::time_point next_warning_;
+};
+
+}  // namespace tokserve::http

@@ -1,0 +1,63 @@
+#include "server/http/message.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+namespace tokserve::http {
+
+std::string_view Request::path() const noexcept {
+  std::string_view path = target;
+  path = path.substr(0, path.find('?'));
+  // A proxy may send a whole address.
+  if (const auto scheme = path.find("://"); !path.starts_with('/') && scheme != path.npos) {
+    const std::size_t slash = path.find('/', scheme + 3);
+    return slash == std::string_view::npos ? "/" : path.substr(slash);
+  }
+  return path;
+}
+
+std::optional<std::string_view> Request::header(std::string_view name) const noexcept {
+  for (std::string_view rest = headers; !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(line.size() + 1);
+    if (line.size() > name.size() && line[name.size()] == ':' &&
+        equals_in_any_case(line.substr(0, name.size()), name)) {
+      return line.substr(name.size() + 1);
+    }
+  }
+  return std::nullopt;
+}
+
+std::string_view method_name(Method method) noexcept {
+  switch (method) {
+    case Method::kGet: return "GET";
+    case Method::kHead: return "HEAD";
+    case Method::kPost: return "POST";
+    case Method::kOther: break;
+  }
+  return "other";
+}
+
+std::string percent_decoded(std::string_view text) {
+  std::string decoded;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char* digits = text.data() + at + 1;
+    std::uint8_t byte = 0;
+    if (text[at] == '%' && at + 2 < text.size() &&
+        std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2) {
+      decoded += static_cast<char>(byte);
+      at += 2;
+    } else {
+      decoded += text[at];
+    }
+  }
+  return decoded;
+}
+
+bool equals_in_any_case(std::string_view text, std::string_view lower) noexcept {
+  return std::ranges::equal(text, lower, {}, [](char letter) {
+    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  });
+}
+
+}  // namespace tokserve::http

@@ -1,0 +1,147 @@
+#include "server/json/reader.hpp"
+
+#include <simdjson.h>
+
+#include <algorithm>
+#include <bit>
+#include <new>
+
+#include "tokenizers/errors.hpp"
+
+namespace tokserve {
+namespace {
+
+namespace dom = simdjson::dom;
+
+static_assert(JsonParser::kPadding >= simdjson::SIMDJSON_PADDING);
+
+// An index entry and two tape words in the parser, and a view or an id in the request.
+constexpr std::size_t kBytesPerValue = 40;
+
+dom::element unwrap(JsonValue value) noexcept { return std::bit_cast<dom::element>(value); }
+JsonValue wrap(dom::element element) noexcept { return std::bit_cast<JsonValue>(element); }
+
+template <typename T>
+std::optional<T> get(JsonValue value) noexcept {
+  T result{};
+  if (unwrap(value).get(result) != simdjson::SUCCESS) return std::nullopt;
+  return result;
+}
+
+std::string explain(simdjson::error_code error) {
+  switch (error) {
+    case simdjson::EMPTY: return "the body is empty; it must be a JSON object";
+    case simdjson::UTF8_ERROR: return "the body is not valid UTF-8";
+    case simdjson::STRING_ERROR:
+      return "the body is not valid JSON: a string has a bad escape or a lone surrogate";
+    case simdjson::UNESCAPED_CHARS:
+      return "the body is not valid JSON: a string has a control character that is not escaped";
+    case simdjson::UNCLOSED_STRING: return "the body is not valid JSON: a string is not closed";
+    case simdjson::NUMBER_ERROR:
+      return "the body is not valid JSON: a number is malformed or out of range";
+    case simdjson::DEPTH_ERROR:
+      return "the body nests deeper than " + std::to_string(JsonParser::kMaxDepth) + " levels";
+    case simdjson::CAPACITY: return "the body is too large to parse";
+    default: return "the body is not valid JSON: something is missing, misplaced or left over";
+  }
+}
+
+}  // namespace
+
+bool JsonValue::is_null() const noexcept { return unwrap(*this).is_null(); }
+bool JsonValue::is_list() const noexcept { return unwrap(*this).is_array(); }
+bool JsonValue::is_object() const noexcept { return unwrap(*this).is_object(); }
+
+std::optional<bool> JsonValue::boolean() const noexcept { return get<bool>(*this); }
+
+std::optional<std::uint64_t> JsonValue::whole_number() const noexcept {
+  return get<std::uint64_t>(*this);
+}
+
+std::optional<std::string_view> JsonValue::string() const noexcept {
+  return get<std::string_view>(*this);
+}
+
+std::optional<std::size_t> JsonValue::size() const noexcept {
+  const auto list = get<dom::array>(*this);
+  return list ? std::optional(list->size()) : std::nullopt;
+}
+
+std::optional<JsonValue> JsonValue::element(std::size_t index) const noexcept {
+  dom::element found;
+  if (unwrap(*this).at(index).get(found) != simdjson::SUCCESS) return std::nullopt;
+  return wrap(found);
+}
+
+std::optional<JsonValue> JsonValue::member(std::string_view key) const noexcept {
+  std::optional<JsonValue> found;
+  if (const auto object = get<dom::object>(*this)) {
+    for (const dom::key_value_pair field : *object) {
+      if (field.key == key && !field.value.is_null()) found = wrap(field.value);
+    }
+  }
+  return found;
+}
+
+std::string JsonValue::description() const {
+  if (is_list()) return "a list";
+  if (is_object()) return "an object";
+  if (string()) return "a string";
+  std::string spelling = simdjson::minify(unwrap(*this));
+  const bool looks_whole = spelling.find_first_of(".e") == std::string::npos;
+  if (unwrap(*this).type() == dom::element_type::DOUBLE && looks_whole) spelling += ".0";
+  return spelling;
+}
+
+void JsonValue::visit_elements(const std::function<void(JsonValue)>& visit) const {
+  for (const dom::element child : dom::array(unwrap(*this))) visit(wrap(child));
+}
+
+void JsonValue::visit_members(const std::function<void(std::string_view, JsonValue)>& visit) const {
+  for (const dom::key_value_pair field : dom::object(unwrap(*this))) {
+    visit(field.key, wrap(field.value));
+  }
+}
+
+struct JsonParser::State {
+  dom::parser parser;
+};
+
+JsonParser::JsonParser() : state_(std::make_unique<State>()) {
+  // simdjson counts the document itself as a level.
+  if (state_->parser.allocate(0, kMaxDepth + 1) != simdjson::SUCCESS) throw std::bad_alloc();
+}
+
+JsonParser::~JsonParser() = default;
+
+JsonValue JsonParser::parse_object(std::string_view json) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (json.starts_with(kByteOrderMark)) json.remove_prefix(kByteOrderMark.size());
+  if (json.empty()) throw InputError(explain(simdjson::EMPTY));
+
+  dom::element root;
+  const auto error = state_->parser.parse(json.data(), json.size(), false).get(root);
+  // The parser allocates for the worst case, but pages that it never touches cost nothing.
+  const std::size_t structurals =
+      state_->parser.implementation ? state_->parser.implementation->n_structural_indexes : 0;
+  most_bytes_ = std::max(most_bytes_, json.size() + structurals * kBytesPerValue / 2);
+
+  if (error == simdjson::MEMALLOC) throw std::bad_alloc();
+  if (error != simdjson::SUCCESS) throw InputError(explain(error));
+  if (!root.is_object()) {
+    throw InputError("the body must be a JSON object, not " + wrap(root).description());
+  }
+  return wrap(root);
+}
+
+std::size_t JsonParser::bytes_needed_for(std::string_view json) noexcept {
+  // Counting commas within strings too errs on the safe side, and takes no parsing. Text that is
+  // all commas is bounded by what the densest document, "0,0,0", can take.
+  std::size_t commas = 0;
+  for (std::size_t at = json.find(','); at != std::string_view::npos; at = json.find(',', at + 2)) {
+    ++commas;
+  }
+  return json.size() + commas * kBytesPerValue;
+}
+
+}  // namespace tokserve

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tokserve {
+
+// A view of a parsed value. It and its strings, which are valid UTF-8, last until their parser
+// parses again.
+class JsonValue {
+ public:
+  [[nodiscard]] bool is_null() const noexcept;
+  [[nodiscard]] bool is_list() const noexcept;
+  [[nodiscard]] bool is_object() const noexcept;
+
+  // Each is absent for a value of another kind. Nothing is converted: 8.0 is not a whole number.
+  [[nodiscard]] std::optional<bool> boolean() const noexcept;
+  [[nodiscard]] std::optional<std::uint64_t> whole_number() const noexcept;
+  [[nodiscard]] std::optional<std::string_view> string() const noexcept;
+  // Of a list. The size stops growing at 2^24 - 1.
+  [[nodiscard]] std::optional<std::size_t> size() const noexcept;
+  [[nodiscard]] std::optional<JsonValue> element(std::size_t index) const noexcept;  // O(index).
+  // Of an object. Null counts as absent, and of two with one key the last counts.
+  [[nodiscard]] std::optional<JsonValue> member(std::string_view key) const noexcept;
+
+  // Calls visit(JsonValue) for each element. The value must be a list.
+  template <typename Visit>
+  void for_each_element(const Visit& visit) const {
+    visit_elements(std::cref(visit));
+  }
+  // Calls visit(std::string_view, JsonValue) for each member. The value must be an object.
+  template <typename Visit>
+  void for_each_member(const Visit& visit) const {
+    visit_members(std::cref(visit));
+  }
+
+  // For messages, such as "-1" or "a string". It never quotes a string.
+  [[nodiscard]] std::string description() const;
+
+ private:
+  void visit_elements(const std::function<void(JsonValue)>& visit) const;
+  void visit_members(const std::function<void(std::string_view, JsonValue)>& visit) const;
+
+  // The bytes of a simdjson::dom::element, whose header takes seconds to compile.
+  [[maybe_unused]] std::array<std::uintptr_t, 2> element_{};
+};
+
+// Parses one document after another, reusing its memory.
+class JsonParser {
+ public:
+  static constexpr std::size_t kPadding = 64;
+  static constexpr std::size_t kMaxDepth = 128;
+
+  JsonParser();
+  ~JsonParser();
+
+  // kPadding bytes after `json` must be readable. A leading BOM is skipped. Throws InputError
+  // unless it is a JSON object.
+  [[nodiscard]] JsonValue parse_object(std::string_view json);
+
+  // About how much memory parsing takes, with a little for each value that is then kept.
+  [[nodiscard]] static std::size_t bytes_needed_for(std::string_view json) noexcept;
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept { return most_bytes_; }
+
+ private:
+  struct State;
+
+  std::unique_ptr<State> state_;
+  std::size_t most_bytes_ = 0;
+};
+
+}  // namespace tokserve

@@ -1,0 +1,103 @@
+#include "server/log.hpp"
+
+#include <spdlog/async.h>
+#include <spdlog/sinks/stdout_sinks.h>
+
+#include <algorithm>
+#include <exception>
+#include <memory>
+
+#include "server/json/writer.hpp"
+#include "server/output.hpp"
+
+namespace tokserve {
+namespace {
+
+constexpr std::size_t kQueuedLines = 4096;
+
+struct Destination {
+  LogFormat format = LogFormat::kText;
+  std::shared_ptr<spdlog::details::thread_pool> writer;
+  std::shared_ptr<spdlog::logger> logger;
+};
+
+Destination& destination() {
+  static Destination instance;
+  return instance;
+}
+
+spdlog::level::level_enum to_spdlog(LogLevel level) noexcept {
+  switch (level) {
+    case LogLevel::kDebug: return spdlog::level::debug;
+    case LogLevel::kInfo: return spdlog::level::info;
+    case LogLevel::kWarning: return spdlog::level::warn;
+    case LogLevel::kError: return spdlog::level::err;
+    case LogLevel::kOff: break;
+  }
+  return spdlog::level::off;
+}
+
+void append_value(Output& line, const LogField& field, LogFormat format) {
+  const auto* text = std::get_if<std::string_view>(&field.value);
+  if (text == nullptr) return append_number(line, std::get<std::uint64_t>(field.value));
+  const bool is_one_word = !text->empty() && std::ranges::all_of(*text, [](char letter) {
+    return letter > ' ' && letter <= '~' && letter != '"' && letter != '\\' && letter != '=';
+  });
+  if (format == LogFormat::kText && is_one_word) return append(line, *text);
+  append_json_string(line, *text);
+}
+
+void append_text(Output& line, std::string_view message, std::initializer_list<LogField> fields) {
+  for (const char letter : message) {
+    line.push_back(static_cast<unsigned char>(letter) < ' ' ? ' ' : letter);
+  }
+  for (const LogField& field : fields) {
+    line.push_back(' ');
+    append(line, field.name);
+    line.push_back('=');
+    append_value(line, field, LogFormat::kText);
+  }
+}
+
+void append_json(Output& line, std::string_view message, std::initializer_list<LogField> fields) {
+  append(line, R"("message":)");
+  append_json_string(line, message);
+  for (const LogField& field : fields) {
+    line.push_back(',');
+    append_json_string(line, field.name);
+    line.push_back(':');
+    append_value(line, field, LogFormat::kJson);
+  }
+}
+
+}  // namespace
+
+LogOutput::LogOutput(LogLevel level, LogFormat format) {
+  Destination& to = destination();
+  to.format = format;
+  to.writer = std::make_shared<spdlog::details::thread_pool>(kQueuedLines, 1);
+  to.logger = std::make_shared<spdlog::async_logger>(
+      "tokserve", std::make_shared<spdlog::sinks::stderr_sink_mt>(), to.writer,
+      spdlog::async_overflow_policy::overrun_oldest);
+  to.logger->set_level(to_spdlog(level));
+  to.logger->set_pattern(format == LogFormat::kJson
+                             ? R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l",%v})"
+                             : "%Y-%m-%dT%H:%M:%S.%eZ %l %v",
+                         spdlog::pattern_time_type::utc);
+}
+
+LogOutput::~LogOutput() { destination() = {}; }
+
+void write_log(LogLevel level, std::string_view message,
+               std::initializer_list<LogField> fields) noexcept {
+  const Destination& to = destination();
+  if (!to.logger || !to.logger->should_log(to_spdlog(level))) return;
+  try {
+    Output line;
+    (to.format == LogFormat::kJson ? append_json : append_text)(line, message, fields);
+    to.logger->log(to_spdlog(level), spdlog::string_view_t(line.data(), line.size()));
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): there is nowhere to say so.
+  }
+}
+
+}  // namespace tokserve

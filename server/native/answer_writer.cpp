@@ -1,0 +1,195 @@
+#include "server/native/answer_writer.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "server/json/writer.hpp"
+
+namespace tokserve {
+namespace {
+
+using Row = EncodedBatch::Row;
+
+// The tokens [from, from + size) of a run.
+struct Part {
+  const EncodedBatch& batch;
+  const Run& run;
+  std::size_t from;
+  std::size_t size;
+
+  [[nodiscard]] bool is_text() const noexcept { return run.kind == Run::Kind::kText; }
+
+  template <typename T>
+  [[nodiscard]] std::span<const T> of(const Buffer<T>& values) const noexcept {
+    return {values.data() + run.begin + from, size};
+  }
+};
+
+void fill(Output& out, std::string_view element, std::size_t count) {
+  append(out, element);
+  repeat_last(out, element.size(), count);
+}
+
+void fill(Output& out, std::optional<std::uint32_t> number, std::size_t count) {
+  if (!number) return fill(out, "null,", count);
+  const std::size_t before = out.size();
+  append_numbers(out, {&*number, 1});
+  repeat_last(out, out.size() - before, count);
+}
+
+void write_ids(Output& out, const Part& part) {
+  if (part.is_text()) return append_numbers(out, part.of(part.batch.tokens().ids));
+  fill(out, part.run.id, part.size);
+}
+
+void write_type_ids(Output& out, const Part& part) { fill(out, part.run.type_id, part.size); }
+
+void write_attention_mask(Output& out, const Part& part) {
+  fill(out, part.run.kind == Run::Kind::kPadding ? "0," : "1,", part.size);
+}
+
+void write_special_tokens_mask(Output& out, const Part& part) {
+  fill(out, part.is_text() ? "0," : "1,", part.size);
+}
+
+void write_offsets(Output& out, const Part& part) {
+  if (!part.is_text()) return fill(out, "[0,0],", part.size);
+  std::span<const Offset> offsets = part.of(part.batch.tokens().offsets);
+  if (part.from == 0) {
+    append_offsets(out, {&part.run.first_offset, 1});
+    offsets = offsets.subspan(1);
+  }
+  append_offsets(out, offsets);
+}
+
+void write_token_strings(Output& out, const Part& part) {
+  const std::size_t first = part.run.begin + part.from;
+  for (std::size_t index = first; index < first + part.size; ++index) {
+    append_json_string(out, part.is_text() ? part.batch.token_string(index) : part.run.token);
+    out.push_back(',');
+  }
+}
+
+void write_word_ids(Output& out, const Part& part) {
+  if (part.is_text()) return append_numbers(out, part.of(part.batch.tokens().word_ids));
+  fill(out, "null,", part.size);
+}
+
+void write_sequence_ids(Output& out, const Part& part) {
+  fill(out, part.run.sequence_id, part.size);
+}
+
+void write_length(Output& out, const EncodedBatch& batch, const Row& row) {
+  append_number(out, batch.length(row));
+}
+
+void write_sample(Output& out, const EncodedBatch& /*batch*/, const Row& row) {
+  append_number(out, row.sample);
+}
+
+void write_truncated(Output& out, const EncodedBatch& /*batch*/, const Row& row) {
+  append(out, row.truncated ? "true" : "false");
+}
+
+}  // namespace
+
+// One key of the answer. It has values for each token, or else one value for each row.
+struct AnswerWriter::Column {
+  std::string_view opening;
+  std::optional<bool> RequestOptions::* option = nullptr;  // Null if the key is always there.
+  void (*write_part)(Output&, const Part&) = nullptr;
+  void (*write_row)(Output&, const EncodedBatch&, const Row&) = nullptr;
+  bool is_per_text = false;  // Later windows of a text are left out.
+
+  // Whether there is a list around the rows, which a lone text may do without.
+  [[nodiscard]] bool lists_rows(const EncodeRequest& request) const noexcept {
+    if (request.is_batch || is_per_text) return request.is_batch;
+    return write_row != nullptr || request.options.return_overflowing_tokens.value_or(false);
+  }
+};
+
+void AnswerWriter::start(const EncodeRequest& request, const EncodedBatch& batch) noexcept {
+  *this = {};
+  request_ = &request;
+  batch_ = &batch;
+}
+
+bool AnswerWriter::step(Output& out, std::size_t tokens) {
+  using Options = RequestOptions;
+  static constexpr auto kColumns = std::to_array<Column>({
+      {R"({"input_ids":)", nullptr, write_ids},
+      {R"(,"token_type_ids":)", &Options::return_token_type_ids, write_type_ids},
+      {R"(,"attention_mask":)", &Options::return_attention_mask, write_attention_mask},
+      {R"(,"special_tokens_mask":)", &Options::return_special_tokens_mask,
+       write_special_tokens_mask},
+      {R"(,"offset_mapping":)", &Options::return_offsets_mapping, write_offsets},
+      {R"(,"tokens":)", &Options::return_tokens, write_token_strings},
+      {R"(,"word_ids":)", &Options::return_word_ids, write_word_ids},
+      {R"(,"sequence_ids":)", &Options::return_sequence_ids, write_sequence_ids},
+      {R"(,"length":)", &Options::return_length, nullptr, write_length},
+      {R"(,"overflow_to_sample_mapping":)", &Options::return_overflowing_tokens, nullptr,
+       write_sample},
+      {R"(,"truncated":)", &Options::return_truncated, nullptr, write_truncated, true},
+  });
+
+  for (; column_ < kColumns.size(); ++column_) {
+    const Column& column = kColumns[column_];
+    const bool is_wanted = column.option == nullptr || request_->options.*column.option == true;
+    if (is_wanted && !write_column(column, out, tokens)) return false;
+  }
+  out.push_back('}');
+  return true;
+}
+
+bool AnswerWriter::write_column(const Column& column, Output& out, std::size_t& budget) {
+  const bool lists_rows = column.lists_rows(*request_);
+  if (!is_column_open_) {
+    append(out, column.opening);
+    if (lists_rows) out.push_back('[');
+    is_column_open_ = true;
+    row_ = 0;
+  }
+  for (; row_ < batch_->rows().size(); ++row_) {
+    if (budget == 0) return false;
+    if (column.is_per_text && !starts_sample(*batch_, row_)) continue;
+    if (row_ > 0 && token_ == 0) out.push_back(',');
+    if (column.write_row != nullptr) {
+      column.write_row(out, *batch_, batch_->rows()[row_]);
+    } else if (!write_tokens_of_row(column, out, budget)) {
+      return false;
+    }
+    if (budget > 0) --budget;  // An empty row takes time too.
+  }
+  if (lists_rows) out.push_back(']');
+  is_column_open_ = false;
+  return true;
+}
+
+bool AnswerWriter::write_tokens_of_row(const Column& column, Output& out, std::size_t& budget) {
+  const Row& row = batch_->rows()[row_];
+  const std::size_t length = batch_->length(row);
+  const std::size_t end = token_ + std::min(length - token_, budget);
+  if (token_ == 0) out.push_back('[');
+
+  std::size_t run_begin = 0;
+  batch_->for_each_run(row, [&](const Run& run) {
+    const std::size_t from = std::max(token_, run_begin);
+    const std::size_t to = std::min(end, run_begin + run.size);
+    if (from < to) column.write_part(out, {*batch_, run, from - run_begin, to - from});
+    run_begin += run.size;
+  });
+  budget -= end - token_;
+  token_ = end;
+  if (end < length) return false;
+
+  if (length > 0) out.pop_back();  // The last token's comma.
+  out.push_back(']');
+  token_ = 0;
+  return true;
+}
+
+}  // namespace tokserve

@@ -1,0 +1,111 @@
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "core/process.hpp"
+#include "server/call.hpp"
+#include "server/prometheus_text.hpp"
+#include "server/routes/handlers.hpp"
+#include "server/routes/router.hpp"
+#include "server/version.hpp"
+
+namespace tokserve {
+namespace {
+
+void write_requests(PrometheusText& text, const Service& service) {
+  const auto routes = all_routes();
+  text.begin("tokserve_requests_total", "counter", "Requests that have ended.");
+  for (std::size_t route = 0; route < routes.size(); ++route) {
+    for (std::size_t i = 0; i < RequestMetrics::kStatuses.size(); ++i) {
+      std::uint64_t count = 0;
+      for (const auto& thread : service.io_threads)
+        count += thread.metrics.routes[route].requests[i];
+      const std::string status = std::to_string(static_cast<int>(RequestMetrics::kStatuses[i]));
+      if (count > 0) text.sample(count, {{"route", routes[route].path}, {"status", status}});
+    }
+  }
+
+  text.begin("tokserve_request_duration_seconds", "histogram",
+             "From a request's first byte until the end of its answer is ready to send.");
+  for (std::size_t route = 0; route < routes.size(); ++route) {
+    Histogram::Snapshot snapshot;
+    for (const auto& thread : service.io_threads) {
+      thread.metrics.routes[route].duration.add_to(snapshot);
+    }
+    text.histogram(snapshot, {{"route", routes[route].path}});
+  }
+}
+
+void write_load(PrometheusText& text, const Service& service) {
+  Histogram::Snapshot wait;
+  service.scheduler.queue_wait().add_to(wait);
+  text.begin("tokserve_queue_wait_seconds", "histogram",
+             "How long queued requests waited for their first worker and instance.")
+      .histogram(wait);
+  text.begin("tokserve_queue_depth", "gauge", "Requests that wait for a worker or an instance.")
+      .sample(service.scheduler.waiting());
+  text.begin("tokserve_shed_requests_total", "counter", "Requests refused for overload.");
+  for (std::size_t reason = 0; reason < service.shed.size(); ++reason) {
+    text.sample(service.shed[reason], {{"reason", Overloaded::kReasonNames[reason]}});
+  }
+  text.begin("tokserve_inflight_bytes", "gauge", "Memory charged to the requests in progress.")
+      .sample(service.budget.used());
+  text.begin("tokserve_inflight_limit_bytes", "gauge", "The value of --max-inflight-bytes.")
+      .sample(service.budget.limit());
+  text.begin("tokserve_connections", "gauge", "Open connections.").sample(service.connections);
+}
+
+void write_models(PrometheusText& text, const Service& service) {
+  const auto by_model = [&](std::string_view name, std::string_view type, std::string_view help,
+                            std::uint64_t (*value)(Model&)) {
+    text.begin(name, type, help);
+    for (const auto& model : service.models.all()) {
+      text.sample(value(*model), {{"model", model->name()}});
+    }
+  };
+  by_model("tokserve_tokens_total", "counter", "Tokens given, with special tokens and padding.",
+           [](Model& model) { return model.counters().tokens.load(); });
+  by_model("tokserve_text_bytes_total", "counter", "Bytes of the texts that were encoded.",
+           [](Model& model) { return model.counters().text_bytes.load(); });
+  by_model("tokserve_truncated_texts_total", "counter", "Texts that did not fit in max_length.",
+           [](Model& model) { return model.counters().truncated_texts.load(); });
+  by_model("tokserve_pool_size", "gauge", "Instances in the pool.",
+           [](Model& model) -> std::uint64_t { return model.pool().usage().size; });
+  by_model("tokserve_pool_in_use", "gauge", "Instances that are leased.",
+           [](Model& model) -> std::uint64_t { return model.pool().usage().leased; });
+  by_model("tokserve_pool_waiters", "gauge", "Requests that wait for an instance.",
+           [](Model& model) -> std::uint64_t { return model.pool().usage().waiters; });
+}
+
+void write_caches(PrometheusText& text, const Service& service) {
+  CacheStats stats = service.scheduler.cache_stats();
+  for (const auto& thread : service.io_threads) stats += thread.caches.stats();
+  text.begin("tokserve_cache_hits_total", "counter", "Words found in a word cache.")
+      .sample(stats.hits);
+  text.begin("tokserve_cache_misses_total", "counter", "Words looked up and not found.")
+      .sample(stats.misses);
+  text.begin("tokserve_cache_bytes", "gauge", "Memory of all word caches.").sample(stats.bytes);
+}
+
+void write_process(PrometheusText& text) {
+  text.begin("tokserve_resident_memory_bytes", "gauge", "Resident memory of the process.")
+      .sample(resident_bytes());
+  text.begin("tokserve_cpu_seconds_total", "counter", "Processor time of the process.")
+      .sample_seconds(cpu_seconds());
+  text.begin("tokserve_build_info", "gauge", "Always 1.").sample(1, {{"version", version()}});
+}
+
+}  // namespace
+
+void answer_metrics(Call& call) {
+  call.response().content_type = PrometheusText::kContentType;
+  PrometheusText text(call.response().body);
+  write_requests(text, call.service());
+  write_load(text, call.service());
+  write_models(text, call.service());
+  write_caches(text, call.service());
+  write_process(text);
+}
+
+}  // namespace tokserve

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+
+#include "config/settings.hpp"
+#include "core/errors.hpp"
+#include "core/memory_budget.hpp"
+#include "core/model_registry.hpp"
+#include "core/scheduler.hpp"
+#include "core/thread_caches.hpp"
+#include "server/request_metrics.hpp"
+
+namespace tokserve {
+
+// What all requests share. Any thread may use its members, as their own headers allow.
+struct Service {
+  struct IoThreadState {
+    IoThreadState(std::size_t route_count, std::size_t cache_bytes)
+        : metrics(route_count), caches(cache_bytes) {}
+
+    RequestMetrics metrics;
+    ThreadCaches caches;
+  };
+
+  explicit Service(Settings given);
+
+  // A thread calls this after a quiet spell, when it has freed what is its own.
+  void release_idle_memory() const;
+
+  const Settings settings;
+  ModelRegistry models;
+  MemoryBudget budget;
+  std::deque<IoThreadState> io_threads;
+  std::array<std::atomic<std::uint64_t>, Overloaded::kReasonNames.size()> shed{};  // By reason.
+  std::atomic<std::size_t> connections = 0;
+  std::atomic<bool> is_draining = false;
+  Scheduler scheduler;  // Last, so that its workers stop before the rest is destroyed.
+};
+
+}  // namespace tokserve
