@@ -11,6 +11,7 @@ add_subdirectory(core/sources)
 add_subdirectory(core)
 add_subdirectory(server)
 add_subdirectory(cli EXCLUDE_FROM_ALL)  # It links once the engine has its sources.
+add_subdirectory(loadtest EXCLUDE_FROM_ALL)  # As cli.
 
 if(TOKSERVE_BUILD_TESTS)
   enable_testing()

@@ -1,0 +1,24 @@
+"""What the scenarios share: their command line, servers, load and tables."""
+
+import os
+from pathlib import Path
+
+BUILD = Path(os.environ.get("TOKSERVE_BUILD") or Path(__file__).parents[2] / "build")
+MB = 1_000_000
+
+
+class Failure(Exception):
+    """A scenario cannot go on. The message is for the person who ran it."""
+
+
+def two_cores() -> tuple[int, int]:
+    """A core for the server and one for its clients."""
+    cores = sorted(os.sched_getaffinity(0))
+    if len(cores) < 2:
+        raise Failure("this scenario needs two cores")
+    # Neighbouring numbers may be two threads of one core, and so may be the first and the middle.
+    return cores[0], cores[-1]
+
+
+def pinned(command: list[str], core: int | None) -> list[str]:
+    return command if core is None else ["taskset", "--cpu-list", str(core), *command]

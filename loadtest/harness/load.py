@@ -1,0 +1,109 @@
+"""Drives tokserve-load."""
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from loadtest.harness import BUILD, Failure, pinned
+from loadtest.harness.scenario import Model
+from loadtest.harness.server import Server, tokserve
+
+# A body for /tokenize, or a line as tokserve-load takes it.
+Request = dict[str, Any] | str
+
+
+@dataclass(frozen=True)
+class Result:
+    """What tokserve-load prints; README.md explains it."""
+
+    seconds: float
+    rate: float
+    p50_ms: float
+    p99_ms: float
+    p999_ms: float
+    right: int
+    shed: int
+    unsent: int
+    errors: int
+    wrong: int
+    cut_short: int
+    lost: int
+    unread: int
+    refused: int
+
+    @property
+    def all_right(self) -> bool:
+        return self.right > 0 and self.errors == 0 and self.shed == 0
+
+    @property
+    def latencies(self) -> str:
+        return f"{self.p50_ms:.2f} / {self.p99_ms:.2f} / {self.p999_ms:.2f}"
+
+
+@dataclass(frozen=True)
+class Generator:
+    process: subprocess.Popen[bytes]
+
+    def is_running(self) -> bool:
+        return self.process.poll() is None
+
+    def result(self) -> Result:
+        printed, _ = self.process.communicate()
+        if not printed:
+            raise Failure(f"the load generator exited with code {self.process.returncode}")
+        return Result(**json.loads(printed))
+
+
+class Workload:
+    """Requests, with the answers that they got one at a time.
+
+    Those come from a server of their own, so that the one under test has not seen the texts.
+    Unless `with_refusals`, they must all be 200s: a run of 400s would be fast and mean nothing.
+    """
+
+    def __init__(
+        self,
+        requests: Iterable[Request],
+        models: list[Model],
+        scratch: Path,
+        *,
+        with_refusals: bool = False,
+    ) -> None:
+        folder = Path(tempfile.mkdtemp(dir=scratch))
+        self._answers = folder / "answers"
+        self._command = [str(BUILD / "tokserve-load"), f"--requests={folder / 'requests'}"]
+        lines = [r if isinstance(r, str) else json.dumps(r, ensure_ascii=False) for r in requests]
+        (folder / "requests").write_text("\n".join(lines), encoding="utf-8")
+        with tokserve(models) as server:
+            command = [*self._command, f"--port={server.port}", f"--save-answers={self._answers}"]
+            if subprocess.run(command).returncode:
+                raise Failure("could not learn the right answers")
+        refusals = list(self._refusals())
+        if len(refusals) > (len(lines) / 2 if with_refusals else 0):
+            raise Failure(f"{len(refusals)} of {len(lines)} requests are refused: {refusals[0]}")
+
+    def _refusals(self) -> Iterator[str]:
+        with self._answers.open("rb") as file:
+            yield from (line.decode() for line in file if line.startswith(b"4"))
+
+    @contextmanager
+    def started(
+        self, server: Server, *, core: int | None = None, **flags: float
+    ) -> Iterator[Generator]:
+        """Runs the generator in the background. `flags` are its own, such as seconds=5."""
+        command = [*self._command, f"--port={server.port}", f"--answers={self._answers}"]
+        command += [f"--{name}={value}" for name, value in flags.items()]
+        with subprocess.Popen(pinned(command, core), stdout=subprocess.PIPE) as process:
+            try:
+                yield Generator(process)
+            finally:
+                process.kill()
+
+    def run(self, server: Server, *, core: int | None = None, **flags: float) -> Result:
+        with self.started(server, core=core, **flags) as generator:
+            return generator.result()

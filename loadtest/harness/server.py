@@ -1,0 +1,108 @@
+"""Servers under test, each on a free loopback port for the length of a `with` block."""
+
+import http.client
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from loadtest.harness import BUILD, Failure, pinned
+from loadtest.harness.scenario import Model
+
+START_SECONDS = 120
+STOP_SECONDS = 40
+
+
+@dataclass(frozen=True)
+class Server:
+    process: subprocess.Popen[bytes]
+    port: int
+
+    def connect(self) -> socket.socket:
+        return socket.create_connection(("127.0.0.1", self.port), timeout=30)
+
+    def is_ready(self) -> bool:
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=5)) as connection:
+            try:
+                connection.request("GET", "/ready")
+                return connection.getresponse().status == 200
+            except (OSError, http.client.HTTPException):
+                return False
+
+    def resident_bytes(self) -> int:
+        return self._status_bytes("VmRSS:")
+
+    def peak_bytes(self) -> int:
+        return self._status_bytes("VmHWM:")
+
+    def descriptors(self) -> int:
+        return len(os.listdir(f"/proc/{self.process.pid}/fd"))
+
+    def _status_bytes(self, label: str) -> int:
+        words = Path(f"/proc/{self.process.pid}/status").read_text().split()
+        if label not in words:
+            raise Failure("the server has died")
+        return int(words[words.index(label) + 1]) * 1024
+
+
+def read_answer(connection: socket.socket) -> tuple[int, bytes]:
+    """The status and body of the next answer; the status is 0 if no whole one comes."""
+    with http.client.HTTPResponse(connection) as response:
+        try:
+            response.begin()
+            return response.status, response.read()
+        except (OSError, http.client.HTTPException):
+            return 0, b""
+
+
+def post_header(length: int) -> bytes:
+    return b"POST /tokenize HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n" % length
+
+
+def stop(process: subprocess.Popen[bytes]) -> int:
+    process.terminate()
+    try:
+        return process.wait(STOP_SECONDS)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        return process.wait()
+
+
+@contextmanager
+def running(command_for: Callable[[int], list[str]], good_exits: set[int]) -> Iterator[Server]:
+    with socket.create_server(("127.0.0.1", 0)) as placeholder:
+        port = placeholder.getsockname()[1]
+    with tempfile.NamedTemporaryFile() as log:
+        server = Server(subprocess.Popen(command_for(port), stdout=log, stderr=log), port)
+        try:
+            deadline = time.monotonic() + START_SECONDS
+            while not server.is_ready():
+                if server.process.poll() is not None or time.monotonic() > deadline:
+                    raise Failure("the server did not become ready")
+                time.sleep(0.02)
+            yield server
+        finally:
+            # This is also how a sanitizer's report fails a scenario.
+            if (code := stop(server.process)) not in good_exits:
+                said = Path(log.name).read_text(errors="replace")[-20_000:]
+                raise Failure(f"the server exited with code {code}:\n{said}")
+
+
+def tokserve(
+    models: list[Model], *flags: str, core: int | None = None
+) -> AbstractContextManager[Server]:
+    command = [str(BUILD / "tokserve"), "serve", "--host=127.0.0.1", *flags]
+    command += [f"--model={model.name}={model.folder}" for model in models]
+    return running(lambda port: pinned([*command, f"--port={port}"], core), {0})
+
+
+def baseline(model: Model, core: int) -> AbstractContextManager[Server]:
+    command = [sys.executable, "-m", "loadtest.baseline", str(model.folder)]
+    # Once it has shut down, uvicorn raises the signal again.
+    return running(lambda port: pinned([*command, str(port)], core), {0, -15})
