@@ -1,0 +1,76 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "tokenizers/unicode/code_point_set.hpp"
+
+namespace tokserve {
+
+// A value for every code point, in two loads. All values start as T{}.
+template <typename T>
+class CodePointMap {
+ public:
+  CodePointMap() : block_of_(kCodePointLimit / kBlockSize), values_(kBlockSize) {}
+
+  [[nodiscard]] T operator[](char32_t code) const noexcept {
+    return values_[block_of_[code / kBlockSize] * kBlockSize + code % kBlockSize];
+  }
+
+  void set(char32_t code, T value) { own(code / kBlockSize)[code % kBlockSize] = value; }
+  void set(char32_t begin, char32_t end, T value) {
+    update(begin, end, [value](T) { return value; });
+  }
+  void set(const CodePointSet& codes, T value) {
+    codes.for_each_range([&](char32_t begin, char32_t end) { set(begin, end, value); });
+  }
+  void add_flags(const CodePointSet& codes, T flags) {
+    codes.for_each_range([&](char32_t begin, char32_t end) {
+      update(begin, end, [flags](T value) { return static_cast<T>(value | flags); });
+    });
+  }
+
+ private:
+  static constexpr std::size_t kBlockSize = 128;
+
+  // Whole blocks that were equal stay shared, so that a set of whole planes takes little room.
+  template <typename Change>
+  void update(std::size_t begin, std::size_t end, Change change) {
+    std::size_t shared_before = SIZE_MAX;
+    std::uint16_t shared_after = 0;
+    while (begin < end) {
+      const std::size_t block = begin / kBlockSize;
+      const std::size_t size = std::min(end, (block + 1) * kBlockSize) - begin;
+      if (size == kBlockSize && block_of_[block] == shared_before) {
+        block_of_[block] = shared_after;
+        shared_[shared_after] = true;
+      } else {
+        shared_before =
+            size == kBlockSize && shared_[block_of_[block]] ? block_of_[block] : SIZE_MAX;
+        T* values = own(block) + begin % kBlockSize;
+        std::transform(values, values + size, values, change);
+        shared_after = block_of_[block];
+      }
+      begin += size;
+    }
+  }
+
+  T* own(std::size_t block) {
+    if (shared_[block_of_[block]]) {
+      values_.resize(values_.size() + kBlockSize);
+      std::copy_n(&values_[block_of_[block] * kBlockSize], kBlockSize,
+                  &values_[values_.size() - kBlockSize]);
+      block_of_[block] = static_cast<std::uint16_t>(shared_.size());
+      shared_.push_back(false);
+    }
+    return &values_[block_of_[block] * kBlockSize];
+  }
+
+  std::vector<std::uint16_t> block_of_;
+  std::vector<T> values_;
+  std::vector<bool> shared_{true};
+};
+
+}  // namespace tokserve
