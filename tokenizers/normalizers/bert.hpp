@@ -1,0 +1,18 @@
+#pragma once
+
+#include "tokenizers/normalizers/normalizer.hpp"
+#include "tokenizers/simd/kernel.hpp"
+
+namespace tokserve {
+
+struct BertNormalizerOptions {
+  bool clean_text;
+  bool handle_chinese_chars;
+  bool strip_accents;
+  bool lowercase;
+};
+
+// Appends the steps that a BertNormalizer comes to.
+void add_bert_normalizer(const BertNormalizerOptions& options, Kernel kernel, Normalizers& steps);
+
+}  // namespace tokserve

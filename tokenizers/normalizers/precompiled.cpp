@@ -1,0 +1,132 @@
+#include "tokenizers/normalizers/precompiled.hpp"
+
+#include <utility>
+
+#include "tokenizers/simd/ascii_map.hpp"
+#include "tokenizers/unicode/graphemes.hpp"
+
+namespace tokserve {
+namespace {
+
+// Writes replacements with the origins that the reference gives them.
+class Writer {
+ public:
+  Writer(const TextView& text, TextBuffer& out) : text_(text), out_(out) {}
+
+  void keep(std::size_t begin, std::size_t size) {
+    out_.keep(text_, begin, size);
+    inserted_bytes_ = 0;
+  }
+
+  void replace(std::size_t begin, std::size_t end, std::string_view replacement) {
+    if (replacement.empty()) {
+      if (out_.size() == 0) dropped_start_ = end;
+      // An inserted character moves on to the one deleted after it.
+      out_.set_origin_of_last(std::exchange(inserted_bytes_, 0), text_.origin(begin));
+    }
+    for (std::size_t i = 0; i < replacement.size();) {
+      const utf8::Char c = utf8::at(replacement, i);
+      const bool is_inserted = begin == end;
+      out_.append(c.code, text_.origin(is_inserted ? end - 1 : begin));
+      inserted_bytes_ = is_inserted ? c.size : 0;
+      if (!is_inserted) begin += utf8::size_from_lead(text_.bytes[begin]);
+      i += c.size;
+    }
+  }
+
+  // The bytes that were deleted before anything was written.
+  [[nodiscard]] std::size_t dropped_start() const noexcept { return dropped_start_; }
+
+ private:
+  const TextView& text_;
+  TextBuffer& out_;
+  std::size_t inserted_bytes_ = 0;  // Of the last character, if it stands for none of the text's.
+  std::size_t dropped_start_ = 0;
+};
+
+class Precompiled final : public Normalizer {
+ public:
+  Precompiled(Charsmap map, Kernel kernel) : map_(std::move(map)), ascii_(kernel) {
+    for (int code = 0; code < 0x80; ++code) {
+      const auto c = static_cast<char>(code);
+      const std::string_view to = map_.find({&c, 1}).value_or(std::string_view(&c, 1));
+      // CR is the only ASCII that shares a grapheme with more ASCII.
+      if (to.size() == 1 && c != '\r') ascii_.set(c, to[0]);
+    }
+  }
+
+  Outcome apply(const TextView& text, Edges edges, TextBuffer& out) const override {
+    const std::size_t dropped = map_text(text, out);
+    if (dropped == 0 || !edges.start || !out.tracks_origins()) return Outcome::kWritten;
+
+    // The reference loses count of characters deleted at the very start, so every later one
+    // gets the offset of the character that many places before it.
+    Buffer<Origin> drifted;
+    drifted.resize(text.size());
+    for (std::size_t i = 0, source = 0; i < text.size(); ++i) {
+      if (i > dropped && !utf8::is_continuation(text.bytes[i])) {
+        source += utf8::size_from_lead(text.bytes[source]);
+      }
+      drifted[i] = text.origin(source);
+    }
+    out.reset(true, text.base);
+    map_text({text.bytes, drifted.data(), text.base}, out);
+    return Outcome::kDrifted;
+  }
+
+  [[nodiscard]] bool separates(char32_t before, char32_t after) const override {
+    return graphemes_.always_break(before, after) && map_.find(utf8::encode(after)) != "";
+  }
+
+ private:
+  // Shorter graphemes are looked up whole, and a match of their start replaces all of them.
+  static constexpr std::size_t kLongGrapheme = 6;
+
+  // Returns Writer::dropped_start().
+  std::size_t map_text(const TextView& text, TextBuffer& out) const {
+    Writer writer(text, out);
+    for (std::size_t i = 0; i < text.size();) {
+      if (ascii_.maps(text.bytes[i])) {
+        std::size_t size = ascii_.map_prefix(text.bytes.substr(i), out.room(text.size() - i));
+        if (i + size == text.size()) {
+          writer.keep(i, size);
+          break;
+        }
+        // The last may be the base of a longer grapheme.
+        if (--size > 0) writer.keep(i, size);
+        i += size;
+      }
+      const std::size_t end = graphemes_.end_of(text.bytes, i);
+      map_grapheme(text.bytes, i, end, writer);
+      i = end;
+    }
+    return writer.dropped_start();
+  }
+
+  void map_grapheme(std::string_view text, std::size_t begin, std::size_t end,
+                    Writer& writer) const {
+    if (end - begin < kLongGrapheme && end - begin > utf8::size_from_lead(text[begin])) {
+      if (const auto whole = map_.find(text.substr(begin, end - begin))) {
+        writer.replace(begin, end, *whole);
+        return;
+      }
+    }
+    while (begin < end) {
+      const std::string_view character = text.substr(begin, utf8::size_from_lead(text[begin]));
+      writer.replace(begin, begin + character.size(), map_.find(character).value_or(character));
+      begin += character.size();
+    }
+  }
+
+  Charsmap map_;
+  AsciiMap ascii_;
+  Graphemes graphemes_;
+};
+
+}  // namespace
+
+NormalizerPtr make_precompiled(Charsmap map, Kernel kernel) {
+  return std::make_unique<Precompiled>(std::move(map), kernel);
+}
+
+}  // namespace tokserve

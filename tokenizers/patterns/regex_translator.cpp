@@ -1,0 +1,288 @@
+#include "tokenizers/patterns/regex_translator.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "tokenizers/patterns/regex_source.hpp"
+#include "tokenizers/unicode/properties.hpp"
+#include "tokenizers/unicode/utf8.hpp"
+
+namespace tokserve {
+namespace {
+
+CodePointSet with_other_cases(const CodePointSet& set) {
+  std::u32string groups;
+  for (const auto& member : unicode::case_groups()) {
+    if (set.contains(member.from)) groups += member.codes[0];
+  }
+  CodePointSet all = set;
+  for (const auto& member : unicode::case_groups()) {
+    if (groups.find(member.codes[0]) != std::u32string::npos) all |= CodePointSet::of(member.from);
+  }
+  return all;
+}
+
+class Translator {
+ public:
+  Translator(std::string_view source, const SetSpeller& spell) : source_(source), spell_(spell) {}
+
+  TranslatedRegex translate() && {
+    Part whole = alternatives({}, 0);
+    if (!source_.at_end()) source_.fail("a ) closes nothing");
+    result_.pcre = std::move(whole.pcre);
+    result_.run = std::move(whole.run);
+    return std::move(result_);
+  }
+
+ private:
+  struct Options {
+    bool ignore_case = false;
+    bool dot_matches_newline = false;
+    bool extended = false;
+  };
+  struct Part {
+    std::string pcre;
+    std::optional<CharacterRun> run = std::nullopt;
+    bool is_one_character = false;
+  };
+  struct Repeat {
+    std::uint32_t least;
+    std::uint32_t most;
+    std::string_view mode;  // "", "?" for lazy or "+" for possessive.
+  };
+
+  Part alternatives(Options options, int depth) {
+    source_.check_depth(depth);
+    Part all = sequence(options, depth);
+    while (source_.take_if(U"|")) all = {all.pcre + "|" + sequence(options, depth).pcre};
+    return all;
+  }
+
+  Part sequence(Options options, int depth) {
+    Part all;
+    for (skip_comments(options);
+         !source_.at_end() && !source_.next_is(U"|") && !source_.next_is(U")");) {
+      Part part = atom(options, depth);
+      skip_comments(options);
+      while (const auto repeat = take_repeat()) {
+        part = repeated(std::move(part), *repeat);
+        skip_comments(options);
+      }
+      all = all.pcre.empty() ? std::move(part) : Part{all.pcre + part.pcre};
+    }
+    return all;
+  }
+
+  void skip_comments(Options options) {
+    while (!source_.at_end()) {
+      if (source_.take_if(U"(?#")) {
+        source_.take_until(')');
+      } else if (options.extended && source_.take_if(U"#")) {
+        while (!source_.at_end() && source_.take() != '\n') {
+        }
+      } else if (options.extended && std::u32string_view(U" \t\n\r\f").find(source_.peek()) !=
+                                         std::u32string_view::npos) {
+        source_.take();
+      } else {
+        return;
+      }
+    }
+  }
+
+  std::optional<Repeat> take_repeat() {
+    Repeat repeat{0, kUnbounded, ""};
+    if (source_.take_if(U"+")) {
+      repeat.least = 1;
+    } else if (source_.take_if(U"?")) {
+      repeat.most = 1;
+    } else if (!source_.take_if(U"*")) {
+      return take_interval();
+    }
+    if (source_.take_if(U"?")) {
+      repeat.mode = "?";
+    } else if (source_.take_if(U"+")) {
+      repeat.mode = "+";
+    }
+    return repeat;
+  }
+
+  // Unlike in Perl, a + after an interval, or a ? after {n}, is a further repeat and not a mode.
+  std::optional<Repeat> take_interval() {
+    const std::size_t start = source_.position();
+    if (!source_.take_if(U"{")) return std::nullopt;
+    const auto least = source_.take_number(10, 6);
+    const bool is_range = source_.take_if(U",");
+    const auto most = is_range ? source_.take_number(10, 6) : least;
+    if ((!least && !most) || !source_.take_if(U"}")) {
+      source_.rewind(start);
+      return std::nullopt;
+    }
+    Repeat repeat{least.value_or(0), most.value_or(kUnbounded), ""};
+    if (repeat.least > repeat.most) return Repeat{repeat.most, repeat.least, "+"};
+    if (is_range && source_.take_if(U"?")) repeat.mode = "?";
+    return repeat;
+  }
+
+  Part repeated(Part part, const Repeat& repeat) {
+    Part result{part.is_one_character ? part.pcre : "(?:" + part.pcre + ")"};
+    result.pcre += "{" + std::to_string(repeat.least) + ",";
+    if (repeat.most != kUnbounded) result.pcre += std::to_string(repeat.most);
+    result.pcre.append("}").append(repeat.mode);
+    if (repeat.mode == "+") result_.depends_on_context = true;
+    if (part.is_one_character && part.run && repeat.least > 0 && repeat.mode != "?") {
+      result.run = {std::move(part.run->characters), repeat.least, repeat.most};
+    }
+    return result;
+  }
+
+  Part one_of(const CodePointSet& set) { return {spell_(set), CharacterRun{set}, true}; }
+
+  Part assertion(std::string pcre) {
+    result_.depends_on_context = true;
+    return {std::move(pcre)};
+  }
+
+  Part atom(Options options, int depth) {
+    if (source_.take_if(U"(")) return group(options, depth + 1);
+    if (source_.take_if(U"[")) return bracket(options);
+    if (source_.take_if(U"^")) return assertion("^");
+    if (source_.take_if(U"$")) return assertion("$");
+    if (source_.take_if(U".")) {
+      return one_of(options.dot_matches_newline ? ~CodePointSet() : ~CodePointSet::of(U'\n'));
+    }
+    if (take_repeat()) source_.fail("a repeat has nothing to repeat");
+    if (const auto set = source_.take_class_escape(false)) return one_of(*set);
+    if (auto special = special_escape(options)) return *std::move(special);
+    const char32_t code = source_.take_character();
+    return options.ignore_case ? any_case(code) : one_of(CodePointSet::of(code));
+  }
+
+  std::optional<Part> special_escape(Options options) {
+    const std::size_t start = source_.position();
+    if (!source_.take_if(U"\\")) return std::nullopt;
+    const char32_t letter = source_.take();
+    switch (letter) {
+      case 'A':
+      case 'Z':
+      case 'z': return assertion("\\" + utf8::encode(letter));
+      case 'b':
+      case 'B': {
+        const std::string word = spell_(unicode::property("word"));
+        const std::string edge =
+            "(?<=" + word + ")(?!" + word + ")|(?<!" + word + ")(?=" + word + ")";
+        return assertion((letter == 'b' ? "(?:" : "(?!") + edge + ")");
+      }
+      case 'N': return one_of(~CodePointSet::of(U'\n'));
+      case 'O': return one_of(~CodePointSet());
+      case 'R':
+        return assertion("(?>" + spell_(CodePointSet::of(U'\r')) + spell_(CodePointSet::of(U'\n')) +
+                         "|" + spell_(CodePointSet::of(U"\n\v\f\r\x85\u2028\u2029")) + ")");
+      case 'G':
+      case 'K':
+      case 'X':
+      case 'y':
+      case 'Y':
+      case 'g':
+      case 'k': source_.fail("\\" + utf8::encode(letter) + " is not supported");
+      default: break;
+    }
+    if (letter >= '1' && letter <= '9' && !source_.take_number(10, 1)) {
+      if (options.ignore_case) source_.fail("a back-reference that ignores case is not supported");
+      result_.has_back_reference = true;
+      return assertion("\\g{" + utf8::encode(letter) + "}");
+    }
+    source_.rewind(start);
+    return std::nullopt;
+  }
+
+  std::string any_case_of(std::u32string_view codes) {
+    std::string pcre;
+    for (const char32_t code : codes) pcre += spell_(with_other_cases(CodePointSet::of(code)));
+    return pcre;
+  }
+
+  // A set's members that fold to several characters match those too, as ß does "ss".
+  Part with_expansions(const CodePointSet& set) {
+    std::string others;
+    for (const auto& expansion : unicode::case_expansions()) {
+      if (set.contains(expansion.from)) others += "|" + any_case_of(expansion.to());
+    }
+    return others.empty() ? one_of(set) : Part{"(?:" + spell_(set) + others + ")"};
+  }
+
+  // The other way round, "ss" matches ß, unless its last character is repeated.
+  Part any_case(char32_t first) {
+    const CodePointSet cases = with_other_cases(CodePointSet::of(first));
+    const std::size_t start = source_.position();
+    for (const std::size_t size : {3U, 2U}) {
+      CodePointSet single;
+      std::u32string_view spelled;
+      for (const auto& expansion : unicode::case_expansions()) {
+        if (expansion.to().size() != size || !cases.contains(expansion.codes[0])) continue;
+        const bool follows = std::ranges::all_of(expansion.to().substr(1), [this](char32_t code) {
+          return !source_.at_end() &&
+                 with_other_cases(CodePointSet::of(code)).contains(source_.take());
+        });
+        if (follows && !take_repeat()) {
+          single |= CodePointSet::of(expansion.from);
+          spelled = expansion.to();
+        }
+        source_.rewind(start);
+      }
+      if (spelled.empty()) continue;
+      source_.rewind(start + size - 1);
+      return {"(?:" + any_case_of(spelled) + "|" + spell_(single) + ")"};
+    }
+    return with_expansions(cases);
+  }
+
+  Part bracket(Options options) {
+    auto [listed, negated] = source_.take_bracket();
+    if (options.ignore_case) listed = with_other_cases(listed);
+    if (negated) return one_of(~listed);
+    return options.ignore_case ? with_expansions(listed) : one_of(listed);
+  }
+
+  Part group(Options options, int depth) {
+    if (!source_.take_if(U"?")) return enclosed("(", options, depth);
+    for (const std::string_view opener : {"=", "!", "<=", "<!", ">"}) {
+      if (source_.take_if(utf8::to_code_points(opener))) {
+        return assertion(enclosed("(?" + std::string(opener), options, depth).pcre);
+      }
+    }
+    if (source_.next_is(U"<") || source_.next_is(U"'")) {
+      source_.take_until(source_.take() == '<' ? '>' : '\'');
+      return enclosed("(", options, depth);
+    }
+    for (bool on = true;;) {
+      switch (source_.take()) {
+        case 'i': options.ignore_case = on; break;
+        case 'm': options.dot_matches_newline = on; break;
+        case 'x': options.extended = on; break;
+        case '-': on = false; break;
+        case ':': return enclosed("(?:", options, depth);
+        // Options on their own open a group that takes in all later alternatives.
+        case ')': return {"(?:" + alternatives(options, depth).pcre + ")"};
+        default: source_.fail("this kind of group is not supported");
+      }
+    }
+  }
+
+  Part enclosed(const std::string& opener, Options options, int depth) {
+    const Part inner = alternatives(options, depth);
+    if (!source_.take_if(U")")) source_.fail("a ( is never closed");
+    return {opener + inner.pcre + ")"};
+  }
+
+  RegexSource source_;
+  const SetSpeller& spell_;
+  TranslatedRegex result_;
+};
+
+}  // namespace
+
+TranslatedRegex translate_regex(std::string_view source, const SetSpeller& spell) {
+  return Translator(source, spell).translate();
+}
+
+}  // namespace tokserve

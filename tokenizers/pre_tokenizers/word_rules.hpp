@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "tokenizers/simd/class_table.hpp"
+#include "tokenizers/support/buffer.hpp"
+#include "tokenizers/text/aligned_text.hpp"
+
+namespace tokserve {
+
+// The regexes that byte-level models split words by come in four shapes.
+enum class WordShape : std::uint8_t { kGpt2, kLlama3, kO200k, kDeepSeek };
+
+// One of those regexes, written out by hand. word_splitter.cpp has their texts.
+class WordRules {
+ public:
+  static constexpr ClassTable::Flags kLetter = 1;  // With marks, in the shapes that count them.
+  static constexpr ClassTable::Flags kNumber = 2;
+  static constexpr ClassTable::Flags kSpace = 4;
+  static constexpr ClassTable::Flags kNewline = 8;
+  static constexpr ClassTable::Flags kSymbol = 16;  // What runs of punctuation are made of.
+  static constexpr ClassTable::Flags kUpper = 32;
+  static constexpr ClassTable::Flags kLower = 64;
+
+  // A word holds at most `digits` digits, in the shapes that have such a limit.
+  WordRules(WordShape shape, std::size_t digits, bool has_contractions);
+
+  [[nodiscard]] WordShape shape() const noexcept { return shape_; }
+  [[nodiscard]] std::size_t digits() const noexcept { return digits_; }
+  [[nodiscard]] const ClassTable& classes() const noexcept { return classes_; }
+
+  // The end of the word that starts at `begin`.
+  [[nodiscard]] std::size_t word_end(std::string_view text, std::size_t begin) const noexcept;
+  // The size of the 's, 'll or the like that starts at `begin`, or 0.
+  [[nodiscard]] std::size_t contraction_size(std::string_view text,
+                                             std::size_t begin) const noexcept;
+  // Whether a word ends between the two in any text, with neither side affecting the other.
+  [[nodiscard]] bool always_splits(char32_t before, char32_t after) const noexcept;
+
+ private:
+  ClassTable classes_;
+  WordShape shape_;
+  std::size_t digits_;
+  bool has_contractions_;
+};
+
+#ifdef TOKSERVE_HAS_AVX2
+// Appends the words that word_end() would give. `text` is padded as a TextView is.
+void split_words_avx2(const WordRules& rules, std::string_view text, std::size_t begin,
+                      Buffer<Span>& words);
+#endif
+
+}  // namespace tokserve

@@ -1,0 +1,180 @@
+// Finds the words in 64 bytes at once, from a bit mask for each class of character. Bit i stands
+// for byte i, so `mask << 1` marks what follows a class and `mask >> 1` what precedes it.
+//
+// A window begins at the start of a word, so no state is carried between windows. Rare cases are
+// not worked out here: they are marked as doubtful, and WordRules::word_end() takes that word.
+
+#include "tokenizers/pre_tokenizers/span_bits.hpp"
+#include "tokenizers/pre_tokenizers/word_rules.hpp"
+
+#ifdef TOKSERVE_HAS_AVX2
+
+namespace tokserve {
+namespace {
+
+using Mask = std::uint64_t;
+
+Mask run_starts(Mask mask) noexcept { return mask & ~(mask << 1U); }
+Mask lowest(Mask mask) noexcept { return mask & (0 - mask); }
+// Adding a bit at the start of a run of ones carries through it, to the first bit past it.
+Mask past_runs(Mask starts, Mask runs) noexcept { return (starts + runs) & ~runs; }
+
+template <WordShape Shape>
+class WordWindow {
+ public:
+  TOKSERVE_AVX2 WordWindow(const WordRules& rules, std::string_view text) noexcept
+      : rules_(rules),
+        text_(text),
+        window_(rules.classes(), text.data(), text.size()),
+        letters_(window_.in_class<WordRules::kLetter>()),
+        spaces_(window_.in_class<WordRules::kSpace>()),
+        symbols_(window_.in_class<WordRules::kSymbol>()),
+        after_blank_(window_.equal_to(' ') << 1U) {}
+
+  // The ends of the words that the window is sure of.
+  TOKSERVE_AVX2 Mask ends() noexcept {
+    if constexpr (Shape == WordShape::kGpt2) {
+      find_gpt2_starts();
+    } else {
+      find_starts();
+    }
+    if (doubts_ == 0 && text_.size() < ClassWindow::kSize) {
+      return (starts_ | (window_.inside() + 1)) & ~Mask{1};
+    }
+    // How spaces split depends on what follows them, so those at the end are unsettled.
+    const Mask settled = (lowest(doubts_) - 1) & window_.inside() & ~spaces_;
+    return starts_ & (~Mask{0} >> (63 - highest_bit(settled | 1U))) & ~Mask{1};
+  }
+
+ private:
+  TOKSERVE_AVX2 void find_gpt2_starts() noexcept {
+    const Mask numbers = window_.inside() & ~(letters_ | spaces_ | symbols_);
+    starts_ = (run_starts(letters_) | run_starts(numbers) | run_starts(symbols_)) & ~after_blank_;
+    starts_ |= run_starts(spaces_) | last_before_word(spaces_);
+    join_contractions(starts_);
+  }
+
+  TOKSERVE_AVX2 void find_starts() noexcept {
+    if constexpr (Shape == WordShape::kO200k) {
+      // A mark is a letter after a letter; anywhere else it may be a symbol.
+      doubts_ |= run_starts(letters_) & symbols_;
+      symbols_ &= ~letters_;
+    }
+    const Mask newlines = window_.in_class<WordRules::kNewline>();
+    const Mask blanks = spaces_ & ~newlines;
+    const Mask symbol_starts = run_starts(symbols_) & ~after_blank_;
+    starts_ = symbol_starts | space_starts(newlines, blanks);
+
+    const Mask others = window_.inside() & ~(letters_ | spaces_ | symbols_);
+    Mask after_prefix = blanks << 1U;
+    if constexpr (Shape == WordShape::kDeepSeek) {
+      const Mask ascii_letters = letters_ & ~window_.non_ascii();
+      const Mask after_punctuation = (symbol_starts & ~window_.non_ascii()) << 1U & ascii_letters;
+      after_prefix |= after_punctuation;
+      starts_ |= past_runs(after_punctuation, ascii_letters) & letters_;
+      doubts_ |= others;
+    } else {
+      after_prefix |= past_runs(symbol_starts << 1U, window_.continuations());
+      starts_ |= number_starts(others);
+    }
+    starts_ |= run_starts(letters_) & ~after_prefix;
+
+    if constexpr (Shape == WordShape::kLlama3) join_contractions(symbol_starts);
+    if constexpr (Shape == WordShape::kO200k) {
+      const Mask upper = window_.in_class<WordRules::kUpper>();
+      const Mask lower = window_.in_class<WordRules::kLower>();
+      starts_ |= upper & lower << 1U;
+      doubts_ |= upper & (letters_ & ~upper & ~lower) << 1U;
+      join_contractions(letters_ << 1U);
+    }
+  }
+
+  TOKSERVE_AVX2 Mask space_starts(Mask newlines, Mask blanks) noexcept {
+    const Mask symbol_tails = newlines & ~(newlines + (symbols_ << 1U & newlines));
+    if constexpr (Shape == WordShape::kO200k) doubts_ |= symbol_tails << 1U & window_.equal_to('/');
+    // Spaces run up to their last newline, so blanks that another newline ends start no word.
+    Mask indents = blanks & newlines << 1U;
+    for (Mask trailing = blanks & newlines >> 1U; trailing != 0; trailing &= trailing - 1) {
+      const Mask earlier = run_starts(blanks) & (trailing ^ (trailing - 1));
+      indents &= ~(Mask{1} << highest_bit(earlier));
+    }
+    return run_starts(spaces_ & ~symbol_tails) | indents | last_before_word(blanks);
+  }
+
+  // The first byte of each of `spaces` that a character other than a space follows.
+  [[nodiscard]] Mask last_before_word(Mask spaces) const noexcept {
+    Mask last = spaces & (window_.inside() & ~spaces_) >> 1U;
+    const Mask inner = window_.continuations();
+    for (int step = 0; step < 2; ++step) last = (last & ~inner) | (last & inner) >> 1U;
+    return last;
+  }
+
+  Mask number_starts(Mask numbers) noexcept {
+    if (rules_.digits() == 1) return numbers & ~window_.continuations();
+    doubts_ |= numbers & window_.non_ascii();
+    const Mask fourth = numbers & numbers << 1U & numbers << 2U & numbers << 3U;
+    Mask starts = 0;
+    for (Mask group = run_starts(numbers); group != 0; group = group << 3U & fourth)
+      starts |= group;
+    return starts;
+  }
+
+  // Tries a contraction at each apostrophe among `candidates`.
+  TOKSERVE_AVX2 void join_contractions(Mask candidates) noexcept {
+    Mask apostrophes = candidates & window_.equal_to('\'');
+    while (apostrophes != 0) {
+      const Mask apostrophe = lowest(apostrophes);
+      apostrophes ^= apostrophe;
+      const std::size_t size = rules_.contraction_size(text_, _tzcnt_u64(apostrophe));
+      if (size == 0) continue;
+      const Mask end = apostrophe << size;
+      starts_ = (starts_ & ~(end - apostrophe)) | (end & window_.inside());
+      if constexpr (Shape == WordShape::kO200k) {
+        apostrophes &= ~end;  // It ends the word before it, and a word takes only one.
+      } else {
+        starts_ |= apostrophe;
+      }
+    }
+  }
+
+  const WordRules& rules_;
+  std::string_view text_;
+  ClassWindow window_;
+  Mask letters_;
+  Mask spaces_;
+  Mask symbols_;
+  Mask after_blank_;
+  Mask starts_ = 0;
+  Mask doubts_ = 0;
+};
+
+template <WordShape Shape>
+TOKSERVE_AVX2 void split(const WordRules& rules, std::string_view text, std::size_t begin,
+                         Buffer<Span>& words) {
+  while (begin < text.size()) {
+    if (const Mask ends = WordWindow<Shape>(rules, text.substr(begin)).ends(); ends != 0) {
+      append_spans(ends | 1U, ends, begin, words);
+      begin += highest_bit(ends);
+    } else {
+      words.push_back(Span::of(begin, rules.word_end(text, begin)));
+      begin = words.back().end;
+    }
+  }
+}
+
+}  // namespace
+
+void split_words_avx2(const WordRules& rules, std::string_view text, std::size_t begin,
+                      Buffer<Span>& words) {
+  using enum WordShape;
+  switch (rules.shape()) {
+    case kGpt2: split<kGpt2>(rules, text, begin, words); break;
+    case kLlama3: split<kLlama3>(rules, text, begin, words); break;
+    case kO200k: split<kO200k>(rules, text, begin, words); break;
+    case kDeepSeek: split<kDeepSeek>(rules, text, begin, words); break;
+  }
+}
+
+}  // namespace tokserve
+
+#endif

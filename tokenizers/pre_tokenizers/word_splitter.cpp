@@ -1,0 +1,75 @@
+#include "tokenizers/pre_tokenizers/word_splitter.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace tokserve {
+namespace {
+
+constexpr std::array kKnownRegexes = {
+    KnownRegex{R"('s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+)",
+               WordShape::kGpt2, 0, true},
+    KnownRegex{R"((?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3})"
+               R"(| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+)",
+               WordShape::kLlama3, 3, true},
+    KnownRegex{R"((?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N})"
+               R"(| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+)",
+               WordShape::kLlama3, 1, true},
+    KnownRegex{R"([^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+)"
+               R"((?i:'s|'t|'re|'ve|'m|'ll|'d)?)"
+               R"(|[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*)"
+               R"((?i:'s|'t|'re|'ve|'m|'ll|'d)?)"
+               R"(|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+)",
+               WordShape::kO200k, 3, true},
+    KnownRegex{R"([^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+)"
+               R"(|[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*)"
+               R"(|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+)",
+               WordShape::kO200k, 1, false},
+    KnownRegex{R"([!"#$%&'()*+,\-./:;<=>?@\[\\\]^_`{|}~][A-Za-z]+)"
+               "|[^\r\n\\p{L}\\p{P}\\p{S}]?[\\p{L}\\p{M}]+| ?[\\p{P}\\p{S}]+[\r\n]*"
+               "|\\s*[\r\n]+|\\s+(?!\\S)|\\s+",
+               WordShape::kDeepSeek, 0, false},
+};
+
+class WordSplitter final : public Splitter {
+ public:
+  WordSplitter(const KnownRegex& regex, Kernel kernel)
+      : rules_(regex.shape, regex.digits, regex.has_contractions), kernel_(kernel) {}
+
+  [[nodiscard]] Seam seam(char32_t& before, char32_t& after) const override {
+    return rules_.always_splits(before, after) ? Seam::kSplits : Seam::kUnsafe;
+  }
+
+ private:
+  void split(std::string_view text, std::size_t begin, Pieces& pieces) const override {
+#ifdef TOKSERVE_HAS_AVX2
+    if (kernel_ == Kernel::kAvx2) {
+      split_words_avx2(rules_, text, begin, pieces.next_spans);
+      return;
+    }
+#endif
+    for (; begin < text.size(); begin = pieces.next_spans.back().end) {
+      pieces.next_spans.push_back(Span::of(begin, rules_.word_end(text, begin)));
+    }
+  }
+
+  WordRules rules_;
+  [[maybe_unused]] Kernel kernel_;
+};
+
+}  // namespace
+
+std::span<const KnownRegex> known_regexes() noexcept { return kKnownRegexes; }
+
+PreTokenizerPtr make_word_splitter(std::string_view regex, SplitBehavior behavior, bool invert,
+                                   Kernel kernel) {
+  const auto* known = std::ranges::find(kKnownRegexes, regex, &KnownRegex::source);
+  if (known == kKnownRegexes.end()) return nullptr;
+  // Where the matches cover every text, removing what lies between them removes nothing.
+  const bool keeps_words =
+      behavior == SplitBehavior::kIsolated ||
+      (behavior == SplitBehavior::kRemoved && invert && known->shape != WordShape::kDeepSeek);
+  return keeps_words ? std::make_unique<WordSplitter>(*known, kernel) : nullptr;
+}
+
+}  // namespace tokserve

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "tokenizers/pre_tokenizers/pre_tokenizer.hpp"
+#include "tokenizers/pre_tokenizers/split.hpp"
+#include "tokenizers/pre_tokenizers/word_rules.hpp"
+#include "tokenizers/simd/kernel.hpp"
+
+namespace tokserve {
+
+struct KnownRegex {
+  std::string_view source;
+  WordShape shape;
+  std::size_t digits;
+  bool has_contractions;
+};
+
+// The regexes that have a hand-written splitter. The first is ByteLevel's own.
+[[nodiscard]] std::span<const KnownRegex> known_regexes() noexcept;
+
+// The splitter that does what a Split with this very regex would, or null if there is none.
+[[nodiscard]] PreTokenizerPtr make_word_splitter(std::string_view regex, SplitBehavior behavior,
+                                                 bool invert, Kernel kernel);
+
+}  // namespace tokserve

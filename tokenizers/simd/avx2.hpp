@@ -1,0 +1,43 @@
+#pragma once
+
+// Vector code is compiled function by function, not with a flag for the file: a flag would also
+// put AVX2 into shared inline functions, and the program would no longer start on every x86-64.
+#if defined(__x86_64__)
+
+#include <immintrin.h>
+
+#include <cstdint>
+
+#define TOKSERVE_HAS_AVX2 1
+#define TOKSERVE_AVX2 [[gnu::target("avx2,bmi,bmi2,popcnt")]]
+
+namespace tokserve::avx2 {
+
+TOKSERVE_AVX2 inline __m256i load(const void* bytes) noexcept {
+  return _mm256_loadu_si256(static_cast<const __m256i*>(bytes));
+}
+
+// Sixteen bytes, in both lanes, to be looked up by _mm256_shuffle_epi8.
+TOKSERVE_AVX2 inline __m256i load_table(const void* bytes) noexcept {
+  return _mm256_broadcastsi128_si256(_mm_loadu_si128(static_cast<const __m128i*>(bytes)));
+}
+
+TOKSERVE_AVX2 inline std::uint32_t top_bits(__m256i bytes) noexcept {
+  return static_cast<std::uint32_t>(_mm256_movemask_epi8(bytes));
+}
+
+// For each byte, 1 << (its high nibble % 8): its bit within a row of a table by low nibble.
+TOKSERVE_AVX2 inline __m256i row_bits(__m256i bytes) noexcept {
+  const __m256i nibbles = _mm256_and_si256(_mm256_srli_epi16(bytes, 4), _mm256_set1_epi8(7));
+  return _mm256_shuffle_epi8(_mm256_set1_epi64x(static_cast<long long>(0x8040201008040201U)),
+                             nibbles);
+}
+
+// A bit for each byte whose bit is set in its row.
+TOKSERVE_AVX2 inline std::uint32_t members(__m256i rows, __m256i bits) noexcept {
+  return top_bits(_mm256_cmpeq_epi8(_mm256_and_si256(rows, bits), bits));
+}
+
+}  // namespace tokserve::avx2
+
+#endif
