@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "tokenizers/options.hpp"
+
+namespace tokserve {
+
+// A token that is found in the text before the model sees it.
+struct AddedToken {
+  std::string content;
+  bool single_word = false;  // Only where no word character touches it.
+  bool lstrip = false;       // It takes in the whitespace before it.
+  bool rstrip = false;       // It takes in the whitespace after it.
+  bool normalized = false;   // It is looked for in the normalized text.
+  bool special = false;
+
+  // Set by AddedTokens.
+  TokenId id = 0;
+  std::string spelling;  // The content, normalized if that is how it is looked for.
+};
+
+}  // namespace tokserve

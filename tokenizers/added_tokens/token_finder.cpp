@@ -1,0 +1,87 @@
+#include "tokenizers/added_tokens/token_finder.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "tokenizers/unicode/properties.hpp"
+
+namespace tokserve {
+namespace {
+
+std::vector<Trie::Entry> trie_entries(const std::vector<const AddedToken*>& tokens) {
+  std::vector<Trie::Entry> entries;
+  for (std::uint32_t i = 0; i < tokens.size(); ++i) entries.push_back({tokens[i]->spelling, i});
+  return entries;
+}
+
+std::size_t pair_index(char first, char second) noexcept {
+  return std::size_t{utf8::byte(first)} << 8U | utf8::byte(second);
+}
+
+bool stands_alone(std::string_view text, std::size_t begin, std::size_t end) {
+  const CodePointSet& word = unicode::word_characters();
+  return (begin == 0 || !word.contains(utf8::before(text, begin).code)) &&
+         (end == text.size() || !word.contains(utf8::at(text, end).code));
+}
+
+}  // namespace
+
+TokenFinder::TokenFinder(std::vector<const AddedToken*> tokens, Kernel kernel)
+    : tokens_(std::move(tokens)), trie_(trie_entries(tokens_)), first_bytes_(kernel) {
+  for (const AddedToken* token : tokens_) {
+    const std::string& spelling = token->spelling;
+    first_bytes_.add(spelling.front());
+    last_bytes_.set(utf8::byte(spelling.back()));
+    for (std::size_t i = 1; i < spelling.size(); ++i)
+      byte_pairs_.set(pair_index(spelling[i - 1], spelling[i]));
+    longest_ = std::max(longest_, spelling.size());
+    strips_whitespace_ = strips_whitespace_ || token->lstrip || token->rstrip;
+  }
+}
+
+void TokenFinder::split(std::string_view text, bool skip_special, Buffer<Segment>& segments) const {
+  segments.clear();
+  std::size_t done = 0;
+  std::size_t whitespace_end = 0;  // Kept so that blank tokens do not rescan one long run.
+  for (std::size_t at = empty() ? text.size() : 0;
+       (at = first_bytes_.find(text, at)) < text.size();) {
+    const Trie::Match match = trie_.longest_prefix(text.substr(at));
+    if (match.size == 0) {
+      ++at;
+      continue;
+    }
+    // Even a match that is turned down hides those that overlap it.
+    std::size_t begin = std::exchange(at, at + match.size);
+    std::size_t end = at;
+    const AddedToken& token = *tokens_[match.value];
+    if ((skip_special && token.special) || (token.single_word && !stands_alone(text, begin, end)))
+      continue;
+    if (token.lstrip) begin = std::max(unicode::skip_whitespace_back(text, begin, done), done);
+    if (token.rstrip)
+      end = whitespace_end = unicode::skip_whitespace(text, std::max(end, whitespace_end));
+    if (done < begin) segments.push_back({Span::of(done, begin), nullptr});
+    if (begin < end) segments.push_back({Span::of(begin, end), &token});
+    done = end;
+  }
+  if (done < text.size()) segments.push_back({Span::of(done, text.size()), nullptr});
+}
+
+bool TokenFinder::occurs_near(std::string_view text, std::size_t begin,
+                              std::size_t end) const noexcept {
+  for (std::size_t at = begin - std::min(begin, longest_); at <= end && at < text.size(); ++at) {
+    if (!first_bytes_.contains(text[at])) continue;
+    const std::size_t size = trie_.longest_prefix(text.substr(at)).size;
+    if (size > 0 && at + size >= begin) return true;
+  }
+  return false;
+}
+
+bool TokenFinder::may_touch(char32_t before, char32_t after) const {
+  const char last = utf8::encode(before).back();
+  const char first = utf8::encode(after).front();
+  return last_bytes_[utf8::byte(last)] || first_bytes_.contains(first) ||
+         byte_pairs_[pair_index(last, first)] ||
+         (strips_whitespace_ && unicode::is_whitespace(before));
+}
+
+}  // namespace tokserve

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <bitset>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "tokenizers/added_tokens/added_token.hpp"
+#include "tokenizers/simd/byte_set.hpp"
+#include "tokenizers/support/buffer.hpp"
+#include "tokenizers/support/trie.hpp"
+#include "tokenizers/text/aligned_text.hpp"
+
+namespace tokserve {
+
+// A stretch of text: one added token, with any whitespace that it takes in, or none at all.
+struct Segment {
+  Span span;
+  const AddedToken* token;
+};
+
+// Finds added tokens in a text, leftmost and then longest.
+class TokenFinder {
+ public:
+  // The tokens must outlive it.
+  TokenFinder(std::vector<const AddedToken*> tokens, Kernel kernel);
+
+  [[nodiscard]] bool empty() const noexcept { return tokens_.empty(); }
+  [[nodiscard]] bool strips_whitespace() const noexcept { return strips_whitespace_; }
+
+  // Replaces `segments` with those of the text. None of them is empty.
+  void split(std::string_view text, bool skip_special, Buffer<Segment>& segments) const;
+
+  // Whether some token's spelling overlaps or touches text[begin, end).
+  [[nodiscard]] bool occurs_near(std::string_view text, std::size_t begin,
+                                 std::size_t end) const noexcept;
+  // Whether, in some text, a token might touch a cut between these two characters.
+  [[nodiscard]] bool may_touch(char32_t before, char32_t after) const;
+
+ private:
+  std::vector<const AddedToken*> tokens_;
+  Trie trie_;
+  ByteSet first_bytes_;
+  std::bitset<256> last_bytes_;
+  std::bitset<1U << 16U> byte_pairs_;
+  std::size_t longest_ = 0;
+  bool strips_whitespace_ = false;
+};
+
+}  // namespace tokserve

@@ -1,0 +1,175 @@
+#include "tokenizers/decoders/decoder.hpp"
+
+#include <array>
+#include <charconv>
+#include <optional>
+#include <utility>
+
+#include "tokenizers/unicode/byte_alphabet.hpp"
+
+namespace tokserve::decoders {
+namespace {
+
+// An empty `from` matches around every character, as it does in the reference.
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (std::size_t at = 0; (at = text.find(from)) != std::string_view::npos;) {
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+    if (!from.empty()) continue;
+    if (text.empty()) break;
+    const std::size_t size = utf8::size_from_lead(text[0]);
+    result += text.substr(0, size);
+    text.remove_prefix(size);
+  }
+  return result.append(text);
+}
+
+std::string clean_up(std::string text) {
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 11> kFixes = {
+      {{" .", "."},
+       {" ?", "?"},
+       {" !", "!"},
+       {" ,", ","},
+       {" ' ", "'"},
+       {" n't", "n't"},
+       {" 'm", "'m"},
+       {" do not", " don't"},
+       {" 's", "'s"},
+       {" 've", "'ve"},
+       {" 're", "'re"}}};
+  for (const auto& [from, to] : kFixes) {
+    if (text.find(from) != std::string::npos) text = replace_all(text, from, to);
+  }
+  return text;
+}
+
+// The byte that a token like <0x0A> stands for.
+std::optional<char> fallback_byte(std::string_view token) {
+  if (token.size() != 6 || !token.starts_with("<0x") || !token.ends_with('>')) return std::nullopt;
+  unsigned byte = 0;
+  if (std::from_chars(&token[3], &token[5], byte, 16).ptr != &token[5]) return std::nullopt;
+  return static_cast<char>(byte);
+}
+
+}  // namespace
+
+Decoder join_with_spaces() {
+  return [](const StringList& tokens, StringList& out) {
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+      if (i > 0) out.push_back(" ");
+      out.push_back(tokens[i]);
+    }
+  };
+}
+
+Decoder fuse() {
+  return [](const StringList& tokens, StringList& out) { out.push_back(tokens.joined()); };
+}
+
+Decoder byte_level() {
+  return [](const StringList& tokens, StringList& out) {
+    std::string bytes;
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+      if (!byte_alphabet::unspell(tokens[i], bytes)) bytes += tokens[i];
+    }
+    out.push_back(utf8::repair(bytes));
+  };
+}
+
+Decoder byte_fallback() {
+  return [](const StringList& tokens, StringList& out) {
+    std::string bytes;
+    const auto flush = [&] {
+      if (!utf8::is_valid(bytes)) {
+        for (std::size_t i = 0; i < bytes.size(); ++i) out.push_back("\uFFFD");
+      } else if (!bytes.empty()) {
+        out.push_back(bytes);
+      }
+      bytes.clear();
+    };
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+      if (const auto byte = fallback_byte(tokens[i])) {
+        bytes += *byte;
+      } else {
+        flush();
+        out.push_back(tokens[i]);
+      }
+    }
+    flush();
+  };
+}
+
+Decoder word_piece(std::string prefix, bool cleanup) {
+  return [prefix = std::move(prefix), cleanup](const StringList& tokens, StringList& out) {
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+      const bool continues = i > 0 && tokens[i].starts_with(prefix);
+      std::string text = i > 0 && !continues ? " " : "";
+      text += tokens[i].substr(continues ? prefix.size() : 0);
+      out.push_back(cleanup ? clean_up(std::move(text)) : std::move(text));
+    }
+  };
+}
+
+Decoder bpe(std::string suffix) {
+  return [suffix = std::move(suffix)](const StringList& tokens, StringList& out) {
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+      out.push_back(replace_all(tokens[i], suffix, i + 1 < tokens.size() ? " " : ""));
+    }
+  };
+}
+
+Decoder metaspace(std::string marker, bool has_prefix) {
+  return [marker = std::move(marker), has_prefix](const StringList& tokens, StringList& out) {
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+      out.push_back(replace_all(tokens[i], marker, i == 0 && has_prefix ? "" : " "));
+    }
+  };
+}
+
+Decoder ctc(std::string pad, std::string word_delimiter, bool cleanup) {
+  return [pad = std::move(pad), delimiter = std::move(word_delimiter), cleanup](
+             const StringList& tokens, StringList& out) {
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+      if (i > 0 && tokens[i] == tokens[i - 1]) continue;
+      std::string text = replace_all(tokens[i], pad, "");
+      if (cleanup) text = replace_all(clean_up(std::move(text)), delimiter, " ");
+      if (!text.empty()) out.push_back(text);
+    }
+  };
+}
+
+Decoder replace(std::shared_ptr<const Pattern> pattern, std::string replacement) {
+  return [pattern = std::move(pattern), to = std::move(replacement)](const StringList& tokens,
+                                                                     StringList& out) {
+    Buffer<Span> matches;
+    std::string text;
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+      matches.clear();
+      text.clear();
+      pattern->find_all(tokens[i], matches);
+      std::size_t done = 0;
+      for (const Span match : matches) {
+        text.append(tokens[i].substr(done, match.begin - done)).append(to);
+        done = match.end;
+      }
+      out.push_back(text.append(tokens[i].substr(done)));
+    }
+  };
+}
+
+Decoder strip(std::string character, std::size_t from_start, std::size_t from_end) {
+  return [character = std::move(character), from_start, from_end](const StringList& tokens,
+                                                                  StringList& out) {
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+      std::string_view text = tokens[i];
+      for (std::size_t n = 0; n < from_start && text.starts_with(character); ++n)
+        text.remove_prefix(character.size());
+      for (std::size_t n = 0; n < from_end && text.ends_with(character); ++n)
+        text.remove_suffix(character.size());
+      out.push_back(text);
+    }
+  };
+}
+
+}  // namespace tokserve::decoders

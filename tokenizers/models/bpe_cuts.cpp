@@ -1,0 +1,74 @@
+#include "tokenizers/models/bpe_cuts.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "tokenizers/models/byte_tokens.hpp"
+
+namespace tokserve {
+namespace {
+
+// Whether every character becomes a token that either is spelled as it is or never merges.
+bool merges_follow_the_text(const BpeDefinition& bpe) {
+  const ByteTokens byte_tokens(bpe.vocabulary, bpe.byte_fallback);
+  if (!bpe.unknown && std::ranges::count(byte_tokens.ids(), kNoToken) > 0) return false;
+
+  std::vector<bool> is_stand_in(kIdLimit + 1);
+  for (const TokenId id : byte_tokens.ids()) is_stand_in[id] = true;
+  if (bpe.unknown) is_stand_in[bpe.vocabulary.find(*bpe.unknown).value_or(kNoToken)] = true;
+  bool shares_ids = false;
+  bpe.vocabulary.for_each([&](std::string_view token, TokenId id) {
+    shares_ids = shares_ids || bpe.vocabulary.token(id) != token;
+  });
+  return !shares_ids && std::ranges::none_of(bpe.merges, [&](const Merge& merge) {
+    return is_stand_in[merge.left] || is_stand_in[merge.right];
+  });
+}
+
+}  // namespace
+
+std::optional<BpeCuts> BpeCuts::find(const BpeDefinition& bpe, char32_t space_marker) {
+  if (bpe.has_affixes() || bpe.ignore_merges || !merges_follow_the_text(bpe)) return std::nullopt;
+
+  // One side must be a known character, or unknown ones might fuse across the cut.
+  const std::string marker = utf8::encode(space_marker);
+  std::array<bool, 256> is_known{};
+  for (char32_t c = 0; c < 0x80; ++c) {
+    is_known[c] = bpe.vocabulary.find(c == ' ' ? marker : utf8::encode(c)).has_value();
+  }
+  BpeCuts cuts;
+  for (std::size_t before = 0; before < is_known.size(); ++before) {
+    for (std::size_t after = 0; after < is_known.size(); ++after) {
+      cuts.is_cut_[index(static_cast<char>(before), static_cast<char>(after))] =
+          is_known[before] || is_known[after] ? 1 : 0;
+    }
+  }
+
+  for (const Merge& merge : bpe.merges) {
+    const std::string_view left = bpe.vocabulary.token(merge.left).value_or("");
+    const std::string_view right = bpe.vocabulary.token(merge.right).value_or("");
+    if (left.empty() || right.empty()) continue;
+    for (const char before : {left.back(), left.ends_with(marker) ? ' ' : left.back()}) {
+      for (const char after : {right.front(), right.starts_with(marker) ? ' ' : right.front()}) {
+        cuts.is_cut_[index(before, after)] = 0;
+      }
+    }
+  }
+  return cuts;
+}
+
+void BpeCuts::split(std::string_view text, Span word, Buffer<Span>& parts) const {
+  // Every position is written and only cuts are kept, which leaves no branch to mispredict.
+  const std::uint8_t* is_cut = is_cut_.data();
+  Span* part = parts.room(word.size() + 1);
+  part->begin = word.begin;
+  for (std::uint32_t i = word.begin + 1; i < word.end; ++i) {
+    part[0].end = i;
+    part[1].begin = i;
+    part += is_cut[index(text[i - 1], text[i])];
+  }
+  part->end = word.end;
+  parts.set_end(part + 1);
+}
+
+}  // namespace tokserve

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "tokenizers/models/bpe.hpp"
+#include "tokenizers/unicode/utf8.hpp"
+
+namespace tokserve {
+
+// Where a word can be cut without changing its BPE tokens: between two characters that no merge
+// joins. It makes cacheable words for the models whose files define none.
+class BpeCuts {
+ public:
+  // For text whose spaces are yet to be spelled as `space_marker`, which may be a space itself.
+  // Gives nothing if the model's options make cuts unsafe.
+  [[nodiscard]] static std::optional<BpeCuts> find(const BpeDefinition& bpe, char32_t space_marker);
+
+  // Takes the last byte before the cut and the first after it.
+  [[nodiscard]] bool allows(char before, char after) const noexcept {
+    return is_cut_[index(before, after)] != 0;
+  }
+
+  // Appends the parts of text[word.begin, word.end), cut wherever it can be.
+  void split(std::string_view text, Span word, Buffer<Span>& parts) const;
+
+ private:
+  static std::size_t index(char before, char after) noexcept {
+    return std::size_t{utf8::byte(after)} << 8U | utf8::byte(before);
+  }
+
+  std::vector<std::uint8_t> is_cut_ = std::vector<std::uint8_t>(1U << 16U);
+};
+
+}  // namespace tokserve

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "tokenizers/models/vocabulary.hpp"
+#include "tokenizers/unicode/utf8.hpp"
+
+namespace tokserve {
+
+// The tokens <0x00> to <0xFF> that a model falls back on. Any of them may be missing.
+class ByteTokens {
+ public:
+  ByteTokens(const Vocabulary& vocabulary, bool falls_back) {
+    constexpr std::string_view kDigits = "0123456789ABCDEF";
+    for (std::size_t byte = 0; byte < ids_.size(); ++byte) {
+      const std::string token{'<', '0', 'x', kDigits[byte / 16], kDigits[byte % 16], '>'};
+      ids_[byte] = falls_back ? vocabulary.find(token).value_or(kNoToken) : kNoToken;
+    }
+  }
+
+  [[nodiscard]] TokenId operator[](char byte) const noexcept { return ids_[utf8::byte(byte)]; }
+  [[nodiscard]] bool cover(std::string_view bytes) const noexcept {
+    return std::ranges::all_of(bytes, [this](char byte) { return (*this)[byte] != kNoToken; });
+  }
+  [[nodiscard]] const std::array<TokenId, 256>& ids() const noexcept { return ids_; }
+
+ private:
+  std::array<TokenId, 256> ids_{};
+};
+
+}  // namespace tokserve

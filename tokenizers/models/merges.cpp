@@ -1,0 +1,140 @@
+#include "tokenizers/models/merges.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace tokserve {
+namespace {
+
+// Finds the least of many values as they change. Unlike a heap it keeps neighbours together, so
+// a sweep along a long word stays in the cache.
+class Tournament {
+ public:
+  Tournament(Buffer<std::uint64_t>& storage, std::size_t size) : nodes_(storage), size_(size) {
+    nodes_.resize(2 * size);
+  }
+
+  // Set every leaf, then build().
+  std::uint64_t& leaf(std::size_t i) noexcept { return nodes_[size_ + i]; }
+  void build() noexcept {
+    for (std::size_t node = size_ - 1; node > 0; --node) {
+      nodes_[node] = std::min(nodes_[2 * node], nodes_[2 * node + 1]);
+    }
+  }
+
+  [[nodiscard]] std::uint64_t least() const noexcept { return nodes_[1]; }
+  void set(std::size_t i, std::uint64_t value) noexcept {
+    for (std::size_t node = size_ + i; nodes_[node] != value; node /= 2) {
+      nodes_[node] = value;
+      if (node == 1) break;
+      value = std::min(value, nodes_[node ^ 1U]);
+    }
+  }
+
+ private:
+  Buffer<std::uint64_t>& nodes_;
+  std::size_t size_;
+};
+
+// Keeps the tokens that the chain of `next` reaches, each grown over those that it took in.
+template <typename Next>
+void keep_merged(Buffer<WordToken>& tokens, Next next) {
+  WordToken* kept = tokens.data();
+  for (std::size_t i = 0; i < tokens.size(); i = next(i)) {
+    *kept++ = {tokens[i].id, {tokens[i].span.begin, tokens[next(i) - 1].span.end}};
+  }
+  tokens.set_end(kept);
+}
+
+}  // namespace
+
+Merges::Merges(std::span<const Merge> list)
+    : slots_(std::bit_ceil(2 * list.size() + 2), true),
+      hash_shift_(64 - static_cast<unsigned>(std::countr_zero(slots_.size()))) {
+  if (list.size() >= kNoRank) throw LoadError("there are more than 4 million merges");
+  results_.reserve(list.size());
+  for (const Merge& merge : list) {
+    const std::uint64_t key = key_of(merge.left, merge.right);
+    slots_[slot_for(key)] = key << kRankBits | results_.size();
+    results_.push_back(merge.result);
+  }
+}
+
+inline std::size_t Merges::slot_for(std::uint64_t key) const noexcept {
+  std::size_t i = key * 0x9E3779B97F4A7C15U >> hash_shift_;
+  while (slots_[i] != 0 && slots_[i] >> kRankBits != key) i = (i + 1) & (slots_.size() - 1);
+  return i;
+}
+
+inline std::uint32_t Merges::rank(TokenId left, TokenId right) const noexcept {
+  const std::uint64_t slot = slots_[slot_for(key_of(left, right))];
+  return slot == 0 ? kNoRank : slot & kNoRank;
+}
+
+void Merges::apply(Buffer<WordToken>& tokens, ModelScratch& scratch) const {
+  if (tokens.size() < 2) return;
+  if (tokens.size() <= kShortWord) {
+    apply_to_short(tokens);
+  } else {
+    apply_to_long(tokens, scratch);
+  }
+}
+
+// A scan for the best pair beats any queue on a short word.
+void Merges::apply_to_short(Buffer<WordToken>& tokens) const {
+  const auto size = static_cast<std::uint32_t>(tokens.size());
+  std::array<std::uint32_t, kShortWord> pairs;  // The rank above the position of the left token.
+  std::array<std::uint8_t, kShortWord + 1> previous;
+  std::array<std::uint8_t, kShortWord> next;
+  const auto ranked = [&](std::uint32_t i) {
+    return next[i] < size ? rank(tokens[i].id, tokens[next[i]].id) << 8U | i : UINT32_MAX;
+  };
+  for (std::uint32_t i = 0; i < size; ++i) {
+    previous[i + 1] = static_cast<std::uint8_t>(i);
+    next[i] = static_cast<std::uint8_t>(i + 1);
+    pairs[i] = ranked(i);
+  }
+  while (true) {
+    std::uint32_t best = UINT32_MAX;
+    for (std::uint32_t i = 0; i < size; ++i) best = std::min(best, pairs[i]);
+    if (best >> 8U >= kNoRank) break;
+    const auto i = static_cast<std::uint8_t>(best);
+    tokens[i].id = results_[best >> 8U];
+    pairs[next[i]] = UINT32_MAX;
+    next[i] = next[next[i]];
+    previous[next[i]] = i;
+    pairs[i] = ranked(i);
+    if (i > 0) pairs[previous[i]] = ranked(previous[i]);
+  }
+  keep_merged(tokens, [&](std::size_t i) -> std::size_t { return next[i]; });
+}
+
+void Merges::apply_to_long(Buffer<WordToken>& tokens, ModelScratch& scratch) const {
+  const auto size = static_cast<std::uint32_t>(tokens.size());
+  Buffer<ModelScratch::Link>& links = scratch.links;
+  links.resize(size + 1);
+  Tournament pairs(scratch.ranked_pairs, size);
+  const auto ranked = [&](std::uint32_t i) {
+    const std::uint32_t next = links[i].next;
+    const std::uint32_t found = next < size ? rank(tokens[i].id, tokens[next].id) : kNoRank;
+    return found == kNoRank ? UINT64_MAX : std::uint64_t{found} << 32U | i;
+  };
+  for (std::uint32_t i = 0; i < size; ++i) {
+    links[i] = {i - 1, i + 1};
+    pairs.leaf(i) = ranked(i);
+  }
+  pairs.build();
+  while (pairs.least() != UINT64_MAX) {
+    const auto i = static_cast<std::uint32_t>(pairs.least());
+    tokens[i].id = results_[pairs.least() >> 32U];
+    pairs.set(links[i].next, UINT64_MAX);
+    links[i].next = links[links[i].next].next;
+    links[links[i].next].previous = i;
+    if (i > 0) pairs.set(links[i].previous, ranked(links[i].previous));
+    pairs.set(i, ranked(i));
+  }
+  keep_merged(tokens, [&](std::size_t i) -> std::size_t { return links[i].next; });
+}
+
+}  // namespace tokserve

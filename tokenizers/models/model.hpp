@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "tokenizers/models/vocabulary.hpp"
+#include "tokenizers/support/buffer.hpp"
+#include "tokenizers/text/aligned_text.hpp"
+
+namespace tokserve {
+
+// A token, and the bytes of its word that it stands for.
+struct WordToken {
+  TokenId id;
+  Span span;
+};
+
+struct ModelScratch {
+  struct Link {
+    std::uint32_t previous;
+    std::uint32_t next;
+  };
+  struct Path {
+    double score;
+    std::uint32_t size;  // Of its last token, or 0 while there is no path.
+    TokenId id;
+  };
+
+  Buffer<Link> links;                  // BPE.
+  Buffer<std::uint64_t> ranked_pairs;  // BPE.
+  Buffer<Path> paths;                  // Unigram.
+
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept {
+    return links.allocated_bytes() + ranked_pairs.allocated_bytes() + paths.allocated_bytes();
+  }
+};
+
+// Turns one word into tokens. It is immutable.
+class Model {
+ public:
+  explicit Model(Vocabulary vocabulary) : vocabulary_(std::move(vocabulary)) {}
+  virtual ~Model() = default;
+
+  [[nodiscard]] virtual std::string_view family() const noexcept = 0;
+  [[nodiscard]] const Vocabulary& vocabulary() const noexcept { return vocabulary_; }
+  // The id of the first added token that the vocabulary lacks.
+  [[nodiscard]] virtual std::size_t first_added_id() const noexcept { return vocabulary_.size(); }
+
+  // `word` is not empty, and `tokens` is. Throws InputError if the word needs an unknown token
+  // that the model lacks.
+  virtual void encode(std::string_view word, ModelScratch& scratch,
+                      Buffer<WordToken>& tokens) const = 0;
+
+  // The id whose tokens are spelled as the text that they stand for, not as in the vocabulary.
+  [[nodiscard]] virtual std::optional<TokenId> id_spelled_by_text() const noexcept {
+    return std::nullopt;
+  }
+
+ protected:
+  [[nodiscard]] static TokenId unknown_or_throw(std::optional<TokenId> unknown) {
+    if (unknown) return *unknown;
+    throw InputError("a text needs an unknown token, which this model's vocabulary lacks", "text");
+  }
+
+ private:
+  Vocabulary vocabulary_;
+};
+
+using ModelPtr = std::unique_ptr<const Model>;
+
+}  // namespace tokserve

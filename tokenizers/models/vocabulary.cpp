@@ -1,0 +1,72 @@
+#include "tokenizers/models/vocabulary.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "tokenizers/errors.hpp"
+#include "tokenizers/support/hash.hpp"
+#include "tokenizers/support/messages.hpp"
+
+namespace tokserve {
+namespace {
+
+constexpr std::uint32_t kEntryBits = kIdLimit;
+
+std::uint32_t tag(std::uint64_t hash) noexcept {
+  return static_cast<std::uint32_t>(hash >> 32U) & ~kEntryBits;
+}
+
+}  // namespace
+
+void Vocabulary::add(std::string_view token, std::uint64_t id) {
+  if (id >= kIdLimit || ids_.size() >= kIdLimit) {
+    throw LoadError("the token " + in_quotes(token) + " has the id " + std::to_string(id) +
+                    ", but ids and their count must stay below " + std::to_string(kIdLimit));
+  }
+  const auto entry = static_cast<std::uint32_t>(ids_.size());
+  tokens_.push_back(token);
+  ids_.push_back(static_cast<TokenId>(id));
+  if (id >= entry_of_id_.size()) entry_of_id_.resize(id + 1, kNoEntry);
+  entry_of_id_[id] = entry;
+
+  if (2 * ids_.size() > slots_.size()) {
+    slots_.assign(std::max<std::size_t>(64, 2 * slots_.size()), kNoEntry);
+    distinct_ = 0;
+    for (std::uint32_t earlier = 0; earlier < entry; ++earlier) index(earlier);
+  }
+  index(entry);
+}
+
+void Vocabulary::index(std::uint32_t entry) {
+  const std::uint64_t hash = hash_bytes(tokens_[entry]);
+  std::uint32_t& slot = slots_[slot_for(tokens_[entry], hash)];
+  if (slot == kNoEntry) ++distinct_;
+  slot = tag(hash) | entry;
+}
+
+std::size_t Vocabulary::slot_for(std::string_view token, std::uint64_t hash) const noexcept {
+  const std::size_t mask = slots_.size() - 1;
+  for (std::size_t i = hash & mask;; i = (i + 1) & mask) {
+    const std::uint32_t slot = slots_[i];
+    if (slot == kNoEntry ||
+        ((slot & ~kEntryBits) == tag(hash) && tokens_[slot & kEntryBits] == token)) {
+      return i;
+    }
+  }
+}
+
+Trie Vocabulary::trie() const {
+  std::vector<Trie::Entry> entries;
+  entries.reserve(ids_.size());
+  for_each([&entries](std::string_view token, TokenId id) { entries.push_back({token, id}); });
+  return Trie(std::move(entries));
+}
+
+std::optional<TokenId> Vocabulary::find(std::string_view token) const noexcept {
+  if (slots_.empty()) return std::nullopt;
+  const std::uint32_t slot = slots_[slot_for(token, hash_bytes(token))];
+  if (slot == kNoEntry) return std::nullopt;
+  return ids_[slot & kEntryBits];
+}
+
+}  // namespace tokserve

@@ -1,0 +1,78 @@
+#include "tokenizers/models/word_models.hpp"
+
+#include "tokenizers/support/trie.hpp"
+
+namespace tokserve {
+namespace {
+
+class WordLevel final : public Model {
+ public:
+  WordLevel(Vocabulary words, std::string_view unknown)
+      : Model(std::move(words)), unknown_(vocabulary().find(unknown)) {}
+
+  [[nodiscard]] std::string_view family() const noexcept override { return "WordLevel"; }
+
+  void encode(std::string_view word, ModelScratch& /*scratch*/,
+              Buffer<WordToken>& tokens) const override {
+    const auto id = vocabulary().find(word);
+    tokens.push_back({id ? *id : unknown_or_throw(unknown_), Span::of(0, word.size())});
+  }
+
+ private:
+  std::optional<TokenId> unknown_;
+};
+
+class WordPiece final : public Model {
+ public:
+  WordPiece(Vocabulary pieces, std::string_view unknown, std::string_view continuing_prefix,
+            std::size_t max_word_characters)
+      : Model(std::move(pieces)),
+        trie_(vocabulary().trie()),
+        continuing_(trie_.walk(continuing_prefix)),
+        unknown_(vocabulary().find(unknown)),
+        max_word_characters_(max_word_characters) {}
+
+  [[nodiscard]] std::string_view family() const noexcept override { return "WordPiece"; }
+
+  void encode(std::string_view word, ModelScratch& /*scratch*/,
+              Buffer<WordToken>& tokens) const override {
+    const bool too_long =
+        word.size() > max_word_characters_ && utf8::count(word) > max_word_characters_;
+    if (too_long || !split_greedily(word, tokens)) {
+      tokens.clear();
+      tokens.push_back({unknown_or_throw(unknown_), Span::of(0, word.size())});
+    }
+  }
+
+ private:
+  bool split_greedily(std::string_view word, Buffer<WordToken>& tokens) const {
+    std::optional<Trie::Node> root = Trie::kRoot;
+    for (std::size_t begin = 0; begin < word.size(); root = continuing_) {
+      if (!root) return false;
+      const Trie::Match piece = trie_.longest_prefix(word.substr(begin), *root);
+      if (piece.size == 0) return false;
+      tokens.push_back({piece.value, Span::of(begin, begin + piece.size)});
+      begin += piece.size;
+    }
+    return true;
+  }
+
+  Trie trie_;
+  std::optional<Trie::Node> continuing_;
+  std::optional<TokenId> unknown_;
+  std::size_t max_word_characters_;
+};
+
+}  // namespace
+
+ModelPtr make_word_level(Vocabulary vocabulary, std::string_view unknown) {
+  return std::make_unique<WordLevel>(std::move(vocabulary), unknown);
+}
+
+ModelPtr make_word_piece(Vocabulary vocabulary, std::string_view unknown,
+                         std::string_view continuing_prefix, std::size_t max_word_characters) {
+  return std::make_unique<WordPiece>(std::move(vocabulary), unknown, continuing_prefix,
+                                     max_word_characters);
+}
+
+}  // namespace tokserve
