@@ -10,8 +10,8 @@ add_subdirectory(config)
 add_subdirectory(core/sources)
 add_subdirectory(core)
 add_subdirectory(server)
-add_subdirectory(cli EXCLUDE_FROM_ALL)  # It links once the engine has its sources.
-add_subdirectory(loadtest EXCLUDE_FROM_ALL)  # As cli.
+add_subdirectory(cli)
+add_subdirectory(loadtest)
 
 if(TOKSERVE_BUILD_TESTS)
   enable_testing()

@@ -1,2 +1,74 @@
-add_library(tokserve_tokenizers INTERFACE)
-target_include_directories(tokserve_tokenizers INTERFACE ${PROJECT_SOURCE_DIR})
+find_package(ICU REQUIRED COMPONENTS uc)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
+
+add_library(tokserve_tokenizers STATIC
+  added_tokens/added_tokens.cpp
+  added_tokens/token_finder.cpp
+  batch_encoder.cpp
+  decoders/decoder.cpp
+  encoded_batch.cpp
+  encoding/block_encoder.cpp
+  encoding/cuts.cpp
+  encoding/offsets.cpp
+  encoding/row_maker.cpp
+  encoding/sequence_encoder.cpp
+  encoding/truncation.cpp
+  encoding/word_encoder.cpp
+  encoding/word_table.cpp
+  formats/components.cpp
+  formats/config_files.cpp
+  formats/json_document.cpp
+  formats/json_node.cpp
+  formats/load_tokenizer.cpp
+  formats/model_files.cpp
+  formats/plan.cpp
+  formats/read_decoder.cpp
+  formats/read_model.cpp
+  formats/read_normalizer.cpp
+  formats/read_post_processor.cpp
+  formats/read_pre_tokenizer.cpp
+  formats/resolve_config.cpp
+  formats/score.cpp
+  models/bpe.cpp
+  models/bpe_cuts.cpp
+  models/merges.cpp
+  models/unigram.cpp
+  models/vocabulary.cpp
+  models/word_models.cpp
+  normalizers/bert.cpp
+  normalizers/character_map.cpp
+  normalizers/charsmap.cpp
+  normalizers/edits.cpp
+  normalizers/precompiled.cpp
+  normalizers/unicode_form.cpp
+  patterns/regex_alphabet.cpp
+  patterns/regex_pattern.cpp
+  patterns/regex_source.cpp
+  patterns/regex_translator.cpp
+  patterns/simple_patterns.cpp
+  post_processors/post_processor.cpp
+  pre_tokenizers/class_splitter.cpp
+  pre_tokenizers/rewriters.cpp
+  pre_tokenizers/split.cpp
+  pre_tokenizers/word_rules.cpp
+  pre_tokenizers/word_rules_avx2.cpp
+  pre_tokenizers/word_splitter.cpp
+  scratch.cpp
+  simd/ascii_map.cpp
+  simd/byte_set.cpp
+  simd/kernel.cpp
+  support/pages.cpp
+  support/trie.cpp
+  tokenizer.cpp
+  tokens.cpp
+  unicode/code_point_set.cpp
+  unicode/graphemes.cpp
+  unicode/normalization_data.cpp
+  unicode/properties.cpp
+  unicode/utf8.cpp
+  word_cache.cpp
+)
+target_include_directories(tokserve_tokenizers PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(tokserve_tokenizers PRIVATE ICU::uc nlohmann_json::nlohmann_json PkgConfig::PCRE2)

@@ -73,6 +73,7 @@ class EncodedBatch {
 
  private:
   friend class BatchEncoder;
+  friend class RowMaker;
 
   [[nodiscard]] std::size_t unpadded_length(const Row& row) const noexcept;
   [[nodiscard]] Run padding_run(std::size_t size) const noexcept;

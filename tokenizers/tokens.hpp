@@ -33,6 +33,12 @@ struct Tokens {
 
   [[nodiscard]] std::size_t size() const noexcept { return ids.size(); }
   [[nodiscard]] std::size_t allocated_bytes() const noexcept;
+  void clear() noexcept {
+    ids.clear();
+    offsets.clear();
+    word_ids.clear();
+    spellings.clear();
+  }
   // Removes the tokens in [begin, end).
   void erase(std::size_t begin, std::size_t end);
 };

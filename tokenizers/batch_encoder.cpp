@@ -1,0 +1,137 @@
+#include "tokenizers/batch_encoder.hpp"
+
+#include <algorithm>
+
+#include "tokenizers/encoding/row_maker.hpp"
+#include "tokenizers/encoding/sequence_encoder.hpp"
+
+namespace tokserve {
+
+// Each sample goes through its first sequence, its second, and then its rows.
+struct BatchEncoder::Progress {
+  // A block or a row is as much work as this many bytes of text, however small it is.
+  static constexpr std::size_t kLeastWork = 24;
+
+  const BatchInput* input = nullptr;
+  EncodeOptions options;
+  std::size_t next_sample = 0;
+
+  bool is_encoding = false;
+  EncodedSample sample;
+  std::size_t first_token = 0;
+  std::size_t wanted = 0;  // Of each sequence's tokens.
+  bool stopped_early = false;
+  std::size_t side = 0;
+  SequenceEncoder sequence;
+  RowMaker rows;
+
+  void start_sample(const EncodeContext& context, const Truncation& truncation) {
+    const BatchInput::Sample& next = input->samples[next_sample];
+    const auto texts = [this](BatchInput::Sequence range) {
+      return std::span(input->texts).subspan(range.begin, range.count);
+    };
+    sample = {static_cast<std::uint32_t>(next_sample++),
+              next.second.has_value(),
+              input->pre_split,
+              {texts(next.first), texts(next.second.value_or(BatchInput::Sequence{}))},
+              {}};
+    first_token = context.tokens.size();
+    wanted = SequenceEncoder::kAll;
+    if (truncation.strategy != Truncation::Strategy::kNone && !truncation.keep_overflow) {
+      const Layout& layout =
+          context.pipeline.post_processor.layout(sample.is_pair, options.add_special_tokens);
+      // One more than fits shows that the text is cut.
+      wanted =
+          std::min(room_for_text(truncation, layout.special_count), SequenceEncoder::kAll - 1) + 1;
+    }
+    stopped_early = false;
+    is_encoding = true;
+    start_sequence(0, truncation);
+  }
+
+  void start_sequence(std::size_t which, const Truncation& truncation) {
+    side = which;
+    sequence.start(sample.texts[side], input->pre_split, sequence_begin(), wanted, truncation.side);
+  }
+
+  [[nodiscard]] std::size_t sequence_begin() const noexcept {
+    return first_token + (side == 0 ? 0 : sample.lengths[0]);
+  }
+
+  // With two sequences that are both too long, an odd place goes to the one that is longer in full.
+  [[nodiscard]] bool needs_full_lengths(const Truncation& truncation) const noexcept {
+    return stopped_early && truncation.strategy == Truncation::Strategy::kLongestFirst &&
+           std::ranges::min(sample.lengths) >= wanted && (wanted - 1) % 2 == 1;
+  }
+
+  void finish_sequence(const Truncation& truncation, EncodedBatch& batch) {
+    sample.lengths[side] = batch.tokens_.size() - sequence_begin();
+    stopped_early = stopped_early || sequence.stopped_early();
+    if (side == 0 && sample.is_pair) {
+      start_sequence(1, truncation);
+    } else if (needs_full_lengths(truncation)) {
+      batch.tokens_.erase(first_token, batch.tokens_.size());
+      wanted = SequenceEncoder::kAll;
+      start_sequence(0, truncation);
+    } else {
+      is_encoding = false;
+      rows.add_sample(sample, truncation, batch);
+    }
+  }
+};
+
+BatchEncoder::BatchEncoder() = default;
+BatchEncoder::BatchEncoder(BatchEncoder&&) noexcept = default;
+BatchEncoder& BatchEncoder::operator=(BatchEncoder&&) noexcept = default;
+BatchEncoder::~BatchEncoder() = default;
+
+void BatchEncoder::start(const Tokenizer& tokenizer, const BatchInput& input,
+                         const EncodeOptions& options) {
+  if (!progress_) progress_ = std::make_unique<Progress>();
+  progress_->input = &input;
+  progress_->options = options;
+  progress_->next_sample = 0;
+  progress_->is_encoding = false;
+  progress_->rows.start(tokenizer, options, result_);
+}
+
+bool BatchEncoder::step(const StepResources& resources, std::size_t bytes) {
+  Progress& progress = *progress_;
+  const EncodeOptions& options = progress.options;
+  const Pipeline& pipeline = result_.tokenizer_->pipeline();
+  const bool tracks = options.offsets || options.word_ids || options.token_strings;
+  const bool spells =
+      options.token_strings || (options.offsets && pipeline.post_processor.trims_offsets());
+  const EncodeContext context{pipeline,
+                              options,
+                              tracks,
+                              spells,
+                              resources.scratch.workspace(),
+                              resources.cache.table(tracks),
+                              result_.tokens_};
+  bytes = std::max<std::size_t>(bytes, 1);
+  for (std::size_t work = 0;;) {
+    if (progress.is_encoding && progress.sequence.is_done()) {
+      progress.finish_sequence(resources.truncation, result_);
+    } else if (progress.is_encoding) {
+      if (work >= bytes) return false;
+      work += progress.sequence.advance(context, bytes) + Progress::kLeastWork;
+    } else if (progress.rows.has_rows()) {
+      if (work >= bytes) return false;
+      progress.rows.add_row(result_);
+      work += Progress::kLeastWork;
+    } else if (progress.next_sample < progress.input->samples.size()) {
+      progress.start_sample(context, resources.truncation);
+    } else {
+      progress.rows.finish(resources.padding, result_);
+      return true;
+    }
+  }
+}
+
+std::size_t BatchEncoder::allocated_bytes() const noexcept {
+  return result_.tokens_.allocated_bytes() + result_.rows_.allocated_bytes() +
+         (progress_ ? progress_->rows.allocated_bytes() : 0);
+}
+
+}  // namespace tokserve

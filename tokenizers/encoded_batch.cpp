@@ -1,0 +1,55 @@
+#include "tokenizers/encoded_batch.hpp"
+
+#include <algorithm>
+
+#include "tokenizers/pipeline.hpp"
+
+namespace tokserve {
+
+std::string_view EncodedBatch::token_string(std::size_t index) const {
+  const auto spelling =
+      std::ranges::lower_bound(tokens_.spellings, index, {}, &Tokens::Spelling::index);
+  if (spelling != tokens_.spellings.end() && spelling->index == index) return spelling->text;
+  return tokenizer_->pipeline().token(tokens_.ids[index]).value_or("");
+}
+
+std::size_t EncodedBatch::length(const Row& row) const noexcept {
+  return std::max(unpadded_length(row), padded_length_);
+}
+
+std::size_t EncodedBatch::unpadded_length(const Row& row) const noexcept {
+  std::size_t length = 0;
+  for (const Layout::Item& item : layouts_[row.is_pair ? 1 : 0]->items) {
+    length += item.input ? row.windows[*item.input].size : 1;
+  }
+  return length;
+}
+
+Run EncodedBatch::padding_run(std::size_t size) const noexcept {
+  Run run;
+  run.kind = Run::Kind::kPadding;
+  run.size = size;
+  run.id = padding_.id;
+  run.token = tokenizer_->id_to_token(padding_.id).value_or("");
+  return run;
+}
+
+Run EncodedBatch::item_run(const Row& row, const Layout::Item& item) noexcept {
+  Run run;
+  run.type_id = item.type_id;
+  run.sequence_id = item.sequence_id;
+  if (item.input) {
+    const Window& window = row.windows[*item.input];
+    run.size = window.size;
+    run.begin = window.begin;
+    run.first_offset = window.first_offset;
+  } else {
+    run.kind = Run::Kind::kSpecial;
+    run.size = 1;
+    run.id = item.id;
+    run.token = item.token;
+  }
+  return run;
+}
+
+}  // namespace tokserve

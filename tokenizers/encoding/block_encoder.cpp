@@ -1,0 +1,161 @@
+#include "tokenizers/encoding/block_encoder.hpp"
+
+#include <span>
+
+#include "tokenizers/encoding/word_encoder.hpp"
+
+namespace tokserve {
+namespace {
+
+// Takes one block through the stages, down to its words.
+class BlockEncoder {
+ public:
+  BlockEncoder(const EncodeContext& context, const TextCursor& start)
+      : context_(context),
+        pipeline_(context.pipeline),
+        workspace_(context.workspace),
+        start_(start),
+        words_(start.words) {
+    call_.track_origins = context.tracks || (pipeline_.looks_at_origins && start.cut.position == 0);
+    call_.add_prefix_space = context.options.add_prefix_space;
+  }
+
+  // Gives false if the block's end proves to be no safe cut after all, and its tokens are wrong.
+  bool encode(std::string_view text, std::size_t end) {
+    const std::size_t begin = start_.cut.position;
+    const TextView block = workspace_.block.hold(text.substr(begin, end - begin));
+    if (begin == 0) call_.first_char_bytes = utf8::size_from_lead(text[0]);
+
+    split_segments(pipeline_.added_tokens->in_raw_text(), block, workspace_.raw_segments);
+    for (const auto [span, token] : workspace_.raw_segments) {
+      if (token != nullptr) {
+        add_token(*token, block.slice(span));
+        continue;
+      }
+      const Edges edges{begin == 0 || span.begin > 0,
+                        end == text.size() || span.end < block.size()};
+      const Normalized normalized = normalize(pipeline_.normalizers, block.slice(span), edges,
+                                              call_.track_origins, workspace_.normalized);
+      if (normalized.drifted && !edges.end) return false;
+      add_normalized(normalized.text, !edges.start);
+    }
+    return true;
+  }
+
+  [[nodiscard]] std::uint32_t words() const noexcept { return words_; }
+
+ private:
+  void split_segments(const TokenFinder& finder, const TextView& text,
+                      Buffer<Segment>& segments) const {
+    finder.split(text.bytes, context_.options.split_special_tokens, segments);
+  }
+
+  void add_normalized(const TextView& text, bool follows_cut) {
+    split_segments(pipeline_.added_tokens->in_normalized_text(), text,
+                   workspace_.normalized_segments);
+    for (const auto [span, token] : workspace_.normalized_segments) {
+      if (token != nullptr) {
+        add_token(*token, text.slice(span));
+      } else {
+        add_text(text.slice(span), follows_cut && span.begin == 0 ? start_.cut : Cut{});
+      }
+    }
+  }
+
+  void add_token(const AddedToken& token, const TextView& text) {
+    Tokens& tokens = context_.tokens;
+    if (context_.spells && pipeline_.token(token.id) != text.bytes) {
+      tokens.spellings.push_back({tokens.size(), std::string(text.bytes)});
+    }
+    tokens.ids.push_back(token.id);
+    if (!context_.tracks) return;
+    tokens.offsets.push_back({text.origin(0), text.origin(text.size() - 1)});
+    tokens.word_ids.push_back(words_++);
+  }
+
+  void add_text(const TextView& text, const Cut& cut_before) {
+    Pieces& pieces = workspace_.block_pieces;
+    pieces.start(text);
+    for (std::size_t i = 0; i < pipeline_.block_stages.size(); ++i) {
+      call_.continues_piece = i < cut_before.continued_stages;
+      pipeline_.block_stages[i]->apply(pieces, call_);
+    }
+    if (!pipeline_.bpe_cuts) {
+      add_words(pieces.text, pieces.spans, false);
+      return;
+    }
+    if (cut_before.continues_word) --words_;
+    for (const Span word : pieces.spans) {
+      workspace_.parts.clear();
+      pipeline_.bpe_cuts->split(pieces.text.bytes, word, workspace_.parts);
+      add_words(pieces.text, workspace_.parts, true);
+    }
+  }
+
+  void add_words(const TextView& text, std::span<const Span> words, bool are_parts) {
+    if (context_.tracks) {
+      words_ = append_tracked(context_, text, words, words_, are_parts);
+    } else {
+      append_ids(context_, text, words);
+    }
+  }
+
+  const EncodeContext& context_;
+  const Pipeline& pipeline_;
+  Workspace& workspace_;
+  const TextCursor& start_;
+  PreTokenizerCall call_;
+  std::uint32_t words_;
+};
+
+// Turns the origins of each token's first and last byte into a range of characters.
+template <typename CharacterAt>
+void resolve_origins(std::span<Offset> offsets, CharacterAt character_at) {
+  for (Offset& offset : offsets) {
+    offset = {character_at(offset.start & ~kEmptyOrigin),
+              character_at(offset.end & ~kEmptyOrigin) + (offset.end < kEmptyOrigin ? 1 : 0)};
+  }
+}
+
+// Returns the count of characters up to the block's end.
+std::uint32_t resolve_origins(std::span<Offset> offsets, std::string_view block,
+                              std::uint32_t characters, Buffer<std::uint32_t>& table) {
+  if (utf8::is_ascii(block)) {
+    resolve_origins(offsets, [characters](Origin origin) { return characters + origin; });
+    return characters + static_cast<std::uint32_t>(block.size());
+  }
+  table.resize(block.size());
+  std::uint32_t* const character_at = table.data();
+  for (std::size_t i = 0; i < block.size(); ++i) {
+    characters += utf8::is_continuation(block[i]) ? 0 : 1;
+    character_at[i] = characters - 1;
+  }
+  resolve_origins(offsets, [character_at](Origin origin) { return character_at[origin]; });
+  return characters;
+}
+
+}  // namespace
+
+void encode_block(const EncodeContext& context, std::string_view text, std::size_t bytes,
+                  TextCursor& cursor) {
+  const std::size_t begin = cursor.cut.position;
+  const std::size_t first_token = context.tokens.size();
+  // A short rest is not worth a cut.
+  const bool is_last = text.size() - begin <= bytes + bytes / 4;
+  for (Cut end = is_last ? Cut{text.size()} : find_cut(context.pipeline, text, begin + bytes);;
+       end = {text.size()}) {
+    BlockEncoder encoder(context, cursor);
+    if (encoder.encode(text, end.position)) {
+      cursor.words = encoder.words();
+      cursor.cut = end;
+      break;
+    }
+    context.tokens.erase(first_token, context.tokens.size());
+  }
+  if (!context.tracks) return;
+  cursor.characters = resolve_origins(std::span(context.tokens.offsets).subspan(first_token),
+                                      text.substr(begin, cursor.cut.position - begin),
+                                      cursor.characters, context.workspace.character_at);
+}
+
+}  // namespace tokserve

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "tokenizers/encoding/context.hpp"
+#include "tokenizers/encoding/cuts.hpp"
+
+namespace tokserve {
+
+// How far the encoding of a text has come. The counts are kept only if the context tracks.
+struct TextCursor {
+  Cut cut;
+  std::uint32_t characters = 0;
+  std::uint32_t words = 0;
+};
+
+// Appends the tokens of the text from the cursor to the first safe cut about `bytes` later, with
+// offsets in characters, and moves the cursor there.
+void encode_block(const EncodeContext& context, std::string_view text, std::size_t bytes,
+                  TextCursor& cursor);
+
+}  // namespace tokserve

@@ -1,0 +1,79 @@
+#include "tokenizers/encoding/sequence_encoder.hpp"
+
+#include <algorithm>
+
+namespace tokserve {
+namespace {
+
+// Small enough that a block's scratch stays in the processor's cache.
+constexpr std::size_t kBlockBytes = 32768;
+
+// A generous guess at the text that makes so many tokens.
+std::size_t bytes_for(std::size_t tokens) noexcept {
+  return 256 + 5 * std::min<std::size_t>(tokens, UINT32_MAX);
+}
+
+}  // namespace
+
+void SequenceEncoder::start(std::span<const std::string_view> texts, bool pre_split,
+                            std::size_t first_token, std::size_t wanted, Side side) noexcept {
+  *this = {};
+  texts_ = texts;
+  pre_split_ = pre_split;
+  first_token_ = first_token;
+  wanted_ = wanted;
+  side_ = side;
+}
+
+std::size_t SequenceEncoder::advance(const EncodeContext& context, std::size_t bytes) {
+  Tokens& tokens = context.tokens;
+  const std::string_view text = texts_[text_];
+  if (side_ == Side::kRight) {
+    bytes = std::min(bytes, bytes_for(wanted_ - (tokens.size() - first_token_)));
+  } else if (cursor_.cut.position == 0 && !pre_split_ && !context.tracks) {
+    begin_at_tail(context);  // Offsets and word ids count from the start, so they need it all.
+  }
+
+  const std::size_t begin = cursor_.cut.position;
+  const std::size_t first_new = tokens.size();
+  if (!text.empty()) encode_block(context, text, std::min(bytes, kBlockBytes), cursor_);
+  const std::size_t taken = cursor_.cut.position - begin;
+  if (pre_split_ && context.tracks) {
+    std::fill(tokens.word_ids.begin() + first_new, tokens.word_ids.end(),
+              static_cast<std::uint32_t>(text_));
+  }
+
+  if (cursor_.cut.position == text.size()) finish_text(context);
+  if (side_ == Side::kRight && !is_done() && tokens.size() - first_token_ >= wanted_) {
+    stopped_early_ = true;
+    text_ = texts_.size();
+  }
+  return taken;
+}
+
+void SequenceEncoder::begin_at_tail(const EncodeContext& context) {
+  const std::string_view text = texts_[text_];
+  tail_bytes_ = std::max(4 * tail_bytes_, bytes_for(wanted_));
+  for (; tail_bytes_ < text.size() / 2; tail_bytes_ *= 4) {
+    const Cut cut = find_cut(context.pipeline, text, text.size() - tail_bytes_);
+    if (cut.position == text.size()) continue;
+    // Origins that drift from the text's start could reach any cut.
+    if (context.pipeline.looks_at_origins) break;
+    cursor_.cut = cut;
+    stopped_early_ = true;
+    return;
+  }
+}
+
+void SequenceEncoder::finish_text(const EncodeContext& context) {
+  cursor_ = {};
+  if (stopped_early_ && context.tokens.size() - first_token_ < wanted_) {
+    // The tail had too few tokens, so the next block starts a longer one.
+    context.tokens.erase(first_token_, context.tokens.size());
+    stopped_early_ = false;
+  } else {
+    ++text_;
+  }
+}
+
+}  // namespace tokserve

@@ -1,0 +1,89 @@
+#include "tokenizers/formats/plan.hpp"
+
+#include <algorithm>
+
+#include "tokenizers/pre_tokenizers/rewriters.hpp"
+
+namespace tokserve {
+namespace {
+
+using Role = Stage::Role;
+
+// SentencePiece-style files respell spaces as their last normalizer, and have no words. As a
+// stage, the respelling can wait until the cache has missed.
+void defer_space_marker(EncodingParts& parts) {
+  const auto marker = parts.normalizer.final_space_marker;
+  const auto finds_nothing = [](const Stage& stage) { return stage.role == Role::kSplitAtSpaces; };
+  if (!marker || *marker == ' ' || !std::ranges::all_of(parts.stages, finds_nothing) ||
+      std::ranges::any_of(parts.added_tokens, &AddedToken::normalized)) {
+    return;
+  }
+  parts.normalizer.steps.pop_back();
+  parts.stages.clear();
+  parts.stages.push_back({make_space_marker(*marker), Role::kSpaceMarker, *marker});
+}
+
+// How many stages it takes to split a text into words, if any do.
+std::optional<std::size_t> stages_to_words(const std::vector<Stage>& stages) {
+  char32_t before = 'a';
+  char32_t after = ' ';
+  for (std::size_t i = 0; i < stages.size(); ++i) {
+    if (stages[i].code->seam(before, after) == Seam::kSplits) return i + 1;
+  }
+  return std::nullopt;
+}
+
+// The cache stands after the first stage that makes words; failing that, before the first that
+// respells. A stage that looks at a piece's place in the text cannot be behind it.
+std::size_t stages_before_cache(const std::vector<Stage>& stages) {
+  const auto respells = [](const Stage& stage) {
+    return stage.role == Role::kSpaceMarker || stage.role == Role::kByteSpeller;
+  };
+  std::size_t count = stages_to_words(stages).value_or(
+      static_cast<std::size_t>(std::ranges::find_if(stages, respells) - stages.begin()));
+  for (std::size_t i = count; i < stages.size(); ++i) {
+    if (stages[i].role == Role::kPrefixAtStart) count = i + 1;
+  }
+  return count;
+}
+
+ModelPtr plan_bpe(BpeDefinition bpe, std::vector<Stage>& stages, Pipeline& pipeline) {
+  if (!stages.empty() && stages.back().role == Role::kByteSpeller && can_take_bytes(bpe)) {
+    stages.pop_back();
+    return make_byte_bpe(std::move(bpe));
+  }
+  const std::size_t word_stages = stages.size() - stages_before_cache(stages);
+  const bool only_respells_spaces = word_stages == 1 && stages.back().role == Role::kSpaceMarker;
+  if (!stages_to_words(stages) && (word_stages == 0 || only_respells_spaces)) {
+    pipeline.bpe_cuts = BpeCuts::find(bpe, only_respells_spaces ? stages.back().marker : U' ');
+  }
+  return make_bpe(std::move(bpe));
+}
+
+}  // namespace
+
+void plan_encoding(EncodingParts parts, const LoadOptions& options, Pipeline& pipeline) {
+  if (options.tuned) defer_space_marker(parts);
+  std::vector<Stage>& stages = parts.stages;
+  if (auto* bpe = std::get_if<BpeDefinition>(&parts.model)) {
+    pipeline.model =
+        options.tuned ? plan_bpe(std::move(*bpe), stages, pipeline) : make_bpe(std::move(*bpe));
+  } else {
+    pipeline.model = std::get<ModelPtr>(std::move(parts.model));
+  }
+
+  pipeline.normalizers = std::move(parts.normalizer.steps);
+  const std::size_t block_stages = options.tuned ? stages_before_cache(stages) : stages.size();
+  for (std::size_t i = 0; i < stages.size(); ++i) {
+    const bool text_may_have_moved = i > 0 || !pipeline.normalizers.empty();
+    if (stages[i].role == Role::kPrefixAtStart && text_may_have_moved)
+      pipeline.looks_at_origins = true;
+    (i < block_stages ? pipeline.block_stages : pipeline.word_stages)
+        .push_back(std::move(stages[i].code));
+  }
+  pipeline.walks_in_blocks = options.tuned;
+  pipeline.added_tokens = std::make_unique<AddedTokens>(
+      std::move(parts.added_tokens), *pipeline.model, pipeline.normalizers, options.kernel);
+}
+
+}  // namespace tokserve

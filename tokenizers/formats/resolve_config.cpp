@@ -1,0 +1,108 @@
+#include <algorithm>
+
+#include "tokenizers/formats/config_files.hpp"
+
+namespace tokserve {
+namespace {
+
+bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+std::optional<Side> stored_side(const JsonNode& stored) {
+  const JsonNode direction = stored["direction"];
+  if (!direction) return std::nullopt;
+  return direction.one_of<Side>({{"Left", Side::kLeft}, {"Right", Side::kRight}});
+}
+
+std::optional<std::string> find_pad_token(const ConfigFiles& config, const JsonNode& root,
+                                          const Pipeline& pipeline) {
+  if (auto named = config.named_token("pad_token")) return named;
+  if (std::string stored = root["padding"]["pad_token"].string_or(""); !stored.empty())
+    return stored;
+  for (const std::string_view spelling : {"[PAD]", "<pad>"}) {
+    if (pipeline.added_tokens->find(spelling) != nullptr) return std::string(spelling);
+  }
+  return std::nullopt;
+}
+
+// The first component of a type: the node itself, or one in its Sequence.
+JsonNode find_component(const JsonNode& node, std::string_view list_key, std::string_view type) {
+  if (node["type"].string_or("") == type) return node;
+  if (!node[list_key]) return {};
+  for (const JsonNode& inner : node[list_key].elements()) {
+    if (JsonNode found = find_component(inner, list_key, type)) return found;
+  }
+  return {};
+}
+
+// Whether the file puts a space before the text, and whether also after each added token.
+struct PrefixBehavior {
+  std::optional<bool> adds_space;
+  std::optional<bool> is_legacy;
+};
+
+PrefixBehavior prefix_behavior(const JsonNode& root) {
+  if (const JsonNode metaspace =
+          find_component(root["pre_tokenizer"], "pretokenizers", "Metaspace")) {
+    const PrependScheme scheme = read_prepend_scheme(metaspace);
+    if (scheme == PrependScheme::kNever) return {false, std::nullopt};
+    return {true, scheme == PrependScheme::kAlways};
+  }
+  if (find_component(root["normalizer"], "normalizers", "Prepend")) return {true, true};
+  if (const JsonNode byte_level =
+          find_component(root["pre_tokenizer"], "pretokenizers", "ByteLevel")) {
+    return {byte_level["add_prefix_space"].boolean(), std::nullopt};
+  }
+  return {};
+}
+
+std::vector<std::string> disagreements(const ConfigFiles& config, const JsonNode& root,
+                                       const Pipeline& pipeline) {
+  std::string found;
+  const auto compare = [&found](std::string_view key, std::optional<bool> in_config,
+                                std::optional<bool> in_file) {
+    if (!in_config || !in_file || *in_config == *in_file) return;
+    found.append(found.empty() ? "" : ", ")
+        .append(key)
+        .append(*in_config ? " is true" : " is false");
+  };
+  const std::vector<Layout::Item>& items = pipeline.post_processor.layout(false, true).items;
+  compare("add_bos_token", config.add_bos_token, !items.empty() && !items.front().input);
+  compare("add_eos_token", config.add_eos_token, !items.empty() && !items.back().input);
+  const PrefixBehavior prefix = prefix_behavior(root);
+  compare("add_prefix_space", config.add_prefix_space, prefix.adds_space);
+  compare("legacy", config.legacy, prefix.is_legacy);
+  if (found.empty()) return {};
+  return {"in tokenizer_config.json " + found +
+          ", but tokenizer.json does otherwise and is followed; AutoTokenizer may give other ids"};
+}
+
+}  // namespace
+
+ModelConfig resolve_config(const ConfigFiles& config, const JsonNode& root,
+                           const Pipeline& pipeline) {
+  const std::string& model_class = config.model_class;
+  const bool pads_left = is_one_of(model_class, {"llama", "codellama", "gemma", "cohere", "xlnet"});
+  ModelConfig resolved;
+  resolved.model_max_length = config.model_max_length;
+  resolved.truncation_side =
+      config.truncation_side.value_or(stored_side(root["truncation"]).value_or(Side::kRight));
+  resolved.padding_side = config.padding_side.value_or(
+      stored_side(root["padding"]).value_or(pads_left ? Side::kLeft : Side::kRight));
+  resolved.pad_token = find_pad_token(config, root, pipeline);
+  resolved.split_special_tokens = config.split_special_tokens;
+  if (const auto& names = config.model_input_names) {
+    resolved.return_attention_mask = std::ranges::count(*names, "attention_mask") > 0;
+    resolved.return_token_type_ids = std::ranges::count(*names, "token_type_ids") > 0;
+  } else {
+    resolved.return_token_type_ids = is_one_of(model_class, {"deberta", "debertav2", "fnet"}) ||
+                                     (pipeline.model->family() == "WordPiece" &&
+                                      !is_one_of(model_class, {"distilbert", "mpnet"}));
+  }
+  resolved.named_tokens = config.named_tokens;
+  resolved.warnings = disagreements(config, root, pipeline);
+  return resolved;
+}
+
+}  // namespace tokserve

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "tokenizers/added_tokens/added_tokens.hpp"
+#include "tokenizers/decoders/decoder.hpp"
+#include "tokenizers/models/bpe_cuts.hpp"
+#include "tokenizers/models/model.hpp"
+#include "tokenizers/normalizers/normalizer.hpp"
+#include "tokenizers/post_processors/post_processor.hpp"
+#include "tokenizers/pre_tokenizers/pre_tokenizer.hpp"
+
+namespace tokserve {
+
+// The stages of a tokenizer, in the order that text passes them.
+struct Pipeline {
+  std::unique_ptr<const AddedTokens> added_tokens;
+  Normalizers normalizers;
+  PreTokenizers block_stages;  // They split a block into the words that the cache is asked for.
+  std::optional<BpeCuts> bpe_cuts;  // It makes such words where those stages do not.
+  PreTokenizers word_stages;        // They and the model run only on words that the cache lacks.
+  ModelPtr model;
+  PostProcessor post_processor{{}};
+  std::vector<Decoder> decoders;
+
+  bool accepts_prefix_space = false;
+  bool looks_at_origins = false;  // Even ids depend on which text came from the first character.
+  bool walks_in_blocks = true;
+
+  // The string that encoding reports for an id.
+  [[nodiscard]] std::optional<std::string_view> token(TokenId id) const noexcept {
+    if (const auto token = model->vocabulary().token(id)) return token;
+    if (const AddedToken* added = added_tokens->find(id)) return added->content;
+    return std::nullopt;
+  }
+};
+
+}  // namespace tokserve

@@ -1,0 +1,34 @@
+#include "tokenizers/tokens.hpp"
+
+#include <algorithm>
+
+namespace tokserve {
+namespace {
+
+template <typename T>
+void erase_from(Buffer<T>& values, std::size_t begin, std::size_t end) {
+  if (!values.empty())
+    values.set_end(std::copy(values.begin() + end, values.end(), values.begin() + begin));
+}
+
+}  // namespace
+
+std::size_t Tokens::allocated_bytes() const noexcept {
+  return ids.allocated_bytes() + offsets.allocated_bytes() + word_ids.allocated_bytes() +
+         spellings.capacity() * sizeof(Spelling);
+}
+
+void Tokens::erase(std::size_t begin, std::size_t end) {
+  if (begin == end) return;
+  erase_from(ids, begin, end);
+  erase_from(offsets, begin, end);
+  erase_from(word_ids, begin, end);
+  const auto from = [this](std::size_t index) {
+    return std::ranges::lower_bound(spellings, index, {}, &Spelling::index);
+  };
+  for (auto later = spellings.erase(from(begin), from(end)); later != spellings.end(); ++later) {
+    later->index -= end - begin;
+  }
+}
+
+}  // namespace tokserve
