@@ -22,6 +22,7 @@ class Job : private InstancePool::Waiter {
 
   // No further slice runs, ever: the job returns with Cancelled, unless it finishes first.
   void cancel() noexcept { cancelled_.store(true, std::memory_order_relaxed); }
+  [[nodiscard]] bool is_cancelled() const noexcept { return cancelled_; }
 
  private:
   friend class Scheduler;

@@ -127,7 +127,7 @@ bool Scheduler::run_slice(Job& job, ThreadCaches& caches) {
   InstancePool* awaited_pool = nullptr;
   {
     Slice slice(caches, now + Slice::kDuration, std::move(job.lease_));
-    if (job.cancelled_.load(std::memory_order_relaxed)) throw Cancelled();
+    if (job.is_cancelled()) throw Cancelled();
     if (!job.has_started_ && waited > options_.queue_timeout) {
       throw Overloaded(Overloaded::Reason::kQueueTimeout);
     }

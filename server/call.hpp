@@ -26,11 +26,9 @@ class Call final : public Job {
 
   class Owner {
    public:
+    virtual ~Owner() = default;
     // Runs on a worker, when the response or its next part is ready, or the call has failed.
     virtual void on_call_returned() noexcept = 0;
-
-   protected:
-    ~Owner() = default;
   };
 
   explicit Call(Service& service);
@@ -40,6 +38,8 @@ class Call final : public Job {
              Owner& owner) noexcept;
   // Gives the call its first slice on this thread, and returns whether the response is ready.
   [[nodiscard]] bool run_inline(ThreadCaches& caches);
+  // A worker's slice. Returns whether the response, or its next part, is ready.
+  bool run(Slice& slice) override;
   void fail(const Failure& failure);
 
   [[nodiscard]] const Route& route() const noexcept;
@@ -71,7 +71,6 @@ class Call final : public Job {
   }
 
  private:
-  bool run(Slice& slice) override;
   void on_return(std::exception_ptr error) noexcept override;
 
   [[nodiscard]] bool advance(Slice& slice);

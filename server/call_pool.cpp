@@ -27,6 +27,7 @@ std::unique_ptr<Call> CallPool::take() {
 
 void CallPool::put_back(std::unique_ptr<Call> call) noexcept {
   bytes_ -= call->inherited_bytes();
+  if (call->is_cancelled()) return;
   const std::size_t bytes = call->allocated_bytes();
   if (spare_.size() == kMostCalls || bytes > kMostBytesOfOneCall || bytes_ + bytes > max_bytes_) {
     return;
@@ -34,8 +35,6 @@ void CallPool::put_back(std::unique_ptr<Call> call) noexcept {
   bytes_ += bytes;
   spare_.push_back(std::move(call));
 }
-
-void CallPool::discard(std::unique_ptr<Call> call) noexcept { bytes_ -= call->inherited_bytes(); }
 
 void CallPool::release_memory() noexcept {
   for (const auto& call : spare_) bytes_ -= call->allocated_bytes();

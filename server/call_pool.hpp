@@ -19,9 +19,8 @@ class CallPool {
   explicit CallPool(Service& service);
 
   [[nodiscard]] std::unique_ptr<Call> take();
-  // Every call that was taken and begun must come back through one of these.
+  // Every call that was taken and begun must come back.
   void put_back(std::unique_ptr<Call> call) noexcept;
-  void discard(std::unique_ptr<Call> call) noexcept;
 
   void release_memory() noexcept;
 

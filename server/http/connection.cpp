@@ -230,7 +230,7 @@ bool Connection::after_sending() {
     enter(State::kWorking, IoThread::kSweepInterval);
     return false;
   }
-  let_go_of_request(/*may_reuse_call=*/true);
+  let_go_of_request();
   if (!framer_.keeps_alive()) {
     ErrorCode ignored;
     std::ignore = socket_.shutdown(Socket::shutdown_send, ignored);
@@ -248,10 +248,8 @@ void Connection::end_request(Status status) noexcept {
   thread_.dispatcher().record(reader_.request(), route_, status, response_bytes_);
 }
 
-void Connection::let_go_of_request(bool may_reuse_call) noexcept {
-  CallPool& calls = thread_.dispatcher().calls();
-  if (call_ && may_reuse_call) calls.put_back(std::move(call_));
-  if (call_) calls.discard(std::move(call_));
+void Connection::let_go_of_request() noexcept {
+  if (call_) thread_.dispatcher().calls().put_back(std::exchange(call_, nullptr));
   reader_.drop_body();
   reservation_.release();
 }
@@ -349,12 +347,12 @@ void Connection::close() noexcept {
   if (state_ == State::kClosed) return;
   ErrorCode ignored;
   std::ignore = socket_.close(ignored);
+  if (has_request_) end_request(Status::kClientGone);
   // The workers still read the request, so the rest waits until they return the call.
   if (state_ == State::kWorking) return call_->cancel();
 
   state_ = State::kClosed;
-  if (has_request_) end_request(Status::kClientGone);
-  let_go_of_request(/*may_reuse_call=*/false);
+  let_go_of_request();
   thread_.forget(place_);
 }
 

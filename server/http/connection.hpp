@@ -26,7 +26,7 @@ class Connection final : public std::enable_shared_from_this<Connection>, privat
   // Drops whatever is in progress.
   void close() noexcept;
 
-  [[nodiscard]] bool has_request() const noexcept { return has_request_ && socket_.is_open(); }
+  [[nodiscard]] bool has_request() const noexcept { return has_request_; }
   // Whether the sweep should call attend(), which acts on deadlines and looks for gone clients.
   [[nodiscard]] bool is_due(Clock::time_point now) const noexcept {
     return now >= next_attention_ || (state_ == State::kIdle && thread_.is_draining());
@@ -65,7 +65,7 @@ class Connection final : public std::enable_shared_from_this<Connection>, privat
   void refuse(const Failure& failure, bool can_skip_body);
   void begin_sending();
   void end_request(Status status) noexcept;
-  void let_go_of_request(bool may_reuse_call) noexcept;
+  void let_go_of_request() noexcept;
   [[nodiscard]] bool has_idled_enough(Clock::time_point now) const noexcept;
   [[nodiscard]] bool is_client_gone();
 

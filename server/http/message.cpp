@@ -9,7 +9,8 @@ std::string_view Request::path() const noexcept {
   std::string_view path = target;
   path = path.substr(0, path.find('?'));
   // A proxy may send a whole address.
-  if (const auto scheme = path.find("://"); !path.starts_with('/') && scheme != path.npos) {
+  if (const auto scheme = path.find("://");
+      !path.starts_with('/') && scheme != std::string_view::npos) {
     const std::size_t slash = path.find('/', scheme + 3);
     return slash == std::string_view::npos ? "/" : path.substr(slash);
   }
