@@ -11,3 +11,8 @@ function(tokserve_test name)
   target_compile_options(${name} PRIVATE -O0)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
+
+add_subdirectory(serving_support)
+add_subdirectory(core)
+add_subdirectory(server)
+add_subdirectory(cli)

@@ -1,0 +1,3 @@
+tokserve_test(cli_tests SOURCES cli_test.cpp program.cpp LIBRARIES tokserve_serving_support)
+target_compile_definitions(cli_tests PRIVATE TOKSERVE_PROGRAM="$<TARGET_FILE:tokserve>")
+add_dependencies(cli_tests tokserve)

@@ -1,0 +1,166 @@
+#include <algorithm>
+#include <catch2/catch.hpp>
+#include <csignal>
+#include <deque>
+#include <nlohmann/json.hpp>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "tests/cli/program.hpp"
+#include "tests/serving_support/test_server.hpp"
+#include "tests/serving_support/tiny_model.hpp"
+#include "tests/support/temp_folder.hpp"
+
+namespace tokserve::test {
+namespace {
+
+using Catch::Contains;
+using Json = nlohmann::json;
+using Arguments = std::vector<std::string>;
+
+// The tiny model in a folder of its own.
+struct ModelFolder : TempFolder {
+  ModelFolder() { write("tokenizer.json", tiny_tokenizer_json()); }
+
+  [[nodiscard]] Arguments serve(Arguments flags = {}) const {
+    flags.insert(flags.begin(), {"serve", "--port", "0", "--model", "tiny=" + path().string()});
+    return flags;
+  }
+  [[nodiscard]] Arguments serve_with_defaults(const Json& defaults) {
+    const Json model = {{"name", "tiny"}, {"source", path().string()}, {"defaults", defaults}};
+    write("settings.json", Json{{"port", 0}, {"models", Json::array({model})}}.dump());
+    return {"serve", "--config", path() / "settings.json"};
+  }
+};
+
+// Returns the output.
+std::string check_fails(const Arguments& arguments, const std::string& words) {
+  Program program(arguments);
+  CHECK(program.wait_for_exit() == 1);
+  CHECK_THAT(program.output(), Contains(words));
+  return program.output();
+}
+
+TEST_CASE("the program says what it is and how to use it", "[cli]") {
+  const auto [arguments, words] = GENERATE(table<Arguments, std::string>({
+      {{"--version"}, "tokserve "},
+      {{"--help"}, "healthcheck"},
+      {{"serve", "--help"}, "--max-queue"},
+  }));
+  Program program(arguments);
+  CHECK(program.wait_for_exit() == 0);
+  CHECK_THAT(program.output(), Contains(words));
+}
+
+TEST_CASE_METHOD(ModelFolder, "a wrong command, setting or port is one line and code 1", "[cli]") {
+  const auto check_one_line = [](const Arguments& arguments, const std::string& words) {
+    CHECK(std::ranges::count(check_fails(arguments, words), '\n') == 1);
+  };
+  check_one_line({"sevre"}, "sevre is not a command");
+  check_one_line({"serve"}, "--model");
+  check_one_line({"serve", "--workers", "many"}, "--workers");
+  const TestServer other;
+  check_one_line({"serve", "--model", path(), "--port", std::to_string(other.port())}, "in use");
+}
+
+TEST_CASE_METHOD(ModelFolder, "a broken model stops start-up, naming its file", "[cli]") {
+  write("tokenizer.json", "<html>");
+  check_fails(serve(), path() / "tokenizer.json");
+}
+
+TEST_CASE_METHOD(ModelFolder, "a model's defaults apply until a request differs", "[cli]") {
+  Program program(serve_with_defaults({{"max_length", 3}, {"return_attention_mask", false}}));
+  Client client(program.wait_until_ready());
+  CHECK(client.post("/tokenize", R"({"text": "a b"})").body ==
+        R"({"input_ids":[2,4,3],"token_type_ids":[0,0,0]})");
+  CHECK_THAT(client.post("/tokenize", R"({"text": "a b", "truncation": false})").body,
+             Contains("[2,4,5,3]"));
+}
+
+TEST_CASE_METHOD(ModelFolder, "defaults that cannot work stop start-up", "[cli]") {
+  check_fails(serve_with_defaults({{"max_lenght", 3}}), "model tiny: unknown field");
+  check_fails(serve_with_defaults({{"pad_token", "absent"}}), "pad_token is not a token");
+}
+
+TEST_CASE_METHOD(ModelFolder, "a config that disagrees with the file is a warning", "[cli]") {
+  write("tokenizer_config.json", R"({"eos_token": "[SEP]", "add_eos_token": false})");
+  Program program(serve());
+  CHECK_THAT(Client(program.wait_until_ready()).get("/models/tiny").body,
+             Contains("add_eos_token"));
+  CHECK_THAT(program.output(), Contains("warning") && Contains("add_eos_token"));
+}
+
+TEST_CASE_METHOD(ModelFolder, "on a signal the server finishes its requests and exits", "[cli]") {
+  Program program(serve());
+  {
+    Client client(program.wait_until_ready());
+    client.send("POST /tokenize HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 12\r\n\r\n");
+    REQUIRE(client.receive().status == 100);
+    program.send_signal(GENERATE(SIGTERM, SIGINT));
+    program.wait_for_output("shutting down");
+    program.send_signal(SIGTERM);
+    client.send(kSmallBody);
+    CHECK(client.receive().body == kSmallAnswer);
+  }
+  CHECK(program.wait_for_exit() == 0);
+}
+
+TEST_CASE_METHOD(ModelFolder, "healthcheck follows /ready through the drain delay", "[cli]") {
+  Program server(serve({"--drain-delay", "600s", "--api-key", "secret"}));
+  const std::uint16_t port = server.wait_until_ready();
+  const Arguments healthcheck = {"healthcheck", "--port", std::to_string(port)};
+  CHECK(Program(healthcheck).wait_for_exit() == 0);
+
+  server.send_signal(SIGTERM);
+  server.wait_for_output("shutting down");
+  check_fails(healthcheck, "answered 503");
+  CHECK(Client(port).get("/health").status == 200);
+
+  server.send_signal(SIGINT);
+  CHECK(server.wait_for_exit() == 128 + SIGINT);
+  check_fails(healthcheck, "/ready: ");
+}
+
+TEST_CASE_METHOD(ModelFolder, "the JSON log has each request, without text or key", "[cli]") {
+  Program program(serve({"--log-format", "json", "--access-log", "--api-key", "secret-key"}));
+  {
+    Client client(program.wait_until_ready());
+    client.get("/secret-path");
+    client.post("/tokenize", R"({"text": "secret-text", "secret-field": 1})",
+                "Authorization: Bearer secret-key\r\nX-Request-Id: \"},{\\\r\n");
+  }
+  program.send_signal(SIGTERM);
+  REQUIRE(program.wait_for_exit() == 0);
+  CHECK_THAT(program.output(), !Contains("secret"));
+
+  std::vector<Json> requests;
+  std::istringstream lines(program.output());
+  for (std::string line; std::getline(lines, line);) {
+    if (const Json entry = Json::parse(line); entry["message"] == "request") {
+      requests.push_back(entry);
+    }
+  }
+  REQUIRE(requests.size() == 2);
+  CHECK(requests[1]["id"] == "\"},{\\");
+  CHECK(requests[1]["route"] == "/tokenize");
+  CHECK(requests[1]["status"] == 400);
+}
+
+TEST_CASE_METHOD(ModelFolder, "out of descriptors, the server serves on and recovers", "[cli]") {
+  Program program(serve({"--io-threads", "1"}));
+  const std::uint16_t port = program.wait_until_ready();
+  std::deque<Client> clients;
+  // Sanitizers open files of their own on a path's first use.
+  CHECK(clients.emplace_back(port).post("/tokenize", kSmallBody).status == 200);
+  program.limit_open_files(32);
+  while (clients.size() < 40) clients.emplace_back(port);
+  program.wait_for_output("new connections have to wait");
+
+  CHECK(clients.front().post("/tokenize", kSmallBody).body == kSmallAnswer);
+  while (clients.size() > 1) clients.pop_front();
+  CHECK(clients.back().post("/tokenize", kSmallBody).body == kSmallAnswer);
+}
+
+}  // namespace
+}  // namespace tokserve::test

@@ -1,0 +1,7 @@
+tokserve_test(core_tests
+  SOURCES
+    encode_task_test.cpp
+    instance_pool_test.cpp
+    memory_budget_test.cpp
+    scheduler_test.cpp
+  LIBRARIES tokserve_serving_support)

@@ -1,0 +1,101 @@
+#include "core/encode_task.hpp"
+
+#include <catch2/catch.hpp>
+#include <string>
+#include <vector>
+
+#include "tests/serving_support/tiny_model.hpp"
+#include "tokenizers/errors.hpp"
+
+namespace tokserve {
+namespace {
+
+EncodeRequest request_for(Model& model, std::string_view text) {
+  return {&model, model.defaults(), {.texts = {text}, .samples = {{{0, 1}, std::nullopt}}}};
+}
+
+// Each slice is over from its start, so it takes one step.
+bool run_one_step(EncodeTask& task, ThreadCaches& caches) {
+  Slice slice(caches, Clock::time_point::min());
+  return task.run(slice);
+}
+
+TEST_CASE("a long text holds no lease between slices, and others do not disturb it", "[encode]") {
+  const auto model = test::make_tiny_model();
+  const std::string text = test::repeated("a b ", 100'000);
+  ThreadCaches caches(kMiB);
+  const EncodeRequest whole = request_for(*model, text);
+  EncodeRequest cut = request_for(*model, "a b c d");
+  cut.options.max_length = 3;
+
+  EncodeTask long_task;
+  EncodeTask short_task;
+  long_task.start(whole, {});
+  int slices = 1;
+  for (; !run_one_step(long_task, caches); ++slices) {
+    CHECK(model->pool().usage().leased == 0);
+    short_task.start(cut, {});
+    REQUIRE(run_one_step(short_task, caches));
+    CHECK(short_task.result().total_length() == 3);
+  }
+  CHECK(slices > 5);
+  CHECK(long_task.result().total_length() == 200'002);
+}
+
+TEST_CASE("an error of the engine gives the instance back", "[encode]") {
+  const auto model = test::make_tiny_model();
+  ThreadCaches caches(0);
+  EncodeRequest request = request_for(*model, "a b");
+  request.options.max_length = 1;
+  EncodeTask task;
+  task.start(request, {});
+  CHECK_THROWS_AS(run_one_step(task, caches), InputError);
+  CHECK(model->pool().usage().leased == 0);
+}
+
+TEST_CASE("a length is needed to truncate or pad to, and the operator's comes first", "[plan]") {
+  ModelSettings settings;
+  RequestOptions options = test::make_tiny_model()->defaults();
+  SECTION("truncation") { options.truncation = Truncation::Strategy::kLongestFirst; }
+  SECTION("padding") { options.padding = Padding::Strategy::kFixed; }
+  const auto length_with = [&](const std::string& config) {
+    const EncodePlan plan = plan_encoding(options, *test::make_tiny_model(settings, config), {});
+    return plan.truncation.max_length + plan.padding.length;
+  };
+
+  CHECK_THROWS_WITH(length_with("{}"), Catch::Contains("needs max_length"));
+  CHECK(length_with(test::kTinyConfig) == 8);
+  settings.model_max_length = 20;
+  CHECK(length_with(test::kTinyConfig) == 20);
+  options.max_length = 5;
+  CHECK(length_with(test::kTinyConfig) == 5);
+}
+
+TEST_CASE("padding without a pad token says how to name one", "[plan]") {
+  RequestOptions options;
+  options.padding = Padding::Strategy::kLongest;
+  CHECK_THROWS_WITH(plan_encoding(options, *test::make_tiny_model(), {}),
+                    Catch::Contains("set pad_token"));
+}
+
+TEST_CASE("a thread's caches stay within one limit over all models", "[caches]") {
+  constexpr std::size_t kLimit = 256 * kKiB;
+  std::string text;
+  for (int word = 0; word < 50'000; ++word) text += std::to_string(word) + ' ';
+  ThreadCaches caches(kLimit);
+  for (int i = 0; i < 3; ++i) {
+    const auto model = test::make_tiny_model();
+    const EncodeRequest request = request_for(*model, text);
+    EncodeTask task;
+    task.start(request, {});
+    while (!run_one_step(task, caches)) CHECK(caches.stats().bytes <= kLimit);
+  }
+  const CacheStats before = caches.stats();
+  CHECK(before.bytes > 0);
+  caches.release();
+  CHECK(caches.stats().bytes == 0);
+  CHECK(caches.stats().misses == before.misses);
+}
+
+}  // namespace
+}  // namespace tokserve

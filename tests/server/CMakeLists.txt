@@ -1,0 +1,10 @@
+tokserve_test(server_tests
+  SOURCES
+    concurrency_test.cpp
+    http_test.cpp
+    json_test.cpp
+    lifecycle_test.cpp
+    overload_test.cpp
+    routes_test.cpp
+    tokenize_test.cpp
+  LIBRARIES tokserve_serving_support)

@@ -1,0 +1,158 @@
+#include <catch2/catch.hpp>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "tests/serving_support/test_server.hpp"
+#include "tests/serving_support/tiny_model.hpp"
+
+namespace tokserve::test {
+namespace {
+
+using Catch::Contains;
+using Json = nlohmann::json;
+
+Settings with_second_model(const std::string& name) {
+  Settings settings = test_settings();
+  ModelSettings& second = settings.models.emplace_back();
+  second.name = name;
+  second.model_max_length = 3;
+  second.pool_size = 5;
+  return settings;
+}
+
+TEST_CASE("ids decode to a text, and a batch to a list", "[detokenize]") {
+  const TestServer server;
+  const auto decode = [&](const std::string& body) {
+    return server.post("/detokenize", body).body;
+  };
+  CHECK(decode(R"({"input_ids": [2, 5, 8, 10, 3]})") == R"({"text":"[CLS] bs \" [SEP]"})");
+  CHECK(decode(R"({"input_ids": [2, 9, 3], "skip_special_tokens": true})") == R"({"text":"é"})");
+  CHECK(decode(R"({"input_ids": []})") == R"({"text":""})");
+  CHECK(decode(R"({"input_ids": [[4], [], [5, 6]]})") == R"({"text":["a","","b c"]})");
+
+  constexpr std::size_t kMany = 300'000;  // Enough for an answer in parts.
+  CHECK(bool(decode(R"({"input_ids": [[4], [)" + repeated("0,0,", kMany) + "5]]}") ==
+             R"({"text":["a",")" + repeated("[PAD] [PAD] ", kMany) + R"(b"]})"));
+}
+
+TEST_CASE("an id that cannot be decoded is refused by its place", "[detokenize]") {
+  const TestServer server;
+  const auto [body, message] = GENERATE(table<std::string, std::string>({
+      {"{}", "input_ids is required"},
+      {R"({"input_ids": 4})", "input_ids must be a list"},
+      {R"({"input_ids": [4, 12]})", "input_ids[1] must be an id of the model's vocabulary, not 12"},
+      {R"({"input_ids": [4294967300]})", "not 4294967300"},
+      {R"({"input_ids": [[4], [-1]]})", "input_ids[1][0] must be"},
+      {R"({"input_ids": [[4], 5]})", "input_ids[1] must be a list"},
+      {R"({"input_id": [4]})", "did you mean"},
+  }));
+  const Answer answer = server.post("/detokenize", body);
+  CHECK(answer.status == 400);
+  CHECK_THAT(answer.body, Contains(message));
+}
+
+TEST_CASE("a request picks its model by name, and the first is the default", "[models]") {
+  const TestServer server(with_second_model("org/short"));
+  const std::string request = R"({"text": "a b", "truncation": true, "model": )";
+  CHECK_THAT(server.post("/tokenize", request + "null}").body, Contains("[2,4,5,3]"));
+  CHECK_THAT(server.post("/tokenize", request + R"("org/short"})").body, Contains("[2,4,3]"));
+
+  const Answer unknown = server.post("/tokenize", request + R"("absent"})");
+  CHECK(unknown.status == 404);
+  CHECK_THAT(unknown.body, Contains("tiny, org/short") && Contains(R"("param":"model")"));
+}
+
+TEST_CASE("/models describes every model", "[models]") {
+  const TestServer server(with_second_model("org/short"));
+  Json models = Json::parse(server.get("/models").body)["models"];
+  REQUIRE(models.size() == 2);
+  CHECK(Json::parse(server.get("/models/org/short").body) == models[1]);
+  CHECK(Json::parse(server.get("/models/org%2Fshort?x=1").body) == models[1]);
+  CHECK(server.get("/models/org%2").status == 404);
+
+  CHECK_THAT(models[1]["hash"].get<std::string>(), Catch::Matches("sha256:[0-9a-f]{64}"));
+  CHECK(make_tiny_model()->hash() != make_tiny_model({}, "{}")->hash());
+  CHECK(models[1]["named_tokens"]["cls_token"] == Json::parse(R"({"content":"[CLS]","id":2})"));
+  models[1].erase("hash");
+  models[1].erase("named_tokens");
+  CHECK(models[1] == Json::parse(R"({
+    "name": "org/short", "source": "memory", "revision": null, "family": "WordPiece",
+    "vocabulary_size": 12, "model_max_length": 3, "pool_size": 5, "warnings": [],
+    "defaults": {"add_special_tokens": true, "split_special_tokens": false, "pad_token": "[PAD]",
+                 "truncation_side": "right", "padding_side": "right",
+                 "return_attention_mask": true, "return_token_type_ids": true},
+    "special_tokens": [{"content": "[PAD]", "id": 0}, {"content": "[UNK]", "id": 1},
+                       {"content": "[CLS]", "id": 2}, {"content": "[SEP]", "id": 3}]})"));
+}
+
+TEST_CASE("an unknown route or method is refused, and the connection goes on", "[routes]") {
+  const TestServer server;
+  Client client(server.port());
+  CHECK(client.post("/absent", long_body(50'000)).status == 404);
+  Answer wrong_method = client.get("/tokenize");
+  CHECK(wrong_method.status == 405);
+  CHECK(wrong_method.headers["Allow"] == "POST");
+  CHECK(client.post("/health", "{}").headers["Allow"] == "GET, HEAD");
+  CHECK(client.get("http://test/health?verbose").status == 200);
+}
+
+TEST_CASE("the API key guards all but the probes", "[routes]") {
+  Settings settings = test_settings();
+  settings.api_key = "secret";
+  const TestServer server(settings);
+  Client client(server.port());
+  CHECK(client.get("/health").status == 200);
+  CHECK(client.get("/ready").status == 200);
+  CHECK(client.get("/metrics").status == 401);
+  CHECK(client.get("/models").headers["WWW-Authenticate"] == "Bearer");
+
+  const auto status_with = [&](const std::string& value) {
+    return client.post("/tokenize", kSmallBody, "authorization: " + value + "\r\n").status;
+  };
+  for (const char* wrong : {"", "Bearer", "secret", "Basic secret", "Bearer secre", "Bearer secreT",
+                            "Bearer secrets"}) {
+    CHECK(status_with(wrong) == 401);
+  }
+  CHECK(status_with("Bearer secret") == 200);
+  CHECK(status_with("bearer  secret") == 200);
+}
+
+TEST_CASE("a request id is echoed if it is safe, and made if not", "[routes]") {
+  const TestServer server;
+  Client client(server.port());
+  const auto id_for = [&](const std::string& given) {
+    return client.get("/health", "x-request-id: " + given + "\r\n").headers["X-Request-Id"];
+  };
+  CHECK(id_for("trace-17") == "trace-17");
+  for (const std::string& unsafe : {std::string("a b"), std::string("é"), repeated("x", 129)}) {
+    CHECK_THAT(id_for(unsafe), Catch::Matches("[0-9a-f]+"));
+  }
+  CHECK(id_for("") != id_for(""));
+}
+
+TEST_CASE("/metrics counts requests and tokens under labels that clients cannot pick",
+          "[metrics]") {
+  const TestServer server(with_second_model("a\"b"));
+  Client client(server.port());
+  client.post("/tokenize", R"({"text": ["a a a", "a"], "max_length": 4})");
+  client.post("/tokenize", long_body(10'000));
+  client.post("/tokenize", R"({"text": "a", "model": "chosen-by-client"})");
+  client.get("/chosen-by-client");
+
+  CHECK(server.metric(R"(tokserve_requests_total{route="/tokenize",status="200"})") == 2);
+  CHECK(server.metric(R"(tokserve_requests_total{route="/tokenize",status="404"})") == 1);
+  CHECK(server.metric(R"(tokserve_requests_total{route="other",status="404"})") == 1);
+  CHECK(server.metric(R"(tokserve_request_duration_seconds_bucket{route="/tokenize",le="+Inf"})") ==
+        3);
+  CHECK(server.metric("tokserve_queue_wait_seconds_count") >= 1);
+  CHECK(server.metric(R"(tokserve_tokens_total{model="tiny"})") == 4 + 3 + 10'002);
+  CHECK(server.metric(R"(tokserve_text_bytes_total{model="tiny"})") == 5 + 1 + 20'000);
+  CHECK(server.metric(R"(tokserve_truncated_texts_total{model="tiny"})") == 1);
+  CHECK(server.metric(R"(tokserve_pool_size{model="a\"b"})") == 5);
+  CHECK(server.metric("tokserve_cache_hits_total") > 0);
+  CHECK(server.metric("tokserve_resident_memory_bytes") > 0);
+  CHECK_THAT(server.get("/metrics").body, !Contains("chosen-by-client"));
+}
+
+}  // namespace
+}  // namespace tokserve::test

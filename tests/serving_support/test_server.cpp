@@ -1,0 +1,40 @@
+#include "tests/serving_support/test_server.hpp"
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "tests/serving_support/tiny_model.hpp"
+
+namespace tokserve::test {
+
+Settings test_settings() {
+  Settings settings;
+  settings.models.emplace_back().name = "tiny";
+  settings.port = 0;
+  settings.workers = 2;
+  settings.io_threads = 2;
+  return settings;
+}
+
+TestServer::TestServer(const Settings& settings) : Server(settings) {
+  std::vector<std::unique_ptr<Model>> models;
+  models.reserve(settings.models.size());
+  for (const ModelSettings& model : settings.models) models.push_back(make_tiny_model(model));
+  service().models.publish(std::move(models));
+}
+
+double TestServer::metric(const std::string& series) const {
+  const std::string text = get("/metrics").body;
+  const std::size_t line = text.find('\n' + series + ' ');
+  return line == std::string::npos ? 0 : std::stod(text.substr(line + series.size() + 2));
+}
+
+std::string long_body(std::size_t words) { return R"({"text":")" + repeated("b ", words) + "\"}"; }
+
+std::string long_answer(std::size_t words) {
+  return R"({"input_ids":[2,)" + repeated("5,", words) + R"(3],"token_type_ids":[0,)" +
+         repeated("0,", words) + R"(0],"attention_mask":[1,)" + repeated("1,", words) + "1]}";
+}
+
+}  // namespace tokserve::test

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "config/settings.hpp"
+#include "core/instance_pool.hpp"
+#include "server/server.hpp"
+#include "server/service.hpp"
+#include "tests/serving_support/client.hpp"
+
+namespace tokserve::test {
+
+// A free port of loopback, two threads of each kind, and one model named "tiny".
+[[nodiscard]] Settings test_settings();
+
+// A real server in this process. Each model of its settings is the tiny one, whatever its source.
+class TestServer : public Server {
+ public:
+  explicit TestServer(const Settings& settings = test_settings());
+
+  // Each of these uses a connection of its own.
+  [[nodiscard]] Answer get(std::string_view path) const { return Client(port()).get(path); }
+  [[nodiscard]] Answer post(std::string_view path, std::string_view body) const {
+    return Client(port()).post(path, body);
+  }
+  // The value of a series, such as tokserve_pool_size{model="tiny"}, or 0 if there is none.
+  [[nodiscard]] double metric(const std::string& series) const;
+
+  // Holding a pool's only instance makes its requests wait for as long as a test needs.
+  [[nodiscard]] InstancePool& pool() { return service().models.all().front()->pool(); }
+};
+
+// Request and answer for a text of one token.
+inline constexpr std::string_view kSmallBody = R"({"text":"a"})";
+inline constexpr std::string_view kSmallAnswer =
+    R"({"input_ids":[2,4,3],"token_type_ids":[0,0,0],"attention_mask":[1,1,1]})";
+
+// Request and answer for the word "b" so many times, which takes two bytes each.
+[[nodiscard]] std::string long_body(std::size_t words);
+[[nodiscard]] std::string long_answer(std::size_t words);
+
+}  // namespace tokserve::test
