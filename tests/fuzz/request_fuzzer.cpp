@@ -1,0 +1,136 @@
+// Sends the fuzzer's bytes through HTTP parsing, JSON parsing, encoding and writing, without
+// sockets. Whatever they are, the answer must be valid JSON and must not be a 500.
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/sources/model_source.hpp"
+#include "server/admission.hpp"
+#include "server/call.hpp"
+#include "server/http/request_reader.hpp"
+#include "server/routes/router.hpp"
+#include "server/service.hpp"
+
+namespace tokserve {
+namespace {
+
+void require(bool condition) {
+  if (!condition) std::abort();
+}
+
+std::unique_ptr<Service> make_service() {
+  Settings settings;
+  settings.workers = 0;  // Every slice runs on the fuzzer's thread, so that runs repeat.
+  settings.limits.max_output_tokens = 20'000;
+  settings.limits.max_header_bytes = 512;
+  settings.inline_bytes = kGiB;
+  auto service = std::make_unique<Service>(settings);
+
+  std::vector<std::unique_ptr<Model>> models;
+  for (const std::string name : {"wordpiece", "byte_bpe", "sentencepiece_bpe", "unigram"}) {
+    ModelSettings model;
+    model.name = name;
+    const FetchedModel fetched = fetch_model(TOKSERVE_TEST_DATA "/tokenizers/" + name, {});
+    models.push_back(std::make_unique<Model>(model, fetched, RequestOptions(), best_kernel()));
+  }
+  service->models.publish(std::move(models));
+  return service;
+}
+
+// One call serves every input, as on a busy server, so that state left behind shows too.
+class Harness final : private Call::Owner {
+ public:
+  void answer(const http::Request& request) {
+    const std::size_t route = find_route(request.path());
+    Reservation reservation(service_->budget);
+    call_.begin(route, request, reservation, *this);
+    std::string body;
+    if (const auto failure = refusal_for(*service_, route, request)) {
+      call_.fail(*failure);
+    } else if (!call_.run_inline(caches_)) {
+      body = finish_as_worker();
+    }
+    body += view(call_.response().body);
+
+    require(call_.response().status != http::Status::kInternalError);
+    if (call_.response().content_type != http::Response::kJson) return;
+    const std::size_t size = body.size();
+    body.append(JsonParser::kPadding, ' ');
+    require(parser_.parse_object({body.data(), size}).is_object());
+  }
+
+  void read_and_answer(std::string_view stream, std::size_t piece) {
+    http::RequestReader reader(service_->settings.limits);
+    const auto feed_until = [&](bool (http::RequestReader::*is_done)()) {
+      while (!(reader.*is_done)()) {
+        if (stream.empty()) return false;
+        const std::span<char> space = reader.space();
+        const std::size_t size = stream.substr(0, piece).copy(space.data(), space.size());
+        reader.received(size);
+        stream.remove_prefix(size);
+      }
+      return true;
+    };
+    try {
+      while (feed_until(&http::RequestReader::begin) &&
+             feed_until(&http::RequestReader::read_head) &&
+             feed_until(&http::RequestReader::read_body)) {
+        answer(reader.request());
+        reader.drop_body();
+      }
+    } catch (const http::ProtocolError& error) {
+      require(error.status() != http::Status::kOk);
+    }
+  }
+
+ private:
+  void on_call_returned() noexcept override {}
+
+  // Returns the parts that came before the last.
+  std::string finish_as_worker() {
+    std::string sent;
+    try {
+      for (;;) {
+        Slice slice(caches_, Clock::time_point::min());
+        if (!call_.run(slice)) continue;
+        if (!call_.response().is_partial) break;
+        sent += view(call_.response().body);
+        call_.response().body.clear();
+      }
+    } catch (const std::exception&) {
+      require(sent.empty());
+      call_.fail(to_failure(std::current_exception()));
+    }
+    return sent;
+  }
+
+  std::unique_ptr<Service> service_ = make_service();
+  ThreadCaches caches_{64 * kKiB};
+  Call call_{*service_};
+  JsonParser parser_;
+};
+
+}  // namespace
+}  // namespace tokserve
+
+// An input that starts with a brace is a body, for each route that takes one. Any other is the
+// bytes of a connection.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static tokserve::Harness harness;
+  const std::string_view input(reinterpret_cast<const char*>(data), size);
+  if (!input.starts_with('{')) {
+    harness.read_and_answer(input, 1 + size % 64);
+    return 0;
+  }
+  const std::string rest =
+      " HTTP/1.1\r\nContent-Length: " + std::to_string(size) + "\r\n\r\n" + std::string(input);
+  const std::string stream = "POST /tokenize" + rest + "POST /detokenize" + rest;
+  harness.read_and_answer(stream, stream.size());
+  return 0;
+}
