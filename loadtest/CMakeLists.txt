@@ -16,7 +16,7 @@ target_link_libraries(tokserve-load PRIVATE tokserve_loadtest CLI11::CLI11)
 
 add_executable(tokserve-bench bench/main.cpp bench/measure.cpp)
 target_link_libraries(tokserve-bench PRIVATE
-  tokserve_config tokserve_loadtest tokserve_tokenizers CLI11::CLI11 simdjson::simdjson ZLIB::ZLIB)
+  tokserve_core tokserve_loadtest CLI11::CLI11 simdjson::simdjson ZLIB::ZLIB)
 
 # These only read flags, and CLI11 is slow to optimize.
 set_source_files_properties(bench/main.cpp generator/main.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "config/read_settings.hpp"
+#include "core/process.hpp"
 #include "loadtest/lines.hpp"
 #include "tokenizers/batch_encoder.hpp"
 #include "tokenizers/formats/model_files.hpp"
@@ -21,8 +22,8 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "checksums are of little-endian words");
 
-// The server encodes long texts in steps too.
-constexpr std::size_t kStepBytes = 64 * kKiB;
+// As in EncodeTask.
+constexpr std::size_t kStepBytes = 32 * kKiB;
 
 std::vector<std::string> read_documents(const std::string& path) {
   std::vector<std::string> documents;
@@ -108,6 +109,7 @@ class DocumentEncoder {
 
 Measurement measure(const BenchOptions& options) {
   using Clock = std::chrono::steady_clock;
+  configure_allocator();
   // No memory limit is passed on, so the cache has its usual size in a small container too.
   const Settings settings = read_settings({}, Environment::of_this_process(), Resources{});
   const auto tokenizer =
