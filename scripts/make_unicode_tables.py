@@ -25,7 +25,9 @@ GRAPHEME_CLASSES = [
     *(f"GCB={name}" for name in ["SpacingMark", "L", "V", "T", "LV", "LVT"]),
     *["Extended_Pictographic", "InCB=Consonant", "InCB=Extend", "InCB=Linker"],
 ]
-POSIX_CLASSES = "alnum alpha ascii blank cntrl digit graph lower print punct space upper xdigit word"
+POSIX_CLASSES = (
+    "alnum alpha ascii blank cntrl digit graph lower print punct space upper xdigit word"
+)
 
 Bounds = tuple[int, ...]  # Where membership flips, starting outside the set.
 

@@ -45,7 +45,9 @@ def compile_charsmap(rules: dict[str, str]) -> bytes:
             replacements.extend(keys[b""].encode() + b"\0")
         for byte in sorted({key[0] for key in keys if key}):
             units[block ^ byte] = byte
-            place(block ^ byte, {key[1:]: to for key, to in keys.items() if key[:1] == bytes([byte])})
+            place(
+                block ^ byte, {key[1:]: to for key, to in keys.items() if key[:1] == bytes([byte])}
+            )
 
     place(0, {key.encode(): to for key, to in rules.items()})
     return struct.pack(f"<I{len(units)}I", 4 * len(units), *units) + replacements
@@ -88,7 +90,12 @@ def sentencepiece_bpe() -> Any:
     steps = [normalizers.Prepend("▁"), normalizers.Replace(" ", "▁")]
     tokenizer.normalizer = normalizers.Sequence(steps)
     tokenizer.decoder = decoders.Sequence(
-        [decoders.Replace("▁", " "), decoders.ByteFallback(), decoders.Fuse(), decoders.Strip(" ", 1, 0)]
+        [
+            decoders.Replace("▁", " "),
+            decoders.ByteFallback(),
+            decoders.Fuse(),
+            decoders.Strip(" ", 1, 0),
+        ]
     )
     special = ["<unk>", "<s>", AddedToken("</s>", rstrip=True, normalized=False)]
     trainer = trainers.BpeTrainer(vocab_size=600, special_tokens=special, max_token_length=8)

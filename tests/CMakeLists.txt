@@ -19,3 +19,8 @@ add_subdirectory(cli)
 add_subdirectory(config)
 add_subdirectory(loadtest)
 add_subdirectory(sources)
+add_subdirectory(tokenizers)
+
+if(TOKSERVE_SANITIZE MATCHES fuzzer)
+  add_subdirectory(fuzz)
+endif()

@@ -30,7 +30,7 @@ Run EncodedBatch::padding_run(std::size_t size) const noexcept {
   run.kind = Run::Kind::kPadding;
   run.size = size;
   run.id = padding_.id;
-  run.token = tokenizer_->id_to_token(padding_.id).value_or("");
+  run.token = tokenizer_->pipeline().token(padding_.id).value_or("");
   return run;
 }
 

@@ -29,7 +29,7 @@ std::optional<TokenId> Tokenizer::token_to_id(std::string_view token) const noex
 }
 
 std::optional<std::string_view> Tokenizer::id_to_token(TokenId id) const noexcept {
-  if (const AddedToken* added = pipeline_->added_tokens->find(id)) return added->content;
+  if (const AddedToken* added = pipeline_->added_tokens->find(id)) return added->spelling;
   return pipeline_->model->vocabulary().token(id);
 }
 
@@ -57,9 +57,7 @@ std::string Tokenizer::decode(std::span<const TokenId> ids, bool skip_special_to
   const AddedTokens& added_tokens = *pipeline_->added_tokens;
   StringList tokens;
   for (const TokenId id : ids) {
-    const AddedToken* added = added_tokens.find(id);
-    const auto token =
-        added != nullptr ? added->spelling : pipeline_->model->vocabulary().token(id);
+    const auto token = id_to_token(id);
     if (!token)
       throw InputError("the id " + std::to_string(id) + " is not in the vocabulary", "input_ids");
     // The reference goes by the string, so a special token that normalization changes stays.

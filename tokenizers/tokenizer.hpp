@@ -35,7 +35,7 @@ class Tokenizer {
   // Whether the pre-tokenizer is ByteLevel alone, which EncodeOptions::add_prefix_space needs.
   [[nodiscard]] bool accepts_prefix_space() const noexcept;
 
-  // These count added tokens too.
+  // These count added tokens too. One that is looked for after normalization is spelled so.
   [[nodiscard]] std::size_t vocabulary_size() const noexcept;
   [[nodiscard]] std::optional<TokenId> token_to_id(std::string_view token) const noexcept;
   [[nodiscard]] std::optional<std::string_view> id_to_token(TokenId id) const noexcept;

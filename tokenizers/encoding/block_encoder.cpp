@@ -136,14 +136,11 @@ std::uint32_t resolve_origins(std::span<Offset> offsets, std::string_view block,
 
 }  // namespace
 
-void encode_block(const EncodeContext& context, std::string_view text, std::size_t bytes,
+void encode_block(const EncodeContext& context, std::string_view text, Cut end,
                   TextCursor& cursor) {
   const std::size_t begin = cursor.cut.position;
   const std::size_t first_token = context.tokens.size();
-  // A short rest is not worth a cut.
-  const bool is_last = text.size() - begin <= bytes + bytes / 4;
-  for (Cut end = is_last ? Cut{text.size()} : find_cut(context.pipeline, text, begin + bytes);;
-       end = {text.size()}) {
+  for (;; end = {text.size()}) {
     BlockEncoder encoder(context, cursor);
     if (encoder.encode(text, end.position)) {
       cursor.words = encoder.words();

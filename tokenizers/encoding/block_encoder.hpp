@@ -16,9 +16,8 @@ struct TextCursor {
   std::uint32_t words = 0;
 };
 
-// Appends the tokens of the text from the cursor to the first safe cut about `bytes` later, with
-// offsets in characters, and moves the cursor there.
-void encode_block(const EncodeContext& context, std::string_view text, std::size_t bytes,
-                  TextCursor& cursor);
+// Appends the tokens of the text from the cursor to `end`, with offsets in characters, and moves
+// the cursor there. In the rare text whose offsets drift across the cut, it takes all the rest.
+void encode_block(const EncodeContext& context, std::string_view text, Cut end, TextCursor& cursor);
 
 }  // namespace tokserve

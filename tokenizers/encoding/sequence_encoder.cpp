@@ -30,13 +30,17 @@ std::size_t SequenceEncoder::advance(const EncodeContext& context, std::size_t b
   const std::string_view text = texts_[text_];
   if (side_ == Side::kRight) {
     bytes = std::min(bytes, bytes_for(wanted_ - (tokens.size() - first_token_)));
-  } else if (cursor_.cut.position == 0 && !pre_split_ && !context.tracks) {
-    begin_at_tail(context);  // Offsets and word ids count from the start, so they need it all.
+  } else if (cursor_.cut.position == 0) {
+    begin_at_tail(context);
   }
 
   const std::size_t begin = cursor_.cut.position;
   const std::size_t first_new = tokens.size();
-  if (!text.empty()) encode_block(context, text, std::min(bytes, kBlockBytes), cursor_);
+  bytes = std::min(bytes, kBlockBytes);
+  // A short rest is not worth a cut.
+  const bool is_last = text.size() - begin <= bytes + bytes / 4;
+  const Cut end = is_last ? Cut{text.size()} : find_cut(context.pipeline, text, begin + bytes);
+  if (!text.empty()) encode_block(context, text, end, cursor_);
   const std::size_t taken = cursor_.cut.position - begin;
   if (pre_split_ && context.tracks) {
     std::fill(tokens.word_ids.begin() + first_new, tokens.word_ids.end(),
@@ -52,13 +56,13 @@ std::size_t SequenceEncoder::advance(const EncodeContext& context, std::size_t b
 }
 
 void SequenceEncoder::begin_at_tail(const EncodeContext& context) {
+  // Offsets, word ids and origins count from the start, so they need all of the text.
+  if (pre_split_ || context.tracks || context.pipeline.looks_at_origins) return;
   const std::string_view text = texts_[text_];
   tail_bytes_ = std::max(4 * tail_bytes_, bytes_for(wanted_));
   for (; tail_bytes_ < text.size() / 2; tail_bytes_ *= 4) {
     const Cut cut = find_cut(context.pipeline, text, text.size() - tail_bytes_);
     if (cut.position == text.size()) continue;
-    // Origins that drift from the text's start could reach any cut.
-    if (context.pipeline.looks_at_origins) break;
     cursor_.cut = cut;
     stopped_early_ = true;
     return;

@@ -1,0 +1,11 @@
+# fuzzer(NAME LIBRARY) builds NAME.cpp. The whole build has fuzzer-no-link; see the script `run`.
+function(fuzzer name library)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE ${library})
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  target_compile_definitions(${name} PRIVATE TOKSERVE_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
+endfunction()
+
+fuzzer(encode_fuzzer tokserve_test_tokenizers)
+fuzzer(model_fuzzer tokserve_test_tokenizers)
+fuzzer(request_fuzzer tokserve_server)

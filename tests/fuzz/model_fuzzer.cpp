@@ -1,0 +1,49 @@
+// Loads the fuzzer's bytes as a tokenizer.json. It must be refused, or else work, and give the same
+// tokens tuned as plain.
+#include <cstdlib>
+#include <optional>
+#include <vector>
+
+#include "tests/tokenizers/support.hpp"
+#include "tokenizers/errors.hpp"
+#include "tokenizers/unicode/utf8.hpp"
+
+namespace tokserve::test {
+namespace {
+
+std::optional<std::string> try_encode(const Tokenizer& tokenizer, const EncodeRequest& request) {
+  try {
+    return encode(tokenizer, request);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+void use(const Tokenizer& plain, const Tokenizer& tuned) {
+  EncodeRequest request = EncodeRequest::of("\x02 ab aab<s> A b, é\n世界 1234 ▁a abb ab ");
+  request.samples[0].push_back({"b a"});
+  const auto expected = try_encode(plain, request);
+  request.step_bytes = 3;
+  if (try_encode(tuned, request) != expected) std::abort();
+
+  std::vector<TokenId> ids;
+  for (TokenId id = 0; id < 20; ++id) {
+    if (tuned.id_to_token(id)) ids.push_back(id);
+  }
+  if (!utf8::is_valid(tuned.decode(ids, true))) std::abort();
+}
+
+}  // namespace
+}  // namespace tokserve::test
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  tokserve::ModelFiles files;
+  files.tokenizer = {"tokenizer.json", std::string(reinterpret_cast<const char*>(data), size)};
+  try {
+    const auto tuned = load_tokenizer(files);
+    tokserve::test::use(*load_tokenizer(files, {tokserve::Kernel::kScalar, false}), *tuned);
+  } catch (const tokserve::LoadError& error) {
+    if (!std::string_view(error.what()).starts_with("tokenizer.json: ")) std::abort();
+  }
+  return 0;
+}

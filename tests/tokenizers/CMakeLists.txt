@@ -1,0 +1,13 @@
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(ZLIB REQUIRED)
+
+add_library(tokserve_test_tokenizers STATIC support.cpp)
+target_link_libraries(tokserve_test_tokenizers
+  PUBLIC tokserve_tokenizers
+  PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
+target_compile_definitions(tokserve_test_tokenizers
+  PRIVATE TOKSERVE_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
+
+tokserve_test(tokenizers_tests
+  SOURCES batch_test.cpp expected_test.cpp load_test.cpp twin_test.cpp
+  LIBRARIES tokserve_test_tokenizers)

@@ -1,0 +1,72 @@
+#include <catch2/catch.hpp>
+
+#include "tests/tokenizers/support.hpp"
+
+namespace tokserve::test {
+namespace {
+
+void check_cases(const Variant& variant, const Tokenizer& plain, const Tokenizer& tokenizer) {
+  WordCache cache(1U << 20U);
+  for (const auto& [name, request, rows] : variant.encodings) {
+    CAPTURE(name);
+    CHECK(shortened(encode(tokenizer, request, cache)) == rows);
+    if (&tokenizer == &plain) continue;
+    CHECK(shortened(encode(tokenizer, request.ids_only(), cache)) ==
+          shortened(encode(plain, request.ids_only())));
+  }
+  for (const auto& [ids, skip_special_tokens, text] : variant.decodings) {
+    CHECK(tokenizer.decode(ids, skip_special_tokens) == text);
+  }
+}
+
+void check_against_reference(std::string_view kind, bool on_every_path = true) {
+  const std::vector<Variant> variants = read_variants(kind);
+  REQUIRE_FALSE(variants.empty());
+  for (const Variant& variant : variants) {
+    CAPTURE(variant.name, variant.patch.substr(0, 300));
+    const ModelFiles files = model_files(variant.base, variant.patch);
+    const auto plain =
+        load_tokenizer(files, {on_every_path ? Kernel::kScalar : best_kernel(), !on_every_path});
+    check_cases(variant, *plain, *plain);
+    for (const Kernel kernel : on_every_path ? kernels() : std::vector<Kernel>()) {
+      CAPTURE(kernel_name(kernel));
+      check_cases(variant, *plain, *load_tokenizer(files, {kernel, true}));
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("each family gives the reference's answer on awkward texts and options", "[reference]") {
+  check_against_reference("families");
+}
+
+TEST_CASE("normalizers give the reference's tokens and offsets", "[reference]") {
+  check_against_reference("normalizers");
+}
+
+TEST_CASE("pre-tokenizers and regexes split as the reference's do", "[reference]") {
+  check_against_reference("pre_tokenizers");
+}
+
+TEST_CASE("each option of each model means what it does in the reference", "[reference]") {
+  check_against_reference("models");
+}
+
+TEST_CASE("added tokens are found and numbered as in the reference", "[reference]") {
+  check_against_reference("added_tokens");
+}
+
+TEST_CASE("post-processors lay out rows as the reference's do", "[reference]") {
+  check_against_reference("post_processors");
+}
+
+TEST_CASE("decoders give the reference's text", "[reference]") {
+  check_against_reference("decoders");
+}
+
+TEST_CASE("every assigned code point is treated as in the reference", "[reference]") {
+  check_against_reference("unicode", false);
+}
+
+}  // namespace tokserve::test

@@ -1,0 +1,185 @@
+#include <catch2/catch.hpp>
+
+#include "tests/tokenizers/support.hpp"
+#include "tokenizers/errors.hpp"
+#include "tokenizers/formats/score.hpp"
+
+namespace tokserve::test {
+namespace {
+
+using Catch::Contains;
+
+std::shared_ptr<const Tokenizer> with_config(std::string_view base, std::string config,
+                                             std::string_view patch = "{}") {
+  ModelFiles files = model_files(base, patch);
+  files.tokenizer_config = {"tokenizer_config.json", std::move(config)};
+  return load_tokenizer(files);
+}
+
+std::string regex_patch(const std::string& regex) {
+  return R"({"normalizer":{"type":"Replace","content":"","pattern":{"Regex":")" + regex + R"("}}})";
+}
+
+}  // namespace
+
+TEST_CASE("something else in place of the file is named", "[load]") {
+  ModelFiles files = model_files("wordpiece");
+  const std::string whole = files.tokenizer.content;
+  const auto [content, cause] = GENERATE_COPY(table<std::string, std::string>({
+      {"", "is empty"},
+      {"\uFEFF \r\n", "is empty"},
+      {whole.substr(0, whole.size() / 2), "cut short"},
+      {whole + "}", "not valid JSON"},
+      {"<!DOCTYPE html><title>404</title>", "HTML"},
+      {"version https://git-lfs.github.com/spec/v1\nsize 7\n", "Git LFS pointer"},
+      {std::string("\xFF\xFE{\0}\0", 6), "UTF-16"},
+      {"[]", "not a JSON object"},
+      {"{}", "model: is missing"},
+      {"{\"a\":\"\xFF\"}", "not valid JSON in UTF-8"},
+      {"{\"a\":" + std::string(100'000, '['), "nests deeper"},
+  }));
+  files.tokenizer.content = content;
+  CHECK_THROWS_WITH(load_tokenizer(files), Contains("tokenizer.json: ") && Contains(cause));
+}
+
+TEST_CASE("a broken part is named by its path", "[load]") {
+  const auto [base, patch, cause] = GENERATE(table<std::string, std::string, std::string>({
+      {"byte_bpe", R"({"model":{"merges":["t h","t absent"]}})",
+       "model.merges[1]: the token \"absent\""},
+      {"byte_bpe", R"({"model":{"merges":[["~","~"]]}})", "the token \"~~\" is not in"},
+      {"byte_bpe", R"({"model":{"merges":["a b c"]}})", "model.merges[0]: must be two tokens"},
+      {"byte_bpe", R"({"model":{"merges":[["a"]]}})", "model.merges[0]: must be two tokens"},
+      {"byte_bpe", R"({"model":{"dropout":0.1}})", "model.dropout: is not supported"},
+      {"byte_bpe", R"({"model":{"vocab":{"x":4000000000}}})", "\"x\" has the id 4000000000"},
+      {"byte_bpe", R"({"model":{"vocab":{"x":-1}}})", "the id of \"x\" must be a whole number"},
+      {"byte_bpe", R"({"model":{"vocab":{"x":1.5}}})", "the id of \"x\" must be a whole number"},
+      {"byte_bpe", R"({"model":{"type":"Morph"}})", "model: the type \"Morph\" is unknown"},
+      {"unigram", R"({"model":{"unk_id":99999}})", "model.unk_id: is not an id"},
+      {"unigram", R"({"model":{"vocab":[["a","b"]]}})",
+       "model.vocab[0]: must be a piece and its score"},
+      {"unigram", R"({"normalizer":{"type":"Precompiled","precompiled_charsmap":"/////w=="}})",
+       "cut short"},
+      {"unigram", R"({"normalizer":{"type":"Precompiled","precompiled_charsmap":"?"}})", "base64"},
+      {"wordpiece", R"({"version":"2.0"})", "version: \"2.0\" is unknown"},
+      {"wordpiece", R"({"normalizer":{"type":"Sequence","normalizers":[{"type":"Stem"}]}})",
+       "normalizer.normalizers[0]: the type \"Stem\""},
+      {"wordpiece", R"({"pre_tokenizer":{"type":"Jieba"}})", "pre_tokenizer: the type \"Jieba\""},
+      {"wordpiece", R"({"pre_tokenizer":{"type":"FixedLength","length":0}})",
+       "pre_tokenizer.length: must be 1"},
+      {"wordpiece", R"({"pre_tokenizer":{"type":"Digits"}})", "individual_digits: is missing"},
+      {"wordpiece", R"({"decoder":{"type":"Guess"}})", "decoder: the type \"Guess\""},
+      {"wordpiece",
+       R"({"post_processor":{"type":"BertProcessing","cls":["a",4000000000],"sep":["b",1]}})",
+       "post_processor.cls[1]: must be below"},
+      {"wordpiece",
+       R"({"post_processor":{"type":"TemplateProcessing","special_tokens":{},"pair":[],"single":[{"SpecialToken":{"id":"[X]","type_id":0}}]}})",
+       "the token \"[X]\" is not among"},
+      {"wordpiece", regex_patch("(a"), "normalizer.pattern: the regex cannot be used"},
+      {"wordpiece", regex_patch(R"(\\p{Klingon})"), "\\p{Klingon} is unknown"},
+      {"wordpiece", regex_patch(R"(a\\K)"), "\\K is not supported"},
+      {"wordpiece", regex_patch(std::string(5000, '(')), "nests too deeply"},
+  }));
+  CHECK_THROWS_WITH(load_tokenizer(model_files(base, patch)),
+                    Contains("tokenizer.json: ") && Contains(cause));
+}
+
+TEST_CASE("files with a BOM and CRLF read like clean ones", "[load]") {
+  const ModelFiles clean = model_files("unigram");
+  ModelFiles saved = clean;
+  for (std::string* text : {&saved.tokenizer.content, &saved.tokenizer_config->content}) {
+    *text = "\uFEFF\r\n{\r\n" + text->substr(1) + "\r\n\r\n";
+  }
+  const auto tokenizer = load_tokenizer(saved);
+  const EncodeRequest request = EncodeRequest::of("the dog");
+  CHECK(encode(*tokenizer, request) == encode(*load_tokenizer(clean), request));
+  CHECK(tokenizer->config().model_max_length == 512);
+}
+
+TEST_CASE("a file is read with the configs beside it, and a missing one is named", "[load]") {
+  const ModelFiles files =
+      read_model_files(TOKSERVE_TEST_DATA "/tokenizers/unigram/tokenizer.json");
+  CHECK(files.tokenizer_config.has_value());
+  CHECK_FALSE(files.config.has_value());
+  CHECK_THROWS_WITH(read_model_files(TOKSERVE_TEST_DATA),
+                    Contains("data/tokenizer.json: it cannot be read: No such file"));
+  CHECK_THROWS_WITH(with_config("unigram", R"({"padding_side":"up"})"),
+                    Contains("tokenizer_config.json: padding_side"));
+}
+
+TEST_CASE("scores are read with the reference's rounding", "[load]") {
+  // 17 digits do not fit a double, so the reference rounds twice.
+  CHECK(parse_score("-11.635905265808105") == -(static_cast<double>(11635905265808105U) / 1e15));
+  CHECK(parse_score("-11.635905265808105") != -11.635905265808105);
+  CHECK(parse_score("-2.5e-3") == -0.0025);
+  CHECK(parse_score("1E+2") == 100);
+  CHECK(parse_score("0.1234567890123456789012345") ==
+        static_cast<double>(12345678901234567890U) / 1e20);
+  CHECK(parse_score("1e-999999999999") == 0);
+}
+
+TEST_CASE("a model's class and config set its defaults", "[config]") {
+  CHECK(with_config("wordpiece", "{}")->config().return_token_type_ids);
+  CHECK_FALSE(with_config("wordpiece", R"({"tokenizer_class":"DistilBertTokenizerFast"})")
+                  ->config()
+                  .return_token_type_ids);
+  CHECK(with_config("byte_bpe", R"({"tokenizer_class":"DebertaV2Tokenizer"})")
+            ->config()
+            .return_token_type_ids);
+  CHECK_FALSE(with_config("wordpiece", R"({"model_input_names":["input_ids"]})")
+                  ->config()
+                  .return_attention_mask);
+  CHECK_FALSE(with_config("wordpiece", R"({"model_max_length":1000000000000000019884624838656})")
+                  ->config()
+                  .model_max_length);
+  CHECK(with_config("wordpiece", R"({"truncation_side":"left"})")->config().truncation_side ==
+        Side::kLeft);
+
+  ModelFiles files = model_files("byte_bpe");
+  files.config = {"config.json", R"({"model_type":"code_llama","limits":[NaN,-Infinity]})"};
+  CHECK(load_tokenizer(files)->config().padding_side == Side::kLeft);
+}
+
+TEST_CASE("the pad token is the first of those that the files name", "[config]") {
+  constexpr std::string_view kStored = R"({"padding":{"pad_token":"</s>","direction":"Left"}})";
+  CHECK(with_config("byte_bpe", "{}")->config().pad_token == "<pad>");
+  CHECK(with_config("byte_bpe", "{}", kStored)->config().pad_token == "</s>");
+  CHECK(with_config("byte_bpe", "{}", kStored)->config().padding_side == Side::kLeft);
+  CHECK(
+      with_config("byte_bpe", R"({"pad_token":{"content":"<s>"}})", kStored)->config().pad_token ==
+      "<s>");
+  CHECK_FALSE(with_config("sentencepiece_bpe", "{}")->config().pad_token);
+
+  ModelFiles files = model_files("byte_bpe", kStored);
+  files.special_tokens_map = {"special_tokens_map.json", R"({"pad_token":"<mask>"})"};
+  CHECK(load_tokenizer(files)->config().pad_token == "<mask>");
+}
+
+TEST_CASE("the config adds tokens and sets BERT's flags", "[config]") {
+  const auto plain = with_config("wordpiece", "{}");
+  const auto tokenizer = with_config("wordpiece", R"({"do_lower_case":false,"added_tokens_decoder":{
+      "10000":{"content":"[E2]","special":true},"9999":{"content":"[E1]"},"0":{"content":"[PAD]"}}})");
+  CHECK(tokenizer->token_to_id("[E1]") == plain->id_limit());
+  CHECK(tokenizer->token_to_id("[E2]") == plain->id_limit() + 1);
+  CHECK(tokenizer->vocabulary_size() == plain->vocabulary_size() + 2);
+  CHECK(tokenizer->special_tokens().size() == 6);
+  CHECK(encode(*tokenizer, EncodeRequest::of("THE").ids_only()) == "2 1 3");
+  CHECK(encode(*plain, EncodeRequest::of("THE").ids_only()) != "2 1 3");
+}
+
+TEST_CASE("a config that disagrees with its file gets one warning, and the file wins", "[config]") {
+  CHECK(with_config(
+            "sentencepiece_bpe",
+            R"({"add_bos_token":true,"add_eos_token":false,"legacy":true,"add_prefix_space":null})")
+            ->config()
+            .warnings.empty());
+  const auto tokenizer = with_config(
+      "sentencepiece_bpe",
+      R"({"add_bos_token":false,"add_eos_token":true,"legacy":false,"add_prefix_space":false})");
+  REQUIRE(tokenizer->config().warnings.size() == 1);
+  CHECK_THAT(tokenizer->config().warnings[0],
+             Contains("add_bos_token is false, add_eos_token is true, add_prefix_space is false, "
+                      "legacy is false"));
+  CHECK(encode(*tokenizer, EncodeRequest::of("")) == "1");
+}
+
+}  // namespace tokserve::test
