@@ -12,6 +12,7 @@ from typing import Any
 
 from expected import texts, variants
 from expected.variants import Json
+
 from tokenizers import Tokenizer
 
 DATA = Path(__file__).resolve().parent.parent / "tests" / "data"

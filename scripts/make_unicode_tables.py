@@ -12,6 +12,7 @@ from typing import Any
 
 import regex
 from regex import _regex
+
 from tokenizers import Regex, normalizers, pre_tokenizers
 
 TARGET = Path(__file__).resolve().parent.parent / "tokenizers" / "unicode" / "generated"
@@ -154,7 +155,7 @@ def scripts() -> str:
 
 @functools.cache
 def grapheme_classes() -> dict[str, int]:
-    classes = {}
+    classes: dict[str, int] = {}
     for number, name in enumerate(GRAPHEME_CLASSES, 1):
         classes |= dict.fromkeys(regex.findall(rf"\p{{{name}}}", EVERYTHING), number)
     return classes | {"\u200d": GRAPHEME_CLASSES.index("GCB=ZWJ") + 1}

@@ -26,7 +26,13 @@ LINES = TEXT.splitlines(keepends=True)
 CHARSMAP = {
     **dict.fromkeys("\x01\x02\x03\x07\x7f", ""),
     **dict.fromkeys("\t\n\r\xa0\u200b\u3000\ufeff▁", " "),
-    **{"ﬁ": "fi", "…": "...", "½": "1⁄2", "Ａ": "A", "º": "o", "e\u0301": "é", "ｶﾞ": "ガ"},
+    "ﬁ": "fi",
+    "…": "...",
+    "½": "1⁄2",
+    "Ａ": "A",
+    "º": "o",
+    "e\u0301": "é",
+    "ｶﾞ": "ガ",
 }
 
 
