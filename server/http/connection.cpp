@@ -25,6 +25,8 @@ constexpr Clock::duration kIdleBeforeBufferGoes = 1s;
 // A client that was active this recently may have a request on the wire. So a drain waits for
 // it, and that request's answer can tell the client to close.
 constexpr Clock::duration kIdleBeforeDrainCloses = 500ms;
+// Each look is a system call, and under overload a whole queue of clients is waiting.
+constexpr Clock::duration kBetweenLooksAtClient = 250ms;
 
 int poll_events(Socket& socket) noexcept {
   pollfd polled{socket.native_handle(), POLLRDHUP, 0};
@@ -158,7 +160,7 @@ bool Connection::start_call() {
     begin_sending();
     return true;
   }
-  enter(State::kWorking, IoThread::kSweepInterval);
+  enter(State::kWorking, kBetweenLooksAtClient);
   return false;
 }
 
@@ -227,7 +229,7 @@ bool Connection::after_sending() {
   if (framer_.is_mid_response()) {
     call_->response().body.clear();
     thread_.dispatcher().service().scheduler.resume(*call_);
-    enter(State::kWorking, IoThread::kSweepInterval);
+    enter(State::kWorking, kBetweenLooksAtClient);
     return false;
   }
   let_go_of_request();
@@ -323,6 +325,7 @@ void Connection::attend(Clock::time_point now) {
     case State::kHead:
     case State::kBody: std::ignore = socket_.cancel(ignored); break;
     case State::kWorking:
+      next_attention_ = now + kBetweenLooksAtClient;
       if (socket_.is_open() && is_client_gone()) close();
       break;
     case State::kSending:

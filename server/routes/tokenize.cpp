@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cstddef>
+
 #include "core/encode_task.hpp"
 #include "server/call.hpp"
 #include "server/native/answer_writer.hpp"
@@ -27,7 +30,10 @@ class TokenizeHandler final : public Handler {
       call.reserve();  // This is the last chance to refuse.
       if (call.needs_worker_for(task_.result().total_length())) return false;
     }
-    while (!writer_.step(call.response().body)) {
+    Output& out = call.response().body;
+    // Under overload most calls are new, and growing their buffer bit by bit copies it many times.
+    if (out.empty()) out.room(std::min(likely_answer_bytes(), Call::kPartBytes));
+    while (!writer_.step(out)) {
       if (call.should_pause(slice)) return false;
     }
     return true;
@@ -38,6 +44,11 @@ class TokenizeHandler final : public Handler {
   }
 
  private:
+  [[nodiscard]] std::size_t likely_answer_bytes() const noexcept {
+    const bool has_offsets = request_.options.return_offsets_mapping.value_or(false);
+    return task_.result().total_length() * (has_offsets ? 28 : 12);
+  }
+
   EncodeRequest request_;
   EncodeTask task_;
   AnswerWriter writer_;
