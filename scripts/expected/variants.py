@@ -22,6 +22,10 @@ PUBLISHED_REGEXES = [
     r"""[!"#$%&'()*+,\-./:;<=>?@\[\\\]^_`{|}~][A-Za-z]+"""
     "|[^\r\n\\p{L}\\p{P}\\p{S}]?[\\p{L}\\p{M}]+| ?[\\p{P}\\p{S}]+[\r\n]*"
     "|\\s*[\r\n]+|\\s+(?!\\S)|\\s+",
+    rf"(?i:{CONTRACTIONS})|{PREFIX}[\p{{L}}\p{{M}}]+|\p{{N}}"
+    rf"| ?[^\s\p{{L}}\p{{M}}\p{{N}}]+[\r\n]*|{SPACES}",
+    r"\A\p{Nd}{3}|\G\p{Nd}{3}|\G ?\p{L}",
+    r"\d{1,3}(?=(?:\d{3})*\b)",
     rf"{CONTRACTIONS}|[\p{{L}}]+|[\p{{N}}]|[^\s\p{{L}}\p{{N}}]+",
 ]
 SYNTAX_REGEXES = [

@@ -157,6 +157,22 @@ TEST_CASE("a regex survives a long repeat, and gives up on a runaway", "[batch]"
   CHECK(encode(*splitting_on("(a|bc)+"), EncodeRequest::of(repeated("abc", 100'000))) == "2 3");
   CHECK_THROWS_WITH(encode(*splitting_on("(a|aa)+$"), EncodeRequest::of(repeated("a", 80) + "b")),
                     Contains("backtracks"));
+  for (const auto& [quadratic, text] :
+       {std::pair{R"(\\d{1,3}(?=(?:\\d{3})*\\b))", repeated("1", 100'000) + "x"},
+        std::pair{R"(\\d(?=\\d*+$))", repeated("1", 100'000)}}) {
+    CHECK_THROWS_WITH(encode(*splitting_on(quadratic), EncodeRequest::of(text)),
+                      Contains("backtracks"));
+    CHECK_NOTHROW(encode(*splitting_on(quadratic),
+                         EncodeRequest::of(repeated(text.substr(99'900) + " ", 2000))));
+  }
+}
+
+TEST_CASE("the strings of overlapping added tokens cannot take quadratic memory", "[batch]") {
+  const auto tokenizer = load_tokenizer(
+      model_files("byte_bpe", R"({"added_tokens":[{"content":"\n","rstrip":true}]})"));
+  const EncodeRequest request = EncodeRequest::of(repeated("\n", 20'000));
+  CHECK_NOTHROW(encode(*tokenizer, request.ids_only()));
+  CHECK_THROWS_WITH(encode(*tokenizer, request), Contains("overlapping added tokens"));
 }
 
 TEST_CASE("decoding refuses an id outside the vocabulary", "[decode]") {

@@ -83,6 +83,45 @@ TEST_CASE("a broken part is named by its path", "[load]") {
                     Contains("tokenizer.json: ") && Contains(cause));
 }
 
+TEST_CASE("a small file cannot ask for a huge allocation", "[load]") {
+  const auto list = [](const std::string& item, int count) {
+    std::string items = item;
+    while (--count > 0) items += "," + item;
+    return "[" + items + "]";
+  };
+  const std::string grow =
+      R"({"type":"Replace","pattern":{"String":"a"},"content":")" + std::string(200, 'a') + "\"}";
+
+  const auto templated = [](const std::string& pieces, const std::string& special) {
+    return R"({"type":"TemplateProcessing","single":)" + pieces + R"(,"pair":)" + pieces +
+           R"(,"special_tokens":)" + special + "}";
+  };
+  const auto refusal = [](const std::string& patch) {
+    return load_tokenizer(model_files("wordpiece", patch));
+  };
+
+  CHECK_THROWS_WITH(refusal(R"({"added_tokens":[{"content":"a"}],"normalizer":{"normalizers":)" +
+                            list(grow, 6) + "}}"),
+                    Contains("an added token cannot be normalized"));
+  CHECK_THROWS_WITH(refusal(R"({"post_processor":)" +
+                            templated(list(R"({"SpecialToken":{"id":"x","type_id":0}})", 900),
+                                      R"({"x":{"ids":)" + list("1", 900) + R"(,"tokens":)" +
+                                          list(R"("x")", 900) + "}}") +
+                            "}"),
+                    Contains("more than 1024 tokens"));
+  std::string classes = "(a)\\\\1";
+  for (int n = 0; n < 600; ++n) classes += "\\\\w";
+  CHECK_THROWS_WITH(refusal(regex_patch(classes)), Contains("too large"));
+}
+
+TEST_CASE("the config's tokens are numbered past the file's, even where ids are missing",
+          "[config]") {
+  const auto tokenizer =
+      with_config("wordpiece", R"({"added_tokens_decoder":{"1":{"content":"<x>"}}})",
+                  R"({"model":{"vocab":{"<s>":5000}},"added_tokens":[{"content":"<s>"}]})");
+  CHECK(tokenizer->token_to_id("<x>") == 5001);
+}
+
 TEST_CASE("files with a BOM and CRLF read like clean ones", "[load]") {
   const ModelFiles clean = model_files("unigram");
   ModelFiles saved = clean;

@@ -14,6 +14,7 @@ struct AddedToken {
   bool rstrip = false;       // It takes in the whitespace after it.
   bool normalized = false;   // It is looked for in the normalized text.
   bool special = false;
+  bool from_config = false;  // These come after the file's, and are numbered past all of them.
 
   // Set by AddedTokens.
   TokenId id = 0;

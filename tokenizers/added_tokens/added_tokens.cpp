@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace tokserve {
 namespace {
@@ -13,7 +14,11 @@ std::vector<AddedToken> number_and_spell(std::vector<AddedToken> declared, const
   std::size_t next_id = model.first_added_id();
   TextBuffer content;
   TextBufferPair buffers;
+  bool in_config = false;
   for (AddedToken& token : declared) {
+    if (token.from_config && !std::exchange(in_config, true) && !by_id.empty()) {
+      next_id = std::max<std::size_t>(model.first_added_id(), by_id.rbegin()->first + 1);
+    }
     if (token.content.empty()) continue;
     auto id = ids.find(token.content);
     if (id) {

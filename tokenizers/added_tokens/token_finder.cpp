@@ -10,6 +10,7 @@ namespace {
 
 std::vector<Trie::Entry> trie_entries(const std::vector<const AddedToken*>& tokens) {
   std::vector<Trie::Entry> entries;
+  entries.reserve(tokens.size());
   for (std::uint32_t i = 0; i < tokens.size(); ++i) entries.push_back({tokens[i]->spelling, i});
   return entries;
 }

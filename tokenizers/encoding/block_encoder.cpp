@@ -65,6 +65,12 @@ class BlockEncoder {
   void add_token(const AddedToken& token, const TextView& text) {
     Tokens& tokens = context_.tokens;
     if (context_.spells && pipeline_.token(token.id) != text.bytes) {
+      // Blank tokens that strip whitespace overlap, so each may be spelled as all the rest of a
+      // run.
+      spelled_bytes_ += text.size();
+      if (spelled_bytes_ > (1U << 24U) + 128 * workspace_.block.size()) {
+        throw InputError("the strings of a text's overlapping added tokens are too long", "text");
+      }
       tokens.spellings.push_back({tokens.size(), std::string(text.bytes)});
     }
     tokens.ids.push_back(token.id);
@@ -106,6 +112,7 @@ class BlockEncoder {
   const TextCursor& start_;
   PreTokenizerCall call_;
   std::uint32_t words_;
+  std::size_t spelled_bytes_ = 0;
 };
 
 // Turns the origins of each token's first and last byte into a range of characters.

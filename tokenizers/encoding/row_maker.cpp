@@ -79,6 +79,8 @@ void RowMaker::count_tokens(const std::array<Windows, 2>& windows, const Layout&
                  : __uint128_t{windows[0].count()} * windows[1].count();
   }
   check_output(total);
+  // A template that leaves out the sequences makes rows without tokens.
+  if (layout.items.empty()) check_output(__uint128_t{windows[0].count()} * windows[1].count() - 1);
   batch.total_length_ = static_cast<std::size_t>(total);
 }
 

@@ -17,7 +17,7 @@ std::vector<AddedToken> read_added_tokens(const JsonNode& node, const ConfigFile
     in_file.insert(tokens.back().content);
   }
   for (const AddedToken& token : config.added_tokens) {
-    if (!in_file.contains(token.content)) tokens.push_back(token);
+    if (!in_file.contains(token.content)) tokens.emplace_back(token).from_config = true;
   }
   return tokens;
 }

@@ -46,7 +46,12 @@ TemplatePiece read_piece(const JsonNode& node, const JsonNode& special_tokens) {
 
 std::vector<TemplatePiece> read_template(const JsonNode& node, const JsonNode& special_tokens) {
   std::vector<TemplatePiece> pieces;
-  for (const JsonNode& piece : node.elements()) pieces.push_back(read_piece(piece, special_tokens));
+  std::size_t items = 0;
+  for (const JsonNode& piece : node.elements()) {
+    items += pieces.emplace_back(read_piece(piece, special_tokens)).size();
+    if (items > kMostLayoutItems)
+      node.fail("has more than " + std::to_string(kMostLayoutItems) + " tokens");
+  }
   return pieces;
 }
 

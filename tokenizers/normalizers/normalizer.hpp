@@ -43,11 +43,16 @@ struct Normalized {
 [[nodiscard]] inline Normalized normalize(const Normalizers& steps, const TextView& text,
                                           Edges edges, bool track_origins,
                                           TextBufferPair& buffers) {
+  // Far above what Unicode's longest expansion comes to. Replacements could multiply without end.
+  const std::size_t most_bytes = 4096 + 128 * text.size();
   Normalized result{text};
   for (const NormalizerPtr& step : steps) {
     if (result.text.bytes.empty()) break;
     const auto outcome = step->apply(result.text, edges, buffers.spare(track_origins, text.base));
     if (outcome != Normalizer::Outcome::kUnchanged) result.text = buffers.commit();
+    if (result.text.size() > most_bytes) {
+      throw InputError("the model's normalizer makes a text over 128 times as long", "text");
+    }
     if (outcome == Normalizer::Outcome::kDrifted) result.drifted = true;
   }
   return result;

@@ -31,11 +31,11 @@ RegexAlphabet::RegexAlphabet(const std::vector<CodePointSet>& sets) {
 }
 
 CodePointSet RegexAlphabet::symbols_of(const CodePointSet& set) const {
-  CodePointSet symbols;
+  std::u32string symbols;
   for (char32_t symbol = 0; symbol < examples_.size(); ++symbol) {
-    if (set.contains(examples_[symbol])) symbols |= CodePointSet::of(symbol);
+    if (set.contains(examples_[symbol])) symbols += symbol;
   }
-  return symbols;
+  return CodePointSet::of(symbols);
 }
 
 void RegexAlphabet::transliterate(std::string_view text, Buffer<char>& symbols,

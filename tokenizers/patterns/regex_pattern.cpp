@@ -5,6 +5,7 @@
 #include <array>
 #include <charconv>
 #include <optional>
+#include <utility>
 
 #include "tokenizers/errors.hpp"
 #include "tokenizers/patterns/pattern.hpp"
@@ -45,12 +46,16 @@ std::string pcre_class(const CodePointSet& set) {
 class Search {
  public:
   Search(const pcre2_code& code, bool is_jitted, std::string_view text)
-      : code_(code), is_jitted_(is_jitted), text_(text) {
-    // Enough for any regex that backtracks over the text a few times, not for a runaway one.
-    const std::size_t steps = 10'000'000 + 64 * text.size();
-    pcre2_set_match_limit(context_.get(),
-                          static_cast<std::uint32_t>(std::min<std::size_t>(steps, UINT32_MAX)));
+      : code_(code),
+        is_jitted_(is_jitted),
+        text_(text),
+        steps_left_(kFreeSteps + kStepsPerByte * text.size()) {
+    pcre2_set_match_limit(
+        context_.get(), static_cast<std::uint32_t>(std::min<std::size_t>(steps_left_, UINT32_MAX)));
+    pcre2_set_callout(context_.get(), count_steps, this);
   }
+  Search(const Search&) = delete;
+  Search& operator=(const Search&) = delete;
 
   std::optional<Span> next(std::size_t from) {
     int status = match(from);
@@ -68,6 +73,24 @@ class Search {
   }
 
  private:
+  // Enough for a regex that goes over each part of a text a few times, but not for a quadratic one.
+  static constexpr std::size_t kFreeSteps = 20'000'000;
+  static constexpr std::size_t kStepsPerByte = 64;
+
+  // PCRE2's own limit starts anew at each position, and misses a scan that does not backtrack.
+  // This one adds up how far the matcher moves, over the whole text.
+  static int count_steps(pcre2_callout_block* callout, void* search) noexcept {
+    auto& self = *static_cast<Search*>(search);
+    const bool is_new_attempt =
+        std::exchange(self.attempt_, callout->start_match) != callout->start_match;
+    const std::size_t from = is_new_attempt ? self.attempt_ : self.position_;
+    self.position_ = callout->current_position;
+    const std::size_t steps = 1 + std::max(from, self.position_) - std::min(from, self.position_);
+    if (steps > self.steps_left_) return PCRE2_ERROR_MATCHLIMIT;
+    self.steps_left_ -= steps;
+    return 0;
+  }
+
   int match(std::size_t from) {
     const auto run = is_jitted_ ? pcre2_jit_match : pcre2_match;
     return run(&code_, reinterpret_cast<PCRE2_SPTR>(text_.data()), text_.size(), from,
@@ -77,6 +100,9 @@ class Search {
   const pcre2_code& code_;
   bool is_jitted_;
   std::string_view text_;
+  std::size_t steps_left_;
+  std::size_t attempt_ = 0;  // Where the match that is being tried starts.
+  std::size_t position_ = 0;
   Owned<pcre2_match_data, pcre2_match_data_free> data_{
       allocated(pcre2_match_data_create(1, nullptr))};
   Owned<pcre2_match_context, pcre2_match_context_free> context_{

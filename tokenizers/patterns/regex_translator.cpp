@@ -15,11 +15,12 @@ CodePointSet with_other_cases(const CodePointSet& set) {
   for (const auto& member : unicode::case_groups()) {
     if (set.contains(member.from)) groups += member.codes[0];
   }
-  CodePointSet all = set;
+  const CodePointSet reached = CodePointSet::of(groups);
+  std::u32string others;
   for (const auto& member : unicode::case_groups()) {
-    if (groups.find(member.codes[0]) != std::u32string::npos) all |= CodePointSet::of(member.from);
+    if (reached.contains(member.codes[0])) others += member.from;
   }
-  return all;
+  return set | CodePointSet::of(others);
 }
 
 class Translator {
@@ -35,6 +36,8 @@ class Translator {
   }
 
  private:
+  static constexpr std::uint32_t kShortRepeat = 8;
+
   struct Options {
     bool ignore_case = false;
     bool dot_matches_newline = false;
@@ -54,7 +57,7 @@ class Translator {
   Part alternatives(Options options, int depth) {
     source_.check_depth(depth);
     Part all = sequence(options, depth);
-    while (source_.take_if(U"|")) all = {all.pcre + "|" + sequence(options, depth).pcre};
+    while (source_.take_if(U"|")) append(all, "|" + sequence(options, depth).pcre);
     return all;
   }
 
@@ -68,9 +71,20 @@ class Translator {
         part = repeated(std::move(part), *repeat);
         skip_comments(options);
       }
-      all = all.pcre.empty() ? std::move(part) : Part{all.pcre + part.pcre};
+      if (all.pcre.empty()) {
+        all = std::move(part);
+      } else {
+        append(all, part.pcre);
+      }
     }
     return all;
+  }
+
+  void append(Part& part, std::string_view pcre) const {
+    // More than PCRE2 can compile.
+    constexpr std::size_t kMostBytes = 1U << 19U;
+    if (part.pcre.size() + pcre.size() > kMostBytes) source_.fail("it is too large");
+    part = {std::move(part.pcre.append(pcre))};
   }
 
   void skip_comments(Options options) {
@@ -128,6 +142,7 @@ class Translator {
     result.pcre += "{" + std::to_string(repeat.least) + ",";
     if (repeat.most != kUnbounded) result.pcre += std::to_string(repeat.most);
     result.pcre.append("}").append(repeat.mode);
+    if (repeat.most - repeat.least > kShortRepeat) result.pcre += "(?C)";
     if (repeat.mode == "+") result_.depends_on_context = true;
     if (part.is_one_character && part.run && repeat.least > 0 && repeat.mode != "?") {
       result.run = {std::move(part.run->characters), repeat.least, repeat.most};
@@ -163,6 +178,7 @@ class Translator {
     const char32_t letter = source_.take();
     switch (letter) {
       case 'A':
+      case 'G':
       case 'Z':
       case 'z': return assertion("\\" + utf8::encode(letter));
       case 'b':
@@ -177,7 +193,6 @@ class Translator {
       case 'R':
         return assertion("(?>" + spell_(CodePointSet::of(U'\r')) + spell_(CodePointSet::of(U'\n')) +
                          "|" + spell_(CodePointSet::of(U"\n\v\f\r\x85\u2028\u2029")) + ")");
-      case 'G':
       case 'K':
       case 'X':
       case 'y':

@@ -11,7 +11,8 @@
 namespace tokserve {
 
 struct TranslatedRegex {
-  std::string pcre;  // For PCRE2_MULTILINE, with LF as the newline.
+  // For PCRE2_MULTILINE, with LF as the newline. A callout follows each repeat that can run long.
+  std::string pcre;
   // A match may depend on text outside it: anchors, look-around, or parts that never backtrack.
   bool depends_on_context = false;
   bool has_back_reference = false;

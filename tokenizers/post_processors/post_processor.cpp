@@ -26,6 +26,7 @@ class LayoutBuilder {
       throw LoadError("a template cannot follow one that makes more than two parts");
     }
     std::vector<Part> parts;
+    std::size_t items = 0;
     for (const TemplatePiece& piece : parts_.size() == 1 ? step.single : step.pair) {
       const auto input = piece.empty() ? std::nullopt : piece[0].input;
       if (!input) {
@@ -37,6 +38,8 @@ class LayoutBuilder {
       part.set_type_id(piece[0].type_id);
       part.set_sequence_id(*input);
       parts.push_back(part);
+      items += part.items.size();
+      if (items > kMostLayoutItems) throw LoadError("its templates repeat the sequences too often");
     }
     parts_ = std::move(parts);
   }

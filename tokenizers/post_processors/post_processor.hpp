@@ -9,6 +9,9 @@
 
 namespace tokserve {
 
+// Of a layout. Without a limit, a small file could name a long list of ids many times.
+constexpr std::size_t kMostLayoutItems = 1024;
+
 // A template's piece is one sequence, or one special token, which may have several ids.
 using TemplatePiece = std::vector<Layout::Item>;
 

@@ -126,17 +126,19 @@ class WordMatcher {
 
 }  // namespace
 
-WordRules::WordRules(WordShape shape, std::size_t digits, bool has_contractions)
-    : shape_(shape), digits_(digits), has_contractions_(has_contractions) {
+WordRules::WordRules(const WordGrammar& grammar) : grammar_(grammar) {
   using unicode::property;
-  const CodePointSet letters = property("L");
-  const bool counts_marks = shape == WordShape::kO200k || shape == WordShape::kDeepSeek;
-  classes_.add(counts_marks ? letters | property("M") : letters, kLetter);
+  const WordShape shape = grammar.shape;
+  const CodePointSet letters =
+      grammar.marks_are_letters ? property("L") | property("M") : property("L");
+  // In one shape a mark is a symbol as well as a letter.
+  const CodePointSet never_symbols = shape == WordShape::kO200k ? property("L") : letters;
+  classes_.add(letters, kLetter);
   classes_.add(property("N"), kNumber);
   classes_.add(property("space"), kSpace);
   classes_.add(CodePointSet::of(U"\r\n"), kNewline);
   classes_.add(shape == WordShape::kDeepSeek ? property("P") | property("S")
-                                             : ~(letters | property("N") | property("space")),
+                                             : ~(never_symbols | property("N") | property("space")),
                kSymbol);
   if (shape == WordShape::kO200k) {
     classes_.add(property("Lu") | property("Lt"), kUpper);
@@ -146,7 +148,7 @@ WordRules::WordRules(WordShape shape, std::size_t digits, bool has_contractions)
 
 std::size_t WordRules::word_end(std::string_view text, std::size_t begin) const noexcept {
   const WordMatcher matcher(*this, text);
-  switch (shape_) {
+  switch (shape()) {
     case WordShape::kGpt2: return matcher.gpt2(begin);
     case WordShape::kLlama3: return matcher.llama3(begin);
     case WordShape::kO200k: return matcher.o200k(begin);
@@ -155,8 +157,8 @@ std::size_t WordRules::word_end(std::string_view text, std::size_t begin) const 
 }
 
 std::size_t WordRules::contraction_size(std::string_view text, std::size_t begin) const noexcept {
-  if (!has_contractions_ || begin >= text.size() || text[begin] != '\'') return 0;
-  const bool ignores_case = shape_ != WordShape::kGpt2;
+  if (!grammar_.has_contractions || begin >= text.size() || text[begin] != '\'') return 0;
+  const bool ignores_case = shape() != WordShape::kGpt2;
   const auto letter = [&](std::size_t i) {
     const char c = begin + i < text.size() ? text[begin + i] : '\0';
     return ignores_case && c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;

@@ -13,10 +13,17 @@ namespace tokserve {
 // The regexes that byte-level models split words by come in four shapes.
 enum class WordShape : std::uint8_t { kGpt2, kLlama3, kO200k, kDeepSeek };
 
+struct WordGrammar {
+  WordShape shape;
+  std::size_t digits = 0;  // The most in a word, in the shapes that have such a limit.
+  bool has_contractions = true;
+  bool marks_are_letters = false;
+};
+
 // One of those regexes, written out by hand. word_splitter.cpp has their texts.
 class WordRules {
  public:
-  static constexpr ClassTable::Flags kLetter = 1;  // With marks, in the shapes that count them.
+  static constexpr ClassTable::Flags kLetter = 1;
   static constexpr ClassTable::Flags kNumber = 2;
   static constexpr ClassTable::Flags kSpace = 4;
   static constexpr ClassTable::Flags kNewline = 8;
@@ -24,11 +31,10 @@ class WordRules {
   static constexpr ClassTable::Flags kUpper = 32;
   static constexpr ClassTable::Flags kLower = 64;
 
-  // A word holds at most `digits` digits, in the shapes that have such a limit.
-  WordRules(WordShape shape, std::size_t digits, bool has_contractions);
+  explicit WordRules(const WordGrammar& grammar);
 
-  [[nodiscard]] WordShape shape() const noexcept { return shape_; }
-  [[nodiscard]] std::size_t digits() const noexcept { return digits_; }
+  [[nodiscard]] WordShape shape() const noexcept { return grammar_.shape; }
+  [[nodiscard]] std::size_t digits() const noexcept { return grammar_.digits; }
   [[nodiscard]] const ClassTable& classes() const noexcept { return classes_; }
 
   // The end of the word that starts at `begin`.
@@ -41,9 +47,7 @@ class WordRules {
 
  private:
   ClassTable classes_;
-  WordShape shape_;
-  std::size_t digits_;
-  bool has_contractions_;
+  WordGrammar grammar_;
 };
 
 #ifdef TOKSERVE_HAS_AVX2

@@ -8,33 +8,39 @@ namespace {
 
 constexpr std::array kKnownRegexes = {
     KnownRegex{R"('s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+)",
-               WordShape::kGpt2, 0, true},
+               {.shape = WordShape::kGpt2}},
     KnownRegex{R"((?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3})"
                R"(| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+)",
-               WordShape::kLlama3, 3, true},
+               {.shape = WordShape::kLlama3, .digits = 3}},
     KnownRegex{R"((?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N})"
                R"(| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+)",
-               WordShape::kLlama3, 1, true},
+               {.shape = WordShape::kLlama3, .digits = 1}},
+    KnownRegex{R"((?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?[\p{L}\p{M}]+|\p{N})"
+               R"(| ?[^\s\p{L}\p{M}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+)",
+               {.shape = WordShape::kLlama3, .digits = 1, .marks_are_letters = true}},
     KnownRegex{R"([^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+)"
                R"((?i:'s|'t|'re|'ve|'m|'ll|'d)?)"
                R"(|[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*)"
                R"((?i:'s|'t|'re|'ve|'m|'ll|'d)?)"
                R"(|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+)",
-               WordShape::kO200k, 3, true},
+               {.shape = WordShape::kO200k, .digits = 3, .marks_are_letters = true}},
     KnownRegex{R"([^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+)"
                R"(|[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*)"
                R"(|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+)",
-               WordShape::kO200k, 1, false},
-    KnownRegex{R"([!"#$%&'()*+,\-./:;<=>?@\[\\\]^_`{|}~][A-Za-z]+)"
-               "|[^\r\n\\p{L}\\p{P}\\p{S}]?[\\p{L}\\p{M}]+| ?[\\p{P}\\p{S}]+[\r\n]*"
-               "|\\s*[\r\n]+|\\s+(?!\\S)|\\s+",
-               WordShape::kDeepSeek, 0, false},
+               {.shape = WordShape::kO200k,
+                .digits = 1,
+                .has_contractions = false,
+                .marks_are_letters = true}},
+    KnownRegex{
+        R"([!"#$%&'()*+,\-./:;<=>?@\[\\\]^_`{|}~][A-Za-z]+)"
+        "|[^\r\n\\p{L}\\p{P}\\p{S}]?[\\p{L}\\p{M}]+| ?[\\p{P}\\p{S}]+[\r\n]*"
+        "|\\s*[\r\n]+|\\s+(?!\\S)|\\s+",
+        {.shape = WordShape::kDeepSeek, .has_contractions = false, .marks_are_letters = true}},
 };
 
 class WordSplitter final : public Splitter {
  public:
-  WordSplitter(const KnownRegex& regex, Kernel kernel)
-      : rules_(regex.shape, regex.digits, regex.has_contractions), kernel_(kernel) {}
+  WordSplitter(const KnownRegex& regex, Kernel kernel) : rules_(regex.grammar), kernel_(kernel) {}
 
   [[nodiscard]] Seam seam(char32_t& before, char32_t& after) const override {
     return rules_.always_splits(before, after) ? Seam::kSplits : Seam::kUnsafe;
@@ -67,8 +73,8 @@ PreTokenizerPtr make_word_splitter(std::string_view regex, SplitBehavior behavio
   if (known == kKnownRegexes.end()) return nullptr;
   // Where the matches cover every text, removing what lies between them removes nothing.
   const bool keeps_words =
-      behavior == SplitBehavior::kIsolated ||
-      (behavior == SplitBehavior::kRemoved && invert && known->shape != WordShape::kDeepSeek);
+      behavior == SplitBehavior::kIsolated || (behavior == SplitBehavior::kRemoved && invert &&
+                                               known->grammar.shape != WordShape::kDeepSeek);
   return keeps_words ? std::make_unique<WordSplitter>(*known, kernel) : nullptr;
 }
 

@@ -12,9 +12,7 @@ namespace tokserve {
 
 struct KnownRegex {
   std::string_view source;
-  WordShape shape;
-  std::size_t digits;
-  bool has_contractions;
+  WordGrammar grammar;
 };
 
 // The regexes that have a hand-written splitter. The first is ByteLevel's own.

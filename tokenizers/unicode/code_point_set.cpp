@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <string>
 
 namespace tokserve {
 namespace {
@@ -28,8 +29,14 @@ CodePointSet CodePointSet::range(char32_t first, char32_t last) {
 }
 
 CodePointSet CodePointSet::of(std::u32string_view codes) {
+  std::u32string sorted(codes);
+  std::ranges::sort(sorted);
   CodePointSet set;
-  for (const char32_t code : codes) set |= of(code);
+  for (const char32_t code : sorted) {
+    if (set.bounds_.empty() || set.bounds_.back() < code)
+      set.bounds_.resize(set.bounds_.size() + 2, code);
+    set.bounds_.back() = code + 1;
+  }
   return set;
 }
 
