@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <string>
 
-#include "tokenizers/encoded_batch.hpp"
 #include "tokenizers/errors.hpp"
 
 namespace tokserve {
@@ -72,16 +71,6 @@ void check_multiple(std::size_t max_length, std::size_t multiple_of) {
                    "pad_to_multiple_of");
 }
 
-// The tiny windows of a pair multiply, and the engine makes all their rows in one step, before
-// the memory budget can object. So the limit on tokens has to keep the rows within it.
-std::size_t output_limit(const Truncation& truncation, const Limits& limits) noexcept {
-  if (!truncation.keep_overflow) return limits.max_output_tokens;
-  const std::size_t rows = limits.max_inflight_bytes / sizeof(EncodedBatch::Row);
-  const std::size_t row_length = std::max<std::size_t>(truncation.max_length / 2, 1);
-  return rows > limits.max_output_tokens / row_length ? limits.max_output_tokens
-                                                      : rows * row_length;
-}
-
 }  // namespace
 
 EncodePlan plan_encoding(const RequestOptions& options, const Model& model, const Limits& limits) {
@@ -102,7 +91,7 @@ EncodePlan plan_encoding(const RequestOptions& options, const Model& model, cons
                       .word_ids = options.return_word_ids.value_or(false),
                       .token_strings = options.return_tokens.value_or(false),
                       .offset_unit = options.offset_unit.value_or(OffsetUnit::kChar),
-                      .max_output_tokens = output_limit(truncation, limits)},
+                      .max_output_tokens = limits.max_output_tokens},
           .truncation = truncation,
           .padding = padding};
 }

@@ -155,7 +155,12 @@ def variant_lines(kind: str, listed: list[variants.Variant]) -> Iterator[Json]:
                 for n, text in enumerate(texts.MIXED)
             ]
         if kind == "post_processors":
-            cut = {"truncation": {"max_length": 9}, "keep_overflow": bool(patch["post_processor"])}
+            # The reference loses the sequence ids of windows unless a template comes last.
+            last = (patch["post_processor"] or {}).get("processors", [patch["post_processor"]])[-1]
+            windows = last is not None and (
+                last["type"] != "ByteLevel" or last is patch["post_processor"]
+            )
+            cut = {"truncation": {"max_length": 9}, "keep_overflow": windows}
             pair = {"samples": [[" the dog  ", " a fox is in the hall"]]}
             cases += [
                 encode(tokenizer, pair | more) for more in ({}, {"add_special_tokens": False}, cut)

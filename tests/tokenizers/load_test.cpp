@@ -44,7 +44,7 @@ TEST_CASE("something else in place of the file is named", "[load]") {
 
 TEST_CASE("a broken part is named by its path", "[load]") {
   const auto [base, patch, cause] = GENERATE(table<std::string, std::string, std::string>({
-      {"byte_bpe", R"({"model":{"merges":["t h","t absent"]}})",
+      {"byte_bpe", R"({"model":{"merges":["h e","t absent"]}})",
        "model.merges[1]: the token \"absent\""},
       {"byte_bpe", R"({"model":{"merges":[["~","~"]]}})", "the token \"~~\" is not in"},
       {"byte_bpe", R"({"model":{"merges":["a b c"]}})", "model.merges[0]: must be two tokens"},

@@ -128,7 +128,7 @@ class DocumentReader final : public json::json_sax_t {
 
   bool parse_error(std::size_t position, const std::string& /*token*/,
                    const json::exception& /*error*/) override {
-    if (position >= size_)
+    if (position > size_)
       throw LoadError("it is cut short: the JSON has not ended after " + std::to_string(size_) +
                       " bytes");
     throw LoadError("it is not valid JSON in UTF-8, at byte " + std::to_string(position));

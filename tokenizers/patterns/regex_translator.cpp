@@ -84,7 +84,9 @@ class Translator {
     // More than PCRE2 can compile.
     constexpr std::size_t kMostBytes = 1U << 19U;
     if (part.pcre.size() + pcre.size() > kMostBytes) source_.fail("it is too large");
-    part = {std::move(part.pcre.append(pcre))};
+    part.pcre += pcre;
+    part.run.reset();
+    part.is_one_character = false;
   }
 
   void skip_comments(Options options) {
