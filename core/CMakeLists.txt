@@ -1,4 +1,3 @@
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
 
 add_library(tokserve_core
@@ -10,8 +9,6 @@ add_library(tokserve_core
   model_registry.cpp
   process.cpp
   scheduler.cpp
-  sha256.cpp
   thread_caches.cpp)
 target_link_libraries(tokserve_core
-  PUBLIC tokserve_config tokserve_sources tokserve_tokenizers Threads::Threads
-  PRIVATE OpenSSL::Crypto)
+  PUBLIC tokserve_config tokserve_sources tokserve_tokenizers Threads::Threads)

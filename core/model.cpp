@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/sha256.hpp"
+#include "core/sources/sha256.hpp"
 #include "tokenizers/formats/model_files.hpp"
 
 namespace tokserve {

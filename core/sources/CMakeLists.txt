@@ -5,6 +5,7 @@ add_library(tokserve_sources
   http_client.cpp
   hub.cpp
   model_source.cpp
+  sha256.cpp
   snapshot_cache.cpp)
 target_link_libraries(tokserve_sources
   PUBLIC tokserve_config tokserve_tokenizers

@@ -1,9 +1,7 @@
 #include "core/sources/snapshot_cache.hpp"
 
-#include <openssl/sha.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <fstream>
@@ -11,6 +9,7 @@
 #include <random>
 #include <system_error>
 
+#include "core/sources/sha256.hpp"
 #include "tokenizers/formats/model_files.hpp"
 
 namespace tokserve {
@@ -46,15 +45,6 @@ void write_durably(const fs::path& path, std::string_view content) {
       std::fflush(file.get()) != 0 || fsync(fileno(file.get())) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
   }
-}
-
-std::string sha256_hex(std::string_view content) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(content.data()), content.size(), digest.data());
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string hex;
-  for (const unsigned char byte : digest) hex += {kDigits[byte / 16], kDigits[byte % 16]};
-  return hex;
 }
 
 }  // namespace

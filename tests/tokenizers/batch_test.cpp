@@ -163,7 +163,7 @@ TEST_CASE("a regex survives a long repeat, and gives up on a runaway", "[batch]"
     CHECK_THROWS_WITH(encode(*splitting_on(quadratic), EncodeRequest::of(text)),
                       Contains("backtracks"));
     CHECK_NOTHROW(encode(*splitting_on(quadratic),
-                         EncodeRequest::of(repeated(text.substr(99'900) + " ", 2000))));
+                         EncodeRequest::of(repeated(text.substr(99'980) + " ", 20'000))));
   }
 }
 

@@ -8,5 +8,8 @@ namespace tokserve {
 
 // The digest of the parts joined, in lower-case hex.
 [[nodiscard]] std::string sha256_hex(std::span<const std::string_view> parts);
+[[nodiscard]] inline std::string sha256_hex(std::string_view content) {
+  return sha256_hex(std::span(&content, 1));
+}
 
 }  // namespace tokserve
