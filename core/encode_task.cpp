@@ -13,13 +13,13 @@ constexpr std::size_t kStepBytes = 32 * kKiB;
 
 }  // namespace
 
-void EncodeTask::start(const EncodeRequest& request, const Limits& limits) {
+void EncodeTask::start(const EncodeRequest& request, const Limits& limits, ScratchGuard guard) {
   for (const std::string_view text : request.input.texts) {
     if (text.size() >= kGiB) throw InputError("a text must be shorter than 1 GiB");
   }
   request_ = &request;
   plan_ = plan_encoding(request.options, *request.model, limits);
-  encoder_.start(request.model->tokenizer(), request.input, plan_.options);
+  encoder_.start(request.model->tokenizer(), request.input, plan_.options, std::move(guard));
 }
 
 bool EncodeTask::run(Slice& slice) {

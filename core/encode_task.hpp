@@ -24,7 +24,7 @@ struct EncodeRequest {
 class EncodeTask {
  public:
   // The request and its texts must outlive the slices and the result. Throws InputError.
-  void start(const EncodeRequest& request, const Limits& limits);
+  void start(const EncodeRequest& request, const Limits& limits, ScratchGuard guard = {});
   // Works until the slice is over, and returns whether the result is complete. Throws InputError.
   [[nodiscard]] bool run(Slice& slice);
 

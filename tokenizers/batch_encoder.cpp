@@ -1,6 +1,7 @@
 #include "tokenizers/batch_encoder.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "tokenizers/encoding/row_maker.hpp"
 #include "tokenizers/encoding/sequence_encoder.hpp"
@@ -14,6 +15,7 @@ struct BatchEncoder::Progress {
 
   const BatchInput* input = nullptr;
   EncodeOptions options;
+  ScratchGuard guard;
   std::size_t next_sample = 0;
 
   bool is_encoding = false;
@@ -86,10 +88,11 @@ BatchEncoder& BatchEncoder::operator=(BatchEncoder&&) noexcept = default;
 BatchEncoder::~BatchEncoder() = default;
 
 void BatchEncoder::start(const Tokenizer& tokenizer, const BatchInput& input,
-                         const EncodeOptions& options) {
+                         const EncodeOptions& options, ScratchGuard guard) {
   if (!progress_) progress_ = std::make_unique<Progress>();
   progress_->input = &input;
   progress_->options = options;
+  progress_->guard = std::move(guard);
   progress_->next_sample = 0;
   progress_->is_encoding = false;
   progress_->rows.start(tokenizer, options, result_);
@@ -108,7 +111,8 @@ bool BatchEncoder::step(const StepResources& resources, std::size_t bytes) {
                               spells,
                               resources.scratch.workspace(),
                               resources.cache.table(tracks),
-                              result_.tokens_};
+                              result_.tokens_,
+                              &progress.guard};
   bytes = std::max<std::size_t>(bytes, 1);
   for (std::size_t work = 0;;) {
     if (progress.is_encoding && progress.sequence.is_done()) {

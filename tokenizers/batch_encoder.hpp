@@ -51,7 +51,8 @@ class BatchEncoder {
   ~BatchEncoder();
 
   // The tokenizer and the input must outlive the steps and the result.
-  void start(const Tokenizer& tokenizer, const BatchInput& input, const EncodeOptions& options);
+  void start(const Tokenizer& tokenizer, const BatchInput& input, const EncodeOptions& options,
+             ScratchGuard guard = {});
 
   // Encodes about `bytes` more of the text (more where it has no safe cut), and returns whether
   // the result is complete. Throws InputError, after which only start() may be called.

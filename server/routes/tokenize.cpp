@@ -15,7 +15,7 @@ class TokenizeHandler final : public Handler {
   void start(Call& call) override {
     const Limits& limits = call.service().settings.limits;
     read_native_request(call.parse_body(), call.service().models, limits, request_);
-    task_.start(request_, limits);
+    task_.start(request_, limits, [&call](std::size_t bytes) { call.reserve(bytes); });
     is_encoded_ = false;
   }
 

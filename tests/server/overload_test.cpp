@@ -109,6 +109,18 @@ TEST_CASE("a request that could never fit in memory is a 413", "[overload]") {
   CHECK_THAT(answer.body, Catch::Contains("--max-inflight-bytes"));
 }
 
+TEST_CASE("the scratch for a text with no safe cut counts against the budget", "[overload]") {
+  Settings settings = test_settings();
+  settings.limits.max_inflight_bytes = 4 * kMiB;
+  const TestServer server(settings);
+  const auto status_for = [&](const std::string& text) {
+    return server.post("/tokenize", R"({"return_offsets_mapping":true,"text":")" + text + "\"}")
+        .status;
+  };
+  CHECK(status_for(repeated("aaaaaaaaa ", 30'000)) == 200);
+  CHECK(status_for(repeated("aaaaaaaaaa", 30'000)) == 413);
+}
+
 TEST_CASE("a length that is only claimed takes none of the budget", "[overload]") {
   TestServer server;
   Client client(server.port());

@@ -48,6 +48,26 @@ TEST_CASE("a long text is encoded in many steps, and truncation stops it early",
   CHECK(count_steps(*tokenizer, text, {Strategy::kLongestFirst, 64, Side::kLeft, false, 0}) == 1);
 }
 
+TEST_CASE("a guard hears of the scratch for an endless word first, and of no ordinary text",
+          "[batch]") {
+  const auto tokenizer =
+      load_tokenizer(model_files(GENERATE("byte_bpe", "sentencepiece_bpe", "unigram")));
+  Scratch scratch;
+  std::size_t announced = 0;
+  const auto run = [&](const std::string& text) {
+    const BatchInput input{{text}, {{{0, 1}, std::nullopt}}};
+    WordCache cache(0);
+    BatchEncoder encoder;
+    encoder.start(*tokenizer, input, {},
+                  [&](std::size_t bytes) { announced = std::max(announced, bytes); });
+    return encoder.step({{}, {}, scratch, cache}, SIZE_MAX);
+  };
+  REQUIRE(run(repeated("the dog ", 100'000)));
+  CHECK(announced == 0);
+  REQUIRE(run(repeated("世界", 100000)));
+  CHECK(scratch.allocated_bytes() <= announced);
+}
+
 TEST_CASE("truncation that cannot be met is refused with its cause", "[batch]") {
   const auto tokenizer = load_tokenizer(model_files("wordpiece"));
   const auto truncate = [&](const std::vector<Words>& sample, const Truncation& truncation) {

@@ -23,6 +23,8 @@ class BlockEncoder {
   // Gives false if the block's end proves to be no safe cut after all, and its tokens are wrong.
   bool encode(std::string_view text, std::size_t end) {
     const std::size_t begin = start_.cut.position;
+    // Copies of the text, its words and its tokens, and with tracking their origins.
+    context_.expect_scratch(end - begin, call_.track_origins ? 24 : 8);
     const TextView block = workspace_.block.hold(text.substr(begin, end - begin));
     if (begin == 0) call_.first_char_bytes = utf8::size_from_lead(text[0]);
 

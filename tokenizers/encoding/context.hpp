@@ -4,6 +4,7 @@
 #include "tokenizers/encoding/workspace.hpp"
 #include "tokenizers/options.hpp"
 #include "tokenizers/pipeline.hpp"
+#include "tokenizers/scratch.hpp"
 #include "tokenizers/tokens.hpp"
 
 namespace tokserve {
@@ -17,6 +18,15 @@ struct EncodeContext {
   Workspace& workspace;
   WordTable& table;
   Tokens& tokens;
+  const ScratchGuard* guard = nullptr;
+
+  // Call it before work that takes about `factor` bytes for each of `size`.
+  void expect_scratch(std::size_t size, std::size_t factor) const {
+    constexpr std::size_t kUnguardedBytes = 2U << 20U;
+    if (size * factor > kUnguardedBytes && guard != nullptr && *guard) [[unlikely]] {
+      (*guard)(workspace.block.size() + size * factor);
+    }
+  }
 };
 
 }  // namespace tokserve

@@ -18,6 +18,10 @@ template <typename Visit>
 void encode_afresh(const EncodeContext& context, std::string_view word, Visit visit) {
   Workspace& workspace = context.workspace;
   const auto encode = [&](const TextView& piece) {
+    if (piece.size() > WordTable::kLongestWord && context.pipeline.model->works_on_each_byte()) {
+      context.expect_scratch(piece.size(),
+                             context.tracks ? 80 : 44);  // The most that `scaling` shows.
+    }
     workspace.word_tokens.clear();
     context.pipeline.model->encode(piece.bytes, workspace.model, workspace.word_tokens);
     visit(piece, std::span<const WordToken>(workspace.word_tokens));

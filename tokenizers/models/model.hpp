@@ -55,6 +55,9 @@ class Model {
   virtual void encode(std::string_view word, ModelScratch& scratch,
                       Buffer<WordToken>& tokens) const = 0;
 
+  // Whether a word takes scratch in proportion to its size.
+  [[nodiscard]] virtual bool works_on_each_byte() const noexcept { return true; }
+
   // The id whose tokens are spelled as the text that they stand for, not as in the vocabulary.
   [[nodiscard]] virtual std::optional<TokenId> id_spelled_by_text() const noexcept {
     return std::nullopt;

@@ -11,6 +11,7 @@ class WordLevel final : public Model {
       : Model(std::move(words)), unknown_(vocabulary().find(unknown)) {}
 
   [[nodiscard]] std::string_view family() const noexcept override { return "WordLevel"; }
+  [[nodiscard]] bool works_on_each_byte() const noexcept override { return false; }
 
   void encode(std::string_view word, ModelScratch& /*scratch*/,
               Buffer<WordToken>& tokens) const override {
@@ -33,6 +34,7 @@ class WordPiece final : public Model {
         max_word_characters_(max_word_characters) {}
 
   [[nodiscard]] std::string_view family() const noexcept override { return "WordPiece"; }
+  [[nodiscard]] bool works_on_each_byte() const noexcept override { return false; }
 
   void encode(std::string_view word, ModelScratch& /*scratch*/,
               Buffer<WordToken>& tokens) const override {
