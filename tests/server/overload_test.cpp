@@ -6,6 +6,7 @@
 
 #include "tests/serving_support/eventually.hpp"
 #include "tests/serving_support/test_server.hpp"
+#include "tests/serving_support/tiny_model.hpp"
 
 namespace tokserve::test {
 namespace {
