@@ -62,9 +62,9 @@ TEST_CASE("a guard hears of the scratch for an endless word first, and of no ord
                   [&](std::size_t bytes) { announced = std::max(announced, bytes); });
     return encoder.step({{}, {}, scratch, cache}, SIZE_MAX);
   };
-  REQUIRE(run(repeated("the dog ", 100'000)));
+  REQUIRE(run(repeated("the dog, ", 100'000)));
   CHECK(announced == 0);
-  REQUIRE(run(repeated("世界", 100000)));
+  REQUIRE(run(repeated("世界", 100'000)));
   CHECK(scratch.allocated_bytes() <= announced);
 }
 

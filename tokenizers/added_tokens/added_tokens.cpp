@@ -7,7 +7,7 @@
 namespace tokserve {
 namespace {
 
-std::vector<AddedToken> number_and_spell(std::vector<AddedToken> declared, const Model& model,
+std::vector<AddedToken> number_and_spell(std::vector<AddedToken> declared, const TokenModel& model,
                                          const Normalizers& normalizers) {
   std::map<TokenId, AddedToken> by_id;
   Vocabulary ids;
@@ -43,7 +43,7 @@ std::vector<AddedToken> number_and_spell(std::vector<AddedToken> declared, const
 
 }  // namespace
 
-AddedTokens::AddedTokens(std::vector<AddedToken> declared, const Model& model,
+AddedTokens::AddedTokens(std::vector<AddedToken> declared, const TokenModel& model,
                          const Normalizers& normalizers, Kernel kernel)
     : tokens_(number_and_spell(std::move(declared), model, normalizers)),
       in_raw_text_(finder(false, kernel)),

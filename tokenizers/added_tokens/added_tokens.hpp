@@ -16,8 +16,8 @@ namespace tokserve {
 class AddedTokens {
  public:
   // Throws LoadError.
-  AddedTokens(std::vector<AddedToken> declared, const Model& model, const Normalizers& normalizers,
-              Kernel kernel);
+  AddedTokens(std::vector<AddedToken> declared, const TokenModel& model,
+              const Normalizers& normalizers, Kernel kernel);
   AddedTokens(const AddedTokens&) = delete;
   AddedTokens& operator=(const AddedTokens&) = delete;
 

@@ -16,10 +16,10 @@ void add_token(Buffer<WordToken>& tokens, TokenId id, std::uint32_t size) {
   tokens.push_back({id, {begin, begin + size}});
 }
 
-class Bpe final : public Model {
+class Bpe final : public TokenModel {
  public:
   explicit Bpe(BpeDefinition definition)
-      : Model(std::move(definition.vocabulary)),
+      : TokenModel(std::move(definition.vocabulary)),
         merges_(definition.merges),
         byte_tokens_(vocabulary(), definition.byte_fallback),
         prefix_(std::move(definition.continuing_prefix)),
@@ -103,10 +103,10 @@ std::array<TokenId, 256> ids_of_bytes(const Vocabulary& vocabulary) {
   return ids;
 }
 
-class ByteBpe final : public Model {
+class ByteBpe final : public TokenModel {
  public:
   explicit ByteBpe(BpeDefinition definition)
-      : Model(std::move(definition.vocabulary)),
+      : TokenModel(std::move(definition.vocabulary)),
         merges_(definition.merges),
         bytes_(ids_of_bytes(vocabulary())) {
     if (!definition.ignore_merges) return;

@@ -40,10 +40,10 @@ struct ModelScratch {
 };
 
 // Turns one word into tokens. It is immutable.
-class Model {
+class TokenModel {
  public:
-  explicit Model(Vocabulary vocabulary) : vocabulary_(std::move(vocabulary)) {}
-  virtual ~Model() = default;
+  explicit TokenModel(Vocabulary vocabulary) : vocabulary_(std::move(vocabulary)) {}
+  virtual ~TokenModel() = default;
 
   [[nodiscard]] virtual std::string_view family() const noexcept = 0;
   [[nodiscard]] const Vocabulary& vocabulary() const noexcept { return vocabulary_; }
@@ -73,6 +73,6 @@ class Model {
   Vocabulary vocabulary_;
 };
 
-using ModelPtr = std::unique_ptr<const Model>;
+using ModelPtr = std::unique_ptr<const TokenModel>;
 
 }  // namespace tokserve

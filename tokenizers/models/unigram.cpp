@@ -10,11 +10,11 @@ namespace {
 
 constexpr double kUnknownPenalty = 10;
 
-class Unigram final : public Model {
+class Unigram final : public TokenModel {
  public:
   Unigram(Vocabulary pieces, std::vector<double> scores, std::optional<TokenId> unknown,
           bool byte_fallback)
-      : Model(std::move(pieces)),
+      : TokenModel(std::move(pieces)),
         trie_(vocabulary().trie()),
         scores_(std::move(scores)),
         unknown_(unknown),

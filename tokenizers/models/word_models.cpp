@@ -5,10 +5,10 @@
 namespace tokserve {
 namespace {
 
-class WordLevel final : public Model {
+class WordLevel final : public TokenModel {
  public:
   WordLevel(Vocabulary words, std::string_view unknown)
-      : Model(std::move(words)), unknown_(vocabulary().find(unknown)) {}
+      : TokenModel(std::move(words)), unknown_(vocabulary().find(unknown)) {}
 
   [[nodiscard]] std::string_view family() const noexcept override { return "WordLevel"; }
   [[nodiscard]] bool works_on_each_byte() const noexcept override { return false; }
@@ -23,11 +23,11 @@ class WordLevel final : public Model {
   std::optional<TokenId> unknown_;
 };
 
-class WordPiece final : public Model {
+class WordPiece final : public TokenModel {
  public:
   WordPiece(Vocabulary pieces, std::string_view unknown, std::string_view continuing_prefix,
             std::size_t max_word_characters)
-      : Model(std::move(pieces)),
+      : TokenModel(std::move(pieces)),
         trie_(vocabulary().trie()),
         continuing_(trie_.walk(continuing_prefix)),
         unknown_(vocabulary().find(unknown)),
