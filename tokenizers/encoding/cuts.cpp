@@ -114,7 +114,10 @@ Cut find_cut(const Pipeline& pipeline, std::string_view text, std::size_t from) 
     std::size_t tries = 0;
     for (std::size_t at = from; at < text.size() && tries < kTries; ++at) {
       if (utf8::is_continuation(text[at])) continue;
-      if (at < from + kSearched && !may_end_word(text[at - 1], utf8::at(text, at).code)) continue;
+      const bool is_likely = pipeline.bpe_cuts
+                                 ? pipeline.bpe_cuts->allows(text[at - 1], text[at])
+                                 : may_end_word(text[at - 1], utf8::at(text, at).code);
+      if (!is_likely && at < from + kSearched) continue;
       if (const auto cut = prove_cut(pipeline, text, at)) return *cut;
       ++tries;
     }
