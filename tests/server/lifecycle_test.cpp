@@ -68,6 +68,7 @@ TEST_CASE("a stop answers every request that has begun", "[lifecycle]") {
     CHECK(answer.headers["Connection"] == "close");
     client->stop_sending();
   }
+  stopped.wait();
 }
 
 TEST_CASE("a stop gives up on a stalled request at the drain timeout", "[lifecycle]") {
