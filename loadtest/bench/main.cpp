@@ -39,6 +39,7 @@ int main(int argc, char** argv) {
   app.add_option("--corpus", options.corpus, R"(A file with a {"text": ...} on each line)")
       ->required();
   app.add_flag("--offsets", options.offsets, "Compute offsets and word ids too");
+  app.add_option("--max-length", options.max_length, "Truncate each document to so many tokens");
   app.add_flag("--memory", options.memory, "Report the peak of the memory that encoding takes");
   app.add_flag("--json", json, "Print JSON");
   CLI11_PARSE(app, argc, argv);

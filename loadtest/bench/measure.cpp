@@ -77,11 +77,15 @@ void count_tokens(const EncodedBatch& batch, bool offsets, Measurement& total) {
 // What a thread of the server holds in order to encode.
 class DocumentEncoder {
  public:
-  DocumentEncoder(const Tokenizer& tokenizer, std::size_t cache_bytes, bool offsets)
+  DocumentEncoder(const Tokenizer& tokenizer, std::size_t cache_bytes, const BenchOptions& bench)
       : tokenizer_(tokenizer), cache_(cache_bytes) {
     options_.add_special_tokens = false;
-    options_.offsets = offsets;
-    options_.word_ids = offsets;
+    options_.offsets = bench.offsets;
+    options_.word_ids = bench.offsets;
+    if (bench.max_length != 0) {
+      truncation_.strategy = Truncation::Strategy::kLongestFirst;
+      truncation_.max_length = bench.max_length;
+    }
     input_.texts.resize(1);
     input_.samples.push_back({.first = {.begin = 0, .count = 1}, .second = {}});
   }
@@ -117,7 +121,7 @@ Measurement measure(const BenchOptions& options) {
   const std::vector<std::string> documents = read_documents(options.corpus);
   const std::size_t resident_before = options.memory ? restart_peak() : 0;
 
-  DocumentEncoder encoder(*tokenizer, settings.cache_bytes, options.offsets);
+  DocumentEncoder encoder(*tokenizer, settings.cache_bytes, options);
   const std::size_t warm_up = documents.size() / 10;
   for (const std::string& document : std::span(documents).first(warm_up)) encoder.encode(document);
 

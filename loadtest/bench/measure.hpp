@@ -11,6 +11,7 @@ struct BenchOptions {
   std::string corpus;
   bool offsets = false;
   bool memory = false;
+  std::size_t max_length = 0;  // Documents are truncated to so many tokens, unless it is 0.
 };
 
 // Of the timed documents.
