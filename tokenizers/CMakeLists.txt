@@ -16,6 +16,8 @@ add_library(tokserve_tokenizers STATIC
   encoding/sequence_encoder.cpp
   encoding/truncation.cpp
   encoding/word_encoder.cpp
+  encoding/word_placement.cpp
+  encoding/word_lookup.cpp
   encoding/word_table.cpp
   formats/components.cpp
   formats/config_files.cpp
@@ -33,7 +35,11 @@ add_library(tokserve_tokenizers STATIC
   formats/score.cpp
   models/bpe.cpp
   models/bpe_cuts.cpp
+  models/byte_bpe.cpp
+  models/merge_lanes.cpp
   models/merges.cpp
+  models/pair_ranks.cpp
+  models/spaced_bpe.cpp
   models/unigram.cpp
   models/vocabulary.cpp
   models/word_models.cpp

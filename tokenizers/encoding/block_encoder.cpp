@@ -25,7 +25,9 @@ class BlockEncoder {
     const std::size_t begin = start_.cut.position;
     // Copies of the text, its words and its tokens, and with tracking their origins.
     context_.expect_scratch(end - begin, call_.track_origins ? 24 : 8);
-    const TextView block = workspace_.block.hold(text.substr(begin, end - begin));
+    const TextView block = block_ = workspace_.block.hold(text.substr(begin, end - begin));
+    workspace_.queue.clear();
+    workspace_.parts.clear();
     if (begin == 0) call_.first_char_bytes = utf8::size_from_lead(text[0]);
 
     split_segments(pipeline_.added_tokens->in_raw_text(), block, workspace_.raw_segments);
@@ -41,6 +43,7 @@ class BlockEncoder {
       if (normalized.drifted && !edges.end) return false;
       add_normalized(normalized.text, !edges.start);
     }
+    flush_queue(block);
     return true;
   }
 
@@ -64,7 +67,7 @@ class BlockEncoder {
     }
   }
 
-  void add_token(const AddedToken& token, const TextView& text) {
+  void append_token(const AddedToken& token, const TextView& text) {
     Tokens& tokens = context_.tokens;
     if (context_.spells && pipeline_.token(token.id) != text.bytes) {
       // Blank tokens that strip whitespace overlap, so each may be spelled as all the rest of a
@@ -89,29 +92,63 @@ class BlockEncoder {
       pipeline_.block_stages[i]->apply(pieces, call_);
     }
     if (!pipeline_.bpe_cuts) {
-      add_words(pieces.text, pieces.spans, false);
+      words_ = WordEncoder(context_, pieces.text, pieces.spans)
+                   .append(pieces.spans.size(), words_, false);
       return;
     }
     if (cut_before.continues_word) --words_;
-    for (const Span word : pieces.spans) {
-      workspace_.parts.clear();
-      pipeline_.bpe_cuts->split(pieces.text.bytes, word, workspace_.parts);
-      add_words(pieces.text, workspace_.parts, true);
+    if (is_in_block(pieces.text)) {
+      queue_parts(block_, pieces.spans, pieces.text.base);
+    } else {
+      flush_queue(block_);
+      queue_parts(pieces.text, pieces.spans, 0);
+      flush_queue(pieces.text);
     }
   }
 
-  void add_words(const TextView& text, std::span<const Span> words, bool are_parts) {
-    if (context_.tracks) {
-      words_ = append_tracked(context_, text, words, words_, are_parts);
-    } else {
-      append_ids(context_, text, words);
+  // Where newlines are added tokens, a text is many short segments. Their words wait in a queue,
+  // so that they are looked up together; but only while no buffer that they lie in is reused.
+  [[nodiscard]] bool is_in_block(const TextView& text) const noexcept {
+    return text.origins == nullptr && text.base < block_.size() &&
+           text.bytes.data() == block_.bytes.data() + text.base;
+  }
+
+  void queue_parts(const TextView& text, std::span<const Span> words, std::uint32_t shift) {
+    Buffer<Span>& parts = workspace_.parts;
+    for (const Span word : words) {
+      const std::size_t before = parts.size();
+      pipeline_.bpe_cuts->split(text.bytes, {word.begin + shift, word.end + shift}, parts);
+      workspace_.queue.push_back({static_cast<std::uint32_t>(parts.size() - before), {}, nullptr});
     }
+  }
+
+  void add_token(const AddedToken& token, const TextView& text) {
+    if (!workspace_.queue.empty() && is_in_block(text)) {
+      workspace_.queue.push_back({0, Span::of(text.base, text.base + text.size()), &token});
+    } else {
+      flush_queue(block_);
+      append_token(token, text);
+    }
+  }
+
+  void flush_queue(const TextView& text) {
+    WordEncoder parts(context_, text, workspace_.parts);
+    for (const QueuedPiece& piece : workspace_.queue) {
+      if (piece.token != nullptr) {
+        append_token(*piece.token, text.slice(piece.span));
+      } else {
+        words_ = parts.append(piece.parts, words_, true);
+      }
+    }
+    workspace_.queue.clear();
+    workspace_.parts.clear();
   }
 
   const EncodeContext& context_;
   const Pipeline& pipeline_;
   Workspace& workspace_;
   const TextCursor& start_;
+  TextView block_;
   PreTokenizerCall call_;
   std::uint32_t words_;
   std::size_t spelled_bytes_ = 0;

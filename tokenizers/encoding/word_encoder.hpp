@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
@@ -8,12 +9,26 @@
 
 namespace tokserve {
 
-// Appends the ids of the words of `text`, through the cache.
-void append_ids(const EncodeContext& context, const TextView& text, std::span<const Span> words);
+// Appends the tokens of the words of a text, in as many goes as its user likes. It looks words up
+// in the cache a batch ahead.
+class WordEncoder {
+ public:
+  WordEncoder(const EncodeContext& context, const TextView& text,
+              std::span<const Span> words) noexcept
+      : context_(context), text_(text), words_(words) {}
 
-// Also appends word ids, from `word_id` on, and for each offset the origins of the token's first
-// and last byte. With `are_parts`, the words are parts of one. Returns the next word id.
-std::uint32_t append_tracked(const EncodeContext& context, const TextView& text,
-                             std::span<const Span> words, std::uint32_t word_id, bool are_parts);
+  // Takes the next `count` words. If the context tracks, it also appends word ids, from `word_id`
+  // on, and for each offset the origins of the token's first and last byte. With `are_parts`, the
+  // words are parts of one. Returns the next word id.
+  std::uint32_t append(std::size_t count, std::uint32_t word_id, bool are_parts);
+
+ private:
+  void look_ahead();
+
+  const EncodeContext& context_;
+  TextView text_;
+  std::span<const Span> words_;         // Those that are left,
+  std::span<const WordEntry> entries_;  // and the entries of the first of them.
+};
 
 }  // namespace tokserve

@@ -1,71 +1,81 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 
+#include "tokenizers/encoding/word_entry.hpp"
 #include "tokenizers/support/hash.hpp"
 #include "tokenizers/support/pages.hpp"
 #include "tokenizers/word_cache.hpp"
 
 namespace tokserve {
 
-// A bounded hash table from words to lists of 24-bit values. When it is full it starts over.
+// A bounded hash table from words to their entries.
 //
-// A word of up to 15 bytes is its own key, and up to 4 values stand beside it, so the usual hit
-// is one comparison within one cache line. Anything longer spills into an arena.
+// A word of up to 15 bytes is its own key, so the usual hit is one comparison within one cache
+// line. A word lies in its home slot or in the other slot of that line, and where both are taken
+// it drives a word out: no search is ever longer, whatever the text. The bytes of longer words,
+// and values that do not fit in a slot, lie in an arena. When that is full, all starts over.
 class WordTable {
  public:
-  static constexpr std::size_t kLongestWord = 256;
-  static constexpr std::size_t kInlineValues = 4;
-  static constexpr std::uint32_t kValueMask = 0xFFFFFF;
+  static constexpr std::size_t kLongestKey = 15;
+  static constexpr std::size_t kLongestWord = 254;
+  // So many values can be read at any spilled ones.
+  static constexpr std::size_t kReadableValues = 16;
 
   struct Key {
     std::uint64_t low;
-    std::uint64_t high;
+    std::uint64_t high;  // Never 0.
+
+    [[nodiscard]] bool operator==(const Key& other) const noexcept {
+      return ((low ^ other.low) | (high ^ other.high)) == 0;
+    }
+    // Only its top bits are good.
+    [[nodiscard]] std::uint64_t hash() const noexcept {
+      return low * 0x9E3779B97F4A7C15U + high * 0xD6E8FEB86659FD93U;
+    }
   };
 
   struct Slot {
     Key key;  // All zero in an empty slot.
-    // The top byte of the last value is their count. A spilled slot has its place in the arena
-    // and its count in the first two.
-    std::array<std::uint32_t, kInlineValues> values;
-
-    [[nodiscard]] bool holds_inline(const Key& wanted) const noexcept {
-      return ((key.low ^ wanted.low) | (key.high ^ wanted.high)) == 0;
-    }
-    [[nodiscard]] std::uint32_t inline_count() const noexcept { return values.back() >> 24U; }
+    WordEntry entry;
   };
 
-  // Where each key's search starts. It lasts until the next prepare().
+  // Where each key belongs. It lasts until the next prepare().
   struct Homes {
     Slot* slots;
     unsigned shift;
 
     [[nodiscard]] Slot* operator[](const Key& key) const noexcept {
-      return slots + (hash_words(key.low, key.high) >> shift);
+      return slots + (key.hash() >> shift);
+    }
+    [[nodiscard]] Slot* beside(const Slot* slot) const noexcept {
+      return slots + (static_cast<std::size_t>(slot - slots) ^ 1U);
     }
   };
 
-  // `word` is not empty, and 16 bytes can be read at its start.
-  [[nodiscard]] static Key key_of(std::string_view word) noexcept {
+  // The word, filled up with a byte that UTF-8 never has. A word that is too long for that gets a
+  // key that no slot has. 16 bytes can be read at `bytes`.
+  [[nodiscard]] static Key short_key(const char* bytes, std::size_t size) noexcept {
     static_assert(std::endian::native == std::endian::little);
-    if (word.size() > kLongestKey) [[unlikely]] {
-      return {hash_bytes(word.substr(0, kLongestWord)), kHashed | word.size()};
-    }
-    const KeyShape& shape = kKeyShapes[word.size()];
-    return {load_word(word.data()) & shape.low,
-            (load_word(word.data() + 8) & shape.high) | shape.size};
+    const Key& filling = kFillings[std::min(size, kLongestKey + 1)];
+    return {load_word(bytes) | filling.low, load_word(bytes + 8) | filling.high};
+  }
+  [[nodiscard]] static Key long_key(std::string_view word) noexcept {
+    return {hash_bytes(word), word.size()};
   }
 
   void set_max_bytes(std::size_t max_bytes) noexcept;
   [[nodiscard]] bool is_on() const noexcept { return max_slots_ > 0; }
 
-  // Grows or starts over if it is time to. Call it before each batch of lookups, if is_on().
+  // Grows or starts over if it is time to, which ends the life of spilled values. Call it before
+  // each batch of lookups, if is_on().
   [[nodiscard]] Homes prepare(std::size_t lookups) {
     counts_.lookups += lookups;
     if (needs_room_) [[unlikely]]
@@ -73,53 +83,67 @@ class WordTable {
     return homes();
   }
 
-  // The values last until the next call.
-  [[nodiscard]] std::optional<std::span<const std::uint32_t>> find(const Key& key,
-                                                                   std::string_view word) noexcept;
-  // The table may decline the word, or drop another for it.
-  void insert(const Key& key, std::string_view word,
-              std::span<const std::uint32_t> values) noexcept;
+  // The entry lasts until the next call.
+  [[nodiscard]] const WordEntry* find(const Key& key, std::string_view word) noexcept {
+    Slot* const home = homes()[key];
+    // The latest word to be used gets the slot that is tried first.
+    if (Slot* const other = homes().beside(home); other->key == key) std::swap(*home, *other);
+    if (home->key != key) return nullptr;
+    const bool is_same =
+        word.size() <= kLongestKey || word == stored_word(home->entry, word.size());
+    return is_same ? &home->entry : nullptr;
+  }
+
+  // Room for the spilled values of a word, which must be inserted next; empty if there is none.
+  [[nodiscard]] std::span<std::uint32_t> spill(std::string_view word, std::size_t count) noexcept;
+  // The word is not in the table. Its entry is spilled if it is longer than kLongestKey.
+  void insert(const Key& key, const WordEntry& entry) noexcept {
+    ++counts_.misses;
+    place({key, entry});
+    needs_room_ = needs_room_ || used_slots_ > crowded_slots_;
+  }
 
   void release() noexcept;
   [[nodiscard]] std::size_t allocated_bytes() const noexcept;
   [[nodiscard]] WordCache::Counts counts() const noexcept { return counts_; }
 
  private:
-  static constexpr std::size_t kLongestKey = 15;
-  static constexpr std::uint64_t kSpilled = std::uint64_t{1} << 63U;  // Only ever set in a slot.
-  static constexpr std::uint64_t kHashed = std::uint64_t{1} << 62U;
-
-  struct alignas(32) KeyShape {
-    std::uint64_t low;
-    std::uint64_t high;
-    std::uint64_t size;
-  };
-  static constexpr auto kKeyShapes = [] {
-    std::array<KeyShape, kLongestKey + 1> shapes{};
-    for (std::size_t size = 0; size < shapes.size(); ++size) {
-      const __uint128_t mask = (__uint128_t{1} << 8 * size) - 1;
-      shapes[size] = {static_cast<std::uint64_t>(mask), static_cast<std::uint64_t>(mask >> 64U),
-                      size << 56U};
+  static constexpr auto kFillings = [] {
+    std::array<Key, kLongestKey + 2> fillings{};
+    for (std::size_t size = 0; size < fillings.size(); ++size) {
+      const __uint128_t filling = ~__uint128_t{0} << 8 * (size % (kLongestKey + 1));
+      fillings[size] = {static_cast<std::uint64_t>(filling),
+                        static_cast<std::uint64_t>(filling >> 64U)};
     }
-    return shapes;
+    return fillings;
   }();
 
-  [[nodiscard]] Homes homes() noexcept { return {slots_.begin(), shift_}; }
-  [[nodiscard]] Slot* after(Slot* slot) noexcept {
-    return slot + 1 == slots_.end() ? slots_.begin() : slot + 1;
+  [[nodiscard]] static std::string_view stored_word(const WordEntry& entry,
+                                                    std::size_t size) noexcept {
+    const std::span values = entry.spilled_values();
+    return {reinterpret_cast<const char*>(values.data() + values.size()), size};
   }
+
+  [[nodiscard]] Homes homes() noexcept { return {slots_.begin(), shift_}; }
   void make_room();
-  void place(const Slot& entry) noexcept;
+  void place(const Slot& slot) noexcept {
+    Slot* const home = homes()[slot.key];
+    // Whatever is at home has been used more lately than what lies beside it.
+    Slot* const chosen = home->key.high == 0 || home->key == slot.key ? home : homes().beside(home);
+    used_slots_ += chosen->key.high == 0 ? 1 : 0;
+    *chosen = slot;
+  }
 
   PageArray<Slot> slots_;
   unsigned shift_ = 0;
   bool needs_room_ = true;
+  bool arena_is_full_ = false;
   std::size_t used_slots_ = 0;
+  std::size_t crowded_slots_ = 0;
   std::size_t max_slots_ = 0;
-  PageArray<std::uint32_t> arena_;  // For each spilled word, its values and then any hashed bytes.
+  PageArray<std::uint32_t> arena_;  // For each spilled word, its values and then any long key.
   std::size_t used_arena_ = 0;
   std::size_t max_arena_ = 0;
-  std::array<std::uint32_t, kInlineValues> found_{};
   WordCache::Counts counts_;
 };
 

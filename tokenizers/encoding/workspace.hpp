@@ -1,21 +1,51 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
 #include "tokenizers/added_tokens/token_finder.hpp"
+#include "tokenizers/encoding/word_table.hpp"
 #include "tokenizers/models/model.hpp"
 #include "tokenizers/pre_tokenizers/pre_tokenizer.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 
 namespace tokserve {
 
-// A token of a cached word. A word can be several for the word stages, which split it further.
-struct PlacedToken {
-  TokenId id;
-  std::uint32_t first_byte;
-  std::uint32_t last_byte;
-  std::uint32_t word;
+// Parts of one word that wait for their lookup, or an added token that waits for its turn.
+struct QueuedPiece {
+  std::uint32_t parts;
+  Span span;
+  const AddedToken* token;
+};
+
+// Words are named by their place in the batch.
+struct LookupScratch {
+  static constexpr std::size_t kBatch = 1024;
+  static constexpr unsigned kMissHashShift = 64 - 10;
+
+  struct Miss {
+    WordTable::Key key;
+    std::uint16_t word;
+  };
+  struct Repeat {
+    std::uint16_t word;
+    std::uint16_t first;
+  };
+
+  Buffer<WordEntry> entries;
+  Buffer<std::uint16_t> others;  // The words that are not in their home slots,
+  Buffer<WordTable::Key> keys;   // and their keys.
+  Buffer<Miss> misses;
+  // By hash, a place in `misses`. It is never cleared, so what it says must be checked.
+  std::array<std::uint16_t, std::size_t{1} << (64 - kMissHashShift)> latest_misses{};
+  Buffer<Repeat> repeats;
+  WordBatch batch;
+
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept {
+    const auto sum = [](const auto&... all) { return (all.allocated_bytes() + ...); };
+    return sum(entries, others, keys, misses, repeats, batch);
+  }
 };
 
 // What a Scratch holds, in the order that the stages use it.
@@ -26,18 +56,19 @@ struct Workspace {
   Buffer<Segment> normalized_segments;
   Pieces block_pieces;
   Buffer<Span> parts;
+  Buffer<QueuedPiece> queue;
+  LookupScratch lookup;
   Pieces word_pieces;
   ModelScratch model;
   Buffer<WordToken> word_tokens;
   Buffer<PlacedToken> placed_tokens;
-  Buffer<std::uint32_t> packed_tokens;
   Buffer<std::uint32_t> character_at;
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept {
     const auto sum = [](const auto&... all) { return (all.allocated_bytes() + ...); };
     return sizeof(Workspace) + sum(block, raw_segments, normalized, normalized_segments,
-                                   block_pieces, parts, word_pieces, model, word_tokens,
-                                   placed_tokens, packed_tokens, character_at);
+                                   block_pieces, parts, queue, lookup, word_pieces, model,
+                                   word_tokens, placed_tokens, character_at);
   }
 };
 

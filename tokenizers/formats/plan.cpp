@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tokenizers/models/byte_bpe.hpp"
+#include "tokenizers/models/spaced_bpe.hpp"
 #include "tokenizers/pre_tokenizers/rewriters.hpp"
 
 namespace tokserve {
@@ -47,17 +49,22 @@ std::size_t stages_before_cache(const std::vector<Stage>& stages) {
   return count;
 }
 
-ModelPtr plan_bpe(BpeDefinition bpe, std::vector<Stage>& stages, Pipeline& pipeline) {
+ModelPtr plan_bpe(BpeDefinition bpe, std::vector<Stage>& stages, Kernel kernel,
+                  Pipeline& pipeline) {
   if (!stages.empty() && stages.back().role == Role::kByteSpeller && can_take_bytes(bpe)) {
     stages.pop_back();
-    return make_byte_bpe(std::move(bpe));
+    return make_byte_bpe(std::move(bpe), kernel);
   }
   const std::size_t word_stages = stages.size() - stages_before_cache(stages);
   const bool only_respells_spaces = word_stages == 1 && stages.back().role == Role::kSpaceMarker;
   if (!stages_to_words(stages) && (word_stages == 0 || only_respells_spaces)) {
     pipeline.bpe_cuts = BpeCuts::find(bpe, only_respells_spaces ? stages.back().marker : U' ');
   }
-  return make_bpe(std::move(bpe));
+  const bool ends_with_marker = word_stages > 0 && stages.back().role == Role::kSpaceMarker;
+  const char32_t marker = ends_with_marker ? stages.back().marker : U' ';
+  if (!can_take_spaces(bpe, marker)) return make_bpe(std::move(bpe));
+  if (ends_with_marker) stages.pop_back();
+  return make_spaced_bpe(std::move(bpe), marker, kernel);
 }
 
 }  // namespace
@@ -66,8 +73,8 @@ void plan_encoding(EncodingParts parts, const LoadOptions& options, Pipeline& pi
   if (options.tuned) defer_space_marker(parts);
   std::vector<Stage>& stages = parts.stages;
   if (auto* bpe = std::get_if<BpeDefinition>(&parts.model)) {
-    pipeline.model =
-        options.tuned ? plan_bpe(std::move(*bpe), stages, pipeline) : make_bpe(std::move(*bpe));
+    pipeline.model = options.tuned ? plan_bpe(std::move(*bpe), stages, options.kernel, pipeline)
+                                   : make_bpe(std::move(*bpe));
   } else {
     pipeline.model = std::get<ModelPtr>(std::move(parts.model));
   }

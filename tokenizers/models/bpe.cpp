@@ -1,10 +1,7 @@
 #include "tokenizers/models/bpe.hpp"
 
-#include <array>
-
 #include "tokenizers/models/byte_tokens.hpp"
-#include "tokenizers/unicode/byte_alphabet.hpp"
-#include "tokenizers/unicode/code_point_map.hpp"
+#include "tokenizers/models/merges.hpp"
 
 namespace tokserve {
 namespace {
@@ -20,21 +17,15 @@ class Bpe final : public TokenModel {
  public:
   explicit Bpe(BpeDefinition definition)
       : TokenModel(std::move(definition.vocabulary)),
-        merges_(definition.merges),
+        ranks_(definition.merges),
+        characters_(ids_of_characters(vocabulary())),
         byte_tokens_(vocabulary(), definition.byte_fallback),
         prefix_(std::move(definition.continuing_prefix)),
         suffix_(std::move(definition.end_of_word_suffix)),
         unknown_(definition.unknown ? vocabulary().find(*definition.unknown) : std::nullopt),
         drops_unknown_(!definition.unknown),
         fuse_unknown_(definition.fuse_unknown),
-        ignore_merges_(definition.ignore_merges) {
-    characters_.set(0, kCodePointLimit, kNoToken);
-    vocabulary().for_each([this](std::string_view token, TokenId id) {
-      if (!token.empty() && token.size() == utf8::size_from_lead(token[0])) {
-        characters_.set(utf8::at(token, 0).code, id);
-      }
-    });
-  }
+        ignore_merges_(definition.ignore_merges) {}
 
   [[nodiscard]] std::string_view family() const noexcept override { return "BPE"; }
 
@@ -45,7 +36,7 @@ class Bpe final : public TokenModel {
       return;
     }
     add_characters(word, tokens);
-    merges_.apply(tokens, scratch);
+    merge_word(ranks_, tokens, scratch);
   }
 
  private:
@@ -84,7 +75,7 @@ class Bpe final : public TokenModel {
     flush_unknown();
   }
 
-  Merges merges_;
+  PairRanks ranks_;
   CodePointMap<TokenId> characters_;
   ByteTokens byte_tokens_;
   std::string prefix_;
@@ -95,63 +86,19 @@ class Bpe final : public TokenModel {
   bool ignore_merges_;
 };
 
-std::array<TokenId, 256> ids_of_bytes(const Vocabulary& vocabulary) {
-  std::array<TokenId, 256> ids{};
-  for (std::size_t byte = 0; byte < ids.size(); ++byte) {
-    ids[byte] = vocabulary.find(utf8::encode(byte_alphabet::kLetters[byte])).value_or(kNoToken);
-  }
-  return ids;
-}
-
-class ByteBpe final : public TokenModel {
- public:
-  explicit ByteBpe(BpeDefinition definition)
-      : TokenModel(std::move(definition.vocabulary)),
-        merges_(definition.merges),
-        bytes_(ids_of_bytes(vocabulary())) {
-    if (!definition.ignore_merges) return;
-    std::string bytes;
-    vocabulary().for_each([&](std::string_view token, TokenId id) {
-      bytes.clear();
-      if (byte_alphabet::unspell(token, bytes)) whole_words_.add(bytes, id);
-    });
-  }
-
-  [[nodiscard]] std::string_view family() const noexcept override { return "BPE"; }
-
-  void encode(std::string_view word, ModelScratch& scratch,
-              Buffer<WordToken>& tokens) const override {
-    if (const auto id = whole_words_.find(word)) {
-      tokens.push_back({*id, Span::of(0, word.size())});
-      return;
-    }
-    tokens.resize(word.size());
-    for (std::size_t i = 0; i < word.size(); ++i)
-      tokens[i] = {bytes_[utf8::byte(word[i])], Span::of(i, i + 1)};
-    merges_.apply(tokens, scratch);
-  }
-
- private:
-  Merges merges_;
-  std::array<TokenId, 256> bytes_;
-  Vocabulary whole_words_;  // Empty unless merges are ignored.
-};
-
 }  // namespace
 
 ModelPtr make_bpe(BpeDefinition definition) { return std::make_unique<Bpe>(std::move(definition)); }
 
-bool can_take_bytes(const BpeDefinition& definition) {
-  const auto ids = ids_of_bytes(definition.vocabulary);
-  for (std::size_t byte = 0; byte < ids.size(); ++byte) {
-    const bool occurs_in_utf8 = byte != 0xC0 && byte != 0xC1 && byte < 0xF5;
-    if (occurs_in_utf8 && ids[byte] == kNoToken) return false;
-  }
-  return !definition.has_affixes();
-}
-
-ModelPtr make_byte_bpe(BpeDefinition definition) {
-  return std::make_unique<ByteBpe>(std::move(definition));
+CodePointMap<TokenId> ids_of_characters(const Vocabulary& vocabulary) {
+  CodePointMap<TokenId> ids;
+  ids.set(0, kCodePointLimit, kNoToken);
+  vocabulary.for_each([&ids](std::string_view token, TokenId id) {
+    if (!token.empty() && token.size() == utf8::size_from_lead(token[0])) {
+      ids.set(utf8::at(token, 0).code, id);
+    }
+  });
+  return ids;
 }
 
 }  // namespace tokserve

@@ -4,8 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "tokenizers/models/merges.hpp"
 #include "tokenizers/models/model.hpp"
+#include "tokenizers/models/pair_ranks.hpp"
+#include "tokenizers/unicode/code_point_map.hpp"
 
 namespace tokserve {
 
@@ -24,11 +25,10 @@ struct BpeDefinition {
   }
 };
 
+// It takes any definition. byte_bpe.hpp and spaced_bpe.hpp have faster ones for the usual kinds.
 [[nodiscard]] ModelPtr make_bpe(BpeDefinition definition);
 
-// Whether make_byte_bpe() can take the definition.
-[[nodiscard]] bool can_take_bytes(const BpeDefinition& definition);
-// Gives for a word what make_bpe() would for the word spelled in the byte-level alphabet.
-[[nodiscard]] ModelPtr make_byte_bpe(BpeDefinition definition);
+// The tokens that are one character each. All other characters have kNoToken.
+[[nodiscard]] CodePointMap<TokenId> ids_of_characters(const Vocabulary& vocabulary);
 
 }  // namespace tokserve

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
 namespace tokserve {
 namespace {
+
+constexpr std::size_t kShortWord = 48;
+constexpr std::uint32_t kNoRank = PairRanks::kNoRank;
 
 // Finds the least of many values as they change. Unlike a heap it keeps neighbours together, so
 // a sweep along a long word stays in the cache.
@@ -47,48 +49,14 @@ void keep_merged(Buffer<WordToken>& tokens, Next next) {
   tokens.set_end(kept);
 }
 
-}  // namespace
-
-Merges::Merges(std::span<const Merge> list)
-    : slots_(std::bit_ceil(2 * list.size() + 2), true),
-      hash_shift_(64 - static_cast<unsigned>(std::countr_zero(slots_.size()))) {
-  if (list.size() >= kNoRank) throw LoadError("there are more than 4 million merges");
-  results_.reserve(list.size());
-  for (const Merge& merge : list) {
-    const std::uint64_t key = key_of(merge.left, merge.right);
-    slots_[slot_for(key)] = key << kRankBits | results_.size();
-    results_.push_back(merge.result);
-  }
-}
-
-inline std::size_t Merges::slot_for(std::uint64_t key) const noexcept {
-  std::size_t i = key * 0x9E3779B97F4A7C15U >> hash_shift_;
-  while (slots_[i] != 0 && slots_[i] >> kRankBits != key) i = (i + 1) & (slots_.size() - 1);
-  return i;
-}
-
-inline std::uint32_t Merges::rank(TokenId left, TokenId right) const noexcept {
-  const std::uint64_t slot = slots_[slot_for(key_of(left, right))];
-  return slot == 0 ? kNoRank : slot & kNoRank;
-}
-
-void Merges::apply(Buffer<WordToken>& tokens, ModelScratch& scratch) const {
-  if (tokens.size() < 2) return;
-  if (tokens.size() <= kShortWord) {
-    apply_to_short(tokens);
-  } else {
-    apply_to_long(tokens, scratch);
-  }
-}
-
 // A scan for the best pair beats any queue on a short word.
-void Merges::apply_to_short(Buffer<WordToken>& tokens) const {
+void merge_short(const PairRanks::View& ranks, Buffer<WordToken>& tokens) {
   const auto size = static_cast<std::uint32_t>(tokens.size());
   std::array<std::uint32_t, kShortWord> pairs;  // The rank above the position of the left token.
   std::array<std::uint8_t, kShortWord + 1> previous;
   std::array<std::uint8_t, kShortWord> next;
   const auto ranked = [&](std::uint32_t i) {
-    return next[i] < size ? rank(tokens[i].id, tokens[next[i]].id) << 8U | i : UINT32_MAX;
+    return next[i] < size ? ranks.rank(tokens[i].id, tokens[next[i]].id) << 8U | i : UINT32_MAX;
   };
   for (std::uint32_t i = 0; i < size; ++i) {
     previous[i + 1] = static_cast<std::uint8_t>(i);
@@ -100,7 +68,7 @@ void Merges::apply_to_short(Buffer<WordToken>& tokens) const {
     for (std::uint32_t i = 0; i < size; ++i) best = std::min(best, pairs[i]);
     if (best >> 8U >= kNoRank) break;
     const auto i = static_cast<std::uint8_t>(best);
-    tokens[i].id = results_[best >> 8U];
+    tokens[i].id = ranks.results[best >> 8U];
     pairs[next[i]] = UINT32_MAX;
     next[i] = next[next[i]];
     previous[next[i]] = i;
@@ -110,14 +78,14 @@ void Merges::apply_to_short(Buffer<WordToken>& tokens) const {
   keep_merged(tokens, [&](std::size_t i) -> std::size_t { return next[i]; });
 }
 
-void Merges::apply_to_long(Buffer<WordToken>& tokens, ModelScratch& scratch) const {
+void merge_long(const PairRanks::View& ranks, Buffer<WordToken>& tokens, ModelScratch& scratch) {
   const auto size = static_cast<std::uint32_t>(tokens.size());
   Buffer<ModelScratch::Link>& links = scratch.links;
   links.resize(size + 1);
   Tournament pairs(scratch.ranked_pairs, size);
   const auto ranked = [&](std::uint32_t i) {
     const std::uint32_t next = links[i].next;
-    const std::uint32_t found = next < size ? rank(tokens[i].id, tokens[next].id) : kNoRank;
+    const std::uint32_t found = next < size ? ranks.rank(tokens[i].id, tokens[next].id) : kNoRank;
     return found == kNoRank ? UINT64_MAX : std::uint64_t{found} << 32U | i;
   };
   for (std::uint32_t i = 0; i < size; ++i) {
@@ -127,7 +95,7 @@ void Merges::apply_to_long(Buffer<WordToken>& tokens, ModelScratch& scratch) con
   pairs.build();
   while (pairs.least() != UINT64_MAX) {
     const auto i = static_cast<std::uint32_t>(pairs.least());
-    tokens[i].id = results_[pairs.least() >> 32U];
+    tokens[i].id = ranks.results[pairs.least() >> 32U];
     pairs.set(links[i].next, UINT64_MAX);
     links[i].next = links[links[i].next].next;
     links[links[i].next].previous = i;
@@ -135,6 +103,29 @@ void Merges::apply_to_long(Buffer<WordToken>& tokens, ModelScratch& scratch) con
     pairs.set(i, ranked(i));
   }
   keep_merged(tokens, [&](std::size_t i) -> std::size_t { return links[i].next; });
+}
+
+}  // namespace
+
+void merge_word(const PairRanks& ranks, Buffer<WordToken>& tokens, ModelScratch& scratch) {
+  if (tokens.size() < 2) return;
+  if (tokens.size() <= kShortWord) {
+    merge_short(ranks.view(), tokens);
+  } else {
+    merge_long(ranks.view(), tokens, scratch);
+  }
+}
+
+void take_tokens(const MergeLanes& lanes, WordBatch& batch) {
+  WordToken* out = batch.tokens.room(lanes.most_tokens());
+  batch.ends.resize(batch.words.size());
+  for (std::size_t word = 0; word < batch.words.size(); ++word) {
+    lanes.for_each_token(word, [&out](TokenId id, std::size_t begin, std::size_t end) {
+      *out++ = {id, Span::of(begin, end)};
+    });
+    batch.ends[word] = static_cast<std::uint32_t>(out - batch.tokens.data());
+  }
+  batch.tokens.set_end(out);
 }
 
 }  // namespace tokserve

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "tokenizers/models/merge_lanes.hpp"
 #include "tokenizers/models/vocabulary.hpp"
 #include "tokenizers/support/buffer.hpp"
 #include "tokenizers/text/aligned_text.hpp"
@@ -17,6 +18,17 @@ namespace tokserve {
 struct WordToken {
   TokenId id;
   Span span;
+};
+
+// Words that go through a model together, and their tokens.
+struct WordBatch {
+  Buffer<std::string_view> words;  // Each is padded as a TextView is.
+  Buffer<WordToken> tokens;
+  Buffer<std::uint32_t> ends;  // For each word, where its tokens end.
+
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept {
+    return words.allocated_bytes() + tokens.allocated_bytes() + ends.allocated_bytes();
+  }
 };
 
 struct ModelScratch {
@@ -30,12 +42,15 @@ struct ModelScratch {
     TokenId id;
   };
 
+  Buffer<WordToken> tokens;            // Of one word of a batch.
+  MergeLanes lanes;                    // BPE.
   Buffer<Link> links;                  // BPE.
   Buffer<std::uint64_t> ranked_pairs;  // BPE.
   Buffer<Path> paths;                  // Unigram.
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept {
-    return links.allocated_bytes() + ranked_pairs.allocated_bytes() + paths.allocated_bytes();
+    return tokens.allocated_bytes() + lanes.allocated_bytes() + links.allocated_bytes() +
+           ranked_pairs.allocated_bytes() + paths.allocated_bytes();
   }
 };
 
@@ -54,6 +69,17 @@ class TokenModel {
   // that the model lacks.
   virtual void encode(std::string_view word, ModelScratch& scratch,
                       Buffer<WordToken>& tokens) const = 0;
+
+  // Gives each word of the batch what encode() would. Its tokens and ends are empty, and no word
+  // is longer than MergeLanes::kLongestWord.
+  virtual void encode_all(WordBatch& batch, ModelScratch& scratch) const {
+    for (const std::string_view word : batch.words) {
+      scratch.tokens.clear();
+      encode(word, scratch, scratch.tokens);
+      batch.tokens.append(scratch.tokens);
+      batch.ends.push_back(static_cast<std::uint32_t>(batch.tokens.size()));
+    }
+  }
 
   // Whether a word takes scratch in proportion to its size.
   [[nodiscard]] virtual bool works_on_each_byte() const noexcept { return true; }

@@ -18,6 +18,7 @@ struct Char {
 constexpr std::uint8_t byte(char c) noexcept { return static_cast<std::uint8_t>(c); }
 constexpr bool is_ascii(char c) noexcept { return byte(c) < 0x80; }
 constexpr bool is_continuation(char c) noexcept { return (byte(c) & 0xC0U) == 0x80; }
+constexpr bool can_occur(char c) noexcept { return (byte(c) | 1U) != 0xC1 && byte(c) < 0xF5; }
 
 constexpr std::uint32_t size_from_lead(char lead) noexcept {
   return 1U + (byte(lead) >= 0xC0 ? 1U : 0U) + (byte(lead) >= 0xE0 ? 1U : 0U) +

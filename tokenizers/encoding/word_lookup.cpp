@@ -1,0 +1,220 @@
+// Each step is a loop of its own over the batch. So the waits for memory of many words overlap,
+// and the loops that every word passes have no branch to mispredict.
+
+#include "tokenizers/encoding/word_lookup.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "tokenizers/encoding/word_placement.hpp"
+
+namespace tokserve {
+namespace {
+
+static_assert(WordTable::kLongestWord <= MergeLanes::kLongestWord);
+
+using Key = WordTable::Key;
+
+class WordLookup {
+ public:
+  WordLookup(const EncodeContext& context, const char* text, std::span<const Span> words)
+      : context_(context),
+        table_(context.table),
+        scratch_(context.workspace.lookup),
+        text_(text),
+        words_(words),
+        homes_(table_.prepare(words.size())),
+        entries_(scratch_.entries.room(words.size())) {}
+
+  std::span<const WordEntry> run() {
+    const std::span<const std::uint16_t> others = try_homes();
+    if (!others.empty()) {
+      find_others(others);
+      encode_misses();
+      for (const auto [word, first] : scratch_.repeats) entries_[word] = entries_[first];
+    }
+    return {entries_, words_.size()};
+  }
+
+ private:
+  [[nodiscard]] std::string_view bytes_of(std::size_t word) const noexcept {
+    return {text_ + words_[word].begin, words_[word].size()};
+  }
+
+  // Takes the entry in each word's home slot, and returns the words whose entry that is not.
+  std::span<const std::uint16_t> try_homes() {
+    constexpr std::size_t kAhead = 128;  // Their slots stay in the first-level cache.
+    std::array<Key, kAhead> keys;
+    std::array<const WordTable::Slot*, kAhead> slots;
+    const WordTable::Homes homes = homes_;
+    const char* const text = text_;
+    std::uint16_t* const others = scratch_.others.room(words_.size());
+    std::uint16_t* other = others;
+    for (std::size_t first = 0; first < words_.size(); first += kAhead) {
+      const std::span words = words_.subspan(first, std::min(kAhead, words_.size() - first));
+      for (std::size_t i = 0; i < words.size(); ++i) {
+        const Key key = WordTable::short_key(text + words[i].begin, words[i].size());
+        keys[i] = key;
+        slots[i] = homes[key];
+        __builtin_prefetch(slots[i]);
+      }
+      WordEntry* const entries = entries_ + first;
+      for (std::size_t i = 0; i < words.size(); ++i) {
+        entries[i] = slots[i]->entry;
+        *other = static_cast<std::uint16_t>(first + i);
+        other += slots[i]->key == keys[i] ? 0 : 1;
+      }
+    }
+    return {others, other};
+  }
+
+  void find_others(std::span<const std::uint16_t> others) {
+    Key* const keys = scratch_.keys.room(others.size());
+    for (std::size_t i = 0; i < others.size(); ++i) {
+      const std::string_view word = bytes_of(others[i]);
+      keys[i] = word.size() <= WordTable::kLongestKey
+                    ? WordTable::short_key(word.data(), word.size())
+                    : WordTable::long_key(word.substr(0, WordTable::kLongestWord + 1));
+      __builtin_prefetch(homes_[keys[i]]);
+    }
+    scratch_.misses.clear();
+    scratch_.repeats.clear();
+    scratch_.batch.words.clear();
+    for (std::size_t i = 0; i < others.size(); ++i) {
+      const std::string_view word = bytes_of(others[i]);
+      if (word.size() > WordTable::kLongestWord) [[unlikely]] {
+        entries_[others[i]] = WordEntry::unknown();
+      } else if (const WordEntry* entry = table_.find(keys[i], word)) {
+        entries_[others[i]] = *entry;
+      } else {
+        add_miss(keys[i], others[i]);
+      }
+    }
+  }
+
+  // A new word often comes again at once.
+  void add_miss(const Key& key, std::uint16_t word) {
+    Buffer<LookupScratch::Miss>& misses = scratch_.misses;
+    Buffer<std::string_view>& missed_words = scratch_.batch.words;
+    std::uint16_t& latest = scratch_.latest_misses[key.hash() >> LookupScratch::kMissHashShift];
+    if (latest < misses.size() && misses[latest].key == key &&
+        (words_[word].size() <= WordTable::kLongestKey || missed_words[latest] == bytes_of(word))) {
+      scratch_.repeats.push_back({word, misses[latest].word});
+      return;
+    }
+    latest = static_cast<std::uint16_t>(misses.size());
+    misses.push_back({key, word});
+    missed_words.push_back(bytes_of(word));
+  }
+
+  void encode_misses() {
+    if (scratch_.misses.empty()) return;
+    WordBatch& batch = scratch_.batch;
+    const bool has_stages = !context_.pipeline.word_stages.empty();
+    if (has_stages && context_.tracks) {
+      for (const LookupScratch::Miss& miss : scratch_.misses) {
+        const std::uint32_t pieces = place_word(context_, bytes_of(miss.word));
+        store_placed(miss, context_.workspace.placed_tokens, pieces);
+      }
+      return;
+    }
+
+    batch.tokens.clear();
+    batch.ends.clear();
+    if (has_stages) {
+      for (const std::string_view word : batch.words) {
+        encode_word(context_, word, batch.tokens);
+        batch.ends.push_back(static_cast<std::uint32_t>(batch.tokens.size()));
+      }
+    } else {
+      context_.pipeline.model->encode_all(batch, context_.workspace.model);
+    }
+    const WordToken* const all = batch.tokens.room(WordEntry::kInlineValues) - batch.tokens.size();
+    for (std::size_t i = 0, begin = 0; i < batch.ends.size(); begin = batch.ends[i++]) {
+      const std::span tokens(all + begin, all + batch.ends[i]);
+      if (context_.tracks) {
+        store_placed(scratch_.misses[i], placed(tokens, batch.words[i].size()), 1);
+      } else {
+        store_ids(scratch_.misses[i], tokens);
+      }
+    }
+  }
+
+  [[nodiscard]] bool fits_inline(const LookupScratch::Miss& miss, std::size_t tokens) const {
+    return tokens <= WordEntry::kInlineValues && words_[miss.word].size() <= WordTable::kLongestKey;
+  }
+
+  // Four tokens can be read, however few there are.
+  void store_ids(const LookupScratch::Miss& miss, std::span<const WordToken> tokens) {
+    if (fits_inline(miss, tokens.size())) {
+      const WordToken* const four = tokens.data();
+      store(miss, WordEntry::of({four[0].id, four[1].id, four[2].id, four[3].id & kIdLimit},
+                                tokens.size()));
+    } else {
+      const std::span values = table_.spill(bytes_of(miss.word), tokens.size());
+      for (std::size_t i = 0; i < values.size(); ++i) values[i] = tokens[i].id;
+      store_spilled(miss, values);
+    }
+  }
+
+  std::span<const PlacedToken> placed(std::span<const WordToken> tokens, std::size_t word_bytes) {
+    Buffer<PlacedToken>& placed = context_.workspace.placed_tokens;
+    placed.resize(tokens.size());
+    // Bytes that stand in for a character with an affix can outnumber the word's.
+    const auto last = static_cast<std::uint32_t>(word_bytes - 1);
+    std::ranges::transform(tokens, placed.begin(), [last](const WordToken& token) {
+      return PlacedToken{token.id, std::min(token.span.begin, last),
+                         std::min(token.span.end - 1, last), 0};
+    });
+    return placed;
+  }
+
+  void store_placed(const LookupScratch::Miss& miss, std::span<const PlacedToken> tokens,
+                    std::uint32_t pieces) {
+    if (pieces == 1 && fits_inline(miss, tokens.size())) {
+      WordEntry::Inline values{};
+      std::ranges::transform(tokens, values.begin(), &PlacedToken::inline_value);
+      store(miss, WordEntry::of(values, tokens.size()));
+      return;
+    }
+    // A hit counts the pieces by its last token, so the last piece must have one.
+    const bool can_spill = !tokens.empty() && tokens.back().word + 1 == pieces && pieces <= 0xFFFF;
+    const auto values =
+        can_spill ? table_.spill(bytes_of(miss.word), 2 * tokens.size()) : std::span<TokenId>();
+    for (std::size_t i = 0; i < values.size() / 2; ++i) {
+      values[2 * i] = tokens[i].id;
+      values[2 * i + 1] = tokens[i].place();
+    }
+    store_spilled(miss, values);
+  }
+
+  void store_spilled(const LookupScratch::Miss& miss, std::span<const std::uint32_t> values) {
+    if (values.empty()) {
+      entries_[miss.word] = WordEntry::unknown();
+    } else {
+      store(miss, WordEntry::spilled(values));
+    }
+  }
+
+  void store(const LookupScratch::Miss& miss, const WordEntry& entry) {
+    entries_[miss.word] = entry;
+    table_.insert(miss.key, entry);
+  }
+
+  const EncodeContext& context_;
+  WordTable& table_;
+  LookupScratch& scratch_;
+  const char* text_;
+  std::span<const Span> words_;
+  WordTable::Homes homes_;
+  WordEntry* entries_;
+};
+
+}  // namespace
+
+std::span<const WordEntry> look_up_words(const EncodeContext& context, const char* text,
+                                         std::span<const Span> words) {
+  return WordLookup(context, text, words).run();
+}
+
+}  // namespace tokserve

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "tokenizers/options.hpp"
+#include "tokenizers/support/pages.hpp"
+
+namespace tokserve {
+
+struct Merge {
+  TokenId left;
+  TokenId right;
+  TokenId result;
+};
+
+// From a pair of tokens to the rank of their merge, and from there to its result.
+//
+// The hash is perfect: keys fall into small buckets, and each bucket has a "pilot" that was chosen
+// to send its keys to free slots. So a lookup reads one slot and takes no branch.
+class PairRanks {
+ public:
+  static constexpr unsigned kRankBits = 22;
+  static constexpr std::uint32_t kNoRank = (1U << kRankBits) - 1;
+
+  // A lookup that has been begun.
+  struct Probe {
+    std::uint64_t key;
+    const std::uint64_t* slot;
+
+    [[nodiscard]] std::uint32_t rank() const noexcept {
+      return static_cast<std::uint32_t>(std::min<std::uint64_t>(*slot ^ key << kRankBits, kNoRank));
+    }
+  };
+
+  // What lookups read, by value, so that a loop can hold it in registers.
+  struct View {
+    const std::uint64_t* slots;
+    const std::uint16_t* pilots;
+    const TokenId* results;  // By rank.
+    std::uint64_t seed;
+    std::uint64_t slot_count;
+
+    [[nodiscard]] Probe probe(TokenId left, TokenId right) const noexcept {
+      const std::uint64_t key = key_of(left, right);
+      const std::uint64_t hash = key * seed;
+      return {key, slots + slot_of(hash, pilots[hash >> bucket_shift], slot_count)};
+    }
+    [[nodiscard]] std::uint32_t rank(TokenId left, TokenId right) const noexcept {
+      return probe(left, right).rank();
+    }
+
+    unsigned bucket_shift;
+  };
+
+  // A merge's rank is its place in the list; one that is listed twice has the later.
+  // Throws LoadError if there are too many.
+  explicit PairRanks(std::span<const Merge> list);
+
+  [[nodiscard]] View view() const noexcept {
+    return {&slots_[0], pilots_.data(), results_.data(), seed_, slots_.size(), bucket_shift_};
+  }
+
+ private:
+  [[nodiscard]] static std::uint64_t key_of(TokenId left, TokenId right) noexcept {
+    return std::uint64_t{left} << 21U | right;
+  }
+  [[nodiscard]] static std::size_t slot_of(std::uint64_t hash, std::uint64_t pilot,
+                                           std::uint64_t slot_count) noexcept {
+    // The keys of a bucket share the top of their hash, so the pilot multiplies its middle.
+    return (hash * (0xD6E8FEB86659FD93U + (pilot << 20U)) >> 32U) * slot_count >> 32U;
+  }
+
+  bool try_to_place(std::span<const Merge> list);
+  bool place_bucket(std::span<const std::uint64_t> entries, std::vector<bool>& is_taken);
+
+  PageArray<std::uint64_t> slots_;  // A key, above its rank.
+  std::vector<std::uint16_t> pilots_;
+  std::vector<TokenId> results_;
+  std::uint64_t seed_ = 0x9E3779B97F4A7C15U;
+  unsigned bucket_shift_;
+};
+
+}  // namespace tokserve
