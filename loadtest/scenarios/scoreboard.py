@@ -42,13 +42,14 @@ def measure(options: Namespace) -> Table:
     results = Results(processor(), {peer.name: peer.requirements[0] for peer in peers})
     environment.install(REFERENCE)
     peers = installed(peers, results)
-    corpora = [prepare_corpus(kind, options.scratch) for kind in options.corpus or corpus.KINDS]
+    kinds = options.corpus or corpus.KINDS
+    corpora = [prepare_corpus(kind, options.check_every, options.scratch) for kind in kinds]
     long_text = LongText.prepare("prose", options.scratch)
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     for model in options.models:
         print(f"measuring {model.name}", file=sys.stderr)
         ModelContest(model, corpora, options.scratch, results).run(peers, options.rounds)
-        results.truncated.append(long_text.time(model, options.rounds))
+        results.truncated.append(long_text.time(model))
     if options.json:
         options.json.write_text(json.dumps(asdict(results), indent=1) + "\n")
     if options.chart:
@@ -61,6 +62,9 @@ if __name__ == "__main__":
     scenario.add_argument("--corpus", action="append", choices=corpus.KINDS, help="only these")
     scenario.add_argument("--peer", action="append", choices=PEERS, help="only these")
     scenario.add_argument("--rounds", type=int, default=3, help="the runs that make a median")
+    scenario.add_argument(
+        "--check-every", type=int, default=8, metavar="N", help="check each Nth document's ids"
+    )
     scenario.add_argument("--json", type=Path, help="write every run to this file")
     scenario.add_argument("--chart", type=Path, help="write an SVG chart to this file")
     scenario.run(measure)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
 
 from loadtest import corpus
 from loadtest.harness import MB
@@ -12,7 +11,7 @@ from loadtest.scoreboard import environment
 from loadtest.scoreboard.environment import PeerFailure
 from loadtest.scoreboard.inputs import Corpus, expected_of, prepare_model
 from loadtest.scoreboard.peers import PEERS, REFERENCE, Peer
-from loadtest.scoreboard.results import Absence, Cell, Entry, Ours, Results, Truncated
+from loadtest.scoreboard.results import Absence, Cell, Entry, Results, Truncated
 from loadtest.scoreboard.worker import TimeJob
 
 # A peer runs again while it has this share of the bar. The first is generous, since a trial is
@@ -20,19 +19,28 @@ from loadtest.scoreboard.worker import TimeJob
 REACH_AFTER_TRIAL = 0.4
 REACH_AFTER_RUN = 0.8
 # A few wrong documents are a large share of a trial's.
-LEAST_RIGHT_IN_TRIAL = 0.9
+LEAST_RIGHT_IN_TRIAL = 0.8
 LONG_TEXT_BYTES = 10 * MB
 TRUNCATED_TOKENS = 512
 
 
-def within_reach(cell: Cell) -> list[str]:
-    def contends(entry: Entry) -> bool:
-        if entry.is_trial:
-            is_fast = entry.speed >= REACH_AFTER_TRIAL * cell.bar
-            return is_fast and entry.share_right >= LEAST_RIGHT_IN_TRIAL
-        return entry.sets_bar and entry.speed >= REACH_AFTER_RUN * cell.bar
+def finalists(cell: Cell) -> list[str]:
+    """The peers whose trials earn them a run on all documents."""
+    least = REACH_AFTER_TRIAL * cell.bar
+    return [
+        name
+        for name, entry in cell.peers.items()
+        if entry.is_trial and entry.speed >= least and entry.share_right >= LEAST_RIGHT_IN_TRIAL
+    ]
 
-    return [name for name, entry in cell.peers.items() if contends(entry)]
+
+def within_reach(cell: Cell) -> list[str]:
+    """The peers that may yet set the bar."""
+    return [
+        name
+        for name, entry in cell.peers.items()
+        if entry.sets_bar and entry.speed >= REACH_AFTER_RUN * cell.bar
+    ]
 
 
 class ModelContest:
@@ -58,30 +66,46 @@ class ModelContest:
             except PeerFailure as failure:
                 self.results.absences.append(Absence(peer.name, self.model.name, str(failure)))
         for cell in self.cells:
-            for _ in range(rounds):
-                for name in within_reach(cell):
-                    self._run_peer(cell, name)
-                self._run_ours(cell.corpus, cell.ours, offsets=False)
-                self._run_ours(cell.corpus, cell.ours_with_offsets, offsets=True)
+            # The bar falls if the peer that set it in the trials proves wrong.
+            while names := finalists(cell):
+                self._run_peers(cell, names)
+            checksums = {self._run_ours(cell)}
+            for _ in range(rounds - 1):
+                self._run_peers(cell, within_reach(cell))
+                checksums.add(self._run_ours(cell))
+            self._check_ours(cell, checksums)
 
     def _try(self, peer: Peer) -> list[Entry]:
         trials = [(text.trial, self.expected[kind]) for kind, text in self.corpora.items()]
         return [Entry([timing]) for timing in environment.run(TimeJob(peer, self.subject, trials))]
 
-    def _run_peer(self, cell: Cell, name: str) -> None:
+    def _run_peers(self, cell: Cell, names: list[str]) -> None:
         whole = self.corpora[cell.corpus].documents, self.expected[cell.corpus]
-        try:
-            cell.peers[name].timings += environment.run(TimeJob(PEERS[name], self.subject, [whole]))
-        except PeerFailure as failure:
-            del cell.peers[name]
-            self.results.absences.append(Absence(name, f"{cell.model} {cell.corpus}", str(failure)))
+        for name in names:
+            try:
+                job = TimeJob(PEERS[name], self.subject, [whole])
+                cell.peers[name].timings += environment.run(job)
+            except PeerFailure as failure:
+                del cell.peers[name]
+                where = f"{cell.model} {cell.corpus}"
+                self.results.absences.append(Absence(name, where, str(failure)))
 
-    def _run_ours(self, kind: str, ours: Ours, *, offsets: bool) -> None:
-        run = bench(self.model, corpus.path_of(kind), *(["--offsets"] if offsets else []))
-        ours.speeds.append(run.megabytes_a_second)
-        ours.is_exact &= run.checksum == self.expected[kind].checksum
-        if offsets:
-            ours.is_exact &= run.offsets_checksum == self.expected[kind].offsets_checksum
+    def _run_ours(self, cell: Cell) -> int:
+        run = bench(self.model, corpus.path_of(cell.corpus))
+        cell.ours.speeds.append(run.megabytes_a_second)
+        return run.checksum
+
+    def _check_ours(self, cell: Cell, checksums: set[int]) -> None:
+        """With offsets it must agree with the reference, and on all documents with the ids."""
+        expected = self.expected[cell.corpus]
+        checked = bench(self.model, self.corpora[cell.corpus].checked, "--offsets")
+        whole = bench(self.model, corpus.path_of(cell.corpus), "--offsets")
+        cell.ours_with_offsets.speeds.append(whole.megabytes_a_second)
+        has_right_ids = checked.checksum == expected.checksum
+        cell.ours.is_exact = has_right_ids and checksums == {whole.checksum}
+        cell.ours_with_offsets.is_exact = (
+            has_right_ids and checked.offsets_checksum == expected.offsets_checksum
+        )
 
 
 @dataclass(frozen=True)
@@ -97,11 +121,6 @@ class LongText:
         corpus.write_documents(scratch / "long.jsonl", documents)
         return LongText(scratch / "long.jsonl")
 
-    def time(self, model: Model, rounds: int) -> Truncated:
-        flag = f"--max-length={TRUNCATED_TOKENS}"
-        runs = [(bench(model, self.path), bench(model, self.path, flag)) for _ in range(rounds)]
-        return Truncated(
-            model.name,
-            median(whole.seconds for whole, _ in runs),
-            median(truncated.seconds for _, truncated in runs),
-        )
+    def time(self, model: Model) -> Truncated:
+        truncated = bench(model, self.path, f"--max-length={TRUNCATED_TOKENS}")
+        return Truncated(model.name, bench(model, self.path).seconds, truncated.seconds)

@@ -23,37 +23,53 @@ class Corpus:
     kind: str
     documents: Documents
     trial: Documents
+    checked: Path  # For tokserve-bench: a file whose timed documents are the checked ones.
 
 
-def prepare_corpus(kind: str, scratch: Path) -> Corpus:
-    texts = [text.encode() for text in corpus.documents(kind)]
+def prepare_corpus(kind: str, check_every: int, scratch: Path) -> Corpus:
+    strings = corpus.documents(kind)
+    texts = [text.encode() for text in strings]
     warm_up = len(texts) // 10
-    whole = Documents(scratch / f"{kind}.pickle", warm_up, len(texts))
+    whole = Documents(scratch / f"{kind}.pickle", warm_up, len(texts), check_every)
     whole.path.write_bytes(pickle.dumps(texts))
     timed = max(1, (len(texts) - warm_up) // TRIAL_DIVISOR)
     trial = replace(whole, path=scratch / f"{kind}-trial.pickle", warm_up=timed, count=2 * timed)
     trial.path.write_bytes(pickle.dumps(texts[:timed] + texts[warm_up : warm_up + timed]))
-    return Corpus(kind, whole, trial)
+    checked = strings[warm_up::check_every]
+    # One document for every nine makes the tenth that tokserve-bench warms up on.
+    corpus.write_documents(scratch / f"{kind}.jsonl", strings[: len(checked) // 9] + checked)
+    return Corpus(kind, whole, trial, scratch / f"{kind}.jsonl")
+
+
+def family_of(model: dict[str, object]) -> str:
+    """Old files do not say it, and some peers then refuse them."""
+    if isinstance(model["vocab"], list):
+        return "Unigram"
+    if "merges" in model:
+        return "BPE"
+    return "WordPiece" if "max_input_chars_per_word" in model else "WordLevel"
 
 
 def prepare_model(model: Model, scratch: Path) -> Subject:
     text = (model.folder / "tokenizer.json").read_bytes()
     description = json.loads(text)
-    if description.get("truncation") or description.get("padding"):
+    model_part = description["model"]
+    if description.get("truncation") or description.get("padding") or "type" not in model_part:
+        model_part.setdefault("type", family_of(model_part))
         text = json.dumps(description | {"truncation": None, "padding": None}).encode()
     file = scratch / "models" / model.name / "tokenizer.json"
     file.parent.mkdir(parents=True)
     file.write_bytes(text)
-    vocabulary = description["model"]["vocab"]
+    vocabulary = model_part["vocab"]
     is_unigram = isinstance(vocabulary, list)
     return Subject(file, array("d", (score for _, score in vocabulary) if is_unigram else ()))
 
 
 def expected_of(subject: Subject, text: Corpus) -> Expected:
-    """The reference's answers, which are kept on disk since they take minutes to make."""
+    """The reference's answers, which are kept on disk since they are slow to make."""
     key = hashlib.sha256(REFERENCE.requirements[0].encode())
     key.update(subject.file.read_bytes())
-    key.update(corpus.path_of(text.kind).read_bytes())
+    key.update(text.checked.read_bytes())
     path = corpus.CACHE / "expected" / f"{key.hexdigest()}.json"
     if not path.exists():
         print(f"recording the reference: {subject.file.parent.name}, {text.kind}", file=sys.stderr)

@@ -83,6 +83,7 @@ def tokie(file: Path) -> Call:
 def quicktok(file: Path) -> Call:
     module, converted = import_module("quicktok"), file.parent / "quicktok"
     if not (converted / "model.enc").exists():
+        converted.mkdir(exist_ok=True)
         module.import_tokenizer(str(file), "model", str(converted))
     tokenizer = module.get_encoding("model", str(converted))
     return Call(

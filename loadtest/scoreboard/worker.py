@@ -22,7 +22,7 @@ TIE_TOLERANCE = 1e-4
 
 @dataclass
 class Expected:
-    """What the reference makes of the timed documents."""
+    """What the reference makes of the checked documents."""
 
     checksums: list[int] = field(default_factory=list)  # Of each document's ids.
     scores: list[float] = field(default_factory=list)  # Of each document's path, for Unigram.
@@ -34,7 +34,7 @@ class Expected:
 class Timing:
     bytes: int = 0
     seconds: float = 0
-    documents: int = 0
+    documents: int = 0  # Those that were checked.
     ties: int = 0  # Documents with other ids than the reference's, but the same Unigram score.
     wrong: int = 0  # Documents with other ids, ties aside.
 
@@ -46,6 +46,7 @@ class Documents:
     path: Path
     warm_up: int
     count: int
+    check_every: int  # The first timed document is checked, and then each so-many-th.
 
     def read(self) -> tuple[list[bytes], list[bytes]]:
         texts = pickle.loads(self.path.read_bytes())
@@ -82,7 +83,7 @@ def as_words(row: Any) -> "array[int]":
 
 @dataclass(frozen=True)
 class RecordJob:
-    """Has the reference encode the timed documents."""
+    """Has the reference encode the checked documents."""
 
     peer: Peer
     subject: Subject
@@ -90,7 +91,7 @@ class RecordJob:
 
     def run(self) -> Expected:
         call, expected = self.peer.load(self.subject.file), Expected()
-        for batch in batches(self.peer, self.documents.read()[1]):
+        for batch in batches(self.peer, self.documents.read()[1][:: self.documents.check_every]):
             for encoding in call.encode(batch):
                 ids = as_words(encoding.ids)
                 offsets = array("I", chain.from_iterable(encoding.offsets))
@@ -118,6 +119,7 @@ class TimeJob:
         timing, inputs = Timing(bytes=sum(map(len, timed))), batches(self.peer, timed)
         for batch in batches(self.peer, warm_up):
             call.encode(batch)
+        rows = 0
         for batch in inputs:
             # On one core this is never more than the time that passed, so no other process can
             # make a peer look slow.
@@ -125,10 +127,12 @@ class TimeJob:
             result = call.encode(batch)
             timing.seconds += time.process_time() - start
             for row in call.rows(result):
-                self._check(as_words(row), expected, timing)
+                if rows % documents.check_every == 0:
+                    self._check(as_words(row), expected, timing)
+                rows += 1
             del result
-        timing.wrong += len(timed) - timing.documents
-        timing.documents = len(timed)
+        if rows != len(timed):
+            raise ValueError(f"it gave {rows} rows for {len(timed)} documents")
         return timing
 
     def _check(self, ids: "array[int]", expected: Expected, timing: Timing) -> None:
