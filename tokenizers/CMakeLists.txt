@@ -39,8 +39,10 @@ add_library(tokserve_tokenizers STATIC
   models/merge_lanes.cpp
   models/merges.cpp
   models/pair_ranks.cpp
+  models/piece_trie.cpp
   models/spaced_bpe.cpp
   models/unigram.cpp
+  models/unigram_lattice.cpp
   models/vocabulary.cpp
   models/word_models.cpp
   normalizers/bert.cpp
@@ -65,6 +67,7 @@ add_library(tokserve_tokenizers STATIC
   simd/ascii_map.cpp
   simd/byte_set.cpp
   simd/kernel.cpp
+  simd/prefix_filter.cpp
   support/pages.cpp
   support/trie.cpp
   tokenizer.cpp

@@ -28,10 +28,11 @@ bool stands_alone(std::string_view text, std::size_t begin, std::size_t end) {
 }  // namespace
 
 TokenFinder::TokenFinder(std::vector<const AddedToken*> tokens, Kernel kernel)
-    : tokens_(std::move(tokens)), trie_(trie_entries(tokens_)), first_bytes_(kernel) {
+    : tokens_(std::move(tokens)), trie_(trie_entries(tokens_)), starts_(kernel) {
   for (const AddedToken* token : tokens_) {
     const std::string& spelling = token->spelling;
-    first_bytes_.add(spelling.front());
+    starts_.add(spelling);
+    first_bytes_.set(utf8::byte(spelling.front()));
     last_bytes_.set(utf8::byte(spelling.back()));
     for (std::size_t i = 1; i < spelling.size(); ++i)
       byte_pairs_.set(pair_index(spelling[i - 1], spelling[i]));
@@ -40,12 +41,13 @@ TokenFinder::TokenFinder(std::vector<const AddedToken*> tokens, Kernel kernel)
   }
 }
 
-void TokenFinder::split(std::string_view text, bool skip_special, Buffer<Segment>& segments) const {
+void TokenFinder::split(const TextView& view, bool skip_special, Buffer<Segment>& segments) const {
+  const std::string_view text = view.bytes;
+  PrefixFilter::Search starts(starts_, view);
   segments.clear();
   std::size_t done = 0;
   std::size_t whitespace_end = 0;  // Kept so that blank tokens do not rescan one long run.
-  for (std::size_t at = empty() ? text.size() : 0;
-       (at = first_bytes_.find(text, at)) < text.size();) {
+  for (std::size_t at = empty() ? text.size() : 0; (at = starts.next(at)) < text.size();) {
     const Trie::Match match = trie_.longest_prefix(text.substr(at));
     if (match.size == 0) {
       ++at;
@@ -70,7 +72,7 @@ void TokenFinder::split(std::string_view text, bool skip_special, Buffer<Segment
 bool TokenFinder::occurs_near(std::string_view text, std::size_t begin,
                               std::size_t end) const noexcept {
   for (std::size_t at = begin - std::min(begin, longest_); at <= end && at < text.size(); ++at) {
-    if (!first_bytes_.contains(text[at])) continue;
+    if (!first_bytes_[utf8::byte(text[at])]) continue;
     const std::size_t size = trie_.longest_prefix(text.substr(at)).size;
     if (size > 0 && at + size >= begin) return true;
   }
@@ -80,7 +82,7 @@ bool TokenFinder::occurs_near(std::string_view text, std::size_t begin,
 bool TokenFinder::may_touch(char32_t before, char32_t after) const {
   const char last = utf8::encode(before).back();
   const char first = utf8::encode(after).front();
-  return last_bytes_[utf8::byte(last)] || first_bytes_.contains(first) ||
+  return last_bytes_[utf8::byte(last)] || first_bytes_[utf8::byte(first)] ||
          byte_pairs_[pair_index(last, first)] ||
          (strips_whitespace_ && unicode::is_whitespace(before));
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tokenizers/added_tokens/added_token.hpp"
-#include "tokenizers/simd/byte_set.hpp"
+#include "tokenizers/simd/prefix_filter.hpp"
 #include "tokenizers/support/buffer.hpp"
 #include "tokenizers/support/trie.hpp"
 #include "tokenizers/text/aligned_text.hpp"
@@ -30,7 +30,7 @@ class TokenFinder {
   [[nodiscard]] bool strips_whitespace() const noexcept { return strips_whitespace_; }
 
   // Replaces `segments` with those of the text. None of them is empty.
-  void split(std::string_view text, bool skip_special, Buffer<Segment>& segments) const;
+  void split(const TextView& view, bool skip_special, Buffer<Segment>& segments) const;
 
   // Whether some token's spelling overlaps or touches text[begin, end).
   [[nodiscard]] bool occurs_near(std::string_view text, std::size_t begin,
@@ -41,7 +41,8 @@ class TokenFinder {
  private:
   std::vector<const AddedToken*> tokens_;
   Trie trie_;
-  ByteSet first_bytes_;
+  PrefixFilter starts_;
+  std::bitset<256> first_bytes_;
   std::bitset<256> last_bytes_;
   std::bitset<1U << 16U> byte_pairs_;
   std::size_t longest_ = 0;

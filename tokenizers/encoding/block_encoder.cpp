@@ -52,7 +52,7 @@ class BlockEncoder {
  private:
   void split_segments(const TokenFinder& finder, const TextView& text,
                       Buffer<Segment>& segments) const {
-    finder.split(text.bytes, context_.options.split_special_tokens, segments);
+    finder.split(text, context_.options.split_special_tokens, segments);
   }
 
   void add_normalized(const TextView& text, bool follows_cut) {

@@ -14,6 +14,7 @@
 #include "tokenizers/formats/json_document.hpp"
 #include "tokenizers/formats/model_files.hpp"
 #include "tokenizers/models/bpe.hpp"
+#include "tokenizers/models/unigram.hpp"
 #include "tokenizers/normalizers/normalizer.hpp"
 #include "tokenizers/post_processors/post_processor.hpp"
 #include "tokenizers/pre_tokenizers/pre_tokenizer.hpp"
@@ -26,6 +27,8 @@ struct Stage {
   enum class Role : std::uint8_t {
     kSplit,
     kSplitAtSpaces,
+    kWhitespaceSplit,
+    kMetaspaceSplit,
     kPrefix,
     kPrefixAtStart,
     kSpaceMarker,
@@ -49,8 +52,8 @@ struct BertOverrides {
   std::optional<bool> handle_chinese_chars;
 };
 
-// BPE is built last, since how depends on the stages before it.
-using ModelPart = std::variant<ModelPtr, BpeDefinition>;
+// BPE and Unigram are built last, since how depends on the stages before them.
+using ModelPart = std::variant<ModelPtr, BpeDefinition, UnigramDefinition>;
 
 [[nodiscard]] NormalizerChain read_normalizer(const JsonNode& node, const BertOverrides& overrides,
                                               const LoadOptions& options);

@@ -4,7 +4,10 @@
 
 #include "tokenizers/models/byte_bpe.hpp"
 #include "tokenizers/models/spaced_bpe.hpp"
+#include "tokenizers/models/unigram_lattice.hpp"
+#include "tokenizers/pre_tokenizers/class_splitter.hpp"
 #include "tokenizers/pre_tokenizers/rewriters.hpp"
+#include "tokenizers/unicode/properties.hpp"
 
 namespace tokserve {
 namespace {
@@ -67,6 +70,28 @@ ModelPtr plan_bpe(BpeDefinition bpe, std::vector<Stage>& stages, Kernel kernel,
   return make_spaced_bpe(std::move(bpe), marker, kernel);
 }
 
+// Of a final Metaspace that splits, only the split stays a stage. Its prefix can wait for the
+// model, since every piece but the first starts with a space or the marker anyway.
+ModelPtr plan_unigram(UnigramDefinition unigram, std::vector<Stage>& stages, Kernel kernel) {
+  if (!fits_lattice(unigram)) return make_unigram(std::move(unigram));
+  const auto last_but_one_is = [&](Role role) {
+    return stages.size() >= 2 && stages[stages.size() - 2].role == role;
+  };
+  if (!last_but_one_is(Role::kMetaspaceSplit) || !can_mark_words(unigram, stages.back().marker)) {
+    return make_lattice_unigram(std::move(unigram), std::nullopt);
+  }
+  const char32_t marker = stages.back().marker;
+  stages.pop_back();
+  const bool adds_marker = last_but_one_is(Role::kPrefix);
+  if (adds_marker) stages.erase(stages.end() - 2);
+  if (last_but_one_is(Role::kWhitespaceSplit)) {
+    stages.pop_back();
+    stages.back() = {make_class_splitter(
+        {.removed = unicode::whitespace(), .starts_piece = CodePointSet::of(marker)}, kernel)};
+  }
+  return make_lattice_unigram(std::move(unigram), WordMarking{marker, adds_marker});
+}
+
 }  // namespace
 
 void plan_encoding(EncodingParts parts, const LoadOptions& options, Pipeline& pipeline) {
@@ -75,6 +100,9 @@ void plan_encoding(EncodingParts parts, const LoadOptions& options, Pipeline& pi
   if (auto* bpe = std::get_if<BpeDefinition>(&parts.model)) {
     pipeline.model = options.tuned ? plan_bpe(std::move(*bpe), stages, options.kernel, pipeline)
                                    : make_bpe(std::move(*bpe));
+  } else if (auto* unigram = std::get_if<UnigramDefinition>(&parts.model)) {
+    pipeline.model = options.tuned ? plan_unigram(std::move(*unigram), stages, options.kernel)
+                                   : make_unigram(std::move(*unigram));
   } else {
     pipeline.model = std::get<ModelPtr>(std::move(parts.model));
   }

@@ -41,14 +41,14 @@ BpeDefinition read_bpe(const JsonNode& node, ModelTables tables) {
   return bpe;
 }
 
-ModelPtr read_unigram(const JsonNode& node, ModelTables tables) {
+UnigramDefinition read_unigram(const JsonNode& node, ModelTables tables) {
   std::optional<TokenId> unknown;
   if (const JsonNode id = node["unk_id"]) {
     if (id.whole_number() >= tables.scores.size()) id.fail("is not an id of the vocabulary");
     unknown = static_cast<TokenId>(id.whole_number());
   }
-  return make_unigram(std::move(tables.vocabulary), std::move(tables.scores), unknown,
-                      node["byte_fallback"].boolean_or(false));
+  return {std::move(tables.vocabulary), std::move(tables.scores), unknown,
+          node["byte_fallback"].boolean_or(false)};
 }
 
 std::string model_type(const JsonNode& node, const ModelTables& tables) {

@@ -56,7 +56,7 @@ NormalizerPtr read_step(const JsonNode& node, const std::string& type, const Loa
     return make_replace(read_pattern(node["pattern"], options), node["content"].string());
   if (type != "Precompiled") refuse_type(node, type);
   const std::string blob = read_base64(node["precompiled_charsmap"]);
-  return make_precompiled(node.blame([&] { return Charsmap(blob); }), kernel);
+  return make_precompiled(node.blame([&] { return Charsmap(blob); }), kernel, options.tuned);
 }
 
 void add_steps(const JsonNode& node, const BertOverrides& overrides, const LoadOptions& options,
@@ -74,7 +74,7 @@ void add_steps(const JsonNode& node, const BertOverrides& overrides, const LoadO
   }
   chain.final_space_marker.reset();
   if (type == "BertNormalizer" || type == "Bert") {
-    add_bert_normalizer(read_bert(node, overrides), options.kernel, chain.steps);
+    add_bert_normalizer(read_bert(node, overrides), options.kernel, options.tuned, chain.steps);
     return;
   }
   chain.steps.push_back(read_step(node, type, options));

@@ -34,6 +34,9 @@ class StageReader {
       read_metaspace(node);
     } else if (type == "Split") {
       read_split(node);
+    } else if (type == "WhitespaceSplit") {
+      stages_.push_back(
+          {split_at(unicode::whitespace(), SplitBehavior::kRemoved), Role::kWhitespaceSplit});
     } else {
       stages_.push_back({read_simple_splitter(node, type)});
     }
@@ -69,8 +72,9 @@ class StageReader {
       stages_.push_back({make_prefix_space({Where::kStartOfText, marker}), Role::kPrefixAtStart});
     }
     if (node["split"].boolean_or(true)) {
-      stages_.push_back({split_at(CodePointSet::of(std::u32string{' ', marker}),
-                                  SplitBehavior::kMergedWithNext)});
+      stages_.push_back(
+          {split_at(CodePointSet::of(std::u32string{' ', marker}), SplitBehavior::kMergedWithNext),
+           Role::kMetaspaceSplit});
     }
     stages_.push_back({make_space_marker(marker), Role::kSpaceMarker, marker});
   }
@@ -105,7 +109,6 @@ class StageReader {
       return make_class_splitter({.removed = spaces, .kept_apart = unicode::word_characters()},
                                  options_.kernel);
     }
-    if (type == "WhitespaceSplit") return split_at(spaces, kRemoved);
     if (type == "CharDelimiterSplit")
       return split_at(CodePointSet::of(node["delimiter"].character()), kRemoved);
     if (type == "Punctuation")

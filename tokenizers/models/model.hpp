@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "tokenizers/models/lattice.hpp"
 #include "tokenizers/models/merge_lanes.hpp"
 #include "tokenizers/models/vocabulary.hpp"
 #include "tokenizers/support/buffer.hpp"
@@ -47,10 +48,11 @@ struct ModelScratch {
   Buffer<Link> links;                  // BPE.
   Buffer<std::uint64_t> ranked_pairs;  // BPE.
   Buffer<Path> paths;                  // Unigram.
+  Lattice lattice;                     // Unigram.
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept {
     return tokens.allocated_bytes() + lanes.allocated_bytes() + links.allocated_bytes() +
-           ranked_pairs.allocated_bytes() + paths.allocated_bytes();
+           ranked_pairs.allocated_bytes() + paths.allocated_bytes() + lattice.allocated_bytes();
   }
 };
 

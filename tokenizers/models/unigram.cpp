@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "tokenizers/models/byte_tokens.hpp"
 #include "tokenizers/support/trie.hpp"
 
 namespace tokserve {
@@ -10,22 +9,10 @@ namespace {
 
 constexpr double kUnknownPenalty = 10;
 
-class Unigram final : public TokenModel {
+class Unigram final : public UnigramModel {
  public:
-  Unigram(Vocabulary pieces, std::vector<double> scores, std::optional<TokenId> unknown,
-          bool byte_fallback)
-      : TokenModel(std::move(pieces)),
-        trie_(vocabulary().trie()),
-        scores_(std::move(scores)),
-        unknown_(unknown),
-        unknown_score_(scores_.empty() ? 0 : std::ranges::min(scores_) - kUnknownPenalty),
-        byte_tokens_(vocabulary(), byte_fallback) {}
-
-  [[nodiscard]] std::string_view family() const noexcept override { return "Unigram"; }
-  [[nodiscard]] std::size_t first_added_id() const noexcept override { return scores_.size(); }
-  [[nodiscard]] std::optional<TokenId> id_spelled_by_text() const noexcept override {
-    return unknown_;
-  }
+  explicit Unigram(UnigramDefinition definition)
+      : UnigramModel(std::move(definition)), trie_(vocabulary().trie()) {}
 
   void encode(std::string_view word, ModelScratch& scratch,
               Buffer<WordToken>& tokens) const override {
@@ -33,10 +20,10 @@ class Unigram final : public TokenModel {
     find_best_paths(word, scratch.paths);
     for (std::size_t end = word.size(); end > 0;) {
       std::size_t begin = end - best[end].size;
-      if (best[end].id != unknown_) {
+      if (best[end].id != unknown()) {
         tokens.push_back({best[end].id, Span::of(begin, end)});
       } else {
-        while (begin > 0 && best[begin].id == unknown_) begin -= best[begin].size;
+        while (begin > 0 && best[begin].id == unknown()) begin -= best[begin].size;
         add_unknown_backward(word, Span::of(begin, end), tokens);
       }
       end = begin;
@@ -56,43 +43,46 @@ class Unigram final : public TokenModel {
       Path* const here = &best[begin];
       bool has_character = false;
       trie_.for_each_prefix(word.substr(begin), [&](Trie::Match piece) {
-        const double score = scores_[piece.value] + here->score;
+        const double score = scores()[piece.value] + here->score;
         if (Path& path = here[piece.size]; path.size == 0 || score > path.score) {
           path = {score, static_cast<std::uint32_t>(piece.size), piece.value};
         }
         has_character = has_character || piece.size == character;
       });
-      const double score = unknown_score_ + here->score;
+      const double score = unknown_score() + here->score;
       if (Path& path = here[character]; !has_character && (path.size == 0 || score > path.score)) {
-        path = {score, character, unknown_or_throw(unknown_)};
+        path = {score, character, unknown_or_throw(unknown())};
       }
       begin += character;
     }
   }
 
-  // Each byte that an unknown stretch falls back to has the offset of the whole stretch.
-  void add_unknown_backward(std::string_view word, Span span, Buffer<WordToken>& tokens) const {
-    const std::string_view text = word.substr(span.begin, span.size());
-    const auto id = vocabulary().find(text);
-    if (id || !byte_tokens_.cover(text)) {
-      tokens.push_back({id ? *id : unknown_or_throw(unknown_), span});
-      return;
-    }
-    for (std::size_t i = text.size(); i-- > 0;) tokens.push_back({byte_tokens_[text[i]], span});
-  }
-
   Trie trie_;
-  std::vector<double> scores_;
-  std::optional<TokenId> unknown_;
-  double unknown_score_;
-  ByteTokens byte_tokens_;
 };
 
 }  // namespace
 
-ModelPtr make_unigram(Vocabulary pieces, std::vector<double> scores, std::optional<TokenId> unknown,
-                      bool byte_fallback) {
-  return std::make_unique<Unigram>(std::move(pieces), std::move(scores), unknown, byte_fallback);
+UnigramModel::UnigramModel(UnigramDefinition definition)
+    : TokenModel(std::move(definition.pieces)),
+      scores_(std::move(definition.scores)),
+      unknown_(definition.unknown),
+      unknown_score_(scores_.empty() ? 0 : std::ranges::min(scores_) - kUnknownPenalty),
+      byte_tokens_(vocabulary(), definition.byte_fallback) {}
+
+// Each byte that an unknown stretch falls back to has the offset of the whole stretch.
+void UnigramModel::add_unknown_backward(std::string_view word, Span span,
+                                        Buffer<WordToken>& tokens) const {
+  const std::string_view text = word.substr(span.begin, span.size());
+  const auto id = vocabulary().find(text);
+  if (id || !byte_tokens_.cover(text)) {
+    tokens.push_back({id ? *id : unknown_or_throw(unknown_), span});
+    return;
+  }
+  for (std::size_t i = text.size(); i-- > 0;) tokens.push_back({byte_tokens_[text[i]], span});
+}
+
+ModelPtr make_unigram(UnigramDefinition definition) {
+  return std::make_unique<Unigram>(std::move(definition));
 }
 
 }  // namespace tokserve

@@ -3,12 +3,44 @@
 #include <optional>
 #include <vector>
 
+#include "tokenizers/models/byte_tokens.hpp"
 #include "tokenizers/models/model.hpp"
 
 namespace tokserve {
 
-// `scores` has one for each id of `pieces`, and `unknown` is one of those ids.
-[[nodiscard]] ModelPtr make_unigram(Vocabulary pieces, std::vector<double> scores,
-                                    std::optional<TokenId> unknown, bool byte_fallback);
+struct UnigramDefinition {
+  Vocabulary pieces;
+  std::vector<double> scores;      // One for each id of `pieces`.
+  std::optional<TokenId> unknown;  // One of those ids.
+  bool byte_fallback = false;
+};
+
+// All of a Unigram model but the search for the best path.
+class UnigramModel : public TokenModel {
+ public:
+  explicit UnigramModel(UnigramDefinition definition);
+
+  [[nodiscard]] std::string_view family() const noexcept final { return "Unigram"; }
+  [[nodiscard]] std::size_t first_added_id() const noexcept final { return scores_.size(); }
+  [[nodiscard]] std::optional<TokenId> id_spelled_by_text() const noexcept final {
+    return unknown_;
+  }
+
+ protected:
+  [[nodiscard]] const std::vector<double>& scores() const noexcept { return scores_; }
+  [[nodiscard]] std::optional<TokenId> unknown() const noexcept { return unknown_; }
+  [[nodiscard]] double unknown_score() const noexcept { return unknown_score_; }
+
+  // Appends the tokens for a stretch of unknown ones, the last first.
+  void add_unknown_backward(std::string_view word, Span span, Buffer<WordToken>& tokens) const;
+
+ private:
+  std::vector<double> scores_;
+  std::optional<TokenId> unknown_;
+  double unknown_score_;
+  ByteTokens byte_tokens_;
+};
+
+[[nodiscard]] ModelPtr make_unigram(UnigramDefinition definition);
 
 }  // namespace tokserve

@@ -12,7 +12,8 @@ struct BertNormalizerOptions {
   bool lowercase;
 };
 
-// Appends the steps that a BertNormalizer comes to.
-void add_bert_normalizer(const BertNormalizerOptions& options, Kernel kernel, Normalizers& steps);
+// Appends the steps that a BertNormalizer comes to. With `tuned` that is always one.
+void add_bert_normalizer(const BertNormalizerOptions& options, Kernel kernel, bool tuned,
+                         Normalizers& steps);
 
 }  // namespace tokserve

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "tokenizers/simd/ascii_map.hpp"
+#include "tokenizers/simd/prefix_filter.hpp"
 #include "tokenizers/unicode/graphemes.hpp"
 
 namespace tokserve {
@@ -46,13 +47,21 @@ class Writer {
 
 class Precompiled final : public Normalizer {
  public:
-  Precompiled(Charsmap map, Kernel kernel) : map_(std::move(map)), ascii_(kernel) {
-    for (int code = 0; code < 0x80; ++code) {
-      const auto c = static_cast<char>(code);
-      const std::string_view to = map_.find({&c, 1}).value_or(std::string_view(&c, 1));
-      // CR is the only ASCII that shares a grapheme with more ASCII.
-      if (to.size() == 1 && c != '\r') ascii_.set(c, to[0]);
+  Precompiled(Charsmap map, Kernel kernel, bool tuned)
+      : map_(std::move(map)), ascii_(kernel), notable_(kernel) {
+    constexpr char32_t kFourBytes = 0x10000;  // From here on they are too many to look up.
+    const char32_t end = tuned ? kFourBytes : 0;
+    for (char32_t code = 0; code < end; ++code) {
+      const std::string character = utf8::encode(code);
+      const std::string_view to = map_.find(character).value_or(character);
+      const bool is_ascii = code < 0x80 && to.size() == 1;
+      if (!graphemes_.is_solitary(code) || (!is_ascii && map_.find(character))) {
+        notable_.add(character);
+      } else if (is_ascii) {
+        ascii_.set(character[0], to[0]);
+      }
     }
+    notable_.add_characters(end, kCodePointLimit);
   }
 
   Outcome apply(const TextView& text, Edges edges, TextBuffer& out) const override {
@@ -85,20 +94,24 @@ class Precompiled final : public Normalizer {
   // Returns Writer::dropped_start().
   std::size_t map_text(const TextView& text, TextBuffer& out) const {
     Writer writer(text, out);
-    for (std::size_t i = 0; i < text.size();) {
-      if (ascii_.maps(text.bytes[i])) {
-        std::size_t size = ascii_.map_prefix(text.bytes.substr(i), out.room(text.size() - i));
-        if (i + size == text.size()) {
-          writer.keep(i, size);
-          break;
+    PrefixFilter::Search notable(notable_, text);
+    for (std::size_t done = 0; done < text.size();) {
+      const std::size_t found = notable.next(done);
+      std::size_t begin = found;
+      if (done < found && found < text.size()) {
+        // Of the characters that were passed, only the last can be part of a longer grapheme.
+        const utf8::Char last = utf8::before(text.bytes, found);
+        if (!graphemes_.always_break(last.code, utf8::at(text.bytes, found).code)) {
+          begin -= last.size;
         }
-        // The last may be the base of a longer grapheme.
-        if (--size > 0) writer.keep(i, size);
-        i += size;
       }
-      const std::size_t end = graphemes_.end_of(text.bytes, i);
-      map_grapheme(text.bytes, i, end, writer);
-      i = end;
+      if (begin > done) {
+        ascii_.copy(text.bytes.substr(done, begin - done), out.room(begin - done));
+        writer.keep(done, begin - done);
+      }
+      if (begin == text.size()) break;
+      done = graphemes_.end_of(text.bytes, begin);
+      map_grapheme(text.bytes, begin, done, writer);
     }
     return writer.dropped_start();
   }
@@ -120,13 +133,15 @@ class Precompiled final : public Normalizer {
 
   Charsmap map_;
   AsciiMap ascii_;
+  // All but the solitary characters that stay as they are or that ascii_ maps.
+  PrefixFilter notable_;
   Graphemes graphemes_;
 };
 
 }  // namespace
 
-NormalizerPtr make_precompiled(Charsmap map, Kernel kernel) {
-  return std::make_unique<Precompiled>(std::move(map), kernel);
+NormalizerPtr make_precompiled(Charsmap map, Kernel kernel, bool tuned) {
+  return std::make_unique<Precompiled>(std::move(map), kernel, tuned);
 }
 
 }  // namespace tokserve

@@ -6,6 +6,7 @@
 
 namespace tokserve {
 
-[[nodiscard]] NormalizerPtr make_precompiled(Charsmap map, Kernel kernel);
+// Without `tuned` it looks up every grapheme.
+[[nodiscard]] NormalizerPtr make_precompiled(Charsmap map, Kernel kernel, bool tuned);
 
 }  // namespace tokserve

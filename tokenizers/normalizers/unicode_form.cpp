@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "tokenizers/simd/byte_set.hpp"
+#include "tokenizers/simd/prefix_filter.hpp"
 #include "tokenizers/unicode/normalization_data.hpp"
 
 namespace tokserve {
@@ -21,7 +21,7 @@ struct Unit {
 class FormNormalizer final : public Normalizer {
  public:
   FormNormalizer(bool compatibility, bool composes, Kernel kernel)
-      : data_(compatibility), composes_(composes), unstable_first_bytes_(kernel) {
+      : data_(compatibility), composes_(composes), unstable_starts_(kernel) {
     Buffer<Unit> units;
     for (const char32_t code : data_.notable()) {
       normalize_run(utf8::encode(code), units);
@@ -31,14 +31,15 @@ class FormNormalizer final : public Normalizer {
           data_.combining_class(first) == 0 && !(composes && data_.combines_backward(first));
       if (is_inert && units.size() == 1 && units[0].code == code) continue;
       unstable_.set(code, 1);
-      unstable_first_bytes_.add_first_bytes(code, code + 1);
+      unstable_starts_.add_characters(code, code + 1);
     }
   }
 
   Outcome apply(const TextView& text, Edges /*edges*/, TextBuffer& out) const override {
     Buffer<Unit> units;
     std::size_t done = 0;
-    for (std::size_t i = 0; (i = unstable_first_bytes_.find(text.bytes, i)) < text.size();) {
+    PrefixFilter::Search unstable(unstable_starts_, text);
+    for (std::size_t i = 0; (i = unstable.next(i)) < text.size();) {
       const std::size_t end = unstable_end(text.bytes, i);
       if (end == i) {
         i += utf8::size_from_lead(text.bytes[i]);
@@ -131,7 +132,7 @@ class FormNormalizer final : public Normalizer {
   bool composes_;
   // A stable character stays as it is and has no effect on what stands before it.
   CodePointMap<std::uint8_t> unstable_;
-  ByteSet unstable_first_bytes_;
+  PrefixFilter unstable_starts_;
 };
 
 }  // namespace

@@ -1,50 +1,55 @@
 #include "tokenizers/simd/ascii_map.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <span>
 
 #include "tokenizers/simd/avx2.hpp"
+#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
 namespace {
 
 #ifdef TOKSERVE_HAS_AVX2
-// Looks each byte up in the `Rows` rows of 16 at `map`, choosing among them by its high bits.
-template <int Rows>
-TOKSERVE_AVX2 __m256i look_up(const char* map, __m256i bytes) noexcept {
-  if constexpr (Rows == 1) {
-    return _mm256_shuffle_epi8(avx2::load_table(map), bytes);
-  } else {
-    constexpr int kBitToTop = 4 - std::countr_zero(unsigned{Rows});
-    return _mm256_blendv_epi8(look_up<Rows / 2>(map, bytes),
-                              look_up<Rows / 2>(map + Rows / 2 * 16, bytes),
-                              _mm256_slli_epi16(bytes, kBitToTop));
-  }
-}
-
-TOKSERVE_AVX2 std::size_t map_prefix_avx2(const char* map, std::string_view text,
-                                          char* out) noexcept {
-  for (std::size_t i = 0; i < text.size(); i += 32) {
-    const __m256i bytes = avx2::load(&text[i]);
-    const __m256i mapped = look_up<8>(map, bytes);
-    _mm256_storeu_si256(reinterpret_cast<__m256i*>(out + i), mapped);
-    if (const std::uint32_t stops = avx2::top_bits(_mm256_or_si256(bytes, mapped)); stops != 0) {
-      return std::min(text.size(), i + static_cast<std::size_t>(std::countr_zero(stops)));
+// A pass for each row that changes, since real maps have one to three.
+TOKSERVE_AVX2 void copy_avx2(const std::uint8_t* flips, std::span<const std::uint8_t> rows,
+                             std::string_view text, char* out) noexcept {
+  const char* mapped = text.data();
+  for (const std::uint8_t row : rows) {
+    const __m256i table = avx2::load_table(flips + row);
+    const __m256i first = _mm256_set1_epi8(static_cast<char>(row));
+    for (std::size_t i = 0; i < text.size(); i += 32) {
+      // A byte of another row gets its top bit set, for which the shuffle gives 0.
+      const __m256i index =
+          _mm256_adds_epu8(_mm256_xor_si256(avx2::load(&text[i]), first), _mm256_set1_epi8(0x70));
+      _mm256_storeu_si256(
+          reinterpret_cast<__m256i*>(out + i),
+          _mm256_xor_si256(avx2::load(mapped + i), _mm256_shuffle_epi8(table, index)));
     }
+    mapped = out;
   }
-  return text.size();
 }
 #endif
 
 }  // namespace
 
-std::size_t AsciiMap::map_prefix(std::string_view text, char* out) const noexcept {
+void AsciiMap::set(char from, char to) {
+  flips_[utf8::byte(from)] = utf8::byte(from) ^ utf8::byte(to);
+  const std::uint8_t row = utf8::byte(from) & 0xF0U;
+  if (from != to && std::ranges::count(changed_rows_, row) == 0) changed_rows_.push_back(row);
+}
+
+void AsciiMap::copy(std::string_view text, char* out) const noexcept {
+  if (changed_rows_.empty()) {
+    text.copy(out, text.size());
+    return;
+  }
 #ifdef TOKSERVE_HAS_AVX2
-  if (kernel_ == Kernel::kAvx2) return map_prefix_avx2(map_.data(), text, out);
+  if (kernel_ == Kernel::kAvx2) {
+    copy_avx2(flips_.data(), changed_rows_, text, out);
+    return;
+  }
 #endif
-  std::size_t i = 0;
-  for (; i < text.size() && maps(text[i]); ++i) out[i] = map_[static_cast<unsigned char>(text[i])];
-  return i;
+  for (const char c : text) *out++ = static_cast<char>(c ^ flips_[utf8::byte(c)]);
 }
 
 }  // namespace tokserve

@@ -2,34 +2,29 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "tokenizers/simd/kernel.hpp"
 
 namespace tokserve {
 
-// Maps ASCII byte for byte, and stops at any byte that needs more than that.
+// Copies text, with some ASCII bytes in place of others.
 class AsciiMap {
  public:
-  // At first it stops at every byte.
-  explicit AsciiMap(Kernel kernel) noexcept : kernel_(kernel) { map_.fill(kStop); }
+  explicit AsciiMap(Kernel kernel) noexcept : kernel_(kernel) {}
 
   // Both are ASCII.
-  void set(char from, char to) noexcept { map_[static_cast<unsigned char>(from)] = to; }
+  void set(char from, char to);
 
-  [[nodiscard]] bool maps(char byte) const noexcept {
-    return map_[static_cast<unsigned char>(byte)] != kStop;
-  }
-
-  // Maps a prefix of `text` into `out` and returns its size. It may read and write 32 bytes more
-  // than the text has.
-  std::size_t map_prefix(std::string_view text, char* out) const noexcept;
+  // It may read and write 32 bytes more than the text has.
+  void copy(std::string_view text, char* out) const noexcept;
 
  private:
-  static constexpr char kStop = static_cast<char>(0x80);
-
-  Kernel kernel_;
-  std::array<char, 256> map_{};
+  [[maybe_unused]] Kernel kernel_;
+  std::array<std::uint8_t, 256> flips_{};   // The bits of each byte that change.
+  std::vector<std::uint8_t> changed_rows_;  // The first byte of each row of 16 that has any.
 };
 
 }  // namespace tokserve

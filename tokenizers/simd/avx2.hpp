@@ -38,6 +38,15 @@ TOKSERVE_AVX2 inline std::uint32_t members(__m256i rows, __m256i bits) noexcept 
   return top_bits(_mm256_cmpeq_epi8(_mm256_and_si256(rows, bits), bits));
 }
 
+// The same for any bytes, with rows of their own for those that are not ASCII.
+TOKSERVE_AVX2 inline std::uint32_t members(__m256i ascii_rows, __m256i other_rows,
+                                           __m256i bytes) noexcept {
+  const __m256i flipped = _mm256_xor_si256(bytes, _mm256_set1_epi8(-128));
+  return members(_mm256_or_si256(_mm256_shuffle_epi8(ascii_rows, bytes),
+                                 _mm256_shuffle_epi8(other_rows, flipped)),
+                 row_bits(bytes));
+}
+
 }  // namespace tokserve::avx2
 
 #endif

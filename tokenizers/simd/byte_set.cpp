@@ -17,11 +17,8 @@ TOKSERVE_AVX2 std::size_t search_avx2(const std::uint8_t* rows, std::string_view
   for (; from < text.size(); from += 32) {
     // The last load steps back to stay inside the text.
     const std::size_t start = std::min(from, text.size() - 32);
-    const __m256i bytes = avx2::load(&text[start]);
-    const __m256i flipped = _mm256_xor_si256(bytes, _mm256_set1_epi8(-128));
-    const __m256i row = _mm256_or_si256(_mm256_shuffle_epi8(ascii_rows, bytes),
-                                        _mm256_shuffle_epi8(other_rows, flipped));
-    const std::uint32_t found = avx2::members(row, avx2::row_bits(bytes)) >> (from - start);
+    const std::uint32_t found =
+        avx2::members(ascii_rows, other_rows, avx2::load(&text[start])) >> (from - start);
     if (found != 0) return from + static_cast<std::size_t>(std::countr_zero(found));
   }
   return text.size();

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
+#include <cstring>
 #include <string_view>
 
 #include "tokenizers/errors.hpp"
@@ -70,8 +70,7 @@ class TextBuffer {
   }
   void append(std::string_view text, Origin origin) {
     bytes_.append(text);
-    if (tracks_origins_)
-      origins_.set_end(std::fill_n(origins_.room(text.size()), text.size(), origin));
+    if (tracks_origins_) write_origins(text.size(), FourOrigins{} + origin, 0);
   }
   void append(char32_t code, Origin origin) {
     char* out = bytes_.room(utf8::kMaxBytes);
@@ -83,11 +82,19 @@ class TextBuffer {
   }
 
   // For mapping byte for byte: write at room(), then keep the bytes that stand for
-  // from[begin, begin + size).
+  // from[begin, begin + size). If that is all of `from`, nothing else may be written: origins that
+  // only count up are then left out.
   [[nodiscard]] char* room(std::size_t size) { return bytes_.room(size + TextView::kPadding); }
   void keep(const TextView& from, std::size_t begin, std::size_t size) {
+    if (size == from.size() && from.origins == nullptr) reset(false, from.base);
     bytes_.set_end(bytes_.end() + size);
     if (tracks_origins_) copy_origins(from, begin, size);
+  }
+
+  // Keeps bytes at room() that all have one origin.
+  void keep_as(std::size_t size, Origin origin) {
+    bytes_.set_end(bytes_.end() + size);
+    if (tracks_origins_) write_origins(size, FourOrigins{} + origin, 0);
   }
 
   void set_origin_of_last(std::size_t bytes, Origin origin) noexcept {
@@ -114,13 +121,21 @@ class TextBuffer {
   }
 
  private:
+  using FourOrigins [[gnu::vector_size(4 * sizeof(Origin))]] = Origin;
+
+  // By hand, since GCC 12 makes no vector code of std::iota or std::fill_n at -O2.
+  void write_origins(std::size_t size, FourOrigins four, Origin step) {
+    Origin* const out = origins_.room(size + 4);
+    for (std::size_t i = 0; i < size; i += 4, four += step)
+      std::memcpy(out + i, &four, sizeof four);
+    origins_.set_end(out + size);
+  }
+
   void copy_origins(const TextView& from, std::size_t begin, std::size_t size) {
     if (from.origins != nullptr) {
       origins_.append({from.origins + begin, size});
     } else {
-      Origin* out = origins_.room(size);
-      std::iota(out, out + size, from.origin(begin));
-      origins_.set_end(out + size);
+      write_origins(size, FourOrigins{0, 1, 2, 3} + from.origin(begin), 4);
     }
   }
 

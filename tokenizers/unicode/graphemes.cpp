@@ -63,6 +63,20 @@ bool Graphemes::always_break(char32_t before, char32_t after) const noexcept {
          (right != kPictograph || left != kZwj) && (right != kRegional || left != kRegional);
 }
 
+bool Graphemes::is_solitary(char32_t code) const noexcept {
+  using enum Class;
+  switch (classes_[code]) {
+    case kOther:
+    case kLf:
+    case kControl:
+    case kLv:
+    case kLvt:
+    case kPictograph:
+    case kConsonant: return true;
+    default: return false;
+  }
+}
+
 std::size_t Graphemes::end_of(std::string_view text, std::size_t begin) const noexcept {
   using enum Class;
   // The class that may join next because of all that came before it, or kOther.

@@ -1,0 +1,173 @@
+// The scans, the fused normalizer and the Unigram lattice, each against its plain twin.
+
+#include <array>
+#include <catch2/catch.hpp>
+#include <cstdlib>
+#include <random>
+
+#include "tests/tokenizers/support.hpp"
+#include "tokenizers/normalizers/bert.hpp"
+#include "tokenizers/normalizers/character_map.hpp"
+#include "tokenizers/simd/prefix_filter.hpp"
+#include "tokenizers/unicode/properties.hpp"
+
+namespace tokserve::test {
+namespace {
+
+using Random = std::mt19937;
+
+Random seeded() {
+  const char* chosen = std::getenv("TOKSERVE_TEST_SEED");
+  return Random(chosen != nullptr ? std::stoul(chosen) : 1);
+}
+
+template <typename List>
+std::string random_string(Random& random, const List& parts, std::size_t most_parts) {
+  std::string text;
+  for (std::size_t n = 1 + random() % most_parts; n > 0; --n)
+    text += parts[random() % parts.size()];
+  return text;
+}
+
+// Each character that is assigned or might be, after a letter.
+std::string all_characters() {
+  std::string text;
+  for (char32_t code = 0; code < kCodePointLimit; code += code < 0x32000 ? 1 : 61) {
+    if (code < 0xD800 || code > 0xDFFF) text += "A" + utf8::encode(code);
+  }
+  return text;
+}
+
+// The normalized text, and for each byte the start of the character that it came from.
+std::pair<std::string, std::vector<Origin>> normalized(const Normalizers& steps,
+                                                       const std::string& text) {
+  TextBuffer held;
+  TextBufferPair buffers;
+  const TextView result = normalize(steps, held.hold(text), {}, true, buffers).text;
+  std::vector<Origin> origins;
+  for (std::size_t i = 0; i < result.size(); ++i) {
+    Origin& origin = origins.emplace_back(result.origin(i));
+    while (utf8::is_continuation(text[origin])) --origin;
+  }
+  return {std::string(result.bytes), origins};
+}
+
+// Few letters and whole scores, so that ties abound. Pieces may be missing, repeated or long.
+std::string random_unigram_patch(Random& random) {
+  static constexpr std::array kLetters = {"a", "a", "b", "é", "世", "😀", "▁", "▁", " "};
+  static constexpr std::array kSchemes = {"always", "always", "first", "never"};
+  const auto flag = [&](unsigned one_in) { return random() % one_in == 0 ? "true" : "false"; };
+  std::string pieces = random() % 4 == 0 ? R"(["b",-3])" : R"(["▁",-3])";
+  for (std::size_t n = random() % 60; n > 0; --n) {
+    const std::string piece = random() % 40 == 0 ? std::string(62 + random() % 4, 'a')
+                                                 : random_string(random, kLetters, 4);
+    pieces += ",[\"" + piece + "\"," + std::to_string(2 - static_cast<int>(random() % 8)) + "]";
+  }
+  pieces += R"(,["<0x78>",-1],["<unk>",0])";
+  return R"({"normalizer":null,"added_tokens":[],"post_processor":null,"model":{"vocab":[)" +
+         pieces + R"(],"unk_id":)" + std::to_string(random() % 3) + R"(,"byte_fallback":)" +
+         flag(2) + R"(},"pre_tokenizer":{"type":"Sequence","pretokenizers":[)" +
+         (random() % 2 == 0 ? R"({"type":"WhitespaceSplit"},)" : "") +
+         R"({"type":"Metaspace","replacement":"▁","prepend_scheme":")" +
+         kSchemes[random() % kSchemes.size()] + R"(","split":)" +
+         (random() % 4 == 0 ? "false" : "true") + "}]}}";
+}
+
+}  // namespace
+
+TEST_CASE("a prefix filter finds each start of its strings, and no other character", "[twin]") {
+  static constexpr std::array kParts = {"a", "!", "<", "\n", "é", "ж", "世", "丗", "カ", "😀"};
+  Random random = seeded();
+  for (int n = 0; n < 200; ++n) {
+    PrefixFilter filter(kernels()[random() % kernels().size()]);
+    const bool has_only_characters = n % 2 == 0;
+    std::array<std::string, 3> prefixes;
+    for (std::string& prefix : prefixes) {
+      prefix = random_string(random, kParts, has_only_characters ? 1 : 3);
+      filter.add(prefix);
+    }
+    const std::string text = random_string(random, kParts, n % 10 < 2 ? 4000 : 70);
+    TextBuffer held;
+    held.hold(text + text);  // What lies in the padding must not matter.
+    PrefixFilter::Search search(filter, held.hold(text));
+    std::vector<std::size_t> found;
+    for (std::size_t at = 0; (at = search.next(at)) < text.size(); ++at) found.push_back(at);
+    std::vector<std::size_t> starts;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+      const auto is_here = [&](const std::string& p) { return text.compare(at, p.size(), p) == 0; };
+      if (std::ranges::any_of(prefixes, is_here)) starts.push_back(at);
+    }
+    CAPTURE(prefixes, text);
+    REQUIRE((has_only_characters ? found == starts : std::ranges::includes(found, starts)));
+  }
+}
+
+TEST_CASE("a character map does to every character what its rules say", "[twin]") {
+  CharacterRules rules;
+  rules.replace(unicode::whitespace(), U" ");
+  rules.remove(unicode::bert_removed());
+  rules.set_apart_by_spaces(unicode::bert_chinese());
+  rules.lowercase();
+  const std::string text = all_characters();
+  std::string expected;
+  for (const char32_t code : rules.applied_to(utf8::to_code_points(text))) {
+    expected += utf8::encode(code);
+  }
+  for (const Kernel kernel : kernels()) {
+    Normalizers steps;
+    steps.push_back(make_character_map(rules, kernel));
+    CHECK((normalized(steps, text).first == expected));
+  }
+}
+
+TEST_CASE("BERT's normalizer gives in one pass what its three steps do", "[twin]") {
+  // The last three have marks that are not stripped.
+  static constexpr std::array kParts = {
+      "a",      "É",      "İ",      "世",     "\uf900", "한",     "が",     " ",      "\x02",
+      "\u200d", "\u0301", "\u0323", "\u0344", "\u0ddd", "\u0f73", "\u302e", "\u1b44", "\U0001d160"};
+  const std::string characters = all_characters();
+  Random random = seeded();
+  for (const BertNormalizerOptions options :
+       {BertNormalizerOptions{true, true, true, true}, {false, false, true, false}}) {
+    Normalizers fused;
+    Normalizers plain;
+    add_bert_normalizer(options, best_kernel(), true, fused);
+    add_bert_normalizer(options, Kernel::kScalar, false, plain);
+    REQUIRE(fused.size() < plain.size());
+    const auto compare = [&](const std::string& text) {
+      if (normalized(fused, text) == normalized(plain, text)) return;
+      FAIL("they differ on " << text);
+    };
+    // In short texts, since one lasting mark sends a whole text the plain way.
+    for (std::size_t begin = 0; begin < characters.size();) {
+      const std::size_t end = std::min(characters.find('A', begin + 12), characters.size());
+      compare(characters.substr(begin, end - begin));
+      begin = end;
+    }
+    for (int n = 0; n < 5000; ++n) compare(random_string(random, kParts, 8));
+  }
+}
+
+TEST_CASE("the Unigram lattice finds the paths that the plain search does", "[twin]") {
+  static constexpr std::array kParts = {
+      "a", "a", "b", "é", "世", "😀", "x", "▁", " ", "\n", "<unk>", "aaaaaaaaaaaaaaaaaaaaaaaaaaa"};
+  static constexpr std::array kUnspaced = {"a", "a", "a", "b", "é", "世", "x"};
+  Random random = seeded();
+  for (int n = 0; n < 60; ++n) {
+    const std::string patch = random_unigram_patch(random);
+    const ModelFiles files = model_files("unigram", patch);
+    const auto plain = load_tokenizer(files, {Kernel::kScalar, false});
+    const auto tuned = load_tokenizer(files);
+    WordCache cache(1U << 16U);
+    for (int m = 0; m < 12; ++m) {
+      EncodeRequest request = EncodeRequest::of(m % 4 == 0 ? random_string(random, kUnspaced, 700)
+                                                           : random_string(random, kParts, 300));
+      request.options.token_strings = m % 3 == 0;
+      if (m % 3 == 1) request = request.ids_only();
+      CAPTURE(patch, request.samples[0][0][0]);
+      REQUIRE(encode(*tuned, request, cache) == encode(*plain, request));
+    }
+  }
+}
+
+}  // namespace tokserve::test

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "tokenizers/models/unigram.hpp"
+
+namespace tokserve {
+
+// What is left of a Metaspace once the text is split before each space and marker.
+struct WordMarking {
+  char32_t marker;   // A space is read as this.
+  bool adds_marker;  // To a word that starts with neither.
+};
+
+// Whether make_lattice_unigram() can take the definition, and with it the marker.
+[[nodiscard]] bool fits_lattice(const UnigramDefinition& definition);
+[[nodiscard]] bool can_mark_words(const UnigramDefinition& definition, char32_t marker);
+
+// Gives for a word what make_unigram() would for the marked word, and is fastest on many at once.
+[[nodiscard]] ModelPtr make_lattice_unigram(UnigramDefinition definition,
+                                            std::optional<WordMarking> marking);
+
+}  // namespace tokserve
