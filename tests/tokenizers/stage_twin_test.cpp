@@ -6,8 +6,10 @@
 #include <random>
 
 #include "tests/tokenizers/support.hpp"
+#include "tokenizers/added_tokens/token_finder.hpp"
 #include "tokenizers/normalizers/bert.hpp"
 #include "tokenizers/normalizers/character_map.hpp"
+#include "tokenizers/pre_tokenizers/split.hpp"
 #include "tokenizers/simd/prefix_filter.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
@@ -99,6 +101,72 @@ TEST_CASE("a prefix filter finds each start of its strings, and no other charact
     }
     CAPTURE(prefixes, text);
     REQUIRE((has_only_characters ? found == starts : std::ranges::includes(found, starts)));
+  }
+}
+
+TEST_CASE("added tokens that overlap are found leftmost and longest", "[twin]") {
+  static constexpr std::array kParts = {"\n", "\n", "\n\n\n\n\n", "\t", "\t\t", "a"};
+  Random random = seeded();
+  for (int n = 0; n < 300; ++n) {
+    std::array<AddedToken, 5> tokens;
+    std::vector<const AddedToken*> listed;
+    for (AddedToken& token : tokens) {
+      token.spelling = random() % 8 == 0 ? random_string(random, kParts, 2)
+                                         : std::string(1 + random() % 10, "\n\t"[random() % 2]);
+      listed.push_back(&token);
+    }
+    const std::string text = random_string(random, kParts, 40);
+    std::vector<Span> expected;
+    for (std::size_t at = 0; at < text.size();) {
+      std::size_t size = 0;
+      for (const AddedToken& token : tokens) {
+        if (text.substr(at).starts_with(token.spelling))
+          size = std::max(size, token.spelling.size());
+      }
+      if (size > 0) expected.push_back(Span::of(at, at + size));
+      at += std::max<std::size_t>(size, 1);
+    }
+
+    TextBuffer held;
+    held.hold(text + std::string(4, text.back()));  // A run must not go on into the padding.
+    Buffer<Segment> segments;
+    TokenFinder(listed, best_kernel()).split(held.hold(text), false, segments);
+    std::vector<Span> found;
+    for (const auto [span, token] : segments) {
+      if (token != nullptr && token->spelling == text.substr(span.begin, span.size())) {
+        found.push_back(span);
+      }
+    }
+    CAPTURE(text);
+    REQUIRE(found == expected);
+  }
+}
+
+TEST_CASE("a run splitter makes the pieces that a Split of its pattern does", "[twin]") {
+  static constexpr std::array kParts = {"1", "1", "٣", "𝟙", "𝐀", "𝟂", "a", " ", "世"};
+  Random random = seeded();
+  // It leaves gaps between the pieces, with digits in them.
+  const auto earlier =
+      make_split(make_literal_pattern("1 ", best_kernel()), SplitBehavior::kRemoved, false);
+  for (const auto& [least, most] : {std::pair{1U, 1U}, {1U, 3U}, {2U, 3U}, {2U, kUnbounded}}) {
+    const CharacterRun run{unicode::numeric(), least, most};
+    const auto plain =
+        make_split(make_run_pattern(run, Kernel::kScalar), SplitBehavior::kIsolated, false);
+    const auto tuned = make_run_splitter(run, best_kernel());
+    for (int n = 0; n < 300; ++n) {
+      const std::string text = random_string(random, kParts, n % 30 == 0 ? 3000 : 30);
+      const auto spans_by = [&](const PreTokenizer& stage) {
+        TextBuffer held;
+        Pieces pieces;
+        pieces.start(held.hold(text));
+        earlier->apply(pieces, {});
+        if (n % 2 == 0) make_fixed_length(5)->apply(pieces, {});
+        stage.apply(pieces, {});
+        return std::vector(pieces.spans.begin(), pieces.spans.end());
+      };
+      CAPTURE(least, most, text);
+      REQUIRE(spans_by(*tuned) == spans_by(*plain));
+    }
   }
 }
 

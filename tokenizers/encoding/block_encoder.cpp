@@ -1,5 +1,6 @@
 #include "tokenizers/encoding/block_encoder.hpp"
 
+#include <cstring>
 #include <span>
 
 #include "tokenizers/encoding/word_encoder.hpp"
@@ -170,13 +171,25 @@ std::uint32_t resolve_origins(std::span<Offset> offsets, std::string_view block,
     resolve_origins(offsets, [characters](Origin origin) { return characters + origin; });
     return characters + static_cast<std::uint32_t>(block.size());
   }
-  table.resize(block.size());
-  std::uint32_t* const character_at = table.data();
-  for (std::size_t i = 0; i < block.size(); ++i) {
-    characters += utf8::is_continuation(block[i]) ? 0 : 1;
-    character_at[i] = characters - 1;
-  }
-  resolve_origins(offsets, [character_at](Origin origin) { return character_at[origin]; });
+  // For each group of eight bytes the characters before it, and then for each byte those that start
+  // in its group up to it. One multiplication makes those eight sums.
+  constexpr std::uint64_t kOnes = 0x0101010101010101U;
+  const std::size_t groups = (block.size() + 7) / 8;
+  table.resize(3 * groups);
+  std::uint32_t* const before = table.data();
+  auto* const within = reinterpret_cast<std::uint8_t*>(before + groups);
+  const auto index = [&](std::size_t group, std::uint64_t bytes) {
+    const std::uint64_t sums = ((~bytes >> 7U | bytes >> 6U) & kOnes) * kOnes;
+    std::memcpy(within + 8 * group, &sums, sizeof sums);
+    before[group] = characters;
+    characters += static_cast<std::uint32_t>(sums >> 56U);
+  };
+  for (std::size_t group = 0; group + 1 < groups; ++group)
+    index(group, load_word(&block[8 * group]));
+  std::uint64_t last = 0x80 * kOnes;  // Filled up with continuation bytes.
+  block.copy(reinterpret_cast<char*>(&last), sizeof last, 8 * (groups - 1));
+  index(groups - 1, last);
+  resolve_origins(offsets, [=](Origin origin) { return before[origin / 8] + within[origin] - 1; });
   return characters;
 }
 

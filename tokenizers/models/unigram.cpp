@@ -24,7 +24,7 @@ class Unigram final : public UnigramModel {
         tokens.push_back({best[end].id, Span::of(begin, end)});
       } else {
         while (begin > 0 && best[begin].id == unknown()) begin -= best[begin].size;
-        add_unknown_backward(word, Span::of(begin, end), tokens);
+        add_unknown_backward(word, Span::of(begin, end), true, tokens);
       }
       end = begin;
     }
@@ -70,10 +70,10 @@ UnigramModel::UnigramModel(UnigramDefinition definition)
       byte_tokens_(vocabulary(), definition.byte_fallback) {}
 
 // Each byte that an unknown stretch falls back to has the offset of the whole stretch.
-void UnigramModel::add_unknown_backward(std::string_view word, Span span,
+void UnigramModel::add_unknown_backward(std::string_view word, Span span, bool may_be_piece,
                                         Buffer<WordToken>& tokens) const {
   const std::string_view text = word.substr(span.begin, span.size());
-  const auto id = vocabulary().find(text);
+  const auto id = may_be_piece ? vocabulary().find(text) : std::nullopt;
   if (id || !byte_tokens_.cover(text)) {
     tokens.push_back({id ? *id : unknown_or_throw(unknown_), span});
     return;

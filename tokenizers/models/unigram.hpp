@@ -32,7 +32,8 @@ class UnigramModel : public TokenModel {
   [[nodiscard]] double unknown_score() const noexcept { return unknown_score_; }
 
   // Appends the tokens for a stretch of unknown ones, the last first.
-  void add_unknown_backward(std::string_view word, Span span, Buffer<WordToken>& tokens) const;
+  void add_unknown_backward(std::string_view word, Span span, bool may_be_piece,
+                            Buffer<WordToken>& tokens) const;
 
  private:
   std::vector<double> scores_;

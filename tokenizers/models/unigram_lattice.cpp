@@ -200,7 +200,8 @@ class LatticeUnigram final : public UnigramModel {
         tokens.push_back({id, {bytes[begin], std::max(bytes[end], 1U)}});
       } else {
         while (begin > first && trie_.id(arcs[begin].node) == unknown_id) begin = begin_of(begin);
-        add_unknown_backward(word, {bytes[begin], bytes[end]}, tokens);
+        const bool may_be_piece = lattice.symbols[begin] != PieceTrie::kForeign;
+        add_unknown_backward(word, {bytes[begin], bytes[end]}, may_be_piece, tokens);
       }
       end = begin;
     }
