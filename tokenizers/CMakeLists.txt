@@ -7,6 +7,7 @@ add_library(tokserve_tokenizers STATIC
   added_tokens/added_tokens.cpp
   added_tokens/token_finder.cpp
   batch_encoder.cpp
+  batch_piece.cpp
   decoders/decoder.cpp
   encoded_batch.cpp
   encoding/block_encoder.cpp

@@ -3,16 +3,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "tokenizers/batch_piece.hpp"
 #include "tokenizers/encoding/row_maker.hpp"
 #include "tokenizers/encoding/sequence_encoder.hpp"
+#include "tokenizers/encoding/step_context.hpp"
 
 namespace tokserve {
 
 // Each sample goes through its first sequence, its second, and then its rows.
 struct BatchEncoder::Progress {
-  // A block or a row is as much work as this many bytes of text, however small it is.
-  static constexpr std::size_t kLeastWork = 24;
-
   const BatchInput* input = nullptr;
   EncodeOptions options;
   ScratchGuard guard;
@@ -29,23 +28,15 @@ struct BatchEncoder::Progress {
 
   void start_sample(const EncodeContext& context, const Truncation& truncation) {
     const BatchInput::Sample& next = input->samples[next_sample];
-    const auto texts = [this](BatchInput::Sequence range) {
-      return std::span(input->texts).subspan(range.begin, range.count);
-    };
     sample = {static_cast<std::uint32_t>(next_sample++),
               next.second.has_value(),
               input->pre_split,
-              {texts(next.first), texts(next.second.value_or(BatchInput::Sequence{}))},
+              {input->texts_of(next, 0), input->texts_of(next, 1)},
               {}};
     first_token = context.tokens.size();
-    wanted = SequenceEncoder::kAll;
-    if (truncation.strategy != Truncation::Strategy::kNone && !truncation.keep_overflow) {
-      const Layout& layout =
-          context.pipeline.post_processor.layout(sample.is_pair, options.add_special_tokens);
-      // One more than fits shows that the text is cut.
-      wanted =
-          std::min(room_for_text(truncation, layout.special_count), SequenceEncoder::kAll - 1) + 1;
-    }
+    const Layout& layout =
+        context.pipeline.post_processor.layout(sample.is_pair, options.add_special_tokens);
+    wanted = tokens_wanted(truncation, layout.special_count);
     stopped_early = false;
     is_encoding = true;
     start_sequence(0, truncation);
@@ -58,6 +49,22 @@ struct BatchEncoder::Progress {
 
   [[nodiscard]] std::size_t sequence_begin() const noexcept {
     return first_token + (side == 0 ? 0 : sample.lengths[0]);
+  }
+
+  // Adopts the piece's next stretch if it begins here, or encodes a block on the way to it.
+  // Returns about how many bytes of text that was.
+  std::size_t advance_with(BatchPiece& piece, const EncodeContext& context, std::size_t bytes) {
+    const std::size_t here = 2 * std::size_t{sample.index} + side;
+    const BatchPiece::Stretch* stretch = piece.seek(here, sequence.position());
+    if (stretch == nullptr) return 0;
+    if (stretch->sequence != here || stretch->begin != sequence.position()) {
+      return sequence.advance(context, bytes);
+    }
+    const std::size_t first_new = context.tokens.size();
+    context.tokens.append(piece.tokens(), stretch->first_token, stretch->end_token);
+    sequence.adopt(stretch->encoder, context.tokens, first_new);
+    piece.pass_stretch();
+    return context.tokens.size() - first_new;
   }
 
   // With two sequences that are both too long, an odd place goes to the one that is longer in full.
@@ -98,32 +105,22 @@ void BatchEncoder::start(const Tokenizer& tokenizer, const BatchInput& input,
   progress_->rows.start(tokenizer, options, result_);
 }
 
-bool BatchEncoder::step(const StepResources& resources, std::size_t bytes) {
+bool BatchEncoder::step(const StepResources& resources, std::size_t bytes, BatchPiece* piece) {
   Progress& progress = *progress_;
-  const EncodeOptions& options = progress.options;
-  const Pipeline& pipeline = result_.tokenizer_->pipeline();
-  const bool tracks = options.offsets || options.word_ids || options.token_strings;
-  const bool spells =
-      options.token_strings || (options.offsets && pipeline.post_processor.trims_offsets());
-  const EncodeContext context{pipeline,
-                              options,
-                              tracks,
-                              spells,
-                              resources.scratch.workspace(),
-                              resources.cache.table(tracks),
-                              result_.tokens_,
-                              &progress.guard};
+  const EncodeContext context = step_context(result_.tokenizer_->pipeline(), progress.options,
+                                             resources, result_.tokens_, progress.guard);
   bytes = std::max<std::size_t>(bytes, 1);
   for (std::size_t work = 0;;) {
     if (progress.is_encoding && progress.sequence.is_done()) {
       progress.finish_sequence(resources.truncation, result_);
     } else if (progress.is_encoding) {
-      if (work >= bytes) return false;
-      work += progress.sequence.advance(context, bytes) + Progress::kLeastWork;
+      if (work >= bytes || (piece != nullptr && piece->is_used_up())) return false;
+      work += kLeastWork + (piece != nullptr ? progress.advance_with(*piece, context, bytes)
+                                             : progress.sequence.advance(context, bytes));
     } else if (progress.rows.has_rows()) {
       if (work >= bytes) return false;
       progress.rows.add_row(result_);
-      work += Progress::kLeastWork;
+      work += kLeastWork;
     } else if (progress.next_sample < progress.input->samples.size()) {
       progress.start_sample(context, resources.truncation);
     } else {

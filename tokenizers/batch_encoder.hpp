@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +15,8 @@
 #include "tokenizers/word_cache.hpp"
 
 namespace tokserve {
+
+class BatchPiece;
 
 // What to encode. Every text is valid UTF-8 of less than 1 GiB, owned by the caller.
 struct BatchInput {
@@ -30,6 +33,13 @@ struct BatchInput {
   std::vector<std::string_view> texts;
   std::vector<Sample> samples;
   bool pre_split = false;
+
+  // Of the first sequence (side 0), or of the second if there is one.
+  [[nodiscard]] std::span<const std::string_view> texts_of(const Sample& sample,
+                                                           std::size_t side) const noexcept {
+    const Sequence range = side == 0 ? sample.first : sample.second.value_or(Sequence{});
+    return std::span(texts).subspan(range.begin, range.count);
+  }
 };
 
 // What a step borrows. Steps of one batch may borrow different scratch and caches, but the
@@ -56,7 +66,8 @@ class BatchEncoder {
 
   // Encodes about `bytes` more of the text (more where it has no safe cut), and returns whether
   // the result is complete. Throws InputError, after which only start() may be called.
-  bool step(const StepResources& resources, std::size_t bytes);
+  // Given the batch's next complete piece, it adopts those tokens, and stops when they are used up.
+  bool step(const StepResources& resources, std::size_t bytes, BatchPiece* piece = nullptr);
 
   [[nodiscard]] const EncodedBatch& result() const noexcept { return result_; }
   [[nodiscard]] std::size_t allocated_bytes() const noexcept;

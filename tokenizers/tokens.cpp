@@ -11,11 +11,26 @@ void erase_from(Buffer<T>& values, std::size_t begin, std::size_t end) {
     values.set_end(std::copy(values.begin() + end, values.end(), values.begin() + begin));
 }
 
+template <typename T>
+void append_from(Buffer<T>& values, const Buffer<T>& others, std::size_t begin, std::size_t end) {
+  if (!others.empty()) values.append({others.begin() + begin, others.begin() + end});
+}
+
 }  // namespace
 
 std::size_t Tokens::allocated_bytes() const noexcept {
   return ids.allocated_bytes() + offsets.allocated_bytes() + word_ids.allocated_bytes() +
          spellings.capacity() * sizeof(Spelling);
+}
+
+void Tokens::append(const Tokens& others, std::size_t begin, std::size_t end) {
+  for (auto spelling = std::ranges::lower_bound(others.spellings, begin, {}, &Spelling::index);
+       spelling != others.spellings.end() && spelling->index < end; ++spelling) {
+    spellings.push_back({size() + spelling->index - begin, spelling->text});
+  }
+  append_from(ids, others.ids, begin, end);
+  append_from(offsets, others.offsets, begin, end);
+  append_from(word_ids, others.word_ids, begin, end);
 }
 
 void Tokens::erase(std::size_t begin, std::size_t end) {

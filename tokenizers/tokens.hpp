@@ -39,6 +39,8 @@ struct Tokens {
     word_ids.clear();
     spellings.clear();
   }
+  // Appends the tokens in [begin, end) of `others`.
+  void append(const Tokens& others, std::size_t begin, std::size_t end);
   // Removes the tokens in [begin, end).
   void erase(std::size_t begin, std::size_t end);
 };

@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <catch2/catch.hpp>
 
 #include "tests/tokenizers/support.hpp"
+#include "tokenizers/batch_piece.hpp"
 #include "tokenizers/errors.hpp"
 
 namespace tokserve::test {
@@ -66,6 +68,34 @@ TEST_CASE("a guard hears of the scratch for an endless word first, and of no ord
   CHECK(announced == 0);
   REQUIRE(run(repeated("世界", 100'000)));
   CHECK(scratch.allocated_bytes() <= announced);
+}
+
+TEST_CASE("an encoder encodes only what its pieces leave out, such as an endless word", "[batch]") {
+  const auto tokenizer = load_tokenizer(model_files(GENERATE(from_range(kFamilies))));
+  const bool has_endless_word = GENERATE(false, true);
+  const std::string words = repeated("the dog, ", 3000);
+  const std::string text = words + repeated("e", has_endless_word ? 300'000 : 0) + " " + words;
+  const BatchInput input{{words, text}, {{{0, 1}, std::nullopt}, {{1, 1}, {{0, 1}}}}};
+  Scratch scratch;
+  WordCache ahead(1U << 20U);
+  WordCache own(1U << 20U);
+  BatchEncoder encoder;
+  encoder.start(*tokenizer, input, {});
+  BatchPiece piece;
+  bool is_done = false;
+  for (BatchCutter cutter(*tokenizer, input, {}, {}, 1000, 5000); !cutter.is_done();) {
+    cutter.cut(piece);
+    while (!piece.step({{}, {}, scratch, ahead}, 1000)) {
+    }
+    while (!piece.is_used_up()) is_done = encoder.step({{}, {}, scratch, own}, 1000, &piece);
+  }
+  CHECK(is_done);
+  if (!has_endless_word) CHECK(own.counts().lookups == 0);
+
+  BatchEncoder alone;
+  alone.start(*tokenizer, input, {});
+  REQUIRE(alone.step({{}, {}, scratch, own}, SIZE_MAX));
+  CHECK(std::ranges::equal(encoder.result().tokens().ids, alone.result().tokens().ids));
 }
 
 TEST_CASE("truncation that cannot be met is refused with its cause", "[batch]") {

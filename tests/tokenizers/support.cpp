@@ -5,6 +5,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "tokenizers/batch_piece.hpp"
 #include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve::test {
@@ -116,9 +117,18 @@ std::string encode(const Tokenizer& tokenizer, const EncodeRequest& request, Wor
 
   BatchEncoder encoder;
   encoder.start(tokenizer, input, request.options);
+  BatchCutter cutter(tokenizer, input, request.options, request.truncation, request.step_bytes,
+                     request.piece_bytes);
+  BatchPiece piece;
   for (bool done = false; !done;) {
     Scratch scratch;  // A new one each time shows that no step leans on the one before.
-    done = encoder.step({request.truncation, request.padding, scratch, cache}, request.step_bytes);
+    const StepResources resources{request.truncation, request.padding, scratch, cache};
+    while (request.piece_bytes > 0 && piece.is_used_up() && !cutter.is_done()) {
+      cutter.cut(piece);
+      while (!piece.step(resources, request.step_bytes)) {
+      }
+    }
+    done = encoder.step(resources, request.step_bytes, piece.is_used_up() ? nullptr : &piece);
   }
 
   std::string rows;

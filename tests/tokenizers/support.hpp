@@ -22,6 +22,7 @@ struct EncodeRequest {
   Truncation truncation;
   Padding padding;
   std::size_t step_bytes = SIZE_MAX;
+  std::size_t piece_bytes = 0;  // Unless it is 0, the encoder adopts pieces of this size.
 
   // It asks for offsets, word ids and strings.
   [[nodiscard]] static EncodeRequest of(std::string text);

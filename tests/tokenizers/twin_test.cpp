@@ -7,6 +7,7 @@
 
 #include "tests/tokenizers/support.hpp"
 #include "tokenizers/encoding/block_encoder.hpp"
+#include "tokenizers/errors.hpp"
 #include "tokenizers/pre_tokenizers/word_splitter.hpp"
 
 namespace tokserve::test {
@@ -149,6 +150,28 @@ class RandomTokenizers {
   std::vector<Variant> added_tokens_ = read_variants("added_tokens");
 };
 
+EncodeRequest random_batch(Random& random) {
+  EncodeRequest request = EncodeRequest::of("");
+  if (random() % 3 == 0) request = request.ids_only();
+  request.options.offset_unit = random() % 2 == 0 ? OffsetUnit::kChar : OffsetUnit::kUtf16;
+  request.options.max_output_tokens = random() % 8 == 0 ? 300 : 20'000;
+  request.pre_split = random() % 5 == 0;
+  request.samples.assign(1 + random() % 5, {});
+  for (std::vector<Words>& sample : request.samples) {
+    sample.resize(1 + random() % 2);
+    for (Words& words : sample) {
+      words.resize(request.pre_split ? random() % 6 : 1);
+      for (std::string& word : words) word = random() % 9 == 0 ? "" : random_text(random, 120);
+    }
+  }
+  using enum Truncation::Strategy;
+  const std::array strategies{kNone, kNone, kLongestFirst, kLongestFirst, kOnlyFirst, kOnlySecond};
+  request.truncation = {pick(random, strategies), random() % (random() % 2 == 0 ? 40 : 400),
+                        random() % 2 == 0 ? Side::kLeft : Side::kRight, random() % 4 == 0, 1};
+  if (random() % 3 == 0) request.padding.strategy = Padding::Strategy::kLongest;
+  return request;
+}
+
 struct Walked {
   std::vector<std::uint32_t> values;
   std::size_t cuts = 0;
@@ -215,6 +238,32 @@ TEST_CASE("a text that is cut wherever a cut is proven has the tokens of the who
     }
   }
   CHECK(cuts > 5000);
+}
+
+TEST_CASE("a batch that is encoded ahead in pieces has the same rows, or the same error",
+          "[twin]") {
+  Random random(seed());
+  const RandomTokenizers tokenizers;
+  for (int n = 0; n < 100; ++n) {
+    const Variant variant = tokenizers.next(random);
+    const auto tokenizer = load_tokenizer(model_files(variant.base, variant.patch));
+    WordCache cache(1U << 20U);
+    const auto outcome = [&](const EncodeRequest& request) -> std::string {
+      try {
+        return encode(*tokenizer, request, cache);
+      } catch (const InputError& error) {
+        return error.what();
+      }
+    };
+    for (int m = 0; m < 20; ++m) {
+      EncodeRequest request = random_batch(random);
+      CAPTURE(seed(), variant.base, variant.patch, request.samples);
+      const std::string expected = outcome(request);
+      request.step_bytes = 1 + random() % 100;
+      request.piece_bytes = 1 + random() % 300;
+      REQUIRE(outcome(request) == expected);
+    }
+  }
 }
 
 TEST_CASE("a tuned tokenizer gives what the plain one does, with any cache and step", "[twin]") {

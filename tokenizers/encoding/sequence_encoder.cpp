@@ -13,6 +13,9 @@ std::size_t bytes_for(std::size_t tokens) noexcept {
   return 256 + 5 * std::min<std::size_t>(tokens, UINT32_MAX);
 }
 
+// Only the encoder of the text before a cut knows how many there are.
+std::uint32_t words_assumed_before(const Cut& cut) noexcept { return cut.continues_word ? 1 : 0; }
+
 }  // namespace
 
 void SequenceEncoder::start(std::span<const std::string_view> texts, bool pre_split,
@@ -23,6 +26,44 @@ void SequenceEncoder::start(std::span<const std::string_view> texts, bool pre_sp
   first_token_ = first_token;
   wanted_ = wanted;
   side_ = side;
+}
+
+void SequenceEncoder::start_at(std::span<const std::string_view> text, Cut cut) noexcept {
+  start(text, /*pre_split=*/false, 0, kAll, Side::kRight);
+  cursor_.cut = cut;
+  cursor_.words = words_assumed_before(cut);
+}
+
+Cut SequenceEncoder::block_end(const Pipeline& pipeline, std::string_view text, std::size_t begin,
+                               std::size_t bytes) {
+  bytes = std::min(bytes, kBlockBytes);
+  // A short rest is not worth a cut.
+  const bool is_last = text.size() - begin <= bytes + bytes / 4;
+  return is_last ? Cut{text.size()} : find_cut(pipeline, text, begin + bytes);
+}
+
+std::size_t SequenceEncoder::likely_work() const noexcept {
+  std::size_t work = 0;
+  for (const std::string_view text : texts_) work += text.size() + kLeastWork;
+  return side_ == Side::kRight ? std::min(work, bytes_for(wanted_)) : work;
+}
+
+void SequenceEncoder::adopt(const SequenceEncoder& ahead, Tokens& tokens,
+                            std::size_t first_new) noexcept {
+  const std::uint32_t characters = cursor_.characters;
+  const std::uint32_t words = cursor_.words - words_assumed_before(cursor_.cut);
+  if (position() > 0) {
+    for (std::size_t i = first_new; i < tokens.offsets.size(); ++i) {
+      tokens.offsets[i].start += characters;
+      tokens.offsets[i].end += characters;
+    }
+    for (std::size_t i = first_new; i < tokens.word_ids.size(); ++i) tokens.word_ids[i] += words;
+  }
+  text_ = ahead.text_;
+  cursor_ = ahead.cursor_;
+  cursor_.characters += characters;
+  cursor_.words += words;
+  stopped_early_ = ahead.stopped_early_;
 }
 
 std::size_t SequenceEncoder::advance(const EncodeContext& context, std::size_t bytes) {
@@ -36,10 +77,7 @@ std::size_t SequenceEncoder::advance(const EncodeContext& context, std::size_t b
 
   const std::size_t begin = cursor_.cut.position;
   const std::size_t first_new = tokens.size();
-  bytes = std::min(bytes, kBlockBytes);
-  // A short rest is not worth a cut.
-  const bool is_last = text.size() - begin <= bytes + bytes / 4;
-  const Cut end = is_last ? Cut{text.size()} : find_cut(context.pipeline, text, begin + bytes);
+  const Cut end = block_end(context.pipeline, text, begin, bytes);
   if (!text.empty()) encode_block(context, text, end, cursor_);
   const std::size_t taken = cursor_.cut.position - begin;
   if (pre_split_ && context.tracks) {

@@ -9,6 +9,9 @@
 
 namespace tokserve {
 
+// A block or a row is as much work as this many bytes of text, however small it is.
+inline constexpr std::size_t kLeastWork = 24;
+
 // Encodes one sequence, a text or a list of words, block by block.
 class SequenceEncoder {
  public:
@@ -18,12 +21,25 @@ class SequenceEncoder {
   // end that truncation on `side` keeps.
   void start(std::span<const std::string_view> texts, bool pre_split, std::size_t first_token,
              std::size_t wanted, Side side) noexcept;
+  // Starts in the middle of one text, for another encoder to adopt() the result.
+  void start_at(std::span<const std::string_view> text, Cut cut) noexcept;
+  void set_first_token(std::size_t first_token) noexcept { first_token_ = first_token; }
 
+  // Where a block of about `bytes` ends.
+  [[nodiscard]] static Cut block_end(const Pipeline& pipeline, std::string_view text,
+                                     std::size_t begin, std::size_t bytes);
+  // A guess at the sum of what advance() will return, and kLeastWork for each call.
+  [[nodiscard]] std::size_t likely_work() const noexcept;
+
+  [[nodiscard]] std::size_t position() const noexcept { return cursor_.cut.position; }
   [[nodiscard]] bool is_done() const noexcept { return text_ == texts_.size(); }
   [[nodiscard]] bool stopped_early() const noexcept { return stopped_early_; }
 
   // Encodes a block of about `bytes`, and returns how many it took.
   std::size_t advance(const EncodeContext& context, std::size_t bytes);
+  // Goes on from where `ahead` stopped, which started where this one is. The tokens from
+  // `first_new` on are the ones that it made.
+  void adopt(const SequenceEncoder& ahead, Tokens& tokens, std::size_t first_new) noexcept;
 
  private:
   void begin_at_tail(const EncodeContext& context);

@@ -1,6 +1,7 @@
 #include "tokenizers/encoding/truncation.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <string>
 
 #include "tokenizers/errors.hpp"
@@ -40,6 +41,13 @@ std::size_t room_for_text(const Truncation& truncation, std::size_t special_toke
                      "max_length");
   }
   return truncation.max_length - special_tokens;
+}
+
+std::size_t tokens_wanted(const Truncation& truncation, std::size_t special_tokens) {
+  if (truncation.strategy == Truncation::Strategy::kNone || truncation.keep_overflow)
+    return SIZE_MAX;
+  // One more than fits shows that the text is cut.
+  return std::min(room_for_text(truncation, special_tokens), SIZE_MAX - 1) + 1;
 }
 
 Lengths kept_lengths(Lengths lengths, bool is_pair, std::size_t room,

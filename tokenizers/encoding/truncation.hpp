@@ -32,6 +32,9 @@ using Lengths = std::array<std::size_t, 2>;  // Of a sample's sequences; a missi
 // The room that special tokens leave. Throws InputError if they do not fit.
 [[nodiscard]] std::size_t room_for_text(const Truncation& truncation, std::size_t special_tokens);
 
+// How many of a sequence's tokens are worth encoding, or SIZE_MAX for all. Throws as the above.
+[[nodiscard]] std::size_t tokens_wanted(const Truncation& truncation, std::size_t special_tokens);
+
 // How many tokens of each sequence stay, when together they exceed `room`. Throws InputError if
 // the strategy cannot make them fit.
 [[nodiscard]] Lengths kept_lengths(Lengths lengths, bool is_pair, std::size_t room,

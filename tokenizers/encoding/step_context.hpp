@@ -1,0 +1,26 @@
+#pragma once
+
+#include "tokenizers/batch_encoder.hpp"
+#include "tokenizers/encoding/context.hpp"
+
+namespace tokserve {
+
+// The context of a step that appends to `tokens`.
+[[nodiscard]] inline EncodeContext step_context(const Pipeline& pipeline,
+                                                const EncodeOptions& options,
+                                                const StepResources& resources, Tokens& tokens,
+                                                const ScratchGuard& guard) {
+  const bool tracks = options.offsets || options.word_ids || options.token_strings;
+  const bool spells =
+      options.token_strings || (options.offsets && pipeline.post_processor.trims_offsets());
+  return {pipeline,
+          options,
+          tracks,
+          spells,
+          resources.scratch.workspace(),
+          resources.cache.table(tracks),
+          tokens,
+          &guard};
+}
+
+}  // namespace tokserve
