@@ -9,6 +9,7 @@ add_library(tokserve_core
   model_registry.cpp
   process.cpp
   scheduler.cpp
+  spread_encoding.cpp
   thread_caches.cpp)
 target_link_libraries(tokserve_core
   PUBLIC tokserve_config tokserve_sources tokserve_tokenizers Threads::Threads)

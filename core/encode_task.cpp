@@ -3,23 +3,28 @@
 #include <cstdint>
 #include <string_view>
 
+#include "core/spread_encoding.hpp"
 #include "tokenizers/errors.hpp"
 
 namespace tokserve {
-namespace {
 
-// Between two looks at the clock: about a slice of the slowest text, and far less of most.
-constexpr std::size_t kStepBytes = 32 * kKiB;
+EncodeTask::EncodeTask() = default;
+EncodeTask::~EncodeTask() = default;
 
-}  // namespace
-
-void EncodeTask::start(const EncodeRequest& request, const Limits& limits, ScratchGuard guard) {
+void EncodeTask::start(const EncodeRequest& request, const Limits& limits, ScratchGuard guard,
+                       std::size_t pieces_ahead) {
+  spread_.reset();
+  text_bytes_ = 0;
   for (const std::string_view text : request.input.texts) {
     if (text.size() >= kGiB) throw InputError("a text must be shorter than 1 GiB");
+    text_bytes_ += text.size();
   }
   request_ = &request;
   plan_ = plan_encoding(request.options, *request.model, limits);
   encoder_.start(request.model->tokenizer(), request.input, plan_.options, std::move(guard));
+  if (pieces_ahead > 0 && text_bytes_ >= 2 * SpreadEncoding::kPieceBytes) {
+    spread_ = std::make_unique<SpreadEncoding>(*request.model, request.input, plan_, pieces_ahead);
+  }
 }
 
 bool EncodeTask::run(Slice& slice) {
@@ -29,17 +34,35 @@ bool EncodeTask::run(Slice& slice) {
 
   Instance& instance = *lease.get();
   instance.configure(plan_.truncation, plan_.padding);
-  WordCache& cache = slice.caches().of_model(model.load_number());
-  while (!instance.step(encoder_, cache, kStepBytes)) {
+  const StepResources resources = instance.resources(slice.caches().of_model(model.load_number()));
+  const bool is_done = spread_ ? encode_spread(resources, slice) : encode_alone(resources, slice);
+  if (is_done) count();
+  return is_done;
+}
+
+bool EncodeTask::encode_alone(const StepResources& resources, const Slice& slice) {
+  while (!encoder_.step(resources, Instance::kStepBytes)) {
     if (slice.is_over()) return false;
   }
-  count();
   return true;
 }
 
+bool EncodeTask::encode_spread(const StepResources& resources, Slice& slice) {
+  do {
+    switch (spread_->advance(encoder_, resources, slice)) {
+      case SpreadEncoding::Progress::kComplete: return true;
+      case SpreadEncoding::Progress::kAwaitsHelpers: slice.await_helpers(); return false;
+      case SpreadEncoding::Progress::kSome: break;
+    }
+  } while (!slice.is_over());
+  return false;
+}
+
+std::size_t EncodeTask::allocated_bytes() const noexcept {
+  return encoder_.allocated_bytes() + (spread_ ? spread_->allocated_bytes() : 0);
+}
+
 void EncodeTask::count() const noexcept {
-  std::uint64_t text_bytes = 0;
-  for (const std::string_view text : request_->input.texts) text_bytes += text.size();
   std::uint64_t truncated = 0;
   for (std::size_t row = 0; row < result().rows().size(); ++row) {
     if (result().rows()[row].truncated && starts_sample(result(), row)) ++truncated;
@@ -47,7 +70,7 @@ void EncodeTask::count() const noexcept {
 
   Model::Counters& counters = request_->model->counters();
   counters.tokens.fetch_add(result().total_length(), std::memory_order_relaxed);
-  counters.text_bytes.fetch_add(text_bytes, std::memory_order_relaxed);
+  counters.text_bytes.fetch_add(text_bytes_, std::memory_order_relaxed);
   if (truncated > 0) counters.truncated_texts.fetch_add(truncated, std::memory_order_relaxed);
 }
 

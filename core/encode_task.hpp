@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 
 #include "config/settings.hpp"
 #include "core/encode_plan.hpp"
@@ -10,6 +11,8 @@
 #include "tokenizers/batch_encoder.hpp"
 
 namespace tokserve {
+
+class SpreadEncoding;
 
 // What every dialect turns its body into.
 struct EncodeRequest {
@@ -23,20 +26,29 @@ struct EncodeRequest {
 // One task can run many requests in turn. One thread may use it at a time.
 class EncodeTask {
  public:
+  EncodeTask();
+  ~EncodeTask();
+
   // The request and its texts must outlive the slices and the result. Throws InputError.
-  void start(const EncodeRequest& request, const Limits& limits, ScratchGuard guard = {});
+  // If there is much text, idle workers may encode up to `pieces_ahead` pieces of it.
+  void start(const EncodeRequest& request, const Limits& limits, ScratchGuard guard = {},
+             std::size_t pieces_ahead = 0);
   // Works until the slice is over, and returns whether the result is complete. Throws InputError.
   [[nodiscard]] bool run(Slice& slice);
 
   [[nodiscard]] const EncodedBatch& result() const noexcept { return encoder_.result(); }
-  [[nodiscard]] std::size_t allocated_bytes() const noexcept { return encoder_.allocated_bytes(); }
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept;
 
  private:
+  [[nodiscard]] bool encode_alone(const StepResources& resources, const Slice& slice);
+  [[nodiscard]] bool encode_spread(const StepResources& resources, Slice& slice);
   void count() const noexcept;
 
   const EncodeRequest* request_ = nullptr;
   EncodePlan plan_;
+  std::size_t text_bytes_ = 0;
   BatchEncoder encoder_;
+  std::unique_ptr<SpreadEncoding> spread_;
 };
 
 // Whether the row is the first window of its text.

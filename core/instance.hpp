@@ -13,15 +13,18 @@ namespace tokserve {
 // the shared Tokenizer. Only the holder of its Lease may use it.
 class Instance {
  public:
+  // Between two looks at the clock: about a slice of the slowest text, and far less of most.
+  static constexpr std::size_t kStepBytes = std::size_t{32} << 10U;
+
   // Sets all of the state that can change an answer, so none is left from an earlier lease.
   void configure(const Truncation& truncation, const Padding& padding) noexcept {
     truncation_ = truncation;
     padding_ = padding;
   }
 
-  // Runs one step of the encoder, and returns whether its result is complete.
-  bool step(BatchEncoder& encoder, WordCache& cache, std::size_t bytes) {
-    return encoder.step({truncation_, padding_, scratch_, cache}, bytes);
+  // What a step of an encoder borrows.
+  [[nodiscard]] StepResources resources(WordCache& cache) noexcept {
+    return {truncation_, padding_, scratch_, cache};
   }
 
   void release_memory_above(std::size_t bytes) noexcept {

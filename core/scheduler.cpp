@@ -13,6 +13,11 @@ void Job::on_lease(Lease lease) noexcept {
   scheduler_->on_lease(*this);
 }
 
+void Job::ask_for_help(SharedWork& work) {
+  has_asked_for_help_ = true;
+  scheduler_->offer({this, &work});
+}
+
 Scheduler::Scheduler(Options options) : options_(std::move(options)) {
   try {
     for (std::size_t i = 0; i < options_.workers; ++i) {
@@ -65,6 +70,14 @@ void Scheduler::on_lease(Job& job) noexcept {
   has_work_.notify_one();
 }
 
+void Scheduler::offer(Turn turn) {
+  {
+    const std::lock_guard lock(mutex_);
+    offers_.push_back(turn);
+  }
+  has_work_.notify_one();
+}
+
 CacheStats Scheduler::cache_stats() const noexcept {
   CacheStats total;
   for (const ThreadCaches& caches : caches_) total += caches.stats();
@@ -73,24 +86,68 @@ CacheStats Scheduler::cache_stats() const noexcept {
 
 void Scheduler::work(ThreadCaches& caches) {
   name_this_thread("tokserve-worker");
-  while (Job* job = wait_for_job(caches)) {
+  for (Turn turn; (turn = wait_for_turn(caches)).job != nullptr;) {
+    if (turn.shared != nullptr) {
+      help(turn, caches);
+      continue;
+    }
     std::exception_ptr error;
     try {
-      if (!run_slice(*job, caches)) continue;
+      if (!run_slice(*turn.job, caches)) continue;
     } catch (...) {
       error = std::current_exception();
     }
-    job->on_return(std::move(error));
+    return_job(*turn.job, std::move(error));
   }
 }
 
-// Returns null when it is time to stop.
-Job* Scheduler::wait_for_job(ThreadCaches& caches) {
+// The owner may destroy a job that is back for good, so its last helper returns it, if it has any.
+void Scheduler::return_job(Job& job, std::exception_ptr error) noexcept {
+  if (job.has_asked_for_help_ && (error || !job.is_only_paused())) {
+    job.has_asked_for_help_ = false;
+    const std::lock_guard lock(mutex_);
+    std::erase_if(offers_, [&job](const Turn& offered) { return offered.job == &job; });
+    if (job.helpers_ > 0) {
+      job.awaits_ = Job::Awaits::kAllHelpers;
+      job.error_ = std::move(error);
+      return;
+    }
+  }
+  job.on_return(std::move(error));
+}
+
+void Scheduler::help(Turn turn, ThreadCaches& caches) {
+  Job& job = *turn.job;
+  bool needs_another_slice = false;
+  if (!job.is_cancelled()) {
+    Slice slice(caches, Clock::now() + Slice::kDuration);
+    needs_another_slice = turn.shared->help(slice);
+  }
+
   std::unique_lock lock(mutex_);
-  Job* job = nullptr;
+  --job.helpers_;
+  if (job.awaits_ == Job::Awaits::kAllHelpers) {
+    if (job.helpers_ > 0) return;
+    job.awaits_ = Job::Awaits::kNothing;
+    lock.unlock();
+    return job.on_return(std::exchange(job.error_, nullptr));
+  }
+  // This worker looks at the queues next, so another needs waking only if both have grown.
+  if (needs_another_slice) offers_.push_back(turn);
+  if (std::exchange(job.awaits_, Job::Awaits::kNothing) == Job::Awaits::kAnyHelper) {
+    unfinished_.push_back(&job);
+    ++waiting_;
+    if (needs_another_slice) has_work_.notify_one();
+  }
+}
+
+// Returns none when it is time to stop.
+Scheduler::Turn Scheduler::wait_for_turn(ThreadCaches& caches) {
+  std::unique_lock lock(mutex_);
+  Turn turn;
   const auto has_news = [&] {
-    job = pop_job();
-    return job != nullptr || (is_stopping_ && waiting() == 0);
+    turn = pop_turn();
+    return turn.job != nullptr || (is_stopping_ && waiting() == 0);
   };
 
   const bool releases = options_.idle_release > Clock::duration::zero();
@@ -100,9 +157,18 @@ Job* Scheduler::wait_for_job(ThreadCaches& caches) {
     if (options_.on_idle) options_.on_idle();
     lock.lock();
   }
-  if (job == nullptr) has_work_.wait(lock, has_news);
-  if (job == nullptr) has_work_.notify_all();  // Others may have slept through the last job.
-  return job;
+  if (turn.job == nullptr) has_work_.wait(lock, has_news);
+  if (turn.job == nullptr) has_work_.notify_all();  // Others may have slept through the last job.
+  return turn;
+}
+
+Scheduler::Turn Scheduler::pop_turn() noexcept {
+  if (Job* job = pop_job()) return {job};
+  if (offers_.empty()) return {};
+  const Turn turn = offers_.front();
+  offers_.pop_front();
+  ++turn.job->helpers_;
+  return turn;
 }
 
 Job* Scheduler::pop_job() noexcept {
@@ -124,14 +190,16 @@ bool Scheduler::run_slice(Job& job, ThreadCaches& caches) {
   const Clock::time_point now = Clock::now();
   const Clock::duration waited = now - job.submitted_at_;
   bool is_finished = false;
+  bool awaits_helpers = false;
   InstancePool* awaited_pool = nullptr;
   {
-    Slice slice(caches, now + Slice::kDuration, std::move(job.lease_));
+    Slice slice(caches, now + Slice::kDuration, std::move(job.lease_), &job);
     if (job.is_cancelled()) throw Cancelled();
     if (!job.has_started_ && waited > options_.queue_timeout) {
       throw Overloaded(Overloaded::Reason::kQueueTimeout);
     }
     is_finished = job.run(slice);
+    awaits_helpers = slice.awaits_helpers();
     awaited_pool = slice.awaited_pool();
   }
 
@@ -140,13 +208,17 @@ bool Scheduler::run_slice(Job& job, ThreadCaches& caches) {
     return false;
   }
   if (!std::exchange(job.has_started_, true)) queue_wait_.observe(waited);
-  if (!is_finished) {
+  if (is_finished) return true;
+
+  const std::lock_guard lock(mutex_);
+  if (awaits_helpers && job.helpers_ > 0) {
+    job.awaits_ = Job::Awaits::kAnyHelper;
+  } else {
     // This worker looks at the queue next, so none needs waking.
-    const std::lock_guard lock(mutex_);
     unfinished_.push_back(&job);
     ++waiting_;
   }
-  return is_finished;
+  return false;
 }
 
 void Scheduler::wait_for_instance(Job& job, InstancePool& pool) {

@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <cstddef>
 #include <deque>
+#include <exception>
 #include <functional>
 #include <mutex>
 #include <thread>
@@ -20,6 +21,7 @@ namespace tokserve {
 //
 // New jobs start in the order of their arrival, and unfinished ones go round in order too. The
 // two kinds take turns, so a new job waits for one slice of long work, however much there is.
+// Only a worker that finds neither kind helps with the work that a job has offered to share.
 class Scheduler {
  public:
   struct Options {
@@ -54,12 +56,22 @@ class Scheduler {
  private:
   friend class Job;
 
+  // A slice to run: the job's own, or with `shared`, a helper's. Without a job, there is none.
+  struct Turn {
+    Job* job = nullptr;
+    SharedWork* shared = nullptr;
+  };
+
   void work(ThreadCaches& caches);
-  [[nodiscard]] Job* wait_for_job(ThreadCaches& caches);
+  [[nodiscard]] Turn wait_for_turn(ThreadCaches& caches);
+  [[nodiscard]] Turn pop_turn() noexcept;
   [[nodiscard]] Job* pop_job() noexcept;
   [[nodiscard]] bool run_slice(Job& job, ThreadCaches& caches);
   void wait_for_instance(Job& job, InstancePool& pool);
   void on_lease(Job& job) noexcept;
+  void offer(Turn turn);
+  void help(Turn turn, ThreadCaches& caches);
+  void return_job(Job& job, std::exception_ptr error) noexcept;
 
   const Options options_;
   std::deque<ThreadCaches> caches_;
@@ -70,6 +82,7 @@ class Scheduler {
   std::deque<Job*> leased_;  // They go first, since each keeps an instance from other jobs.
   std::deque<Job*> fresh_;
   std::deque<Job*> unfinished_;
+  std::deque<Turn> offers_;
   bool is_turn_of_fresh_ = true;
   bool is_stopping_ = false;
   std::atomic<std::size_t> waiting_ = 0;  // Changed under the mutex, and read without it.

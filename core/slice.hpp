@@ -5,6 +5,7 @@
 
 #include "core/clock.hpp"
 #include "core/instance_pool.hpp"
+#include "core/shared_work.hpp"
 #include "core/thread_caches.hpp"
 
 namespace tokserve {
@@ -14,9 +15,19 @@ class Slice {
  public:
   static constexpr Clock::duration kDuration = std::chrono::milliseconds{2};
 
-  // `lease` is the one that the job waited for, if it did.
-  Slice(ThreadCaches& caches, Clock::time_point end, Lease lease = {}) noexcept
-      : caches_(caches), end_(end), lease_(std::move(lease)) {}
+  // Finds idle workers for a job.
+  class Recruiter {
+   public:
+    virtual void ask_for_help(SharedWork& work) = 0;
+
+   protected:
+    ~Recruiter() = default;
+  };
+
+  // `lease` is the one that the job waited for, if it did. Without a recruiter no help comes.
+  Slice(ThreadCaches& caches, Clock::time_point end, Lease lease = {},
+        Recruiter* recruiter = nullptr) noexcept
+      : caches_(caches), end_(end), lease_(std::move(lease)), recruiter_(recruiter) {}
   Slice(const Slice&) = delete;
   Slice& operator=(const Slice&) = delete;
   ~Slice() { caches_.publish_stats(); }
@@ -34,11 +45,22 @@ class Slice {
   }
   [[nodiscard]] InstancePool* awaited_pool() const noexcept { return awaited_pool_; }
 
+  // Offers one piece of the work to a worker that has nothing else to do. The work must last
+  // until the job has returned for good.
+  void ask_for_help(SharedWork& work) {
+    if (recruiter_ != nullptr) recruiter_->ask_for_help(work);
+  }
+  // The job must stop after this. It goes on when a helper has ended its slice, or none is at work.
+  void await_helpers() noexcept { awaits_helpers_ = true; }
+  [[nodiscard]] bool awaits_helpers() const noexcept { return awaits_helpers_; }
+
  private:
   ThreadCaches& caches_;
   Clock::time_point end_;
   Lease lease_;
+  Recruiter* recruiter_;
   InstancePool* awaited_pool_ = nullptr;
+  bool awaits_helpers_ = false;
 };
 
 }  // namespace tokserve

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <catch2/catch.hpp>
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <future>
 #include <stdexcept>
@@ -22,6 +23,7 @@ class TestJob final : public Job {
  public:
   explicit TestJob(std::function<bool(Slice&)> slice) : slice_(std::move(slice)) {}
 
+  [[nodiscard]] bool is_back() const noexcept { return is_back_; }
   // Waits for its return, and throws what it returned with.
   void wait() const {
     if (!eventually([this] { return is_back_.load(); })) throw std::logic_error("a job is lost");
@@ -168,6 +170,81 @@ TEST_CASE("a job that has waited past the timeout never starts", "[scheduler]") 
   worker.submit(late);
   CHECK_THROWS_WITH(late.wait(), Catch::Contains("waited too long"));
   CHECK(worker.trace.empty());
+}
+
+class TestWork final : public SharedWork {
+ public:
+  explicit TestWork(std::function<bool()> piece) : piece_(std::move(piece)) {}
+
+ private:
+  bool help(Slice& /*slice*/) noexcept override { return piece_(); }
+
+  std::function<bool()> piece_;
+};
+
+TEST_CASE("no worker helps while a job waits, and offers end with their job", "[scheduler]") {
+  OneWorker worker;
+  TestWork work([&] {
+    worker.trace += 'h';
+    return false;
+  });
+  TestJob sharing([&, slices = 3](Slice& slice) mutable {
+    slice.ask_for_help(work);
+    worker.trace += 's';
+    return --slices == 0;
+  });
+  TestJob small = worker.job('a', 1);
+  worker.hold();
+  worker.submit(sharing);
+  worker.submit(small);
+  worker.open();
+  sharing.wait();
+  small.wait();
+  worker->stop();
+  CHECK(worker.trace == "ssas");
+}
+
+TEST_CASE("a job neither goes on nor returns before its helper, and blocks no worker",
+          "[scheduler]") {
+  enum class Ending : std::uint8_t { kAwaits, kFinishes, kThrows };
+  const Ending ending = GENERATE(Ending::kAwaits, Ending::kFinishes, Ending::kThrows);
+  Scheduler scheduler({.workers = 2, .max_queue = 9, .queue_timeout = 1h, .on_idle = {}});
+  std::promise<void> is_helping;
+  std::promise<void> may_end;
+  TestWork work([&] {
+    is_helping.set_value();
+    may_end.get_future().wait();
+    return false;
+  });
+  std::atomic<int> slices = 0;
+  TestJob job([&](Slice& slice) {
+    if (slices > 0) return ++slices > 0;
+    slice.ask_for_help(work);
+    is_helping.get_future().wait();
+    ++slices;
+    if (ending == Ending::kThrows) throw Cancelled();
+    if (ending == Ending::kAwaits) slice.await_helpers();
+    return ending == Ending::kFinishes;
+  });
+  REQUIRE(scheduler.try_submit(job));
+
+  // One worker is held, so these run on the other, after the job's slice.
+  REQUIRE(eventually([&] { return slices == 1; }));
+  for (int i = 0; i < 2; ++i) {
+    TestJob other([](Slice& /*slice*/) { return true; });
+    CHECK(scheduler.try_submit(other));
+    other.wait();
+  }
+  CHECK(slices == 1);
+  CHECK_FALSE(job.is_back());
+
+  may_end.set_value();
+  if (ending == Ending::kThrows) {
+    CHECK_THROWS_AS(job.wait(), Cancelled);
+  } else {
+    job.wait();
+  }
+  CHECK(slices == (ending == Ending::kAwaits ? 2 : 1));
 }
 
 }  // namespace

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/encode_plan.hpp"
+#include "core/model.hpp"
+#include "core/piece_queue.hpp"
+#include "core/shared_work.hpp"
+#include "core/slice.hpp"
+#include "tokenizers/batch_piece.hpp"
+
+namespace tokserve {
+
+// Has idle workers encode the pieces of a batch ahead of its encoder.
+class SpreadEncoding final : public SharedWork {
+ public:
+  // Handing a piece over takes a few microseconds, and encoding it a few hundred.
+  static constexpr std::size_t kPieceBytes = 128 * kKiB;
+
+  // What it is given must outlive it. At most `pieces_ahead` pieces exist at a time.
+  SpreadEncoding(Model& model, const BatchInput& input, const EncodePlan& plan,
+                 std::size_t pieces_ahead);
+
+  // Does a little of what is most pressing: has the encoder adopt a piece, or encodes one.
+  enum class Progress : std::uint8_t { kSome, kAwaitsHelpers, kComplete };
+  [[nodiscard]] Progress advance(BatchEncoder& encoder, const StepResources& resources,
+                                 Slice& slice);
+
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept { return pieces_.allocated_bytes(); }
+
+ private:
+  using Pieces = PieceQueue<BatchPiece>;
+
+  bool help(Slice& slice) noexcept override;
+  [[nodiscard]] Pieces::Outcome encode_piece(const StepResources& resources,
+                                             const Slice& slice) noexcept;
+
+  Model& model_;
+  const EncodePlan& plan_;
+  BatchCutter cutter_;
+  Pieces pieces_;
+};
+
+}  // namespace tokserve
