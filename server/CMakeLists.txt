@@ -24,6 +24,7 @@ add_library(tokserve_server
   native/answer_writer.cpp
   native/options.cpp
   native/request.cpp
+  native/spread_answer.cpp
   prometheus_text.cpp
   request_ids.cpp
   routes/detokenize.cpp

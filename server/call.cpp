@@ -41,8 +41,9 @@ bool Call::run_inline(ThreadCaches& caches) {
 bool Call::run(Slice& slice) {
   is_inline_ = false;
   const bool has_sent_part = response_.is_partial;
+  has_ended_part_ = false;
   const bool is_done = advance(slice);
-  const bool has_part = !is_done && response_.body.size() >= kPartBytes;
+  const bool has_part = !is_done && (has_ended_part_ || response_.body.size() >= kPartBytes);
   response_.is_partial = !is_done && (has_sent_part || has_part);
 
   // Once the work is done, sending it frees the memory as surely as refusing it would.
@@ -92,6 +93,18 @@ void Call::reserve(std::size_t more_bytes) {
   const std::size_t bytes = held_bytes() + more_bytes;
   // What most inline calls take is too small and short-lived to be worth a lock.
   if (!is_inline_ || bytes > MemoryBudget::kSmallRequestBytes) reservation_->grow_to(bytes);
+}
+
+std::size_t Call::pieces_ahead() const noexcept {
+  // A piece takes a few MiB at most. Spreading is only for speed, so it must never be what makes
+  // the budget refuse a request.
+  constexpr std::size_t kFreeBytesPerPiece = 32 * kMiB;
+  const std::size_t workers = service_.settings.workers;
+  const std::size_t limit = service_.budget.limit();
+  const std::size_t affordable =
+      (limit - std::min(limit, service_.budget.used())) / kFreeBytesPerPiece;
+  // With several for each worker, none runs dry while the call is busy with one of its own.
+  return workers > 1 && affordable > 1 ? std::min(4 * workers, affordable) : 0;
 }
 
 void Call::force_reservation() { reservation_->force(held_bytes()); }

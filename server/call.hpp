@@ -66,12 +66,17 @@ class Call final : public Job {
   [[nodiscard]] bool needs_worker_for(std::size_t values) const noexcept {
     return is_inline_ && values > service_.settings.inline_bytes;
   }
+  // How many pieces of its work may wait for idle workers, or 0 if it should not be spread.
+  [[nodiscard]] std::size_t pieces_ahead() const noexcept;
+  // Has the body sent as a part after this slice, however short it is.
+  void end_part() noexcept { has_ended_part_ = true; }
   [[nodiscard]] bool should_pause(const Slice& slice) const noexcept {
     return response_.body.size() >= kPartBytes || slice.is_over();
   }
 
  private:
   void on_return(std::exception_ptr error) noexcept override;
+  [[nodiscard]] bool is_only_paused() const noexcept override { return response_.is_partial; }
 
   [[nodiscard]] bool advance(Slice& slice);
   [[nodiscard]] std::size_t held_bytes() const noexcept;
@@ -88,6 +93,7 @@ class Call final : public Job {
   Handler* handler_ = nullptr;  // Null until the first slice.
   std::size_t inherited_bytes_ = 0;
   bool is_inline_ = false;
+  bool has_ended_part_ = false;
 };
 
 }  // namespace tokserve

@@ -227,9 +227,7 @@ bool Connection::send() {
 
 bool Connection::after_sending() {
   if (framer_.is_mid_response()) {
-    call_->response().body.clear();
-    thread_.dispatcher().service().scheduler.resume(*call_);
-    enter(State::kWorking, kBetweenLooksAtClient);
+    resume_call();
     return false;
   }
   let_go_of_request();
@@ -243,6 +241,12 @@ bool Connection::after_sending() {
     enter(State::kIdle, limits_.idle_timeout);
   }
   return true;
+}
+
+void Connection::resume_call() {
+  call_->response().body.clear();
+  thread_.dispatcher().service().scheduler.resume(*call_);
+  enter(State::kWorking, kBetweenLooksAtClient);
 }
 
 void Connection::end_request(Status status) noexcept {
@@ -353,6 +357,11 @@ void Connection::close() noexcept {
   if (has_request_) end_request(Status::kClientGone);
   // The workers still read the request, so the rest waits until they return the call.
   if (state_ == State::kWorking) return call_->cancel();
+  // They may be writing its next parts, and it takes a return to be sure that they have stopped.
+  if (call_ && call_->response().is_partial) {
+    call_->cancel();
+    return resume_call();
+  }
 
   state_ = State::kClosed;
   let_go_of_request();

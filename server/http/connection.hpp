@@ -64,6 +64,7 @@ class Connection final : public std::enable_shared_from_this<Connection>, privat
   void open_call();
   void refuse(const Failure& failure, bool can_skip_body);
   void begin_sending();
+  void resume_call();
   void end_request(Status status) noexcept;
   void let_go_of_request() noexcept;
   [[nodiscard]] bool has_idled_enough(Clock::time_point now) const noexcept;

@@ -29,6 +29,10 @@ struct Part {
   }
 };
 
+void put(Output* out, char mark) {
+  if (out != nullptr) out->push_back(mark);
+}
+
 void fill(Output& out, std::string_view element, std::size_t count) {
   append(out, element);
   repeat_last(out, element.size(), count);
@@ -101,9 +105,14 @@ void write_truncated(Output& out, const EncodedBatch& /*batch*/, const Row& row)
 struct AnswerWriter::Column {
   std::string_view opening;
   std::optional<bool> RequestOptions::* option = nullptr;  // Null if the key is always there.
+  std::size_t likely_bytes = 0;                            // Of a value and its comma.
   void (*write_part)(Output&, const Part&) = nullptr;
   void (*write_row)(Output&, const EncodedBatch&, const Row&) = nullptr;
   bool is_per_text = false;  // Later windows of a text are left out.
+
+  [[nodiscard]] bool is_wanted(const EncodeRequest& request) const noexcept {
+    return option == nullptr || request.options.*option == true;
+  }
 
   // Whether there is a list around the rows, which a lone text may do without.
   [[nodiscard]] bool lists_rows(const EncodeRequest& request) const noexcept {
@@ -118,77 +127,96 @@ void AnswerWriter::start(const EncodeRequest& request, const EncodedBatch& batch
   batch_ = &batch;
 }
 
-bool AnswerWriter::step(Output& out, std::size_t tokens) {
+std::span<const AnswerWriter::Column> AnswerWriter::columns() noexcept {
   using Options = RequestOptions;
   static constexpr auto kColumns = std::to_array<Column>({
-      {R"({"input_ids":)", nullptr, write_ids},
-      {R"(,"token_type_ids":)", &Options::return_token_type_ids, write_type_ids},
-      {R"(,"attention_mask":)", &Options::return_attention_mask, write_attention_mask},
-      {R"(,"special_tokens_mask":)", &Options::return_special_tokens_mask,
+      {R"({"input_ids":)", nullptr, 6, write_ids},
+      {R"(,"token_type_ids":)", &Options::return_token_type_ids, 2, write_type_ids},
+      {R"(,"attention_mask":)", &Options::return_attention_mask, 2, write_attention_mask},
+      {R"(,"special_tokens_mask":)", &Options::return_special_tokens_mask, 2,
        write_special_tokens_mask},
-      {R"(,"offset_mapping":)", &Options::return_offsets_mapping, write_offsets},
-      {R"(,"tokens":)", &Options::return_tokens, write_token_strings},
-      {R"(,"word_ids":)", &Options::return_word_ids, write_word_ids},
-      {R"(,"sequence_ids":)", &Options::return_sequence_ids, write_sequence_ids},
-      {R"(,"length":)", &Options::return_length, nullptr, write_length},
-      {R"(,"overflow_to_sample_mapping":)", &Options::return_overflowing_tokens, nullptr,
+      {R"(,"offset_mapping":)", &Options::return_offsets_mapping, 20, write_offsets},
+      {R"(,"tokens":)", &Options::return_tokens, 12, write_token_strings},
+      {R"(,"word_ids":)", &Options::return_word_ids, 8, write_word_ids},
+      {R"(,"sequence_ids":)", &Options::return_sequence_ids, 2, write_sequence_ids},
+      {R"(,"length":)", &Options::return_length, 6, nullptr, write_length},
+      {R"(,"overflow_to_sample_mapping":)", &Options::return_overflowing_tokens, 6, nullptr,
        write_sample},
-      {R"(,"truncated":)", &Options::return_truncated, nullptr, write_truncated, true},
+      {R"(,"truncated":)", &Options::return_truncated, 6, nullptr, write_truncated, true},
   });
+  return kColumns;
+}
 
-  for (; column_ < kColumns.size(); ++column_) {
-    const Column& column = kColumns[column_];
-    const bool is_wanted = column.option == nullptr || request_->options.*column.option == true;
-    if (is_wanted && !write_column(column, out, tokens)) return false;
+bool AnswerWriter::step(Output& out, std::size_t tokens) { return write(&out, tokens); }
+
+bool AnswerWriter::skip_step() { return write(nullptr, kStepTokens); }
+
+std::size_t AnswerWriter::least_bytes() const noexcept {
+  const auto lists = std::ranges::count_if(columns(), [this](const Column& column) {
+    return column.write_part != nullptr && column.is_wanted(*request_);
+  });
+  return 2 * batch_->total_length() * static_cast<std::size_t>(lists);
+}
+
+std::size_t AnswerWriter::likely_step_bytes() const noexcept {
+  return kStepTokens * columns()[column_].likely_bytes;
+}
+
+bool AnswerWriter::write(Output* out, std::size_t budget) {
+  for (; column_ < columns().size(); ++column_) {
+    const Column& column = columns()[column_];
+    if (column.is_wanted(*request_) && !write_column(column, out, budget)) return false;
   }
-  out.push_back('}');
+  put(out, '}');
   return true;
 }
 
-bool AnswerWriter::write_column(const Column& column, Output& out, std::size_t& budget) {
+bool AnswerWriter::write_column(const Column& column, Output* out, std::size_t& budget) {
   const bool lists_rows = column.lists_rows(*request_);
   if (!is_column_open_) {
-    append(out, column.opening);
-    if (lists_rows) out.push_back('[');
+    if (out != nullptr) append(*out, column.opening);
+    if (lists_rows) put(out, '[');
     is_column_open_ = true;
     row_ = 0;
   }
   for (; row_ < batch_->rows().size(); ++row_) {
     if (budget == 0) return false;
     if (column.is_per_text && !starts_sample(*batch_, row_)) continue;
-    if (row_ > 0 && token_ == 0) out.push_back(',');
-    if (column.write_row != nullptr) {
-      column.write_row(out, *batch_, batch_->rows()[row_]);
-    } else if (!write_tokens_of_row(column, out, budget)) {
-      return false;
+    if (row_ > 0 && token_ == 0) put(out, ',');
+    if (column.write_row == nullptr) {
+      if (!write_tokens_of_row(column, out, budget)) return false;
+    } else if (out != nullptr) {
+      column.write_row(*out, *batch_, batch_->rows()[row_]);
     }
     if (budget > 0) --budget;  // An empty row takes time too.
   }
-  if (lists_rows) out.push_back(']');
+  if (lists_rows) put(out, ']');
   is_column_open_ = false;
   return true;
 }
 
-bool AnswerWriter::write_tokens_of_row(const Column& column, Output& out, std::size_t& budget) {
+bool AnswerWriter::write_tokens_of_row(const Column& column, Output* out, std::size_t& budget) {
   const Row& row = batch_->rows()[row_];
   const std::size_t length = batch_->length(row);
-  const std::size_t end = token_ + std::min(length - token_, budget);
-  if (token_ == 0) out.push_back('[');
+  const std::size_t begin = token_;
+  const std::size_t end = begin + std::min(length - begin, budget);
+  const bool ends_row = end == length;
+  budget -= end - begin;
+  token_ = ends_row ? 0 : end;
+  if (out == nullptr) return ends_row;
 
+  if (begin == 0) out->push_back('[');
   std::size_t run_begin = 0;
   batch_->for_each_run(row, [&](const Run& run) {
-    const std::size_t from = std::max(token_, run_begin);
+    const std::size_t from = std::max(begin, run_begin);
     const std::size_t to = std::min(end, run_begin + run.size);
-    if (from < to) column.write_part(out, {*batch_, run, from - run_begin, to - from});
+    if (from < to) column.write_part(*out, {*batch_, run, from - run_begin, to - from});
     run_begin += run.size;
   });
-  budget -= end - token_;
-  token_ = end;
-  if (end < length) return false;
+  if (!ends_row) return false;
 
-  if (length > 0) out.pop_back();  // The last token's comma.
-  out.push_back(']');
-  token_ = 0;
+  if (length > 0) out->pop_back();  // The last token's comma.
+  out->push_back(']');
   return true;
 }
 

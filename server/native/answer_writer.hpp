@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "core/encode_task.hpp"
 #include "server/output.hpp"
@@ -18,12 +19,21 @@ class AnswerWriter {
   void start(const EncodeRequest& request, const EncodedBatch& batch) noexcept;
   // Appends about `tokens` more values, and returns whether the answer is complete.
   [[nodiscard]] bool step(Output& out, std::size_t tokens = kStepTokens);
+  // Moves on as step() does by default, in a fraction of the time. A copy that was made before
+  // can write what this skips.
+  [[nodiscard]] bool skip_step();
+
+  [[nodiscard]] std::size_t least_bytes() const noexcept;  // Of the whole answer.
+  [[nodiscard]] std::size_t likely_step_bytes() const noexcept;
 
  private:
   struct Column;
 
-  [[nodiscard]] bool write_column(const Column& column, Output& out, std::size_t& budget);
-  [[nodiscard]] bool write_tokens_of_row(const Column& column, Output& out, std::size_t& budget);
+  [[nodiscard]] static std::span<const Column> columns() noexcept;
+  // Without `out`, these only move on.
+  [[nodiscard]] bool write(Output* out, std::size_t budget);
+  [[nodiscard]] bool write_column(const Column& column, Output* out, std::size_t& budget);
+  [[nodiscard]] bool write_tokens_of_row(const Column& column, Output* out, std::size_t& budget);
 
   const EncodeRequest* request_ = nullptr;
   const EncodedBatch* batch_ = nullptr;

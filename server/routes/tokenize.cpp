@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <cstddef>
+#include <memory>
 
 #include "core/encode_task.hpp"
 #include "server/call.hpp"
 #include "server/native/answer_writer.hpp"
 #include "server/native/request.hpp"
+#include "server/native/spread_answer.hpp"
 #include "server/routes/handlers.hpp"
 
 namespace tokserve {
@@ -13,9 +15,11 @@ namespace {
 class TokenizeHandler final : public Handler {
  public:
   void start(Call& call) override {
+    spread_.reset();
     const Limits& limits = call.service().settings.limits;
     read_native_request(call.parse_body(), call.service().models, limits, request_);
-    task_.start(request_, limits, [&call](std::size_t bytes) { call.reserve(bytes); });
+    task_.start(
+        request_, limits, [&call](std::size_t bytes) { call.reserve(bytes); }, call.pieces_ahead());
     is_encoded_ = false;
   }
 
@@ -26,10 +30,37 @@ class TokenizeHandler final : public Handler {
       if (makes_windows && call.is_inline()) return false;
       if (!task_.run(slice)) return false;
       is_encoded_ = true;
-      writer_.start(request_, task_.result());
+      start_answer(call);
       call.reserve();  // This is the last chance to refuse.
       if (call.needs_worker_for(task_.result().total_length())) return false;
     }
+    if (!spread_) return write_alone(call, slice);
+    return !call.is_inline() && write_spread(call, slice);
+  }
+
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept override {
+    return task_.allocated_bytes() + (spread_ ? spread_->allocated_bytes() : 0);
+  }
+
+ private:
+  void start_answer(const Call& call) {
+    // One thread sends them all, and a few writers keep up with it.
+    constexpr std::size_t kMostPartsAhead = 4;
+    writer_.start(request_, task_.result());
+    // Spreading sends parts, so it is for answers that would come in parts anyway.
+    if (writer_.least_bytes() < 2 * Call::kPartBytes) return;
+    if (const std::size_t parts = std::min(call.pieces_ahead(), kMostPartsAhead); parts > 0) {
+      spread_ = std::make_unique<SpreadAnswer>(writer_, Call::kPartBytes, parts);
+    }
+  }
+
+  bool write_spread(Call& call, Slice& slice) {
+    const SpreadAnswer::Progress progress = spread_->advance(call.response().body, slice);
+    if (progress == SpreadAnswer::Progress::kPart) call.end_part();
+    return progress == SpreadAnswer::Progress::kLastPart;
+  }
+
+  bool write_alone(Call& call, const Slice& slice) {
     Output& out = call.response().body;
     // Under overload most calls are new, and growing their buffer bit by bit copies it many times.
     if (out.empty()) out.room(std::min(likely_answer_bytes(), Call::kPartBytes));
@@ -39,11 +70,6 @@ class TokenizeHandler final : public Handler {
     return true;
   }
 
-  [[nodiscard]] std::size_t allocated_bytes() const noexcept override {
-    return task_.allocated_bytes();
-  }
-
- private:
   [[nodiscard]] std::size_t likely_answer_bytes() const noexcept {
     const bool has_offsets = request_.options.return_offsets_mapping.value_or(false);
     return task_.result().total_length() * (has_offsets ? 28 : 12);
@@ -52,6 +78,7 @@ class TokenizeHandler final : public Handler {
   EncodeRequest request_;
   EncodeTask task_;
   AnswerWriter writer_;
+  std::unique_ptr<SpreadAnswer> spread_;
   bool is_encoded_ = false;
 };
 

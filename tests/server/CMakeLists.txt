@@ -6,5 +6,6 @@ tokserve_test(server_tests
     lifecycle_test.cpp
     overload_test.cpp
     routes_test.cpp
+    spreading_test.cpp
     tokenize_test.cpp
   LIBRARIES tokserve_serving_support)
