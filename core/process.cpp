@@ -2,9 +2,11 @@
 
 #include <malloc.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <cstdint>
 #include <ctime>
 #include <fstream>
 
@@ -25,6 +27,15 @@ void return_free_memory() noexcept {
 #ifdef __GLIBC__
   malloc_trim(0);
 #endif
+}
+
+void prefer_huge_pages(void* block) noexcept {
+  const std::size_t size = malloc_usable_size(block);
+  if (size < 4 * kMiB) return;
+  // From the start of its first page, or the mapping would split and realloc() have to copy it.
+  const std::size_t lead =
+      reinterpret_cast<std::uintptr_t>(block) % static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  madvise(static_cast<char*>(block) - lead, lead + size, MADV_HUGEPAGE);
 }
 
 std::size_t raise_descriptor_limit() noexcept {

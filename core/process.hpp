@@ -9,6 +9,9 @@ namespace tokserve {
 void configure_allocator() noexcept;
 // Gives the system the memory that has been freed.
 void return_free_memory() noexcept;
+// For a block from malloc() that is about to be filled: faulting it in 4 KiB at a time takes longer
+// than filling it. It leaves a small block alone.
+void prefer_huge_pages(void* block) noexcept;
 
 // Raises the limit on open files as far as allowed, and returns it.
 std::size_t raise_descriptor_limit() noexcept;

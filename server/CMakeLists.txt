@@ -17,7 +17,9 @@ add_library(tokserve_server
   http/request_reader.cpp
   http/response_framer.cpp
   json/fields.cpp
+  json/long_strings.cpp
   json/reader.cpp
+  json/unescape.cpp
   json/writer.cpp
   load_models.cpp
   log.cpp

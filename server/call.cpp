@@ -84,9 +84,8 @@ void Call::fail(const Failure& failure) {
 const Route& Call::route() const noexcept { return all_routes()[route_]; }
 
 JsonValue Call::parse_body() {
-  const std::string_view body = request_->body;
-  if (body.size() > MemoryBudget::kSmallRequestBytes) reserve(JsonParser::bytes_needed_for(body));
-  return json_.parse_object(body);
+  return json_.parse_body(request_->body, service_.settings.kernel,
+                          [this](std::size_t bytes) { reserve(bytes); });
 }
 
 void Call::reserve(std::size_t more_bytes) {

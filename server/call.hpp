@@ -55,7 +55,8 @@ class Call final : public Job {
   [[nodiscard]] const http::Request& request() const noexcept { return *request_; }
   [[nodiscard]] http::Response& response() noexcept { return response_; }
 
-  // Throws InputError, or as reserve() does. The value lasts as long as the request.
+  // Once only, since it writes over the body. Throws InputError, or as reserve() does. The value
+  // lasts as long as the request.
   [[nodiscard]] JsonValue parse_body();
   // Charges the budget for what the call holds and is about to allocate. Slow growth needs no
   // asking, since it is charged after each slice. Throws Overloaded or TooLarge.

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -41,7 +42,7 @@ struct Request {
   bool keep_alive = false;
   bool expects_continue = false;
   std::optional<std::size_t> content_length;  // Absent if the body comes in chunks.
-  std::string_view body;                      // kBodyPadding bytes after it are readable.
+  std::span<char> body;                       // kBodyPadding bytes after it are readable.
 
   // Still percent-encoded, without the query.
   [[nodiscard]] std::string_view path() const noexcept;

@@ -9,6 +9,8 @@
 #include <memory>
 #include <optional>
 
+#include "core/process.hpp"
+
 namespace tokserve::http {
 namespace {
 
@@ -18,6 +20,8 @@ namespace beast = boost::beast;
 constexpr std::size_t kInputBytes = 4 * kKiB;
 // The most that one connection reads before the others get a turn.
 constexpr std::size_t kLargestRead = 256 * kKiB;
+// By then a request's charge covers the huge page that its next byte may take.
+constexpr std::size_t kBytesBeforeWholeBody = 512 * kKiB;
 
 [[noreturn]] void refuse_large_head(const Limits& limits) {
   throw ProtocolError(Status::kHeadersTooLarge,
@@ -116,6 +120,7 @@ RequestReader::~RequestReader() = default;
 std::span<char> RequestReader::space() {
   if (is_filling_body_) {
     // It grows as bytes come, so that a length which is only claimed takes no memory.
+    if (body_.size() >= kBytesBeforeWholeBody) allocate_whole_body();
     const std::size_t size = std::min(body_bytes_left_, kLargestRead);
     return {body_.room(size + Request::kBodyPadding), size};
   }
@@ -128,6 +133,13 @@ std::span<char> RequestReader::space() {
   std::size_t size = kept.size() < kInputBytes ? kInputBytes - kept.size() : kInputBytes;
   if (body_.size() > kInputBytes || body_bytes_left_ > kInputBytes) size = 8 * kInputBytes;
   return {input_.room(size + Request::kBodyPadding), size};
+}
+
+void RequestReader::allocate_whole_body() {
+  const std::size_t rest = body_bytes_left_ + Request::kBodyPadding;
+  if (body_.allocated_bytes() >= body_.size() + rest) return;
+  body_.room(rest);
+  prefer_huge_pages(body_.data());
 }
 
 void RequestReader::received(std::size_t bytes) noexcept {
@@ -179,12 +191,10 @@ bool RequestReader::read_body() {
     const bool is_all_here = here.size() == body_bytes_left_;
     if (!is_all_here && body_bytes_left_ <= kInputBytes) return false;
 
+    if (is_all_here) request_.body = {input_.data() + read_, here.size()};
     read_ += here.size();
     body_bytes_left_ -= here.size();
-    if (is_all_here) {
-      request_.body = here;
-      return true;
-    }
+    if (is_all_here) return true;
     body_.room(here.size() + std::min(body_bytes_left_, kLargestRead) + Request::kBodyPadding);
     body_.append({here.data(), here.size()});
     is_filling_body_ = true;

@@ -62,6 +62,7 @@ class RequestReader {
     return {input_.data() + read_, input_.size() - read_};
   }
   [[nodiscard]] bool read_chunks();
+  void allocate_whole_body();
   void finish_body();
 
   const Limits& limits_;

@@ -6,20 +6,41 @@
 #include <bit>
 #include <new>
 
+#include "server/json/long_strings.hpp"
+#include "server/json/unescape.hpp"
 #include "tokenizers/errors.hpp"
 
 namespace tokserve {
-namespace {
 
 namespace dom = simdjson::dom;
 
+// Converts between a JsonValue and what it hides.
+struct ParsedValue {
+  static dom::element unwrap(JsonValue value) noexcept {
+    return std::bit_cast<dom::element>(value.element_);
+  }
+  static JsonValue wrap(dom::element element, const LongStrings* long_strings) noexcept {
+    JsonValue value;
+    value.element_ = std::bit_cast<decltype(value.element_)>(element);
+    value.long_strings_ = long_strings;
+    return value;
+  }
+};
+
+namespace {
+
 static_assert(JsonParser::kPadding >= simdjson::SIMDJSON_PADDING);
+static_assert(JsonParser::kPadding == LongStrings::kPadding);
 
 // An index entry and two tape words in the parser, and a view or an id in the request.
 constexpr std::size_t kBytesPerValue = 40;
 
-dom::element unwrap(JsonValue value) noexcept { return std::bit_cast<dom::element>(value); }
-JsonValue wrap(dom::element element) noexcept { return std::bit_cast<JsonValue>(element); }
+// Below this, a second pass over the body costs more than decoding in place saves.
+constexpr std::size_t kLeastBytesInPlace = 512;
+constexpr std::size_t kMostBytesUnannounced = std::size_t{256} << 10U;
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+dom::element unwrap(JsonValue value) noexcept { return ParsedValue::unwrap(value); }
 
 template <typename T>
 std::optional<T> get(JsonValue value) noexcept {
@@ -32,11 +53,9 @@ std::string explain(simdjson::error_code error) {
   switch (error) {
     case simdjson::EMPTY: return "the body is empty; it must be a JSON object";
     case simdjson::UTF8_ERROR: return "the body is not valid UTF-8";
-    case simdjson::STRING_ERROR:
-      return "the body is not valid JSON: a string has a bad escape or a lone surrogate";
-    case simdjson::UNESCAPED_CHARS:
-      return "the body is not valid JSON: a string has a control character that is not escaped";
-    case simdjson::UNCLOSED_STRING: return "the body is not valid JSON: a string is not closed";
+    case simdjson::STRING_ERROR: return kBadEscape;
+    case simdjson::UNESCAPED_CHARS: return kUnescapedControl;
+    case simdjson::UNCLOSED_STRING: return kUnclosedString;
     case simdjson::NUMBER_ERROR:
       return "the body is not valid JSON: a number is malformed or out of range";
     case simdjson::DEPTH_ERROR:
@@ -44,6 +63,17 @@ std::string explain(simdjson::error_code error) {
     case simdjson::CAPACITY: return "the body is too large to parse";
     default: return "the body is not valid JSON: something is missing, misplaced or left over";
   }
+}
+
+// About how much memory parsing takes, with a little for each value that is then kept.
+std::size_t bytes_needed_for(std::string_view json) noexcept {
+  // Counting commas within strings too errs on the safe side, and takes no parsing. Text that is
+  // all commas is bounded by what the densest document, "0,0,0", can take.
+  std::size_t commas = 0;
+  for (std::size_t at = json.find(','); at != std::string_view::npos; at = json.find(',', at + 2)) {
+    ++commas;
+  }
+  return json.size() + commas * kBytesPerValue;
 }
 
 }  // namespace
@@ -59,7 +89,8 @@ std::optional<std::uint64_t> JsonValue::whole_number() const noexcept {
 }
 
 std::optional<std::string_view> JsonValue::string() const noexcept {
-  return get<std::string_view>(*this);
+  const auto parsed = get<std::string_view>(*this);
+  return parsed ? std::optional(long_strings_->resolve(*parsed)) : std::nullopt;
 }
 
 std::optional<std::size_t> JsonValue::size() const noexcept {
@@ -70,14 +101,15 @@ std::optional<std::size_t> JsonValue::size() const noexcept {
 std::optional<JsonValue> JsonValue::element(std::size_t index) const noexcept {
   dom::element found;
   if (unwrap(*this).at(index).get(found) != simdjson::SUCCESS) return std::nullopt;
-  return wrap(found);
+  return ParsedValue::wrap(found, long_strings_);
 }
 
 std::optional<JsonValue> JsonValue::member(std::string_view key) const noexcept {
   std::optional<JsonValue> found;
   if (const auto object = get<dom::object>(*this)) {
     for (const dom::key_value_pair field : *object) {
-      if (field.key == key && !field.value.is_null()) found = wrap(field.value);
+      if (long_strings_->resolve(field.key) == key && !field.value.is_null())
+        found = ParsedValue::wrap(field.value, long_strings_);
     }
   }
   return found;
@@ -94,17 +126,19 @@ std::string JsonValue::description() const {
 }
 
 void JsonValue::visit_elements(const std::function<void(JsonValue)>& visit) const {
-  for (const dom::element child : dom::array(unwrap(*this))) visit(wrap(child));
+  for (const dom::element child : dom::array(unwrap(*this)))
+    visit(ParsedValue::wrap(child, long_strings_));
 }
 
 void JsonValue::visit_members(const std::function<void(std::string_view, JsonValue)>& visit) const {
   for (const dom::key_value_pair field : dom::object(unwrap(*this))) {
-    visit(field.key, wrap(field.value));
+    visit(long_strings_->resolve(field.key), ParsedValue::wrap(field.value, long_strings_));
   }
 }
 
 struct JsonParser::State {
   dom::parser parser;
+  LongStrings long_strings;
 };
 
 JsonParser::JsonParser() : state_(std::make_unique<State>()) {
@@ -115,7 +149,23 @@ JsonParser::JsonParser() : state_(std::make_unique<State>()) {
 JsonParser::~JsonParser() = default;
 
 JsonValue JsonParser::parse_object(std::string_view json) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  state_->long_strings.clear();
+  return parse(json);
+}
+
+JsonValue JsonParser::parse_body(std::span<char> json, Kernel kernel,
+                                 const std::function<void(std::size_t)>& reserve) {
+  std::string_view rest(json.data(), json.size());
+  state_->long_strings.clear();
+  if (kernel == Kernel::kAvx2 && json.size() >= kLeastBytesInPlace) {
+    if (!simdjson::validate_utf8(rest)) throw InputError(explain(simdjson::UTF8_ERROR));
+    rest = state_->long_strings.take_from(json);
+  }
+  if (json.size() > kMostBytesUnannounced) reserve(bytes_needed_for(rest));
+  return parse(rest);
+}
+
+JsonValue JsonParser::parse(std::string_view json) {
   if (json.starts_with(kByteOrderMark)) json.remove_prefix(kByteOrderMark.size());
   if (json.empty()) throw InputError(explain(simdjson::EMPTY));
 
@@ -128,20 +178,15 @@ JsonValue JsonParser::parse_object(std::string_view json) {
 
   if (error == simdjson::MEMALLOC) throw std::bad_alloc();
   if (error != simdjson::SUCCESS) throw InputError(explain(error));
+  const JsonValue value = ParsedValue::wrap(root, &state_->long_strings);
   if (!root.is_object()) {
-    throw InputError("the body must be a JSON object, not " + wrap(root).description());
+    throw InputError("the body must be a JSON object, not " + value.description());
   }
-  return wrap(root);
+  return value;
 }
 
-std::size_t JsonParser::bytes_needed_for(std::string_view json) noexcept {
-  // Counting commas within strings too errs on the safe side, and takes no parsing. Text that is
-  // all commas is bounded by what the densest document, "0,0,0", can take.
-  std::size_t commas = 0;
-  for (std::size_t at = json.find(','); at != std::string_view::npos; at = json.find(',', at + 2)) {
-    ++commas;
-  }
-  return json.size() + commas * kBytesPerValue;
+std::size_t JsonParser::allocated_bytes() const noexcept {
+  return most_bytes_ + state_->long_strings.allocated_bytes();
 }
 
 }  // namespace tokserve

@@ -6,10 +6,15 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
+#include "tokenizers/simd/kernel.hpp"
+
 namespace tokserve {
+
+class LongStrings;
 
 // A view of a parsed value. It and its strings, which are valid UTF-8, last until their parser
 // parses again.
@@ -44,11 +49,14 @@ class JsonValue {
   [[nodiscard]] std::string description() const;
 
  private:
+  friend struct ParsedValue;
+
   void visit_elements(const std::function<void(JsonValue)>& visit) const;
   void visit_members(const std::function<void(std::string_view, JsonValue)>& visit) const;
 
   // The bytes of a simdjson::dom::element, whose header takes seconds to compile.
-  [[maybe_unused]] std::array<std::uintptr_t, 2> element_{};
+  std::array<std::uintptr_t, 2> element_{};
+  const LongStrings* long_strings_ = nullptr;
 };
 
 // Parses one document after another, reusing its memory.
@@ -64,12 +72,17 @@ class JsonParser {
   // unless it is a JSON object.
   [[nodiscard]] JsonValue parse_object(std::string_view json);
 
-  // About how much memory parsing takes, with a little for each value that is then kept.
-  [[nodiscard]] static std::size_t bytes_needed_for(std::string_view json) noexcept;
-  [[nodiscard]] std::size_t allocated_bytes() const noexcept { return most_bytes_; }
+  // The same for a request's body. With AVX2, it decodes long strings in place, so their values
+  // point into `json`. For a large body, it first tells `reserve` about how much memory it needs.
+  [[nodiscard]] JsonValue parse_body(std::span<char> json, Kernel kernel,
+                                     const std::function<void(std::size_t)>& reserve);
+
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept;
 
  private:
   struct State;
+
+  [[nodiscard]] JsonValue parse(std::string_view json);
 
   std::unique_ptr<State> state_;
   std::size_t most_bytes_ = 0;

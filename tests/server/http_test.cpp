@@ -39,7 +39,7 @@ TEST_CASE("requests read the same however their bytes are split", "[http]") {
     feed_until(&http::RequestReader::begin);
     feed_until(&http::RequestReader::read_head);
     feed_until(&http::RequestReader::read_body);
-    CHECK(reader.request().body == body);
+    CHECK(std::string(reader.request().body.begin(), reader.request().body.end()) == body);
     CHECK_FALSE(reader.request().header("late"));
     reader.drop_body();
   }

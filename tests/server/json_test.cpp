@@ -1,5 +1,8 @@
+#include <algorithm>
+#include <array>
 #include <catch2/catch.hpp>
 #include <cstdint>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -8,6 +11,7 @@
 #include "server/native/answer_writer.hpp"
 #include "server/native/request.hpp"
 #include "tests/serving_support/tiny_model.hpp"
+#include "tokenizers/errors.hpp"
 
 namespace tokserve {
 namespace {
@@ -17,14 +21,83 @@ JsonValue parse(JsonParser& parser, const std::string& json) {
   return parser.parse_object({padded.data(), json.size()});
 }
 
-TEST_CASE("the table writes numbers as std::to_string does", "[json]") {
-  std::vector<std::uint32_t> numbers = {1'000'000, 1'000'001, 999'999'999, 4'294'967'295};
-  for (std::uint32_t number = 0; number < 400'000; ++number) numbers.push_back(number);
+// Every key and value, in order.
+std::string outline(JsonValue value) {
+  std::string all;
+  if (value.is_list()) value.for_each_element([&](JsonValue child) { all += outline(child); });
+  if (value.is_object()) {
+    value.for_each_member(
+        [&](std::string_view key, JsonValue child) { (all += key) += outline(child); });
+  }
+  return '(' + value.description() + all + std::string(value.string().value_or("")) + ')';
+}
+
+template <typename Parse>
+std::string outline_or_error(const Parse& parse) {
+  try {
+    return outline(parse());
+  } catch (const InputError&) {
+    return "error";
+  }
+}
+
+// Of any size around that of a long string, and now and then far more.
+std::string random_string(std::mt19937& random) {
+  static constexpr auto kParts = std::to_array<std::string_view>(
+      {"a",     "n",     "u",     "7",         " ",         "word ",     "é",
+       "😀",    "\x7f",  R"(\n)", R"(\t)",     R"(\r)",     R"(\")",     R"(\\)",
+       R"(\/)", R"(\b)", R"(\f)", R"(\u0000)", R"(\u00e9)", R"(\uFFFF)", R"(\uD83d\ude00)"});
+  const std::size_t size = random() % (random() % 4 == 0 ? 600 : 90);
+  const std::size_t kinds = 1 + random() % kParts.size();
+  std::string text;
+  while (text.size() < size) text += kParts[random() % kinds];
+  return '"' + text + '"';
+}
+
+TEST_CASE("a body that is decoded in place reads as simdjson reads it, or fails too", "[json]") {
+  constexpr auto kFaults = std::to_array<std::string_view>(
+      {"\"", "\\", "\n", "\x1f", "\xC3", R"(\x)", R"(\u12)", R"(\ud800)", R"(\udc00)",
+       R"(\ud800\u0041)", R"(\udc00\udc00)"});
+  std::mt19937 random(1);
+  JsonParser plain;
+  JsonParser in_place;
+  std::size_t errors = 0;
+  for (int n = 0; n < 4000; ++n) {
+    std::string json = '{' + random_string(random) + ":[";
+    if (n % 50 == 0) json += test::repeated(R"("w",)", 300);
+    while (json.size() < 600) json += random_string(random) + (random() % 5 == 0 ? ",1," : ",");
+    json += R"(null],"text":)" + random_string(random) + '}';
+    if (n % 3 == 1) json.insert(random() % json.size(), kFaults[random() % kFaults.size()]);
+    if (n % 9 == 2) json.resize(json.size() - random() % 80);
+    CAPTURE(json);
+
+    const std::string expected = outline_or_error([&] { return parse(plain, json); });
+    std::string body = json + std::string(JsonParser::kPadding, "\"\\n}"[random() % 4]);
+    const std::string padding = body.substr(json.size());
+    REQUIRE(outline_or_error([&] {
+              return in_place.parse_body({body.data(), json.size()}, best_kernel(), {});
+            }) == expected);
+    REQUIRE(body.ends_with(padding));  // The next request may be there.
+    errors += expected == "error" ? 1 : 0;
+  }
+  CHECK(errors > 1000);
+  CHECK(errors < 2000);
+}
+
+TEST_CASE("numbers are written as std::to_string does, in lists of any length", "[json]") {
+  std::vector<std::uint32_t> numbers;
+  for (std::uint32_t number = 0; number < 400'000; ++number) {
+    numbers.insert(numbers.end(), {number, number >> number % 19});
+  }
+  numbers.insert(numbers.end(), {1'000'000, 1'000'001, 999'999'999, 4'294'967'295});
   std::string expected;
   for (const std::uint32_t number : numbers) expected += std::to_string(number) + ',';
 
   Output out;
-  append_numbers(out, numbers);
+  const std::size_t length = GENERATE(1, 3, 8, 21, 1'000'000);
+  for (std::size_t first = 0; first < numbers.size(); first += length) {
+    append_numbers(out, {&numbers[first], std::min(length, numbers.size() - first)});
+  }
   CHECK(bool(view(out) == expected));
 
   out.clear();
