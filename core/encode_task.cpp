@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "core/process.hpp"
 #include "core/spread_encoding.hpp"
 #include "tokenizers/errors.hpp"
 
@@ -22,6 +23,10 @@ void EncodeTask::start(const EncodeRequest& request, const Limits& limits, Scrat
   request_ = &request;
   plan_ = plan_encoding(request.options, *request.model, limits);
   encoder_.start(request.model->tokenizer(), request.input, plan_.options, std::move(guard));
+  if (text_bytes_ >= 4 * kMiB && plan_.truncation.strategy == Truncation::Strategy::kNone) {
+    constexpr std::size_t kLikelyBytesPerToken = 4;
+    prefer_huge_pages(encoder_.reserve_ids(text_bytes_ / kLikelyBytesPerToken));
+  }
   if (pieces_ahead > 0 && text_bytes_ >= 2 * SpreadEncoding::kPieceBytes) {
     spread_ = std::make_unique<SpreadEncoding>(*request.model, request.input, plan_, pieces_ahead);
   }

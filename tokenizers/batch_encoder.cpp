@@ -105,6 +105,11 @@ void BatchEncoder::start(const Tokenizer& tokenizer, const BatchInput& input,
   progress_->rows.start(tokenizer, options, result_);
 }
 
+void* BatchEncoder::reserve_ids(std::size_t count) {
+  result_.tokens_.ids.room(count);
+  return result_.tokens_.ids.data();
+}
+
 bool BatchEncoder::step(const StepResources& resources, std::size_t bytes, BatchPiece* piece) {
   Progress& progress = *progress_;
   const EncodeContext context = step_context(result_.tokenizer_->pipeline(), progress.options,

@@ -64,6 +64,9 @@ class BatchEncoder {
   void start(const Tokenizer& tokenizer, const BatchInput& input, const EncodeOptions& options,
              ScratchGuard guard = {});
 
+  // Makes room for so many ids at once, and returns the block from malloc() that will hold them.
+  void* reserve_ids(std::size_t count);
+
   // Encodes about `bytes` more of the text (more where it has no safe cut), and returns whether
   // the result is complete. Throws InputError, after which only start() may be called.
   // Given the batch's next complete piece, it adopts those tokens, and stops when they are used up.
