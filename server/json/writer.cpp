@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cstring>
 #include <limits>
@@ -30,6 +31,30 @@ class NumberTable {
     // The entry of 1xxxxx, less its first digit, is xxxxx with leading zeros.
     std::memcpy(out, numbers_[kLow + number % kLow].text.data() + 1, 6);
     return out + 6;
+  }
+
+  // The word cache pushes much of the table out of the processor's cache. Loading a group before
+  // storing any of it lets the misses overlap.
+  char* write(char* out, std::span<const std::uint32_t> numbers) const noexcept {
+    constexpr std::size_t kGroup = 8;
+    const Entry* const table = numbers_.data();
+    for (; numbers.size() >= kGroup; numbers = numbers.subspan(kGroup)) {
+      std::uint32_t all_bits = 0;
+      for (std::size_t i = 0; i < kGroup; ++i) all_bits |= numbers[i];
+      if (all_bits >= kSize) break;
+      std::array<std::uint64_t, kGroup> group{};
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < kGroup; ++i) {
+        group[i] = std::bit_cast<std::uint64_t>(table[numbers[i]]);
+      }
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < kGroup; ++i) {
+        std::memcpy(out, &group[i], sizeof(Entry));
+        out += std::bit_cast<Entry>(group[i]).size;
+      }
+    }
+    for (const std::uint32_t number : numbers) out = write(out, number);
+    return out;
   }
 
  private:
@@ -105,10 +130,7 @@ void append_number(Output& out, std::uint64_t number) {
 }
 
 void append_numbers(Output& out, std::span<const std::uint32_t> numbers) {
-  const NumberTable& table = NumberTable::shared();
-  char* end = out.room(numbers.size() * NumberTable::kRoom);
-  for (const std::uint32_t number : numbers) end = table.write(end, number);
-  out.set_end(end);
+  out.set_end(NumberTable::shared().write(out.room(numbers.size() * NumberTable::kRoom), numbers));
 }
 
 void append_offsets(Output& out, std::span<const Offset> offsets) {
@@ -125,7 +147,17 @@ void append_offsets(Output& out, std::span<const Offset> offsets) {
 
 void repeat_last(Output& out, std::size_t size, std::size_t count) {
   const std::size_t total = size * count;
-  char* begin = out.room(total - size) - size;
+  constexpr std::size_t kStore = 32;
+  char* begin = out.room(total - size + kStore) - size;
+  if (size == 2) {
+    // Masks and type ids. Doubling would take a call for each copy, which waits for the one before.
+    std::uint16_t element = 0;
+    std::memcpy(&element, begin, sizeof element);
+    std::array<std::uint16_t, kStore / 2> copies{};
+    copies.fill(element);
+    for (std::size_t at = 0; at < total; at += kStore) std::memcpy(begin + at, &copies, kStore);
+    return out.set_end(begin + total);
+  }
   for (std::size_t filled = size; filled < total; filled *= 2) {
     std::memcpy(begin + filled, begin, std::min(filled, total - filled));
   }
