@@ -239,6 +239,11 @@ bool Connection::after_sending() {
     enter(State::kSkipping, limits_.body_timeout);
   } else {
     enter(State::kIdle, limits_.idle_timeout);
+    // Asio tries each read at once, and right after an answer that is a system call for nothing.
+    // On a busy thread, the next request has often come by the time that the others have had a
+    // turn.
+    asio::post(thread_.executor(), [self = shared_from_this()] { self->advance(); });
+    return false;
   }
   return true;
 }
