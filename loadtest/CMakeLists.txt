@@ -14,6 +14,9 @@ target_link_libraries(tokserve_loadtest PRIVATE Boost::headers)
 add_executable(tokserve-load generator/main.cpp)
 target_link_libraries(tokserve-load PRIVATE tokserve_loadtest CLI11::CLI11)
 
+add_executable(tokserve-bare bare_server.cpp)
+target_link_libraries(tokserve-bare PRIVATE Boost::headers)
+
 add_executable(tokserve-bench bench/main.cpp bench/measure.cpp)
 target_link_libraries(tokserve-bench PRIVATE
   tokserve_core tokserve_loadtest CLI11::CLI11 simdjson::simdjson ZLIB::ZLIB)

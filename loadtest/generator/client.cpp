@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <boost/beast/http/basic_parser.hpp>
 #include <charconv>
 #include <system_error>
@@ -20,7 +21,7 @@ namespace http = boost::beast::http;
 // to spend less on a request than the server does.
 class Client::AnswerChecker final : public http::basic_parser<false> {
  public:
-  explicit AnswerChecker(Exchange& exchange) : exchange_(exchange) {
+  AnswerChecker(Exchange& exchange, bool skims) : exchange_(exchange), skims_(skims) {
     eager(true);
     body_limit(boost::none);
   }
@@ -41,6 +42,9 @@ class Client::AnswerChecker final : public http::basic_parser<false> {
   [[nodiscard]] std::chrono::seconds retry_after() const noexcept {
     return std::chrono::seconds{retry_after_.value_or(0)};
   }
+
+  // How many of the next bytes may be given to it without their content.
+  [[nodiscard]] std::size_t unwanted_bytes() const noexcept { return skims_ ? chunk_left_ : 0; }
 
  private:
   using Text = boost::beast::string_view;
@@ -66,8 +70,11 @@ class Client::AnswerChecker final : public http::basic_parser<false> {
     }
     return part.size();
   }
-  std::size_t on_chunk_body_impl(std::uint64_t /*left*/, Text part, Error& error) override {
-    return on_body_impl(part, error);
+  std::size_t on_chunk_body_impl(std::uint64_t left, Text part, Error& error) override {
+    if (!skims_) return on_body_impl(part, error);
+    chunk_left_ = left - part.size();
+    compared_ += part.size();
+    return part.size();
   }
 
   void on_request_impl(http::verb /*method*/, Text /*name*/, Text /*target*/, int /*version*/,
@@ -80,6 +87,8 @@ class Client::AnswerChecker final : public http::basic_parser<false> {
   void on_finish_impl(Error& /*error*/) override {}
 
   Exchange& exchange_;
+  bool skims_;
+  std::size_t chunk_left_ = 0;
   Answer answer_;
   std::optional<unsigned> retry_after_;
   std::size_t compared_ = 0;
@@ -90,9 +99,9 @@ Client::Client(int epoll, std::uint16_t port) : epoll_(epoll), port_(port) {}
 
 Client::~Client() { disconnect(); }
 
-std::optional<Outcome> Client::start(Exchange& exchange) {
+std::optional<Outcome> Client::start(Exchange& exchange, bool skims) {
   if (socket_ < 0 && !connect_to_server()) return Outcome::kRefused;
-  checker_ = std::make_unique<AnswerChecker>(exchange);
+  checker_ = std::make_unique<AnswerChecker>(exchange, skims && exchange.expected);
   busy_ = true;
   unsent_ = exchange.request;
   send_more();
@@ -108,7 +117,10 @@ std::optional<Outcome> Client::on_events(std::uint32_t events, std::span<char> s
   send_more();
   if ((events & EPOLLIN) == 0 && !closing) return std::nullopt;
   while (true) {
-    const ssize_t size = recv(socket_, scratch.data(), scratch.size(), MSG_DONTWAIT);
+    const std::size_t unwanted = std::min(checker_->unwanted_bytes(), scratch.size());
+    const std::size_t most = unwanted > 0 ? unwanted : scratch.size();
+    const int flags = MSG_DONTWAIT | (unwanted > 0 ? MSG_TRUNC : 0);
+    const ssize_t size = recv(socket_, scratch.data(), most, flags);
     if (size < 0 && errno == EAGAIN) return std::nullopt;
     if (size <= 0) return on_closed(/*was_reset=*/size < 0);
     if (const auto outcome = take({scratch.data(), static_cast<std::size_t>(size)})) {
@@ -120,7 +132,7 @@ std::optional<Outcome> Client::on_events(std::uint32_t events, std::span<char> s
       return outcome;
     }
     // A short read has emptied the socket, which saves the call that would say so.
-    if (static_cast<std::size_t>(size) < scratch.size() && !closing) return std::nullopt;
+    if (static_cast<std::size_t>(size) < most && !closing) return std::nullopt;
   }
 }
 

@@ -32,8 +32,9 @@ class Client {
   ~Client();
 
   // These give the outcome once it is known; the client is then free again. The exchange must
-  // last until then. If it expects nothing yet, it learns its answer.
-  std::optional<Outcome> start(Exchange& exchange);
+  // last until then. If it expects nothing yet, it learns its answer. With `skims`, chunks are
+  // counted and never copied out of the kernel.
+  std::optional<Outcome> start(Exchange& exchange, bool skims);
   std::optional<Outcome> on_events(std::uint32_t events, std::span<char> scratch);
 
   // After kShed.

@@ -90,11 +90,11 @@ class LoadRun {
   }
 
   void send(Slot& slot) {
-    if (const auto outcome = slot.start(*slot.exchange)) record(slot, *outcome);
+    if (const auto outcome = slot.start(*slot.exchange, plan_.skim)) record(slot, *outcome);
   }
 
   void receive() {
-    int wait_ms = kLongestWaitMs;
+    int wait_ms = plan_.spin ? 0 : kLongestWaitMs;
     if (plan_.rate > 0 && !free_.empty() && has_more_to_send()) {
       // epoll_wait() counts in milliseconds, which is too coarse to keep a rate by.
       const double seconds = std::clamp(next_planned_time() - now(), 0.0, kLongestWaitMs / 1e3);

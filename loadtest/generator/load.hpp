@@ -18,6 +18,8 @@ struct LoadPlan {
   double seconds = 10;
   double rate = 0;      // Requests a second. With 0, a connection sends as soon as it is free.
   bool retry = false;   // Sends a shed request again after its Retry-After.
+  bool spin = false;    // Never sleeps while it waits for answers.
+  bool skim = false;    // Checks only the length of an answer in chunks.
   double timeout = 60;  // Seconds without any final outcome, after which open requests are lost.
 };
 

@@ -88,6 +88,8 @@ int main(int argc, char** argv) {
   app.add_option("--rate", plan.rate, "Requests a second; 0 is a closed loop")
       ->check(CLI::NonNegativeNumber);
   app.add_flag("--retry", plan.retry, "After a 503, wait as told and send the request again");
+  app.add_flag("--spin", plan.spin, "Never sleep, so that the server need not wake this process");
+  app.add_flag("--skim", plan.skim, "Check only the length of an answer that comes in chunks");
   app.add_option("--timeout", plan.timeout, "Give up after this many seconds without progress");
   app.add_option("--save-answers", files.save_answers,
                  "Only ask each request alone, and save that");

@@ -20,5 +20,8 @@ def two_cores() -> tuple[int, int]:
     return cores[0], cores[-1]
 
 
-def pinned(command: list[str], core: int | None) -> list[str]:
-    return command if core is None else ["taskset", "--cpu-list", str(core), *command]
+def pinned(command: list[str], core: int | tuple[int, ...] | None) -> list[str]:
+    if core is None:
+        return command
+    cores = core if isinstance(core, tuple) else (core,)
+    return ["taskset", "--cpu-list", ",".join(map(str, cores)), *command]

@@ -4,9 +4,10 @@ import json
 import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from loadtest.harness import BUILD, Failure, pinned
@@ -73,19 +74,24 @@ class Workload:
         scratch: Path,
         *,
         with_refusals: bool = False,
+        answered_by: AbstractContextManager[Server] | None = None,
     ) -> None:
         folder = Path(tempfile.mkdtemp(dir=scratch))
         self._answers = folder / "answers"
         self._command = [str(BUILD / "tokserve-load"), f"--requests={folder / 'requests'}"]
         lines = [r if isinstance(r, str) else json.dumps(r, ensure_ascii=False) for r in requests]
         (folder / "requests").write_text("\n".join(lines), encoding="utf-8")
-        with tokserve(models) as server:
+        with answered_by or tokserve(models) as server:
             command = [*self._command, f"--port={server.port}", f"--save-answers={self._answers}"]
             if subprocess.run(command).returncode:
                 raise Failure("could not learn the right answers")
         refusals = list(self._refusals())
         if len(refusals) > (len(lines) / 2 if with_refusals else 0):
             raise Failure(f"{len(refusals)} of {len(lines)} requests are refused: {refusals[0]}")
+
+    def mean_answer_bytes(self) -> int:
+        with self._answers.open("rb") as file:
+            return round(fmean(int(line.split()[1]) for line in file))
 
     def _refusals(self) -> Iterator[str]:
         with self._answers.open("rb") as file:

@@ -41,6 +41,11 @@ class Server:
     def peak_bytes(self) -> int:
         return self._status_bytes("VmHWM:")
 
+    def cpu_seconds(self) -> float:
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+        user, system = fields[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
     def descriptors(self) -> int:
         return len(os.listdir(f"/proc/{self.process.pid}/fd"))
 
@@ -95,11 +100,16 @@ def running(command_for: Callable[[int], list[str]], good_exits: set[int]) -> It
 
 
 def tokserve(
-    models: list[Model], *flags: str, core: int | None = None
+    models: list[Model], *flags: str, core: int | tuple[int, ...] | None = None
 ) -> AbstractContextManager[Server]:
     command = [str(BUILD / "tokserve"), "serve", "--host=127.0.0.1", *flags]
     command += [f"--model={model.name}={model.folder}" for model in models]
     return running(lambda port: pinned([*command, f"--port={port}"], core), {0})
+
+
+def bare(answer_bytes: int, core: int | None = None) -> AbstractContextManager[Server]:
+    program = str(BUILD / "tokserve-bare")
+    return running(lambda port: pinned([program, str(port), str(answer_bytes)], core), {-15})
 
 
 def baseline(model: Model, core: int) -> AbstractContextManager[Server]:
