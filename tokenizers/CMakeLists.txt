@@ -37,6 +37,7 @@ add_library(tokserve_tokenizers STATIC
   models/bpe.cpp
   models/bpe_cuts.cpp
   models/byte_bpe.cpp
+  models/live_merges.cpp
   models/merge_lanes.cpp
   models/merges.cpp
   models/pair_ranks.cpp
@@ -45,6 +46,7 @@ add_library(tokserve_tokenizers STATIC
   models/unigram.cpp
   models/unigram_lattice.cpp
   models/vocabulary.cpp
+  models/whole_characters.cpp
   models/word_models.cpp
   normalizers/bert.cpp
   normalizers/character_map.cpp

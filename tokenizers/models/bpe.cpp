@@ -90,6 +90,17 @@ class Bpe final : public TokenModel {
 
 ModelPtr make_bpe(BpeDefinition definition) { return std::make_unique<Bpe>(std::move(definition)); }
 
+bool merges_follow_the_text(const BpeDefinition& bpe) {
+  const ByteTokens byte_tokens(bpe.vocabulary, bpe.byte_fallback);
+  std::vector<bool> is_stand_in(kIdLimit + 1);
+  for (const TokenId id : byte_tokens.ids()) is_stand_in[id] = true;
+  if (bpe.unknown) is_stand_in[bpe.vocabulary.find(*bpe.unknown).value_or(kNoToken)] = true;
+  return bpe.vocabulary.is_one_to_one() &&
+         std::ranges::none_of(bpe.merges, [&](const Merge& merge) {
+           return is_stand_in[merge.left] || is_stand_in[merge.right];
+         });
+}
+
 CodePointMap<TokenId> ids_of_characters(const Vocabulary& vocabulary) {
   CodePointMap<TokenId> ids;
   ids.set(0, kCodePointLimit, kNoToken);

@@ -28,6 +28,9 @@ struct BpeDefinition {
 // It takes any definition. byte_bpe.hpp and spaced_bpe.hpp have faster ones for the usual kinds.
 [[nodiscard]] ModelPtr make_bpe(BpeDefinition definition);
 
+// Whether each token that merges stands for just the text that it is spelled as.
+[[nodiscard]] bool merges_follow_the_text(const BpeDefinition& bpe);
+
 // The tokens that are one character each. All other characters have kNoToken.
 [[nodiscard]] CodePointMap<TokenId> ids_of_characters(const Vocabulary& vocabulary);
 

@@ -8,27 +8,17 @@
 namespace tokserve {
 namespace {
 
-// Whether every character becomes a token that either is spelled as it is or never merges.
-bool merges_follow_the_text(const BpeDefinition& bpe) {
+bool drops_characters(const BpeDefinition& bpe) {
   const ByteTokens byte_tokens(bpe.vocabulary, bpe.byte_fallback);
-  if (!bpe.unknown && std::ranges::count(byte_tokens.ids(), kNoToken) > 0) return false;
-
-  std::vector<bool> is_stand_in(kIdLimit + 1);
-  for (const TokenId id : byte_tokens.ids()) is_stand_in[id] = true;
-  if (bpe.unknown) is_stand_in[bpe.vocabulary.find(*bpe.unknown).value_or(kNoToken)] = true;
-  bool shares_ids = false;
-  bpe.vocabulary.for_each([&](std::string_view token, TokenId id) {
-    shares_ids = shares_ids || bpe.vocabulary.token(id) != token;
-  });
-  return !shares_ids && std::ranges::none_of(bpe.merges, [&](const Merge& merge) {
-    return is_stand_in[merge.left] || is_stand_in[merge.right];
-  });
+  return !bpe.unknown && std::ranges::count(byte_tokens.ids(), kNoToken) > 0;
 }
 
 }  // namespace
 
 std::optional<BpeCuts> BpeCuts::find(const BpeDefinition& bpe, char32_t space_marker) {
-  if (bpe.has_affixes() || bpe.ignore_merges || !merges_follow_the_text(bpe)) return std::nullopt;
+  if (bpe.has_affixes() || bpe.ignore_merges || drops_characters(bpe) ||
+      !merges_follow_the_text(bpe))
+    return std::nullopt;
 
   // One side must be a known character, or unknown ones might fuse across the cut.
   const std::string marker = utf8::encode(space_marker);

@@ -1,8 +1,10 @@
 #include "tokenizers/models/byte_bpe.hpp"
 
 #include <array>
+#include <bitset>
 
-#include "tokenizers/models/merges.hpp"
+#include "tokenizers/models/live_merges.hpp"
+#include "tokenizers/models/whole_characters.hpp"
 #include "tokenizers/support/string_list.hpp"
 #include "tokenizers/unicode/byte_alphabet.hpp"
 
@@ -17,18 +19,50 @@ std::array<TokenId, 256> ids_of_bytes(const Vocabulary& vocabulary) {
   return ids;
 }
 
+// A few words, of which nearly every search finds none.
+class RareWords {
+ public:
+  void add(std::string_view word, TokenId id) {
+    words_.add(word, id);
+    may_hold_[sketch(word)] = true;
+  }
+  [[nodiscard]] std::optional<TokenId> find(std::string_view word) const noexcept {
+    return may_hold_[sketch(word)] ? words_.find(word) : std::nullopt;
+  }
+
+ private:
+  static constexpr unsigned kSketchBits = 15;
+
+  // Unlike a hash of all the bytes it has no loop to mispredict.
+  static std::size_t sketch(std::string_view word) noexcept {
+    const auto byte = [word](std::size_t i) -> std::uint64_t { return utf8::byte(word[i]); };
+    const std::size_t size = word.size();
+    const std::uint64_t parts =
+        size << 24U | byte(0) << 16U | byte(size / 2) << 8U | byte(size - 1);
+    return parts * 0x9E3779B97F4A7C15U >> (64 - kSketchBits);
+  }
+
+  Vocabulary words_;
+  std::bitset<std::size_t{1} << kSketchBits> may_hold_;
+};
+
 class ByteBpe final : public TokenModel {
  public:
   ByteBpe(BpeDefinition definition, Kernel kernel)
       : TokenModel(std::move(definition.vocabulary)),
-        ranks_(definition.merges),
-        bytes_(ids_of_bytes(vocabulary())),
+        byte_ids_(ids_of_bytes(vocabulary())),
+        merges_(vocabulary(), definition.merges, kernel,
+                [this](std::string_view token, Buffer<WordToken>& tokens) {
+                  if (std::string bytes; byte_alphabet::unspell(token, bytes)) split(bytes, tokens);
+                }),
+        byte_symbols_(symbols_of_bytes()),
         byte_pair_ranks_(1U << 16U),
-        kernel_(kernel) {
+        whole_characters_(vocabulary(), merges_, byte_symbols_) {
+    const PairRanks::View ranks = merges_.ranks().view();
     for (std::size_t pair = 0; pair < byte_pair_ranks_.size(); ++pair) {
-      byte_pair_ranks_[pair] = ranks_.view().rank(bytes_[pair >> 8U], bytes_[pair & 0xFFU]);
+      byte_pair_ranks_[pair] = ranks.rank(byte_symbols_[pair >> 8U], byte_symbols_[pair & 0xFFU]);
     }
-    if (definition.ignore_merges) whole_words_ = words_that_merges_miss();
+    if (definition.ignore_merges) find_words_that_merges_miss();
   }
 
   [[nodiscard]] std::string_view family() const noexcept override { return "BPE"; }
@@ -37,82 +71,117 @@ class ByteBpe final : public TokenModel {
               Buffer<WordToken>& tokens) const override {
     if (const auto id = whole_words_.find(word)) {
       tokens.push_back({*id, Span::of(0, word.size())});
-      return;
+    } else {
+      split(word, tokens);
+      merges_.merge(tokens, scratch);
     }
-    tokens.resize(word.size());
-    for (std::size_t i = 0; i < word.size(); ++i)
-      tokens[i] = {bytes_[utf8::byte(word[i])], Span::of(i, i + 1)};
-    merge_word(ranks_, tokens, scratch);
   }
 
   void encode_all(WordBatch& batch, ModelScratch& scratch) const override {
-    scratch.lanes.clear();
-    for (const std::string_view word : batch.words) fill_lane(word, scratch.lanes);
-    scratch.lanes.merge(ranks_, kernel_);
-    take_tokens(scratch.lanes, batch);
+    MergeLanes& lanes = scratch.lanes;
+    lanes.clear();
+    for (const std::string_view word : batch.words) {
+      if (const auto id = whole_words_.find(word)) [[unlikely]] {
+        MergeLanes::Filler lane = lanes.open(1);
+        lane.add(merges_.symbol_of(*id), 0);
+        lanes.close(lane, word.size());
+      } else if (is_mostly_ascii(word)) {
+        fill_with_bytes(word, lanes);
+      } else {
+        fill_with_characters(word, lanes);
+      }
+    }
+    merges_.merge(lanes, batch);
   }
 
  private:
-  void fill_lane(std::string_view word, MergeLanes& lanes) const {
+  [[nodiscard]] std::array<TokenId, 256> symbols_of_bytes() const {
+    std::array<TokenId, 256> symbols = byte_ids_;
+    for (TokenId& id : symbols) id = id == kNoToken ? id : merges_.symbol_of(id);
+    return symbols;
+  }
+
+  void split(std::string_view word, Buffer<WordToken>& tokens) const {
+    tokens.resize(word.size());
+    for (std::size_t i = 0; i < word.size(); ++i) {
+      tokens[i] = {byte_ids_[utf8::byte(word[i])], Span::of(i, i + 1)};
+    }
+  }
+
+  // A guess: either way of filling a lane is right for any word.
+  [[nodiscard]] static bool is_mostly_ascii(std::string_view word) noexcept {
+    return utf8::is_ascii(word.back()) || utf8::is_ascii(word[word.size() / 2]);
+  }
+
+  void fill_with_bytes(std::string_view word, MergeLanes& lanes) const {
     MergeLanes::Filler lane = lanes.open(word.size());
-    if (const auto id = whole_words_.find(word)) [[unlikely]] {
-      lane.add(*id, 0, PairRanks::kNoRank);
-    } else {
-      const std::uint32_t* const pair_ranks = byte_pair_ranks_.data();
-      std::size_t before = 0;
-      for (std::size_t i = 0; i < word.size(); ++i) {
-        const std::size_t byte = utf8::byte(word[i]);
-        lane.add(bytes_[byte], i, pair_ranks[before << 8U | byte]);
-        before = byte;
-      }
+    const std::uint32_t* const pair_ranks = byte_pair_ranks_.data();
+    std::size_t before = 0;
+    for (std::size_t i = 0; i < word.size(); ++i) {
+      const std::size_t byte = utf8::byte(word[i]);
+      lane.add(byte_symbols_[byte], i, pair_ranks[before << 8U | byte]);
+      before = byte;
     }
     lanes.close(lane, word.size());
   }
 
+  void fill_with_characters(std::string_view word, MergeLanes& lanes) const {
+    MergeLanes::Filler lane = lanes.open(word.size());
+    for (std::size_t i = 0; i < word.size();) {
+      const utf8::Char c = utf8::at(word, i);
+      const std::size_t end = i + c.size;
+      if (const TokenId symbol = whole_characters_.symbol(c.code, word, i, end);
+          symbol != kNoToken) {
+        lane.add(symbol, i);
+      } else {
+        for (; i < end; ++i) lane.add(byte_symbols_[utf8::byte(word[i])], i);
+      }
+      i = end;
+    }
+    lanes.rank_and_close(lane, word.size(), merges_.ranks());
+  }
+
   // Where merges are ignored, a word of the vocabulary is one token. Nearly all come to that by
   // merging too, and a table of only the others stays in the processor's cache.
-  [[nodiscard]] Vocabulary words_that_merges_miss() const {
+  void find_words_that_merges_miss() {
     constexpr std::size_t kBatch = 128;
-    Vocabulary missed;
-    ModelScratch scratch;
+    MergeLanes lanes;
+    WordBatch batch;
     StringList words;
     std::vector<TokenId> ids;
     const auto try_words = [&] {
-      scratch.lanes.merge(ranks_, kernel_);
+      merges_.merge(lanes, batch);
       for (std::size_t i = 0; i < ids.size(); ++i) {
-        bool is_whole = false;
-        scratch.lanes.for_each_token(i, [&](TokenId id, std::size_t begin, std::size_t end) {
-          is_whole = id == ids[i] && end - begin == words[i].size();
-        });
-        if (!is_whole) missed.add(words[i], ids[i]);
+        if (batch.tokens[batch.ends[i] - 1].id != ids[i]) whole_words_.add(words[i], ids[i]);
       }
-      scratch.lanes.clear();
+      lanes.clear();
+      batch.tokens.clear();
       words = {};
       ids.clear();
     };
     std::string bytes;
-    const bool has_repeats = vocabulary().has_repeats();
     vocabulary().for_each([&](std::string_view token, TokenId id) {
       bytes.clear();
       if (!byte_alphabet::unspell(token, bytes) || bytes.empty()) return;
-      if (has_repeats || bytes.size() > MergeLanes::kLongestWord) {
-        missed.add(bytes, id);
+      if (!std::ranges::all_of(bytes, utf8::can_occur)) return;
+      if (bytes.size() > MergeLanes::kLongestWord) {
+        whole_words_.add(bytes, id);
         return;
       }
-      fill_lane(bytes, scratch.lanes);
+      fill_with_bytes(bytes, lanes);
       words.push_back(bytes);
       ids.push_back(id);
       if (ids.size() == kBatch) try_words();
     });
     try_words();
-    return missed;
   }
 
-  PairRanks ranks_;
-  std::array<TokenId, 256> bytes_;
+  std::array<TokenId, 256> byte_ids_;
+  LiveMerges merges_;
+  std::array<TokenId, 256> byte_symbols_;
   std::vector<std::uint32_t> byte_pair_ranks_;
-  Vocabulary whole_words_;
-  Kernel kernel_;
+  WholeCharacters whole_characters_;
+  RareWords whole_words_;
 };
 
 }  // namespace
@@ -122,7 +191,7 @@ bool can_take_bytes(const BpeDefinition& definition) {
   for (std::size_t byte = 0; byte < ids.size(); ++byte) {
     if (utf8::can_occur(static_cast<char>(byte)) && ids[byte] == kNoToken) return false;
   }
-  return !definition.has_affixes();
+  return !definition.has_affixes() && definition.vocabulary.is_one_to_one();
 }
 
 ModelPtr make_byte_bpe(BpeDefinition definition, Kernel kernel) {

@@ -15,6 +15,11 @@ class MergeLanes::Rounds {
         lanes_(lanes.short_lanes_),
         lookups_(lanes.lookups_.room(2 * lanes_.size())) {}
 
+  static void finish(std::span<const Lookup> lookups, std::uint32_t* pairs) noexcept {
+    for (const Lookup& lookup : lookups)
+      pairs[lookup.at] = lookup.probe.rank() << 8U | lookup.place;
+  }
+
   void run_scalar() noexcept {
     while (find_best_pairs_scalar()) merge_best_pairs();
   }
@@ -69,7 +74,7 @@ class MergeLanes::Rounds {
     for (const Lane lane : lanes_) {
       Symbol* const symbols = symbols_ + lane.start;
       const auto place = static_cast<std::uint8_t>(lane.best_pair);
-      const TokenId merged = ranks.results[lane.best_pair >> 8U];
+      const TokenId merged = lane.best_pair >> 8U;
       const std::uint8_t previous = symbols[place].previous;
       const std::uint8_t taken_in = symbols[place].next;
       const std::uint8_t next = symbols[taken_in].next;
@@ -84,9 +89,7 @@ class MergeLanes::Rounds {
       __builtin_prefetch(lookup[1].probe.slot);
       lookup += 2;
     }
-    for (const Lookup& done : std::span(lookups_, lookup)) {
-      pairs_[done.at] = done.probe.rank() << 8U | done.place;
-    }
+    finish({lookups_, lookup}, pairs_);
   }
 
   PairRanks::View ranks_;
@@ -102,9 +105,26 @@ void MergeLanes::clear() noexcept {
   starts_.clear();
   short_lanes_.clear();
   long_lanes_.clear();
+  lookups_.clear();
+}
+
+void MergeLanes::rank_and_close(const Filler& filler, std::size_t word_bytes,
+                                const PairRanks& pair_ranks) {
+  const PairRanks::View ranks = pair_ranks.view();
+  const auto start = static_cast<std::uint32_t>(symbols_.size());
+  const Symbol* const symbols = filler.symbols_;
+  Lookup* lookup = lookups_.room(filler.size_);
+  for (std::uint32_t place = 1, size = filler.size_; place < size; ++place, ++lookup) {
+    *lookup = {ranks.probe(symbols[place].id, symbols[place + 1].id), start + place, place};
+    __builtin_prefetch(lookup->probe.slot);
+  }
+  lookups_.set_end(lookup);
+  close(filler, word_bytes);
 }
 
 void MergeLanes::merge(const PairRanks& ranks, [[maybe_unused]] Kernel kernel) {
+  Rounds::finish(lookups_, pairs_.data());
+  lookups_.clear();
   short_lanes_.append(long_lanes_);
   Rounds rounds(*this, ranks);
 #ifdef TOKSERVE_HAS_AVX2

@@ -15,6 +15,7 @@ namespace tokserve {
 //
 // Within a word each merge must wait for the lookups of the one before, and those wait for memory.
 // Across words nothing waits, and no branch depends on the text. merge_word() is its plain twin.
+// Each merge must have its rank as its result, as those of LiveMerges do.
 class MergeLanes {
  public:
   static constexpr std::size_t kLongestWord = 254;  // In symbols: their places fit in a byte.
@@ -27,14 +28,17 @@ class MergeLanes {
     std::uint16_t begin;  // In bytes of the word.
   };
 
-  // Fills a lane: add() each symbol, with the rank of its pair with the one before, then close().
+  // Fills a lane, between open() and close().
   class Filler {
    public:
-    void add(TokenId id, std::size_t begin, std::uint32_t rank_with_previous) noexcept {
-      pairs_[size_] = rank_with_previous << 8U | size_;
+    void add(TokenId id, std::size_t begin) noexcept {
       ++size_;
       symbols_[size_] = {id, static_cast<std::uint8_t>(size_ - 1),
                          static_cast<std::uint8_t>(size_ + 1), static_cast<std::uint16_t>(begin)};
+    }
+    void add(TokenId id, std::size_t begin, std::uint32_t rank_with_previous) noexcept {
+      pairs_[size_] = rank_with_previous << 8U | size_;
+      add(id, begin);
     }
 
    private:
@@ -49,9 +53,12 @@ class MergeLanes {
   void clear() noexcept;
   [[nodiscard]] Filler open(std::size_t most_symbols);
   void close(const Filler& filler, std::size_t word_bytes);
+  // For symbols that were added without their ranks.
+  void rank_and_close(const Filler& filler, std::size_t word_bytes, const PairRanks& ranks);
 
   void merge(const PairRanks& ranks, Kernel kernel);
 
+  [[nodiscard]] std::size_t words() const noexcept { return starts_.size(); }
   [[nodiscard]] std::size_t most_tokens() const noexcept { return symbols_.size(); }
   // Calls visit(id, begin, end) for each token of the word that was added as the `word`th.
   template <typename Visit>

@@ -50,7 +50,7 @@ void keep_merged(Buffer<WordToken>& tokens, Next next) {
 }
 
 // A scan for the best pair beats any queue on a short word.
-void merge_short(const PairRanks::View& ranks, Buffer<WordToken>& tokens) {
+std::uint32_t merge_short(const PairRanks::View& ranks, Buffer<WordToken>& tokens) {
   const auto size = static_cast<std::uint32_t>(tokens.size());
   std::array<std::uint32_t, kShortWord> pairs;  // The rank above the position of the left token.
   std::array<std::uint8_t, kShortWord + 1> previous;
@@ -63,12 +63,14 @@ void merge_short(const PairRanks::View& ranks, Buffer<WordToken>& tokens) {
     next[i] = static_cast<std::uint8_t>(i + 1);
     pairs[i] = ranked(i);
   }
+  std::uint32_t last_rank = kNoRank;
   while (true) {
     std::uint32_t best = UINT32_MAX;
     for (std::uint32_t i = 0; i < size; ++i) best = std::min(best, pairs[i]);
     if (best >> 8U >= kNoRank) break;
     const auto i = static_cast<std::uint8_t>(best);
-    tokens[i].id = ranks.results[best >> 8U];
+    last_rank = best >> 8U;
+    tokens[i].id = ranks.results[last_rank];
     pairs[next[i]] = UINT32_MAX;
     next[i] = next[next[i]];
     previous[next[i]] = i;
@@ -76,9 +78,11 @@ void merge_short(const PairRanks::View& ranks, Buffer<WordToken>& tokens) {
     if (i > 0) pairs[previous[i]] = ranked(previous[i]);
   }
   keep_merged(tokens, [&](std::size_t i) -> std::size_t { return next[i]; });
+  return last_rank;
 }
 
-void merge_long(const PairRanks::View& ranks, Buffer<WordToken>& tokens, ModelScratch& scratch) {
+std::uint32_t merge_long(const PairRanks::View& ranks, Buffer<WordToken>& tokens,
+                         ModelScratch& scratch) {
   const auto size = static_cast<std::uint32_t>(tokens.size());
   Buffer<ModelScratch::Link>& links = scratch.links;
   links.resize(size + 1);
@@ -93,9 +97,11 @@ void merge_long(const PairRanks::View& ranks, Buffer<WordToken>& tokens, ModelSc
     pairs.leaf(i) = ranked(i);
   }
   pairs.build();
+  std::uint32_t last_rank = kNoRank;
   while (pairs.least() != UINT64_MAX) {
     const auto i = static_cast<std::uint32_t>(pairs.least());
-    tokens[i].id = ranks.results[pairs.least() >> 32U];
+    last_rank = static_cast<std::uint32_t>(pairs.least() >> 32U);
+    tokens[i].id = ranks.results[last_rank];
     pairs.set(links[i].next, UINT64_MAX);
     links[i].next = links[links[i].next].next;
     links[links[i].next].previous = i;
@@ -103,29 +109,15 @@ void merge_long(const PairRanks::View& ranks, Buffer<WordToken>& tokens, ModelSc
     pairs.set(i, ranked(i));
   }
   keep_merged(tokens, [&](std::size_t i) -> std::size_t { return links[i].next; });
+  return last_rank;
 }
 
 }  // namespace
 
-void merge_word(const PairRanks& ranks, Buffer<WordToken>& tokens, ModelScratch& scratch) {
-  if (tokens.size() < 2) return;
-  if (tokens.size() <= kShortWord) {
-    merge_short(ranks.view(), tokens);
-  } else {
-    merge_long(ranks.view(), tokens, scratch);
-  }
-}
-
-void take_tokens(const MergeLanes& lanes, WordBatch& batch) {
-  WordToken* out = batch.tokens.room(lanes.most_tokens());
-  batch.ends.resize(batch.words.size());
-  for (std::size_t word = 0; word < batch.words.size(); ++word) {
-    lanes.for_each_token(word, [&out](TokenId id, std::size_t begin, std::size_t end) {
-      *out++ = {id, Span::of(begin, end)};
-    });
-    batch.ends[word] = static_cast<std::uint32_t>(out - batch.tokens.data());
-  }
-  batch.tokens.set_end(out);
+std::uint32_t merge_word(const PairRanks& ranks, Buffer<WordToken>& tokens, ModelScratch& scratch) {
+  if (tokens.size() < 2) return kNoRank;
+  return tokens.size() <= kShortWord ? merge_short(ranks.view(), tokens)
+                                     : merge_long(ranks.view(), tokens, scratch);
 }
 
 }  // namespace tokserve

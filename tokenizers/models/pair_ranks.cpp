@@ -27,7 +27,7 @@ std::vector<std::uint32_t> sort_into_groups(std::vector<Item>& items, std::size_
 }  // namespace
 
 PairRanks::PairRanks(std::span<const Merge> list)
-    : pilots_(std::bit_ceil(list.size() / 4 + 2)),
+    : pilots_(std::bit_ceil(list.size() / 5 + 2)),
       bucket_shift_(64 - static_cast<unsigned>(std::countr_zero(pilots_.size()))) {
   if (list.size() >= kNoRank) throw LoadError("there are more than 4 million merges");
   results_.reserve(list.size());
@@ -42,8 +42,8 @@ PairRanks::PairRanks(std::span<const Merge> list)
 
 bool PairRanks::try_to_place(std::span<const Merge> list) {
   constexpr std::size_t kLargestBucket = 64;
-  slots_ = PageArray<std::uint64_t>(list.size() + list.size() / 2 + 8, true);
-  std::ranges::fill(slots_, UINT64_MAX);  // No pair has that key, or that rank.
+  slots_ = PageArray<std::uint64_t>(list.size() + list.size() / 4 + 8, true);
+  std::ranges::fill(slots_, kEmpty);
 
   std::vector<std::uint64_t> entries;
   entries.reserve(list.size());
@@ -51,7 +51,7 @@ bool PairRanks::try_to_place(std::span<const Merge> list) {
     entries.push_back(key_of(merge.left, merge.right) << kRankBits | entries.size());
   }
   const auto starts = sort_into_groups(entries, pilots_.size(), [this](std::uint64_t entry) {
-    return (entry >> kRankBits) * seed_ >> bucket_shift_;
+    return hash_of(entry >> kRankBits, seed_) >> bucket_shift_;
   });
 
   // The largest buckets are the hardest to place, so they go first.
@@ -75,13 +75,13 @@ bool PairRanks::try_to_place(std::span<const Merge> list) {
 bool PairRanks::place_bucket(std::span<const std::uint64_t> entries, std::vector<bool>& is_taken) {
   for (std::uint32_t pilot = 0; pilot <= UINT16_MAX; ++pilot) {
     const auto slot = [&](std::size_t i) {
-      return slot_of((entries[i] >> kRankBits) * seed_, pilot, slots_.size());
+      return slot_of(hash_of(entries[i] >> kRankBits, seed_), pilot, slots_.size());
     };
     std::size_t placed = 0;
     while (placed < entries.size() && !is_taken[slot(placed)]) is_taken[slot(placed++)] = true;
     if (placed == entries.size()) {
       for (std::size_t i = 0; i < placed; ++i) slots_[slot(i)] = entries[i];
-      pilots_[(entries[0] >> kRankBits) * seed_ >> bucket_shift_] =
+      pilots_[hash_of(entries[0] >> kRankBits, seed_) >> bucket_shift_] =
           static_cast<std::uint16_t>(pilot);
       return true;
     }

@@ -46,7 +46,7 @@ class PairRanks {
 
     [[nodiscard]] Probe probe(TokenId left, TokenId right) const noexcept {
       const std::uint64_t key = key_of(left, right);
-      const std::uint64_t hash = key * seed;
+      const std::uint64_t hash = hash_of(key, seed);
       return {key, slots + slot_of(hash, pilots[hash >> bucket_shift], slot_count)};
     }
     [[nodiscard]] std::uint32_t rank(TokenId left, TokenId right) const noexcept {
@@ -64,9 +64,29 @@ class PairRanks {
     return {&slots_[0], pilots_.data(), results_.data(), seed_, slots_.size(), bucket_shift_};
   }
 
+  // Calls visit(left, right, rank) for each pair.
+  template <typename Visit>
+  void for_each(Visit visit) const {
+    for (std::size_t i = 0; i < slots_.size(); ++i) {
+      const std::uint64_t slot = slots_[i];
+      if (slot == kEmpty) continue;
+      visit(static_cast<TokenId>(slot >> (kRankBits + kIdBits)),
+            static_cast<TokenId>(slot >> kRankBits) & ((1U << kIdBits) - 1),
+            static_cast<std::uint32_t>(slot) & kNoRank);
+    }
+  }
+
  private:
+  static constexpr unsigned kIdBits = 21;
+  static constexpr std::uint64_t kEmpty = UINT64_MAX;  // No pair has that key, or that rank.
+
   [[nodiscard]] static std::uint64_t key_of(TokenId left, TokenId right) noexcept {
-    return std::uint64_t{left} << 21U | right;
+    return std::uint64_t{left} << kIdBits | right;
+  }
+  // One product alone would lay neighbouring ids on a lattice, and crowd some buckets.
+  [[nodiscard]] static std::uint64_t hash_of(std::uint64_t key, std::uint64_t seed) noexcept {
+    const std::uint64_t product = key * seed;
+    return product ^ product << 23U;
   }
   [[nodiscard]] static std::size_t slot_of(std::uint64_t hash, std::uint64_t pilot,
                                            std::uint64_t slot_count) noexcept {

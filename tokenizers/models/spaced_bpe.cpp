@@ -1,7 +1,7 @@
 #include "tokenizers/models/spaced_bpe.hpp"
 
 #include "tokenizers/models/byte_tokens.hpp"
-#include "tokenizers/models/merges.hpp"
+#include "tokenizers/models/live_merges.hpp"
 
 namespace tokserve {
 namespace {
@@ -10,10 +10,11 @@ class SpacedBpe final : public TokenModel {
  public:
   SpacedBpe(BpeDefinition definition, char32_t space_marker, Kernel kernel)
       : TokenModel(std::move(definition.vocabulary)),
-        ranks_(definition.merges),
         characters_(ids_of_characters(vocabulary())),
         byte_tokens_(vocabulary(), definition.byte_fallback),
-        kernel_(kernel) {
+        merges_(
+            vocabulary(), definition.merges, kernel,
+            [this](std::string_view token, Buffer<WordToken>& tokens) { split(token, tokens); }) {
     characters_.set(U' ', characters_[space_marker]);
   }
 
@@ -21,31 +22,31 @@ class SpacedBpe final : public TokenModel {
 
   void encode(std::string_view word, ModelScratch& scratch,
               Buffer<WordToken>& tokens) const override {
-    for_each_symbol(word, [&tokens](TokenId id, std::size_t begin, std::size_t end) {
-      tokens.push_back({id, Span::of(begin, end)});
-    });
-    merge_word(ranks_, tokens, scratch);
+    split(word, tokens);
+    merges_.merge(tokens, scratch);
   }
 
   void encode_all(WordBatch& batch, ModelScratch& scratch) const override {
-    const PairRanks::View ranks = ranks_.view();
     scratch.lanes.clear();
     for (const std::string_view word : batch.words) {
       MergeLanes::Filler lane = scratch.lanes.open(word.size());
-      TokenId before = kNoToken;
-      for_each_symbol(word, [&](TokenId id, std::size_t begin, std::size_t /*end*/) {
-        lane.add(id, begin, ranks.rank(before, id));
-        before = id;
+      for_each_token(word, [&](TokenId id, std::size_t begin, std::size_t /*end*/) {
+        lane.add(merges_.symbol_of(id), begin);
       });
-      scratch.lanes.close(lane, word.size());
+      scratch.lanes.rank_and_close(lane, word.size(), merges_.ranks());
     }
-    scratch.lanes.merge(ranks_, kernel_);
-    take_tokens(scratch.lanes, batch);
+    merges_.merge(scratch.lanes, batch);
   }
 
  private:
+  void split(std::string_view word, Buffer<WordToken>& tokens) const {
+    for_each_token(word, [&tokens](TokenId id, std::size_t begin, std::size_t end) {
+      tokens.push_back({id, Span::of(begin, end)});
+    });
+  }
+
   template <typename Visit>
-  void for_each_symbol(std::string_view word, Visit visit) const {
+  void for_each_token(std::string_view word, Visit visit) const {
     for (std::size_t i = 0; i < word.size();) {
       const utf8::Char c = utf8::at(word, i);
       const std::size_t end = i + c.size;
@@ -58,10 +59,9 @@ class SpacedBpe final : public TokenModel {
     }
   }
 
-  PairRanks ranks_;
   CodePointMap<TokenId> characters_;
   ByteTokens byte_tokens_;
-  Kernel kernel_;
+  LiveMerges merges_;
 };
 
 }  // namespace
@@ -75,7 +75,7 @@ bool can_take_spaces(const BpeDefinition& definition, char32_t space_marker) {
     if (utf8::can_occur(c) && !is_character && byte_tokens[c] == kNoToken) return false;
   }
   return !definition.has_affixes() && !definition.ignore_merges &&
-         vocabulary.find(utf8::encode(space_marker));
+         merges_follow_the_text(definition) && vocabulary.find(utf8::encode(space_marker));
 }
 
 ModelPtr make_spaced_bpe(BpeDefinition definition, char32_t space_marker, Kernel kernel) {

@@ -55,6 +55,11 @@ std::size_t Vocabulary::slot_for(std::string_view token, std::uint64_t hash) con
   }
 }
 
+bool Vocabulary::is_one_to_one() const noexcept {
+  const auto unused_ids = static_cast<std::size_t>(std::ranges::count(entry_of_id_, kNoEntry));
+  return distinct_ == ids_.size() && entry_of_id_.size() - unused_ids == ids_.size();
+}
+
 Trie Vocabulary::trie() const {
   std::vector<Trie::Entry> entries;
   entries.reserve(ids_.size());

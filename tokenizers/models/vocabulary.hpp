@@ -29,8 +29,8 @@ class Vocabulary {
   }
 
   [[nodiscard]] std::size_t size() const noexcept { return distinct_; }  // Of its strings.
-  // Whether a string was added twice.
-  [[nodiscard]] bool has_repeats() const noexcept { return distinct_ < ids_.size(); }
+  // Whether no string and no id was added twice.
+  [[nodiscard]] bool is_one_to_one() const noexcept;
   [[nodiscard]] TokenId id_limit() const noexcept {
     return static_cast<TokenId>(entry_of_id_.size());
   }

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "tokenizers/models/model.hpp"
+#include "tokenizers/models/pair_ranks.hpp"
+
+namespace tokserve {
+
+// The merges of a model, in as little memory as they can take, since BPE waits mostly for memory.
+//
+// A file may list many merges for one token. But no merge crosses the ends of a token before it is
+// made, so it is made in any text as it is on its own, and only one of them ever happens. With one
+// merge for each token, the tokens can be renumbered as "symbols" so that a merge's rank is its
+// result.
+class LiveMerges {
+ public:
+  // Gives the tokens that merging would start from, for a string of the vocabulary.
+  using Split = std::function<void(std::string_view token, Buffer<WordToken>& tokens)>;
+
+  // A token that merges must stand for one text alone.
+  LiveMerges(const Vocabulary& vocabulary, std::span<const Merge> list, Kernel kernel,
+             const Split& split);
+
+  [[nodiscard]] TokenId symbol_of(TokenId id) const noexcept { return symbols_[id]; }
+  [[nodiscard]] TokenId id_of(TokenId symbol) const noexcept { return ids_[symbol]; }
+  [[nodiscard]] const PairRanks& ranks() const noexcept { return ranks_; }  // Of symbols.
+
+  // As merge_word(), from ids to ids.
+  void merge(Buffer<WordToken>& tokens, ModelScratch& scratch) const;
+  // Merges the symbols in the lanes, and gives the batch their ids.
+  void merge(MergeLanes& lanes, WordBatch& batch) const;
+
+ private:
+  [[nodiscard]] std::vector<Merge> renumber(std::vector<Merge> live, TokenId id_limit);
+
+  std::vector<TokenId> symbols_;
+  std::vector<TokenId> ids_;
+  PairRanks ranks_;
+  Kernel kernel_;
+};
+
+}  // namespace tokserve
