@@ -12,6 +12,7 @@ add_library(tokserve_tokenizers STATIC
   encoded_batch.cpp
   encoding/block_encoder.cpp
   encoding/cuts.cpp
+  encoding/home_slots.cpp
   encoding/offsets.cpp
   encoding/row_maker.cpp
   encoding/sequence_encoder.cpp
@@ -69,6 +70,7 @@ add_library(tokserve_tokenizers STATIC
   scratch.cpp
   simd/ascii_map.cpp
   simd/byte_set.cpp
+  simd/class_table.cpp
   simd/kernel.cpp
   simd/prefix_filter.cpp
   support/pages.cpp

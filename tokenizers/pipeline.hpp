@@ -27,6 +27,7 @@ struct Pipeline {
   PostProcessor post_processor{{}};
   std::vector<Decoder> decoders;
 
+  Kernel kernel = Kernel::kScalar;
   bool accepts_prefix_space = false;
   bool looks_at_origins = false;  // Even ids depend on which text came from the first character.
   bool walks_in_blocks = true;

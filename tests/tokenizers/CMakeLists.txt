@@ -9,5 +9,5 @@ target_compile_definitions(tokserve_test_tokenizers
   PRIVATE TOKSERVE_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
 
 tokserve_test(tokenizers_tests
-  SOURCES batch_test.cpp expected_test.cpp load_test.cpp stage_twin_test.cpp twin_test.cpp
+  SOURCES batch_test.cpp bpe_twin_test.cpp expected_test.cpp load_test.cpp stage_twin_test.cpp twin_test.cpp
   LIBRARIES tokserve_test_tokenizers)

@@ -71,6 +71,10 @@ std::string random_text(Random& random, std::size_t most_pieces) {
       "ж",
       "カ",
       "ー",
+      "・",
+      "\u3040",
+      "\u3099",
+      "\u9fa6",
       "ｶﾞ",
       "ﬁ",
       "…",
@@ -113,11 +117,13 @@ std::string random_text(Random& random, std::size_t most_pieces) {
   return text;
 }
 
-std::vector<std::uint32_t> boundaries(const PreTokenizer& stage, const std::string& text) {
+std::vector<std::uint32_t> boundaries(const PreTokenizer& stage, const std::string& text,
+                                      std::span<const PreTokenizerPtr> earlier = {}) {
   TextBuffer held;
   held.hold(text + "'s and what lies in the padding must not matter");
   Pieces pieces;
   pieces.start(held.hold(text));
+  for (const PreTokenizerPtr& before : earlier) before->apply(pieces, {});
   stage.apply(pieces, {});
   std::vector<std::uint32_t> found;
   for (const Span span : pieces.spans) found.insert(found.end(), {span.begin, span.end});
@@ -218,6 +224,24 @@ TEST_CASE("hand-written splitters find the words that their regexes do", "[twin]
         REQUIRE(boundaries(*splitter, text) == boundaries(*regex, text));
       }
       CHECK(boundaries(*splitter, "a dog") == std::vector<std::uint32_t>{0, 1, 1, 5});
+    }
+  }
+}
+
+TEST_CASE("the splitter for a chain finds the words that its three regexes do", "[twin]") {
+  Random random(seed());
+  PreTokenizers chain;
+  for (const std::string_view source : known_chain()) {
+    chain.push_back(make_split(make_regex_pattern(source, Kernel::kScalar, false),
+                               SplitBehavior::kIsolated, false));
+  }
+  for (const Kernel kernel : kernels()) {
+    const auto splitter = make_chain_splitter(kernel);
+    for (int n = 0; n < 5000; ++n) {
+      const std::string text = random_text(random, 90);
+      CAPTURE(seed(), kernel_name(kernel), text);
+      REQUIRE(boundaries(*splitter, text) ==
+              boundaries(*chain[2], text, std::span(chain).first(2)));
     }
   }
 }

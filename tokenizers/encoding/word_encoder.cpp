@@ -37,6 +37,7 @@ void append_ids(const EncodeContext& context, const TextView& text, const Span* 
   constexpr std::size_t kMost = WordTable::kReadableValues;
   Buffer<TokenId>& ids = context.tokens.ids;
   TokenId* out = ids.room(entries.size() * kMost);
+#pragma GCC unroll 4
   for (const WordEntry& entry : entries) {
     if (entry.is_inline()) [[likely]] {
       const std::size_t count = entry.inline_count();

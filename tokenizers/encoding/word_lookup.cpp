@@ -1,11 +1,11 @@
-// Each step is a loop of its own over the batch. So the waits for memory of many words overlap,
-// and the loops that every word passes have no branch to mispredict.
+// Each step is a loop of its own over the batch, so that the waits for memory of many words
+// overlap.
 
 #include "tokenizers/encoding/word_lookup.hpp"
 
 #include <algorithm>
-#include <array>
 
+#include "tokenizers/encoding/home_slots.hpp"
 #include "tokenizers/encoding/word_placement.hpp"
 
 namespace tokserve {
@@ -41,31 +41,10 @@ class WordLookup {
     return {text_ + words_[word].begin, words_[word].size()};
   }
 
-  // Takes the entry in each word's home slot, and returns the words whose entry that is not.
   std::span<const std::uint16_t> try_homes() {
-    constexpr std::size_t kAhead = 128;  // Their slots stay in the first-level cache.
-    std::array<Key, kAhead> keys;
-    std::array<const WordTable::Slot*, kAhead> slots;
-    const WordTable::Homes homes = homes_;
-    const char* const text = text_;
     std::uint16_t* const others = scratch_.others.room(words_.size());
-    std::uint16_t* other = others;
-    for (std::size_t first = 0; first < words_.size(); first += kAhead) {
-      const std::span words = words_.subspan(first, std::min(kAhead, words_.size() - first));
-      for (std::size_t i = 0; i < words.size(); ++i) {
-        const Key key = WordTable::short_key(text + words[i].begin, words[i].size());
-        keys[i] = key;
-        slots[i] = homes[key];
-        __builtin_prefetch(slots[i]);
-      }
-      WordEntry* const entries = entries_ + first;
-      for (std::size_t i = 0; i < words.size(); ++i) {
-        entries[i] = slots[i]->entry;
-        *other = static_cast<std::uint16_t>(first + i);
-        other += slots[i]->key == keys[i] ? 0 : 1;
-      }
-    }
-    return {others, other};
+    return {others,
+            try_home_slots(context_.pipeline.kernel, homes_, text_, words_, entries_, others)};
   }
 
   void find_others(std::span<const std::uint16_t> others) {

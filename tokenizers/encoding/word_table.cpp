@@ -7,12 +7,13 @@ namespace {
 
 constexpr std::size_t kGrowth = 4;
 constexpr std::size_t kFewestSlots = 4;
+constexpr std::size_t kMostSlots = UINT32_MAX / sizeof(WordTable::Slot) + 1;  // For 32-bit offsets.
 constexpr std::size_t kFirstSlots = 4096;
 
 }  // namespace
 
 void WordTable::set_max_bytes(std::size_t max_bytes) noexcept {
-  std::size_t slots = std::bit_floor(max_bytes / 2 / sizeof(Slot));
+  std::size_t slots = std::min(std::bit_floor(max_bytes / 2 / sizeof(Slot)), kMostSlots);
   if (slots < kFewestSlots) slots = 0;
   // While the table grows, the one before it is still there.
   const std::size_t arena =
@@ -36,7 +37,7 @@ void WordTable::make_room() {
     std::size_t size = max_slots_;
     while (size / kGrowth >= std::max(kFirstSlots, 2 * slots_.size())) size /= kGrowth;
     PageArray<Slot> old = std::exchange(slots_, PageArray<Slot>(size, true));
-    shift_ = 64 - static_cast<unsigned>(std::countr_zero(size));
+    shift_ = 32 - static_cast<unsigned>(std::countr_zero(size));
     used_slots_ = 0;
     for (const Slot& slot : old) {
       if (slot.key.high != 0) place(slot);

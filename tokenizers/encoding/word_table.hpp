@@ -36,10 +36,15 @@ class WordTable {
     [[nodiscard]] bool operator==(const Key& other) const noexcept {
       return ((low ^ other.low) | (high ^ other.high)) == 0;
     }
-    // Only its top bits are good.
-    [[nodiscard]] std::uint64_t hash() const noexcept {
-      return low * 0x9E3779B97F4A7C15U + high * 0xD6E8FEB86659FD93U;
+    // Only its top bits are good. Its products are of 32 bits, which vector code can do.
+    [[nodiscard]] std::uint32_t hash() const noexcept {
+      const auto part = [](std::uint64_t half, std::size_t i) {
+        return static_cast<std::uint32_t>(half >> 32 * (i % 2)) * kFactors[i];
+      };
+      return part(low, 0) + part(low, 1) + part(high, 2) + part(high, 3);
     }
+    static constexpr std::array<std::uint32_t, 4> kFactors = {0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D,
+                                                              0x27D4EB2F};
   };
 
   struct Slot {

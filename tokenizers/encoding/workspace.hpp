@@ -21,8 +21,8 @@ struct QueuedPiece {
 
 // Words are named by their place in the batch.
 struct LookupScratch {
-  static constexpr std::size_t kBatch = 1024;
-  static constexpr unsigned kMissHashShift = 64 - 10;
+  static constexpr std::size_t kBatch = 2048;
+  static constexpr unsigned kMissHashShift = 32 - 10;
 
   struct Miss {
     WordTable::Key key;
@@ -38,7 +38,7 @@ struct LookupScratch {
   Buffer<WordTable::Key> keys;   // and their keys.
   Buffer<Miss> misses;
   // By hash, a place in `misses`. It is never cleared, so what it says must be checked.
-  std::array<std::uint16_t, std::size_t{1} << (64 - kMissHashShift)> latest_misses{};
+  std::array<std::uint16_t, std::size_t{1} << (32 - kMissHashShift)> latest_misses{};
   Buffer<Repeat> repeats;
   WordBatch batch;
 

@@ -116,6 +116,7 @@ void plan_encoding(EncodingParts parts, const LoadOptions& options, Pipeline& pi
     (i < block_stages ? pipeline.block_stages : pipeline.word_stages)
         .push_back(std::move(stages[i].code));
   }
+  pipeline.kernel = options.kernel;
   pipeline.walks_in_blocks = options.tuned;
   pipeline.added_tokens = std::make_unique<AddedTokens>(
       std::move(parts.added_tokens), *pipeline.model, pipeline.normalizers, options.kernel);

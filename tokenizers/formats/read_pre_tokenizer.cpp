@@ -79,11 +79,30 @@ class StageReader {
     stages_.push_back({make_space_marker(marker), Role::kSpaceMarker, marker});
   }
 
+  // Follows the isolating splits, and tells when the last few stages and this one are the chain.
+  bool ends_known_chain(const JsonNode& pattern) {
+    if (stages_.size() != chain_end_) chain_.clear();
+    chain_.push_back(pattern["Regex"].string_or(""));
+    chain_end_ = stages_.size() + 1;
+    const auto known = known_chain();
+    if (chain_.size() < known.size() ||
+        !std::ranges::equal(std::span(chain_).last(known.size()), known)) {
+      return false;
+    }
+    chain_.clear();
+    return true;
+  }
+
   void read_split(const JsonNode& node) {
     const SplitBehavior behavior = read_behavior(node["behavior"]);
     const bool invert = node["invert"].boolean();
     const JsonNode pattern = node["pattern"];
     if (options_.tuned) {
+      if (behavior == SplitBehavior::kIsolated && !invert && ends_known_chain(pattern)) {
+        stages_.resize(stages_.size() + 1 - known_chain().size());
+        stages_.push_back({make_chain_splitter(options_.kernel)});
+        return;
+      }
       if (auto splitter = make_word_splitter(pattern["Regex"].string_or(""), behavior, invert,
                                              options_.kernel)) {
         stages_.push_back({std::move(splitter)});
@@ -145,6 +164,8 @@ class StageReader {
 
   const LoadOptions& options_;
   std::vector<Stage> stages_;
+  std::vector<std::string> chain_;  // The regexes of the stages that end at chain_end_.
+  std::size_t chain_end_ = 0;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -32,6 +33,35 @@ TOKSERVE_AVX2 inline void append_spans(std::uint64_t begins, std::uint64_t ends,
     }
   } while (ends != 0);
   spans.set_end(end);
+}
+
+// The same for spans that touch, from `base` on. As numbers they are `base`, then each end twice,
+// and a table gives those for eight bits at a time.
+TOKSERVE_AVX2 inline void append_touching_spans(std::uint64_t ends, std::size_t base,
+                                                Buffer<Span>& spans) {
+  static constexpr auto kPlacesTwice = [] {
+    std::array<std::array<std::uint8_t, 16>, 256> table{};
+    for (std::size_t bits = 0; bits < table.size(); ++bits) {
+      for (std::size_t rest = bits, i = 0; rest != 0; rest &= rest - 1, i += 2) {
+        table[bits][i] = table[bits][i + 1] = static_cast<std::uint8_t>(std::countr_zero(rest));
+      }
+    }
+    return table;
+  }();
+
+  Span* out = spans.room(64 + 1);
+  out->begin = static_cast<std::uint32_t>(base);
+  __m256i first = _mm256_set1_epi32(static_cast<int>(base));
+#pragma GCC unroll 8
+  for (unsigned shift = 0; shift < 64; shift += 8) {
+    const std::size_t bits = ends >> shift & 0xFFU;
+    const std::uint8_t* const places = kPlacesTwice[bits].data();
+    avx2::store(&out[0].end, _mm256_add_epi32(first, avx2::load_widened(places)));
+    avx2::store(&out[4].end, _mm256_add_epi32(first, avx2::load_widened(places + 8)));
+    out += _mm_popcnt_u64(bits);
+    first = _mm256_add_epi32(first, _mm256_set1_epi32(8));
+  }
+  spans.set_end(out);
 }
 
 }  // namespace tokserve

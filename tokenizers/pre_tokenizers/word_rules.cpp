@@ -36,7 +36,12 @@ class WordMatcher {
     return is(at, kNumber) ? digits(at) : symbols_or_spaces(at, "\r\n/");
   }
 
-  [[nodiscard]] std::size_t deepseek(std::size_t at) const noexcept {
+  [[nodiscard]] std::size_t deepseek(std::size_t at) noexcept {
+    if (rules_.isolates()) {
+      if (is(at, kNumber)) return digits(at);
+      kind_ = flags(at) & kKanji;
+      isolated_ = kNumber | kKanji;
+    }
     if (is(at, kSymbol) && utf8::is_ascii(text_[at]) && is_ascii_letter(at + 1)) {
       for (++at; is_ascii_letter(at);) ++at;
       return at;
@@ -46,7 +51,7 @@ class WordMatcher {
     }
     if (is(at, kSymbol | kSpace)) return symbols_or_spaces(at, "\r\n");
     // The regex matches nothing here, and what it skips is a piece too.
-    while (at < text_.size() && !is(at, kLetter | kSymbol | kSpace) && !is(next(at), kLetter)) {
+    while (!is_end(at) && !is(at, kLetter | kSymbol | kSpace) && !is(next(at), kLetter)) {
       at = next(at);
     }
     return at;
@@ -60,9 +65,14 @@ class WordMatcher {
   static constexpr Flags kSymbol = WordRules::kSymbol;
   static constexpr Flags kUpper = WordRules::kUpper;
   static constexpr Flags kLower = WordRules::kLower;
+  static constexpr Flags kKanji = WordRules::kKanji;
 
+  [[nodiscard]] bool is_end(std::size_t at) const noexcept {
+    return at >= text_.size() || (rules_.classes()[utf8::at(text_, at).code] & isolated_) != kind_;
+  }
   [[nodiscard]] Flags flags(std::size_t at) const noexcept {
-    return at < text_.size() ? rules_.classes()[utf8::at(text_, at).code] : 0;
+    const Flags found = at < text_.size() ? rules_.classes()[utf8::at(text_, at).code] : 0;
+    return (found & isolated_) == kind_ ? found : 0;
   }
   [[nodiscard]] bool is(std::size_t at, unsigned any_of) const noexcept {
     return (flags(at) & any_of) != 0;
@@ -77,7 +87,7 @@ class WordMatcher {
   [[nodiscard]] std::size_t skip(std::size_t at, Flags wanted, Flags unwanted = 0) const noexcept {
     while (at < text_.size()) {
       const utf8::Char c = utf8::at(text_, at);
-      if ((rules_.classes()[c.code] & (wanted | unwanted)) != wanted) break;
+      if ((rules_.classes()[c.code] & (wanted | unwanted | isolated_)) != (wanted | kind_)) break;
       at += c.size;
     }
     return at;
@@ -108,7 +118,8 @@ class WordMatcher {
   [[nodiscard]] std::size_t symbols_or_spaces(std::size_t at,
                                               std::string_view tail) const noexcept {
     if (const std::size_t body = text_[at] == ' ' ? at + 1 : at; is(body, kSymbol)) {
-      return std::min(text_.find_first_not_of(tail, skip(body, kSymbol)), text_.size());
+      const std::size_t end = skip(body, kSymbol);
+      return is_end(end) ? end : std::min(text_.find_first_not_of(tail, end), text_.size());
     }
     const std::size_t newline = text_.substr(at, skip(at, kSpace) - at).find_last_of("\r\n");
     return newline != std::string_view::npos ? at + newline + 1 : spaces(at);
@@ -117,11 +128,14 @@ class WordMatcher {
   // The last of several spaces goes with what follows it.
   [[nodiscard]] std::size_t spaces(std::size_t at) const noexcept {
     const std::size_t end = skip(at, kSpace);
-    return end == text_.size() || end == next(at) ? end : end - utf8::before(text_, end).size;
+    return is_end(end) || end == next(at) ? end : end - utf8::before(text_, end).size;
   }
 
   const WordRules& rules_;
   std::string_view text_;
+  // The text ends, for this word, at a character that differs from `kind_` in these flags.
+  Flags isolated_ = 0;
+  Flags kind_ = 0;
 };
 
 }  // namespace
@@ -144,10 +158,13 @@ WordRules::WordRules(const WordGrammar& grammar) : grammar_(grammar) {
     classes_.add(property("Lu") | property("Lt"), kUpper);
     classes_.add(property("Ll"), kLower);
   }
+  if (grammar.isolates) {
+    classes_.add(CodePointSet::range(0x3040, 0x30FF) | CodePointSet::range(0x4E00, 0x9FA5), kKanji);
+  }
 }
 
 std::size_t WordRules::word_end(std::string_view text, std::size_t begin) const noexcept {
-  const WordMatcher matcher(*this, text);
+  WordMatcher matcher(*this, text);
   switch (shape()) {
     case WordShape::kGpt2: return matcher.gpt2(begin);
     case WordShape::kLlama3: return matcher.llama3(begin);

@@ -18,6 +18,8 @@ struct WordGrammar {
   std::size_t digits = 0;  // The most in a word, in the shapes that have such a limit.
   bool has_contractions = true;
   bool marks_are_letters = false;
+  // Groups of digits, and runs of kana and kanji, are split off first, as texts of their own.
+  bool isolates = false;
 };
 
 // One of those regexes, written out by hand. word_splitter.cpp has their texts.
@@ -30,11 +32,13 @@ class WordRules {
   static constexpr ClassTable::Flags kSymbol = 16;  // What runs of punctuation are made of.
   static constexpr ClassTable::Flags kUpper = 32;
   static constexpr ClassTable::Flags kLower = 64;
+  static constexpr ClassTable::Flags kKanji = 128;  // Or kana; only where the grammar isolates.
 
   explicit WordRules(const WordGrammar& grammar);
 
   [[nodiscard]] WordShape shape() const noexcept { return grammar_.shape; }
   [[nodiscard]] std::size_t digits() const noexcept { return grammar_.digits; }
+  [[nodiscard]] bool isolates() const noexcept { return grammar_.isolates; }
   [[nodiscard]] const ClassTable& classes() const noexcept { return classes_; }
 
   // The end of the word that starts at `begin`.

@@ -60,10 +60,13 @@ class WordWindow {
       doubts_ |= run_starts(letters_) & symbols_;
       symbols_ &= ~letters_;
     }
+    if constexpr (Shape == WordShape::kDeepSeek) {
+      if (rules_.isolates()) isolate();
+    }
     const Mask newlines = window_.in_class<WordRules::kNewline>();
     const Mask blanks = spaces_ & ~newlines;
     const Mask symbol_starts = run_starts(symbols_) & ~after_blank_;
-    starts_ = symbol_starts | space_starts(newlines, blanks);
+    starts_ |= symbol_starts | space_starts(newlines, blanks);
 
     const Mask others = window_.inside() & ~(letters_ | spaces_ | symbols_);
     Mask after_prefix = blanks << 1U;
@@ -72,7 +75,7 @@ class WordWindow {
       const Mask after_punctuation = (symbol_starts & ~window_.non_ascii()) << 1U & ascii_letters;
       after_prefix |= after_punctuation;
       starts_ |= past_runs(after_punctuation, ascii_letters) & letters_;
-      doubts_ |= others;
+      doubts_ |= others & ~isolated_;
     } else {
       after_prefix |= past_runs(symbol_starts << 1U, window_.continuations());
       starts_ |= number_starts(others);
@@ -89,6 +92,15 @@ class WordWindow {
     }
   }
 
+  TOKSERVE_AVX2 void isolate() noexcept {
+    const Mask numbers = window_.in_class<WordRules::kNumber>();
+    const Mask kanji = window_.non_ascii() != 0 ? window_.in_class<WordRules::kKanji>() : 0;
+    starts_ |= number_starts(numbers) | run_starts(kanji);
+    doubts_ |= kanji & ~letters_;
+    letters_ &= ~kanji;
+    isolated_ = numbers | kanji;
+  }
+
   TOKSERVE_AVX2 Mask space_starts(Mask newlines, Mask blanks) noexcept {
     const Mask symbol_tails = newlines & ~(newlines + (symbols_ << 1U & newlines));
     if constexpr (Shape == WordShape::kO200k) doubts_ |= symbol_tails << 1U & window_.equal_to('/');
@@ -103,7 +115,7 @@ class WordWindow {
 
   // The first byte of each of `spaces` that a character other than a space follows.
   [[nodiscard]] Mask last_before_word(Mask spaces) const noexcept {
-    Mask last = spaces & (window_.inside() & ~spaces_) >> 1U;
+    Mask last = spaces & (window_.inside() & ~spaces_ & ~isolated_) >> 1U;
     const Mask inner = window_.continuations();
     for (int step = 0; step < 2; ++step) last = (last & ~inner) | (last & inner) >> 1U;
     return last;
@@ -144,16 +156,17 @@ class WordWindow {
   Mask spaces_;
   Mask symbols_;
   Mask after_blank_;
+  Mask isolated_ = 0;  // To the spaces before it, it is the end of the text.
   Mask starts_ = 0;
   Mask doubts_ = 0;
 };
 
 template <WordShape Shape>
-TOKSERVE_AVX2 void split(const WordRules& rules, std::string_view text, std::size_t begin,
-                         Buffer<Span>& words) {
+[[gnu::flatten]] TOKSERVE_AVX2 void split(const WordRules& rules, std::string_view text,
+                                          std::size_t begin, Buffer<Span>& words) {
   while (begin < text.size()) {
     if (const Mask ends = WordWindow<Shape>(rules, text.substr(begin)).ends(); ends != 0) {
-      append_spans(ends | 1U, ends, begin, words);
+      append_touching_spans(ends, begin, words);
       begin += highest_bit(ends);
     } else {
       words.push_back(Span::of(begin, rules.word_end(text, begin)));

@@ -40,7 +40,7 @@ constexpr std::array kKnownRegexes = {
 
 class WordSplitter final : public Splitter {
  public:
-  WordSplitter(const KnownRegex& regex, Kernel kernel) : rules_(regex.grammar), kernel_(kernel) {}
+  WordSplitter(const WordGrammar& grammar, Kernel kernel) : rules_(grammar), kernel_(kernel) {}
 
   [[nodiscard]] Seam seam(char32_t& before, char32_t& after) const override {
     return rules_.always_splits(before, after) ? Seam::kSplits : Seam::kUnsafe;
@@ -75,7 +75,19 @@ PreTokenizerPtr make_word_splitter(std::string_view regex, SplitBehavior behavio
   const bool keeps_words =
       behavior == SplitBehavior::kIsolated || (behavior == SplitBehavior::kRemoved && invert &&
                                                known->grammar.shape != WordShape::kDeepSeek);
-  return keeps_words ? std::make_unique<WordSplitter>(*known, kernel) : nullptr;
+  return keeps_words ? std::make_unique<WordSplitter>(known->grammar, kernel) : nullptr;
+}
+
+std::array<std::string_view, 3> known_chain() noexcept {
+  return {R"(\p{N}{1,3})", "[\u4e00-\u9fa5\u3040-\u309f\u30a0-\u30ff]+",
+          kKnownRegexes.back().source};
+}
+
+PreTokenizerPtr make_chain_splitter(Kernel kernel) {
+  WordGrammar grammar = kKnownRegexes.back().grammar;
+  grammar.digits = 3;
+  grammar.isolates = true;
+  return std::make_unique<WordSplitter>(grammar, kernel);
 }
 
 }  // namespace tokserve

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string_view>
 
@@ -21,5 +22,9 @@ struct KnownRegex {
 // The splitter that does what a Split with this very regex would, or null if there is none.
 [[nodiscard]] PreTokenizerPtr make_word_splitter(std::string_view regex, SplitBehavior behavior,
                                                  bool invert, Kernel kernel);
+
+// Three regexes that isolate their matches, one after another, and a splitter that does it at once.
+[[nodiscard]] std::array<std::string_view, 3> known_chain() noexcept;
+[[nodiscard]] PreTokenizerPtr make_chain_splitter(Kernel kernel);
 
 }  // namespace tokserve

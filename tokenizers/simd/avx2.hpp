@@ -17,6 +17,15 @@ TOKSERVE_AVX2 inline __m256i load(const void* bytes) noexcept {
   return _mm256_loadu_si256(static_cast<const __m256i*>(bytes));
 }
 
+TOKSERVE_AVX2 inline void store(void* bytes, __m256i values) noexcept {
+  _mm256_storeu_si256(static_cast<__m256i*>(bytes), values);
+}
+
+// Eight bytes, each as 32 bits.
+TOKSERVE_AVX2 inline __m256i load_widened(const void* bytes) noexcept {
+  return _mm256_cvtepu8_epi32(_mm_loadl_epi64(static_cast<const __m128i*>(bytes)));
+}
+
 // Sixteen bytes, in both lanes, to be looked up by _mm256_shuffle_epi8.
 TOKSERVE_AVX2 inline __m256i load_table(const void* bytes) noexcept {
   return _mm256_broadcastsi128_si256(_mm_loadu_si128(static_cast<const __m128i*>(bytes)));

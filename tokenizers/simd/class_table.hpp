@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <vector>
 
 #include "tokenizers/simd/avx2.hpp"
 #include "tokenizers/unicode/code_point_map.hpp"
@@ -17,15 +18,19 @@ class ClassTable {
  public:
   using Flags = std::uint8_t;
 
-  void add(const CodePointSet& members, Flags flag) {
-    flags_.add_flags(members, flag);
-    auto& rows = ascii_rows_[static_cast<std::size_t>(std::countr_zero(flag))];
-    for (char32_t c = 0; c < 0x80; ++c) {
-      if (members.contains(c)) rows[c % 16] |= static_cast<std::uint8_t>(1U << (c / 16));
-    }
-  }
+  void add(const CodePointSet& members, Flags flag);
 
   [[nodiscard]] Flags operator[](char32_t code) const noexcept { return flags_[code]; }
+
+  // For a character that is not ASCII. Its first two bytes mostly tell, which spares decoding it.
+  [[nodiscard]] Flags of_sequence(const char* at) const noexcept {
+    std::uint16_t two_bytes = 0;
+    std::memcpy(&two_bytes, at, sizeof two_bytes);
+    const Flags flags = by_two_bytes_[two_bytes & kTwoBytesMask];
+    if (flags == kMixed) [[unlikely]]
+      return flags_[utf8::decode(at).code];
+    return flags;
+  }
 
   // For the class of one flag: by low nibble, a bit for each high nibble.
   [[nodiscard]] const std::uint8_t* ascii_rows(Flags flag) const noexcept {
@@ -33,7 +38,11 @@ class ClassTable {
   }
 
  private:
+  static constexpr Flags kMixed = 0xFF;
+  static constexpr std::size_t kTwoBytesMask = 0x3F3F;
+
   CodePointMap<Flags> flags_;
+  std::vector<Flags> by_two_bytes_ = std::vector<Flags>(kTwoBytesMask + 1);
   std::array<std::array<std::uint8_t, 16>, 8> ascii_rows_{};
 };
 
@@ -58,7 +67,7 @@ class ClassWindow {
     for (std::uint64_t leads = non_ascii_ & ~continuations_; leads != 0; leads &= leads - 1) {
       const auto at = static_cast<std::size_t>(std::countr_zero(leads));
       // Flags that land past the character are overwritten, or lie on ASCII and are ignored.
-      const std::uint32_t flags = table[utf8::decode(text + at).code] * 0x01010101U;
+      const std::uint32_t flags = table.of_sequence(text + at) * 0x01010101U;
       std::memcpy(&flags_[at], &flags, sizeof flags);
     }
   }

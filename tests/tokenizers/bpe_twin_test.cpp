@@ -1,0 +1,177 @@
+// The tuned kinds of BPE against the general one, on random models that no trainer would make:
+// ranks in any order, several merges for a token, and tokens that cut characters anywhere.
+
+#include <array>
+#include <catch2/catch.hpp>
+#include <cstdlib>
+#include <map>
+#include <random>
+
+#include "tests/tokenizers/support.hpp"
+#include "tokenizers/models/byte_bpe.hpp"
+#include "tokenizers/models/spaced_bpe.hpp"
+#include "tokenizers/unicode/byte_alphabet.hpp"
+
+namespace tokserve::test {
+namespace {
+
+using Random = std::mt19937;
+using Strings = std::vector<std::string>;
+
+Random seeded() {
+  const char* chosen = std::getenv("TOKSERVE_TEST_SEED");
+  return Random(chosen != nullptr ? std::stoul(chosen) : 1);
+}
+
+// Few, and with bytes in common.
+constexpr std::array kCharacters = {"a", " ", "é", "ж", "и", "世", "丸", "界", "😀"};
+
+std::string random_word(Random& random, std::size_t most_characters) {
+  std::string word;
+  for (std::size_t n = 1 + random() % most_characters; n > 0; --n) {
+    word += kCharacters[random() % kCharacters.size()];
+  }
+  return word;
+}
+
+Strings spelled_bytes(std::string_view word) {
+  Strings letters;
+  for (const char c : word) letters.push_back(utf8::encode(byte_alphabet::kLetters[utf8::byte(c)]));
+  return letters;
+}
+
+Strings marked_characters(std::string_view word) {
+  Strings letters;
+  for (const char32_t c : utf8::to_code_points(word)) {
+    letters.push_back(utf8::encode(c == ' ' ? U'▁' : c));
+  }
+  return letters;
+}
+
+using Spell = Strings (*)(std::string_view);
+
+// `tokens` are the model's before any merge.
+BpeDefinition random_model(Random& random, Strings tokens, Spell spell) {
+  std::vector<std::pair<std::string, std::string>> pairs;
+  for (std::size_t n = random() % 150; n > 0; --n) {
+    Strings parts = spell(random_word(random, 1 + random() % 3));
+    if (std::ranges::find(parts, "界") != parts.end()) continue;  // It falls back to bytes.
+    for (std::size_t merges = random() % 8; merges > 0 && parts.size() > 1; --merges) {
+      const auto left = parts.begin() + static_cast<std::ptrdiff_t>(random() % (parts.size() - 1));
+      pairs.emplace_back(left[0], left[1]);
+      tokens.push_back(left[0] += left[1]);
+      parts.erase(left + 1);
+    }
+  }
+  for (std::size_t n = random() % 2 == 0 ? 0 : pairs.size() / 4; n > 0; --n) {
+    std::swap(pairs[random() % pairs.size()], pairs[random() % pairs.size()]);
+  }
+  std::ranges::shuffle(tokens, random);
+
+  BpeDefinition bpe;
+  for (const std::string& token : tokens) {
+    if (!bpe.vocabulary.find(token)) bpe.vocabulary.add(token, 2 * bpe.vocabulary.size());
+  }
+  const auto id = [&](const std::string& token) {
+    return bpe.vocabulary.find(token).value_or(kNoToken);
+  };
+  for (const auto& [left, right] : pairs) {
+    bpe.merges.push_back({id(left), id(right), id(left + right)});
+  }
+  return bpe;
+}
+
+// The ids, each followed by where it ends, in characters or in bytes.
+std::vector<std::size_t> described(std::span<const WordToken> tokens, std::string_view word,
+                                   bool counts_characters) {
+  std::vector<std::size_t> values;
+  for (const auto [id, span] : tokens) {
+    const std::string_view before = word.substr(0, span.end);
+    const auto starts = before.size() - static_cast<std::size_t>(
+                                            std::ranges::count_if(before, utf8::is_continuation));
+    values.insert(values.end(), {id, counts_characters ? starts : before.size()});
+  }
+  return values;
+}
+
+void require_same_tokens(Random& random, const TokenModel& tuned, const TokenModel& plain,
+                         Spell spell) {
+  Strings words;
+  for (int n = 0; n < 60; ++n) words.push_back(random_word(random, n % 10 == 0 ? 63 : 6));
+  ModelScratch scratch;
+  WordBatch batch;
+  for (const std::string& word : words) batch.words.push_back(word);
+  tuned.encode_all(batch, scratch);
+
+  const bool counts_characters = spell == marked_characters;
+  for (std::size_t i = 0, begin = 0; i < words.size(); begin = batch.ends[i++]) {
+    std::string spelled;
+    for (const std::string& letter : spell(words[i])) spelled += letter;
+    Buffer<WordToken> tokens;
+    plain.encode(spelled, scratch, tokens);
+    const auto expected = described(tokens, spelled, true);
+    tokens.clear();
+    tuned.encode(words[i], scratch, tokens);
+    const auto together = std::span(batch.tokens).subspan(begin, batch.ends[i] - begin);
+    CAPTURE(words[i]);
+    REQUIRE(described(tokens, words[i], counts_characters) == expected);
+    REQUIRE(described(together, words[i], counts_characters) == expected);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("byte-level BPE gives the tokens of general BPE, whatever the merges", "[twin]") {
+  Random random = seeded();
+  Strings letters;
+  for (const char32_t letter : byte_alphabet::kLetters) letters.push_back(utf8::encode(letter));
+  for (std::size_t n = 0; n < 300; ++n) {
+    BpeDefinition bpe = random_model(random, letters, spelled_bytes);
+    bpe.ignore_merges = n % 3 == 0;
+    REQUIRE(can_take_bytes(bpe));
+    const Kernel kernel = kernels()[n % kernels().size()];
+    require_same_tokens(random, *make_byte_bpe(bpe, kernel), *make_bpe(bpe), spelled_bytes);
+  }
+}
+
+TEST_CASE("BPE that respells spaces gives the tokens of general BPE, whatever the merges",
+          "[twin]") {
+  Random random = seeded();
+  Strings letters = marked_characters("a éжи世丸😀");
+  constexpr std::string_view kDigits = "0123456789ABCDEF";
+  for (std::size_t byte = 0; byte < 256; ++byte) {
+    letters.push_back({'<', '0', 'x', kDigits[byte / 16], kDigits[byte % 16], '>'});
+  }
+  for (std::size_t n = 0; n < 100; ++n) {
+    BpeDefinition bpe = random_model(random, letters, marked_characters);
+    bpe.byte_fallback = true;
+    REQUIRE(can_take_spaces(bpe, U'▁'));
+    const Kernel kernel = kernels()[n % kernels().size()];
+    require_same_tokens(random, *make_spaced_bpe(bpe, U'▁', kernel), *make_bpe(bpe),
+                        marked_characters);
+  }
+}
+
+TEST_CASE("the perfect hash finds each pair's last rank, and no other pair", "[twin]") {
+  Random random = seeded();
+  for (const std::size_t size : {0U, 1U, 7U, 5000U}) {
+    std::vector<Merge> list;
+    std::map<std::pair<TokenId, TokenId>, std::uint32_t> expected;
+    while (list.size() < size) {
+      const Merge merge{static_cast<TokenId>(random() % 100), static_cast<TokenId>(random() % 100),
+                        0};
+      expected[{merge.left, merge.right}] = static_cast<std::uint32_t>(list.size());
+      list.push_back(merge);
+    }
+    const PairRanks ranks(list);
+    std::map<std::pair<TokenId, TokenId>, std::uint32_t> found;
+    for (TokenId pair = 0; pair < 110 * 110; ++pair) {
+      const std::uint32_t rank = ranks.view().rank(pair / 110, pair % 110);
+      if (rank != PairRanks::kNoRank) found[{pair / 110, pair % 110}] = rank;
+    }
+    CHECK((found == expected));
+    CHECK(ranks.view().rank(kNoToken, kNoToken) == PairRanks::kNoRank);
+  }
+}
+
+}  // namespace tokserve::test

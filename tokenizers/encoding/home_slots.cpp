@@ -1,0 +1,171 @@
+// Every word passes here. One loop finds the slots and asks for their memory, and a second reads
+// them, so the waits overlap. Neither has a branch to mispredict.
+
+#include "tokenizers/encoding/home_slots.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "tokenizers/simd/avx2.hpp"
+
+namespace tokserve {
+namespace {
+
+using Slot = WordTable::Slot;
+
+constexpr std::size_t kAhead = 64;  // Words whose slots are on their way at once.
+
+class HomeSlots {
+ public:
+  HomeSlots(WordTable::Homes homes, const char* text, const Span* words,
+            WordEntry* entries) noexcept
+      : homes_(homes), text_(text), words_(words), entries_(entries) {}
+
+  // These take the words from `first` on, at most kAhead, and give a bit for each that is not home.
+
+  [[nodiscard]] std::uint64_t try_scalar(std::size_t first, std::size_t count) const noexcept {
+    std::array<WordTable::Key, kAhead> keys;
+    std::array<const Slot*, kAhead> slots;
+    for (std::size_t i = 0; i < count; ++i) {
+      const Span word = words_[first + i];
+      keys[i] = WordTable::short_key(text_ + word.begin, word.size());
+      slots[i] = homes_[keys[i]];
+      __builtin_prefetch(slots[i]);
+    }
+    std::uint64_t others = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      entries_[first + i] = slots[i]->entry;
+      others |= (slots[i]->key == keys[i] ? std::uint64_t{0} : 1) << i;
+    }
+    return others;
+  }
+
+#ifdef TOKSERVE_HAS_AVX2
+  // In whole groups of eight.
+  [[nodiscard]] TOKSERVE_AVX2 std::uint64_t try_avx2(std::size_t first,
+                                                     std::size_t count) const noexcept {
+    std::array<Group, kAhead / 8> all_groups;
+    const std::span groups(all_groups.data(), count / 8);
+    const Span* words = words_ + first;
+    for (Group& group : groups) {
+      find_slots(words, group);
+      words += 8;
+    }
+    std::uint64_t others = 0;
+    for (std::size_t i = 0; i < groups.size(); ++i) {
+      others |= read_slots(groups[i], entries_ + first + 8 * i) << 8 * i;
+    }
+    return others;
+  }
+
+ private:
+  struct Group {
+    struct TwoKeys {
+      __m256i both;
+    };
+    std::array<TwoKeys, 4> keys;           // Words i and i + 4 share a register.
+    std::array<std::uint32_t, 8> offsets;  // Of their slots, in bytes.
+  };
+
+  TOKSERVE_AVX2 static __m256i load_two(const void* low, const void* high) noexcept {
+    return _mm256_loadu2_m128i(static_cast<const __m128i*>(high), static_cast<const __m128i*>(low));
+  }
+  [[nodiscard]] const Slot& slot_at(std::uint32_t offset) const noexcept {
+    return *reinterpret_cast<const Slot*>(reinterpret_cast<const char*>(homes_.slots) + offset);
+  }
+
+  // WordTable::short_key() and Key::hash(), for eight words.
+  [[gnu::always_inline]] TOKSERVE_AVX2 void find_slots(const Span* words,
+                                                       Group& group) const noexcept {
+    __m256i sizes = _mm256_abs_epi32(
+        _mm256_hsub_epi32(load_two(words, words + 4), load_two(words + 2, words + 6)));
+    const __m256i longest = _mm256_set1_epi32(WordTable::kLongestKey);
+    sizes = _mm256_andnot_si256(_mm256_cmpgt_epi32(sizes, longest), sizes);
+    const __m256i counts = _mm256_broadcastsi128_si256(
+        _mm_setr_epi8(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16));
+    const __m256i factors = avx2::load_table(WordTable::Key::kFactors.data());
+
+    std::array<Group::TwoKeys, 4> products;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < 4; ++i) {
+      const __m256i size = _mm256_shuffle_epi8(sizes, _mm256_set1_epi8(static_cast<char>(4 * i)));
+      const __m256i bytes = load_two(text_ + words[i].begin, text_ + words[i + 4].begin);
+      group.keys[i].both = _mm256_or_si256(bytes, _mm256_cmpgt_epi8(counts, size));
+      products[i].both = _mm256_mullo_epi32(group.keys[i].both, factors);
+    }
+    const __m256i hashes = _mm256_hadd_epi32(_mm256_hadd_epi32(products[0].both, products[1].both),
+                                             _mm256_hadd_epi32(products[2].both, products[3].both));
+    const __m256i slots =
+        _mm256_srlv_epi32(hashes, _mm256_set1_epi32(static_cast<int>(homes_.shift)));
+    avx2::store(group.offsets.data(), _mm256_slli_epi32(slots, std::countr_zero(sizeof(Slot))));
+    // Through memory, the offsets take fewer instructions than out of the register.
+    asm("" : "+m"(group.offsets));
+#pragma GCC unroll 8
+    for (const std::uint32_t offset : group.offsets) __builtin_prefetch(&slot_at(offset));
+  }
+
+  [[gnu::always_inline]] TOKSERVE_AVX2 std::uint64_t read_slots(const Group& group,
+                                                                WordEntry* entries) const noexcept {
+    std::array<Group::TwoKeys, 4> equal;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < 4; ++i) {
+      const Slot& low = slot_at(group.offsets[i]);
+      const Slot& high = slot_at(group.offsets[i + 4]);
+      equal[i].both = _mm256_cmpeq_epi32(group.keys[i].both, load_two(&low.key, &high.key));
+      entries[i] = low.entry;
+      entries[i + 4] = high.entry;
+    }
+    const __m256i by_word = _mm256_packs_epi16(_mm256_packs_epi32(equal[0].both, equal[1].both),
+                                               _mm256_packs_epi32(equal[2].both, equal[3].both));
+    const __m256i at_home = _mm256_cmpeq_epi32(by_word, _mm256_set1_epi8(-1));
+    return static_cast<std::uint64_t>(_mm256_movemask_ps(_mm256_castsi256_ps(at_home))) ^ 0xFFU;
+  }
+#else
+ private:
+#endif
+
+  WordTable::Homes homes_;
+  const char* text_;
+  const Span* words_;
+  WordEntry* entries_;
+};
+
+std::uint16_t* append_places(std::uint64_t bits, std::size_t first, std::uint16_t* out) noexcept {
+  for (; bits != 0; bits &= bits - 1) {
+    *out++ = static_cast<std::uint16_t>(first + static_cast<std::size_t>(std::countr_zero(bits)));
+  }
+  return out;
+}
+
+#ifdef TOKSERVE_HAS_AVX2
+[[gnu::flatten]] TOKSERVE_AVX2 std::uint16_t* try_groups(HomeSlots slots, std::size_t count,
+                                                         std::uint16_t* others) noexcept {
+  for (std::size_t first = 0; first < count; first += kAhead) {
+    others = append_places(slots.try_avx2(first, std::min(kAhead, count - first)), first, others);
+  }
+  return others;
+}
+#endif
+
+}  // namespace
+
+std::uint16_t* try_home_slots([[maybe_unused]] Kernel kernel, WordTable::Homes homes,
+                              const char* text, std::span<const Span> words, WordEntry* entries,
+                              std::uint16_t* others) noexcept {
+  const HomeSlots slots(homes, text, words.data(), entries);
+  std::size_t first = 0;
+#ifdef TOKSERVE_HAS_AVX2
+  if (kernel == Kernel::kAvx2) {
+    first = words.size() / 8 * 8;
+    others = try_groups(slots, first, others);
+  }
+#endif
+  for (; first < words.size(); first += kAhead) {
+    const std::size_t count = std::min(kAhead, words.size() - first);
+    others = append_places(slots.try_scalar(first, count), first, others);
+  }
+  return others;
+}
+
+}  // namespace tokserve
