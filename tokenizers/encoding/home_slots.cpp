@@ -1,5 +1,5 @@
-// Every word passes here. One loop finds the slots and asks for their memory, and a second reads
-// them, so the waits overlap. Neither has a branch to mispredict.
+// Every word passes here. Slots are found, and their memory asked for, well before they are read,
+// so the waits overlap. No branch depends on whether a word is there.
 
 #include "tokenizers/encoding/home_slots.hpp"
 
@@ -14,7 +14,7 @@ namespace {
 
 using Slot = WordTable::Slot;
 
-constexpr std::size_t kAhead = 64;  // Words whose slots are on their way at once.
+constexpr std::size_t kAhead = 64;
 
 class HomeSlots {
  public:
@@ -22,8 +22,7 @@ class HomeSlots {
             WordEntry* entries) noexcept
       : homes_(homes), text_(text), words_(words), entries_(entries) {}
 
-  // These take the words from `first` on, at most kAhead, and give a bit for each that is not home.
-
+  // Takes the words from `first` on, at most kAhead, and gives a bit for each that is not home.
   [[nodiscard]] std::uint64_t try_scalar(std::size_t first, std::size_t count) const noexcept {
     std::array<WordTable::Key, kAhead> keys;
     std::array<const Slot*, kAhead> slots;
@@ -42,21 +41,15 @@ class HomeSlots {
   }
 
 #ifdef TOKSERVE_HAS_AVX2
-  // In whole groups of eight.
-  [[nodiscard]] TOKSERVE_AVX2 std::uint64_t try_avx2(std::size_t first,
-                                                     std::size_t count) const noexcept {
-    std::array<Group, kAhead / 8> all_groups;
-    const std::span groups(all_groups.data(), count / 8);
-    const Span* words = words_ + first;
-    for (Group& group : groups) {
-      find_slots(words, group);
-      words += 8;
+  // Takes the first `groups` times eight words, and writes a byte of such bits for each.
+  TOKSERVE_AVX2 void try_avx2(std::size_t groups, std::uint8_t* others) const noexcept {
+    constexpr std::size_t kLead = 16;  // Groups whose slots are on their way.
+    std::array<Group, kLead> ring;
+    for (std::size_t i = 0; i < groups + kLead; ++i) {
+      Group& group = ring[i % kLead];
+      if (i >= kLead) *others++ = read_slots(group, entries_ + 8 * (i - kLead));
+      if (i < groups) find_slots(words_ + 8 * i, group);
     }
-    std::uint64_t others = 0;
-    for (std::size_t i = 0; i < groups.size(); ++i) {
-      others |= read_slots(groups[i], entries_ + first + 8 * i) << 8 * i;
-    }
-    return others;
   }
 
  private:
@@ -105,8 +98,8 @@ class HomeSlots {
     for (const std::uint32_t offset : group.offsets) __builtin_prefetch(&slot_at(offset));
   }
 
-  [[gnu::always_inline]] TOKSERVE_AVX2 std::uint64_t read_slots(const Group& group,
-                                                                WordEntry* entries) const noexcept {
+  [[gnu::always_inline]] TOKSERVE_AVX2 std::uint8_t read_slots(const Group& group,
+                                                               WordEntry* entries) const noexcept {
     std::array<Group::TwoKeys, 4> equal;
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < 4; ++i) {
@@ -119,7 +112,7 @@ class HomeSlots {
     const __m256i by_word = _mm256_packs_epi16(_mm256_packs_epi32(equal[0].both, equal[1].both),
                                                _mm256_packs_epi32(equal[2].both, equal[3].both));
     const __m256i at_home = _mm256_cmpeq_epi32(by_word, _mm256_set1_epi8(-1));
-    return static_cast<std::uint64_t>(_mm256_movemask_ps(_mm256_castsi256_ps(at_home))) ^ 0xFFU;
+    return static_cast<std::uint8_t>(~_mm256_movemask_ps(_mm256_castsi256_ps(at_home)));
   }
 #else
  private:
@@ -141,8 +134,10 @@ std::uint16_t* append_places(std::uint64_t bits, std::size_t first, std::uint16_
 #ifdef TOKSERVE_HAS_AVX2
 [[gnu::flatten]] TOKSERVE_AVX2 std::uint16_t* try_groups(HomeSlots slots, std::size_t count,
                                                          std::uint16_t* others) noexcept {
-  for (std::size_t first = 0; first < count; first += kAhead) {
-    others = append_places(slots.try_avx2(first, std::min(kAhead, count - first)), first, others);
+  std::array<std::uint8_t, kMostHomeSlotWords / 8> bits{};
+  slots.try_avx2(count / 8, bits.data());
+  for (std::size_t first = 0; first < count; first += 64) {
+    others = append_places(load_word(&bits[first / 8]), first, others);
   }
   return others;
 }

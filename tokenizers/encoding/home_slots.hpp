@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
@@ -8,6 +9,8 @@
 #include "tokenizers/text/aligned_text.hpp"
 
 namespace tokserve {
+
+constexpr std::size_t kMostHomeSlotWords = 2048;
 
 // Copies the entry in each word's home slot to `entries`, and writes to `others` the places of the
 // words whose entry that is not. Returns the end of those. `text` is padded as a TextView is.

@@ -12,6 +12,7 @@ namespace tokserve {
 namespace {
 
 static_assert(WordTable::kLongestWord <= MergeLanes::kLongestWord);
+static_assert(LookupScratch::kBatch <= kMostHomeSlotWords);
 
 using Key = WordTable::Key;
 
