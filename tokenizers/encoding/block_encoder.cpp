@@ -32,9 +32,18 @@ class BlockEncoder {
     if (begin == 0) call_.first_char_bytes = utf8::size_from_lead(text[0]);
 
     split_segments(pipeline_.added_tokens->in_raw_text(), block, workspace_.raw_segments);
+    // Where segments are short, passing them through stages that do nothing costs a sixth.
+    const bool only_cuts_words = pipeline_.bpe_cuts && pipeline_.normalizers.empty() &&
+                                 pipeline_.block_stages.empty() &&
+                                 pipeline_.added_tokens->in_normalized_text().empty();
     for (const auto [span, token] : workspace_.raw_segments) {
       if (token != nullptr) {
         add_token(*token, block.slice(span));
+        continue;
+      }
+      if (only_cuts_words) {
+        if (span.begin == 0 && start_.cut.continues_word) --words_;
+        queue_parts(block, {&span, 1}, 0);
         continue;
       }
       const Edges edges{begin == 0 || span.begin > 0,
@@ -69,6 +78,11 @@ class BlockEncoder {
   }
 
   void append_token(const AddedToken& token, const TextView& text) {
+    if (context_.tracks) track_token(token, text);
+    context_.tokens.ids.push_back(token.id);
+  }
+
+  void track_token(const AddedToken& token, const TextView& text) {
     Tokens& tokens = context_.tokens;
     if (context_.spells && pipeline_.token(token.id) != text.bytes) {
       // Blank tokens that strip whitespace overlap, so each may be spelled as all the rest of a
@@ -79,8 +93,6 @@ class BlockEncoder {
       }
       tokens.spellings.push_back({tokens.size(), std::string(text.bytes)});
     }
-    tokens.ids.push_back(token.id);
-    if (!context_.tracks) return;
     tokens.offsets.push_back({text.origin(0), text.origin(text.size() - 1)});
     tokens.word_ids.push_back(words_++);
   }

@@ -9,6 +9,7 @@ constexpr std::size_t kGrowth = 4;
 constexpr std::size_t kFewestSlots = 4;
 constexpr std::size_t kMostSlots = UINT32_MAX / sizeof(WordTable::Slot) + 1;  // For 32-bit offsets.
 constexpr std::size_t kFirstSlots = 4096;
+constexpr std::size_t kManySlots = 1U << 17U;
 
 }  // namespace
 
@@ -43,6 +44,8 @@ void WordTable::make_room() {
       if (slot.key.high != 0) place(slot);
     }
   }
+  // Page faults took a tenth of the time on CJK. A small cache is spared the waste of a huge page.
+  if (slots_.size() >= kManySlots) arena_.prefer_huge_pages();
   crowded_slots_ = slots_.size() < max_slots_ ? slots_.size() / 2 : SIZE_MAX;
   needs_room_ = false;
 }

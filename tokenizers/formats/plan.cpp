@@ -61,7 +61,8 @@ ModelPtr plan_bpe(BpeDefinition bpe, std::vector<Stage>& stages, Kernel kernel,
   const std::size_t word_stages = stages.size() - stages_before_cache(stages);
   const bool only_respells_spaces = word_stages == 1 && stages.back().role == Role::kSpaceMarker;
   if (!stages_to_words(stages) && (word_stages == 0 || only_respells_spaces)) {
-    pipeline.bpe_cuts = BpeCuts::find(bpe, only_respells_spaces ? stages.back().marker : U' ');
+    pipeline.bpe_cuts =
+        BpeCuts::find(bpe, only_respells_spaces ? stages.back().marker : U' ', kernel);
   }
   const bool ends_with_marker = word_stages > 0 && stages.back().role == Role::kSpaceMarker;
   const char32_t marker = ends_with_marker ? stages.back().marker : U' ';

@@ -90,6 +90,16 @@ class Bpe final : public TokenModel {
 
 ModelPtr make_bpe(BpeDefinition definition) { return std::make_unique<Bpe>(std::move(definition)); }
 
+bool falls_back_for_all(const BpeDefinition& bpe) {
+  const ByteTokens byte_tokens(bpe.vocabulary, bpe.byte_fallback);
+  for (std::size_t byte = 0; byte < 256; ++byte) {
+    const char c = static_cast<char>(byte);
+    const bool is_character = utf8::is_ascii(c) && bpe.vocabulary.find({&c, 1});
+    if (utf8::can_occur(c) && !is_character && byte_tokens[c] == kNoToken) return false;
+  }
+  return true;
+}
+
 bool merges_follow_the_text(const BpeDefinition& bpe) {
   const ByteTokens byte_tokens(bpe.vocabulary, bpe.byte_fallback);
   std::vector<bool> is_stand_in(kIdLimit + 1);

@@ -28,6 +28,8 @@ struct BpeDefinition {
 // It takes any definition. byte_bpe.hpp and spaced_bpe.hpp have faster ones for the usual kinds.
 [[nodiscard]] ModelPtr make_bpe(BpeDefinition definition);
 
+// Whether every character is a token or falls back to bytes, so that none is unknown.
+[[nodiscard]] bool falls_back_for_all(const BpeDefinition& bpe);
 // Whether each token that merges stands for just the text that it is spelled as.
 [[nodiscard]] bool merges_follow_the_text(const BpeDefinition& bpe);
 

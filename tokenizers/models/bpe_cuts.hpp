@@ -16,14 +16,16 @@ class BpeCuts {
  public:
   // For text whose spaces are yet to be spelled as `space_marker`, which may be a space itself.
   // Gives nothing if the model's options make cuts unsafe.
-  [[nodiscard]] static std::optional<BpeCuts> find(const BpeDefinition& bpe, char32_t space_marker);
+  [[nodiscard]] static std::optional<BpeCuts> find(const BpeDefinition& bpe, char32_t space_marker,
+                                                   Kernel kernel);
 
   // Takes the last byte before the cut and the first after it.
   [[nodiscard]] bool allows(char before, char after) const noexcept {
     return is_cut_[index(before, after)] != 0;
   }
 
-  // Appends the parts of text[word.begin, word.end), cut wherever it can be.
+  // Appends the parts of text[word.begin, word.end), cut wherever it can be. `text` is padded as a
+  // TextView is.
   void split(std::string_view text, Span word, Buffer<Span>& parts) const;
 
  private:
@@ -32,6 +34,7 @@ class BpeCuts {
   }
 
   std::vector<std::uint8_t> is_cut_ = std::vector<std::uint8_t>(1U << 16U);
+  Kernel kernel_ = Kernel::kScalar;
 };
 
 }  // namespace tokserve

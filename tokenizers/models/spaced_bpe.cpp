@@ -67,15 +67,9 @@ class SpacedBpe final : public TokenModel {
 }  // namespace
 
 bool can_take_spaces(const BpeDefinition& definition, char32_t space_marker) {
-  const Vocabulary& vocabulary = definition.vocabulary;
-  const ByteTokens byte_tokens(vocabulary, definition.byte_fallback);
-  for (std::size_t byte = 0; byte < 256; ++byte) {
-    const char c = static_cast<char>(byte);
-    const bool is_character = utf8::is_ascii(c) && vocabulary.find({&c, 1});
-    if (utf8::can_occur(c) && !is_character && byte_tokens[c] == kNoToken) return false;
-  }
-  return !definition.has_affixes() && !definition.ignore_merges &&
-         merges_follow_the_text(definition) && vocabulary.find(utf8::encode(space_marker));
+  return !definition.has_affixes() && !definition.ignore_merges && falls_back_for_all(definition) &&
+         merges_follow_the_text(definition) &&
+         definition.vocabulary.find(utf8::encode(space_marker));
 }
 
 ModelPtr make_spaced_bpe(BpeDefinition definition, char32_t space_marker, Kernel kernel) {

@@ -31,8 +31,12 @@ void* map_pages(std::size_t bytes, bool huge) {
   char* pages = static_cast<char*>(mapped) + skipped;
   if (skipped > 0) munmap(mapped, skipped);
   munmap(pages + bytes, slack - skipped);
-  madvise(pages, bytes, MADV_HUGEPAGE);  // Only advice: a refusal costs speed alone.
+  ask_for_huge_pages(pages, bytes);
   return pages;
+}
+
+void ask_for_huge_pages(void* pages, std::size_t bytes) noexcept {
+  madvise(pages, bytes, MADV_HUGEPAGE);  // Only advice: a refusal costs speed alone.
 }
 
 void unmap_pages(void* pages, std::size_t bytes) noexcept {

@@ -8,6 +8,8 @@ namespace tokserve {
 
 // Throws std::bad_alloc. With `huge`, asks for huge pages where the size can fill one.
 [[nodiscard]] void* map_pages(std::size_t bytes, bool huge);
+// For pages that have not been touched yet.
+void ask_for_huge_pages(void* pages, std::size_t bytes) noexcept;
 void unmap_pages(void* pages, std::size_t bytes) noexcept;
 
 // A zero-filled array straight from the system: pages cost nothing until they are touched, and
@@ -27,6 +29,8 @@ class PageArray {
     return *this;
   }
   ~PageArray() { unmap_pages(data_, size_ * sizeof(T)); }
+
+  void prefer_huge_pages() noexcept { ask_for_huge_pages(data_, size_ * sizeof(T)); }
 
   [[nodiscard]] T* begin() noexcept { return data_; }
   [[nodiscard]] T* end() noexcept { return data_ + size_; }
