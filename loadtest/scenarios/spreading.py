@@ -6,7 +6,7 @@ from statistics import median
 
 from loadtest import corpus
 from loadtest.harness import MB, two_cores
-from loadtest.harness.load import Result, Workload
+from loadtest.harness.load import Request, Result, Workload
 from loadtest.harness.scenario import BERT, GPT2, Model, Scenario, Table
 from loadtest.harness.server import tokserve
 
@@ -39,7 +39,7 @@ def ratio_of(rounds: list[Round]) -> float:
 
 
 def measure(options: Namespace) -> Table:
-    requests = {
+    requests: dict[str, Request] = {
         "10,000 texts of 2 KB": {"text": corpus.slices("prose", 2048, 10_000)},
         "One text of 20 MB": {"text": corpus.slices("prose", 20 * MB, 1)[0]},
     }

@@ -90,9 +90,9 @@ TOKSERVE_AVX2 inline __m256i equal(__m256i bytes, char byte) noexcept {
   return _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(byte));
 }
 
-TOKSERVE_AVX2 inline __m256i mapped(__m256i bytes, char from, char to) noexcept {
-  return _mm256_and_si256(equal(bytes, from), _mm256_set1_epi8(to));
-}
+// The common escapes and what they mean, by the low bits of how far their letters lie above 0x60.
+constexpr std::array<char, 16> kLetters{'"', 0, 'r', 0, 't', 0, 0, 0, 0, 0, 0, 0, 0, 0, 'n'};
+constexpr std::array<char, 16> kMeanings{'"', 0, '\r', 0, '\t', 0, 0, 0, 0, 0, 0, 0, 0, 0, '\n'};
 
 TOKSERVE_AVX2 inline __m128i pack_eight(__m128i bytes, std::uint32_t dropped) noexcept {
   return _mm_shuffle_epi8(bytes, _mm_loadu_si64(&kPackings[dropped & 0xFFU]));
@@ -116,22 +116,24 @@ TOKSERVE_AVX2 inline char* pack(__m256i bytes, std::uint32_t dropped, char* out)
 // Decodes plain text and the escapes \n, \r, \t and \", without a branch for them. It stops before
 // anything else, and may stop before one of those too.
 TOKSERVE_AVX2 void decode_common(Cursor& cursor) noexcept {
+  const __m256i letters = avx2::load_table(kLetters.data());
+  const __m256i meanings = avx2::load_table(kMeanings.data());
   for (Cursor at = cursor;; at.in += kBlock) {
     const __m256i bytes = avx2::load(at.in);
     const __m256i next = avx2::load(at.in + 1);
-    const __m256i meant =
-        _mm256_or_si256(_mm256_or_si256(mapped(next, 'n', '\n'), mapped(next, 'r', '\r')),
-                        _mm256_or_si256(mapped(next, 't', '\t'), mapped(next, '"', '"')));
+    const __m256i index = _mm256_subs_epu8(next, _mm256_set1_epi8(0x60));
+    const __m256i is_common = _mm256_cmpeq_epi8(_mm256_shuffle_epi8(letters, index), next);
     const __m256i is_backslash = equal(bytes, '\\');
-    const __m256i decoded = _mm256_blendv_epi8(bytes, meant, is_backslash);
+    const __m256i is_control = equal(_mm256_subs_epu8(bytes, _mm256_set1_epi8(31)), 0);
+    const __m256i decoded =
+        _mm256_blendv_epi8(bytes, _mm256_shuffle_epi8(meanings, index), is_backslash);
 
     // These masks are right as far as the first stop, since a doubled backslash is one.
     const std::uint32_t backslashes = avx2::top_bits(is_backslash);
     const std::uint32_t escaped = backslashes << 1U;
-    const std::uint32_t uncommon = avx2::top_bits(equal(meant, 0)) | 1U << (kBlock - 1);
-    std::uint32_t stops = (backslashes & uncommon) |
-                          (avx2::top_bits(equal(bytes, '"')) & ~escaped) |
-                          avx2::top_bits(equal(_mm256_subs_epu8(bytes, _mm256_set1_epi8(31)), 0));
+    std::uint32_t stops =
+        avx2::top_bits(_mm256_or_si256(is_control, _mm256_andnot_si256(is_common, is_backslash))) |
+        (avx2::top_bits(equal(bytes, '"')) & ~escaped) | (backslashes & 1U << (kBlock - 1));
     if (at.left() < kBlock) stops |= 1U << at.left();
     if (stops == 0) [[likely]] {
       at.out = pack(decoded, escaped, at.out);
