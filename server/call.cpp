@@ -46,8 +46,8 @@ bool Call::run(Slice& slice) {
   const bool has_part = !is_done && (has_ended_part_ || response_.body.size() >= kPartBytes);
   response_.is_partial = !is_done && (has_sent_part || has_part);
 
-  // Once the work is done, sending it frees the memory as surely as refusing it would.
-  if (is_done || response_.is_partial) {
+  // Once the answer has begun, sending it frees the memory as surely as refusing it would.
+  if (is_done || response_.is_partial || !response_.body.empty()) {
     force_reservation();
   } else {
     reservation_->grow_to(held_bytes());
