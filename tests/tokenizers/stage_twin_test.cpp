@@ -9,7 +9,6 @@
 #include "tokenizers/added_tokens/token_finder.hpp"
 #include "tokenizers/normalizers/bert.hpp"
 #include "tokenizers/normalizers/character_map.hpp"
-#include "tokenizers/pre_tokenizers/split.hpp"
 #include "tokenizers/simd/prefix_filter.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
@@ -139,34 +138,6 @@ TEST_CASE("added tokens that overlap are found leftmost and longest", "[twin]") 
     }
     CAPTURE(text);
     REQUIRE(found == expected);
-  }
-}
-
-TEST_CASE("a run splitter makes the pieces that a Split of its pattern does", "[twin]") {
-  static constexpr std::array kParts = {"1", "1", "٣", "𝟙", "𝐀", "𝟂", "a", " ", "世"};
-  Random random = seeded();
-  // It leaves gaps between the pieces, with digits in them.
-  const auto earlier =
-      make_split(make_literal_pattern("1 ", best_kernel()), SplitBehavior::kRemoved, false);
-  for (const auto& [least, most] : {std::pair{1U, 1U}, {1U, 3U}, {2U, 3U}, {2U, kUnbounded}}) {
-    const CharacterRun run{unicode::numeric(), least, most};
-    const auto plain =
-        make_split(make_run_pattern(run, Kernel::kScalar), SplitBehavior::kIsolated, false);
-    const auto tuned = make_run_splitter(run, best_kernel());
-    for (int n = 0; n < 300; ++n) {
-      const std::string text = random_string(random, kParts, n % 30 == 0 ? 3000 : 30);
-      const auto spans_by = [&](const PreTokenizer& stage) {
-        TextBuffer held;
-        Pieces pieces;
-        pieces.start(held.hold(text));
-        earlier->apply(pieces, {});
-        if (n % 2 == 0) make_fixed_length(5)->apply(pieces, {});
-        stage.apply(pieces, {});
-        return std::vector(pieces.spans.begin(), pieces.spans.end());
-      };
-      CAPTURE(least, most, text);
-      REQUIRE(spans_by(*tuned) == spans_by(*plain));
-    }
   }
 }
 

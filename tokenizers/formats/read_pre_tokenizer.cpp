@@ -109,13 +109,8 @@ class StageReader {
         return;
       }
     }
-    PatternPtr delimiter = read_pattern(pattern, options_);
-    if (options_.tuned && behavior == SplitBehavior::kIsolated && !invert && delimiter->run()) {
-      stages_.push_back({make_run_splitter(*delimiter->run(), options_.kernel)});
-      return;
-    }
     const bool at_spaces = !invert && pattern["String"].string_or("") == " ";
-    stages_.push_back({make_split(std::move(delimiter), behavior, invert),
+    stages_.push_back({make_split(read_pattern(pattern, options_), behavior, invert),
                        at_spaces ? Role::kSplitAtSpaces : Role::kSplit});
   }
 

@@ -12,15 +12,6 @@
 
 namespace tokserve {
 
-constexpr std::uint32_t kUnbounded = UINT32_MAX;
-
-// From `least` (1 or more) to `most` characters of a set in a row, as many as there are.
-struct CharacterRun {
-  CodePointSet characters;
-  std::uint32_t least = 1;
-  std::uint32_t most = 1;
-};
-
 // Something to search a text for. It is immutable.
 class Pattern {
  public:
@@ -34,11 +25,18 @@ class Pattern {
   // Throws InputError if a regex takes too long.
   virtual void find_all(std::string_view text, Buffer<Span>& matches) const = 0;
   [[nodiscard]] virtual Matched matched(char32_t code) const = 0;
-  // Not null if the pattern is only that.
-  [[nodiscard]] virtual const CharacterRun* run() const noexcept { return nullptr; }
 };
 
 using PatternPtr = std::unique_ptr<const Pattern>;
+
+constexpr std::uint32_t kUnbounded = UINT32_MAX;
+
+// From `least` (1 or more) to `most` characters of a set in a row, as many as there are.
+struct CharacterRun {
+  CodePointSet characters;
+  std::uint32_t least = 1;
+  std::uint32_t most = 1;
+};
 
 [[nodiscard]] PatternPtr make_run_pattern(const CharacterRun& run, Kernel kernel);
 [[nodiscard]] PatternPtr make_literal_pattern(std::string literal, Kernel kernel);

@@ -10,7 +10,8 @@ namespace {
 
 class RunPattern final : public Pattern {
  public:
-  RunPattern(const CharacterRun& run, Kernel kernel) : run_(run), first_bytes_(kernel) {
+  RunPattern(const CharacterRun& run, Kernel kernel)
+      : first_bytes_(kernel), least_(run.least), most_(run.most) {
     members_.set(run.characters, 1);
     run.characters.for_each_range(
         [this](char32_t begin, char32_t end) { first_bytes_.add_first_bytes(begin, end); });
@@ -20,27 +21,26 @@ class RunPattern final : public Pattern {
     for (std::size_t begin = 0; (begin = first_bytes_.find(text, begin)) < text.size();) {
       std::size_t end = begin;
       std::uint32_t count = 0;
-      for (; end < text.size() && count < run_.most; ++count) {
+      for (; end < text.size() && count < most_; ++count) {
         const utf8::Char c = utf8::at(text, end);
         if (members_[c.code] == 0) break;
         end += c.size;
       }
-      if (count >= run_.least) matches.push_back(Span::of(begin, end));
+      if (count >= least_) matches.push_back(Span::of(begin, end));
       begin = count > 0 ? end : begin + utf8::size_from_lead(text[begin]);
     }
   }
 
   [[nodiscard]] Matched matched(char32_t code) const override {
     if (members_[code] == 0) return Matched::kNever;
-    return run_.least == 1 ? Matched::kAlways : Matched::kUnknown;
+    return least_ == 1 ? Matched::kAlways : Matched::kUnknown;
   }
 
-  [[nodiscard]] const CharacterRun* run() const noexcept override { return &run_; }
-
  private:
-  CharacterRun run_;
   CodePointMap<std::uint8_t> members_;
   ByteSet first_bytes_;
+  std::uint32_t least_;
+  std::uint32_t most_;
 };
 
 class LiteralPattern final : public Pattern {

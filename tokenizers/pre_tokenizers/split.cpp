@@ -1,9 +1,7 @@
 #include "tokenizers/pre_tokenizers/split.hpp"
 
-#include <algorithm>
 #include <utility>
 
-#include "tokenizers/simd/prefix_filter.hpp"
 #include "tokenizers/unicode/code_point_map.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
@@ -67,66 +65,6 @@ class Split final : public Splitter {
   bool invert_;
 };
 
-// A Split that isolates runs of characters. It searches the whole text once, since starting a
-// search costs more than most pieces do.
-class RunSplitter final : public PreTokenizer {
- public:
-  RunSplitter(const CharacterRun& run, Kernel kernel)
-      : split_(make_run_pattern(run, kernel), SplitBehavior::kIsolated, false),
-        starts_(kernel),
-        least_(run.least),
-        most_(run.most) {
-    members_.set(run.characters, 1);
-    run.characters.for_each_range(
-        [this](char32_t begin, char32_t end) { starts_.add_characters(begin, end); });
-  }
-
-  [[nodiscard]] Seam seam(char32_t& before, char32_t& after) const override {
-    return split_.seam(before, after);
-  }
-
-  void apply(Pieces& pieces, const PreTokenizerCall& /*call*/) const override {
-    PrefixFilter::Search starts(starts_, pieces.text);
-    std::size_t at = starts.next(0);
-    if (at == pieces.text.size()) return;
-    Buffer<Span>& parts = pieces.next_spans;
-    parts.clear();
-    for (Span rest : pieces.spans) {
-      if (at < rest.begin) at = starts.next(rest.begin);
-      while (at < rest.end) {
-        const auto [end, count] = run_at(pieces.text.bytes.substr(0, rest.end), at);
-        if (count >= least_) {
-          if (at > rest.begin) parts.push_back(Span::of(rest.begin, at));
-          parts.push_back(Span::of(at, end));
-          rest = Span::of(end, rest.end);
-        }
-        at = starts.next(std::max(end, at + 1));
-      }
-      if (rest.size() > 0) parts.push_back(rest);
-    }
-    pieces.spans.swap(parts);
-  }
-
- private:
-  // Its end, and its count of characters.
-  [[nodiscard]] std::pair<std::size_t, std::uint32_t> run_at(std::string_view text,
-                                                             std::size_t at) const noexcept {
-    std::uint32_t count = 0;
-    for (; at < text.size() && count < most_; ++count) {
-      const utf8::Char c = utf8::at(text, at);
-      if (members_[c.code] == 0) break;
-      at += c.size;
-    }
-    return {at, count};
-  }
-
-  Split split_;
-  PrefixFilter starts_;
-  CodePointMap<std::uint8_t> members_;
-  std::uint32_t least_;
-  std::uint32_t most_;
-};
-
 class FixedLength final : public Splitter {
  public:
   explicit FixedLength(std::size_t characters) : characters_(characters) {}
@@ -187,10 +125,6 @@ class UnicodeScripts final : public Splitter {
 
 PreTokenizerPtr make_split(PatternPtr pattern, SplitBehavior behavior, bool invert) {
   return std::make_unique<Split>(std::move(pattern), behavior, invert);
-}
-
-PreTokenizerPtr make_run_splitter(const CharacterRun& run, Kernel kernel) {
-  return std::make_unique<RunSplitter>(run, kernel);
 }
 
 PreTokenizerPtr make_fixed_length(std::size_t characters) {

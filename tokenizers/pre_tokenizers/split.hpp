@@ -19,8 +19,6 @@ enum class SplitBehavior : std::uint8_t {
 
 // The delimiters are the pattern's matches or, with `invert`, what lies between them.
 [[nodiscard]] PreTokenizerPtr make_split(PatternPtr pattern, SplitBehavior behavior, bool invert);
-// Does what make_split() does with the run's pattern and SplitBehavior::kIsolated.
-[[nodiscard]] PreTokenizerPtr make_run_splitter(const CharacterRun& run, Kernel kernel);
 [[nodiscard]] PreTokenizerPtr make_fixed_length(std::size_t characters);  // 1 or more.
 [[nodiscard]] PreTokenizerPtr make_unicode_scripts();
 
