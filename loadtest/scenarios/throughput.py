@@ -1,7 +1,6 @@
 """Requests a second on one core, beside the FastAPI baseline and a bare Beast server."""
 
 from argparse import Namespace
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from loadtest import corpus
@@ -22,27 +21,33 @@ class Run:
     busy: float  # The share of its core that the server took. Well under 1, the client held it up.
 
 
-def warm_and_run(
-    workload: Workload, started: AbstractContextManager[Server], seconds: float
-) -> Run:
+def run_turn(workload: Workload, server: Server, seconds: float) -> Run:
     _, core = two_cores()
-    with started as server:
-        workload.run(server, core=core, connections=4, seconds=seconds / 10)
-        before = server.cpu_seconds()
-        # A client on another machine would not cost the server a wake-up either.
-        result = workload.run(server, core=core, connections=CONNECTIONS, seconds=seconds, spin=1)
-        return Run(result, (server.cpu_seconds() - before) / result.seconds)
+    before = server.cpu_seconds()
+    # A client on another machine would not cost the server a wake-up either.
+    result = workload.run(server, core=core, connections=CONNECTIONS, seconds=seconds, spin=1)
+    return Run(result, (server.cpu_seconds() - before) / result.seconds)
 
 
-def run_bare(requests: list[Request], answer_bytes: int, options: Namespace) -> Run:
-    workload = Workload(requests, [], options.scratch, answered_by=bare(answer_bytes))
-    return warm_and_run(workload, bare(answer_bytes, two_cores()[0]), options.seconds)
+def take_turns(sides: list[tuple[Workload, Server]], options: Namespace) -> list[list[Run]]:
+    """A virtual machine's speed drifts, so only runs that are close in time compare well."""
+    for workload, server in sides:
+        workload.run(server, core=two_cores()[1], connections=4, seconds=options.seconds / 10)
+    seconds = options.seconds / options.rounds
+    return [[run_turn(*side, seconds) for side in sides] for _ in range(options.rounds)]
+
+
+def ratio_of(turns: list[Run]) -> float:
+    ours, theirs = turns
+    return ours.result.rate / theirs.result.rate if theirs.result.rate else 0
 
 
 def add_row(
-    table: Table, model: Model, label: str, ours: Run, peer: str, theirs: Run, least_ratio: float
+    table: Table, model: Model, label: str, peer: str, rounds: list[list[Run]], least_ratio: float
 ) -> None:
-    ratio = ours.result.rate / theirs.result.rate if theirs.result.rate else 0
+    ours, theirs = middle = sorted(rounds, key=ratio_of)[(len(rounds) - 1) // 2]
+    ratio = ratio_of(middle)
+    results = [run.result for turns in rounds for run in turns]
     table.row(
         model.name,
         label,
@@ -53,8 +58,8 @@ def add_row(
         f"{ours.busy:.0%} / {theirs.busy:.0%}",
         f"{ratio:.2f}×",
         f"{least_ratio}×",
-        ours.result.errors + theirs.result.errors,
-        met=ours.result.all_right and theirs.result.all_right and ratio >= least_ratio,
+        sum(result.errors for result in results),
+        met=all(result.all_right for result in results) and ratio >= least_ratio,
     )
 
 
@@ -70,16 +75,22 @@ def measure(options: Namespace) -> Table:
                 {"text": t} for t in corpus.slices("prose", size, MOST_TEXTS)
             ]
             workload = Workload(requests, [model], options.scratch)
-            ours = warm_and_run(workload, tokserve([model], core=core), options.seconds)
-            theirs = warm_and_run(workload, baseline(model, core), options.seconds)
-            add_row(table, model, label, ours, "FastAPI", theirs, against_baseline)
-            if against_bare:
-                theirs = run_bare(requests, workload.mean_answer_bytes(), options)
-                add_row(table, model, label, ours, "Bare Beast", theirs, against_bare)
+            with tokserve([model], core=core) as ours:
+                with baseline(model, core) as theirs:
+                    rounds = take_turns([(workload, ours), (workload, theirs)], options)
+                add_row(table, model, label, "FastAPI", rounds, against_baseline)
+                if not against_bare:
+                    continue
+                answer_bytes = workload.mean_answer_bytes()
+                fixed = Workload(requests, [], options.scratch, answered_by=bare(answer_bytes))
+                with bare(answer_bytes, core) as theirs:
+                    rounds = take_turns([(workload, ours), (fixed, theirs)], options)
+                add_row(table, model, label, "Bare Beast", rounds, against_bare)
     return table
 
 
 if __name__ == "__main__":
     scenario = Scenario(__doc__, BERT, GPT2)
-    scenario.add_argument("--seconds", type=float, default=10, help="for each server and row")
+    scenario.add_argument("--seconds", type=float, default=5, help="for each server and row")
+    scenario.add_argument("--rounds", type=int, default=5, help="of which the median ratio counts")
     scenario.run(measure)
