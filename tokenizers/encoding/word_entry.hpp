@@ -34,7 +34,7 @@ class WordEntry {
   [[nodiscard]] bool is_spilled() const noexcept { return inline_count() == kSpilled; }
 
   [[nodiscard]] std::size_t inline_count() const noexcept { return values_[3] >> 29U; }
-  // Those past the count are 0, and the last has the count in its top bits.
+  // Those past the count mean nothing, and the last has the count in its top bits.
   [[nodiscard]] const Inline& inline_values() const noexcept { return values_; }
   [[nodiscard]] std::span<const std::uint32_t> spilled_values() const noexcept {
     const std::uint32_t* data = nullptr;

@@ -5,49 +5,72 @@
 namespace tokserve {
 namespace {
 
-constexpr std::size_t kGrowth = 4;
 constexpr std::size_t kFewestSlots = 4;
-constexpr std::size_t kMostSlots = UINT32_MAX / sizeof(WordTable::Slot) + 1;  // For 32-bit offsets.
 constexpr std::size_t kFirstSlots = 4096;
-constexpr std::size_t kManySlots = 1U << 17U;
+// Up to this size a table is mapped as it is needed; a larger one grows in place, in huge pages.
+// Touching fresh memory took a sixth of the time when each table was new.
+constexpr std::size_t kFewSlots = 1U << 15U;
+constexpr std::size_t kMostSlots = UINT32_MAX / sizeof(WordTable::Slot) + 1;  // For 32-bit offsets.
 
 }  // namespace
 
 void WordTable::set_max_bytes(std::size_t max_bytes) noexcept {
   std::size_t slots = std::min(std::bit_floor(max_bytes / 2 / sizeof(Slot)), kMostSlots);
   if (slots < kFewestSlots) slots = 0;
-  // While the table grows, the one before it is still there.
-  const std::size_t arena =
-      (max_bytes - (slots + slots / kGrowth) * sizeof(Slot)) / sizeof(std::uint32_t);
-  if (slots_.size() > slots || used_arena_ > arena) release();
+  // While a small table grows, the one before it is still there.
+  const std::size_t table_bytes = (slots + std::min(slots / 2, kFewSlots)) * sizeof(Slot);
+  const std::size_t arena = (max_bytes - table_bytes) / sizeof(std::uint32_t);
+  if (size_ > slots || used_arena_ > arena) release();
   // A table that had stopped growing may now go on.
-  needs_room_ = needs_room_ || (slots > max_slots_ && slots_.size() == max_slots_);
+  needs_room_ = needs_room_ || slots > max_slots_;
   max_slots_ = slots;
   max_arena_ = std::min<std::size_t>(arena, UINT32_MAX);
 }
 
 void WordTable::make_room() {
-  if (slots_.size() == 0 || arena_is_full_) {
-    std::ranges::fill(slots_, Slot{});
+  if (size_ == 0 || arena_is_full_) {
+    arena_ = PageArray<std::uint32_t>(max_arena_ + kReadableValues, false);
+    std::fill_n(slots_.begin(), size_, Slot{});
     used_slots_ = 0;
     used_arena_ = 0;
-    arena_ = PageArray<std::uint32_t>(max_arena_ + kReadableValues, false);
     arena_is_full_ = false;
   }
-  if (slots_.size() < max_slots_ && used_slots_ >= slots_.size() / 3) {
-    std::size_t size = max_slots_;
-    while (size / kGrowth >= std::max(kFirstSlots, 2 * slots_.size())) size /= kGrowth;
-    PageArray<Slot> old = std::exchange(slots_, PageArray<Slot>(size, true));
-    shift_ = 32 - static_cast<unsigned>(std::countr_zero(size));
-    used_slots_ = 0;
-    for (const Slot& slot : old) {
+  if (size_ == 0) {
+    slots_ = PageArray<Slot>(std::min(kFirstSlots, max_slots_), false);
+    set_size(slots_.size());
+  }
+  const auto crowded = [this] { return size_ < max_slots_ ? size_ * 2 / 5 : SIZE_MAX; };
+  if (used_slots_ > crowded()) double_size();
+  crowded_slots_ = crowded();
+  if (size_ > 2 * kFewSlots) arena_.prefer_huge_pages();
+  needs_room_ = false;
+}
+
+void WordTable::set_size(std::size_t size) noexcept {
+  size_ = size;
+  shift_ = 32 - static_cast<unsigned>(std::countr_zero(size));
+}
+
+// The words of a cache line go to two lines, twice as far along. So going from the last line to the
+// first, nothing is overwritten before it is read, and no word is lost.
+void WordTable::double_size() {
+  const std::size_t old_size = size_;
+  const Slot* const old = slots_.begin();
+  PageArray<Slot> outgrown;
+  if (slots_.size() < 2 * old_size) {
+    const bool is_small = 2 * old_size <= kFewSlots;
+    outgrown =
+        std::exchange(slots_, PageArray<Slot>(is_small ? 2 * old_size : max_slots_, !is_small));
+  }
+  set_size(2 * old_size);
+  used_slots_ = 0;
+  for (std::size_t end = old_size; end > 0; end -= 2) {
+    const std::array line = {old[end - 2], old[end - 1]};
+    std::fill_n(&slots_[2 * end - 4], 4, Slot{});
+    for (const Slot& slot : line) {
       if (slot.key.high != 0) place(slot);
     }
   }
-  // Page faults took a tenth of the time on CJK. A small cache is spared the waste of a huge page.
-  if (slots_.size() >= kManySlots) arena_.prefer_huge_pages();
-  crowded_slots_ = slots_.size() < max_slots_ ? slots_.size() / 2 : SIZE_MAX;
-  needs_room_ = false;
 }
 
 std::span<std::uint32_t> WordTable::spill(std::string_view word, std::size_t count) noexcept {
@@ -66,6 +89,7 @@ std::span<std::uint32_t> WordTable::spill(std::string_view word, std::size_t cou
 
 void WordTable::release() noexcept {
   slots_ = {};
+  size_ = 0;
   arena_ = {};
   used_slots_ = 0;
   used_arena_ = 0;
@@ -73,7 +97,7 @@ void WordTable::release() noexcept {
 }
 
 std::size_t WordTable::allocated_bytes() const noexcept {
-  return slots_.size() * sizeof(Slot) + used_arena_ * sizeof(std::uint32_t);
+  return size_ * sizeof(Slot) + used_arena_ * sizeof(std::uint32_t);
 }
 
 }  // namespace tokserve

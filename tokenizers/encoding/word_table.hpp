@@ -131,6 +131,8 @@ class WordTable {
 
   [[nodiscard]] Homes homes() noexcept { return {slots_.begin(), shift_}; }
   void make_room();
+  void set_size(std::size_t size) noexcept;
+  void double_size();
   void place(const Slot& slot) noexcept {
     Slot* const home = homes()[slot.key];
     // Whatever is at home has been used more lately than what lies beside it.
@@ -140,6 +142,7 @@ class WordTable {
   }
 
   PageArray<Slot> slots_;
+  std::size_t size_ = 0;  // The slots past these have never been touched.
   unsigned shift_ = 0;
   bool needs_room_ = true;
   bool arena_is_full_ = false;
