@@ -23,7 +23,10 @@ void EncodeTask::start(const EncodeRequest& request, const Limits& limits, Scrat
   request_ = &request;
   plan_ = plan_encoding(request.options, *request.model, limits);
   encoder_.start(request.model->tokenizer(), request.input, plan_.options, std::move(guard));
-  if (text_bytes_ >= 4 * kMiB && plan_.truncation.strategy == Truncation::Strategy::kNone) {
+  // The guess is charged even if it proves too large, so it must be far from filling the budget.
+  const bool is_worth_a_guess =
+      text_bytes_ >= 4 * kMiB && text_bytes_ <= limits.max_inflight_bytes / 8;
+  if (is_worth_a_guess && plan_.truncation.strategy == Truncation::Strategy::kNone) {
     constexpr std::size_t kLikelyBytesPerToken = 4;
     prefer_huge_pages(encoder_.reserve_ids(text_bytes_ / kLikelyBytesPerToken));
   }

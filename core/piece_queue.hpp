@@ -37,6 +37,16 @@ class PieceQueue {
     set(place(begin_++), State::kDone);
   }
 
+  // Drops what is left, and frees the memory of every piece that no thread is working on.
+  void release() {
+    const std::lock_guard lock(mutex_);
+    for (Place& freed : places_) {
+      if (freed.state == State::kTaken) continue;
+      freed.piece = Piece();
+      set(freed, State::kDone);
+    }
+  }
+
   enum class Outcome : std::uint8_t { kNoneWaiting, kPaused, kDone };
 
   // Calls work(Piece&) on the oldest piece that waits for a thread. That must not throw, and

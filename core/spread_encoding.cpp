@@ -23,7 +23,10 @@ SpreadEncoding::Progress SpreadEncoding::advance(BatchEncoder& encoder,
     const bool has_worked = encode_piece(resources, slice) != Pieces::Outcome::kNoneWaiting;
     return has_worked ? Progress::kSome : Progress::kAwaitsHelpers;
   }
-  if (encoder.step(resources, Instance::kStepBytes, piece)) return Progress::kComplete;
+  if (encoder.step(resources, Instance::kStepBytes, piece)) {
+    pieces_.release();
+    return Progress::kComplete;
+  }
   if (piece != nullptr && piece->is_used_up()) pieces_.pop_front();
   return Progress::kSome;
 }

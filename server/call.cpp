@@ -95,8 +95,8 @@ void Call::reserve(std::size_t more_bytes) {
 }
 
 std::size_t Call::pieces_ahead() const noexcept {
-  // A piece takes a few MiB at most. Spreading is only for speed, so it must never be what makes
-  // the budget refuse a request.
+  // A piece takes a few MiB at most. Spreading is only for speed, so it gets a small share of what
+  // is free.
   constexpr std::size_t kFreeBytesPerPiece = 32 * kMiB;
   const std::size_t workers = service_.settings.workers;
   const std::size_t limit = service_.budget.limit();

@@ -110,6 +110,15 @@ TEST_CASE("a request that could never fit in memory is a 413", "[overload]") {
   CHECK_THAT(answer.body, Catch::Contains("--max-inflight-bytes"));
 }
 
+TEST_CASE("a long text of few tokens is not charged for the tokens it might have", "[overload]") {
+  Settings settings = test_settings();
+  settings.kernel = Kernel::kScalar;  // Its parser copies the text, so two copies just fit.
+  settings.limits.max_inflight_bytes = 10 * kMiB;
+  const TestServer server(settings);
+  const std::string text = repeated("a" + std::string(999, ' '), 4500);
+  CHECK(server.post("/tokenize", R"({"text":")" + text + "\"}").status == 200);
+}
+
 TEST_CASE("the scratch for a text with no safe cut counts against the budget", "[overload]") {
   Settings settings = test_settings();
   settings.limits.max_inflight_bytes = 4 * kMiB;
