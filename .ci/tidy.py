@@ -2,7 +2,10 @@
 
     tidy.py BUILD_FOLDER... [--only PATH...]
 
-A source takes its flags from the first folder that builds it.
+A source takes its flags from the first folder that builds it. Most of clang-tidy's time goes to the
+standard headers. So when more sources are due than CI has time for, several are checked as one
+wherever their names do not clash. The few checks that look only at a main file then see only the
+first of them.
 """
 
 import argparse
@@ -13,13 +16,24 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 STAMPS = Path.home() / ".cache" / "tokserve-ci" / "tidy"
 # The flags are GCC's, and the compiler's own warnings are the build's business.
 TIDY = ["clang-tidy-19", "--quiet", "--extra-arg=-w"]
+ONLY_PARSE = "--checks=-*,misc-unused-alias-decls"  # It refuses to run without any check.
+MOST_CHECKED_ALONE = 40
+MOST_TOGETHER = 8
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    build: Path
+    flags: str
+    stamp: Path
 
 
 def with_own_headers(source: Path) -> list[Path]:
@@ -39,20 +53,39 @@ def stamp_of(source: Path, command: str, version: bytes) -> Path:
     return STAMPS / digest.hexdigest()
 
 
-def passes(source: Path, builds: dict[Path, tuple[Path, str]], version: bytes) -> bool:
-    if source not in builds:
-        print(f"{source}: no build compiles it")
-        return False
-    folder, command = builds[source]
-    stamp = stamp_of(source, command, version)
-    if stamp.exists():
-        return True
-    run = subprocess.run([*TIDY, f"-p={folder}", str(source)], capture_output=True, text=True)
-    if run.returncode:
-        print(run.stdout or run.stderr, flush=True)
-        return False
-    stamp.touch()
-    return True
+def tidy(sources: list[Source], *flags: str) -> subprocess.CompletedProcess[str]:
+    first, *others = sources
+    included = [f"--extra-arg=-include{source.path}" for source in others]
+    command = [*TIDY, r"--header-filter=\.[ch]pp$", *flags, *included, f"-p={first.build}"]
+    return subprocess.run([*command, str(first.path)], capture_output=True, text=True)
+
+
+def count_failures(sources: list[Source]) -> int:
+    """Only a source that fails on its own counts."""
+    if len(sources) == 1 or tidy(sources, ONLY_PARSE).returncode == 0:
+        run = tidy(sources)
+        if run.returncode == 0:
+            for source in sources:
+                source.stamp.touch()
+            return 0
+        if len(sources) == 1:
+            print(run.stdout or run.stderr, flush=True)
+            return 1
+    return count_failures(sources[::2]) + count_failures(sources[1::2])
+
+
+def in_groups(sources: list[Source]) -> list[list[Source]]:
+    if len(sources) <= MOST_CHECKED_ALONE:
+        return [[source] for source in sources]
+    kinds: dict[tuple[str, str], list[Source]] = {}
+    for source in sources:
+        kinds.setdefault((source.path.relative_to(ROOT).parts[0], source.flags), []).append(source)
+    # Neighbours are the likeliest to share a name, so they are dealt to different groups.
+    groups = []
+    for alike in kinds.values():
+        count = -(-len(alike) // MOST_TOGETHER)
+        groups += [alike[i::count] for i in range(count)]
+    return groups
 
 
 def main() -> int:
@@ -70,10 +103,22 @@ def main() -> int:
     sources = [ROOT / name for name in tracked.splitlines() if name.endswith(".cpp")]
     version = subprocess.check_output(["dpkg-query", "--show", TIDY[0]])
     STAMPS.mkdir(parents=True, exist_ok=True)
+
+    failures = 0
+    due = []
+    for path in sources:
+        if path not in builds:
+            print(f"{path}: no build compiles it")
+            failures += 1
+            continue
+        folder, command = builds[path]
+        stamp = stamp_of(path, command, version)
+        if not stamp.exists():
+            due.append(Source(path, folder, command.partition(" -o ")[0], stamp))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = list(pool.map(partial(passes, builds=builds, version=version), sources))
-    print(f"clang-tidy: {sum(results)} of {len(results)} sources pass")
-    return 0 if results and all(results) else 1
+        failures += sum(pool.map(count_failures, in_groups(due)))
+    print(f"clang-tidy: {len(sources) - failures} of {len(sources)} sources pass")
+    return 0 if sources and failures == 0 else 1
 
 
 if __name__ == "__main__":
