@@ -24,6 +24,7 @@ STAMPS = Path.home() / ".cache" / "tokserve-ci" / "tidy"
 # The flags are GCC's, and the compiler's own warnings are the build's business.
 TIDY = ["clang-tidy-19", "--quiet", "--extra-arg=-w"]
 ONLY_PARSE = "--checks=-*,misc-unused-alias-decls"  # It refuses to run without any check.
+ALLOW_INCLUDED_SOURCES = "--checks=-bugprone-suspicious-include"
 MOST_CHECKED_ALONE = 40
 MOST_TOGETHER = 8
 
@@ -62,15 +63,20 @@ def tidy(sources: list[Source], *flags: str) -> subprocess.CompletedProcess[str]
 
 def count_failures(sources: list[Source]) -> int:
     """Only a source that fails on its own counts."""
-    if len(sources) == 1 or tidy(sources, ONLY_PARSE).returncode == 0:
+    if len(sources) == 1:
         run = tidy(sources)
-        if run.returncode == 0:
-            for source in sources:
-                source.stamp.touch()
-            return 0
-        if len(sources) == 1:
-            print(run.stdout or run.stderr, flush=True)
-            return 1
+    elif (run := tidy(sources, ONLY_PARSE)).returncode == 0:
+        run = tidy(sources, ALLOW_INCLUDED_SOURCES)
+    if run.returncode == 0:
+        for source in sources:
+            source.stamp.touch()
+        return 0
+    findings = run.stdout or run.stderr
+    if len(sources) == 1:
+        print(findings, flush=True)
+        return 1
+    first_finding = findings.partition("\n")[0]
+    print(f"halving a group of {len(sources)}, for: {first_finding}", flush=True)
     return count_failures(sources[::2]) + count_failures(sources[1::2])
 
 
