@@ -66,6 +66,15 @@ std::size_t count_of(const Json& value, std::size_t most, const std::string& ori
   }
 }
 
+std::string digest_of(const Json& value, const std::string& origin) {
+  std::string hex = scalar_text(value, origin);
+  for (char& c : hex) c = c >= 'A' && c <= 'F' ? static_cast<char>(c - 'A' + 'a') : c;
+  if (hex.size() != 64 || hex.find_first_not_of("0123456789abcdef") != std::string::npos) {
+    throw SettingsError(origin + " must be 64 hexadecimal digits");
+  }
+  return hex;
+}
+
 void read_model_key(const std::string& key, const Json& value, const std::string& origin,
                     ModelSettings& model) {
   if (key == "name") {
@@ -76,12 +85,16 @@ void read_model_key(const std::string& key, const Json& value, const std::string
     model.pool_size = count_of(value, kMostInstances, origin);
   } else if (key == "model_max_length") {
     model.model_max_length = count_of(value, std::numeric_limits<std::uint32_t>::max(), origin);
+  } else if (key == "sha256") {
+    model.sha256 = digest_of(value, origin);
+  } else if (key == "chat_template") {
+    model.chat_template = scalar_text(value, origin);
   } else if (key == "defaults") {
     if (!value.is_object()) throw SettingsError(origin + " must be an object of request options");
     model.request_defaults = value.dump();
   } else {
-    constexpr std::array<std::string_view, 5> kKeys = {"name", "source", "pool_size",
-                                                       "model_max_length", "defaults"};
+    constexpr std::array<std::string_view, 7> kKeys = {
+        "name", "source", "pool_size", "model_max_length", "sha256", "chat_template", "defaults"};
     refuse_key(origin, key, kKeys, "request options go under \"defaults\"");
   }
 }

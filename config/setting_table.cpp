@@ -111,8 +111,12 @@ std::vector<Setting> setting_table(Settings& settings) {
        [&](std::string_view text) {
          settings.api_key = checked_api_key(trimmed(read_text_file(text)));
        }},
-      {"cache-dir", "FOLDER", settings.cache_dir.string(), "Where downloaded models are kept",
+      {"cache-dir", "FOLDER", settings.cache_dir.string(),
+       "Where downloaded and compiled models are kept",
        [&](std::string_view text) { settings.cache_dir = not_empty(text); }},
+      {"compiled-cache", "on|off", "on",
+       "Store a model's tables, so that it loads faster next time",
+       [&](std::string_view text) { settings.compiled_cache = parse_switch(text); }},
 
       count("workers", settings.workers, 1, kMostThreads, "Threads for large requests"),
       count("io-threads", settings.io_threads, 1, kMostThreads,

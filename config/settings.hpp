@@ -31,8 +31,12 @@ struct ModelSettings {
   std::string source;
   std::size_t pool_size = 1;
   std::optional<std::size_t> model_max_length;  // In place of what the model's files say.
+  std::string sha256;         // What the hash of its files must be, in lower-case hex. Or empty.
+  std::string chat_template;  // In place of the model's own: Jinja, or a file's path. Or empty.
   // A JSON object of request options. Only the request parser knows whether they are valid.
   std::string request_defaults = "{}";
+
+  bool operator==(const ModelSettings&) const = default;
 };
 
 struct Limits {
@@ -75,7 +79,8 @@ struct Settings {
   LogFormat log_format = LogFormat::kText;
   bool access_log = false;
 
-  std::filesystem::path cache_dir;  // For downloaded models. It may not exist yet.
+  std::filesystem::path cache_dir;  // For downloaded and compiled models. It may not exist yet.
+  bool compiled_cache = true;
 };
 
 }  // namespace tokserve

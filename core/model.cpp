@@ -2,23 +2,12 @@
 
 #include <utility>
 
-#include "core/sources/sha256.hpp"
-#include "tokenizers/formats/model_files.hpp"
-
 namespace tokserve {
 namespace {
 
 std::uint64_t next_load_number() noexcept {
   static std::atomic<std::uint64_t> last = 0;
   return ++last;
-}
-
-std::string hash_of(const ModelFiles& files) {
-  std::vector<std::string_view> contents = {files.tokenizer.content};
-  for (const auto* file : {&files.tokenizer_config, &files.special_tokens_map, &files.config}) {
-    if (file->has_value()) contents.emplace_back((*file)->content);
-  }
-  return sha256_hex(contents);
 }
 
 RequestOptions over_config(RequestOptions options, const ModelConfig& config) {
@@ -37,19 +26,22 @@ RequestOptions over_config(RequestOptions options, const ModelConfig& config) {
 
 }  // namespace
 
-Model::Model(const ModelSettings& settings, const FetchedModel& fetched, RequestOptions defaults,
-             Kernel kernel)
+Model::Model(const ModelSettings& settings, const FetchedModel& fetched, BuiltTokenizer built,
+             RequestOptions defaults)
     : name_(settings.name),
       source_(fetched.source),
       revision_(fetched.revision),
-      hash_(hash_of(fetched.files)),
+      hash_(std::move(built.hash)),
       warnings_(fetched.warnings),
+      tokenizer_config_(fetched.files.tokenizer_config ? fetched.files.tokenizer_config->content
+                                                       : ""),
       load_number_(next_load_number()),
-      tokenizer_(load_tokenizer(fetched.files, {.kernel = kernel})),
+      tokenizer_(std::move(built.tokenizer)),
       max_length_(settings.model_max_length ? settings.model_max_length
                                             : tokenizer_->config().model_max_length),
       defaults_(over_config(std::move(defaults), tokenizer_->config())),
       pool_(settings.pool_size) {
+  warnings_.insert(warnings_.end(), built.warnings.begin(), built.warnings.end());
   const std::vector<std::string>& more = tokenizer_->config().warnings;
   warnings_.insert(warnings_.end(), more.begin(), more.end());
 }

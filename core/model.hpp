@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "config/settings.hpp"
+#include "core/build_tokenizer.hpp"
 #include "core/instance_pool.hpp"
 #include "core/request_options.hpp"
 #include "core/sources/model_source.hpp"
@@ -27,15 +29,20 @@ class Model {
   };
 
   // `defaults` are the operator's, which beat those of the files. Throws LoadError.
-  Model(const ModelSettings& settings, const FetchedModel& fetched, RequestOptions defaults,
-        Kernel kernel);
+  Model(const ModelSettings& settings, const FetchedModel& fetched, BuiltTokenizer built,
+        RequestOptions defaults);
 
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
   [[nodiscard]] const std::string& source() const noexcept { return source_; }
   [[nodiscard]] const std::string& revision() const noexcept { return revision_; }
-  // SHA-256, in hex, of its files joined in the order of ModelFiles.
+  // As hash_of_files() gives it.
   [[nodiscard]] const std::string& hash() const noexcept { return hash_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const noexcept { return warnings_; }
+  // The text of its tokenizer_config.json, or empty.
+  [[nodiscard]] const std::string& tokenizer_config() const noexcept { return tokenizer_config_; }
+  [[nodiscard]] std::chrono::system_clock::time_point loaded_at() const noexcept {
+    return loaded_at_;
+  }
   // No other model of this process has had it, so it is safe as the key of a cache.
   [[nodiscard]] std::uint64_t load_number() const noexcept { return load_number_; }
 
@@ -53,6 +60,8 @@ class Model {
   std::string revision_;
   std::string hash_;
   std::vector<std::string> warnings_;
+  std::string tokenizer_config_;
+  std::chrono::system_clock::time_point loaded_at_ = std::chrono::system_clock::now();
   std::uint64_t load_number_;
   std::shared_ptr<const Tokenizer> tokenizer_;
   std::optional<std::size_t> max_length_;

@@ -2,12 +2,9 @@
 
 #include <atomic>
 #include <memory>
-#include <optional>
-#include <span>
-#include <string_view>
 #include <vector>
 
-#include "core/model.hpp"
+#include "core/model_set.hpp"
 
 namespace tokserve {
 
@@ -16,17 +13,15 @@ namespace tokserve {
 class ModelRegistry {
  public:
   // Call it once, with at least one model. The first is the default.
-  void publish(std::vector<std::unique_ptr<Model>> models) noexcept;
+  void publish(std::vector<std::unique_ptr<Model>> models);
 
   [[nodiscard]] bool is_loaded() const noexcept {
     return is_loaded_.load(std::memory_order_acquire);
   }
-  [[nodiscard]] std::span<const std::unique_ptr<Model>> all() const noexcept;
-  // The default model if there is no name. Throws UnknownModel.
-  [[nodiscard]] Model& find(std::optional<std::string_view> name) const;
+  [[nodiscard]] const ModelSet& current() const noexcept;
 
  private:
-  std::vector<std::unique_ptr<Model>> models_;
+  ModelSet models_;
   std::atomic<bool> is_loaded_ = false;
 };
 

@@ -23,21 +23,14 @@ add_library(tokserve_server
   json/writer.cpp
   load_models.cpp
   log.cpp
-  native/answer_writer.cpp
-  native/options.cpp
-  native/request.cpp
-  native/spread_answer.cpp
   prometheus_text.cpp
   request_ids.cpp
-  routes/detokenize.cpp
-  routes/health.cpp
-  routes/metrics.cpp
-  routes/models.cpp
-  routes/router.cpp
-  routes/tokenize.cpp
   server.cpp
   service.cpp
   version.cpp)
+add_subdirectory(dialects)
+add_subdirectory(native)
+add_subdirectory(routes)
 target_link_libraries(tokserve_server
   PUBLIC tokserve_core
   PRIVATE Boost::headers nlohmann_json::nlohmann_json OpenSSL::Crypto simdjson::simdjson

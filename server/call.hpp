@@ -52,6 +52,8 @@ class Call final : public Job {
 
   // The rest is for handlers.
   [[nodiscard]] const Service& service() const noexcept { return service_; }
+  // The same set throughout the request, which keeps its models alive.
+  [[nodiscard]] const ModelSet& models() const noexcept { return service_.models.current(); }
   [[nodiscard]] const http::Request& request() const noexcept { return *request_; }
   [[nodiscard]] http::Response& response() noexcept { return response_; }
 

@@ -36,7 +36,8 @@ std::unique_ptr<Model> load_model(const ModelSettings& wanted, const Settings& s
   try {
     const RequestOptions defaults = read_defaults(wanted.request_defaults);
     const FetchedModel fetched = fetch_model(wanted.source, {.cache_dir = settings.cache_dir});
-    auto model = std::make_unique<Model>(wanted, fetched, defaults, settings.kernel);
+    auto model = std::make_unique<Model>(
+        wanted, fetched, build_tokenizer(fetched.files, wanted, settings), defaults);
     check_defaults(*model, settings.limits, defaults.pad_token.has_value());
     return model;
   } catch (const InputError& error) {

@@ -33,7 +33,7 @@ Service::Service(Settings given)
 }
 
 void Service::release_idle_memory() const {
-  for (const auto& model : models.all()) model->pool().release_idle_memory();
+  for (const auto& model : models.current().all()) model->pool().release_idle_memory();
   return_free_memory();
 }
 

@@ -21,20 +21,6 @@ add_library(tokserve_tokenizers STATIC
   encoding/word_placement.cpp
   encoding/word_lookup.cpp
   encoding/word_table.cpp
-  formats/components.cpp
-  formats/config_files.cpp
-  formats/json_document.cpp
-  formats/json_node.cpp
-  formats/load_tokenizer.cpp
-  formats/model_files.cpp
-  formats/plan.cpp
-  formats/read_decoder.cpp
-  formats/read_model.cpp
-  formats/read_normalizer.cpp
-  formats/read_post_processor.cpp
-  formats/read_pre_tokenizer.cpp
-  formats/resolve_config.cpp
-  formats/score.cpp
   models/bpe.cpp
   models/bpe_cuts.cpp
   models/byte_bpe.cpp
@@ -84,5 +70,7 @@ add_library(tokserve_tokenizers STATIC
   unicode/utf8.cpp
   word_cache.cpp
 )
+add_subdirectory(chat)
+add_subdirectory(formats)
 target_include_directories(tokserve_tokenizers PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tokserve_tokenizers PRIVATE ICU::uc nlohmann_json::nlohmann_json PkgConfig::PCRE2)

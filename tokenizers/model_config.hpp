@@ -17,6 +17,7 @@ struct ModelConfig {
   };
 
   std::optional<std::size_t> model_max_length;
+  std::optional<std::size_t> max_seq_length;  // What sentence-transformers cuts a text to.
   Side truncation_side = Side::kRight;
   Side padding_side = Side::kRight;
   std::optional<std::string> pad_token;

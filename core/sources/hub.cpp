@@ -130,15 +130,9 @@ class HubModel {
     } catch (const std::system_error& error) {
       model.warnings.push_back(name_ + " could not be cached: " + error.what());
     }
-    const auto take = [&](std::string_view file) -> std::optional<ModelFile> {
-      const auto found = files.find(file);
-      if (found == files.end()) return std::nullopt;
-      return ModelFile{name_ + "/" + found->first, std::move(found->second)};
-    };
-    model.files = {.tokenizer = take(ModelFiles::kTokenizerName).value_or(ModelFile{}),
-                   .tokenizer_config = take("tokenizer_config.json"),
-                   .special_tokens_map = take("special_tokens_map.json"),
-                   .config = take("config.json")};
+    FoundFiles found;
+    for (auto& [file, content] : files) found[file] = {name_ + "/" + file, std::move(content)};
+    model.files = assemble_model_files(std::move(found), name_);
     return model;
   }
 
@@ -152,7 +146,7 @@ class HubModel {
       throw LoadError(name_ + ": " + explain_refusal(answer, file) + " (" + status + ")");
     }
     // A proxy's login page must not replace a good copy in the cache.
-    if (!starts_like_json_object(answer.body)) {
+    if (file.ends_with(".json") && !starts_like_json_object(answer.body)) {
       throw TransferError("what came for " + std::string(file) + " is not JSON");
     }
     return std::move(answer.body);

@@ -15,7 +15,7 @@
 #include "core/process.hpp"
 #include "loadtest/lines.hpp"
 #include "tokenizers/batch_encoder.hpp"
-#include "tokenizers/formats/model_files.hpp"
+#include "tokenizers/formats/load_tokenizer.hpp"
 
 namespace tokserve::loadtest {
 namespace {

@@ -115,7 +115,7 @@ void check_pairs_match(std::size_t rows, JsonValue pairs, std::size_t max_batch)
 
 }  // namespace
 
-void read_native_request(JsonValue body, const ModelRegistry& models, const Limits& limits,
+void read_native_request(JsonValue body, const ModelSet& models, const Limits& limits,
                          EncodeRequest& request) {
   request.model = &models.find(read_optional_string("model", body));
   request.options = request.model->defaults();

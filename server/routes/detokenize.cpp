@@ -29,7 +29,7 @@ class DetokenizeHandler final : public Handler {
       const bool is_known = std::ranges::find(kFields, name) != kFields.end();
       if (!is_known && !value.is_null()) refuse_unknown_field(name, kFields);
     });
-    tokenizer_ = &call.service().models.find(read_optional_string("model", body)).tokenizer();
+    tokenizer_ = &call.models().find(read_optional_string("model", body)).tokenizer();
     const std::optional<JsonValue> skip = body.member("skip_special_tokens");
     skips_special_tokens_ = skip && read_boolean("skip_special_tokens", *skip);
 

@@ -60,7 +60,7 @@ void write_models(PrometheusText& text, const Service& service) {
   const auto by_model = [&](std::string_view name, std::string_view type, std::string_view help,
                             std::uint64_t (*value)(Model&)) {
     text.begin(name, type, help);
-    for (const auto& model : service.models.all()) {
+    for (const auto& model : service.models.current().all()) {
       text.sample(value(*model), {{"model", model->name()}});
     }
   };

@@ -65,14 +65,14 @@ void answer(Call& call, const Json& json) {
 
 void answer_models(Call& call) {
   Json models = Json::array();
-  for (const auto& model : call.service().models.all()) models.push_back(describe(*model));
+  for (const auto& model : call.models().all()) models.push_back(describe(*model));
   answer(call, {{"models", std::move(models)}});
 }
 
 void answer_model(Call& call) {
   constexpr std::string_view kPrefix = "/models/";
   const std::string name = http::percent_decoded(call.request().path().substr(kPrefix.size()));
-  answer(call, describe(call.service().models.find(name)));
+  answer(call, describe(call.models().find(name)));
 }
 
 }  // namespace tokserve

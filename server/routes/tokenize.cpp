@@ -17,7 +17,7 @@ class TokenizeHandler final : public Handler {
   void start(Call& call) override {
     spread_.reset();
     const Limits& limits = call.service().settings.limits;
-    read_native_request(call.parse_body(), call.service().models, limits, request_);
+    read_native_request(call.parse_body(), call.models(), limits, request_);
     task_.start(
         request_, limits, [&call](std::size_t bytes) { call.reserve(bytes); }, call.pieces_ahead());
     is_encoded_ = false;

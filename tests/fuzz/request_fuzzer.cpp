@@ -37,7 +37,8 @@ std::unique_ptr<Service> make_service() {
     ModelSettings model;
     model.name = name;
     const FetchedModel fetched = fetch_model(TOKSERVE_TEST_DATA "/tokenizers/" + name, {});
-    models.push_back(std::make_unique<Model>(model, fetched, RequestOptions(), best_kernel()));
+    models.push_back(std::make_unique<Model>(
+        model, fetched, build_tokenizer(fetched.files, model, Settings()), RequestOptions()));
   }
   service->models.publish(std::move(models));
   return service;

@@ -126,10 +126,7 @@ TEST_CASE("a body may nest 128 levels and no more", "[json]") {
 }
 
 TEST_CASE("an answer is the same wherever its steps fall", "[json]") {
-  ModelRegistry models;
-  std::vector<std::unique_ptr<Model>> loaded;
-  loaded.push_back(test::make_tiny_model());
-  models.publish(std::move(loaded));
+  const ModelSet models({test::make_tiny_model()});
   JsonParser parser;
   const JsonValue body = parse(parser, R"({"text": ["a bs c d a b c d", "", ["é", "\" b"]],
       "truncation": true, "padding": true, "return_overflowing_tokens": true, "stride": 1,

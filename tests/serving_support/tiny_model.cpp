@@ -30,7 +30,10 @@ std::unique_ptr<Model> make_tiny_model(const ModelSettings& settings, const std:
   fetched.source = "memory";
   fetched.files.tokenizer = {"tokenizer.json", tiny_tokenizer_json()};
   fetched.files.tokenizer_config = {"tokenizer_config.json", config};
-  return std::make_unique<Model>(settings, fetched, RequestOptions(), best_kernel());
+  Settings uncached;
+  uncached.kernel = best_kernel();
+  return std::make_unique<Model>(
+      settings, fetched, build_tokenizer(fetched.files, settings, uncached), RequestOptions());
 }
 
 std::string repeated(const std::string& text, std::size_t times) {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "tokenizers/batch_encoder.hpp"
-#include "tokenizers/formats/model_files.hpp"
+#include "tokenizers/formats/load_tokenizer.hpp"
 
 namespace tokserve::test {
 

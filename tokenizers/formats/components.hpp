@@ -12,7 +12,7 @@
 #include "tokenizers/added_tokens/added_token.hpp"
 #include "tokenizers/decoders/decoder.hpp"
 #include "tokenizers/formats/json_document.hpp"
-#include "tokenizers/formats/model_files.hpp"
+#include "tokenizers/formats/load_tokenizer.hpp"
 #include "tokenizers/models/bpe.hpp"
 #include "tokenizers/models/unigram.hpp"
 #include "tokenizers/normalizers/normalizer.hpp"

@@ -97,6 +97,9 @@ ConfigFiles read_config_files(const ModelFiles& files) {
   });
   read_if_present(files.special_tokens_map,
                   [&](const JsonNode& root) { read_named_tokens(root, config); });
+  read_if_present(files.sentence_bert_config, [&](const JsonNode& root) {
+    config.max_seq_length = read_max_length(root["max_seq_length"]);
+  });
   if (names_class || !files.config) return config;
   // Python writes NaN and Infinity, which some models' config.json hold and JSON does not allow.
   std::optional<ModelFile> model_config = files.config;

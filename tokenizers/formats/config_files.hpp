@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tokenizers/formats/components.hpp"
-#include "tokenizers/formats/model_files.hpp"
+#include "tokenizers/formats/load_tokenizer.hpp"
 #include "tokenizers/model_config.hpp"
 #include "tokenizers/pipeline.hpp"
 
@@ -28,6 +28,7 @@ struct ConfigFiles {
   BertOverrides bert;
   std::vector<ModelConfig::NamedToken> named_tokens;
   std::optional<std::size_t> model_max_length;
+  std::optional<std::size_t> max_seq_length;
   std::optional<Side> truncation_side;
   std::optional<Side> padding_side;
   std::optional<std::vector<std::string>> model_input_names;

@@ -1,7 +1,7 @@
 #include <set>
 
 #include "tokenizers/formats/config_files.hpp"
-#include "tokenizers/formats/model_files.hpp"
+#include "tokenizers/formats/load_tokenizer.hpp"
 #include "tokenizers/formats/plan.hpp"
 #include "tokenizers/support/messages.hpp"
 

@@ -2,13 +2,12 @@
 
 #include <array>
 #include <filesystem>
-#include <memory>
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
-
-#include "tokenizers/simd/kernel.hpp"
-#include "tokenizers/tokenizer.hpp"
+#include <vector>
 
 namespace tokserve {
 
@@ -19,27 +18,40 @@ struct ModelFile {
 
 struct ModelFiles {
   static constexpr std::string_view kTokenizerName = "tokenizer.json";
-  static constexpr std::array<std::string_view, 3> kOptionalNames = {
-      "tokenizer_config.json", "special_tokens_map.json", "config.json"};
+  // What stands in for it in older models.
+  static constexpr std::array<std::string_view, 4> kOlderLayoutNames = {
+      "vocab.txt", "vocab.json", "merges.txt", "added_tokens.json"};
+  // In the order of the members below.
+  static constexpr std::array<std::string_view, 7> kOptionalNames = {
+      "tokenizer_config.json",
+      "special_tokens_map.json",
+      "config.json",
+      "sentence_bert_config.json",
+      "chat_template.jinja",
+      "chat_template.json",
+      "additional_chat_templates/tool_use.jinja"};
 
   ModelFile tokenizer;
-  std::optional<ModelFile> tokenizer_config;
-  std::optional<ModelFile> special_tokens_map;
-  std::optional<ModelFile> config;
+  std::optional<ModelFile> tokenizer_config = {};
+  std::optional<ModelFile> special_tokens_map = {};
+  std::optional<ModelFile> config = {};
+  std::optional<ModelFile> sentence_bert_config = {};
+  std::optional<ModelFile> chat_template_jinja = {};
+  std::optional<ModelFile> chat_template_json = {};
+  std::optional<ModelFile> tool_use_template = {};
+
+  // The contents of those that are there, in the order of the members.
+  [[nodiscard]] std::vector<std::string_view> contents() const;
 };
+
+// The files that a source has, by the names above.
+using FoundFiles = std::map<std::string, ModelFile, std::less<>>;
+
+// Throws LoadError, naming `source`, if they make no tokenizer.
+[[nodiscard]] ModelFiles assemble_model_files(FoundFiles found, std::string_view source);
 
 // Reads a folder, or a tokenizer file with the config files that stand beside it.
 // Throws LoadError.
 [[nodiscard]] ModelFiles read_model_files(const std::filesystem::path& path);
-
-struct LoadOptions {
-  Kernel kernel = best_kernel();  // It must be supported.
-  // False runs every component just as the file lists it: the twin that tests compare against.
-  bool tuned = true;
-};
-
-// Throws LoadError.
-[[nodiscard]] std::shared_ptr<const Tokenizer> load_tokenizer(const ModelFiles& files,
-                                                              const LoadOptions& options = {});
 
 }  // namespace tokserve

@@ -86,6 +86,7 @@ ModelConfig resolve_config(const ConfigFiles& config, const JsonNode& root,
   const bool pads_left = is_one_of(model_class, {"llama", "codellama", "gemma", "cohere", "xlnet"});
   ModelConfig resolved;
   resolved.model_max_length = config.model_max_length;
+  resolved.max_seq_length = config.max_seq_length;
   resolved.truncation_side =
       config.truncation_side.value_or(stored_side(root["truncation"]).value_or(Side::kRight));
   resolved.padding_side = config.padding_side.value_or(
