@@ -5,9 +5,18 @@
 
 namespace tokserve {
 
-FetchedModel fetch_model(std::string_view source, const FetchOptions& options) {
+struct ModelFetcher::Shared {
+  FetchOptions options;
+};
+
+ModelFetcher::ModelFetcher(FetchOptions options)
+    : shared_(std::make_unique<Shared>(Shared{std::move(options)})) {}
+
+ModelFetcher::~ModelFetcher() = default;
+
+FetchedModel ModelFetcher::fetch(std::string_view source) {
   const SourceAddress address = parse_source(source);
-  if (address.kind == SourceAddress::Kind::kHub) return fetch_from_hub(address, options);
+  if (address.kind == SourceAddress::Kind::kHub) return fetch_from_hub(address, shared_->options);
   if (address.kind == SourceAddress::Kind::kUrl) {
     // Only the scheme is quoted: the rest may hold a signature or a password.
     throw LoadError("models cannot be loaded from " +
@@ -15,6 +24,10 @@ FetchedModel fetch_model(std::string_view source, const FetchOptions& options) {
                     ":// addresses; give a hub name, or download the files and give their folder");
   }
   return {read_model_files(address.location), address.location, {}, {}};
+}
+
+FetchedModel fetch_model(std::string_view source, const FetchOptions& options) {
+  return ModelFetcher(options).fetch(source);
 }
 
 }  // namespace tokserve

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,9 +30,23 @@ struct FetchOptions {
   Environment environment = Environment::of_this_process();  // For HF_TOKEN and its kin.
 };
 
-// Gets the files of a folder, a tokenizer file, or a hub model given as NAME[@REVISION].
-// It blocks while it downloads. Threads and processes may share a cache folder.
-// Throws LoadError, or its subclass SourceUnreachable.
+// Gets the files of models. Threads may share one, and then share its connections and credentials.
+// It keeps both for as long as it lives, so make one for each round of loading.
+// Processes may share a cache folder.
+class ModelFetcher {
+ public:
+  explicit ModelFetcher(FetchOptions options);  // Costs nothing until a source is remote.
+  ~ModelFetcher();
+
+  // Blocks while it downloads. Throws LoadError, or its subclass SourceUnreachable.
+  [[nodiscard]] FetchedModel fetch(std::string_view source);
+
+ private:
+  struct Shared;
+  std::unique_ptr<Shared> shared_;
+};
+
+// For a single model.
 [[nodiscard]] FetchedModel fetch_model(std::string_view source, const FetchOptions& options);
 
 }  // namespace tokserve
