@@ -1,0 +1,2 @@
+target_sources(tokserve_server PRIVATE
+  dialect_routes.cpp)

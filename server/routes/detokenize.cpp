@@ -1,8 +1,6 @@
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -10,8 +8,7 @@
 #include "server/json/fields.hpp"
 #include "server/json/writer.hpp"
 #include "server/routes/handlers.hpp"
-#include "tokenizers/errors.hpp"
-#include "tokenizers/support/buffer.hpp"
+#include "server/routes/id_rows.hpp"
 
 namespace tokserve {
 namespace {
@@ -33,24 +30,22 @@ class DetokenizeHandler final : public Handler {
     const std::optional<JsonValue> skip = body.member("skip_special_tokens");
     skips_special_tokens_ = skip && read_boolean("skip_special_tokens", *skip);
 
-    const std::optional<JsonValue> ids = body.member("input_ids");
-    if (!ids) throw InputError("input_ids is required", "input_ids");
-    read_rows(*ids, call.service().settings.limits.max_batch);
+    rows_.read(body, "input_ids", *tokenizer_, call.service().settings.limits.max_batch);
 
-    call.reserve(most_decoding_bytes_);
+    call.reserve(rows_.most_decoding_bytes());
     next_row_ = 0;
     text_ = {};
     unwritten_ = {};
-    append(call.response().body, is_batch_ ? R"({"text":[")" : R"({"text":")");
+    append(call.response().body, rows_.is_batch() ? R"({"text":[")" : R"({"text":")");
   }
 
   bool advance(Call& call, Slice& slice) override {
-    if (call.needs_worker_for(spelled_bytes_)) return false;
+    if (call.needs_worker_for(rows_.spelled_bytes())) return false;
     Output& out = call.response().body;
-    while (!unwritten_.empty() || next_row_ < row_ends_.size()) {
+    while (!unwritten_.empty() || next_row_ < rows_.size()) {
       if (unwritten_.empty()) {
         if (next_row_ > 0) append(out, R"(",")");
-        text_ = decode_row(next_row_++);
+        text_ = tokenizer_->decode(rows_[next_row_++], skips_special_tokens_);
         unwritten_ = text_;
       }
       const std::string_view step = unwritten_.substr(0, kStepBytes);
@@ -58,65 +53,18 @@ class DetokenizeHandler final : public Handler {
       unwritten_.remove_prefix(step.size());
       if (call.should_pause(slice)) return false;
     }
-    append(out, is_batch_ ? R"("]})" : R"("})");
+    append(out, rows_.is_batch() ? R"("]})" : R"("})");
     return true;
   }
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept override {
-    return ids_.allocated_bytes() + row_ends_.allocated_bytes() + text_.capacity();
+    return rows_.allocated_bytes() + text_.capacity();
   }
 
  private:
-  void read_rows(JsonValue ids, std::size_t max_batch) {
-    ids_.clear();
-    row_ends_.clear();
-    spelled_bytes_ = 0;
-    most_decoding_bytes_ = 0;
-    const std::optional<JsonValue> first = ids.element(0);
-    is_batch_ = first && first->is_list();
-    if (!is_batch_) return read_row(ids, "input_ids");
-    check_batch_size("input_ids", ids, max_batch);
-    ids.for_each_element(
-        [&](JsonValue row) { read_row(row, indexed("input_ids", row_ends_.size())); });
-  }
-
-  // Every id is checked here, since an error cannot follow the first part of an answer.
-  void read_row(JsonValue row, const std::string& name) {
-    if (!row.is_list()) refuse_value(name, "a list of ids", row);
-    const std::size_t begin = ids_.size();
-    std::size_t bytes = 0;
-    row.for_each_element([&](JsonValue value) {
-      const auto number = value.whole_number();
-      const auto token = number && *number <= std::numeric_limits<TokenId>::max()
-                             ? tokenizer_->id_to_token(static_cast<TokenId>(*number))
-                             : std::nullopt;
-      if (!number || !token) {
-        throw InputError(indexed(name, ids_.size() - begin) +
-                             " must be an id of the model's vocabulary, not " + value.description(),
-                         name);
-      }
-      ids_.push_back(static_cast<TokenId>(*number));
-      bytes += token->size();
-    });
-    row_ends_.push_back(ids_.size());
-    spelled_bytes_ += bytes;
-    // A decoder holds a string for each token, and its input and output at once.
-    const std::size_t decoding_bytes = (ids_.size() - begin) * sizeof(std::string) + 3 * bytes;
-    most_decoding_bytes_ = std::max(most_decoding_bytes_, decoding_bytes);
-  }
-
-  [[nodiscard]] std::string decode_row(std::size_t row) const {
-    const std::size_t begin = row == 0 ? 0 : row_ends_[row - 1];
-    return tokenizer_->decode({ids_.data() + begin, row_ends_[row] - begin}, skips_special_tokens_);
-  }
-
   const Tokenizer* tokenizer_ = nullptr;
   bool skips_special_tokens_ = false;
-  bool is_batch_ = false;
-  Buffer<TokenId> ids_;
-  Buffer<std::size_t> row_ends_;
-  std::size_t spelled_bytes_ = 0;        // Of all tokens, as the vocabulary spells them.
-  std::size_t most_decoding_bytes_ = 0;  // That any one row takes.
+  IdRows rows_;
 
   std::size_t next_row_ = 0;
   std::string text_;  // Of the row before it.

@@ -4,7 +4,7 @@
 
 #include "server/routes/route.hpp"
 
-// What the files of this folder give to the table in router.cpp.
+// What the files of this folder give to the table in native_routes.cpp.
 namespace tokserve {
 
 [[nodiscard]] std::unique_ptr<Handler> make_tokenize_handler();

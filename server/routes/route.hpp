@@ -36,7 +36,7 @@ struct Route {
   };
 
   http::Method method;    // kGet takes HEAD too.
-  std::string_view path;  // It may end in {name}, which stands for the rest of the path.
+  std::string_view path;  // It may have one {name}, which stands for any text, slashes too.
   Kind kind;
   std::unique_ptr<Handler> (*make_handler)();
 };

@@ -1,0 +1,23 @@
+#include <array>
+
+#include "server/routes/handlers.hpp"
+#include "server/routes/router.hpp"
+
+namespace tokserve {
+
+std::span<const Route> native_routes() noexcept {
+  using enum http::Method;
+  using enum Route::Kind;
+  static constexpr auto kRoutes = std::to_array<Route>({
+      {kPost, "/tokenize", kWork, make_tokenize_handler},
+      {kPost, "/detokenize", kWork, make_detokenize_handler},
+      {kGet, "/health", kProbe, make_simple_handler<answer_health>},
+      {kGet, "/ready", kProbe, make_simple_handler<answer_ready>},
+      {kGet, "/metrics", kStatus, make_simple_handler<answer_metrics>},
+      {kGet, "/models", kModels, make_simple_handler<answer_models>},
+      {kGet, "/models/{name}", kModels, make_simple_handler<answer_model>},
+  });
+  return kRoutes;
+}
+
+}  // namespace tokserve
