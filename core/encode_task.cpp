@@ -15,27 +15,54 @@ EncodeTask::~EncodeTask() = default;
 void EncodeTask::start(const EncodeRequest& request, const Limits& limits, ScratchGuard guard,
                        std::size_t pieces_ahead) {
   spread_.reset();
+  request_ = &request;
+  plan_ = plan_encoding(request.options, *request.model, limits);
+  guard_ = std::move(guard);
+  pieces_ahead_ = pieces_ahead;
+  max_inflight_bytes_ = limits.max_inflight_bytes;
+  prompt_.texts.clear();
+  needs_rendering_ = request.conversation.has_value();
+  if (needs_rendering_) {
+    renderer_.start(request.model->chat(), *request.conversation, guard_);
+  } else {
+    start_encoder(request.input);
+  }
+}
+
+void EncodeTask::start_encoder(const BatchInput& input) {
   text_bytes_ = 0;
-  for (const std::string_view text : request.input.texts) {
+  for (const std::string_view text : input.texts) {
     if (text.size() >= kGiB) throw InputError("a text must be shorter than 1 GiB");
     text_bytes_ += text.size();
   }
-  request_ = &request;
-  plan_ = plan_encoding(request.options, *request.model, limits);
-  encoder_.start(request.model->tokenizer(), request.input, plan_.options, std::move(guard));
+  encoder_.start(request_->model->tokenizer(), input, plan_.options, std::move(guard_));
   // The guess is charged even if it proves too large, so it must be far from filling the budget.
-  const bool is_worth_a_guess =
-      text_bytes_ >= 4 * kMiB && text_bytes_ <= limits.max_inflight_bytes / 8;
+  const bool is_worth_a_guess = text_bytes_ >= 4 * kMiB && text_bytes_ <= max_inflight_bytes_ / 8;
   if (is_worth_a_guess && plan_.truncation.strategy == Truncation::Strategy::kNone) {
     constexpr std::size_t kLikelyBytesPerToken = 4;
     prefer_huge_pages(encoder_.reserve_ids(text_bytes_ / kLikelyBytesPerToken));
   }
-  if (pieces_ahead > 0 && text_bytes_ >= 2 * SpreadEncoding::kPieceBytes) {
-    spread_ = std::make_unique<SpreadEncoding>(*request.model, request.input, plan_, pieces_ahead);
+  if (pieces_ahead_ > 0 && text_bytes_ >= 2 * SpreadEncoding::kPieceBytes) {
+    spread_ = std::make_unique<SpreadEncoding>(*request_->model, input, plan_, pieces_ahead_);
   }
 }
 
+// Only a job's first slice can be on an I/O thread, and there the renderer gives up early.
+bool EncodeTask::render() {
+  if (!renderer_.run()) return false;
+  needs_rendering_ = false;
+  prompt_.texts.assign(1, renderer_.text());
+  prompt_.samples.assign(1, {{0, 1}, std::nullopt});
+  start_encoder(prompt_);
+  return true;
+}
+
+std::string_view EncodeTask::prompt() const noexcept {
+  return prompt_.texts.empty() ? std::string_view() : prompt_.texts.front();
+}
+
 bool EncodeTask::run(Slice& slice) {
+  if (needs_rendering_ && (!render() || slice.is_over())) return false;
   Model& model = *request_->model;
   const Lease lease = slice.lease(model.pool());
   if (!lease) return false;
@@ -67,7 +94,8 @@ bool EncodeTask::encode_spread(const StepResources& resources, Slice& slice) {
 }
 
 std::size_t EncodeTask::allocated_bytes() const noexcept {
-  return encoder_.allocated_bytes() + (spread_ ? spread_->allocated_bytes() : 0);
+  return renderer_.allocated_bytes() + encoder_.allocated_bytes() +
+         (spread_ ? spread_->allocated_bytes() : 0);
 }
 
 void EncodeTask::count() const noexcept {

@@ -1,6 +1,12 @@
 #include "core/model.hpp"
 
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <system_error>
 #include <utility>
+
+#include "tokenizers/errors.hpp"
 
 namespace tokserve {
 namespace {
@@ -24,6 +30,22 @@ RequestOptions over_config(RequestOptions options, const ModelConfig& config) {
   return options;
 }
 
+std::optional<ModelFile> configured_template(const ModelSettings& settings) {
+  const std::string& given = settings.chat_template;
+  if (given.empty()) return std::nullopt;
+  if (given.find("{{") != std::string::npos || given.find("{%") != std::string::npos) {
+    return ModelFile{"the chat_template setting", given};
+  }
+  std::error_code error;
+  std::ifstream file;
+  if (std::filesystem::is_regular_file(given, error)) file.open(given, std::ios::binary);
+  if (!file.is_open()) {
+    throw LoadError(settings.name + ": its chat_template is neither Jinja nor a file that can be " +
+                    "read: " + given);
+  }
+  return ModelFile{given, {std::istreambuf_iterator<char>(file), {}}};
+}
+
 }  // namespace
 
 Model::Model(const ModelSettings& settings, const FetchedModel& fetched, BuiltTokenizer built,
@@ -37,6 +59,7 @@ Model::Model(const ModelSettings& settings, const FetchedModel& fetched, BuiltTo
                                                        : ""),
       load_number_(next_load_number()),
       tokenizer_(std::move(built.tokenizer)),
+      chat_(fetched.files, tokenizer_->config(), configured_template(settings)),
       max_length_(settings.model_max_length ? settings.model_max_length
                                             : tokenizer_->config().model_max_length),
       defaults_(over_config(std::move(defaults), tokenizer_->config())),
@@ -44,6 +67,7 @@ Model::Model(const ModelSettings& settings, const FetchedModel& fetched, BuiltTo
   warnings_.insert(warnings_.end(), built.warnings.begin(), built.warnings.end());
   const std::vector<std::string>& more = tokenizer_->config().warnings;
   warnings_.insert(warnings_.end(), more.begin(), more.end());
+  warnings_.insert(warnings_.end(), chat_.warnings().begin(), chat_.warnings().end());
 }
 
 }  // namespace tokserve

@@ -14,6 +14,7 @@
 #include "core/instance_pool.hpp"
 #include "core/request_options.hpp"
 #include "core/sources/model_source.hpp"
+#include "tokenizers/chat/chat_templates.hpp"
 #include "tokenizers/tokenizer.hpp"
 
 namespace tokserve {
@@ -47,6 +48,7 @@ class Model {
   [[nodiscard]] std::uint64_t load_number() const noexcept { return load_number_; }
 
   [[nodiscard]] const Tokenizer& tokenizer() const noexcept { return *tokenizer_; }
+  [[nodiscard]] const chat::ChatTemplates& chat() const noexcept { return chat_; }
   [[nodiscard]] std::optional<std::size_t> max_length() const noexcept { return max_length_; }
   // What a request starts from: the operator's defaults over those of the files.
   [[nodiscard]] const RequestOptions& defaults() const noexcept { return defaults_; }
@@ -64,6 +66,7 @@ class Model {
   std::chrono::system_clock::time_point loaded_at_ = std::chrono::system_clock::now();
   std::uint64_t load_number_;
   std::shared_ptr<const Tokenizer> tokenizer_;
+  chat::ChatTemplates chat_;
   std::optional<std::size_t> max_length_;
   RequestOptions defaults_;
   InstancePool pool_;

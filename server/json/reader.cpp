@@ -8,6 +8,7 @@
 
 #include "server/json/long_strings.hpp"
 #include "server/json/unescape.hpp"
+#include "tokenizers/chat/arena.hpp"
 #include "tokenizers/errors.hpp"
 
 namespace tokserve {
@@ -76,6 +77,48 @@ std::size_t bytes_needed_for(std::string_view json) noexcept {
   return json.size() + commas * kBytesPerValue;
 }
 
+// simdjson's own count stops growing at 2^24 - 1.
+template <typename Container>
+std::size_t count_of(Container container) noexcept {
+  constexpr std::size_t kSaturated = 0xFF'FFFF;
+  if (container.size() < kSaturated) return container.size();
+  std::size_t count = 0;
+  for (auto at = container.begin(); at != container.end(); ++at) ++count;
+  return count;
+}
+
+chat::Value chat_value_of(dom::element element, const LongStrings& strings, chat::Arena& arena) {
+  using chat::Value;
+  switch (element.type()) {
+    case dom::element_type::STRING:
+      return Value::string(strings.resolve(element.get_string().value_unsafe()));
+    case dom::element_type::ARRAY: {
+      const dom::array list = element.get_array().value_unsafe();
+      const std::span<Value> items = arena.allocate<Value>(count_of(list));
+      Value* out = items.data();
+      for (const dom::element child : list) *out++ = chat_value_of(child, strings, arena);
+      return Value::list(items);
+    }
+    case dom::element_type::OBJECT: {
+      const dom::object object = element.get_object().value_unsafe();
+      const std::span<chat::DictEntry> entries = arena.allocate<chat::DictEntry>(count_of(object));
+      chat::DictEntry* out = entries.data();
+      for (const dom::key_value_pair field : object) {
+        *out++ = {Value::string(strings.resolve(field.key)),
+                  chat_value_of(field.value, strings, arena)};
+      }
+      return chat::dict_in_place(entries);
+    }
+    case dom::element_type::INT64: return Value::integer(element.get_int64().value_unsafe());
+    case dom::element_type::UINT64:
+      return Value::big_integer(
+          arena.string(std::to_string(element.get_uint64().value_unsafe())).text());
+    case dom::element_type::DOUBLE: return Value::real(element.get_double().value_unsafe());
+    case dom::element_type::BOOL: return Value::boolean(element.get_bool().value_unsafe());
+    default: return Value::none();
+  }
+}
+
 }  // namespace
 
 bool JsonValue::is_null() const noexcept { return unwrap(*this).is_null(); }
@@ -87,6 +130,8 @@ std::optional<bool> JsonValue::boolean() const noexcept { return get<bool>(*this
 std::optional<std::uint64_t> JsonValue::whole_number() const noexcept {
   return get<std::uint64_t>(*this);
 }
+
+std::optional<std::int64_t> JsonValue::integer() const noexcept { return get<std::int64_t>(*this); }
 
 std::optional<std::string_view> JsonValue::string() const noexcept {
   const auto parsed = get<std::string_view>(*this);
@@ -113,6 +158,10 @@ std::optional<JsonValue> JsonValue::member(std::string_view key) const noexcept 
     }
   }
   return found;
+}
+
+chat::Value JsonValue::to_chat_value(chat::Arena& arena) const {
+  return chat_value_of(unwrap(*this), *long_strings_, arena);
 }
 
 std::string JsonValue::description() const {

@@ -16,6 +16,11 @@ namespace tokserve {
 
 class LongStrings;
 
+namespace chat {
+class Arena;
+class Value;
+}  // namespace chat
+
 // A view of a parsed value. It and its strings, which are valid UTF-8, last until their parser
 // parses again.
 class JsonValue {
@@ -27,6 +32,7 @@ class JsonValue {
   // Each is absent for a value of another kind. Nothing is converted: 8.0 is not a whole number.
   [[nodiscard]] std::optional<bool> boolean() const noexcept;
   [[nodiscard]] std::optional<std::uint64_t> whole_number() const noexcept;
+  [[nodiscard]] std::optional<std::int64_t> integer() const noexcept;
   [[nodiscard]] std::optional<std::string_view> string() const noexcept;
   // Of a list. The size stops growing at 2^24 - 1.
   [[nodiscard]] std::optional<std::size_t> size() const noexcept;
@@ -44,6 +50,10 @@ class JsonValue {
   void for_each_member(const Visit& visit) const {
     visit_members(std::cref(visit));
   }
+
+  // The same value for a chat template, nulls and the order of keys included. Its lists and dicts
+  // lie in the arena, and its strings are still the parser's.
+  [[nodiscard]] chat::Value to_chat_value(chat::Arena& arena) const;
 
   // For messages, such as "-1" or "a string". It never quotes a string.
   [[nodiscard]] std::string description() const;

@@ -8,11 +8,15 @@
 #include <string_view>
 
 #include "server/json/writer.hpp"
+#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
 namespace {
 
 using Row = EncodedBatch::Row;
+
+// So many bytes of a prompt count as one value.
+constexpr std::size_t kPromptBytesPerValue = 4;
 
 // The tokens [from, from + size) of a run.
 struct Part {
@@ -121,8 +125,10 @@ struct AnswerWriter::Column {
   }
 };
 
-void AnswerWriter::start(const EncodeRequest& request, const EncodedBatch& batch) noexcept {
+void AnswerWriter::start(const EncodeRequest& request, const EncodedBatch& batch,
+                         std::string_view prompt) noexcept {
   *this = {};
+  prompt_ = prompt;
   request_ = &request;
   batch_ = &batch;
 }
@@ -159,6 +165,7 @@ std::size_t AnswerWriter::least_bytes() const noexcept {
 }
 
 std::size_t AnswerWriter::likely_step_bytes() const noexcept {
+  if (column_ == columns().size()) return kStepTokens * kPromptBytesPerValue;
   return kStepTokens * columns()[column_].likely_bytes;
 }
 
@@ -167,7 +174,21 @@ bool AnswerWriter::write(Output* out, std::size_t budget) {
     const Column& column = columns()[column_];
     if (column.is_wanted(*request_) && !write_column(column, out, budget)) return false;
   }
+  if (request_->return_text && !write_prompt(out, budget)) return false;
   put(out, '}');
+  return true;
+}
+
+bool AnswerWriter::write_prompt(Output* out, std::size_t budget) {
+  if (!is_column_open_ && out != nullptr) append(*out, R"(,"text":")");
+  is_column_open_ = true;
+  std::size_t size =
+      std::min(prompt_.size(), std::min(budget, prompt_.size()) * kPromptBytesPerValue);
+  while (size < prompt_.size() && utf8::is_continuation(prompt_[size])) ++size;
+  if (out != nullptr) append_json_escaped(*out, prompt_.substr(0, size));
+  prompt_.remove_prefix(size);
+  if (!prompt_.empty()) return false;
+  put(out, '"');
   return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string_view>
 
 #include "core/encode_task.hpp"
 #include "server/output.hpp"
@@ -15,8 +16,9 @@ class AnswerWriter {
  public:
   static constexpr std::size_t kStepTokens = 4096;
 
-  // Both must outlive the steps.
-  void start(const EncodeRequest& request, const EncodedBatch& batch) noexcept;
+  // All must outlive the steps. `prompt` is what the request's conversation was rendered as.
+  void start(const EncodeRequest& request, const EncodedBatch& batch,
+             std::string_view prompt = {}) noexcept;
   // Appends about `tokens` more values, and returns whether the answer is complete.
   [[nodiscard]] bool step(Output& out, std::size_t tokens = kStepTokens);
   // Moves on as step() does by default, in a fraction of the time. A copy that was made before
@@ -32,6 +34,7 @@ class AnswerWriter {
   [[nodiscard]] static std::span<const Column> columns() noexcept;
   // Without `out`, these only move on.
   [[nodiscard]] bool write(Output* out, std::size_t budget);
+  [[nodiscard]] bool write_prompt(Output* out, std::size_t budget);
   [[nodiscard]] bool write_column(const Column& column, Output* out, std::size_t& budget);
   [[nodiscard]] bool write_tokens_of_row(const Column& column, Output* out, std::size_t& budget);
 
@@ -42,6 +45,7 @@ class AnswerWriter {
   std::size_t column_ = 0;
   std::size_t row_ = 0;
   std::size_t token_ = 0;
+  std::string_view prompt_;  // What is left of it.
   bool is_column_open_ = false;
 };
 

@@ -174,6 +174,13 @@ void read_options(JsonValue object, std::span<const std::string_view> other_fiel
   });
 }
 
+void read_known_options(JsonValue object, RequestOptions& options) {
+  object.for_each_member([&](std::string_view name, JsonValue value) {
+    const auto* field = std::ranges::find(kFields, name, &Field::name);
+    if (!value.is_null() && field != kFields.end()) field->read(name, value, options);
+  });
+}
+
 void write_options(const RequestOptions& options, Output& out) {
   out.push_back('{');
   for (const Field& field : kFields) field.write(field.name, options, out);

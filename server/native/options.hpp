@@ -13,6 +13,8 @@ namespace tokserve {
 // the caller reads itself. Throws InputError, also for a field that is neither.
 void read_options(JsonValue object, std::span<const std::string_view> other_fields,
                   RequestOptions& options);
+// The same, but it ignores the fields that are not options.
+void read_known_options(JsonValue object, RequestOptions& options);
 
 // Appends the options that are set, as an object that read_options() reads back.
 void write_options(const RequestOptions& options, Output& out);

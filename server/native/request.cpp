@@ -1,19 +1,26 @@
 #include "server/native/request.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "server/json/fields.hpp"
+#include "server/native/conversation.hpp"
 #include "server/native/options.hpp"
 #include "tokenizers/errors.hpp"
 
 namespace tokserve {
 namespace {
 
-constexpr auto kInputFields = std::to_array<std::string_view>({"model", "text", "text_pair"});
+constexpr auto kInputFields = std::to_array<std::string_view>(
+    {"model", "text", "text_pair", "conversation", "tools", "documents", "add_generation_prompt",
+     "continue_final_message", "chat_template_kwargs", "return_text"});
+constexpr auto kTextFields = std::span(kInputFields).subspan<1, 2>();
+constexpr auto kConversationFields = std::span(kInputFields).subspan<3>();
 
 // Where a value stands. It is spelled out only for an error.
 struct Place {
@@ -113,6 +120,29 @@ void check_pairs_match(std::size_t rows, JsonValue pairs, std::size_t max_batch)
                    "text_pair");
 }
 
+void refuse_any(JsonValue body, std::span<const std::string_view> fields, std::string_view why) {
+  body.for_each_member([&](std::string_view name, JsonValue value) {
+    if (value.is_null() || std::ranges::find(fields, name) == fields.end()) return;
+    throw InputError(std::string(name).append(why), std::string(name));
+  });
+}
+
+void read_chat_request(JsonValue body, EncodeRequest& request) {
+  refuse_any(body, kTextFields, " cannot be given with conversation");
+  if (body.member("is_split_into_words") && request.options.is_split_into_words == true) {
+    throw InputError("is_split_into_words cannot be set with conversation", "is_split_into_words");
+  }
+  request.options.is_split_into_words = false;
+  // The template writes its own, so only the request itself can ask for more.
+  if (!body.member("add_special_tokens")) request.options.add_special_tokens = false;
+  if (const auto value = body.member("return_text")) {
+    request.return_text = read_boolean("return_text", *value);
+  }
+  request.is_batch = false;
+  request.arena.reset();
+  request.conversation = read_conversation(body, request.arena);
+}
+
 }  // namespace
 
 void read_native_request(JsonValue body, const ModelSet& models, const Limits& limits,
@@ -120,10 +150,14 @@ void read_native_request(JsonValue body, const ModelSet& models, const Limits& l
   request.model = &models.find(read_optional_string("model", body));
   request.options = request.model->defaults();
   read_options(body, kInputFields, request.options);
+  request.conversation.reset();
+  request.return_text = false;
+  if (body.member("conversation")) return read_chat_request(body, request);
 
   const std::optional<JsonValue> text = body.member("text");
   const std::optional<JsonValue> pair = body.member("text_pair");
-  if (!text) throw InputError("text is required", "text");
+  if (!text) throw InputError("text is required, or else conversation", "text");
+  refuse_any(body, kConversationFields, " needs conversation in place of text");
 
   request.input.texts.clear();
   request.input.samples.clear();

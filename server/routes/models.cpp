@@ -40,6 +40,15 @@ Json defaults(const Model& model) {
   return Json::parse(view(json));
 }
 
+// Which templates the model has, of those that can be parsed.
+Json chat_support(const chat::ChatTemplates& templates) {
+  const auto is_usable = [](const chat::Template* one) {
+    return one != nullptr && one->problem().empty();
+  };
+  return {{"default", is_usable(templates.default_template())},
+          {"tool_use", is_usable(templates.tool_use_template())}};
+}
+
 Json describe(Model& model) {
   const Tokenizer& tokenizer = model.tokenizer();
   return {{"name", model.name()},
@@ -53,6 +62,7 @@ Json describe(Model& model) {
           {"defaults", defaults(model)},
           {"named_tokens", named_tokens(tokenizer)},
           {"special_tokens", special_tokens(tokenizer)},
+          {"chat_templates", chat_support(model.chat())},
           {"warnings", model.warnings()}};
 }
 

@@ -39,14 +39,15 @@ class TokenizeHandler final : public Handler {
   }
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept override {
-    return task_.allocated_bytes() + (spread_ ? spread_->allocated_bytes() : 0);
+    return request_.arena.allocated_bytes() + task_.allocated_bytes() +
+           (spread_ ? spread_->allocated_bytes() : 0);
   }
 
  private:
   void start_answer(const Call& call) {
     // One thread sends them all, and a few writers keep up with it.
     constexpr std::size_t kMostPartsAhead = 4;
-    writer_.start(request_, task_.result());
+    writer_.start(request_, task_.result(), task_.prompt());
     // Spreading sends parts, so it is for answers that would come in parts anyway.
     if (writer_.least_bytes() < 2 * Call::kPartBytes) return;
     if (const std::size_t parts = std::min(call.pieces_ahead(), kMostPartsAhead); parts > 0) {

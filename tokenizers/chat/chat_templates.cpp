@@ -1,0 +1,108 @@
+#include "tokenizers/chat/chat_templates.hpp"
+
+#include <algorithm>
+#include <map>
+#include <string_view>
+
+#include "tokenizers/errors.hpp"
+#include "tokenizers/formats/json_document.hpp"
+
+namespace tokserve::chat {
+namespace {
+
+// Nothing if the node is not an object.
+std::vector<std::pair<std::string, JsonNode>> members_if_any(const JsonNode& node) {
+  try {
+    return node.members();
+  } catch (const LoadError&) {
+    return {};
+  }
+}
+
+// `node` is one template, an object of them, or a list of names and templates.
+std::map<std::string, std::string> templates_by_name(const JsonNode& node) {
+  if (node.is_string()) return {{"default", node.string()}};
+  std::map<std::string, std::string> templates;
+  for (const auto& [name, source] : members_if_any(node)) templates[name] = source.string();
+  if (!templates.empty()) return templates;
+  for (const JsonNode& item : node.elements()) {
+    templates[item["name"].string()] = item["template"].string();
+  }
+  return templates;
+}
+
+}  // namespace
+
+ChatTemplates::ChatTemplates(const ModelFiles& files, const ModelConfig& config,
+                             const std::optional<ModelFile>& replacement)
+    : tokens_(config.named_tokens) {
+  const auto read = [this](const std::optional<ModelFile>& file, bool may_hold_templates) {
+    if (!file) return;
+    try {
+      const JsonDocument document(file->content);
+      read_further_tokens(document.root());
+      if (may_hold_templates && !default_) read_templates(document.root(), file->name);
+    } catch (const LoadError& error) {
+      warnings_.push_back(file->name + ": its chat template cannot be read: " + error.what());
+    }
+  };
+  if (replacement) {
+    adopt(default_, *replacement);
+  } else {
+    if (files.chat_template_jinja) adopt(default_, *files.chat_template_jinja);
+    if (files.tool_use_template) adopt(tool_use_, *files.tool_use_template);
+  }
+  if (config.pad_token) tokens_.push_back({"pad_token", *config.pad_token});
+  read(files.tokenizer_config, /*may_hold_templates=*/true);
+  read(files.special_tokens_map, /*may_hold_templates=*/false);
+  if (!default_) read(files.chat_template_json, /*may_hold_templates=*/true);
+}
+
+void ChatTemplates::read_templates(const JsonNode& root, const std::string& file_name) {
+  const JsonNode node = root["chat_template"];
+  if (!node) return;
+  for (const auto& [name, source] : templates_by_name(node)) {
+    if (name == "default") adopt(default_, {file_name, source});
+    if (name == "tool_use" && !tool_use_) adopt(tool_use_, {file_name + " (tool_use)", source});
+  }
+}
+
+// Besides the usual seven, transformers passes those of a model's own, such as image_token.
+void ChatTemplates::read_further_tokens(const JsonNode& root) {
+  for (const std::string_view group : {"extra_special_tokens", "model_specific_special_tokens"}) {
+    for (const auto& [role, token] : members_if_any(root[group])) add_token(role, token);
+  }
+  for (const auto& [key, value] : root.members()) {
+    if (key.ends_with("_token") && !value.is_boolean()) add_token(key, value);
+  }
+}
+
+void ChatTemplates::add_token(const std::string& role, const JsonNode& token) {
+  if (std::ranges::find(tokens_, role, &ModelConfig::NamedToken::role) != tokens_.end()) return;
+  const JsonNode content = members_if_any(token).empty() ? token : token["content"];
+  if (content.is_string()) tokens_.push_back({role, content.string()});
+}
+
+void ChatTemplates::adopt(std::optional<Template>& place, const ModelFile& file) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  const std::size_t start = file.content.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+  const std::string& problem = place.emplace(file.content.substr(start)).problem();
+  if (problem.empty()) return;
+  warnings_.push_back(file.name + ": the chat template cannot be used: " + problem);
+}
+
+const Template& ChatTemplates::choose(bool has_tools, const std::string& param) const {
+  const std::optional<Template>& chosen = has_tools && tool_use_ ? tool_use_ : default_;
+  if (!chosen) {
+    throw InputError(std::string("the model has no chat template") +
+                         (tool_use_ ? " for a conversation without tools" : "") +
+                         "; its chat_template setting can give it one",
+                     param);
+  }
+  if (!chosen->problem().empty()) {
+    throw InputError("the model's chat template cannot be used: " + chosen->problem(), param);
+  }
+  return *chosen;
+}
+
+}  // namespace tokserve::chat

@@ -1,0 +1,87 @@
+#include "tokenizers/chat/parse_json.hpp"
+
+#include <cstdint>
+#include <limits>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "tokenizers/errors.hpp"
+
+namespace tokserve::chat {
+namespace {
+
+// Takes the events of nlohmann's parser, which alone hands over the digits of a big integer.
+class ValueCollector {
+ public:
+  explicit ValueCollector(Arena& arena) noexcept : arena_(arena) {}
+
+  [[nodiscard]] Value result() const { return values_.front(); }
+
+  bool null() { return add(Value::none()); }
+  bool boolean(bool value) { return add(Value::boolean(value)); }
+  bool number_integer(std::int64_t value) { return add(Value::integer(value)); }
+  bool number_unsigned(std::uint64_t value) {
+    if (value > std::numeric_limits<std::int64_t>::max()) return add_big(std::to_string(value));
+    return number_integer(static_cast<std::int64_t>(value));
+  }
+  bool number_float(double value, const std::string& spelling) {
+    const bool is_whole = spelling.find_first_not_of("-0123456789") == std::string::npos;
+    return is_whole ? add_big(spelling) : add(Value::real(value));
+  }
+  bool string(const std::string& text) { return add(arena_.string(text)); }
+  bool key(const std::string& text) { return string(text); }
+  bool start_array(std::size_t /*size*/) { return open(); }
+  bool start_object(std::size_t /*size*/) { return open(); }
+  bool end_array() { return close(arena_.list(contents())); }
+  bool end_object() {
+    const std::span<const Value> flat = contents();
+    const std::span<DictEntry> entries = arena_.allocate<DictEntry>(flat.size() / 2);
+    for (std::size_t i = 0; i < entries.size(); ++i) entries[i] = {flat[2 * i], flat[2 * i + 1]};
+    return close(dict_in_place(entries));
+  }
+  static bool binary(const nlohmann::json::binary_t& /*bytes*/) { return false; }
+  static bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                          const std::exception& /*error*/) {
+    return false;
+  }
+
+ private:
+  bool add(Value value) {
+    values_.push_back(value);
+    return true;
+  }
+  bool add_big(std::string_view digits) {
+    return add(Value::big_integer(arena_.string(digits).text()));
+  }
+  bool open() {
+    if (starts_.size() == Value::kMaxDepth) {
+      throw InputError("JSON in a string nests deeper than " + std::to_string(Value::kMaxDepth) +
+                       " levels");
+    }
+    starts_.push_back(values_.size());
+    return true;
+  }
+  [[nodiscard]] std::span<const Value> contents() const {
+    return std::span(values_).subspan(starts_.back());
+  }
+  bool close(Value container) {
+    values_.resize(starts_.back());
+    starts_.pop_back();
+    return add(container);
+  }
+
+  Arena& arena_;
+  std::vector<Value> values_;        // Of the containers that are open.
+  std::vector<std::size_t> starts_;  // Where those of each begin.
+};
+
+}  // namespace
+
+std::optional<Value> parse_json(std::string_view json, Arena& arena) {
+  ValueCollector collector(arena);
+  if (!nlohmann::json::sax_parse(json, &collector)) return std::nullopt;
+  return collector.result();
+}
+
+}  // namespace tokserve::chat

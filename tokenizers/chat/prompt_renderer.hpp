@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string_view>
+
+#include "tokenizers/chat/arena.hpp"
+#include "tokenizers/chat/conversation.hpp"
+
+namespace tokserve::chat {
+
+class ChatTemplates;
+class Runtime;
+
+// Turns conversations into text as apply_chat_template() does, one after another, and keeps its
+// memory between them. One thread may use it at a time.
+class PromptRenderer {
+ public:
+  PromptRenderer();
+  ~PromptRenderer();
+
+  // The templates, and what the conversation points to, must outlive the calls of run().
+  void start(const ChatTemplates& templates, const Conversation& conversation,
+             MemoryGuard guard = {});
+  // Returns whether the text is ready. The first call gives up after about a millisecond, so any
+  // thread can afford it. The second always finishes. Throws InputError, or what the guard throws.
+  [[nodiscard]] bool run();
+
+  // It lasts until the next start().
+  [[nodiscard]] std::string_view text() const noexcept { return text_; }
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept;
+
+ private:
+  [[nodiscard]] std::string_view render();
+  [[nodiscard]] Value variables_with(Value messages);
+
+  const ChatTemplates* templates_ = nullptr;
+  Conversation conversation_;
+  MemoryGuard guard_;
+  std::unique_ptr<Runtime> runtime_;  // Made on first use.
+  std::string_view text_;
+  bool is_first_try_ = true;
+};
+
+}  // namespace tokserve::chat

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string_view>
+
+#include "tokenizers/chat/arena.hpp"
+#include "tokenizers/chat/template_error.hpp"
+#include "tokenizers/chat/value.hpp"
+#include "tokenizers/support/buffer.hpp"
+
+namespace tokserve::chat {
+
+struct RenderLimits {
+  // A step is a node of the template, an element visited, or some bytes scanned or copied.
+  std::size_t steps = 100'000'000;
+  std::size_t text_bytes = std::size_t{128} << 20U;   // Of the output, and of any one string.
+  std::size_t value_bytes = std::size_t{512} << 20U;  // Of all that a render computes.
+};
+
+// The memory and the allowances of one render at a time. What exceeds one throws TemplateError.
+class Runtime {
+ public:
+  // Counts towards the depth of the call stack while it lasts.
+  class Descent {
+   public:
+    explicit Descent(Runtime& runtime, std::size_t levels = kLevelsOfAValue)
+        : depth_(runtime.depth_), levels_(levels) {
+      if (depth_ + levels > kMaxLevels) fail("calls or values nest too deeply");
+      depth_ += levels;
+    }
+    Descent(const Descent&) = delete;
+    Descent& operator=(const Descent&) = delete;
+    ~Descent() { depth_ -= levels_; }
+
+   private:
+    static constexpr std::size_t kMaxLevels = 4096;
+    static constexpr std::size_t kLevelsOfAValue = 4;
+
+    std::size_t& depth_;
+    std::size_t levels_;
+  };
+
+  Runtime() = default;
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+
+  // Ends the values and the text of the render before.
+  void reset(const RenderLimits& limits, MemoryGuard guard = {});
+  [[nodiscard]] Arena& arena() noexcept { return arena_; }
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept {
+    return arena_.allocated_bytes() + text_.allocated_bytes();
+  }
+
+  void spend(std::size_t steps = 1) {
+    if (steps > steps_left_) [[unlikely]] {
+      run_out();
+    }
+    steps_left_ -= steps;
+  }
+  // For bytes that are copied or compared in bulk, and for those that are looked at one by one.
+  void spend_on_copying(std::size_t bytes) { spend(1 + bytes / 32); }
+  void spend_on_scanning(std::size_t bytes) { spend(1 + bytes / 4); }
+
+  // The output is also a stack on which strings are built: mark(), write(), and then take().
+  [[nodiscard]] std::string_view text() const noexcept { return {text_.data(), text_.size()}; }
+  [[nodiscard]] std::size_t mark() const noexcept { return text_.size(); }
+  void write(std::string_view text) {
+    if (!text.empty()) std::memcpy(extend(text.size()), text.data(), text.size());
+  }
+  void write(char c) { *extend(1) = c; }
+  void write_repeated(std::string_view text, std::size_t count);
+  [[nodiscard]] Value take(std::size_t mark);
+  void drop(std::size_t mark) { text_.resize(mark); }
+
+  // Two strings, lists or tuples joined. Adding to the same one over and over takes linear time.
+  [[nodiscard]] Value concatenate(Value head, Value tail);
+
+ private:
+  // Spare room after a long string or list, which may grow into it: shorter views stay as they are.
+  struct Slack {
+    char* begin = nullptr;
+    std::size_t bytes = 0;
+  };
+
+  [[noreturn]] void run_out() const;
+  [[nodiscard]] char* extend(std::size_t bytes) {
+    spend_on_copying(bytes);
+    if (text_.size() + bytes > text_room_) [[unlikely]] {
+      grow_text(bytes);
+    }
+    char* const end = text_.end();
+    text_.set_end(end + bytes);
+    return end;
+  }
+  void grow_text(std::size_t more_bytes);
+  void check_text_size(std::size_t bytes) const;
+  [[nodiscard]] const void* join(std::span<const std::byte> head, std::span<const std::byte> tail);
+
+  RenderLimits limits_;
+  MemoryGuard guard_;
+  Arena arena_;
+  Buffer<char> text_;
+  std::size_t text_room_ = 0;  // Allocated, and within the limit.
+  std::size_t steps_left_ = 0;
+  std::size_t depth_ = 0;
+  std::array<Slack, 8> slack_{};
+  std::size_t next_slack_ = 0;
+};
+
+}  // namespace tokserve::chat
