@@ -12,7 +12,8 @@ RUN CMAKE_FLAGS=-DTOKSERVE_BUILD_TESTS=OFF ./dev build tokserve && strip build/t
 FROM ${BASE}
 RUN apt-get update -qq \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-      ca-certificates libcurl4 libicu72 libpcre2-8-0 libsimdjson14 libspdlog1.10 >/dev/null \
+      ca-certificates libcurl4 libicu72 libpcre2-8-0 libsimdjson14 libspdlog1.10 libzstd1 zlib1g \
+      >/dev/null \
  && rm -rf /var/lib/apt/lists/* /var/cache/apt/* /var/log/apt /var/log/dpkg.log \
  && useradd --uid 10001 --user-group --no-create-home --no-log-init --shell /usr/sbin/nologin tokserve \
  && install -d -o tokserve -g tokserve /var/cache/tokserve
