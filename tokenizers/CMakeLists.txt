@@ -1,6 +1,7 @@
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(PkgConfig REQUIRED)
+find_package(simdjson REQUIRED)
 pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 
 add_library(tokserve_tokenizers STATIC
@@ -21,9 +22,12 @@ add_library(tokserve_tokenizers STATIC
   encoding/word_placement.cpp
   encoding/word_lookup.cpp
   encoding/word_table.cpp
+  formats/json_faults.cpp
+  formats/planned_model.cpp
   models/bpe.cpp
   models/bpe_cuts.cpp
   models/byte_bpe.cpp
+  models/find_live_merges.cpp
   models/live_merges.cpp
   models/merge_lanes.cpp
   models/merges.cpp
@@ -73,4 +77,5 @@ add_library(tokserve_tokenizers STATIC
 add_subdirectory(chat)
 add_subdirectory(formats)
 target_include_directories(tokserve_tokenizers PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(tokserve_tokenizers PRIVATE ICU::uc nlohmann_json::nlohmann_json PkgConfig::PCRE2)
+target_link_libraries(tokserve_tokenizers
+  PRIVATE ICU::uc nlohmann_json::nlohmann_json PkgConfig::PCRE2 simdjson::simdjson)

@@ -1,5 +1,5 @@
 // Loads the fuzzer's bytes as a tokenizer.json. It must be refused, or else work, and give the same
-// tokens tuned as plain.
+// tokens tuned, and from its stored tables, as plain.
 #include <cstdlib>
 #include <optional>
 #include <vector>
@@ -40,8 +40,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   tokserve::ModelFiles files;
   files.tokenizer = {"tokenizer.json", std::string(reinterpret_cast<const char*>(data), size)};
   try {
-    const auto tuned = load_tokenizer(files);
-    tokserve::test::use(*load_tokenizer(files, {tokserve::Kernel::kScalar, false}), *tuned);
+    std::string tables;
+    const auto tuned = load_tokenizer(files, {}, &tables);
+    const auto plain = load_tokenizer(files, {tokserve::Kernel::kScalar, false});
+    tokserve::test::use(*plain, *tuned);
+    tokserve::test::use(*plain, *restore_tokenizer(files, {}, tables));
   } catch (const tokserve::LoadError& error) {
     if (!std::string_view(error.what()).starts_with("tokenizer.json: ")) std::abort();
   }

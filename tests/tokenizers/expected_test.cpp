@@ -32,6 +32,11 @@ void check_against_reference(std::string_view kind, bool on_every_path = true) {
       CAPTURE(kernel_name(kernel));
       check_cases(variant, *plain, *load_tokenizer(files, {kernel, true}));
     }
+    if (!on_every_path) continue;
+    INFO("from tables that were stored under another kernel");
+    std::string tables;
+    std::ignore = load_tokenizer(files, {Kernel::kScalar}, &tables);
+    check_cases(variant, *plain, *restore_tokenizer(files, {}, tables));
   }
 }
 

@@ -1,206 +1,214 @@
 #include "tokenizers/formats/json_document.hpp"
 
-#include <nlohmann/json.hpp>
-#include <string>
+#include <simdjson.h>
 
+#include <string>
+#include <tuple>
+
+#include "tokenizers/formats/json_faults.hpp"
 #include "tokenizers/formats/score.hpp"
 #include "tokenizers/support/messages.hpp"
 
 namespace tokserve {
 namespace {
 
-using nlohmann::json;
+namespace ondemand = simdjson::ondemand;
 
-constexpr std::size_t kMaxDepth = 128;
+[[noreturn]] void refuse_merge(const ModelTables& tables) {
+  throw LoadError("model.merges[" + std::to_string(tables.merges.size() / 2) +
+                  "]: must be two tokens, as a list or with one space between");
+}
 
-// Takes the events inside model.vocab or model.merges.
-class TableReader {
+void add_spaced_merge(std::string_view text, ModelTables& tables) {
+  if (text.starts_with("#version")) return;
+  const std::size_t space = text.find(' ');
+  if (space == std::string_view::npos || text.find(' ', space + 1) != std::string_view::npos) {
+    refuse_merge(tables);
+  }
+  tables.merges.push_back(text.substr(0, space));
+  tables.merges.push_back(text.substr(space + 1));
+}
+
+void read_merges(ondemand::value list, ModelTables& tables) {
+  ondemand::array merges;
+  if (std::exchange(tables.has_merges, true) || list.get(merges) != simdjson::SUCCESS) {
+    refuse_merge(tables);
+  }
+  for (ondemand::value merge : merges) {
+    if (merge.type() == ondemand::json_type::string) {
+      add_spaced_merge(merge.get_string(), tables);
+      continue;
+    }
+    if (merge.type() != ondemand::json_type::array) refuse_merge(tables);
+    std::array<std::string_view, 2> pair;
+    std::size_t count = 0;
+    for (ondemand::value token : merge.get_array()) {
+      if (count == 2 || token.get(pair[count++]) != simdjson::SUCCESS) refuse_merge(tables);
+    }
+    if (count != 2) refuse_merge(tables);
+    for (const std::string_view token : pair) tables.merges.push_back(token);
+  }
+}
+
+void read_token_ids(ondemand::object tokens, Vocabulary& vocabulary) {
+  vocabulary.reserve(tokens.count_fields());
+  for (ondemand::field field : tokens) {
+    const std::string_view token = field.unescaped_key();
+    std::uint64_t id = 0;
+    if (field.value().get(id) != simdjson::SUCCESS) {
+      throw LoadError("model.vocab: the id of " + in_quotes(token) +
+                      " must be a whole number of 0 or more");
+    }
+    vocabulary.add(token, id);
+  }
+}
+
+bool read_scored_piece(ondemand::value entry, ModelTables& tables) {
+  if (entry.type() != ondemand::json_type::array) return false;
+  std::string_view piece;
+  std::string_view score;
+  std::size_t count = 0;
+  for (ondemand::value field : entry.get_array()) {
+    score = field.raw_json_token();
+    const auto error = count++ == 0 ? field.get(piece) : field.get_double().error();
+    if (error != simdjson::SUCCESS) return false;
+  }
+  if (count != 2) return false;
+  tables.vocabulary.add(piece, tables.scores.size());
+  tables.scores.push_back(parse_score(score.substr(0, score.find_last_of("0123456789") + 1)));
+  return true;
+}
+
+void read_vocabulary(ondemand::value vocabulary, ModelTables& tables) {
+  if (std::exchange(tables.has_vocabulary, true)) throw LoadError("model.vocab: is there twice");
+  tables.is_scored = vocabulary.type() == ondemand::json_type::array;
+  if (!tables.is_scored) {
+    read_token_ids(vocabulary.get_object(), tables.vocabulary);
+    return;
+  }
+  ondemand::array entries = vocabulary.get_array();
+  tables.vocabulary.reserve(entries.count_elements());
+  for (ondemand::value entry : entries) {
+    if (read_scored_piece(entry, tables)) continue;
+    throw LoadError("model.vocab[" + std::to_string(tables.scores.size()) +
+                    "]: must be a piece and its score");
+  }
+}
+
+class DocumentReader {
  public:
-  TableReader(ModelTables& tables, bool is_merges, bool is_object)
-      : tables_(tables), is_merges_(is_merges) {
-    bool& seen = is_merges ? tables.has_merges : tables.has_vocabulary;
-    if (std::exchange(seen, true) || (is_merges && is_object)) fail();
-    if (!is_merges) tables.is_scored = !is_object;
-  }
+  // The text is followed by simdjson's padding. `tables` may be null.
+  DocumentReader(std::string_view text, ModelTables* tables)
+      : unread_(text),
+        tables_(tables),
+        document_(parser_.iterate(text, text.size() + simdjson::SIMDJSON_PADDING)) {}
 
-  void open(bool is_object) {
-    if (is_object || in_pair_ || !(is_merges_ || tables_.is_scored)) fail();
-    in_pair_ = true;
-    fields_ = 0;
-  }
-  // Gives whether the table has ended.
-  bool close() {
-    if (in_pair_ && fields_ != 2) fail();
-    ++entries_;
-    return !std::exchange(in_pair_, false);
-  }
-
-  void key(const std::string& token) { token_ = token; }
-
-  void string(std::string_view text) {
-    if (in_pair_ && fields_++ < (is_merges_ ? 2 : 1)) {
-      is_merges_ ? tables_.merges.push_back(text)
-                 : tables_.vocabulary.add(text, tables_.scores.size());
-      return;
+  std::vector<JsonItem> read() {
+    items_.emplace_back().kind = JsonItem::Kind::kObject;
+    read_members(document_.get_object(), 1);
+    if (document_.current_location().error() != simdjson::OUT_OF_BOUNDS) {
+      throw simdjson::simdjson_error(simdjson::TRAILING_CONTENT);
     }
-    if (!is_merges_ || in_pair_) fail();
-    if (text.starts_with("#version")) return;
-    const std::size_t space = text.find(' ');
-    if (space == std::string_view::npos || space != text.rfind(' ')) fail();
-    tables_.merges.push_back(text.substr(0, space));
-    tables_.merges.push_back(text.substr(space + 1));
-    ++entries_;
-  }
-
-  void whole_number(std::uint64_t value) {
-    if (is_merges_ || tables_.is_scored) {
-      score(static_cast<double>(value));
-      return;
-    }
-    tables_.vocabulary.add(token_, value);
-    ++entries_;
-  }
-
-  void score(double value) {
-    if (is_merges_ || !in_pair_ || fields_++ != 1) fail();
-    tables_.scores.push_back(value);
-  }
-
-  [[noreturn]] void fail() const {
-    const std::string entry = "[" + std::to_string(entries_) + "]";
-    if (is_merges_)
-      throw LoadError("model.merges" + entry +
-                      ": must be two tokens, as a list or with one space between");
-    if (tables_.is_scored)
-      throw LoadError("model.vocab" + entry + ": must be a piece and its score");
-    throw LoadError("model.vocab: the id of " + in_quotes(token_) +
-                    " must be a whole number of 0 or more");
+    items_.front().extent = static_cast<std::uint32_t>(items_.size());
+    if (tables_ != nullptr) tables_->outline += unread_;
+    return std::move(items_);
   }
 
  private:
-  ModelTables& tables_;
-  bool is_merges_;
-  bool in_pair_ = false;
-  int fields_ = 0;
-  std::size_t entries_ = 0;
-  std::string token_;
-};
-
-// Builds the tree, to a bounded depth, and hands the big tables to a TableReader.
-class DocumentReader final : public json::json_sax_t {
- public:
-  DocumentReader(json& root, ModelTables* tables, std::size_t size)
-      : root_(root), tables_(tables), size_(size) {}
-
-  bool null() override { return scalar(nullptr); }
-  bool boolean(bool value) override { return scalar(value); }
-  bool binary(binary_t& /*value*/) override { return false; }
-
-  bool number_integer(number_integer_t value) override {
-    if (!table_) return scalar(value);
-    table_->score(static_cast<double>(value));
-    return true;
-  }
-  bool number_unsigned(number_unsigned_t value) override {
-    if (!table_) return scalar(value);
-    table_->whole_number(value);
-    return true;
-  }
-  bool number_float(number_float_t value, const string_t& text) override {
-    if (!table_) return scalar(value);
-    table_->score(parse_score(text));
-    return true;
-  }
-  bool string(string_t& text) override {
-    if (!table_) return scalar(text);
-    table_->string(text);
-    return true;
-  }
-  bool key(string_t& text) override {
-    table_ ? table_->key(text) : key_.swap(text);
-    return true;
-  }
-
-  bool start_object(std::size_t /*size*/) override { return open(true); }
-  bool start_array(std::size_t /*size*/) override { return open(false); }
-  bool end_object() override { return close(); }
-  bool end_array() override { return close(); }
-
-  bool parse_error(std::size_t position, const std::string& /*token*/,
-                   const json::exception& /*error*/) override {
-    if (position > size_)
-      throw LoadError("it is cut short: the JSON has not ended after " + std::to_string(size_) +
-                      " bytes");
-    throw LoadError("it is not valid JSON in UTF-8, at byte " + std::to_string(position));
-  }
-
- private:
-  json& add(json value) {
-    if (open_.empty()) return root_ = std::move(value);
-    json& parent = *open_.back();
-    return parent.is_object() ? parent[key_] = std::move(value)
-                              : parent.emplace_back(std::move(value));
-  }
-
-  bool scalar(json value) {
-    if (table_) table_->fail();
-    add(std::move(value));
-    return true;
-  }
-
-  bool open(bool is_object) {
-    if (table_) {
-      table_->open(is_object);
-    } else if (in_model_ && open_.size() == 2 && (key_ == "vocab" || key_ == "merges")) {
-      table_.emplace(*tables_, key_ == "merges", is_object);
-    } else {
-      if (open_.size() == kMaxDepth)
-        throw LoadError("it nests deeper than " + std::to_string(kMaxDepth) + " levels");
-      if (open_.size() == 1) in_model_ = tables_ != nullptr && is_object && key_ == "model";
-      open_.push_back(&add(is_object ? json::object() : json::array()));
+  // These two read into the last item.
+  void read_members(ondemand::object object, std::size_t depth) {
+    const std::size_t self = items_.size() - 1;
+    const bool is_model = tables_ != nullptr && depth == 2 && items_[self].key == "model";
+    for (ondemand::field field : object) {
+      const std::string_view key = field.unescaped_key();
+      if (is_model && (key == "vocab" || key == "merges") && !field.value().is_scalar()) {
+        read_table(key, field.value());
+      } else {
+        add(self, key, field.value(), depth);
+      }
     }
-    return true;
   }
 
-  bool close() {
-    if (!table_) {
-      open_.pop_back();
-    } else if (table_->close()) {
-      table_.reset();
+  void read_value(ondemand::value value, std::size_t depth) {
+    const std::size_t self = items_.size() - 1;
+    JsonItem& item = items_.back();
+    switch (value.type()) {
+      case ondemand::json_type::object:
+        item.kind = JsonItem::Kind::kObject;
+        read_members(value.get_object(), depth);
+        break;
+      case ondemand::json_type::array:
+        item.kind = JsonItem::Kind::kList;
+        for (const ondemand::value element : value.get_array()) add(self, "", element, depth);
+        break;
+      case ondemand::json_type::string:
+        item.kind = JsonItem::Kind::kString;
+        item.text = value.get_string().value();
+        break;
+      case ondemand::json_type::number: {
+        const bool is_whole = value.get(item.whole) == simdjson::SUCCESS;
+        item.kind = is_whole ? JsonItem::Kind::kWhole : JsonItem::Kind::kNumber;
+        item.number = is_whole ? static_cast<double>(item.whole) : value.get_double().value();
+        break;
+      }
+      case ondemand::json_type::boolean:
+        item.kind = JsonItem::Kind::kBoolean;
+        item.whole = value.get_bool().value() ? 1 : 0;
+        break;
+      case ondemand::json_type::null:
+        if (!value.is_null()) throw simdjson::simdjson_error(simdjson::N_ATOM_ERROR);
     }
-    return true;
   }
 
-  json& root_;
+  void add(std::size_t parent, std::string_view key, ondemand::value value, std::size_t depth) {
+    if (depth >= kMostJsonFileDepth && !value.is_scalar()) {
+      throw simdjson::simdjson_error(simdjson::DEPTH_ERROR);
+    }
+    const std::size_t self = items_.size();
+    items_.emplace_back().key = key;
+    read_value(value, depth + 1);
+    items_[self].past_parent = static_cast<std::uint32_t>(self - parent);
+    items_[self].extent = static_cast<std::uint32_t>(items_.size() - self);
+  }
+
+  void read_table(std::string_view key, ondemand::value table) {
+    tables_->outline.append(unread_.data(), table.raw_json_token().data()).append("null");
+    key == "vocab" ? read_vocabulary(table, *tables_) : read_merges(table, *tables_);
+    unread_ = {document_.current_location().value(), unread_.data() + unread_.size()};
+  }
+
+  std::string_view unread_;  // What the outline lacks so far.
   ModelTables* tables_;
-  std::size_t size_;
-  std::vector<json*> open_;
-  std::string key_;
-  bool in_model_ = false;
-  std::optional<TableReader> table_;
+  ondemand::parser parser_;
+  ondemand::document document_;
+  std::vector<JsonItem> items_;
 };
 
-void refuse_stand_ins(std::string_view text) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    throw LoadError("it is in UTF-16; save it as UTF-8");
-  if (text.starts_with("\uFEFF")) text.remove_prefix(3);
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-  if (text.empty()) throw LoadError("it is empty");
-  if (text.starts_with('<'))
-    throw LoadError("it is an HTML or XML page, not JSON; its download probably failed");
-  if (text.starts_with("version https://git-lfs")) {
-    throw LoadError("it is a Git LFS pointer, not the file itself; run `git lfs pull`");
+std::vector<JsonItem> read_document(std::string_view text, std::size_t spare_bytes,
+                                    ModelTables* tables) {
+  refuse_stand_ins(text);
+  std::string_view json = text.substr(text.find('{'));
+  std::string padded;
+  if (spare_bytes < simdjson::SIMDJSON_PADDING) {
+    padded.reserve(json.size() + simdjson::SIMDJSON_PADDING);
+    json = padded.append(json);
   }
-  if (!text.starts_with('{')) throw LoadError("it is not a JSON object");
+  try {
+    return DocumentReader(json, tables).read();
+  } catch (const simdjson::simdjson_error& error) {
+    refuse_invalid_json(text);
+    throw LoadError(std::string("it cannot be read as JSON: ") + error.what());
+  } catch (const LoadError&) {
+    refuse_invalid_json(text);  // A file that is cut short looks like one with a bad entry.
+    throw;
+  }
 }
 
 }  // namespace
 
-JsonDocument::JsonDocument(std::string_view text, ModelTables* tables)
-    : root_(std::make_shared<json>()) {
-  refuse_stand_ins(text);
-  DocumentReader reader(*root_, tables, text.size());
-  json::sax_parse(text.begin(), text.end(), &reader);
-}
+JsonDocument::JsonDocument(std::string_view text) : items_(read_document(text, 0, nullptr)) {}
+
+JsonDocument::JsonDocument(const std::string& text, ModelTables& tables)
+    : items_(read_document(text, text.capacity() - text.size(), &tables)) {}
 
 }  // namespace tokserve

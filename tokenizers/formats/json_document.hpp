@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -19,20 +19,24 @@ struct ModelTables {
   bool is_scored = false;  // It is a list of pieces and scores, not an object.
   std::vector<double> scores;
   bool has_merges = false;
-  StringList merges;  // Two strings for each.
+  StringList merges;    // Two strings for each.
+  std::string outline;  // The file's text, with null in place of the two.
 };
 
 // A parsed JSON object. A BOM is skipped.
 class JsonDocument {
  public:
-  // With `tables`, those two parts go there and not into the tree. Throws LoadError, which says
-  // so if the text is something that often stands in for a model's file.
-  explicit JsonDocument(std::string_view text, ModelTables* tables = nullptr);
+  // Throws LoadError, which says so if the text is something that often stands in for a model's
+  // file.
+  explicit JsonDocument(std::string_view text);
+  // The two big parts go to `tables` and not into the tree. Spare capacity saves a copy of the
+  // text.
+  JsonDocument(const std::string& text, ModelTables& tables);
 
-  [[nodiscard]] JsonNode root() const { return {root_.get(), ""}; }
+  [[nodiscard]] JsonNode root() const { return JsonNode(items_.front()); }
 
  private:
-  std::shared_ptr<nlohmann::json> root_;
+  std::vector<JsonItem> items_;
 };
 
 }  // namespace tokserve

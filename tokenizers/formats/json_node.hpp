@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +9,7 @@
 #include <vector>
 
 #include "tokenizers/errors.hpp"
+#include "tokenizers/formats/json_item.hpp"
 
 namespace tokserve {
 
@@ -18,7 +18,7 @@ namespace tokserve {
 class JsonNode {
  public:
   JsonNode() = default;
-  JsonNode(const nlohmann::json* value, std::string path) : value_(value), path_(std::move(path)) {}
+  explicit JsonNode(const JsonItem& item) : value_(&item), nearest_(&item) {}
 
   explicit operator bool() const noexcept;
   [[nodiscard]] bool has(std::string_view key) const;  // Even if its value is null.
@@ -27,7 +27,7 @@ class JsonNode {
 
   [[nodiscard]] JsonNode operator[](std::string_view key) const;
   [[nodiscard]] std::vector<JsonNode> elements() const;
-  [[nodiscard]] std::vector<std::pair<std::string, JsonNode>> members() const;
+  [[nodiscard]] std::vector<std::pair<std::string, JsonNode>> members() const;  // By key.
 
   [[nodiscard]] const std::string& string() const;
   [[nodiscard]] char32_t character() const;
@@ -66,8 +66,15 @@ class JsonNode {
  private:
   void expect(bool holds, std::string_view what) const;
 
-  const nlohmann::json* value_ = nullptr;
-  std::string path_;
+  [[nodiscard]] bool is(JsonItem::Kind kind) const noexcept {
+    return value_ != nullptr && value_->kind == kind;
+  }
+  [[nodiscard]] const JsonItem* find(std::string_view key) const noexcept;
+  [[nodiscard]] std::string path() const;
+
+  const JsonItem* value_ = nullptr;
+  const JsonItem* nearest_ = nullptr;  // The value, or the last on its path that is there.
+  std::string absent_path_;            // From there on.
 };
 
 }  // namespace tokserve

@@ -4,6 +4,7 @@
 #include "tokenizers/formats/load_tokenizer.hpp"
 #include "tokenizers/formats/plan.hpp"
 #include "tokenizers/support/messages.hpp"
+#include "tokenizers/support/table_archive.hpp"
 
 namespace tokserve {
 namespace {
@@ -22,21 +23,20 @@ std::vector<AddedToken> read_added_tokens(const JsonNode& node, const ConfigFile
   return tokens;
 }
 
-std::shared_ptr<const Tokenizer> load(std::string_view text, const ConfigFiles& config,
-                                      const LoadOptions& options) {
-  ModelTables tables;
-  const JsonDocument document(text, &tables);
-  const JsonNode root = document.root();
-  ModelPart model = read_model(root["model"], std::move(tables));
-  if (const std::string version = root["version"].string_or("1.0"); version != "1.0") {
-    root["version"].fail(in_quotes(version) + " is unknown; only \"1.0\" can be read");
-  }
+EncodingParts read_parts(const JsonNode& root, const ConfigFiles& config,
+                         const LoadOptions& options) {
+  EncodingParts parts{read_added_tokens(root["added_tokens"], config),
+                      read_normalizer(root["normalizer"], config.bert, options),
+                      read_pre_tokenizer(root["pre_tokenizer"], options)};
+  plan_stages(parts, options);
+  return parts;
+}
 
+std::shared_ptr<const Tokenizer> make_tokenizer(const JsonNode& root, const ConfigFiles& config,
+                                                EncodingParts parts, PlannedModel model,
+                                                const LoadOptions& options) {
   auto pipeline = std::make_unique<Pipeline>();
-  plan_encoding({read_added_tokens(root["added_tokens"], config),
-                 read_normalizer(root["normalizer"], config.bert, options),
-                 read_pre_tokenizer(root["pre_tokenizer"], options), std::move(model)},
-                options, *pipeline);
+  plan_encoding(std::move(parts), std::move(model), options, *pipeline);
   pipeline->accepts_prefix_space = root["pre_tokenizer"]["type"].string_or("") == "ByteLevel";
   pipeline->post_processor = read_post_processor(root["post_processor"]);
   pipeline->decoders = read_decoder(root["decoder"], options);
@@ -44,18 +44,48 @@ std::shared_ptr<const Tokenizer> load(std::string_view text, const ConfigFiles& 
   return std::make_shared<Tokenizer>(std::move(pipeline), std::move(resolved));
 }
 
+std::shared_ptr<const Tokenizer> load_from_json(const std::string& text, const ConfigFiles& config,
+                                                const LoadOptions& options, std::string* stored) {
+  ModelTables tables;
+  const JsonDocument document(text, tables);
+  const JsonNode root = document.root();
+  const std::string outline = std::move(tables.outline);
+  ModelPart definition = read_model(root["model"], std::move(tables));
+  if (const std::string version = root["version"].string_or("1.0"); version != "1.0") {
+    root["version"].fail(in_quotes(version) + " is unknown; only \"1.0\" can be read");
+  }
+  EncodingParts parts = read_parts(root, config, options);
+  PlannedModel model = plan_model(std::move(definition), parts.stages, options);
+  if (stored != nullptr) {
+    TableWriter out(*stored);
+    out(outline);
+    store_model(model, out);
+  }
+  return make_tokenizer(root, config, std::move(parts), std::move(model), options);
+}
+
 }  // namespace
 
-std::shared_ptr<const Tokenizer> load_tokenizer(const ModelFiles& files,
-                                                const LoadOptions& options) {
+std::shared_ptr<const Tokenizer> load_tokenizer(const ModelFiles& files, const LoadOptions& options,
+                                                std::string* tables) {
   const ConfigFiles config = read_config_files(files);
   return in_file(files.tokenizer, [&] {
     try {
-      return load(files.tokenizer.content, config, options);
+      return load_from_json(files.tokenizer.content, config, options, tables);
     } catch (const InputError& error) {
       throw LoadError(std::string("an added token cannot be normalized: ") + error.what());
     }
   });
+}
+
+std::shared_ptr<const Tokenizer> restore_tokenizer(const ModelFiles& files,
+                                                   const LoadOptions& options,
+                                                   std::string_view tables) {
+  const ConfigFiles config = read_config_files(files);
+  TableReader in(tables);
+  const JsonDocument outline(in.next<std::string>());
+  return make_tokenizer(outline.root(), config, read_parts(outline.root(), config, options),
+                        restore_model(in, options.kernel), options);
 }
 
 }  // namespace tokserve

@@ -13,6 +13,7 @@ namespace tokserve {
 namespace {
 
 using Role = Stage::Role;
+using Absorbs = PlannedModel::Absorbs;
 
 // SentencePiece-style files respell spaces as their last normalizer, and have no words. As a
 // stage, the respelling can wait until the cache has missed.
@@ -52,61 +53,78 @@ std::size_t stages_before_cache(const std::vector<Stage>& stages) {
   return count;
 }
 
-ModelPtr plan_bpe(BpeDefinition bpe, std::vector<Stage>& stages, Kernel kernel,
-                  Pipeline& pipeline) {
+PlannedModel plan_bpe(BpeDefinition bpe, const std::vector<Stage>& stages, Kernel kernel) {
   if (!stages.empty() && stages.back().role == Role::kByteSpeller && can_take_bytes(bpe)) {
-    stages.pop_back();
-    return make_byte_bpe(std::move(bpe), kernel);
+    return {make_byte_bpe(std::move(bpe), kernel), Absorbs::kLastStage};
   }
   const std::size_t word_stages = stages.size() - stages_before_cache(stages);
   const bool only_respells_spaces = word_stages == 1 && stages.back().role == Role::kSpaceMarker;
+  std::optional<BpeCuts> cuts;
   if (!stages_to_words(stages) && (word_stages == 0 || only_respells_spaces)) {
-    pipeline.bpe_cuts =
-        BpeCuts::find(bpe, only_respells_spaces ? stages.back().marker : U' ', kernel);
+    cuts = BpeCuts::find(bpe, only_respells_spaces ? stages.back().marker : U' ', kernel);
   }
   const bool ends_with_marker = word_stages > 0 && stages.back().role == Role::kSpaceMarker;
   const char32_t marker = ends_with_marker ? stages.back().marker : U' ';
-  if (!can_take_spaces(bpe, marker)) return make_bpe(std::move(bpe));
-  if (ends_with_marker) stages.pop_back();
-  return make_spaced_bpe(std::move(bpe), marker, kernel);
+  if (!can_take_spaces(bpe, marker))
+    return {make_bpe(std::move(bpe)), Absorbs::kNothing, std::move(cuts)};
+  return {make_spaced_bpe(std::move(bpe), marker, kernel),
+          ends_with_marker ? Absorbs::kLastStage : Absorbs::kNothing, std::move(cuts)};
+}
+
+// The last stage is 1 from the end.
+bool has_role(const std::vector<Stage>& stages, std::size_t from_end, Role role) {
+  return stages.size() >= from_end && stages[stages.size() - from_end].role == role;
 }
 
 // Of a final Metaspace that splits, only the split stays a stage. Its prefix can wait for the
 // model, since every piece but the first starts with a space or the marker anyway.
-ModelPtr plan_unigram(UnigramDefinition unigram, std::vector<Stage>& stages, Kernel kernel) {
-  if (!fits_lattice(unigram)) return make_unigram(std::move(unigram));
-  const auto last_but_one_is = [&](Role role) {
-    return stages.size() >= 2 && stages[stages.size() - 2].role == role;
-  };
-  if (!last_but_one_is(Role::kMetaspaceSplit) || !can_mark_words(unigram, stages.back().marker)) {
-    return make_lattice_unigram(std::move(unigram), std::nullopt);
+PlannedModel plan_unigram(UnigramDefinition unigram, const std::vector<Stage>& stages) {
+  if (!fits_lattice(unigram)) return {make_unigram(std::move(unigram))};
+  if (!has_role(stages, 2, Role::kMetaspaceSplit) ||
+      !can_mark_words(unigram, stages.back().marker)) {
+    return {make_lattice_unigram(std::move(unigram), std::nullopt)};
   }
+  const WordMarking marking{stages.back().marker, has_role(stages, 3, Role::kPrefix)};
+  return {make_lattice_unigram(std::move(unigram), marking), Absorbs::kMetaspace};
+}
+
+void keep_only_split_of_metaspace(std::vector<Stage>& stages, Kernel kernel) {
   const char32_t marker = stages.back().marker;
   stages.pop_back();
-  const bool adds_marker = last_but_one_is(Role::kPrefix);
-  if (adds_marker) stages.erase(stages.end() - 2);
-  if (last_but_one_is(Role::kWhitespaceSplit)) {
+  if (has_role(stages, 2, Role::kPrefix)) stages.erase(stages.end() - 2);
+  if (has_role(stages, 2, Role::kWhitespaceSplit)) {
     stages.pop_back();
     stages.back() = {make_class_splitter(
         {.removed = unicode::whitespace(), .starts_piece = CodePointSet::of(marker)}, kernel)};
   }
-  return make_lattice_unigram(std::move(unigram), WordMarking{marker, adds_marker});
 }
 
 }  // namespace
 
-void plan_encoding(EncodingParts parts, const LoadOptions& options, Pipeline& pipeline) {
+void plan_stages(EncodingParts& parts, const LoadOptions& options) {
   if (options.tuned) defer_space_marker(parts);
-  std::vector<Stage>& stages = parts.stages;
-  if (auto* bpe = std::get_if<BpeDefinition>(&parts.model)) {
-    pipeline.model = options.tuned ? plan_bpe(std::move(*bpe), stages, options.kernel, pipeline)
-                                   : make_bpe(std::move(*bpe));
-  } else if (auto* unigram = std::get_if<UnigramDefinition>(&parts.model)) {
-    pipeline.model = options.tuned ? plan_unigram(std::move(*unigram), stages, options.kernel)
-                                   : make_unigram(std::move(*unigram));
-  } else {
-    pipeline.model = std::get<ModelPtr>(std::move(parts.model));
+}
+
+PlannedModel plan_model(ModelPart model, const std::vector<Stage>& stages,
+                        const LoadOptions& options) {
+  if (auto* bpe = std::get_if<BpeDefinition>(&model)) {
+    return options.tuned ? plan_bpe(std::move(*bpe), stages, options.kernel)
+                         : PlannedModel{make_bpe(std::move(*bpe))};
   }
+  if (auto* unigram = std::get_if<UnigramDefinition>(&model)) {
+    return options.tuned ? plan_unigram(std::move(*unigram), stages)
+                         : PlannedModel{make_unigram(std::move(*unigram))};
+  }
+  return {std::get<ModelPtr>(std::move(model))};
+}
+
+void plan_encoding(EncodingParts parts, PlannedModel model, const LoadOptions& options,
+                   Pipeline& pipeline) {
+  std::vector<Stage>& stages = parts.stages;
+  if (model.absorbs == Absorbs::kLastStage) stages.pop_back();
+  if (model.absorbs == Absorbs::kMetaspace) keep_only_split_of_metaspace(stages, options.kernel);
+  pipeline.model = std::move(model.model);
+  pipeline.bpe_cuts = std::move(model.cuts);
 
   pipeline.normalizers = std::move(parts.normalizer.steps);
   const std::size_t block_stages = options.tuned ? stages_before_cache(stages) : stages.size();

@@ -16,10 +16,19 @@ std::vector<Merge> resolve_merges(const StringList& names, const Vocabulary& voc
                     in_quotes(token) + " is not in the vocabulary");
   };
   std::string result;
+  std::string_view last_result;
   for (std::size_t i = 0; i < names.size(); i += 2) {
+    Merge merge{id_of(names[i]), id_of(names[i + 1]), 0};
     const std::string_view right = names[i + 1];
-    result.assign(names[i]).append(right.substr(std::min(prefix_size, right.size())));
-    merges.push_back({id_of(names[i]), id_of(right), id_of(result)});
+    const std::string_view joined =
+        prefix_size == 0
+            ? std::string_view(names[i].data(), right.end())
+            : result.assign(names[i]).append(right.substr(std::min(prefix_size, right.size())));
+    // The merges that make one token tend to stand together.
+    const bool is_same = prefix_size == 0 && i > 0 && joined == last_result;
+    merge.result = is_same ? merges.back().result : id_of(joined);
+    last_result = joined;
+    merges.push_back(merge);
   }
   return merges;
 }

@@ -2,6 +2,7 @@
 
 #include "tokenizers/models/byte_tokens.hpp"
 #include "tokenizers/models/merges.hpp"
+#include "tokenizers/support/table_archive.hpp"
 
 namespace tokserve {
 namespace {
@@ -27,6 +28,12 @@ class Bpe final : public TokenModel {
         fuse_unknown_(definition.fuse_unknown),
         ignore_merges_(definition.ignore_merges) {}
 
+  Bpe(Vocabulary vocabulary, TableReader& in) : TokenModel(std::move(vocabulary)) {
+    tables(*this, in);
+  }
+
+  [[nodiscard]] Kind kind() const noexcept override { return Kind::kBpe; }
+  void store(TableWriter& out) const override { tables(*this, out); }
   [[nodiscard]] std::string_view family() const noexcept override { return "BPE"; }
 
   void encode(std::string_view word, ModelScratch& scratch,
@@ -40,6 +47,11 @@ class Bpe final : public TokenModel {
   }
 
  private:
+  static void tables(auto& self, auto& archive) {
+    archive(self.ranks_, self.characters_, self.byte_tokens_, self.prefix_, self.suffix_,
+            self.unknown_, self.drops_unknown_, self.fuse_unknown_, self.ignore_merges_);
+  }
+
   void add_characters(std::string_view word, Buffer<WordToken>& tokens) const {
     std::uint32_t unknown_bytes = 0;
     const auto flush_unknown = [&] {
@@ -81,9 +93,9 @@ class Bpe final : public TokenModel {
   std::string prefix_;
   std::string suffix_;
   std::optional<TokenId> unknown_;
-  bool drops_unknown_;
-  bool fuse_unknown_;
-  bool ignore_merges_;
+  bool drops_unknown_ = false;
+  bool fuse_unknown_ = false;
+  bool ignore_merges_ = false;
 };
 
 }  // namespace
@@ -120,6 +132,10 @@ CodePointMap<TokenId> ids_of_characters(const Vocabulary& vocabulary) {
     }
   });
   return ids;
+}
+
+ModelPtr restore_bpe(Vocabulary vocabulary, TableReader& in) {
+  return std::make_unique<Bpe>(std::move(vocabulary), in);
 }
 
 }  // namespace tokserve

@@ -27,6 +27,7 @@ struct BpeDefinition {
 
 // It takes any definition. byte_bpe.hpp and spaced_bpe.hpp have faster ones for the usual kinds.
 [[nodiscard]] ModelPtr make_bpe(BpeDefinition definition);
+[[nodiscard]] ModelPtr restore_bpe(Vocabulary vocabulary, TableReader& in);
 
 // Whether every character is a token or falls back to bytes, so that none is unknown.
 [[nodiscard]] bool falls_back_for_all(const BpeDefinition& bpe);

@@ -28,6 +28,9 @@ class BpeCuts {
   // TextView is.
   void split(std::string_view text, Span word, Buffer<Span>& parts) const;
 
+  void use(Kernel kernel) noexcept { kernel_ = kernel; }
+  static void tables(auto& self, auto& archive) { archive(self.is_cut_); }
+
  private:
   static std::size_t index(char before, char after) noexcept {
     return std::size_t{utf8::byte(after)} << 8U | utf8::byte(before);

@@ -5,7 +5,7 @@
 
 #include "tokenizers/models/live_merges.hpp"
 #include "tokenizers/models/whole_characters.hpp"
-#include "tokenizers/support/string_list.hpp"
+#include "tokenizers/support/table_archive.hpp"
 #include "tokenizers/unicode/byte_alphabet.hpp"
 
 namespace tokserve {
@@ -29,6 +29,8 @@ class RareWords {
   [[nodiscard]] std::optional<TokenId> find(std::string_view word) const noexcept {
     return may_hold_[sketch(word)] ? words_.find(word) : std::nullopt;
   }
+
+  static void tables(auto& self, auto& archive) { archive(self.words_, self.may_hold_); }
 
  private:
   static constexpr unsigned kSketchBits = 15;
@@ -65,6 +67,13 @@ class ByteBpe final : public TokenModel {
     if (definition.ignore_merges) find_words_that_merges_miss();
   }
 
+  ByteBpe(Vocabulary vocabulary, TableReader& in, Kernel kernel)
+      : TokenModel(std::move(vocabulary)), merges_(kernel) {
+    tables(*this, in);
+  }
+
+  [[nodiscard]] Kind kind() const noexcept override { return Kind::kByteBpe; }
+  void store(TableWriter& out) const override { tables(*this, out); }
   [[nodiscard]] std::string_view family() const noexcept override { return "BPE"; }
 
   void encode(std::string_view word, ModelScratch& scratch,
@@ -95,6 +104,11 @@ class ByteBpe final : public TokenModel {
   }
 
  private:
+  static void tables(auto& self, auto& archive) {
+    archive(self.byte_ids_, self.merges_, self.byte_symbols_, self.byte_pair_ranks_,
+            self.whole_characters_, self.whole_words_);
+  }
+
   [[nodiscard]] std::array<TokenId, 256> symbols_of_bytes() const {
     std::array<TokenId, 256> symbols = byte_ids_;
     for (TokenId& id : symbols) id = id == kNoToken ? id : merges_.symbol_of(id);
@@ -144,41 +158,17 @@ class ByteBpe final : public TokenModel {
   // Where merges are ignored, a word of the vocabulary is one token. Nearly all come to that by
   // merging too, and a table of only the others stays in the processor's cache.
   void find_words_that_merges_miss() {
-    constexpr std::size_t kBatch = 128;
-    MergeLanes lanes;
-    WordBatch batch;
-    StringList words;
-    std::vector<TokenId> ids;
-    const auto try_words = [&] {
-      merges_.merge(lanes, batch);
-      for (std::size_t i = 0; i < ids.size(); ++i) {
-        if (batch.tokens[batch.ends[i] - 1].id != ids[i]) whole_words_.add(words[i], ids[i]);
-      }
-      lanes.clear();
-      batch.tokens.clear();
-      words = {};
-      ids.clear();
-    };
     std::string bytes;
     vocabulary().for_each([&](std::string_view token, TokenId id) {
       bytes.clear();
-      if (!byte_alphabet::unspell(token, bytes) || bytes.empty()) return;
-      if (!std::ranges::all_of(bytes, utf8::can_occur)) return;
-      if (bytes.size() > MergeLanes::kLongestWord) {
-        whole_words_.add(bytes, id);
-        return;
-      }
-      fill_with_bytes(bytes, lanes);
-      words.push_back(bytes);
-      ids.push_back(id);
-      if (ids.size() == kBatch) try_words();
+      if (merges_.makes(id) || !byte_alphabet::unspell(token, bytes) || bytes.size() < 2) return;
+      whole_words_.add(bytes, id);
     });
-    try_words();
   }
 
-  std::array<TokenId, 256> byte_ids_;
+  std::array<TokenId, 256> byte_ids_{};
   LiveMerges merges_;
-  std::array<TokenId, 256> byte_symbols_;
+  std::array<TokenId, 256> byte_symbols_{};
   std::vector<std::uint32_t> byte_pair_ranks_;
   WholeCharacters whole_characters_;
   RareWords whole_words_;
@@ -196,6 +186,10 @@ bool can_take_bytes(const BpeDefinition& definition) {
 
 ModelPtr make_byte_bpe(BpeDefinition definition, Kernel kernel) {
   return std::make_unique<ByteBpe>(std::move(definition), kernel);
+}
+
+ModelPtr restore_byte_bpe(Vocabulary vocabulary, TableReader& in, Kernel kernel) {
+  return std::make_unique<ByteBpe>(std::move(vocabulary), in, kernel);
 }
 
 }  // namespace tokserve

@@ -13,6 +13,7 @@ namespace tokserve {
 // The tokens <0x00> to <0xFF> that a model falls back on. Any of them may be missing.
 class ByteTokens {
  public:
+  ByteTokens() = default;  // To be read into.
   ByteTokens(const Vocabulary& vocabulary, bool falls_back) {
     constexpr std::string_view kDigits = "0123456789ABCDEF";
     for (std::size_t byte = 0; byte < ids_.size(); ++byte) {

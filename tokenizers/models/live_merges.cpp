@@ -1,43 +1,12 @@
 #include "tokenizers/models/live_merges.hpp"
 
-#include <optional>
-
 #include "tokenizers/models/merges.hpp"
 
 namespace tokserve {
-namespace {
-
-// In their order, and at most one for each token.
-std::vector<Merge> live_merges(const Vocabulary& vocabulary, std::span<const Merge> list,
-                               const LiveMerges::Split& split) {
-  std::vector<std::uint32_t> ways_to_make(vocabulary.id_limit());
-  for (const Merge& merge : list) ++ways_to_make[merge.result];
-
-  std::vector<bool> is_live(list.size());
-  std::optional<PairRanks> ranks;
-  ModelScratch scratch;
-  Buffer<WordToken> tokens;
-  vocabulary.for_each([&](std::string_view token, TokenId id) {
-    if (ways_to_make[id] < 2) return;
-    if (!ranks) ranks.emplace(list);
-    tokens.clear();
-    split(token, tokens);
-    const std::uint32_t last_rank = merge_word(*ranks, tokens, scratch);
-    if (tokens.size() == 1 && last_rank != PairRanks::kNoRank) is_live[last_rank] = true;
-  });
-
-  std::vector<Merge> live;
-  for (std::size_t rank = 0; rank < list.size(); ++rank) {
-    if (is_live[rank] || ways_to_make[list[rank].result] == 1) live.push_back(list[rank]);
-  }
-  return live;
-}
-
-}  // namespace
 
 LiveMerges::LiveMerges(const Vocabulary& vocabulary, std::span<const Merge> list, Kernel kernel,
-                       const Split& split)
-    : ranks_(renumber(live_merges(vocabulary, list, split), vocabulary.id_limit())),
+                       const SplitToken& split)
+    : ranks_(renumber(find_live_merges(vocabulary, list, split), vocabulary.id_limit())),
       kernel_(kernel) {}
 
 std::vector<Merge> LiveMerges::renumber(std::vector<Merge> live, TokenId id_limit) {

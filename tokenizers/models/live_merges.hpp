@@ -1,10 +1,9 @@
 #pragma once
 
-#include <functional>
 #include <span>
-#include <string_view>
 #include <vector>
 
+#include "tokenizers/models/find_live_merges.hpp"
 #include "tokenizers/models/model.hpp"
 #include "tokenizers/models/pair_ranks.hpp"
 
@@ -18,13 +17,13 @@ namespace tokserve {
 // result.
 class LiveMerges {
  public:
-  // Gives the tokens that merging would start from, for a string of the vocabulary.
-  using Split = std::function<void(std::string_view token, Buffer<WordToken>& tokens)>;
-
+  explicit LiveMerges(Kernel kernel) : kernel_(kernel) {}  // To be read into.
   // A token that merges must stand for one text alone.
   LiveMerges(const Vocabulary& vocabulary, std::span<const Merge> list, Kernel kernel,
-             const Split& split);
+             const SplitToken& split);
 
+  // Whether merging the token's own text gives it. False for those that merging starts from.
+  [[nodiscard]] bool makes(TokenId id) const noexcept { return symbols_[id] < ranks_.size(); }
   [[nodiscard]] TokenId symbol_of(TokenId id) const noexcept { return symbols_[id]; }
   [[nodiscard]] TokenId id_of(TokenId symbol) const noexcept { return ids_[symbol]; }
   [[nodiscard]] const PairRanks& ranks() const noexcept { return ranks_; }  // Of symbols.
@@ -33,6 +32,8 @@ class LiveMerges {
   void merge(Buffer<WordToken>& tokens, ModelScratch& scratch) const;
   // Merges the symbols in the lanes, and gives the batch their ids.
   void merge(MergeLanes& lanes, WordBatch& batch) const;
+
+  static void tables(auto& self, auto& archive) { archive(self.symbols_, self.ids_, self.ranks_); }
 
  private:
   [[nodiscard]] std::vector<Merge> renumber(std::vector<Merge> live, TokenId id_limit);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "tokenizers/models/probed_ranks.hpp"
+
 namespace tokserve {
 namespace {
 
@@ -50,7 +52,7 @@ void keep_merged(Buffer<WordToken>& tokens, Next next) {
 }
 
 // A scan for the best pair beats any queue on a short word.
-std::uint32_t merge_short(const PairRanks::View& ranks, Buffer<WordToken>& tokens) {
+std::uint32_t merge_short(const auto& ranks, Buffer<WordToken>& tokens) {
   const auto size = static_cast<std::uint32_t>(tokens.size());
   std::array<std::uint32_t, kShortWord> pairs;  // The rank above the position of the left token.
   std::array<std::uint8_t, kShortWord + 1> previous;
@@ -70,7 +72,7 @@ std::uint32_t merge_short(const PairRanks::View& ranks, Buffer<WordToken>& token
     if (best >> 8U >= kNoRank) break;
     const auto i = static_cast<std::uint8_t>(best);
     last_rank = best >> 8U;
-    tokens[i].id = ranks.results[last_rank];
+    tokens[i].id = ranks.result(last_rank);
     pairs[next[i]] = UINT32_MAX;
     next[i] = next[next[i]];
     previous[next[i]] = i;
@@ -81,8 +83,7 @@ std::uint32_t merge_short(const PairRanks::View& ranks, Buffer<WordToken>& token
   return last_rank;
 }
 
-std::uint32_t merge_long(const PairRanks::View& ranks, Buffer<WordToken>& tokens,
-                         ModelScratch& scratch) {
+std::uint32_t merge_long(const auto& ranks, Buffer<WordToken>& tokens, ModelScratch& scratch) {
   const auto size = static_cast<std::uint32_t>(tokens.size());
   Buffer<ModelScratch::Link>& links = scratch.links;
   links.resize(size + 1);
@@ -101,7 +102,7 @@ std::uint32_t merge_long(const PairRanks::View& ranks, Buffer<WordToken>& tokens
   while (pairs.least() != UINT64_MAX) {
     const auto i = static_cast<std::uint32_t>(pairs.least());
     last_rank = static_cast<std::uint32_t>(pairs.least() >> 32U);
-    tokens[i].id = ranks.results[last_rank];
+    tokens[i].id = ranks.result(last_rank);
     pairs.set(links[i].next, UINT64_MAX);
     links[i].next = links[links[i].next].next;
     links[links[i].next].previous = i;
@@ -112,12 +113,21 @@ std::uint32_t merge_long(const PairRanks::View& ranks, Buffer<WordToken>& tokens
   return last_rank;
 }
 
+std::uint32_t merge_any(const auto& ranks, Buffer<WordToken>& tokens, ModelScratch& scratch) {
+  if (tokens.size() < 2) return kNoRank;
+  return tokens.size() <= kShortWord ? merge_short(ranks, tokens)
+                                     : merge_long(ranks, tokens, scratch);
+}
+
 }  // namespace
 
 std::uint32_t merge_word(const PairRanks& ranks, Buffer<WordToken>& tokens, ModelScratch& scratch) {
-  if (tokens.size() < 2) return kNoRank;
-  return tokens.size() <= kShortWord ? merge_short(ranks.view(), tokens)
-                                     : merge_long(ranks.view(), tokens, scratch);
+  return merge_any(ranks.view(), tokens, scratch);
+}
+
+std::uint32_t merge_word(const ProbedRanks& ranks, Buffer<WordToken>& tokens,
+                         ModelScratch& scratch) {
+  return merge_any(ranks, tokens, scratch);
 }
 
 }  // namespace tokserve

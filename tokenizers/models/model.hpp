@@ -56,11 +56,29 @@ struct ModelScratch {
   }
 };
 
+class TableReader;
+class TableWriter;
+
 // Turns one word into tokens. It is immutable.
 class TokenModel {
  public:
+  // The numbers are stored.
+  enum class Kind : std::uint8_t {
+    kBpe,
+    kByteBpe,
+    kSpacedBpe,
+    kUnigram,
+    kLatticeUnigram,
+    kWordLevel,
+    kWordPiece
+  };
+
   explicit TokenModel(Vocabulary vocabulary) : vocabulary_(std::move(vocabulary)) {}
   virtual ~TokenModel() = default;
+
+  [[nodiscard]] virtual Kind kind() const noexcept = 0;
+  // Writes all but its vocabulary, for the restore function that its kind's header has.
+  virtual void store(TableWriter& out) const = 0;
 
   [[nodiscard]] virtual std::string_view family() const noexcept = 0;
   [[nodiscard]] const Vocabulary& vocabulary() const noexcept { return vocabulary_; }

@@ -26,6 +26,10 @@ class PairRanks {
   static constexpr unsigned kRankBits = 22;
   static constexpr std::uint32_t kNoRank = (1U << kRankBits) - 1;
 
+  [[nodiscard]] static std::uint64_t key_of(TokenId left, TokenId right) noexcept {
+    return std::uint64_t{left} << kIdBits | right;
+  }
+
   // A lookup that has been begun.
   struct Probe {
     std::uint64_t key;
@@ -43,6 +47,7 @@ class PairRanks {
     const TokenId* results;  // By rank.
     std::uint64_t seed;
     std::uint64_t slot_count;
+    unsigned bucket_shift;
 
     [[nodiscard]] Probe probe(TokenId left, TokenId right) const noexcept {
       const std::uint64_t key = key_of(left, right);
@@ -52,14 +57,15 @@ class PairRanks {
     [[nodiscard]] std::uint32_t rank(TokenId left, TokenId right) const noexcept {
       return probe(left, right).rank();
     }
-
-    unsigned bucket_shift;
+    [[nodiscard]] TokenId result(std::uint32_t rank) const noexcept { return results[rank]; }
   };
 
+  PairRanks() = default;  // To be read into.
   // A merge's rank is its place in the list; one that is listed twice has the later.
   // Throws LoadError if there are too many.
   explicit PairRanks(std::span<const Merge> list);
 
+  [[nodiscard]] std::size_t size() const noexcept { return results_.size(); }
   [[nodiscard]] View view() const noexcept {
     return {&slots_[0], pilots_.data(), results_.data(), seed_, slots_.size(), bucket_shift_};
   }
@@ -76,13 +82,14 @@ class PairRanks {
     }
   }
 
+  static void tables(auto& self, auto& archive) {
+    archive(self.slots_, self.pilots_, self.results_, self.seed_, self.bucket_shift_);
+  }
+
  private:
   static constexpr unsigned kIdBits = 21;
   static constexpr std::uint64_t kEmpty = UINT64_MAX;  // No pair has that key, or that rank.
 
-  [[nodiscard]] static std::uint64_t key_of(TokenId left, TokenId right) noexcept {
-    return std::uint64_t{left} << kIdBits | right;
-  }
   // One product alone would lay neighbouring ids on a lattice, and crowd some buckets.
   [[nodiscard]] static std::uint64_t hash_of(std::uint64_t key, std::uint64_t seed) noexcept {
     const std::uint64_t product = key * seed;
@@ -101,7 +108,7 @@ class PairRanks {
   std::vector<std::uint16_t> pilots_;
   std::vector<TokenId> results_;
   std::uint64_t seed_ = 0x9E3779B97F4A7C15U;
-  unsigned bucket_shift_;
+  unsigned bucket_shift_ = 0;
 };
 
 }  // namespace tokserve

@@ -26,6 +26,7 @@ class PieceTrie {
     Node parent;    // if that cell names this one as its parent.
   };
 
+  PieceTrie() = default;  // To be read into.
   // A character that is no piece stands for `unknown`, with its score.
   PieceTrie(const Vocabulary& pieces, std::span<const double> scores, TokenId unknown,
             double unknown_score);
@@ -35,6 +36,8 @@ class PieceTrie {
 
   [[nodiscard]] const Cell* cells() const noexcept { return &cells_[0]; }
   [[nodiscard]] TokenId id(Node node) const noexcept { return ids_[node]; }
+
+  static void tables(auto& self, auto& archive) { archive(self.symbols_, self.cells_, self.ids_); }
 
  private:
   class Builder;

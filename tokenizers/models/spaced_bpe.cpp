@@ -2,6 +2,7 @@
 
 #include "tokenizers/models/byte_tokens.hpp"
 #include "tokenizers/models/live_merges.hpp"
+#include "tokenizers/support/table_archive.hpp"
 
 namespace tokserve {
 namespace {
@@ -18,6 +19,13 @@ class SpacedBpe final : public TokenModel {
     characters_.set(U' ', characters_[space_marker]);
   }
 
+  SpacedBpe(Vocabulary vocabulary, TableReader& in, Kernel kernel)
+      : TokenModel(std::move(vocabulary)), merges_(kernel) {
+    tables(*this, in);
+  }
+
+  [[nodiscard]] Kind kind() const noexcept override { return Kind::kSpacedBpe; }
+  void store(TableWriter& out) const override { tables(*this, out); }
   [[nodiscard]] std::string_view family() const noexcept override { return "BPE"; }
 
   void encode(std::string_view word, ModelScratch& scratch,
@@ -39,6 +47,10 @@ class SpacedBpe final : public TokenModel {
   }
 
  private:
+  static void tables(auto& self, auto& archive) {
+    archive(self.characters_, self.byte_tokens_, self.merges_);
+  }
+
   void split(std::string_view word, Buffer<WordToken>& tokens) const {
     for_each_token(word, [&tokens](TokenId id, std::size_t begin, std::size_t end) {
       tokens.push_back({id, Span::of(begin, end)});
@@ -74,6 +86,10 @@ bool can_take_spaces(const BpeDefinition& definition, char32_t space_marker) {
 
 ModelPtr make_spaced_bpe(BpeDefinition definition, char32_t space_marker, Kernel kernel) {
   return std::make_unique<SpacedBpe>(std::move(definition), space_marker, kernel);
+}
+
+ModelPtr restore_spaced_bpe(Vocabulary vocabulary, TableReader& in, Kernel kernel) {
+  return std::make_unique<SpacedBpe>(std::move(vocabulary), in, kernel);
 }
 
 }  // namespace tokserve

@@ -10,5 +10,6 @@ namespace tokserve {
 // Gives for a word what make_bpe() would for the word with its spaces spelled as the marker.
 [[nodiscard]] ModelPtr make_spaced_bpe(BpeDefinition definition, char32_t space_marker,
                                        Kernel kernel);
+[[nodiscard]] ModelPtr restore_spaced_bpe(Vocabulary vocabulary, TableReader& in, Kernel kernel);
 
 }  // namespace tokserve

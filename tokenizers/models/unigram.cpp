@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tokenizers/support/table_archive.hpp"
 #include "tokenizers/support/trie.hpp"
 
 namespace tokserve {
@@ -13,6 +14,15 @@ class Unigram final : public UnigramModel {
  public:
   explicit Unigram(UnigramDefinition definition)
       : UnigramModel(std::move(definition)), trie_(vocabulary().trie()) {}
+  Unigram(Vocabulary vocabulary, TableReader& in) : UnigramModel(std::move(vocabulary), in) {
+    tables(*this, in);
+  }
+
+  [[nodiscard]] Kind kind() const noexcept override { return Kind::kUnigram; }
+  void store(TableWriter& out) const override {
+    UnigramModel::store(out);
+    tables(*this, out);
+  }
 
   void encode(std::string_view word, ModelScratch& scratch,
               Buffer<WordToken>& tokens) const override {
@@ -32,6 +42,8 @@ class Unigram final : public UnigramModel {
   }
 
  private:
+  static void tables(auto& self, auto& archive) { archive(self.trie_); }
+
   using Path = ModelScratch::Path;
 
   // Viterbi. Only a strictly better score replaces a path, so of equals the earliest start wins.
@@ -69,6 +81,13 @@ UnigramModel::UnigramModel(UnigramDefinition definition)
       unknown_score_(scores_.empty() ? 0 : std::ranges::min(scores_) - kUnknownPenalty),
       byte_tokens_(vocabulary(), definition.byte_fallback) {}
 
+UnigramModel::UnigramModel(Vocabulary vocabulary, TableReader& in)
+    : TokenModel(std::move(vocabulary)) {
+  tables(*this, in);
+}
+
+void UnigramModel::store(TableWriter& out) const { tables(*this, out); }
+
 // Each byte that an unknown stretch falls back to has the offset of the whole stretch.
 void UnigramModel::add_unknown_backward(std::string_view word, Span span, bool may_be_piece,
                                         Buffer<WordToken>& tokens) const {
@@ -83,6 +102,10 @@ void UnigramModel::add_unknown_backward(std::string_view word, Span span, bool m
 
 ModelPtr make_unigram(UnigramDefinition definition) {
   return std::make_unique<Unigram>(std::move(definition));
+}
+
+ModelPtr restore_unigram(Vocabulary vocabulary, TableReader& in) {
+  return std::make_unique<Unigram>(std::move(vocabulary), in);
 }
 
 }  // namespace tokserve

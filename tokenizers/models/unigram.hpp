@@ -19,6 +19,9 @@ struct UnigramDefinition {
 class UnigramModel : public TokenModel {
  public:
   explicit UnigramModel(UnigramDefinition definition);
+  UnigramModel(Vocabulary vocabulary, TableReader& in);
+
+  void store(TableWriter& out) const override;
 
   [[nodiscard]] std::string_view family() const noexcept final { return "Unigram"; }
   [[nodiscard]] std::size_t first_added_id() const noexcept final { return scores_.size(); }
@@ -36,12 +39,17 @@ class UnigramModel : public TokenModel {
                             Buffer<WordToken>& tokens) const;
 
  private:
+  static void tables(auto& self, auto& archive) {
+    archive(self.scores_, self.unknown_, self.unknown_score_, self.byte_tokens_);
+  }
+
   std::vector<double> scores_;
   std::optional<TokenId> unknown_;
-  double unknown_score_;
+  double unknown_score_ = 0;
   ByteTokens byte_tokens_;
 };
 
 [[nodiscard]] ModelPtr make_unigram(UnigramDefinition definition);
+[[nodiscard]] ModelPtr restore_unigram(Vocabulary vocabulary, TableReader& in);
 
 }  // namespace tokserve

@@ -10,6 +10,7 @@
 #include <cmath>
 
 #include "tokenizers/models/piece_trie.hpp"
+#include "tokenizers/support/table_archive.hpp"
 
 namespace tokserve {
 namespace {
@@ -115,6 +116,15 @@ class LatticeUnigram final : public UnigramModel {
     trie_.read_as(' ', marking->marker);
     if (marking->adds_marker) added_marker_ = trie_.symbol(marking->marker);
   }
+  LatticeUnigram(Vocabulary vocabulary, TableReader& in) : UnigramModel(std::move(vocabulary), in) {
+    tables(*this, in);
+  }
+
+  [[nodiscard]] Kind kind() const noexcept override { return Kind::kLatticeUnigram; }
+  void store(TableWriter& out) const override {
+    UnigramModel::store(out);
+    tables(*this, out);
+  }
 
   void encode(std::string_view word, ModelScratch& scratch,
               Buffer<WordToken>& tokens) const override {
@@ -140,6 +150,8 @@ class LatticeUnigram final : public UnigramModel {
   }
 
  private:
+  static void tables(auto& self, auto& archive) { archive(self.trie_, self.added_marker_); }
+
   void find_best_paths(std::span<const std::string_view> words, Lattice& lattice) const {
     // A walk reads a place past the separator that ends it.
     std::size_t most_places = 2;
@@ -232,6 +244,10 @@ bool can_mark_words(const UnigramDefinition& definition, char32_t marker) {
 
 ModelPtr make_lattice_unigram(UnigramDefinition definition, std::optional<WordMarking> marking) {
   return std::make_unique<LatticeUnigram>(std::move(definition), marking);
+}
+
+ModelPtr restore_lattice_unigram(Vocabulary vocabulary, TableReader& in) {
+  return std::make_unique<LatticeUnigram>(std::move(vocabulary), in);
 }
 
 }  // namespace tokserve

@@ -19,5 +19,6 @@ struct WordMarking {
 // Gives for a word what make_unigram() would for the marked word, and is fastest on many at once.
 [[nodiscard]] ModelPtr make_lattice_unigram(UnigramDefinition definition,
                                             std::optional<WordMarking> marking);
+[[nodiscard]] ModelPtr restore_lattice_unigram(Vocabulary vocabulary, TableReader& in);
 
 }  // namespace tokserve

@@ -1,6 +1,7 @@
 #include "tokenizers/models/vocabulary.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <string>
 
 #include "tokenizers/errors.hpp"
@@ -18,23 +19,31 @@ std::uint32_t tag(std::uint64_t hash) noexcept {
 
 }  // namespace
 
+void Vocabulary::reserve(std::size_t count) {
+  count = std::min<std::size_t>(count, kIdLimit);
+  ids_.reserve(count);
+  entry_of_id_.reserve(count);
+  if (2 * count > slots_.size()) reindex(count);
+}
+
 void Vocabulary::add(std::string_view token, std::uint64_t id) {
   if (id >= kIdLimit || ids_.size() >= kIdLimit) {
     throw LoadError("the token " + in_quotes(token) + " has the id " + std::to_string(id) +
                     ", but ids and their count must stay below " + std::to_string(kIdLimit));
   }
+  if (2 * ids_.size() >= slots_.size()) reindex(ids_.size() + 1);
   const auto entry = static_cast<std::uint32_t>(ids_.size());
   tokens_.push_back(token);
   ids_.push_back(static_cast<TokenId>(id));
   if (id >= entry_of_id_.size()) entry_of_id_.resize(id + 1, kNoEntry);
   entry_of_id_[id] = entry;
-
-  if (2 * ids_.size() > slots_.size()) {
-    slots_.assign(std::max<std::size_t>(64, 2 * slots_.size()), kNoEntry);
-    distinct_ = 0;
-    for (std::uint32_t earlier = 0; earlier < entry; ++earlier) index(earlier);
-  }
   index(entry);
+}
+
+void Vocabulary::reindex(std::size_t count) {
+  slots_.assign(std::bit_ceil(std::max<std::size_t>(64, 2 * count)), kNoEntry);
+  distinct_ = 0;
+  for (std::uint32_t entry = 0; entry < ids_.size(); ++entry) index(entry);
 }
 
 void Vocabulary::index(std::uint32_t entry) {

@@ -19,6 +19,7 @@ constexpr TokenId kNoToken = kIdLimit;
 // Strings and their ids, both ways. A string or an id that is added again takes its later partner.
 class Vocabulary {
  public:
+  void reserve(std::size_t count);
   // Throws LoadError if the id is too large.
   void add(std::string_view token, std::uint64_t id);
 
@@ -43,12 +44,17 @@ class Vocabulary {
     for (std::size_t entry = 0; entry < ids_.size(); ++entry) visit(tokens_[entry], ids_[entry]);
   }
 
+  static void tables(auto& self, auto& archive) {
+    archive(self.tokens_, self.ids_, self.entry_of_id_, self.slots_, self.distinct_);
+  }
+
  private:
   static constexpr std::uint32_t kNoEntry = UINT32_MAX;
 
   // The slot that holds the token, or the empty one where it belongs.
   [[nodiscard]] std::size_t slot_for(std::string_view token, std::uint64_t hash) const noexcept;
   void index(std::uint32_t entry);
+  void reindex(std::size_t count);
 
   StringList tokens_;
   std::vector<TokenId> ids_;

@@ -21,6 +21,7 @@ namespace tokserve {
 // That is worked out for each character, and for each byte that may stand beside it.
 class WholeCharacters {
  public:
+  WholeCharacters() = default;  // To be read into.
   WholeCharacters(const Vocabulary& vocabulary, const LiveMerges& merges,
                   std::span<const TokenId, 256> byte_symbols);
 
@@ -34,6 +35,8 @@ class WholeCharacters {
         byte_sets_[character.unsafe_before][before] || byte_sets_[character.unsafe_after][after];
     return is_unsafe ? kNoToken : character.symbol;
   }
+
+  static void tables(auto& self, auto& archive) { archive(self.characters_, self.byte_sets_); }
 
  private:
   using Bytes = std::bitset<256>;

@@ -1,5 +1,6 @@
 #include "tokenizers/models/word_models.hpp"
 
+#include "tokenizers/support/table_archive.hpp"
 #include "tokenizers/support/trie.hpp"
 
 namespace tokserve {
@@ -10,6 +11,12 @@ class WordLevel final : public TokenModel {
   WordLevel(Vocabulary words, std::string_view unknown)
       : TokenModel(std::move(words)), unknown_(vocabulary().find(unknown)) {}
 
+  WordLevel(Vocabulary vocabulary, TableReader& in) : TokenModel(std::move(vocabulary)) {
+    tables(*this, in);
+  }
+
+  [[nodiscard]] Kind kind() const noexcept override { return Kind::kWordLevel; }
+  void store(TableWriter& out) const override { tables(*this, out); }
   [[nodiscard]] std::string_view family() const noexcept override { return "WordLevel"; }
   [[nodiscard]] bool works_on_each_byte() const noexcept override { return false; }
 
@@ -20,6 +27,8 @@ class WordLevel final : public TokenModel {
   }
 
  private:
+  static void tables(auto& self, auto& archive) { archive(self.unknown_); }
+
   std::optional<TokenId> unknown_;
 };
 
@@ -33,6 +42,12 @@ class WordPiece final : public TokenModel {
         unknown_(vocabulary().find(unknown)),
         max_word_characters_(max_word_characters) {}
 
+  WordPiece(Vocabulary vocabulary, TableReader& in) : TokenModel(std::move(vocabulary)) {
+    tables(*this, in);
+  }
+
+  [[nodiscard]] Kind kind() const noexcept override { return Kind::kWordPiece; }
+  void store(TableWriter& out) const override { tables(*this, out); }
   [[nodiscard]] std::string_view family() const noexcept override { return "WordPiece"; }
   [[nodiscard]] bool works_on_each_byte() const noexcept override { return false; }
 
@@ -47,6 +62,10 @@ class WordPiece final : public TokenModel {
   }
 
  private:
+  static void tables(auto& self, auto& archive) {
+    archive(self.trie_, self.continuing_, self.unknown_, self.max_word_characters_);
+  }
+
   bool split_greedily(std::string_view word, Buffer<WordToken>& tokens) const {
     std::optional<Trie::Node> root = Trie::kRoot;
     for (std::size_t begin = 0; begin < word.size(); root = continuing_) {
@@ -62,7 +81,7 @@ class WordPiece final : public TokenModel {
   Trie trie_;
   std::optional<Trie::Node> continuing_;
   std::optional<TokenId> unknown_;
-  std::size_t max_word_characters_;
+  std::size_t max_word_characters_ = 0;
 };
 
 }  // namespace
@@ -75,6 +94,14 @@ ModelPtr make_word_piece(Vocabulary vocabulary, std::string_view unknown,
                          std::string_view continuing_prefix, std::size_t max_word_characters) {
   return std::make_unique<WordPiece>(std::move(vocabulary), unknown, continuing_prefix,
                                      max_word_characters);
+}
+
+ModelPtr restore_word_level(Vocabulary vocabulary, TableReader& in) {
+  return std::make_unique<WordLevel>(std::move(vocabulary), in);
+}
+
+ModelPtr restore_word_piece(Vocabulary vocabulary, TableReader& in) {
+  return std::make_unique<WordPiece>(std::move(vocabulary), in);
 }
 
 }  // namespace tokserve

@@ -32,6 +32,7 @@ class PageArray {
 
   void prefer_huge_pages() noexcept { ask_for_huge_pages(data_, size_ * sizeof(T)); }
 
+  [[nodiscard]] const T* data() const noexcept { return data_; }
   [[nodiscard]] T* begin() noexcept { return data_; }
   [[nodiscard]] T* end() noexcept { return data_ + size_; }
   [[nodiscard]] T& operator[](std::size_t i) noexcept { return data_[i]; }

@@ -23,6 +23,8 @@ class StringList {
     ends_.push_back(bytes_.size());
   }
 
+  static void tables(auto& self, auto& archive) { archive(self.bytes_, self.ends_); }
+
  private:
   std::string bytes_;
   std::vector<std::size_t> ends_;

@@ -24,6 +24,7 @@ class Trie {
     std::uint32_t value = kNoValue;
   };
 
+  Trie() = default;  // To be read into.
   // Of equal keys the last wins.
   explicit Trie(std::vector<Entry> entries);
 
@@ -50,6 +51,8 @@ class Trie {
     for_each_prefix(text, [&longest](Match match) { longest = match; }, node);
     return longest;
   }
+
+  static void tables(auto& self, auto& archive) { archive(self.cells_); }
 
  private:
   static constexpr Node kFree = UINT32_MAX;

@@ -32,6 +32,10 @@ class CodePointMap {
     });
   }
 
+  static void tables(auto& self, auto& archive) {
+    archive(self.block_of_, self.values_, self.shared_);
+  }
+
  private:
   static constexpr std::size_t kBlockSize = 128;
 
@@ -45,10 +49,10 @@ class CodePointMap {
       const std::size_t size = std::min(end, (block + 1) * kBlockSize) - begin;
       if (size == kBlockSize && block_of_[block] == shared_before) {
         block_of_[block] = shared_after;
-        shared_[shared_after] = true;
+        shared_[shared_after] = 1;
       } else {
         shared_before =
-            size == kBlockSize && shared_[block_of_[block]] ? block_of_[block] : SIZE_MAX;
+            size == kBlockSize && shared_[block_of_[block]] != 0 ? block_of_[block] : SIZE_MAX;
         T* values = own(block) + begin % kBlockSize;
         std::transform(values, values + size, values, change);
         shared_after = block_of_[block];
@@ -58,19 +62,19 @@ class CodePointMap {
   }
 
   T* own(std::size_t block) {
-    if (shared_[block_of_[block]]) {
+    if (shared_[block_of_[block]] != 0) {
       values_.resize(values_.size() + kBlockSize);
       std::copy_n(&values_[block_of_[block] * kBlockSize], kBlockSize,
                   &values_[values_.size() - kBlockSize]);
       block_of_[block] = static_cast<std::uint16_t>(shared_.size());
-      shared_.push_back(false);
+      shared_.push_back(0);
     }
     return &values_[block_of_[block] * kBlockSize];
   }
 
   std::vector<std::uint16_t> block_of_;
   std::vector<T> values_;
-  std::vector<bool> shared_{true};
+  std::vector<std::uint8_t> shared_{1};
 };
 
 }  // namespace tokserve

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "tokenizers/formats/load_tokenizer.hpp"
+
+namespace tokserve {
+
+// The place of one model's tables in a cache folder, which threads and processes may share.
+class CompiledCacheEntry {
+ public:
+  // `hash` is hash_of_files(files). The files must outlive it.
+  CompiledCacheEntry(const std::filesystem::path& cache_dir, const ModelFiles& files,
+                     std::string_view hash);
+
+  [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
+
+  // Null unless the entry is there, whole, and was made from these files by this format.
+  [[nodiscard]] std::shared_ptr<const Tokenizer> restore(const LoadOptions& options) const;
+  // Replaces the entry at once, and removes those that have long been unused.
+  // Throws std::system_error.
+  void store(std::string_view tables) const;
+
+ private:
+  const ModelFiles& files_;
+  std::string header_;
+  std::filesystem::path path_;
+};
+
+}  // namespace tokserve
