@@ -1,6 +1,10 @@
 #include "core/compiled_cache.hpp"
 
 #define XXH_INLINE_ALL
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 #include <bit>
@@ -11,7 +15,6 @@
 #include <system_error>
 
 #include "core/sources/sha256.hpp"
-#include "tokenizers/support/pages.hpp"
 
 // An entry is a line that says what it was made from, a line with the checksum of the tables, and
 // the tables.
@@ -22,6 +25,36 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kEntryExtension = ".tables";
 constexpr std::string_view kUnfinishedExtension = ".unfinished";
+
+// Mapping spares a buffer, whose fresh pages would take longer than the rest of the restoring.
+// Entries are replaced by renaming, so a mapped one never shrinks.
+class MappedFile {
+ public:
+  explicit MappedFile(const fs::path& path) {
+    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) return;
+    if (struct stat status{}; fstat(descriptor, &status) == 0) {
+      size_ = static_cast<std::size_t>(status.st_size);
+      pages_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    }
+    close(descriptor);
+  }
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile() {
+    if (pages_ != MAP_FAILED) munmap(pages_, size_);
+  }
+
+  // Empty if the file cannot be read.
+  [[nodiscard]] std::string_view bytes() const noexcept {
+    if (pages_ == MAP_FAILED) return {};
+    return {static_cast<const char*>(pages_), size_};
+  }
+
+ private:
+  void* pages_ = MAP_FAILED;
+  std::size_t size_ = 0;
+};
 
 std::string header_for(const ModelFiles& files, std::string_view hash) {
   std::string header = "tokserve tables " + std::to_string(kTablesVersion) +
@@ -60,26 +93,16 @@ CompiledCacheEntry::CompiledCacheEntry(const fs::path& cache_dir, const ModelFil
       path_(cache_dir / "compiled" / sha256_hex(header_).append(kEntryExtension)) {}
 
 std::shared_ptr<const Tokenizer> CompiledCacheEntry::restore(const LoadOptions& options) const {
-  // Tables are some times the size of a small file, and about that of a large one.
-  const std::size_t most_bytes = 256 * files_.tokenizer.content.size() + (std::size_t{64} << 20U);
-  std::error_code error;
-  const std::uintmax_t size = fs::file_size(path_, error);
-  if (error || size > most_bytes) return nullptr;
-
-  // It is read, since a mapping would crash the server if someone cut the file short.
-  PageArray<char> buffer(size, true);
-  if (!std::ifstream(path_, std::ios::binary)
-           .read(buffer.begin(), static_cast<std::streamsize>(size))) {
-    return nullptr;
-  }
-  std::string_view entry(buffer.data(), size);
+  const MappedFile file(path_);
+  std::string_view entry = file.bytes();
   if (!entry.starts_with(header_)) return nullptr;
   entry.remove_prefix(header_.size());
   const std::string_view checksum = entry.substr(0, entry.find('\n') + 1);
   const std::string_view tables = entry.substr(checksum.size());
   if (checksum != checksum_line(tables)) return nullptr;
 
-  fs::last_write_time(path_, fs::file_time_type::clock::now(), error);
+  std::error_code ignored;
+  fs::last_write_time(path_, fs::file_time_type::clock::now(), ignored);
   return restore_tokenizer(files_, options, tables);
 }
 

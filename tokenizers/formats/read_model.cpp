@@ -1,3 +1,5 @@
+#include <array>
+
 #include "tokenizers/formats/components.hpp"
 #include "tokenizers/models/unigram.hpp"
 #include "tokenizers/models/word_models.hpp"
@@ -8,27 +10,32 @@ namespace {
 
 std::vector<Merge> resolve_merges(const StringList& names, const Vocabulary& vocabulary,
                                   std::size_t prefix_size) {
+  constexpr std::size_t kBatch = 64;
+  const std::size_t count = names.size() / 2;
   std::vector<Merge> merges;
-  merges.reserve(names.size() / 2);
-  const auto id_of = [&](std::string_view token) {
-    if (const auto id = vocabulary.find(token)) return *id;
-    throw LoadError("model.merges[" + std::to_string(merges.size()) + "]: the token " +
-                    in_quotes(token) + " is not in the vocabulary");
-  };
-  std::string result;
-  std::string_view last_result;
-  for (std::size_t i = 0; i < names.size(); i += 2) {
-    Merge merge{id_of(names[i]), id_of(names[i + 1]), 0};
-    const std::string_view right = names[i + 1];
-    const std::string_view joined =
-        prefix_size == 0
-            ? std::string_view(names[i].data(), right.end())
-            : result.assign(names[i]).append(right.substr(std::min(prefix_size, right.size())));
-    // The merges that make one token tend to stand together.
-    const bool is_same = prefix_size == 0 && i > 0 && joined == last_result;
-    merge.result = is_same ? merges.back().result : id_of(joined);
-    last_result = joined;
-    merges.push_back(merge);
+  merges.reserve(count);
+  std::array<std::string, kBatch> joined;
+  std::array<std::string_view, 3 * kBatch> tokens;
+  std::array<TokenId, 3 * kBatch> ids{};
+  while (merges.size() < count) {
+    const std::size_t size = std::min(kBatch, count - merges.size());
+    for (std::size_t i = 0; i < size; ++i) {
+      const std::string_view left = tokens[3 * i] = names[2 * (merges.size() + i)];
+      const std::string_view right = tokens[3 * i + 1] = names[2 * (merges.size() + i) + 1];
+      // The list holds them side by side.
+      tokens[3 * i + 2] =
+          prefix_size == 0
+              ? std::string_view(left.begin(), right.end())
+              : joined[i].assign(left).append(right.substr(std::min(prefix_size, right.size())));
+    }
+    vocabulary.find_all(std::span(tokens).first(3 * size), std::span(ids).first(3 * size));
+    for (std::size_t i = 0; i < 3 * size; ++i) {
+      if (ids[i] == kNoToken) {
+        throw LoadError("model.merges[" + std::to_string(merges.size()) + "]: the token " +
+                        in_quotes(tokens[i]) + " is not in the vocabulary");
+      }
+      if (i % 3 == 2) merges.push_back({ids[i - 2], ids[i - 1], ids[i]});
+    }
   }
   return merges;
 }

@@ -17,7 +17,7 @@ class ProbedRanks {
  public:
   // Throws LoadError if there are too many.
   explicit ProbedRanks(std::span<const Merge> list)
-      : list_(list), slots_(std::bit_ceil(list.size() * 3 / 2 + 1), true) {
+      : list_(list), slots_(std::bit_ceil(list.size() * 3 / 2 + 1), false) {
     constexpr std::size_t kAhead = 16;
     if (list.size() >= PairRanks::kNoRank) throw LoadError("there are more than 4 million merges");
     for (std::size_t rank = 0; rank < list.size(); ++rank) {

@@ -76,6 +76,27 @@ Trie Vocabulary::trie() const {
   return Trie(std::move(entries));
 }
 
+void Vocabulary::find_all(std::span<const std::string_view> tokens,
+                          std::span<TokenId> ids) const noexcept {
+  if (ids_.empty()) {
+    std::ranges::fill(ids, kNoToken);
+    return;
+  }
+  // Each loop fetches what the next one reads. Until the last, `ids` holds home slots, then
+  // entries.
+  const auto last_entry = static_cast<std::uint32_t>(ids_.size() - 1);
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    ids[i] = static_cast<TokenId>(hash_bytes(tokens[i]) & (slots_.size() - 1));
+    __builtin_prefetch(&slots_[ids[i]]);
+  }
+  for (TokenId& id : ids) id = std::min(slots_[id] & kEntryBits, last_entry);
+  for (const std::uint32_t entry : ids) {
+    __builtin_prefetch(tokens_[entry].data());
+    __builtin_prefetch(&ids_[entry]);
+  }
+  for (std::size_t i = 0; i < tokens.size(); ++i) ids[i] = find(tokens[i]).value_or(kNoToken);
+}
+
 std::optional<TokenId> Vocabulary::find(std::string_view token) const noexcept {
   if (slots_.empty()) return std::nullopt;
   const std::uint32_t slot = slots_[slot_for(token, hash_bytes(token))];

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -24,6 +25,8 @@ class Vocabulary {
   void add(std::string_view token, std::uint64_t id);
 
   [[nodiscard]] std::optional<TokenId> find(std::string_view token) const noexcept;
+  // As find() for each, with kNoToken for none. Together they wait less for memory.
+  void find_all(std::span<const std::string_view> tokens, std::span<TokenId> ids) const noexcept;
   [[nodiscard]] std::optional<std::string_view> token(TokenId id) const noexcept {
     if (id >= entry_of_id_.size() || entry_of_id_[id] == kNoEntry) return std::nullopt;
     return tokens_[entry_of_id_[id]];
