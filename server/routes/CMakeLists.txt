@@ -1,4 +1,7 @@
 target_sources(tokserve_server PRIVATE
+  chunk.cpp
+  chunk_writer.cpp
+  count.cpp
   detokenize.cpp
   health.cpp
   id_rows.cpp

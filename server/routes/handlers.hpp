@@ -9,6 +9,8 @@ namespace tokserve {
 
 [[nodiscard]] std::unique_ptr<Handler> make_tokenize_handler();
 [[nodiscard]] std::unique_ptr<Handler> make_detokenize_handler();
+[[nodiscard]] std::unique_ptr<Handler> make_count_handler();
+[[nodiscard]] std::unique_ptr<Handler> make_chunk_handler();
 
 void answer_health(Call& call);
 void answer_ready(Call& call);

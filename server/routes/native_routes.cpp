@@ -11,6 +11,8 @@ std::span<const Route> native_routes() noexcept {
   static constexpr auto kRoutes = std::to_array<Route>({
       {kPost, "/tokenize", kWork, make_tokenize_handler},
       {kPost, "/detokenize", kWork, make_detokenize_handler},
+      {kPost, "/count", kWork, make_count_handler},
+      {kPost, "/chunk", kWork, make_chunk_handler},
       {kGet, "/health", kProbe, make_simple_handler<answer_health>},
       {kGet, "/ready", kProbe, make_simple_handler<answer_ready>},
       {kGet, "/metrics", kStatus, make_simple_handler<answer_metrics>},

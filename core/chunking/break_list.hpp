@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "core/chunking/icu_breaks.hpp"
+#include "core/chunking/sentence_breaks.hpp"
+
+namespace tokserve {
+
+// Where a chunk may end, from the best kind of place to the worst.
+enum class BreakKind : std::uint8_t {
+  kSentence,
+  kLine,
+  kSpace,     // Either side of whitespace.
+  kWord,      // As ICU finds them in a script without spaces, or in an address.
+  kGrapheme,  // It keeps a letter with its accents, and an emoji whole.
+  kCodePoint,
+};
+
+// The breaks of one kind in a text, whose end is always one. They are found on demand, a few
+// kilobytes at a time, and no part of the text is searched twice.
+class BreakList {
+ public:
+  explicit BreakList(BreakKind kind) noexcept;
+
+  // The text is valid UTF-8 of less than 1 GiB, and must outlive the use.
+  void start(std::string_view text) noexcept;
+  // No break up to `position` will be asked for again.
+  void forget_up_to(std::size_t position) noexcept;
+
+  // Whether it has searched as far as nearest() needs. If not, it searches a little further.
+  [[nodiscard]] bool prepare(std::size_t target, std::size_t high);
+  // Among the breaks above `low` and below `high`, the last up to `target`, else the first.
+  // `target` is at least `low`.
+  [[nodiscard]] std::optional<std::size_t> nearest(std::size_t low, std::size_t target,
+                                                   std::size_t high) const noexcept;
+
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept;
+
+ private:
+  void search_to(std::size_t end);
+  [[nodiscard]] bool is_plain_break(std::size_t position) const noexcept;
+  [[nodiscard]] std::size_t character_from(std::size_t position) const noexcept;
+
+  BreakKind kind_;
+  SentenceBreaks sentences_;
+  IcuBreaks words_or_graphemes_;
+
+  std::string_view text_;
+  std::vector<std::uint32_t> breaks_;
+  std::size_t forgotten_ = 0;
+  std::size_t searched_ = 0;
+};
+
+}  // namespace tokserve

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/chunking/break_list.hpp"
+#include "core/chunking/chunk_plan.hpp"
+#include "core/chunking/fit_search.hpp"
+#include "core/chunking/token_counter.hpp"
+
+namespace tokserve {
+
+// Cuts texts into chunks, in steps of bounded work. Between steps it may move to another thread.
+//
+// Counts do not add up across a join, and can even fall as a text grows. So every chunk has been
+// encoded as it stands, and it ends where one more piece was too much. For each chunk:
+//
+// 1. Find the first new piece: the next sentence if that fits alone, else the next line, and so on.
+// 2. Reach back over the sentences of the overlap, as far as that piece still fits.
+// 3. Add as many pieces of the same kind as fit.
+class Chunker {
+ public:
+  struct Chunk {
+    std::size_t begin = 0;  // In bytes.
+    std::size_t end = 0;
+    std::size_t count = 0;
+  };
+
+  // The plan must outlive the steps. Call begin_text() next.
+  void start(const ChunkPlan& plan, const ScratchGuard& guard);
+  // Checks, over as many steps as it takes to return true, that the prefix, the special tokens and
+  // the overlap leave room for text. It comes before the first text. Throws InputError.
+  [[nodiscard]] bool measure_room(const StepResources& resources);
+
+  // The text must outlive the steps. `name` is for messages.
+  void begin_text(std::string_view text, std::string name);
+  [[nodiscard]] bool is_text_done() const noexcept { return position_ == text_.size(); }
+  // Gives the next chunk, if this step completes it. Throws InputError.
+  [[nodiscard]] std::optional<Chunk> step(const StepResources& resources);
+
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept;
+
+ private:
+  enum class Phase : std::uint8_t { kWholeText, kFirstPiece, kOverlap, kMorePieces, kComplete };
+
+  // A piece that did not fit. Encoding its rest anew for each chunk would take quadratic time, so
+  // that waits until the chunks have taken about half of its excess.
+  struct Overlong {
+    std::size_t end = 0;
+    std::size_t tokens_to_wait = 0;
+  };
+
+  static constexpr std::size_t kKinds = static_cast<std::size_t>(BreakKind::kCodePoint) + 1;
+
+  // Each of these leaves all as it was if it has to wait for breaks or a count, and is run again.
+  void try_whole_text(const StepResources& resources);
+  void find_first_piece(const StepResources& resources);
+  void add_overlap(const StepResources& resources);
+  void add_pieces(const StepResources& resources);
+
+  void begin_chunk() noexcept;
+  [[nodiscard]] bool is_still_too_long(const Overlong& piece) const noexcept;
+  void try_finer_kind(const Overlong& piece);
+  void begin_overlap() noexcept;
+  void begin_more_pieces() noexcept;
+  void end_chunk() noexcept;
+
+  [[nodiscard]] std::string_view slice(std::size_t begin, std::size_t end) const noexcept {
+    return text_.substr(begin, end - begin);
+  }
+  [[nodiscard]] std::size_t tokens_of_text(std::size_t count) const noexcept;
+
+  const ChunkPlan* plan_ = nullptr;
+  TokenCounter counter_;
+  TokenCounter bare_counter_;  // Without the prefix and special tokens.
+  std::size_t room_ = 0;       // What those two leave of max_tokens.
+
+  std::string_view text_;
+  std::string name_;
+  std::array<BreakList, kKinds> breaks_{
+      BreakList(BreakKind::kSentence), BreakList(BreakKind::kLine),
+      BreakList(BreakKind::kSpace),    BreakList(BreakKind::kWord),
+      BreakList(BreakKind::kGrapheme), BreakList(BreakKind::kCodePoint)};
+  std::array<Overlong, kKinds> overlong_{};
+  std::size_t recounted_bytes_ = 0;  // Of overlong pieces, in all.
+  std::size_t position_ = 0;         // Where the chunk before ended.
+  std::size_t overlap_limit_ = 0;    // An overlap begins after it.
+  FitSearch overlap_search_;
+  FitSearch end_search_;
+
+  Phase phase_ = Phase::kWholeText;
+  std::size_t kind_ = 0;
+  Overlong limit_;  // The chunk ends before its end.
+  Chunk chunk_;     // The longest that has fitted so far.
+};
+
+}  // namespace tokserve

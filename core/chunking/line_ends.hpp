@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "tokenizers/unicode/utf8.hpp"
+
+namespace tokserve {
+
+inline constexpr char32_t kParagraphSeparator = 0x2029;
+
+// Whether a line ends at `position`, which is above 0. CRLF is one line end.
+[[nodiscard]] inline bool line_ends_at(std::string_view text, std::size_t position) noexcept {
+  const char32_t last = utf8::before(text, position).code;
+  if (last == '\r') return position == text.size() || text[position] != '\n';
+  return last == '\n' || last == 0x85 || last == 0x2028 || last == kParagraphSeparator;
+}
+
+}  // namespace tokserve

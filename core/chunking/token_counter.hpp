@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "tokenizers/batch_encoder.hpp"
+#include "tokenizers/support/buffer.hpp"
+
+namespace tokserve {
+
+// Counts the tokens of a prefix and a slice of text by encoding them as one text, in steps.
+class TokenCounter {
+ public:
+  TokenCounter();
+  TokenCounter(const TokenCounter&) = delete;
+  TokenCounter& operator=(const TokenCounter&) = delete;
+
+  // The tokenizer, the prefix and the slices must outlive the use.
+  void start(const Tokenizer& tokenizer, const EncodeOptions& options, std::string_view prefix,
+             ScratchGuard guard);
+
+  // Does one step. If that is not enough it gives nothing, and goes on when it is asked about the
+  // same slice again. It remembers its last answer.
+  [[nodiscard]] std::optional<std::size_t> count(std::string_view slice,
+                                                 const StepResources& resources);
+  // Of the last answer.
+  void append_ids(Buffer<TokenId>& ids) const;
+
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept {
+    return encoder_.allocated_bytes() + joined_.capacity();
+  }
+
+ private:
+  void begin(std::string_view slice);
+
+  const Tokenizer* tokenizer_ = nullptr;
+  EncodeOptions options_;
+  std::string_view prefix_;
+  ScratchGuard guard_;
+
+  std::optional<std::string_view> slice_;
+  bool is_counted_ = false;
+  std::string joined_;
+  BatchInput input_;
+  BatchEncoder encoder_;
+};
+
+}  // namespace tokserve

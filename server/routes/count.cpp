@@ -1,0 +1,92 @@
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/chunking/chunk_plan.hpp"
+#include "core/encode_task.hpp"
+#include "server/call.hpp"
+#include "server/json/writer.hpp"
+#include "server/native/request.hpp"
+#include "server/routes/handlers.hpp"
+#include "tokenizers/errors.hpp"
+
+namespace tokserve {
+namespace {
+
+// The fields of /tokenize that cut or pad its rows, or say what they hold.
+constexpr auto kRowFields = std::to_array<std::string_view>({"truncation",
+                                                             "padding",
+                                                             "max_length",
+                                                             "pad_to_multiple_of",
+                                                             "truncation_side",
+                                                             "padding_side",
+                                                             "pad_token",
+                                                             "stride",
+                                                             "offset_unit",
+                                                             "return_overflowing_tokens",
+                                                             "return_attention_mask",
+                                                             "return_token_type_ids",
+                                                             "return_special_tokens_mask",
+                                                             "return_offsets_mapping",
+                                                             "return_length",
+                                                             "return_tokens",
+                                                             "return_word_ids",
+                                                             "return_sequence_ids",
+                                                             "return_truncated",
+                                                             "return_text"});
+
+void refuse_row_fields(JsonValue body) {
+  body.for_each_member([](std::string_view name, JsonValue value) {
+    if (value.is_null() || std::ranges::find(kRowFields, name) == kRowFields.end()) return;
+    const std::string field(name);
+    throw InputError(field + " is a field of /tokenize; /count only counts whole texts", field);
+  });
+}
+
+void write_counts(const EncodedBatch& batch, bool is_batch, Output& out) {
+  append(out, is_batch ? R"({"count":[)" : R"({"count":)");
+  for (const EncodedBatch::Row& row : batch.rows()) {
+    if (&row != batch.rows().begin()) out.push_back(',');
+    append_number(out, batch.length(row));
+  }
+  append(out, is_batch ? R"(],"total":)" : R"(,"total":)");
+  append_number(out, batch.total_length());
+  out.push_back('}');
+}
+
+class CountHandler final : public Handler {
+ public:
+  void start(Call& call) override {
+    const Limits& limits = call.service().settings.limits;
+    const JsonValue body = call.parse_body();
+    refuse_row_fields(body);
+    read_native_request(body, call.models(), limits, request_);
+    request_.options = options_for_counting(request_.options);
+    task_.start(
+        request_, limits_for_counting(limits), [&call](std::size_t bytes) { call.reserve(bytes); },
+        call.pieces_ahead());
+  }
+
+  bool advance(Call& call, Slice& slice) override {
+    if (!task_.run(slice)) return false;
+    write_counts(task_.result(), request_.is_batch, call.response().body);
+    return true;
+  }
+
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept override {
+    return task_.allocated_bytes();
+  }
+
+ private:
+  EncodeRequest request_;
+  EncodeTask task_;
+};
+
+}  // namespace
+
+std::unique_ptr<Handler> make_count_handler() { return std::make_unique<CountHandler>(); }
+
+}  // namespace tokserve
