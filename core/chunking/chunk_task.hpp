@@ -37,6 +37,7 @@ class ChunkTask {
   [[nodiscard]] bool run(Slice& slice);
 
   [[nodiscard]] const ChunkedTexts& result() const noexcept { return result_; }
+  [[nodiscard]] std::size_t encoded_bytes() const noexcept { return chunker_.encoded_bytes(); }
   [[nodiscard]] std::size_t allocated_bytes() const noexcept;
 
  private:

@@ -42,6 +42,10 @@ class Chunker {
   // Gives the next chunk, if this step completes it. Throws InputError.
   [[nodiscard]] std::optional<Chunk> step(const StepResources& resources);
 
+  // The work so far: the length of all the slices that it has tried.
+  [[nodiscard]] std::size_t encoded_bytes() const noexcept {
+    return counter_.encoded_bytes() + bare_counter_.encoded_bytes();
+  }
   [[nodiscard]] std::size_t allocated_bytes() const noexcept;
 
  private:

@@ -41,6 +41,9 @@ void unwrap_lines(std::string_view text, std::string& unwrapped) {
   }
 }
 
+// Between two such, ICU's break is in an address or in code, as in "?q=1" and "!=".
+bool is_visible_ascii(char byte) noexcept { return utf8::is_ascii(byte) && byte > ' '; }
+
 }  // namespace
 
 void SentenceBreaks::find(std::string_view window, std::size_t origin, std::size_t from,
@@ -49,12 +52,13 @@ void SentenceBreaks::find(std::string_view window, std::size_t origin, std::size
   const auto first_new = static_cast<std::ptrdiff_t>(breaks.size());
   icu_.find(unwrapped_, origin, from, to, breaks);
 
-  const auto follows_abbreviation = [&](std::size_t position) {
+  const auto is_false_end = [&](std::size_t position) {
     const std::size_t end = position - origin;
-    if (unwrapped_[end - 1] == '\n') return false;
-    return ends_in_abbreviation(window.substr(0, unicode::skip_whitespace_back(window, end, 0)));
+    if (end == window.size() || unwrapped_[end - 1] == '\n') return false;
+    return (is_visible_ascii(window[end - 1]) && is_visible_ascii(window[end])) ||
+           ends_in_abbreviation(window.substr(0, unicode::skip_whitespace_back(window, end, 0)));
   };
-  breaks.erase(std::remove_if(breaks.begin() + first_new, breaks.end(), follows_abbreviation),
+  breaks.erase(std::remove_if(breaks.begin() + first_new, breaks.end(), is_false_end),
                breaks.end());
 }
 

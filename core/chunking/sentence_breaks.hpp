@@ -10,8 +10,9 @@
 
 namespace tokserve {
 
-// Finds the ends of sentences as ICU does, except that a lone newline or an abbreviation ends none.
-// A sentence keeps the spaces and blank lines that follow it.
+// Finds the ends of sentences as ICU does, except that none ends at a lone newline, after an
+// abbreviation, or amid ASCII without a space. A sentence keeps the spaces and blank lines that
+// follow it.
 class SentenceBreaks {
  public:
   // As IcuBreaks::find(). `to` must not lie inside a run of whitespace.

@@ -19,6 +19,7 @@ void TokenCounter::start(const Tokenizer& tokenizer, const EncodeOptions& option
   prefix_ = prefix;
   guard_ = std::move(guard);
   slice_.reset();
+  encoded_bytes_ = 0;
 }
 
 std::optional<std::size_t> TokenCounter::count(std::string_view slice,
@@ -42,6 +43,7 @@ void TokenCounter::append_ids(Buffer<TokenId>& ids) const {
 void TokenCounter::begin(std::string_view slice) {
   slice_ = slice;
   is_counted_ = false;
+  encoded_bytes_ += slice.size();
   input_.texts[0] = slice;
   if (!prefix_.empty()) {
     const std::size_t bytes = prefix_.size() + slice.size();

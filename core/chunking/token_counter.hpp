@@ -28,6 +28,8 @@ class TokenCounter {
   // Of the last answer.
   void append_ids(Buffer<TokenId>& ids) const;
 
+  // Since start(), without the prefix.
+  [[nodiscard]] std::size_t encoded_bytes() const noexcept { return encoded_bytes_; }
   [[nodiscard]] std::size_t allocated_bytes() const noexcept {
     return encoder_.allocated_bytes() + joined_.capacity();
   }
@@ -42,6 +44,7 @@ class TokenCounter {
 
   std::optional<std::string_view> slice_;
   bool is_counted_ = false;
+  std::size_t encoded_bytes_ = 0;
   std::string joined_;
   BatchInput input_;
   BatchEncoder encoder_;

@@ -77,7 +77,7 @@ class CountHandler final : public Handler {
   }
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept override {
-    return task_.allocated_bytes();
+    return task_.allocated_bytes() + request_.arena.allocated_bytes();
   }
 
  private:

@@ -38,6 +38,7 @@ TEST_CASE("a blank line ends a sentence; a lone newline or an abbreviation does 
       Parts{"Ask Dr. Who, Mrs. Smith or (Prof. X. Ray). ", "See Dr.\nNo and Dr.  Oz."},
       Parts{"Call the Dr.\n\n", "Now."},
       Parts{"It was NASA. ", "It has an API. ", "It is in the U.S. Army."},
+      Parts{"See a.org/b?q=1 if x != y! ", "Done."},
       Parts{"He said \"Stop.\" ", "Pi is 3.14 etc. and so on."},
       Parts{"Это ул. Мира. ", "你好。", "これは何？", "यह है। ", "هل هذا؟ ", "Yes"});
   CHECK(split_at(BreakKind::kSentence, joined(sentences)) == sentences);
@@ -61,7 +62,7 @@ TEST_CASE("a long sentence is cut between lines, else words, else characters", "
   };
   const auto tokens = [&](std::string_view text) { return ids_of(*bytes, text, false).size(); };
 
-  check_cuts(*tiny, 4, {"A. ", "B c\n", "a b c\n", "a b c d ", "a. B."});
+  check_cuts(*tiny, 4, {"a! ", "b c\n", "a b c\n", "a b c d ", "a! b!"});
   check_cuts(*tiny, 3, {"abc/abc", "/abc/", "abc"});
   check_cuts(*bytes, tokens("ภาษาไท"), {"ภาษา", "ไทย"});
   check_cuts(*bytes, tokens("🇩🇪🇫"), {"🇩🇪", "🇩🇪"});
@@ -88,21 +89,33 @@ TEST_CASE("an overlap gives way to the next sentence, and is never a whole chunk
   CHECK(overlapped("a! b! c c c c c c c!") == Parts{"a! b! ", "b! c c c c ", "c c c!"});
 }
 
-// A step encodes or searches a bounded amount, so steps stand in for time. Only a stretch without a
-// safe cut is one step however long, and the chunking benchmark has those.
-TEST_CASE("the steps grow in proportion to the text, whatever it is", "[chunk]") {
+TEST_CASE("no text is encoded more than a bounded number of times over", "[chunk]") {
+  constexpr std::size_t kBytes = 20'000;
   const auto model = load_family(GENERATE("wordpiece", "byte_bpe"));
-  const std::string unit = GENERATE("word ", ".", "\n", " ", "Dr. ", "a\n");
-  const std::size_t max_tokens = GENERATE(16U, 1'000'000'000U);
-  const auto steps = [&](std::size_t bytes) {
-    const std::string text = repeated(unit, bytes / unit.size());
+  const std::size_t max_tokens = GENERATE(1U, 50U, 1'000'000'000U);
+  const Parts texts = {repeated("a", kBytes),
+                       repeated(" ", kBytes),
+                       repeated("\n", kBytes),
+                       repeated(".", kBytes),
+                       repeated("Dr. ", kBytes / 4),
+                       repeated("a\n", kBytes / 2),
+                       repeated("a", kBytes) + "'b",
+                       repeated("a ", 1000) + repeated(" ", kBytes)};
+  for (const std::string& text : texts) {
+    CAPTURE(text.substr(0, 8), text.back(), max_tokens);
     ChunkTask task;
-    const std::size_t taken = run_stepwise(task, chunk_request(*model, text, max_tokens));
-    REQUIRE(task.result().chunks.back().bytes.end == text.size());
-    return taken;
-  };
-  CAPTURE(unit, max_tokens);
-  CHECK(steps(320'000) <= 12 * steps(32'000));
+    run_stepwise(task, chunk_request(*model, text, max_tokens));
+    CHECK(task.result().chunks.back().bytes.end == text.size());
+    CHECK(task.encoded_bytes() < 64 * text.size());
+  }
+}
+
+TEST_CASE("ordinary text is encoded only a few times over", "[chunk]") {
+  const auto model = load_family("unigram");
+  const std::string text = repeated("The server reads a text. It is long, and has words. ", 1000);
+  ChunkTask task;
+  run_stepwise(task, chunk_request(*model, text, 512));
+  CHECK(task.encoded_bytes() < 3 * text.size());
 }
 
 TEST_CASE("chunking holds no lease between slices, and max_chunks saves the work", "[chunk]") {

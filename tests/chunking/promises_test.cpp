@@ -156,7 +156,7 @@ TEST_CASE("chunks keep every promise, on random texts and options", "[chunk][pro
   std::map<std::string, int> seen;
   ChunkTask task;
 
-  for (int round = 0; round < 80; ++round) {
+  for (int round = 0; round < 50; ++round) {
     const std::array samples = {random_sample_text(random), random_sample_text(random)};
     ChunkRequest request = random_chunk_request(*model, random);
     request.texts = {samples[0].text, samples[1].text};

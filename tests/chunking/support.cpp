@@ -18,7 +18,7 @@ struct SampleScript {
 
 const std::vector<SampleScript>& sample_scripts() {
   static const std::vector<SampleScript> scripts = {
-      {{"The", "It", "Dr. Watson", "\"Then\"", "Mrs. Hudson", "J. K. Jerome"},
+      {{"The", "It", "Dr. Watson", "Then", "Mrs. Hudson", "J. K. Jerome"},
        {"server", "reads", "a", "text", "and", "tokens,", "naïve", "3.14", "(so)", "don't", "😀",
         "Prof. Moriarty", "St. Ives", "NASA", "example.com", "[SEP]", "</s>", "of", "the"},
        {" now.", " here!", " then?", " ends.\"", " NASA.", " there..."}},
