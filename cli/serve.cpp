@@ -1,6 +1,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <exception>
+#include <optional>
 #include <thread>
 #include <tuple>
 #include <utility>
@@ -11,6 +12,7 @@
 #include "core/process.hpp"
 #include "server/load_models.hpp"
 #include "server/log.hpp"
+#include "server/reloader.hpp"
 #include "server/server.hpp"
 #include "server/service.hpp"
 #include "server/version.hpp"
@@ -18,7 +20,8 @@
 namespace tokserve {
 namespace {
 
-void serve(const Settings& settings) {
+void serve(const Settings& settings, const Reloader::ReadSettings& read_again,
+           std::optional<LogOutput>& log) {
   const std::size_t descriptors = raise_descriptor_limit();
   Server server(settings);
   write_log(LogLevel::kInfo, "listening",
@@ -33,31 +36,46 @@ void serve(const Settings& settings) {
   }
 
   exit_on_stop_signal();
-  auto models = load_models(settings);
+  auto models = load_first_models(settings);
   hold_stop_signals();
-  server.service().models.publish(std::move(models));
+  Reloader reloader(server.service(), std::move(models), read_again);
   write_log(LogLevel::kInfo, "ready");
+  return_free_memory();  // Loading takes several times what a model keeps.
 
-  const std::string_view signal = wait_for_stop_signal();
+  const std::string_view signal = wait_for_stop_signal([&reloader] { reloader.request(); });
   server.announce_stop();
+  reloader.cancel();
   write_log(LogLevel::kInfo, "shutting down", {{"signal", signal}});
   std::this_thread::sleep_for(settings.drain_delay);
   server.stop();
   write_log(LogLevel::kInfo, "stopped");
+
+  // A download may block for long, and nothing needs its result.
+  if (reloader.is_busy()) {
+    log.reset();
+    std::_Exit(EXIT_SUCCESS);
+  }
 }
 
 }  // namespace
 
 int serve_command(std::span<const std::string> flags) {
-  const Settings settings = read_settings(flags);
-  if (settings.models.empty()) throw SettingsError("no model to serve; name one with --model");
+  hold_reload_signal();
+  // The resources are those of start-up, so that a reload works out the same defaults.
+  const auto read = [flags, environment = Environment::of_this_process(),
+                     resources = Resources::of_this_process()] {
+    Settings settings = read_settings(flags, environment, resources);
+    if (settings.models.empty()) throw SettingsError("no model to serve; name one with --model");
+    return settings;
+  };
+  const Settings settings = read();
 
   configure_allocator();
   std::ignore = std::signal(SIGPIPE, SIG_IGN);  // A closed log pipe must not end the server.
   hold_stop_signals();
-  const LogOutput log(settings.log_level, settings.log_format);
+  std::optional<LogOutput> log(std::in_place, settings.log_level, settings.log_format);
   try {
-    serve(settings);
+    serve(settings, read, log);
   } catch (const std::exception& error) {
     // Whoever collects a JSON log expects every line to be JSON.
     if (settings.log_format != LogFormat::kJson || settings.log_level == LogLevel::kOff) throw;

@@ -25,19 +25,29 @@ void handle(int signal, void (*handler)(int)) {
 
 }  // namespace
 
+void hold_reload_signal() {
+  const sigset_t set = set_of({SIGHUP});
+  pthread_sigmask(SIG_BLOCK, &set, nullptr);
+}
+
 void hold_stop_signals() {
   const sigset_t set = set_of({SIGTERM, SIGINT});
   pthread_sigmask(SIG_BLOCK, &set, nullptr);
+  // A thread that began during loading does not block them, and may still be there to get one.
+  static const pthread_t kMainThread = pthread_self();
+  for (const int signal : {SIGTERM, SIGINT}) {
+    std::ignore = std::signal(signal, [](int received) { pthread_kill(kMainThread, received); });
+  }
 }
 
 void exit_on_stop_signal() {
   for (const int signal : {SIGTERM, SIGINT}) handle(signal, [](int) { std::_Exit(EXIT_SUCCESS); });
 }
 
-std::string_view wait_for_stop_signal() {
-  const sigset_t set = set_of({SIGTERM, SIGINT});
+std::string_view wait_for_stop_signal(const std::function<void()>& on_reload) {
+  const sigset_t set = set_of({SIGTERM, SIGINT, SIGHUP});
   int received = 0;
-  sigwait(&set, &received);
+  while (sigwait(&set, &received) == 0 && received == SIGHUP) on_reload();
   handle(SIGINT, [](int signal) { std::_Exit(128 + signal); });
   return received == SIGTERM ? "SIGTERM" : "SIGINT";
 }

@@ -63,6 +63,13 @@ void Scheduler::resume(Job& job) {
   has_work_.notify_one();
 }
 
+void Scheduler::retire_caches(std::uint64_t load_number) noexcept {
+  // Under the lock, so that no worker is between its look at the caches and its sleep.
+  const std::lock_guard lock(mutex_);
+  for (ThreadCaches& caches : caches_) caches.retire(load_number);
+  has_work_.notify_all();
+}
+
 void Scheduler::on_lease(Job& job) noexcept {
   // Notifying under the lock keeps the scheduler alive until this call is done with it.
   const std::lock_guard lock(mutex_);
@@ -146,6 +153,11 @@ Scheduler::Turn Scheduler::wait_for_turn(ThreadCaches& caches) {
   std::unique_lock lock(mutex_);
   Turn turn;
   const auto has_news = [&] {
+    while (caches.has_retired()) {
+      lock.unlock();
+      caches.drop_retired();
+      lock.lock();
+    }
     turn = pop_turn();
     return turn.job != nullptr || (is_stopping_ && waiting() == 0);
   };
@@ -222,7 +234,7 @@ bool Scheduler::run_slice(Job& job, ThreadCaches& caches) {
 }
 
 void Scheduler::wait_for_instance(Job& job, InstancePool& pool) {
-  if (!job.has_started_ && pool.usage().waiters >= options_.max_pool_waiters) {
+  if (!job.has_started_ && pool.usage().waiters >= max_pool_waiters_) {
     throw Overloaded(Overloaded::Reason::kQueueFull);
   }
   std::unique_lock lock(mutex_);

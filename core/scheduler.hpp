@@ -3,6 +3,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <exception>
 #include <functional>
@@ -46,6 +47,10 @@ class Scheduler {
   // Takes a job that has returned and has more to do. It is never refused and never times out.
   void resume(Job& job);
 
+  // Has each worker drop its cache for this model: at once if it is idle, else after its slice.
+  void retire_caches(std::uint64_t load_number) noexcept;
+  void set_max_pool_waiters(std::size_t count) noexcept { max_pool_waiters_ = count; }
+
   [[nodiscard]] std::size_t waiting() const noexcept {
     return waiting_.load(std::memory_order_relaxed);
   }
@@ -74,6 +79,7 @@ class Scheduler {
   void return_job(Job& job, std::exception_ptr error) noexcept;
 
   const Options options_;
+  std::atomic<std::size_t> max_pool_waiters_ = options_.max_pool_waiters;
   std::deque<ThreadCaches> caches_;
   Histogram queue_wait_;
 

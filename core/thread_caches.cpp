@@ -1,5 +1,8 @@
 #include "core/thread_caches.hpp"
 
+#include <new>
+#include <utility>
+
 namespace tokserve {
 
 CacheStats& CacheStats::operator+=(const CacheStats& other) noexcept {
@@ -21,6 +24,33 @@ void ThreadCaches::release() noexcept {
   released_ = measure();
   released_.bytes = 0;
   caches_.clear();
+  publish_stats();
+}
+
+void ThreadCaches::retire(std::uint64_t load_number) noexcept {
+  const std::lock_guard lock(retired_mutex_);
+  try {
+    retired_.push_back(load_number);
+    has_retired_ = true;
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it stays until release().
+  }
+}
+
+void ThreadCaches::drop_retired() noexcept {
+  if (!has_retired()) return;
+  std::unique_lock lock(retired_mutex_);
+  const std::vector<std::uint64_t> retired = std::exchange(retired_, {});
+  has_retired_ = false;
+  lock.unlock();
+
+  for (const std::uint64_t load_number : retired) {
+    const auto found = caches_.find(load_number);
+    if (found == caches_.end()) continue;
+    const WordCache::Counts counts = found->second.counts();
+    released_ += {counts.lookups - counts.misses, counts.misses, 0};
+    caches_.erase(found);
+  }
+  for (auto& [_, cache] : caches_) cache.set_max_bytes(max_bytes_ / caches_.size());
   publish_stats();
 }
 

@@ -24,7 +24,9 @@ add_library(tokserve_server
   load_models.cpp
   log.cpp
   prometheus_text.cpp
+  reloader.cpp
   request_ids.cpp
+  restart_settings.cpp
   server.cpp
   service.cpp
   version.cpp)

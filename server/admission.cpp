@@ -67,7 +67,7 @@ std::optional<Failure> refusal_for(const Service& service, std::size_t route,
   if (auto failure = check_method(found, request.method)) return failure;
   if (found.kind == Route::Kind::kProbe) return std::nullopt;
 
-  const std::string& key = service.settings.api_key;
+  const std::string_view key = service.api_key.get();
   if (!key.empty() && !has_key(request, key)) {
     return Failure{.status = Status::kUnauthorized,
                    .message = "the API key is missing or wrong; send Authorization: Bearer KEY",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <new>
+#include <utility>
 
 #include "server/routes/router.hpp"
 
@@ -9,7 +10,8 @@ namespace tokserve {
 
 static_assert(http::Request::kBodyPadding >= JsonParser::kPadding);
 
-Call::Call(Service& service) : service_(service), handlers_(all_routes().size()) {}
+Call::Call(Service& service, std::shared_ptr<const ModelSet> models)
+    : service_(service), models_(std::move(models)), handlers_(all_routes().size()) {}
 
 void Call::begin(std::size_t route, const http::Request& request, Reservation& reservation,
                  Owner& owner) noexcept {

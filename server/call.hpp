@@ -19,6 +19,8 @@ namespace tokserve {
 
 // One request on its way through its route's handler, on the I/O thread or on the workers. It is
 // reused for later requests, with its buffers. One thread may use it at a time.
+//
+// It serves one set of models for its whole life, so its handlers may keep pointers into them.
 class Call final : public Job {
  public:
   // A longer answer is sent in parts of about this size, so that it is never in memory whole.
@@ -31,7 +33,7 @@ class Call final : public Job {
     virtual void on_call_returned() noexcept = 0;
   };
 
-  explicit Call(Service& service);
+  Call(Service& service, std::shared_ptr<const ModelSet> models);
 
   // What it is given must last until the response has been sent.
   void begin(std::size_t route, const http::Request& request, Reservation& reservation,
@@ -52,8 +54,8 @@ class Call final : public Job {
 
   // The rest is for handlers.
   [[nodiscard]] const Service& service() const noexcept { return service_; }
-  // The same set throughout the request, which keeps its models alive.
-  [[nodiscard]] const ModelSet& models() const noexcept { return service_.models.current(); }
+  // The same set throughout the request, whatever is reloaded meanwhile.
+  [[nodiscard]] const ModelSet& models() const noexcept { return *models_; }
   [[nodiscard]] const http::Request& request() const noexcept { return *request_; }
   [[nodiscard]] http::Response& response() noexcept { return response_; }
 
@@ -85,6 +87,7 @@ class Call final : public Job {
   [[nodiscard]] std::size_t held_bytes() const noexcept;
 
   Service& service_;
+  std::shared_ptr<const ModelSet> models_;  // Before the handlers, so that it outlives them.
   JsonParser json_;
   std::vector<std::unique_ptr<Handler>> handlers_;  // By route, each made on first use.
   http::Response response_;

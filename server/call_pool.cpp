@@ -14,12 +14,14 @@ constexpr std::size_t kMostBytesOfOneCall = 4 * kMiB;
 
 CallPool::CallPool(Service& service)
     : service_(service),
+      models_(service.models.current()),
       max_bytes_(std::min(kMostBytes, service.budget.limit() / 8 / service.settings.io_threads)) {
   spare_.reserve(kMostCalls);
 }
 
 std::unique_ptr<Call> CallPool::take() {
-  if (spare_.empty()) return std::make_unique<Call>(service_);
+  follow_reload();
+  if (spare_.empty()) return std::make_unique<Call>(service_, models_);
   std::unique_ptr<Call> call = std::move(spare_.back());
   spare_.pop_back();
   return call;
@@ -27,7 +29,7 @@ std::unique_ptr<Call> CallPool::take() {
 
 void CallPool::put_back(std::unique_ptr<Call> call) noexcept {
   bytes_ -= call->inherited_bytes();
-  if (call->is_cancelled()) return;
+  if (call->is_cancelled() || &call->models() != models_.get()) return;
   const std::size_t bytes = call->allocated_bytes();
   if (spare_.size() == kMostCalls || bytes > kMostBytesOfOneCall || bytes_ + bytes > max_bytes_) {
     return;
@@ -39,6 +41,14 @@ void CallPool::put_back(std::unique_ptr<Call> call) noexcept {
 void CallPool::release_memory() noexcept {
   for (const auto& call : spare_) bytes_ -= call->allocated_bytes();
   spare_.clear();
+}
+
+void CallPool::follow_reload() {
+  const std::uint64_t version = service_.models.version();
+  if (version == models_version_) return;
+  release_memory();
+  models_version_ = version;
+  models_ = service_.models.current();
 }
 
 }  // namespace tokserve

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -14,6 +15,9 @@ namespace tokserve {
 //
 // The memory that a call brings along is not charged to its next request. It counts against this
 // pool's limit instead, until the call is back.
+//
+// Each call holds the models that were current when it was made, and a reload discards the calls.
+// So a request pays for its snapshot with one read of a number, and no count of references.
 class CallPool {
  public:
   explicit CallPool(Service& service);
@@ -23,9 +27,13 @@ class CallPool {
   void put_back(std::unique_ptr<Call> call) noexcept;
 
   void release_memory() noexcept;
+  // Lets go of the models if they have been reloaded. Taking a call does so too.
+  void follow_reload();
 
  private:
   Service& service_;
+  std::uint64_t models_version_ = 0;
+  std::shared_ptr<const ModelSet> models_;
   std::size_t max_bytes_;
   std::size_t bytes_ = 0;
   std::vector<std::unique_ptr<Call>> spare_;

@@ -14,6 +14,7 @@ Dispatcher::Dispatcher(Service& service, std::size_t io_thread)
     : service_(service), state_(service.io_threads[io_thread]), calls_(service) {}
 
 bool Dispatcher::start(Call& call) {
+  state_.caches.drop_retired();
   const bool runs_here = call.route().kind != Route::Kind::kWork ||
                          is_inline_size(service_.settings, call.request().body.size());
   if (runs_here && call.run_inline(state_.caches)) return true;
@@ -43,7 +44,7 @@ void Dispatcher::record(const http::Request& request, std::size_t route, http::S
   if (all_routes()[route].kind == Route::Kind::kWork) quiet_since_ = now;
   has_served_ = true;
 
-  if (!service_.settings.access_log) return;
+  if (!service_.has_access_log.load(std::memory_order_relaxed)) return;
   const auto micros = std::chrono::ceil<std::chrono::microseconds>(duration).count();
   // The route and not the path, which is the client's text.
   write_log(LogLevel::kInfo, "request",
@@ -57,6 +58,9 @@ void Dispatcher::record(const http::Request& request, std::size_t route, http::S
 }
 
 void Dispatcher::tick(Clock::time_point now) {
+  calls_.follow_reload();
+  state_.caches.drop_retired();
+
   const Clock::duration spell = service_.settings.idle_release;
   if (!has_served_ || spell == Clock::duration::zero() || now - quiet_since_ < spell) return;
   has_served_ = false;

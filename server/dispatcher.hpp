@@ -28,7 +28,7 @@ class Dispatcher {
   void record(const http::Request& request, std::size_t route, http::Status status,
               std::size_t response_bytes) noexcept;
 
-  // Call it now and then. It gives memory back after a quiet spell.
+  // Call it now and then. It gives memory back after a reload or a quiet spell.
   void tick(Clock::time_point now);
 
  private:

@@ -1,13 +1,21 @@
 #include "server/load_models.hpp"
 
+#include <algorithm>
+#include <atomic>
 #include <chrono>
+#include <condition_variable>
 #include <cstdint>
-#include <string>
+#include <filesystem>
+#include <future>
+#include <mutex>
+#include <system_error>
 #include <tuple>
+#include <utility>
 
+#include "config/resources.hpp"
+#include "config/values.hpp"
 #include "core/clock.hpp"
 #include "core/encode_plan.hpp"
-#include "core/process.hpp"
 #include "core/sources/model_source.hpp"
 #include "server/json/reader.hpp"
 #include "server/log.hpp"
@@ -32,39 +40,179 @@ void check_defaults(const Model& model, const Limits& limits, bool names_pad_tok
   std::ignore = plan_encoding(options, model, limits);
 }
 
-std::unique_ptr<Model> load_model(const ModelSettings& wanted, const Settings& settings) {
-  try {
-    const RequestOptions defaults = read_defaults(wanted.request_defaults);
-    const FetchedModel fetched = fetch_model(wanted.source, {.cache_dir = settings.cache_dir});
-    auto model = std::make_unique<Model>(
-        wanted, fetched, build_tokenizer(fetched.files, wanted, settings), defaults);
-    check_defaults(*model, settings.limits, defaults.pad_token.has_value());
-    return model;
-  } catch (const InputError& error) {
-    throw SettingsError("the request defaults of model " + wanted.name + ": " + error.what());
+// All but the hash, which takes time.
+ModelOrigin origin_of(const ModelSettings& wanted, const FetchedModel& fetched) {
+  ModelOrigin origin;
+  origin.settings = wanted;
+  origin.revision = fetched.revision;
+  std::error_code not_a_path;
+  if (std::filesystem::is_regular_file(wanted.chat_template, not_a_path)) {
+    try {
+      origin.template_file = read_text_file(wanted.chat_template);
+    } catch (const BadValue& error) {
+      throw LoadError("the chat_template of model " + wanted.name + " " + error.what());
+    }
   }
+  for (const std::string_view file : fetched.files.contents()) {
+    origin.file_sizes.push_back(file.size());
+  }
+  return origin;
 }
+
+// A turn at one of the cores that builds may use. Waits for it if none is free.
+class BuildTurn {
+ public:
+  struct Cores {
+    std::size_t free;
+    std::mutex mutex = {};
+    std::condition_variable has_free = {};
+  };
+
+  explicit BuildTurn(Cores& cores) : cores_(cores) {
+    std::unique_lock lock(cores_.mutex);
+    cores_.has_free.wait(lock, [this] { return cores_.free > 0; });
+    --cores_.free;
+  }
+  BuildTurn(const BuildTurn&) = delete;
+  BuildTurn& operator=(const BuildTurn&) = delete;
+  ~BuildTurn() {
+    const std::lock_guard lock(cores_.mutex);
+    ++cores_.free;
+    cores_.has_free.notify_one();
+  }
+
+ private:
+  Cores& cores_;
+};
+
+// One round of loading: the first, or with models being served, a reload.
+class LoadRound {
+ public:
+  LoadRound(const Settings& settings, std::span<const ModelOrigin> served)
+      : settings_(settings),
+        served_(served),
+        fetcher_({.cache_dir = settings.cache_dir}),
+        cores_{most_builds()} {}
+
+  std::vector<LoadedModel> run() {
+    // A fetch mostly waits, so each has a thread. The first has this one.
+    std::vector<std::future<Attempt>> attempts;
+    attempts.reserve(settings_.models.size());
+    for (const ModelSettings& wanted : settings_.models) {
+      attempts.push_back(std::async(attempts.empty() ? std::launch::deferred : std::launch::async,
+                                    [this, &wanted] { return attempt_to_load(wanted); }));
+    }
+    std::vector<LoadedModel> models;
+    for (std::future<Attempt>& future : attempts) {
+      Attempt attempt = future.get();
+      if (attempt.loaded.error && !is_reload()) {
+        is_given_up_ = true;
+        std::rethrow_exception(attempt.loaded.error);
+      }
+      log_attempt(attempt);
+      models.push_back(std::move(attempt.loaded));
+    }
+    return models;
+  }
+
+ private:
+  struct Attempt {
+    LoadedModel loaded;
+    std::vector<std::string> warnings;
+    bool is_from_cache = false;
+    Clock::duration took{};
+  };
+
+  [[nodiscard]] bool is_reload() const noexcept { return !served_.empty(); }
+
+  [[nodiscard]] std::size_t most_builds() const {
+    if (settings_.models.size() < 2) return 1;
+    const std::size_t cpus = Resources::of_this_process().cpus;
+    return is_reload() ? (cpus + 1) / 2 : cpus;
+  }
+
+  Attempt attempt_to_load(const ModelSettings& wanted) noexcept {
+    const Clock::time_point start = Clock::now();
+    Attempt attempt;
+    try {
+      try {
+        load(wanted, attempt);
+      } catch (const InputError& error) {
+        throw SettingsError("the request defaults of model " + wanted.name + ": " + error.what());
+      }
+    } catch (...) {
+      attempt.loaded.error = std::current_exception();
+    }
+    attempt.took = Clock::now() - start;
+    return attempt;
+  }
+
+  void load(const ModelSettings& wanted, Attempt& attempt) {
+    const RequestOptions defaults = read_defaults(wanted.request_defaults);
+    const FetchedModel fetched = fetcher_.fetch(wanted.source);
+    ModelOrigin& origin = attempt.loaded.origin = origin_of(wanted, fetched);
+
+    const BuildTurn turn(cores_);
+    if (is_given_up_) return;
+    if (is_served(origin, fetched.files)) {
+      attempt.warnings = fetched.warnings;
+      return;
+    }
+    BuiltTokenizer built = build_tokenizer(fetched.files, wanted, settings_);
+    attempt.is_from_cache = built.is_from_cache;
+    auto model = std::make_unique<Model>(wanted, fetched, std::move(built), defaults);
+    check_defaults(*model, settings_.limits, defaults.pad_token.has_value());
+    origin.hash = model->hash();
+    attempt.warnings = model->warnings();
+    attempt.loaded.model = std::move(model);
+  }
+
+  [[nodiscard]] bool is_served(ModelOrigin origin, const ModelFiles& files) const {
+    return std::ranges::any_of(served_, [&](const ModelOrigin& served) {
+      origin.hash = served.hash;
+      return origin == served && hash_of_files(files) == served.hash;
+    });
+  }
+
+  static void log_attempt(const Attempt& attempt) {
+    const ModelSettings& wanted = attempt.loaded.origin.settings;
+    if (const auto& model = attempt.loaded.model) {
+      const auto took = std::chrono::ceil<std::chrono::milliseconds>(attempt.took);
+      write_log(LogLevel::kInfo, "loaded",
+                {{"model", wanted.name},
+                 {"family", model->tokenizer().family()},
+                 {"vocabulary_size", model->tokenizer().vocabulary_size()},
+                 {"pool_size", wanted.pool_size},
+                 {"from", attempt.is_from_cache ? "compiled_cache" : "files"},
+                 {"duration_ms", static_cast<std::uint64_t>(took.count())}});
+    }
+    for (const std::string& warning : attempt.warnings) {
+      write_log(LogLevel::kWarning, warning, {{"model", wanted.name}});
+    }
+  }
+
+  const Settings& settings_;
+  std::span<const ModelOrigin> served_;
+  ModelFetcher fetcher_;
+  BuildTurn::Cores cores_;
+  std::atomic<bool> is_given_up_ = false;  // Start-up has failed, so no more need be built.
+};
 
 }  // namespace
 
 std::vector<std::unique_ptr<Model>> load_models(const Settings& settings) {
   std::vector<std::unique_ptr<Model>> models;
-  for (const ModelSettings& wanted : settings.models) {
-    const Clock::time_point start = Clock::now();
-    const Model& model = *models.emplace_back(load_model(wanted, settings));
-    const auto took = std::chrono::ceil<std::chrono::milliseconds>(Clock::now() - start);
-    write_log(LogLevel::kInfo, "loaded",
-              {{"model", model.name()},
-               {"family", model.tokenizer().family()},
-               {"vocabulary_size", model.tokenizer().vocabulary_size()},
-               {"pool_size", wanted.pool_size},
-               {"duration_ms", static_cast<std::uint64_t>(took.count())}});
-    for (const std::string& warning : model.warnings()) {
-      write_log(LogLevel::kWarning, warning, {{"model", model.name()}});
-    }
-  }
-  return_free_memory();  // Loading takes several times what a model keeps.
+  for (LoadedModel& loaded : load_first_models(settings)) models.push_back(std::move(loaded.model));
   return models;
+}
+
+std::vector<LoadedModel> load_first_models(const Settings& settings) {
+  return LoadRound(settings, {}).run();
+}
+
+std::vector<LoadedModel> load_changed_models(const Settings& settings,
+                                             std::span<const ModelOrigin> served) {
+  return LoadRound(settings, served).run();
 }
 
 }  // namespace tokserve

@@ -1,15 +1,45 @@
 #pragma once
 
+#include <cstddef>
+#include <exception>
 #include <memory>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "config/settings.hpp"
 #include "core/model.hpp"
 
+// Fetches and builds the models of the settings side by side. The results, and the log lines for
+// each model and its warnings, come in the order of the settings.
 namespace tokserve {
 
-// Fetches and loads every model of the settings, and logs each with its warnings.
-// Throws LoadError, or SettingsError for a model's request defaults.
+// All that a model was made of. Equal origins give equal models.
+struct ModelOrigin {
+  ModelSettings settings;
+  std::string revision;
+  std::string template_file;  // The text of the file that settings.chat_template names, if any.
+  std::vector<std::size_t> file_sizes;
+  std::string hash;
+
+  bool operator==(const ModelOrigin&) const = default;
+};
+
+// With neither a model nor an error, the one being served is up to date.
+struct LoadedModel {
+  std::unique_ptr<Model> model;
+  ModelOrigin origin;
+  std::exception_ptr error;
+};
+
+// These two throw the error of the first model that fails: LoadError, or SettingsError for its
+// request defaults.
 [[nodiscard]] std::vector<std::unique_ptr<Model>> load_models(const Settings& settings);
+[[nodiscard]] std::vector<LoadedModel> load_first_models(const Settings& settings);
+
+// Builds only the models that differ from those being served, and leaves cores for requests.
+// One that fails does not stop the others.
+[[nodiscard]] std::vector<LoadedModel> load_changed_models(const Settings& settings,
+                                                           std::span<const ModelOrigin> served);
 
 }  // namespace tokserve

@@ -4,8 +4,11 @@
 #include <spdlog/sinks/stdout_sinks.h>
 
 #include <algorithm>
+#include <atomic>
 #include <exception>
 #include <memory>
+#include <mutex>
+#include <shared_mutex>
 
 #include "server/json/writer.hpp"
 #include "server/output.hpp"
@@ -16,6 +19,8 @@ namespace {
 constexpr std::size_t kQueuedLines = 4096;
 
 struct Destination {
+  std::atomic<LogLevel> level = LogLevel::kOff;
+  std::shared_mutex mutex;  // For the rest, since an abandoned reload may log during shutdown.
   LogFormat format = LogFormat::kText;
   std::shared_ptr<spdlog::details::thread_pool> writer;
   std::shared_ptr<spdlog::logger> logger;
@@ -74,25 +79,37 @@ void append_json(Output& line, std::string_view message, std::initializer_list<L
 
 LogOutput::LogOutput(LogLevel level, LogFormat format) {
   Destination& to = destination();
+  const std::lock_guard lock(to.mutex);
+  to.level = level;
   to.format = format;
   to.writer = std::make_shared<spdlog::details::thread_pool>(kQueuedLines, 1);
   to.logger = std::make_shared<spdlog::async_logger>(
       "tokserve", std::make_shared<spdlog::sinks::stderr_sink_mt>(), to.writer,
       spdlog::async_overflow_policy::overrun_oldest);
-  to.logger->set_level(to_spdlog(level));
+  to.logger->set_level(spdlog::level::debug);
   to.logger->set_pattern(format == LogFormat::kJson
                              ? R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l",%v})"
                              : "%Y-%m-%dT%H:%M:%S.%eZ %l %v",
                          spdlog::pattern_time_type::utc);
 }
 
-LogOutput::~LogOutput() { destination() = {}; }
+LogOutput::~LogOutput() {
+  Destination& to = destination();
+  to.level = LogLevel::kOff;
+  const std::lock_guard lock(to.mutex);
+  to.logger.reset();
+  to.writer.reset();
+}
+
+void set_log_level(LogLevel level) noexcept { destination().level = level; }
 
 void write_log(LogLevel level, std::string_view message,
                std::initializer_list<LogField> fields) noexcept {
-  const Destination& to = destination();
-  if (!to.logger || !to.logger->should_log(to_spdlog(level))) return;
+  Destination& to = destination();
+  if (level < to.level) return;
   try {
+    const std::shared_lock lock(to.mutex);
+    if (!to.logger) return;
     Output line;
     (to.format == LogFormat::kJson ? append_json : append_text)(line, message, fields);
     to.logger->log(to_spdlog(level), spdlog::string_view_t(line.data(), line.size()));

@@ -17,7 +17,7 @@ struct LogField {
 
 // Sends the log to standard error for as long as it lives; without one, nothing is logged.
 // A thread of its own does the writing, so a stalled reader costs lines and never requests.
-// Make it before the threads that log, and destroy it after them.
+// There may be one at a time.
 class LogOutput {
  public:
   LogOutput(LogLevel level, LogFormat format);
@@ -25,6 +25,9 @@ class LogOutput {
   LogOutput& operator=(const LogOutput&) = delete;
   ~LogOutput();  // Writes what is still queued.
 };
+
+// Changes the level of the LogOutput, if there is one.
+void set_log_level(LogLevel level) noexcept;
 
 // Whatever they hold, the message and the fields take one line.
 void write_log(LogLevel level, std::string_view message,

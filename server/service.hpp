@@ -12,6 +12,8 @@
 #include "core/model_registry.hpp"
 #include "core/scheduler.hpp"
 #include "core/thread_caches.hpp"
+#include "server/api_key.hpp"
+#include "server/reload_metrics.hpp"
 #include "server/request_metrics.hpp"
 
 namespace tokserve {
@@ -27,12 +29,20 @@ struct Service {
   };
 
   explicit Service(Settings given);
+  ~Service();
+
+  // With several models, no one of them may fill the queue.
+  void share_queue_between(std::size_t model_count) noexcept;
 
   // A thread calls this after a quiet spell, when it has freed what is its own.
   void release_idle_memory() const;
 
-  const Settings settings;
   ModelRegistry models;
+  // As at start-up. A reload changes the models and the next two members instead.
+  const Settings settings;
+  ApiKey api_key;
+  std::atomic<bool> has_access_log;
+  ReloadMetrics reloads;
   MemoryBudget budget;
   std::deque<IoThreadState> io_threads;
   std::array<std::atomic<std::uint64_t>, Overloaded::kReasonNames.size()> shed{};  // By reason.

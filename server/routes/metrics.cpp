@@ -56,26 +56,52 @@ void write_load(PrometheusText& text, const Service& service) {
   text.begin("tokserve_connections", "gauge", "Open connections.").sample(service.connections);
 }
 
-void write_models(PrometheusText& text, const Service& service) {
-  const auto by_model = [&](std::string_view name, std::string_view type, std::string_view help,
-                            std::uint64_t (*value)(Model&)) {
-    text.begin(name, type, help);
-    for (const auto& model : service.models.current().all()) {
-      text.sample(value(*model), {{"model", model->name()}});
+void write_counters(PrometheusText& text, const Service& service, const ModelSet& models) {
+  using Totals = ModelRegistry::Totals;
+  const auto by_model = [&](std::string_view name, std::string_view help,
+                            std::uint64_t Totals::* value) {
+    text.begin(name, "counter", help);
+    for (const auto& model : models.all()) {
+      text.sample(service.models.totals(model->name()).*value, {{"model", model->name()}});
     }
   };
-  by_model("tokserve_tokens_total", "counter", "Tokens given, with special tokens and padding.",
-           [](Model& model) { return model.counters().tokens.load(); });
-  by_model("tokserve_text_bytes_total", "counter", "Bytes of the texts that were encoded.",
-           [](Model& model) { return model.counters().text_bytes.load(); });
-  by_model("tokserve_truncated_texts_total", "counter", "Texts that did not fit in max_length.",
-           [](Model& model) { return model.counters().truncated_texts.load(); });
-  by_model("tokserve_pool_size", "gauge", "Instances in the pool.",
-           [](Model& model) -> std::uint64_t { return model.pool().usage().size; });
-  by_model("tokserve_pool_in_use", "gauge", "Instances that are leased.",
-           [](Model& model) -> std::uint64_t { return model.pool().usage().leased; });
-  by_model("tokserve_pool_waiters", "gauge", "Requests that wait for an instance.",
-           [](Model& model) -> std::uint64_t { return model.pool().usage().waiters; });
+  by_model("tokserve_tokens_total", "Tokens given, with special tokens and padding.",
+           &Totals::tokens);
+  by_model("tokserve_text_bytes_total", "Bytes of the texts that were encoded.",
+           &Totals::text_bytes);
+  by_model("tokserve_truncated_texts_total", "Texts that did not fit in max_length.",
+           &Totals::truncated_texts);
+}
+
+void write_pools(PrometheusText& text, const ModelSet& models) {
+  using Usage = InstancePool::Usage;
+  const auto by_model = [&](std::string_view name, std::string_view help,
+                            std::size_t Usage::* value) {
+    text.begin(name, "gauge", help);
+    for (const auto& model : models.all()) {
+      text.sample(model->pool().usage().*value, {{"model", model->name()}});
+    }
+  };
+  by_model("tokserve_pool_size", "Instances in the pool.", &Usage::size);
+  by_model("tokserve_pool_in_use", "Instances that are leased.", &Usage::leased);
+  by_model("tokserve_pool_waiters", "Requests that wait for an instance.", &Usage::waiters);
+}
+
+void write_reloads(PrometheusText& text, const Service& service, const ModelSet& models) {
+  ReloadMetrics::Counts counts = service.reloads.counts();
+  text.begin("tokserve_reloads_total", "counter", "Reloads that have ended.");
+  text.sample(counts.succeeded, {{"result", "ok"}});
+  text.sample(counts.failed, {{"result", "failed"}});
+  text.begin("tokserve_last_reload_failed", "gauge",
+             "1 if the last reload met broken settings or a model that would not load.")
+      .sample(counts.has_last_failed ? 1 : 0);
+
+  // A series must start at 0 for its first rise to show.
+  for (const auto& model : models.all()) counts.failures_by_model.try_emplace(model->name());
+  text.begin("tokserve_model_load_failures_total", "counter", "Reloads in which a model failed.");
+  for (const auto& [name, count] : counts.failures_by_model) text.sample(count, {{"model", name}});
+  text.begin("tokserve_retired_models", "gauge", "Replaced or removed models not yet freed.")
+      .sample(service.models.retired_count());
 }
 
 void write_caches(PrometheusText& text, const Service& service) {
@@ -103,7 +129,9 @@ void answer_metrics(Call& call) {
   PrometheusText text(call.response().body);
   write_requests(text, call.service());
   write_load(text, call.service());
-  write_models(text, call.service());
+  write_counters(text, call.service(), call.models());
+  write_pools(text, call.models());
+  write_reloads(text, call.service(), call.models());
   write_caches(text, call.service());
   write_process(text);
 }

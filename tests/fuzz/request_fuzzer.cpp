@@ -113,7 +113,7 @@ class Harness final : private Call::Owner {
 
   std::unique_ptr<Service> service_ = make_service();
   ThreadCaches caches_{64 * kKiB};
-  Call call_{*service_};
+  Call call_{*service_, service_->models.current()};
   JsonParser parser_;
 };
 

@@ -29,7 +29,7 @@ class TestServer : public Server {
   [[nodiscard]] double metric(const std::string& series) const;
 
   // Holding a pool's only instance makes its requests wait for as long as a test needs.
-  [[nodiscard]] InstancePool& pool() { return service().models.current().all().front()->pool(); }
+  [[nodiscard]] InstancePool& pool() { return service().models.current()->all().front()->pool(); }
 };
 
 // Request and answer for a text of one token.
