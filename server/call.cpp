@@ -80,7 +80,7 @@ void Call::on_return(std::exception_ptr error) noexcept {
 
 void Call::fail(const Failure& failure) {
   if (failure.shed_for) ++service_.shed[static_cast<std::size_t>(*failure.shed_for)];
-  write_failure(failure, response_);
+  write_failure(failure, request_->path(), response_);
 }
 
 const Route& Call::route() const noexcept { return all_routes()[route_]; }

@@ -6,6 +6,7 @@
 #include "server/http/request_reader.hpp"
 #include "server/json/writer.hpp"
 #include "server/log.hpp"
+#include "server/routes/router.hpp"
 #include "tokenizers/errors.hpp"
 
 namespace tokserve {
@@ -60,7 +61,7 @@ Failure unavailable(std::string message) {
           .headers = "Retry-After: 1\r\n"};
 }
 
-void write_failure(const Failure& failure, http::Response& response) {
+void write_failure(const Failure& failure, std::string_view path, http::Response& response) {
   response.status = failure.status;
   response.content_type = http::Response::kJson;
   response.headers = failure.headers;
@@ -68,6 +69,11 @@ void write_failure(const Failure& failure, http::Response& response) {
 
   Output& out = response.body;
   out.clear();
+  if (has_kserve_errors(path)) {
+    append(out, R"({"error":)");
+    append_json_string(out, failure.message);
+    return out.push_back('}');
+  }
   append(out, R"({"error":{"message":)");
   append_json_string(out, failure.message);
   append(out, R"(,"type":)");

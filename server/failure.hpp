@@ -25,7 +25,7 @@ struct Failure {
 // A 503 that tells the client to try again.
 [[nodiscard]] Failure unavailable(std::string message);
 
-// Replaces whatever the response holds.
-void write_failure(const Failure& failure, http::Response& response);
+// Replaces whatever the response holds. The request's path decides the shape of the body.
+void write_failure(const Failure& failure, std::string_view path, http::Response& response);
 
 }  // namespace tokserve

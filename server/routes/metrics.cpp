@@ -33,6 +33,8 @@ void write_requests(PrometheusText& text, const Service& service) {
     for (const auto& thread : service.io_threads) {
       thread.metrics.routes[route].duration.add_to(snapshot);
     }
+    // Most deployments use a few of the routes, and each costs over twenty series.
+    if (snapshot.counts == Histogram::Snapshot().counts) continue;
     text.histogram(snapshot, {{"route", routes[route].path}});
   }
 }

@@ -5,6 +5,10 @@ target_sources(tokserve_tokenizers PRIVATE
   json_node.cpp
   load_tokenizer.cpp
   model_files.cpp
+  older_class.cpp
+  older_config.cpp
+  older_layout.cpp
+  older_vocabulary.cpp
   plan.cpp
   read_decoder.cpp
   read_model.cpp

@@ -1,41 +1,98 @@
 #include "tokenizers/formats/model_files.hpp"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
 #include <array>
 #include <cerrno>
-#include <fstream>
+#include <cstdint>
+#include <span>
 #include <system_error>
+#include <utility>
 
 #include "tokenizers/errors.hpp"
+#include "tokenizers/formats/older_layout.hpp"
+#include "tokenizers/support/pages.hpp"
 
 namespace tokserve {
 namespace {
 
 namespace fs = std::filesystem;
 
-ModelFile read_file(const fs::path& path) {
-  const auto fail = [&path] {
-    throw LoadError(path.string() +
-                    ": it cannot be read: " + std::generic_category().message(errno));
-  };
-  std::ifstream stream(path, std::ios::binary);
-  if (!stream) fail();
-  ModelFile file{path.string(), {}};
-  std::error_code unknown_size;
-  if (const auto size = fs::file_size(path, unknown_size); !unknown_size)
-    file.content.reserve(size);
-  std::array<char, 65536> chunk{};
-  while (stream.read(chunk.data(), chunk.size()) || stream.gcount() > 0) {
-    file.content.append(chunk.data(), static_cast<std::size_t>(stream.gcount()));
-  }
-  if (stream.bad()) fail();
-  return file;
+// Leaves room past the end, where a parser that works in place may read.
+void make_room(std::string& buffer, std::size_t size) {
+  constexpr std::size_t kSpareBytes = 64;
+  constexpr std::size_t kHugePageBytes = std::size_t{2} << 20U;
+  buffer.reserve(size + kSpareBytes);
+  // Faulting a big buffer in 4 KiB at a time takes longer than reading the file.
+  const std::size_t lead = (0 - reinterpret_cast<std::uintptr_t>(buffer.data())) % kHugePageBytes;
+  if (size >= lead + kHugePageBytes) ask_for_huge_pages(buffer.data() + lead, size - lead);
 }
 
-std::optional<ModelFile> read_if_present(const fs::path& path) {
+// Returns whether it reached the end; if not, errno says why.
+bool read_to_end(int descriptor, std::string& content) {
+  // A string zeroes what it grows by, which costs little if the read then finds it in the cache.
+  constexpr std::size_t kStepBytes = std::size_t{256} << 10U;
+  struct stat status{};
+  if (fstat(descriptor, &status) != 0) return false;
+  // One byte more, for the read that finds the end. A pipe has no size, and a file may grow.
+  std::size_t room = static_cast<std::size_t>(status.st_size) + 1;
+  make_room(content, room);
+  for (std::size_t filled = 0;;) {
+    if (filled == room) make_room(content, room = 2 * room + kStepBytes);
+    content.resize(std::min(room, filled + kStepBytes));
+    const ssize_t count = read(descriptor, content.data() + filled, content.size() - filled);
+    if (count < 0 && errno != EINTR) return false;
+    if (count > 0) filled += static_cast<std::size_t>(count);
+    if (count == 0) {
+      content.resize(filled);
+      return true;
+    }
+  }
+}
+
+ModelFile read_file(const fs::path& path) {
+  struct OpenFile {
+    int descriptor;
+    ~OpenFile() {
+      if (descriptor >= 0) close(descriptor);
+    }
+  };
+  ModelFile file{path.string(), {}};
+  const OpenFile opened{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+  if (opened.descriptor >= 0 && read_to_end(opened.descriptor, file.content)) return file;
+  const std::string reason = std::generic_category().message(errno);
+  throw LoadError(file.name + ": it cannot be read: " + reason);
+}
+
+bool is_present(const fs::path& path) {
   // A link that leads nowhere is a file that should be there.
   std::error_code ignored;
-  if (fs::symlink_status(path, ignored).type() == fs::file_type::not_found) return std::nullopt;
-  return read_file(path);
+  return fs::symlink_status(path, ignored).type() != fs::file_type::not_found;
+}
+
+void read_those_present(const fs::path& folder, std::span<const std::string_view> names,
+                        FoundFiles& found) {
+  for (const std::string_view name : names) {
+    if (is_present(folder / name)) found.emplace(name, read_file(folder / name));
+  }
+}
+
+bool is_sentencepiece(const fs::path& path) {
+  return path.extension() == ".model" || path.extension() == ".spm";
+}
+
+bool is_of_older_layout(const fs::path& path) {
+  return is_sentencepiece(path) ||
+         std::ranges::count(ModelFiles::kOlderLayoutNames, path.filename().string()) > 0;
+}
+
+bool holds_sentencepiece(const fs::path& folder) {
+  std::error_code ignored;
+  return std::any_of(fs::directory_iterator(folder, ignored), {},
+                     [](const fs::directory_entry& entry) { return is_sentencepiece(entry); });
 }
 
 constexpr std::array kOptionalMembers = {&ModelFiles::tokenizer_config,
@@ -50,7 +107,11 @@ static_assert(kOptionalMembers.size() == ModelFiles::kOptionalNames.size());
 }  // namespace
 
 std::vector<std::string_view> ModelFiles::contents() const {
-  std::vector<std::string_view> all = {tokenizer.content};
+  std::vector<std::string_view> all;
+  all.reserve(1 + kOptionalMembers.size());
+  for (const ModelFile& file : originals) all.emplace_back(file.content);
+  if (!all.empty()) return all;
+  all.emplace_back(tokenizer.content);
   for (const auto member : kOptionalMembers) {
     if (const auto& file = this->*member) all.emplace_back(file->content);
   }
@@ -58,13 +119,23 @@ std::vector<std::string_view> ModelFiles::contents() const {
 }
 
 ModelFiles assemble_model_files(FoundFiles found, std::string_view source) {
-  const auto tokenizer = found.find(ModelFiles::kTokenizerName);
-  if (tokenizer == found.end()) throw LoadError(std::string(source) + " has no tokenizer.json");
-  ModelFiles files{std::move(tokenizer->second)};
+  ModelFiles files;
   for (std::size_t i = 0; i < kOptionalMembers.size(); ++i) {
     const auto file = found.find(ModelFiles::kOptionalNames[i]);
-    if (file != found.end()) files.*kOptionalMembers[i] = std::move(file->second);
+    if (file != found.end()) files.*kOptionalMembers[i] = file->second;
   }
+  if (const auto tokenizer = found.find(ModelFiles::kTokenizerName); tokenizer != found.end()) {
+    files.tokenizer = std::move(tokenizer->second);
+    return files;
+  }
+
+  convert_older_layout(found, source, files);
+  const auto keep = [&](std::string_view name) {
+    const auto file = found.find(name);
+    if (file != found.end()) files.originals.push_back(std::move(file->second));
+  };
+  std::ranges::for_each(ModelFiles::kOlderLayoutNames, keep);
+  std::ranges::for_each(ModelFiles::kOptionalNames, keep);
   return files;
 }
 
@@ -72,13 +143,22 @@ ModelFiles read_model_files(const fs::path& path) {
   std::error_code ignored;
   const bool is_folder = fs::is_directory(path, ignored);
   const fs::path folder = is_folder ? path : path.parent_path();
+  const std::string source = folder.empty() ? "." : folder.string();
+  const fs::path tokenizer = is_folder ? path / ModelFiles::kTokenizerName : path;
+
   FoundFiles found;
-  found.emplace(ModelFiles::kTokenizerName,
-                read_file(is_folder ? path / ModelFiles::kTokenizerName : path));
-  for (const std::string_view name : ModelFiles::kOptionalNames) {
-    if (auto file = read_if_present(folder / name)) found.emplace(name, std::move(*file));
+  if (is_folder ? !is_present(tokenizer) : is_of_older_layout(path) && is_present(path)) {
+    // As in transformers, a tokenizer.json beats the older files beside it.
+    if (is_present(folder / ModelFiles::kTokenizerName)) return read_model_files(source);
+    read_those_present(folder, ModelFiles::kOlderLayoutNames, found);
+    const bool has_tables = found.contains("vocab.txt") || found.contains("merges.txt");
+    if (!has_tables && holds_sentencepiece(source)) {
+      refuse_older_layout(source, "a SentencePiece model cannot be read");
+    }
   }
-  return assemble_model_files(std::move(found), path.string());
+  if (found.empty()) found.emplace(ModelFiles::kTokenizerName, read_file(tokenizer));
+  read_those_present(folder, ModelFiles::kOptionalNames, found);
+  return assemble_model_files(std::move(found), source);
 }
 
 }  // namespace tokserve

@@ -39,18 +39,21 @@ struct ModelFiles {
   std::optional<ModelFile> chat_template_jinja = {};
   std::optional<ModelFile> chat_template_json = {};
   std::optional<ModelFile> tool_use_template = {};
+  // If `tokenizer` and `tokenizer_config` were made from an older layout, every file as it was
+  // found: those of kOlderLayoutNames, and then of kOptionalNames.
+  std::vector<ModelFile> originals = {};
 
-  // The contents of those that are there, in the order of the members.
+  // The contents of the originals, or else of the members that are there, in their order.
   [[nodiscard]] std::vector<std::string_view> contents() const;
 };
 
 // The files that a source has, by the names above.
 using FoundFiles = std::map<std::string, ModelFile, std::less<>>;
 
-// Throws LoadError, naming `source`, if they make no tokenizer.
+// Converts an older layout. Throws LoadError, naming `source`, if they make no tokenizer.
 [[nodiscard]] ModelFiles assemble_model_files(FoundFiles found, std::string_view source);
 
-// Reads a folder, or a tokenizer file with the config files that stand beside it.
+// Reads a folder, or a tokenizer or vocabulary file with the config files that stand beside it.
 // Throws LoadError.
 [[nodiscard]] ModelFiles read_model_files(const std::filesystem::path& path);
 

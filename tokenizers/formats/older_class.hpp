@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tokenizers/errors.hpp"
+#include "tokenizers/formats/model_files.hpp"
+
+namespace tokserve {
+
+// Without a tokenizer.json, the pipeline is written in the code of a class of transformers. These
+// are the classes whose result scripts/make_older_layouts.py records for the tests.
+enum class OlderClass : std::uint8_t { kBert, kDistilBert, kMpNet, kGpt2, kRoberta };
+
+[[nodiscard]] inline bool is_word_piece(OlderClass kind) noexcept {
+  return kind != OlderClass::kGpt2 && kind != OlderClass::kRoberta;
+}
+
+// The files may be sound, but only transformers knows what to make of them.
+class NeedsConversion : public LoadError {
+ public:
+  using LoadError::LoadError;
+};
+
+// The class that AutoTokenizer picks, from tokenizer_config.json and config.json.
+// Throws NeedsConversion, or LoadError for a broken file.
+[[nodiscard]] OlderClass choose_older_class(const ModelFiles& files);
+
+}  // namespace tokserve

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tokenizers/added_tokens/added_token.hpp"
+#include "tokenizers/formats/model_files.hpp"
+#include "tokenizers/formats/older_class.hpp"
+
+namespace tokserve {
+
+// What transformers 5 takes from the config files of a model that has no tokenizer.json, over the
+// defaults of its class.
+struct OlderConfig {
+  bool lowercase = true;
+  bool handle_chinese_chars = true;
+  std::optional<bool> strip_accents;
+  bool add_prefix_space = false;
+  bool trim_offsets = true;
+  bool add_bos_token = false;
+  bool add_eos_token = false;
+
+  std::map<std::string, std::string, std::less<>> named_tokens;  // By role, such as "cls_token".
+  std::vector<AddedToken> added_tokens;  // In the order that they are added.
+  // A tokenizer_config.json that spells out the special tokens and the defaults of the class.
+  std::string tokenizer_config;
+};
+
+// `added_tokens` is added_tokens.json, or null. Throws NeedsConversion, or LoadError.
+[[nodiscard]] OlderConfig read_older_config(OlderClass kind, const ModelFiles& files,
+                                            const ModelFile* added_tokens, std::string_view source);
+
+}  // namespace tokserve
