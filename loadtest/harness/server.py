@@ -35,6 +35,16 @@ class Server:
             except (OSError, http.client.HTTPException):
                 return False
 
+    def metric(self, series: str) -> float:
+        """The value of a series, named without the prefix tokserve_."""
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=30)) as connection:
+            connection.request("GET", "/metrics")
+            lines = connection.getresponse().read().decode().splitlines()
+        for name, _, value in (line.rpartition(" ") for line in lines):
+            if name == f"tokserve_{series}":
+                return float(value)
+        raise Failure(f"/metrics has no {series}")
+
     def resident_bytes(self) -> int:
         return self._status_bytes("VmRSS:")
 

@@ -1,7 +1,11 @@
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <catch2/catch.hpp>
 #include <csignal>
 #include <deque>
+#include <filesystem>
+#include <fstream>
 #include <nlohmann/json.hpp>
 #include <sstream>
 #include <string>
@@ -24,13 +28,20 @@ struct ModelFolder : TempFolder {
   ModelFolder() { write("tokenizer.json", tiny_tokenizer_json()); }
 
   [[nodiscard]] Arguments serve(Arguments flags = {}) const {
-    flags.insert(flags.begin(), {"serve", "--port", "0", "--model", "tiny=" + path().string()});
+    flags.insert(flags.begin(), {"serve", "--port", "0", "--model", "tiny=" + path().string(),
+                                 "--cache-dir", path() / "cache"});
     return flags;
   }
   [[nodiscard]] Arguments serve_with_defaults(const Json& defaults) {
     const Json model = {{"name", "tiny"}, {"source", path().string()}, {"defaults", defaults}};
     write("settings.json", Json{{"port", 0}, {"models", Json::array({model})}}.dump());
-    return {"serve", "--config", path() / "settings.json"};
+    return {"serve", "--config", path() / "settings.json", "--cache-dir", path() / "cache"};
+  }
+  // A file that makes loading wait. Opening it for writing waits for the loading in turn.
+  [[nodiscard]] std::string make_pipe() const {
+    std::string pipe = path() / "config.json";
+    REQUIRE(mkfifo(pipe.c_str(), 0600) == 0);
+    return pipe;
   }
 };
 
@@ -104,6 +115,52 @@ TEST_CASE_METHOD(ModelFolder, "on a signal the server finishes its requests and 
     CHECK(client.receive().body == kSmallAnswer);
   }
   CHECK(program.wait_for_exit() == 0);
+}
+
+TEST_CASE_METHOD(ModelFolder, "SIGHUP applies the config file, unless it is broken", "[cli]") {
+  Program program(serve_with_defaults(Json::object()));
+  Client client(program.wait_until_ready());
+  write("settings.json", "{");
+  program.send_signal(SIGHUP);
+  program.wait_for_output("the reload failed");
+  CHECK(client.post("/tokenize", kSmallBody).body == kSmallAnswer);
+
+  const Json models = {{{"name", "other"}, {"source", path().string()}},
+                       {{"name", "absent"}, {"source", (path() / "absent").string()}}};
+  write("settings.json", Json{{"port", 1}, {"access_log", true}, {"models", models}}.dump());
+  program.send_signal(SIGHUP);
+  program.wait_for_output("reloaded");
+  CHECK(client.get("/models/other").status == 200);
+  program.wait_for_output("route=/models");
+  CHECK_THAT(program.output(), Contains("restart settings=port\n") &&
+                                   Contains("removed model=tiny") &&
+                                   Contains("is not served model=absent"));
+}
+
+TEST_CASE_METHOD(ModelFolder, "a SIGHUP during start-up or a reload is not lost", "[cli]") {
+  const std::string pipe = make_pipe();
+  Program program(serve());
+  for (const char* end_of_loading : {"ready", "reloaded"}) {
+    std::ofstream writer(pipe);
+    program.send_signal(SIGHUP);
+    writer << "{}";
+    writer.close();
+    program.wait_for_output(end_of_loading);
+  }
+  std::ofstream(pipe) << "broken";
+  program.wait_for_output("its old version serves on");
+  CHECK(Client(program.wait_until_ready()).post("/tokenize", kSmallBody).body == kSmallAnswer);
+}
+
+TEST_CASE_METHOD(ModelFolder, "SIGTERM does not wait for a reload", "[cli]") {
+  Program program(serve());
+  program.wait_until_ready();
+  const std::string pipe = make_pipe();
+  program.send_signal(SIGHUP);
+  const std::ofstream writer(pipe);
+  program.send_signal(SIGTERM);
+  CHECK(program.wait_for_exit() == 0);
+  CHECK_THAT(program.output(), Contains("stopped"));
 }
 
 TEST_CASE_METHOD(ModelFolder, "healthcheck follows /ready through the drain delay", "[cli]") {

@@ -5,6 +5,7 @@ tokserve_test(server_tests
     json_test.cpp
     lifecycle_test.cpp
     overload_test.cpp
+    reload_test.cpp
     routes_test.cpp
     spreading_test.cpp
     tokenize_test.cpp

@@ -14,6 +14,7 @@ Settings test_settings() {
   settings.port = 0;
   settings.workers = 2;
   settings.io_threads = 2;
+  settings.compiled_cache = false;
   return settings;
 }
 
@@ -24,8 +25,8 @@ TestServer::TestServer(const Settings& settings) : Server(settings) {
   service().models.publish(std::move(models));
 }
 
-double TestServer::metric(const std::string& series) const {
-  const std::string text = get("/metrics").body;
+double metric_of(const Server& server, const std::string& series) {
+  const std::string text = Client(server.port()).get("/metrics").body;
   const std::size_t line = text.find('\n' + series + ' ');
   return line == std::string::npos ? 0 : std::stod(text.substr(line + series.size() + 2));
 }

@@ -15,6 +15,9 @@ namespace tokserve::test {
 // A free port of loopback, two threads of each kind, and one model named "tiny".
 [[nodiscard]] Settings test_settings();
 
+// The value of a series, such as tokserve_pool_size{model="tiny"}, or 0 if there is none.
+[[nodiscard]] double metric_of(const Server& server, const std::string& series);
+
 // A real server in this process. Each model of its settings is the tiny one, whatever its source.
 class TestServer : public Server {
  public:
@@ -25,8 +28,7 @@ class TestServer : public Server {
   [[nodiscard]] Answer post(std::string_view path, std::string_view body) const {
     return Client(port()).post(path, body);
   }
-  // The value of a series, such as tokserve_pool_size{model="tiny"}, or 0 if there is none.
-  [[nodiscard]] double metric(const std::string& series) const;
+  [[nodiscard]] double metric(const std::string& series) const { return metric_of(*this, series); }
 
   // Holding a pool's only instance makes its requests wait for as long as a test needs.
   [[nodiscard]] InstancePool& pool() { return service().models.current()->all().front()->pool(); }

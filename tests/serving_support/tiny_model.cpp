@@ -31,6 +31,7 @@ std::unique_ptr<Model> make_tiny_model(const ModelSettings& settings, const std:
   fetched.files.tokenizer = {"tokenizer.json", tiny_tokenizer_json()};
   fetched.files.tokenizer_config = {"tokenizer_config.json", config};
   Settings uncached;
+  uncached.compiled_cache = false;
   uncached.kernel = best_kernel();
   return std::make_unique<Model>(
       settings, fetched, build_tokenizer(fetched.files, settings, uncached), RequestOptions());

@@ -7,41 +7,30 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cstdint>
 #include <span>
 #include <system_error>
 #include <utility>
 
 #include "tokenizers/errors.hpp"
 #include "tokenizers/formats/older_layout.hpp"
-#include "tokenizers/support/pages.hpp"
 
 namespace tokserve {
 namespace {
 
 namespace fs = std::filesystem;
 
-// Leaves room past the end, where a parser that works in place may read.
-void make_room(std::string& buffer, std::size_t size) {
-  constexpr std::size_t kSpareBytes = 64;
-  constexpr std::size_t kHugePageBytes = std::size_t{2} << 20U;
-  buffer.reserve(size + kSpareBytes);
-  // Faulting a big buffer in 4 KiB at a time takes longer than reading the file.
-  const std::size_t lead = (0 - reinterpret_cast<std::uintptr_t>(buffer.data())) % kHugePageBytes;
-  if (size >= lead + kHugePageBytes) ask_for_huge_pages(buffer.data() + lead, size - lead);
-}
-
 // Returns whether it reached the end; if not, errno says why.
 bool read_to_end(int descriptor, std::string& content) {
   // A string zeroes what it grows by, which costs little if the read then finds it in the cache.
   constexpr std::size_t kStepBytes = std::size_t{256} << 10U;
+  constexpr std::size_t kSpareBytes = 64;  // A parser that works in place reads past the end.
   struct stat status{};
   if (fstat(descriptor, &status) != 0) return false;
   // One byte more, for the read that finds the end. A pipe has no size, and a file may grow.
   std::size_t room = static_cast<std::size_t>(status.st_size) + 1;
-  make_room(content, room);
   for (std::size_t filled = 0;;) {
-    if (filled == room) make_room(content, room = 2 * room + kStepBytes);
+    if (filled == room) room = 2 * room + kStepBytes;
+    content.reserve(room + kSpareBytes);
     content.resize(std::min(room, filled + kStepBytes));
     const ssize_t count = read(descriptor, content.data() + filled, content.size() - filled);
     if (count < 0 && errno != EINTR) return false;

@@ -52,8 +52,9 @@ OlderVocabulary read_vocab_txt(const ModelFile& file) {
   vocabulary.ids.reserve(tokens.size());
   // Even a blank line takes an id, and a repeated token has the id of its last line.
   for (std::size_t id = 0; id < tokens.size(); ++id) {
-    tokens[id] = tokens[id].substr(0, skip_whitespace_back(tokens[id], tokens[id].size(), 0));
-    vocabulary.ids[std::string(tokens[id])] = id;
+    std::string_view& token = tokens[id];
+    token = token.substr(0, unicode::skip_whitespace_back(token, token.size(), 0));
+    vocabulary.ids[std::string(token)] = id;
   }
   const bool has_repeats = vocabulary.ids.size() < tokens.size();
   std::string& json = vocabulary.json = "{";

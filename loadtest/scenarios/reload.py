@@ -1,0 +1,194 @@
+"""50 reloads under load, some with a broken file: no failure, no mixed answer and no growth.
+
+Each model is served twice. One copy alternates between two versions whose ids differ, and every
+answer must be wholly that of one. The other is rebuilt from a file that means the same, which lets
+the load generator check its answers at full speed.
+"""
+
+import json
+import shutil
+import signal
+import socket
+import time
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
+from pathlib import Path
+from statistics import median
+from threading import Event
+
+from loadtest.harness import MB, Failure
+from loadtest.harness.load import Result, Workload
+from loadtest.harness.mixed_requests import WORDS, mixed_requests
+from loadtest.harness.scenario import BERT, GPT2, OPTIONAL_FILES, Model, Scenario, Table
+from loadtest.harness.server import START_SECONDS, Server, post_header, read_answer, tokserve
+
+BROKEN_EVERY = 5
+MOST_GROWTH = 5 * MB
+# Texts that run on an I/O thread, on one worker, and on several.
+REPEATS = [1, 200, 2000]
+Answer = tuple[int, bytes]
+
+
+def with_other_ids(original: bytes) -> bytes:
+    """Each ordinary token takes the id of the next."""
+    file = json.loads(original)
+    vocabulary = file["model"]["vocab"]
+    fixed = {token["content"] for token in file.get("added_tokens", [])}
+    if isinstance(vocabulary, dict):
+        keys = [token for token in vocabulary if token not in fixed]
+    else:
+        keys = [place for place, (token, _) in enumerate(vocabulary) if token not in fixed]
+    values = [vocabulary[key] for key in keys]
+    for key, value in zip(keys, values[1:] + values[:1], strict=True):
+        vocabulary[key] = value
+    return json.dumps(file).encode()
+
+
+class Copy:
+    """A model in a folder of its own, and the two versions of its tokenizer.json."""
+
+    def __init__(self, name: str, of: Model, scratch: Path, vary: Callable[[bytes], bytes]) -> None:
+        self.model = Model(name, scratch / name)
+        self.model.folder.mkdir()
+        for file in OPTIONAL_FILES:
+            if (of.folder / file).exists():
+                shutil.copyfile(of.folder / file, self.model.folder / file)
+        original = (of.folder / "tokenizer.json").read_bytes()
+        self._versions = [original, vary(original)]
+        self.write(0)
+
+    def write(self, version: int, *, is_broken: bool = False) -> None:
+        text = self._versions[version]
+        (self.model.folder / "tokenizer.json").write_bytes(text[:-100] if is_broken else text)
+
+
+def ask(connection: socket.socket, body: bytes) -> Answer:
+    connection.sendall(post_header(len(body)) + body)
+    return read_answer(connection)
+
+
+def learn_answers(copies: list[Copy], flags: list[str]) -> dict[bytes, list[Answer]]:
+    """For each body, the answers of the two versions."""
+    answers: dict[bytes, list[Answer]] = {
+        json.dumps({"model": copy.model.name, "text": " ".join(WORDS * repeats)}).encode(): []
+        for repeats in REPEATS
+        for copy in copies
+    }
+    for version in (1, 0):
+        for copy in copies:
+            copy.write(version)
+        with tokserve([copy.model for copy in copies], *flags) as server, server.connect() as link:
+            for body, known in answers.items():
+                known.insert(0, ask(link, body))
+    if any(one == other or {one[0], other[0]} != {200} for one, other in answers.values()):
+        raise Failure("the two versions cannot be told apart")
+    return answers
+
+
+def ask_until(over: Event, server: Server, answers: dict[bytes, list[Answer]]) -> Counter[str]:
+    seen: Counter[str] = Counter()
+    with server.connect() as link:
+        for body, known in cycle(answers.items()):
+            if over.is_set():
+                break
+            answer = ask(link, body)
+            kind = "mixed" if answer[0] == 200 else "failed"
+            seen[f"version {known.index(answer)}" if answer in known else kind] += 1
+    return seen
+
+
+def generate_until(over: Event, server: Server, workload: Workload) -> list[Result]:
+    results = []
+    while not over.is_set():
+        results.append(workload.run(server, connections=16, seconds=2))
+    return results
+
+
+def count_reloads(server: Server) -> tuple[float, float]:
+    series = 'reloads_total{{result="{}"}}'.format
+    return server.metric(series("ok")), server.metric(series("failed"))
+
+
+def reload(server: Server) -> None:
+    """Returns when the old models are freed."""
+    before = count_reloads(server)
+    server.process.send_signal(signal.SIGHUP)
+    deadline = time.monotonic() + START_SECONDS
+    while count_reloads(server) == before or server.metric("retired_models") > 0:
+        if time.monotonic() > deadline:
+            raise Failure("a reload did not end, or did not free the old models")
+        time.sleep(0.02)
+
+
+def measure(options: Namespace) -> Table:
+    scratch, flags = options.scratch, [f"--cache-dir={options.scratch / 'cache'}"]
+    changing = [Copy(f"{m.name}-changing", m, scratch, with_other_ids) for m in options.models]
+    steady = [
+        Copy(f"{m.name}-steady", m, scratch, lambda text: text + b"\n") for m in options.models
+    ]
+    answers = learn_answers(changing, flags)
+    steady_models = [copy.model for copy in steady]
+    requests = mixed_requests(steady_models, 2000)
+    workload = Workload(
+        requests, steady_models, scratch, answered_by=tokserve(steady_models, *flags)
+    )
+
+    over, version, stale, resident = Event(), 0, 0, []
+    models = [copy.model for copy in changing + steady]
+    with tokserve(models, *flags) as server, ThreadPoolExecutor() as threads:
+        askers = [threads.submit(ask_until, over, server, answers) for _ in range(2)]
+        generator = threads.submit(generate_until, over, server, workload)
+        try:
+            for number in range(1, options.reloads + 1):
+                is_broken = number % BROKEN_EVERY == 0
+                for copy in changing + steady:
+                    copy.write(1 - version, is_broken=is_broken)
+                version = version if is_broken else 1 - version
+                reload(server)
+                with server.connect() as link:
+                    short_ones = list(answers)[: len(changing)]
+                    stale += any(ask(link, body) != answers[body][version] for body in short_ones)
+                resident.append(server.resident_bytes())
+        finally:
+            over.set()
+        seen = sum((asker.result() for asker in askers), Counter[str]())
+        loads = generator.result()
+        counted = count_reloads(server)
+
+    table = Table("Measure", "Result", "Target")
+    broken = options.reloads // BROKEN_EVERY
+    table.row(
+        "Reloads that succeeded / failed",
+        f"{counted[0]:.0f} / {counted[1]:.0f}",
+        f"{options.reloads - broken} / {broken}",
+        met=counted == (options.reloads - broken, broken),
+    )
+    table.row("Reloads after which the wrong version answered", stale, 0, met=stale == 0)
+    right = sum(load.right for load in loads)
+    failed = seen["failed"] + sum(load.errors + load.shed for load in loads)
+    table.row(f"Failed requests, beside {right:,} right", failed, 0, met=right > 0 and failed == 0)
+    table.row(
+        "Answers of one version / the other / neither",
+        f"{seen['version 0']:,} / {seen['version 1']:,} / {seen['mixed']}",
+        "some / some / 0",
+        met=seen["version 0"] > 0 and seen["version 1"] > 0 and seen["mixed"] == 0,
+    )
+    # Buffers reach their size in the first quarter.
+    quarter = max(len(resident) // 4, 1)
+    early, late = median(resident[quarter : 2 * quarter]), median(resident[-quarter:])
+    table.row(
+        "Median memory of the second and last quarter",
+        f"{early / MB:.1f} → {late / MB:.1f} MB",
+        "within 5 MB",
+        met=late - early <= MOST_GROWTH,
+    )
+    return table
+
+
+if __name__ == "__main__":
+    scenario = Scenario(__doc__, BERT, GPT2)
+    scenario.add_argument("--reloads", type=int, default=50, help="every fifth is broken")
+    scenario.run(measure)

@@ -1,0 +1,160 @@
+#include <algorithm>
+#include <catch2/catch.hpp>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <nlohmann/json.hpp>
+#include <sstream>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "server/load_models.hpp"
+#include "tests/serving_support/test_server.hpp"
+#include "tests/serving_support/tiny_model.hpp"
+#include "tests/support/temp_folder.hpp"
+#include "tokenizers/formats/load_tokenizer.hpp"
+
+namespace tokserve::test {
+namespace {
+
+using Catch::Contains;
+using Json = nlohmann::json;
+
+// scripts/make_older_layouts.py writes these.
+std::string older_data(const std::string& name) {
+  std::ifstream file(TOKSERVE_TEST_DATA "/older_layouts/" + name, std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+struct OlderFolder : TempFolder {
+  OlderFolder() {
+    for (const char* name : {"vocab.txt", "vocab.json", "merges.txt"})
+      write(name, older_data(name));
+  }
+  void set_type(const std::string& type) {
+    write("config.json", Json{{"model_type", type}}.dump());
+  }
+  void load() const { std::ignore = load_tokenizer(read_model_files(path())); }
+};
+
+TEST_CASE("older layouts give the answers of AutoTokenizer", "[older]") {
+  std::istringstream lines(older_data("cases.jsonl"));
+  std::string line;
+  std::getline(lines, line);
+  const Json request = Json::parse(line)["request"];
+  int count = 0;
+  for (; std::getline(lines, line); ++count) {
+    const Json expected = Json::parse(line);
+    INFO(expected["name"]);
+    OlderFolder folder;
+    for (const auto& [name, text] : expected["files"].items()) {
+      folder.write(name, text.get<std::string>());
+    }
+    Settings settings = test_settings();
+    settings.models.front().source = folder.path();
+    Server server(settings);
+    server.service().models.publish(load_models(settings));
+
+    Client client(server.port());
+    CHECK(Json::parse(client.post("/tokenize", request.dump()).body) == expected["encoded"]);
+    const Json ids = {{"input_ids", expected["encoded"]["input_ids"]},
+                      {"skip_special_tokens", true}};
+    CHECK(Json::parse(client.post("/detokenize", ids.dump()).body)["text"] == expected["decoded"]);
+    Json model = Json::parse(client.get("/models/tiny").body);
+    CHECK(model["vocabulary_size"] == expected["vocabulary_size"]);
+    CHECK(model["model_max_length"] == expected["model_max_length"]);
+    CHECK(model["named_tokens"]["pad_token"]["content"] == expected["pad_token"]);
+    CHECK(model["warnings"].empty());
+  }
+  CHECK(count > 50);
+}
+
+TEST_CASE_METHOD(OlderFolder, "a BOM, CRLF or no last newline changes no table", "[older]") {
+  set_type(GENERATE("bert", "gpt2"));
+  const std::string clean = read_model_files(path()).tokenizer.content;
+  for (const char* name : {"vocab.txt", "merges.txt"}) {
+    std::string text = "\uFEFF";
+    for (const char letter : older_data(name))
+      text += letter == '\n' ? "\r\n" : std::string{letter};
+    write(name, text.substr(0, text.size() - 2));
+  }
+  write("vocab.json", "\uFEFF" + older_data("vocab.json"));
+  write("tokenizer_config.json", "\uFEFF{}\r\n");
+  CHECK(bool(read_model_files(path()).tokenizer.content == clean));
+
+  write("merges.txt", "\n" + older_data("merges.txt") + "\r\n \n");
+  CHECK(bool(read_model_files(path()).tokenizer.content == clean));
+}
+
+TEST_CASE_METHOD(OlderFolder, "the hash of an older layout is that of its own files", "[older]") {
+  set_type("bert");
+  write("added_tokens.json", "{}");
+  write("special_tokens_map.json", "{ }");
+  const ModelFiles files = read_model_files(path() / "vocab.txt");
+  const std::vector<std::string_view> contents = files.contents();
+  const std::vector<std::string> expected = {
+      older_data("vocab.txt"),   older_data("vocab.json"), older_data("merges.txt"), "{}", "{ }",
+      R"({"model_type":"bert"})"};
+  CHECK(std::ranges::equal(contents, expected));
+}
+
+TEST_CASE_METHOD(OlderFolder, "a tokenizer.json beats the older files", "[older]") {
+  write("tokenizer.json", tiny_tokenizer_json());
+  CHECK(read_model_files(path()).tokenizer.content == tiny_tokenizer_json());
+  CHECK(read_model_files(path() / "vocab.txt").tokenizer.content == tiny_tokenizer_json());
+}
+
+TEST_CASE_METHOD(OlderFolder, "what is not known to be equal is refused with a command",
+                 "[older]") {
+  const auto [file, text, words] = GENERATE(table<std::string, std::string, std::string>({
+      {"config.json", "{}", "what kind it is"},
+      {"config.json", R"({"model_type": "clip", "eps": NaN})", R"(model_type "clip")"},
+      {"config.json", R"({"model_type": "qwen2", "tokenizer_class": "GPT2Tokenizer"})", "qwen2"},
+      {"tokenizer_config.json", R"({"tokenizer_class": "BertJapaneseTokenizer"})", "Japanese"},
+      {"tokenizer_config.json", R"({"auto_map": {"AutoTokenizer": ["a.B", null]}})", "auto_map"},
+      {"tokenizer_config.json", R"({"cls_token": null})", "without a cls_token"},
+  }));
+  set_type("bert");
+  write(file, text);
+  CHECK_THROWS_WITH(load(), Contains(words) && Contains("save_pretrained") &&
+                                Contains("'" + path().string() + "' converted"));
+}
+
+TEST_CASE_METHOD(OlderFolder, "half a layout, or a SentencePiece model, is refused", "[older]") {
+  set_type("gpt2");
+  std::filesystem::remove(path() / "merges.txt");
+  CHECK_THROWS_WITH(load(), Contains("lacks the merges.txt"));
+
+  TempFolder other;
+  const std::string model = other.write("spiece.model", "\n\x0e\n\x05<unk>");
+  for (const std::string& source : {other.path().string(), model}) {
+    CHECK_THROWS_WITH(read_model_files(source),
+                      Contains("SentencePiece") && Contains("save_pretrained"));
+  }
+}
+
+TEST_CASE_METHOD(OlderFolder, "a broken file of an older layout is named", "[older]") {
+  using Text = std::string;
+  const auto [type, file, text, words] = GENERATE(table<Text, Text, Text, Text>({
+      {"bert", "vocab.txt", "", "vocab.txt: it is empty"},
+      {"bert", "vocab.txt", "<html>\n</html>\n", "vocab.txt: it lacks the unknown token"},
+      {"bert", "vocab.txt", "[UNK]\ncaf\xE9\n", "vocab.txt: line 2 is not UTF-8"},
+      {"bert", "vocab.txt", "\xFF\xFE[", "vocab.txt: it is in UTF-16"},
+      {"bert", "added_tokens.json", R"({"a": -1})", "added_tokens.json: "},
+      {"bert", "special_tokens_map.json", "[", "special_tokens_map.json: "},
+      {"bert", "special_tokens_map.json", R"({"cls_token": 7})", "a token must be a string"},
+      {"bert", "tokenizer_config.json", R"({"do_lower_case": "no"})", "do_lower_case must be"},
+      {"bert", "tokenizer_config.json", R"({"added_tokens_decoder": {"x": "a"}})", "not an id"},
+      {"gpt2", "vocab.json", R"({"a": "b"})", "vocab.json: "},
+      {"gpt2", "merges.txt", "version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"},
+      {"gpt2", "merges.txt", "#version: 0.2\na b c\n", "merges.txt: line 2"},
+      {"gpt2", "merges.txt", "absent token\n", "vocab.json with merges.txt: "},
+  }));
+  set_type(type);
+  write(file, text);
+  CHECK_THROWS_WITH(load(), Contains(words));
+}
+
+}  // namespace
+}  // namespace tokserve::test
