@@ -5,6 +5,8 @@
 #include <filesystem>
 #include <system_error>
 
+#include "config/values.hpp"
+
 namespace tokserve {
 namespace {
 
@@ -26,6 +28,18 @@ bool is_hub_name(std::string_view name) {
          (slash == std::string_view::npos || is_hub_word(name.substr(slash + 1)));
 }
 
+bool is_bucket_name(std::string_view name) {
+  return std::ranges::all_of(name, [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
+  });
+}
+
+bool has_sound_port(std::string_view host) {
+  const std::size_t colon = host.rfind(':');
+  return colon == std::string_view::npos || host.ends_with(']') ||
+         host.find_first_not_of("0123456789", colon + 1) == std::string_view::npos;
+}
+
 }  // namespace
 
 SourceAddress parse_source(std::string_view source) {
@@ -37,7 +51,7 @@ SourceAddress parse_source(std::string_view source) {
   const std::string_view revision = at == std::string_view::npos ? "main" : source.substr(at + 1);
   std::error_code ignored;
   if (!fs::exists(source, ignored) && is_hub_name(name) && !revision.empty() &&
-      revision.front() != '.') {
+      revision.front() != '.' && revision.find("..") == std::string_view::npos) {
     return {Kind::kHub, std::string(name), std::string(revision)};
   }
   return {Kind::kPath, std::string(source), {}};
@@ -47,9 +61,58 @@ std::string SourceAddress::default_name() const {
   if (kind == Kind::kHub) return location;
   // Made absolute so that "." has a name.
   fs::path path = kind == Kind::kPath ? fs::absolute(location).lexically_normal()
-                                      : fs::path(location.substr(0, location.find('?')));
+                                      : fs::path(without_secrets(location));
   if (!path.has_filename()) path = path.parent_path();
   return path.filename().string();
+}
+
+UrlParts split_url(std::string_view url) {
+  constexpr std::size_t kNone = std::string_view::npos;
+  UrlParts parts;
+  parts.scheme = lower_case(url.substr(0, url.find("://")));
+  const bool is_bucket = parts.scheme == "gs" || parts.scheme == "s3";
+  const std::string_view rest = url.substr(parts.scheme.size() + 3);
+
+  std::string_view host = rest.substr(0, rest.find_first_of("/?#"));
+  std::string_view path = rest.substr(host.size());
+  if (const std::size_t at = host.rfind('@'); at != kNone) {
+    parts.user = host.substr(0, at);
+    host.remove_prefix(at + 1);
+  }
+  parts.is_well_formed = !host.empty() && (is_bucket ? parts.user.empty() && is_bucket_name(host)
+                                                     : has_sound_port(host));
+  // What looks like a bad host may be the start of a password with a slash in it.
+  if (!parts.is_well_formed) return parts;
+  parts.host = host;
+
+  if (!is_bucket) {
+    path = path.substr(0, path.find('#'));
+    if (const std::size_t mark = path.find('?'); mark != kNone) {
+      parts.query = path.substr(mark + 1);
+      path = path.substr(0, mark);
+    }
+  }
+  if (path.starts_with('/')) path.remove_prefix(1);
+  if (path.ends_with(".json")) {
+    parts.file = path.substr(path.rfind('/') + 1);
+    path.remove_suffix(parts.file.size());
+  }
+  parts.folder = path;
+  if (!path.empty() && !path.ends_with('/')) parts.folder += '/';
+  return parts;
+}
+
+std::string UrlParts::shown() const {
+  if (!is_well_formed) return scheme + "://...";
+  std::string url = scheme + "://" + host + "/" + folder + file;
+  url.resize(std::min(url.size(), url.find('?')));
+  if (url.ends_with('/')) url.pop_back();
+  return url;
+}
+
+std::string without_secrets(std::string_view source) {
+  return source.find("://") == std::string_view::npos ? std::string(source)
+                                                      : split_url(source).shown();
 }
 
 }  // namespace tokserve

@@ -21,4 +21,23 @@ struct SourceAddress {
 // It looks at the disk, since a folder that exists beats a hub model of the same spelling.
 [[nodiscard]] SourceAddress parse_source(std::string_view source);
 
+// An address of the form SCHEME://[USER@]HOST/FOLDER/[FILE.json][?QUERY].
+struct UrlParts {
+  std::string scheme;  // In lower case.
+  std::string user;    // With its password.
+  std::string host;    // Or the bucket.
+  std::string folder;  // Empty, or with a slash at its end and none at its start.
+  std::string file;    // Empty if the address is that of a folder.
+  std::string query;   // Buckets have none: their names may hold any character.
+  bool is_well_formed = false;
+
+  // For messages and names: without the user and the query, which may be secret.
+  [[nodiscard]] std::string shown() const;
+};
+
+[[nodiscard]] UrlParts split_url(std::string_view url);  // It must hold "://".
+
+// Any SOURCE as it may be printed.
+[[nodiscard]] std::string without_secrets(std::string_view source);
+
 }  // namespace tokserve

@@ -1,12 +1,31 @@
-find_package(CURL 7.85 REQUIRED)
+find_package(CURL 7.87 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+find_package(Threads REQUIRED)
 
 add_library(tokserve_sources
+  fallback.cpp
+  file_store.cpp
+  gcs_store.cpp
+  google_credentials.cpp
   http_client.cpp
   hub.cpp
+  hub_cache.cpp
+  hub_settings.cpp
   model_source.cpp
+  progress_line.cpp
+  s3_store.cpp
   sha256.cpp
-  snapshot_cache.cpp)
+  signed_jwt.cpp
+  snapshot.cpp
+  snapshot_cache.cpp
+  stored_model.cpp
+  transfer.cpp
+  transfer_loop.cpp
+  web_store.cpp
+  web_text.cpp)
 target_link_libraries(tokserve_sources
   PUBLIC tokserve_config tokserve_tokenizers
-  PRIVATE CURL::libcurl OpenSSL::Crypto)
+  PRIVATE CURL::libcurl nlohmann_json::nlohmann_json OpenSSL::Crypto Threads::Threads)
+# This code waits for the network, so time to compile counts for more than its speed.
+target_compile_options(tokserve_sources PRIVATE -O1)

@@ -1,102 +1,102 @@
 #include "core/sources/http_client.hpp"
 
-#include <curl/curl.h>
+#include <algorithm>
+#include <numeric>
+#include <random>
+#include <thread>
+#include <utility>
 
-#include <array>
-#include <new>
-
-#include "config/settings.hpp"
-#include "config/values.hpp"
+#include "core/sources/transfer_loop.hpp"
 
 namespace tokserve {
 namespace {
 
-constexpr long kConnectSeconds = 10;
-constexpr long kStallSeconds = 60;
-constexpr long kMostRedirects = 10;
-// The largest published tokenizers are some 35 MB.
-constexpr std::size_t kMostBytes = 512 * kMiB;
+using std::chrono::milliseconds;
 
-// libcurl stops a transfer whose callback takes less than it was given.
-std::size_t on_body(char* data, std::size_t /*one*/, std::size_t size, void* context) {
-  std::string& body = static_cast<HttpClient::Answer*>(context)->body;
-  if (body.size() + size > kMostBytes) return 0;
-  body.append(data, size);
-  return size;
-}
-
-std::size_t on_header(char* data, std::size_t /*one*/, std::size_t size, void* context) {
-  const std::string_view line(data, size);
-  if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
-    static_cast<HttpClient::Answer*>(context)->headers.emplace(lower_case(line.substr(0, colon)),
-                                                               trimmed(line.substr(colon + 1)));
+std::string fault_in(const WebAnswer& answer, const WebRequest& request) {
+  if (!answer.fault.empty()) return answer.fault;
+  if (answer.status == 408 || answer.status == 429 || answer.status >= 500) {
+    return "HTTP " + std::to_string(answer.status);
   }
-  return size;
+  return request.find_fault ? request.find_fault(answer) : std::string();
 }
+
+// The pauses between the attempts at one batch.
+class BackOff {
+ public:
+  explicit BackOff(const DownloadLimits& limits) : limits_(limits), pause_(limits.first_pause) {}
+
+  // Returns false, at once, if the limits leave no room for another attempt.
+  bool wait(std::chrono::seconds at_least) {
+    const auto now = std::chrono::steady_clock::now();
+    if (++failures_ == 1) deadline_ = now + limits_.retry_window;
+    if (failures_ >= limits_.attempts || at_least > limits_.retry_window) return false;
+    // Chance keeps replicas that failed together from coming back together.
+    std::random_device chance;
+    const milliseconds drawn(
+        std::uniform_int_distribution(pause_.count() / 2, pause_.count())(chance));
+    const milliseconds pause = std::max<milliseconds>(drawn, at_least);
+    if (now + pause > deadline_) return false;
+    std::this_thread::sleep_for(pause);
+    pause_ *= 2;
+    return true;
+  }
+
+ private:
+  DownloadLimits limits_;
+  milliseconds pause_;
+  int failures_ = 0;
+  std::chrono::steady_clock::time_point deadline_;
+};
 
 }  // namespace
 
-std::string HttpClient::Answer::header(std::string_view name) const {
-  const auto found = headers.find(name);
-  return found == headers.end() ? std::string() : found->second;
+HttpClient::HttpClient(const Environment& environment, std::ostream* progress)
+    : environment_(environment), progress_(progress) {}
+
+HttpClient::~HttpClient() = default;
+
+TransferLoop& HttpClient::loop() {
+  const std::scoped_lock lock(mutex_);
+  if (!loop_) loop_ = std::make_unique<TransferLoop>(progress_);
+  return *loop_;
 }
 
-HttpClient::HttpClient(const Environment& environment, const std::string& bearer_token)
-    : handle_(curl_easy_init(), curl_easy_cleanup) {
-  CURL* const curl = handle_.get();
-  if (curl == nullptr) throw std::bad_alloc();
-  curl_easy_setopt(curl, CURLOPT_USERAGENT, "tokserve");
-  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-  curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
-  curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
-  curl_easy_setopt(curl, CURLOPT_MAXREDIRS, kMostRedirects);
-  curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
-  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
-  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, kStallSeconds);
-  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
-  curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
-  if (!bearer_token.empty()) {
-    curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
-    curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, bearer_token.c_str());
-  }
-  // The library reads the proxy variables by itself, but not these. The later one wins.
-  for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
-    if (const auto path = environment.get(variable)) {
-      curl_easy_setopt(curl, CURLOPT_CAINFO, path->c_str());
+std::vector<WebAnswer> HttpClient::send_all(std::vector<WebRequest> requests,
+                                            const DownloadLimits& limits) {
+  std::vector<WebAnswer> answers(requests.size());
+  std::vector<std::size_t> open(requests.size());
+  std::iota(open.begin(), open.end(), 0);
+  const auto failure = [&](std::size_t i) {
+    return TransferError(requests[i].subject + ": " + answers[i].fault);
+  };
+
+  for (BackOff back_off(limits); !open.empty();) {
+    std::vector<std::future<WebAnswer>> coming(requests.size());
+    for (const std::size_t i : open) {
+      TransferLoop& transfers = loop();
+      coming[i] = transfers.start(std::make_unique<Transfer>(requests[i], limits, environment_));
     }
+    for (const std::size_t i : open) {
+      answers[i] = coming[i].get();
+      // A transfer that broke gets a connection to itself, in case sharing one was the cause.
+      if (!answers[i].fault.empty()) requests[i].avoids_http2 = true;
+      answers[i].fault = fault_in(answers[i], requests[i]);
+    }
+    std::erase_if(open, [&](std::size_t i) { return answers[i].fault.empty(); });
+
+    std::chrono::seconds retry_after{0};
+    for (const std::size_t i : open) {
+      if (answers[i].is_lasting) throw failure(i);
+      retry_after = std::max(retry_after, answers[i].retry_after);
+    }
+    if (!open.empty() && !back_off.wait(retry_after)) throw failure(open.front());
   }
+  return answers;
 }
 
-HttpClient::Answer HttpClient::send(Method method, const std::string& url) {
-  CURL* const curl = handle_.get();
-  Answer answer;
-  std::array<char, CURL_ERROR_SIZE> detail{};
-  curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
-  curl_easy_setopt(curl, method == Method::kHead ? CURLOPT_NOBODY : CURLOPT_HTTPGET, 1L);
-  curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR,
-                   url.starts_with("https:") ? "https" : "http,https");
-  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &answer);
-  curl_easy_setopt(curl, CURLOPT_HEADERDATA, &answer);
-  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail.data());
-  const CURLcode result = curl_easy_perform(curl);
-  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, nullptr);
-
-  if (result == CURLE_WRITE_ERROR) {
-    throw TransferError("the answer is larger than " + format_size(kMostBytes));
-  }
-  if (result != CURLE_OK) {
-    throw TransferError(detail.front() != '\0' ? detail.data() : curl_easy_strerror(result));
-  }
-  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &answer.status);
-  return answer;
-}
-
-std::string escape_segment(const std::string& segment) {
-  const std::unique_ptr<char, void (*)(void*)> escaped(
-      curl_easy_escape(nullptr, segment.c_str(), 0), curl_free);
-  if (!escaped) throw std::bad_alloc();
-  return escaped.get();
+WebAnswer HttpClient::send(WebRequest request, const DownloadLimits& limits) {
+  return std::move(send_all({std::move(request)}, limits).front());
 }
 
 }  // namespace tokserve

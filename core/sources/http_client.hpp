@@ -1,46 +1,46 @@
 #pragma once
 
-#include <cstdint>
-#include <functional>
-#include <map>
+#include <iosfwd>
 #include <memory>
+#include <mutex>
 #include <stdexcept>
-#include <string>
+#include <vector>
 
 #include "config/environment.hpp"
+#include "core/sources/download_limits.hpp"
+#include "core/sources/web_request.hpp"
 
 namespace tokserve {
 
-// No complete answer arrived.
+class TransferLoop;
+
+// No usable answer arrived, so nothing is known of the file, not even whether it exists.
 class TransferError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-// Downloads whole files, following redirects and keeping its connections. One thread at a time.
+// Sends requests over connections that it keeps. Any thread may call it.
+// libcurl and TLS are not set up before the first request.
 class HttpClient {
  public:
-  enum class Method : std::uint8_t { kGet, kHead };
+  // The environment must outlive it. `progress` is a terminal, or null.
+  HttpClient(const Environment& environment, std::ostream* progress);
+  ~HttpClient();
 
-  struct Answer {
-    long status = 0;  // Of the last response.
-    // Of all responses, redirects included. Names are in lower case, and the first value counts.
-    std::map<std::string, std::string, std::less<>> headers;
-    std::string body;
-
-    [[nodiscard]] std::string header(std::string_view name) const;  // Empty if absent.
-  };
-
-  // The token, unless empty, goes to the host of a request's own URL and to no other.
-  HttpClient(const Environment& environment, const std::string& bearer_token);
-
-  [[nodiscard]] Answer send(Method method, const std::string& url);  // Throws TransferError.
+  // Sends all side by side, and returns their answers in order. After 408, 429, 5xx or a broken
+  // transfer it asks again, within the limits, and then throws TransferError.
+  [[nodiscard]] std::vector<WebAnswer> send_all(std::vector<WebRequest> requests,
+                                                const DownloadLimits& limits);
+  [[nodiscard]] WebAnswer send(WebRequest request, const DownloadLimits& limits);
 
  private:
-  std::unique_ptr<void, void (*)(void*)> handle_;
-};
+  TransferLoop& loop();
 
-// Percent-encodes one segment of a URL's path.
-[[nodiscard]] std::string escape_segment(const std::string& segment);
+  const Environment& environment_;
+  std::ostream* progress_;
+  std::mutex mutex_;
+  std::unique_ptr<TransferLoop> loop_;
+};
 
 }  // namespace tokserve

@@ -1,186 +1,200 @@
 #include "core/sources/hub.hpp"
 
-#include <fstream>
-#include <system_error>
+#include <algorithm>
+#include <set>
 #include <utility>
 
-#include "config/values.hpp"
-#include "core/sources/http_client.hpp"
-#include "core/sources/snapshot_cache.hpp"
+#include "core/sources/fallback.hpp"
+#include "core/sources/hub_cache.hpp"
+#include "core/sources/hub_settings.hpp"
+#include "core/sources/web_text.hpp"
 
 namespace tokserve {
 namespace {
 
-bool is_commit(std::string_view text) {
-  return text.size() == 40 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-}
-
 // Empty if the answer names none, as those of some mirrors do not.
-std::string commit_of(const HttpClient::Answer& answer) {
+std::string commit_of(const WebAnswer& answer) {
   std::string commit = answer.header("x-repo-commit");
   return is_commit(commit) ? commit : std::string();
 }
 
-bool starts_like_json_object(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  return trimmed(text).starts_with('{');
-}
-
-std::string hub_endpoint(const Environment& environment) {
-  std::string endpoint = environment.get("HF_ENDPOINT").value_or("https://huggingface.co");
-  while (endpoint.ends_with('/')) endpoint.pop_back();
-  return endpoint;
-}
-
-// HF_TOKEN, else the token that the hub's own tools save at login.
-std::string hub_token(const Environment& environment) {
-  if (const auto token = environment.get("HF_TOKEN")) return std::string(trimmed(*token));
-  std::ifstream file;
-  if (const auto hub_home = environment.get("HF_HOME")) {
-    file.open(*hub_home + "/token");
-  } else if (const auto home = environment.get("HOME")) {
-    file.open(environment.get("XDG_CACHE_HOME").value_or(*home + "/.cache") + "/huggingface/token");
-  }
-  std::string token;
-  file >> token;
-  return token;
-}
-
-bool is_offline(const Environment& environment) {
-  try {
-    return parse_switch(environment.get("HF_HUB_OFFLINE").value_or("0"));
-  } catch (const BadValue& error) {
-    throw LoadError(std::string("HF_HUB_OFFLINE ") + error.what());
-  }
-}
-
-// "owner/name" is kept in hub/models--owner--name, as in the hub's own cache.
-std::filesystem::path cache_folder(const std::filesystem::path& cache_dir, std::string name) {
-  if (const std::size_t slash = name.find('/'); slash != std::string::npos) {
-    name.replace(slash, 1, "--");
-  }
-  return cache_dir / "hub" / ("models--" + name);
+bool says_file_is_absent(const WebAnswer& answer) {
+  const std::string code = answer.header("x-error-code");
+  return answer.status == 404 && (code.empty() || code == "EntryNotFound");
 }
 
 class HubModel {
  public:
-  HubModel(const SourceAddress& address, const FetchOptions& options)
+  HubModel(const SourceAddress& address, const FetchOptions& options, HttpClient& client)
       : name_(address.location),
         revision_(address.revision),
-        ref_(escape_segment(revision_)),
-        endpoint_(hub_endpoint(options.environment)),
-        offline_(is_offline(options.environment)),
-        cache_(cache_folder(options.cache_dir, name_)),
-        client_(options.environment, hub_token(options.environment)) {}
+        options_(options),
+        client_(client),
+        hub_(read_hub_settings(options.environment)),
+        cache_(address, options.cache_dir, hub_.standard_cache),
+        cached_(cache_.read_latest()),
+        limits_(limits_for(options, cached_.has_essentials())) {}
 
   FetchedModel fetch() {
-    // A commit never changes, so there is nothing to ask the hub.
-    if (is_commit(revision_) && cache_.contains(revision_)) return from_cache(revision_);
-
-    const std::optional<std::string> cached = cache_.resolve(ref_);
-    if (offline_) {
-      if (cached) return from_cache(*cached);
-      throw SourceUnreachable(name_ + " is not in the cache, and HF_HUB_OFFLINE is set");
-    }
+    if (hub_.is_offline) return fetch_offline();
     try {
-      return cached && is_current(*cached) ? from_cache(*cached) : download();
+      // A commit never changes, so there is no need to ask where it leads.
+      const std::string commit = is_commit(revision_) ? revision_ : ask_for_commit();
+      if (!commit.empty() && commit == cached_.id) {
+        download_the_rest(cached_);
+        return store_and_serve(std::move(cached_));
+      }
+      HubVersion version = commit.empty() ? HubVersion{} : cache_.read(commit);
+      download_the_rest(version);
+      return store_and_serve(std::move(version));
     } catch (const TransferError& error) {
-      const std::string cause = "the hub cannot be reached (" + std::string(error.what()) + ")";
-      if (!cached) throw SourceUnreachable(name_ + ": " + cause + ", and no copy is cached");
-      FetchedModel model = from_cache(*cached);
-      model.warnings.push_back(cause + ", so the cached copy of " + name_ + " is used");
-      return model;
+      return serve_cached({excuse_outage(options_, name_, error.what(), cached_.has_essentials())});
     }
   }
 
  private:
-  [[nodiscard]] std::string url_of(const std::string& ref, std::string_view file) const {
-    return endpoint_ + "/" + name_ + "/resolve/" + ref + "/" + std::string(file);
+  FetchedModel fetch_offline() {
+    const std::vector<std::string_view> unknown = unknown_names(cached_.files);
+    if (options_.must_fill_cache && unknown.empty()) return store_and_serve(std::move(cached_));
+    if (!options_.must_fill_cache && cached_.has_essentials()) return serve_cached({});
+    const std::string lack = cached_.files.empty() ? " is not in the cache"
+                                                   : " is cached without " + list_of_names(unknown);
+    throw SourceUnreachable(name_ + lack +
+                            ", and HF_HUB_OFFLINE is set; unset it, or run tokserve pull first");
   }
 
-  [[nodiscard]] FetchedModel from_cache(const std::string& id) const {
-    return {read_model_files(cache_.path_of(id)), name_, is_commit(id) ? id : revision_, {}};
+  [[nodiscard]] WebRequest request_for(std::string_view file, const std::string& revision) const {
+    const auto find_fault = [file](const WebAnswer& answer) -> std::string {
+      if (answer.status == 200) return find_damage(file, answer.body);
+      // The hub has the file, and has sent us on to where it keeps large ones.
+      const bool is_linked = !answer.header("x-linked-etag").empty();
+      return is_linked ? "HTTP " + std::to_string(answer.status) + " from the hub's storage" : "";
+    };
+    return {.url = hub_.endpoint + "/" + name_ + "/resolve/" + escape_segment(revision) + "/" +
+                   std::string(file),
+            .subject = std::string(file),
+            .bearer_token = hub_.token,
+            .find_fault = find_fault};
   }
 
-  bool is_current(const std::string& id) {
-    if (!is_commit(id)) return false;
-    const auto answer =
-        client_.send(HttpClient::Method::kHead, url_of(ref_, ModelFiles::kTokenizerName));
-    return answer.status == 200 && commit_of(answer) == id;
+  // Empty if the hub does not say, or if no cached file could be saved by knowing.
+  std::string ask_for_commit() {
+    if (cache_.is_empty()) return {};
+    // Mirrors name the commit only for a file that exists.
+    const auto present = std::ranges::find_if(
+        cached_.files, [](const auto& entry) { return entry.second.content.has_value(); });
+    WebRequest request = request_for(
+        present == cached_.files.end() ? ModelFiles::kTokenizerName : present->first, revision_);
+    request.is_head = true;
+    request.find_fault = {};
+    const WebAnswer answer = client_.send(std::move(request), limits_);
+    return answer.status == 200 || says_file_is_absent(answer) ? commit_of(answer) : "";
   }
 
-  FetchedModel download() {
-    HttpClient::Answer first =
-        client_.send(HttpClient::Method::kGet, url_of(ref_, ModelFiles::kTokenizerName));
-    const std::string commit = commit_of(first);
-    Snapshot files;
-    files.emplace(ModelFiles::kTokenizerName,
-                  body_of(std::move(first), ModelFiles::kTokenizerName));
-
-    // Asking by commit keeps a push in the meantime from mixing two versions.
-    const std::string& ref = commit.empty() ? ref_ : commit;
-    for (const std::string_view file : ModelFiles::kOptionalNames) {
-      HttpClient::Answer answer = client_.send(HttpClient::Method::kGet, url_of(ref, file));
-      if (answer.status != 404) files.emplace(file, body_of(std::move(answer), file));
+  void download_the_rest(HubVersion& version) {
+    for (auto names = unknown_names(version.files); !names.empty();
+         names = unknown_names(version.files)) {
+      const std::set<std::string> commits = download(names, version);
+      if (!version.id.empty() || commits.empty()) continue;
+      version.id = *commits.begin();
+      // A push came in between. Asking again by commit keeps two versions from mixing.
+      if (commits.size() > 1) version.files.clear();
     }
-
-    FetchedModel model{{}, name_, commit.empty() ? revision_ : commit, {}};
-    try {
-      cache_.store(ref_, commit.empty() ? content_id(files) : commit, files);
-    } catch (const std::system_error& error) {
-      model.warnings.push_back(name_ + " could not be cached: " + error.what());
+    if (std::ranges::none_of(version.files,
+                             [](const auto& entry) { return entry.second.content.has_value(); })) {
+      throw LoadError(name_ +
+                      ": not found: there is no such folder, and the hub has no tokenizer " +
+                      "files under that name at \"" + revision_ + "\"; check the spelling");
     }
-    FoundFiles found;
-    for (auto& [file, content] : files) found[file] = {name_ + "/" + file, std::move(content)};
-    model.files = assemble_model_files(std::move(found), name_);
+    if (version.id.empty()) version.id = content_id(version.files);
+  }
+
+  // Returns the commits that the answers name.
+  std::set<std::string> download(const std::vector<std::string_view>& names, HubVersion& version) {
+    std::vector<WebRequest> requests;
+    requests.reserve(names.size());
+    for (const std::string_view name : names) {
+      requests.push_back(request_for(name, version.id.empty() ? revision_ : version.id));
+    }
+    std::vector<WebAnswer> answers = client_.send_all(std::move(requests), limits_);
+    std::set<std::string> commits;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      WebAnswer& answer = answers[i];
+      if (answer.status != 200 && !says_file_is_absent(answer)) refuse(answer, names[i]);
+      commits.insert(commit_of(answer));
+      SnapshotFile& file = version.files[std::string(names[i])];
+      if (answer.status == 200) file.content = std::move(answer.body);
+    }
+    commits.erase("");
+    return commits;
+  }
+
+  [[noreturn]] void refuse(const WebAnswer& answer, std::string_view file) const {
+    throw LoadError(name_ + ": " + explain_refusal(answer) + " (HTTP " +
+                    std::to_string(answer.status) + " for " + std::string(file) + ")" +
+                    (cached_.has_essentials() ? "; HF_HUB_OFFLINE=1 serves the cached copy" : ""));
+  }
+
+  [[nodiscard]] std::string explain_refusal(const WebAnswer& answer) const {
+    const std::string code = answer.header("x-error-code");
+    const bool has_token = !hub_.token.empty();
+    if (code == "GatedRepo") {
+      return has_token ? "gated: the token's account has no access; accept the model's terms on "
+                         "the hub, and let the token read gated models"
+                       : "gated: accept the model's terms on the hub, and set HF_TOKEN to a token "
+                         "of that account";
+    }
+    if (code == "RevisionNotFound") {
+      return "not found: the hub has no revision \"" + revision_ + "\" of it; check what follows @";
+    }
+    // To those without a token, the hub does not tell a private model from one that is not there.
+    if (answer.status == 404 || (answer.status == 401 && !has_token)) {
+      return std::string("not found: there is no such folder, and the hub shows no such model; ") +
+             "check the spelling, or if it is private, set HF_TOKEN to a token that may read it";
+    }
+    if (answer.status == 401) return "not authorised: the hub rejects the token; renew HF_TOKEN";
+    if (answer.status == 403) return "not authorised: set HF_TOKEN to a token that may read it";
+    return "the hub refused the request";
+  }
+
+  FetchedModel store_and_serve(HubVersion version) {
+    FetchedModel model = describe(version);
+    try_to_cache(options_, model, [&] { cache_.store(version); });
+    model.files = to_model_files(std::move(version.files), name_);
     return model;
   }
 
-  // Throws TransferError for a failure that may pass, and LoadError for a refusal.
-  [[nodiscard]] std::string body_of(HttpClient::Answer answer, std::string_view file) const {
-    const std::string status = "HTTP " + std::to_string(answer.status);
-    if (answer.status == 408 || answer.status == 429 || answer.status >= 500) {
-      throw TransferError(status + " for " + std::string(file));
+  FetchedModel serve_cached(std::vector<std::string> warnings) {
+    FetchedModel model = describe(cached_);
+    model.warnings = std::move(warnings);
+    if (const auto unknown = unknown_names(cached_.files); !unknown.empty()) {
+      model.warnings.push_back("the cache does not say whether " + name_ + " has " +
+                               list_of_names(unknown) + ", so it is served without; " +
+                               "tokserve pull completes the copy");
     }
-    if (answer.status != 200) {
-      throw LoadError(name_ + ": " + explain_refusal(answer, file) + " (" + status + ")");
-    }
-    // A proxy's login page must not replace a good copy in the cache.
-    if (file.ends_with(".json") && !starts_like_json_object(answer.body)) {
-      throw TransferError("what came for " + std::string(file) + " is not JSON");
-    }
-    return std::move(answer.body);
+    model.files = to_model_files(std::move(cached_.files), name_);
+    return model;
   }
 
-  [[nodiscard]] std::string explain_refusal(const HttpClient::Answer& answer,
-                                            std::string_view file) const {
-    const std::string code = answer.header("x-error-code");
-    if (code == "GatedRepo") {
-      return "the model is gated; accept its terms on the hub, and set HF_TOKEN to a token of that "
-             "account";
-    }
-    if (code == "RevisionNotFound") return "the hub has no revision \"" + revision_ + "\" of it";
-    if (code == "EntryNotFound") return "the model has no " + std::string(file);
-    if (answer.status == 401 || answer.status == 403 || answer.status == 404) {
-      return "there is no such folder, and the hub gives no " + std::string(file) +
-             " for that name; check the spelling, or set HF_TOKEN if the model is private";
-    }
-    return "the hub refused " + std::string(file);
+  [[nodiscard]] FetchedModel describe(const HubVersion& version) const {
+    return {{}, name_, is_commit(version.id) ? version.id : revision_, {}};
   }
 
   std::string name_;
   std::string revision_;
-  std::string ref_;  // The revision, as part of a URL and as a file name.
-  std::string endpoint_;
-  bool offline_;
-  SnapshotCache cache_;
-  HttpClient client_;
+  const FetchOptions& options_;
+  HttpClient& client_;
+  HubSettings hub_;
+  HubCache cache_;
+  HubVersion cached_;
+  DownloadLimits limits_;
 };
 
 }  // namespace
 
-FetchedModel fetch_from_hub(const SourceAddress& address, const FetchOptions& options) {
-  return HubModel(address, options).fetch();
+FetchedModel fetch_from_hub(const SourceAddress& address, const FetchOptions& options,
+                            HttpClient& client) {
+  return HubModel(address, options, client).fetch();
 }
 
 }  // namespace tokserve

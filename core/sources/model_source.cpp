@@ -1,29 +1,50 @@
 #include "core/sources/model_source.hpp"
 
+#include <utility>
+
 #include "config/source_address.hpp"
+#include "core/sources/gcs_store.hpp"
 #include "core/sources/hub.hpp"
+#include "core/sources/s3_store.hpp"
+#include "core/sources/stored_model.hpp"
+#include "core/sources/web_store.hpp"
 
 namespace tokserve {
 
 struct ModelFetcher::Shared {
+  explicit Shared(FetchOptions given) : options(std::move(given)) {}
+
   FetchOptions options;
+  HttpClient client{options.environment, options.progress};
+  GoogleCredentials google{options.environment, client};
+
+  std::unique_ptr<FileStore> store_for(const UrlParts& url) {
+    if (url.scheme == "https" || url.scheme == "http") return open_web_store(url, client);
+    if (url.scheme == "gs") return open_gcs_store(url, options.environment, client, google);
+    if (url.scheme == "s3") return open_s3_store(url, options.environment, client);
+    throw LoadError(url.shown() + ": an address must start with https://, http://, gs:// or s3://");
+  }
 };
 
 ModelFetcher::ModelFetcher(FetchOptions options)
-    : shared_(std::make_unique<Shared>(Shared{std::move(options)})) {}
+    : shared_(std::make_unique<Shared>(std::move(options))) {}
 
 ModelFetcher::~ModelFetcher() = default;
 
 FetchedModel ModelFetcher::fetch(std::string_view source) {
   const SourceAddress address = parse_source(source);
-  if (address.kind == SourceAddress::Kind::kHub) return fetch_from_hub(address, shared_->options);
-  if (address.kind == SourceAddress::Kind::kUrl) {
-    // Only the scheme is quoted: the rest may hold a signature or a password.
-    throw LoadError("models cannot be loaded from " +
-                    std::string(source.substr(0, source.find("://"))) +
-                    ":// addresses; give a hub name, or download the files and give their folder");
+  if (address.kind == SourceAddress::Kind::kPath) {
+    return {read_model_files(address.location), address.location, {}, {}};
   }
-  return {read_model_files(address.location), address.location, {}, {}};
+  if (address.kind == SourceAddress::Kind::kHub) {
+    return fetch_from_hub(address, shared_->options, shared_->client);
+  }
+  const UrlParts url = split_url(address.location);
+  if (!url.is_well_formed) {
+    throw LoadError(url.shown() + ": the address is malformed; it needs a host or a bucket, and " +
+                    "any password in it must be percent-encoded");
+  }
+  return fetch_from_store(*shared_->store_for(url), url, shared_->options);
 }
 
 FetchedModel fetch_model(std::string_view source, const FetchOptions& options) {

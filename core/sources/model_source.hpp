@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "config/environment.hpp"
+#include "core/sources/download_limits.hpp"
+#include "core/sources/progress_line.hpp"
 #include "tokenizers/errors.hpp"
 #include "tokenizers/formats/model_files.hpp"
 
@@ -20,14 +22,18 @@ class SourceUnreachable : public LoadError {
 
 struct FetchedModel {
   ModelFiles files;
-  std::string source;    // The path as given, or the hub name without its revision.
-  std::string revision;  // The hub's commit, else the revision asked for. Empty for a path.
+  std::string source;    // The path, the hub name, or the address without its secrets.
+  std::string revision;  // The hub's commit, else the revision asked for. Empty off the hub.
   std::vector<std::string> warnings;  // Such as that the hub is down and this is a cached copy.
 };
 
 struct FetchOptions {
   std::filesystem::path cache_dir;
   Environment environment = Environment::of_this_process();  // For HF_TOKEN and its kin.
+  // An outage, or a cache that cannot be written, is then an error and not a warning.
+  bool must_fill_cache = false;
+  DownloadLimits limits = {};
+  std::ostream* progress = terminal_for_progress();  // Or null.
 };
 
 // Gets the files of models. Threads may share one, and then share its connections and credentials.

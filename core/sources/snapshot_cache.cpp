@@ -3,26 +3,31 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
 #include <cstdio>
 #include <fstream>
 #include <memory>
 #include <random>
 #include <system_error>
 
-#include "core/sources/sha256.hpp"
-#include "tokenizers/formats/model_files.hpp"
+#include "config/values.hpp"
 
 namespace tokserve {
 namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view kStagingPrefix = "incomplete-";
+constexpr std::chrono::hours kAbandonedAfter{1};
+
 // A folder for files on their way in. It is removed with whatever is left in it.
 class StagingFolder {
  public:
-  explicit StagingFolder(const fs::path& parent)
-      : path_(parent / ("incomplete-" + std::to_string(std::random_device{}()))) {
-    fs::create_directories(path_);
+  explicit StagingFolder(const fs::path& parent) {
+    fs::create_directories(parent);
+    do {
+      path_ = parent / (std::string(kStagingPrefix) + std::to_string(std::random_device{}()));
+    } while (!fs::create_directory(path_));
   }
   StagingFolder(const StagingFolder&) = delete;
   StagingFolder& operator=(const StagingFolder&) = delete;
@@ -31,60 +36,96 @@ class StagingFolder {
     fs::remove_all(path_, ignored);
   }
 
-  [[nodiscard]] const fs::path& path() const noexcept { return path_; }
+  void put(const fs::path& target, std::string_view content) const {
+    const fs::path staged = path_ / "file";
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(staged.c_str(), "wbe"),
+                                                               std::fclose);
+    // Without the sync, a power cut after the rename could leave a part under the final name.
+    if (!file || std::fwrite(content.data(), 1, content.size(), file.get()) != content.size() ||
+        std::fflush(file.get()) != 0 || (!content.empty() && fsync(fileno(file.get())) != 0)) {
+      throw std::system_error(errno, std::generic_category(), "cannot write " + target.string());
+    }
+    fs::create_directories(target.parent_path());
+    fs::rename(staged, target);
+  }
 
  private:
   fs::path path_;
 };
 
-// Without the sync, a power cut after the rename could leave an empty file under the final name.
-void write_durably(const fs::path& path, std::string_view content) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "wbe"),
-                                                             std::fclose);
-  if (!file || std::fwrite(content.data(), 1, content.size(), file.get()) != content.size() ||
-      std::fflush(file.get()) != 0 || fsync(fileno(file.get())) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
+// Removes what killed processes left behind.
+void sweep_abandoned(const fs::path& folder) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if (!entry.path().filename().string().starts_with(kStagingPrefix)) continue;
+    std::error_code error;
+    const fs::file_time_type written = entry.last_write_time(error);
+    if (!error && fs::file_time_type::clock::now() - written > kAbandonedAfter) {
+      fs::remove_all(entry.path(), error);
+    }
   }
+}
+
+std::optional<std::string> read_whole(const fs::path& path) {
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(path, error);
+  if (error) return std::nullopt;
+  std::string content(size, '\0');
+  std::ifstream file(path, std::ios::binary);
+  if (!file.read(content.data(), static_cast<std::streamsize>(size))) return std::nullopt;
+  return content;
+}
+
+std::string read_first_line(const fs::path& path) {
+  const std::string text = read_whole(path).value_or("");
+  return std::string(trimmed(std::string_view(text).substr(0, text.find_first_of("\r\n"))));
 }
 
 }  // namespace
 
-bool SnapshotCache::contains(const std::string& id) const {
+bool SnapshotCache::is_empty() const {
   std::error_code ignored;
-  return fs::exists(path_of(id) / ModelFiles::kTokenizerName, ignored);
+  return !fs::exists(folder_ / "snapshots", ignored);
 }
 
 fs::path SnapshotCache::path_of(const std::string& id) const { return folder_ / "snapshots" / id; }
 
 std::optional<std::string> SnapshotCache::resolve(const std::string& ref) const {
-  std::ifstream file(folder_ / "refs" / ref);
-  std::string id;
-  if (file >> id && contains(id)) return id;
-  return std::nullopt;
+  std::string id = read_first_line(folder_ / "refs" / ref);
+  if (id.empty() || id.find_first_of("./") != std::string::npos) return std::nullopt;
+  return id;
 }
 
-void SnapshotCache::store(const std::string& ref, const std::string& id,
-                          const Snapshot& files) const {
-  const StagingFolder staging(folder_);
-  if (!contains(id)) {
-    const fs::path staged = staging.path() / "snapshot";
-    fs::create_directory(staged);
-    for (const auto& [name, content] : files) write_durably(staged / name, content);
-    fs::create_directory(folder_ / "snapshots");
-    std::error_code error;
-    fs::rename(staged, path_of(id), error);
-    // Another process may have stored the same snapshot in the meantime.
-    if (error && !contains(id)) throw std::system_error(error, path_of(id).string());
+void SnapshotCache::read_into(Snapshot& files, const std::string& id) const {
+  // The first pass tells whether the names of the older layouts matter.
+  for (int pass = 0; pass < 2; ++pass) {
+    for (const std::string_view name : unknown_names(files)) {
+      std::error_code ignored;
+      if (std::optional<std::string> content = read_whole(path_of(id) / name)) {
+        if (!find_damage(name, *content).empty()) continue;
+        files.emplace(
+            name, SnapshotFile{std::move(content), read_first_line(folder_ / "etags" / id / name)});
+      } else if (fs::exists(folder_ / ".no_exist" / id / name, ignored)) {
+        files.emplace(name, SnapshotFile{});
+      }
+    }
   }
-  write_durably(staging.path() / "ref", id);
-  fs::create_directory(folder_ / "refs");
-  fs::rename(staging.path() / "ref", folder_ / "refs" / ref);
 }
 
-std::string content_id(const Snapshot& files) {
-  std::string listing;
-  for (const auto& [name, content] : files) listing.append(sha256_hex(content)).append(name);
-  return "sha256-" + sha256_hex(listing);
+void SnapshotCache::store(const std::string& id, const Snapshot& files) const {
+  const StagingFolder staging(folder_);
+  sweep_abandoned(folder_);
+  for (const auto& [name, file] : files) {
+    if (file.content) {
+      staging.put(path_of(id) / name, *file.content);
+    } else {
+      staging.put(folder_ / ".no_exist" / id / name, "");
+    }
+    if (!file.etag.empty()) staging.put(folder_ / "etags" / id / name, file.etag);
+  }
+}
+
+void SnapshotCache::point(const std::string& ref, const std::string& id) const {
+  if (resolve(ref) != id) StagingFolder(folder_).put(folder_ / "refs" / ref, id);
 }
 
 }  // namespace tokserve

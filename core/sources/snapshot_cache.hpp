@@ -1,41 +1,40 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
-#include <map>
 #include <optional>
 #include <string>
 
+#include "core/sources/snapshot.hpp"
+
 namespace tokserve {
 
-// The files of one version of a model, by name.
-using Snapshot = std::map<std::string, std::string, std::less<>>;
-
-// The downloaded versions of one model:
+// The downloaded versions of one model. This is a stored format, which later releases must read.
+// It is laid out as huggingface_hub's cache is, so this class reads that too.
 //
-//   snapshots/ID/tokenizer.json, ...   never changed once it is there
-//   refs/REF                           the ID that a branch or tag last led to
+//   refs/REF            the ID that a branch or tag last led to
+//   snapshots/ID/NAME   a file of that version
+//   .no_exist/ID/NAME   empty: that version has no such file
+//   etags/ID/NAME       the file's ETag, if it came with one
 //
-// Both are written aside, flushed and renamed into place. So threads and processes may share the
-// folder without a lock, and a kill at any moment leaves each snapshot whole or absent.
-// IDs and refs must be plain file names.
+// Each is written aside and renamed into place, the ref last. So threads and processes may share
+// the folder without a lock, and a kill at any moment leaves only true facts in it.
+// IDs and refs must not climb out of their folders.
 class SnapshotCache {
  public:
   explicit SnapshotCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
-  [[nodiscard]] bool contains(const std::string& id) const;
+  [[nodiscard]] bool is_empty() const;
   [[nodiscard]] std::filesystem::path path_of(const std::string& id) const;
-  // The ID that `ref` leads to, if that snapshot is here.
   [[nodiscard]] std::optional<std::string> resolve(const std::string& ref) const;
+  // Adds what is here and `files` does not know yet. What is damaged or unreadable stays unknown.
+  void read_into(Snapshot& files, const std::string& id) const;
 
-  // Throws std::system_error.
-  void store(const std::string& ref, const std::string& id, const Snapshot& files) const;
+  // These throw std::system_error.
+  void store(const std::string& id, const Snapshot& files) const;
+  void point(const std::string& ref, const std::string& id) const;
 
  private:
   std::filesystem::path folder_;
 };
-
-// An ID for files whose source gives them none.
-[[nodiscard]] std::string content_id(const Snapshot& files);
 
 }  // namespace tokserve

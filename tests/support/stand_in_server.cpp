@@ -5,12 +5,38 @@
 #include <unistd.h>
 
 #include <sstream>
+#include <string_view>
 #include <system_error>
 #include <utility>
 
 namespace tokserve {
+namespace {
 
-StandInServer::StandInServer() : listener_(socket(AF_INET, SOCK_STREAM, 0)) {
+// Empty if the connection ends first.
+std::string read_whole_request(int connection) {
+  std::string request;
+  const auto read_letter = [&] {
+    char letter = 0;
+    if (read(connection, &letter, 1) != 1) return false;
+    request += letter;
+    return true;
+  };
+  while (!request.ends_with("\r\n\r\n")) {
+    if (!read_letter()) return {};
+  }
+  constexpr std::string_view kLength = "\r\nContent-Length: ";
+  const std::size_t at = request.find(kLength);
+  std::size_t left = at == std::string::npos ? 0 : std::stoul(request.substr(at + kLength.size()));
+  for (; left > 0; --left) {
+    if (!read_letter()) return {};
+  }
+  return request;
+}
+
+}  // namespace
+
+StandInServer::StandInServer(Connections connections)
+    : mode_(connections), listener_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
   sockaddr_in address{};
   address.sin_family = AF_INET;
   address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
@@ -21,18 +47,24 @@ StandInServer::StandInServer() : listener_(socket(AF_INET, SOCK_STREAM, 0)) {
     throw std::system_error(errno, std::generic_category(), "cannot listen on loopback");
   }
   port_ = ntohs(address.sin_port);
-  thread_ = std::thread([this] {
-    for (int connection = 0; (connection = accept(listener_, nullptr, nullptr)) >= 0;) {
-      serve(connection);
-      close(connection);
-    }
-  });
+  acceptor_ = std::thread([this] { accept_all(); });
 }
 
 StandInServer::~StandInServer() {
-  shutdown(listener_, SHUT_RDWR);  // Ends the wait in accept().
-  thread_.join();
+  stop();
   close(listener_);
+}
+
+void StandInServer::stop() {
+  if (!acceptor_.joinable()) return;
+  shutdown(listener_, SHUT_RDWR);  // Ends the wait in accept().
+  acceptor_.join();
+  hold_until(0);
+  {
+    const std::scoped_lock lock(mutex_);
+    for (const int connection : open_) shutdown(connection, SHUT_RDWR);
+  }
+  for (std::thread& server : servers_) server.join();
 }
 
 void StandInServer::answer(const std::string& path, Answer answer) {
@@ -40,30 +72,86 @@ void StandInServer::answer(const std::string& path, Answer answer) {
   answers_[path] = std::move(answer);
 }
 
+void StandInServer::answer_once(const std::string& path, Answer answer) {
+  const std::scoped_lock lock(mutex_);
+  next_answers_[path].push_back(std::move(answer));
+}
+
+void StandInServer::answer_others(Answer answer) {
+  const std::scoped_lock lock(mutex_);
+  others_ = std::move(answer);
+}
+
+void StandInServer::hold_until(std::size_t requests) {
+  const std::scoped_lock lock(mutex_);
+  awaited_ = requests;
+  released_.notify_all();
+}
+
 std::vector<std::string> StandInServer::take_requests() {
   const std::scoped_lock lock(mutex_);
   return std::exchange(requests_, {});
 }
 
-void StandInServer::serve(int connection) {
-  std::string head;
-  for (char letter = 0; !head.ends_with("\r\n\r\n"); head += letter) {
-    if (read(connection, &letter, 1) != 1) return;
-  }
-  std::string method;
-  std::string path;
-  std::istringstream(head) >> method >> path;
-
+std::size_t StandInServer::connections() {
   const std::scoped_lock lock(mutex_);
-  requests_.push_back(head);
-  const Answer answer = answers_.contains(path) ? answers_[path] : Answer{404};
-  if (answer.status == 0) return;
+  return servers_.size();
+}
+
+void StandInServer::accept_all() {
+  for (int connection = 0;
+       (connection = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC)) >= 0;) {
+    const std::scoped_lock lock(mutex_);
+    open_.insert(connection);
+    servers_.emplace_back([this, connection] {
+      while (serve_one(connection)) {
+      }
+      const std::scoped_lock closing(mutex_);
+      open_.erase(connection);
+      close(connection);
+    });
+  }
+}
+
+StandInServer::Answer StandInServer::answer_for(const std::string& path,
+                                                const std::string& request) {
+  std::unique_lock lock(mutex_);
+  requests_.push_back(request);
+  if (awaited_ > 0 && --awaited_ == 0) released_.notify_all();
+  released_.wait(lock, [this] { return awaited_ == 0; });
+
+  Answer answer = answers_.contains(path) ? answers_[path] : others_;
+  if (std::deque<Answer>& next = next_answers_[path]; !next.empty()) {
+    answer = std::move(next.front());
+    next.pop_front();
+  }
+  constexpr std::string_view kTag = "ETag: ";
+  const bool is_unchanged =
+      answer.header.starts_with(kTag) &&
+      request.find("If-None-Match: " + answer.header.substr(kTag.size())) != std::string::npos;
+  return is_unchanged ? Answer{304} : answer;
+}
+
+// Returns whether the connection stays open.
+bool StandInServer::serve_one(int connection) {
+  const std::string request = read_whole_request(connection);
+  if (request.empty()) return false;
+  std::string method;
+  std::string target;
+  std::istringstream(request) >> method >> target;
+
+  const Answer answer = answer_for(target.substr(0, target.find('?')), request);
+  if (answer.status == 0) return false;
+  const bool keeps_alive = mode_ == Connections::kKeepAlive;
   std::ostringstream out;
-  out << "HTTP/1.1 " << answer.status << " Scripted\r\nConnection: close\r\n"
-      << "Content-Length: " << answer.body.size() + (answer.cut_short ? 1 : 0) << "\r\n"
+  out << "HTTP/1.1 " << answer.status << " Scripted\r\n"
+      << (keeps_alive ? "" : "Connection: close\r\n")
+      << "Content-Length: " << answer.body.size() + (answer.cut_short || answer.stalls ? 1 : 0)
+      << "\r\n"
       << answer.header << (answer.header.empty() ? "\r\n" : "\r\n\r\n")
       << (method == "HEAD" ? "" : answer.body);
   send(connection, out.view().data(), out.view().size(), MSG_NOSIGNAL);
+  return answer.stalls || (keeps_alive && !answer.cut_short);
 }
 
 }  // namespace tokserve

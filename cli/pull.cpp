@@ -1,0 +1,66 @@
+#include <cstdlib>
+#include <future>
+#include <iostream>
+#include <vector>
+
+#include "cli/commands.hpp"
+#include "config/read_settings.hpp"
+#include "core/build_tokenizer.hpp"
+#include "core/sources/model_source.hpp"
+
+namespace tokserve {
+namespace {
+
+// An argument that is no flag, and not the value of one, names a model.
+std::vector<std::string> with_model_flags(std::span<const std::string> arguments) {
+  std::vector<std::string> flags;
+  bool is_value = false;
+  for (const std::string& argument : arguments) {
+    const bool is_flag = argument.starts_with('-');
+    flags.push_back(is_flag || is_value ? argument : "--model=" + argument);
+    is_value = is_flag && argument.find('=') == std::string::npos;
+  }
+  return flags;
+}
+
+// Building proves that the files make a tokenizer, and fills the compiled cache.
+void build_and_report(const FetchedModel& fetched, const ModelSettings& model,
+                      const Settings& settings) {
+  const BuiltTokenizer built = build_tokenizer(fetched.files, model, settings);
+  for (const auto* warnings : {&fetched.warnings, &built.warnings}) {
+    for (const std::string& warning : *warnings) {
+      std::cerr << "tokserve: warning: " + warning + "\n";
+    }
+  }
+  std::cout << model.name << '\t' << (fetched.revision.empty() ? "-" : fetched.revision) << '\t'
+            << built.hash << '\n'
+            << std::flush;
+}
+
+}  // namespace
+
+int pull_command(std::span<const std::string> flags) {
+  const Settings settings = read_settings(with_model_flags(flags));
+  if (settings.models.empty()) throw SettingsError("nothing to pull; give a SOURCE or --config");
+
+  ModelFetcher fetcher({.cache_dir = settings.cache_dir, .must_fill_cache = true});
+  std::vector<std::future<FetchedModel>> downloads;
+  downloads.reserve(settings.models.size());
+  for (const ModelSettings& model : settings.models) {
+    downloads.push_back(
+        std::async(std::launch::async, [&] { return fetcher.fetch(model.source); }));
+  }
+
+  int exit_code = EXIT_SUCCESS;
+  for (std::size_t i = 0; i < downloads.size(); ++i) {
+    try {
+      build_and_report(downloads[i].get(), settings.models[i], settings);
+    } catch (const LoadError& error) {
+      std::cerr << "tokserve: " + std::string(error.what()) + "\n";
+      exit_code = EXIT_FAILURE;
+    }
+  }
+  return exit_code;
+}
+
+}  // namespace tokserve

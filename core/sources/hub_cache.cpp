@@ -1,0 +1,58 @@
+#include "core/sources/hub_cache.hpp"
+
+#include "core/sources/web_text.hpp"
+
+namespace tokserve {
+namespace {
+
+std::string hub_folder_name(std::string name) {
+  if (const std::size_t slash = name.find('/'); slash != std::string::npos) {
+    name.replace(slash, 1, "--");
+  }
+  return "models--" + name;
+}
+
+}  // namespace
+
+bool is_commit(std::string_view text) noexcept {
+  return text.size() == 40 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+// huggingface_hub keeps only what was asked for, and hardly a caller asks for all of our files.
+// So the rest may be unknown, but not the config, which changes the answers of most models.
+bool HubVersion::has_essentials() const {
+  return files.contains(ModelFiles::kTokenizerName) && files.contains("tokenizer_config.json");
+}
+
+HubCache::HubCache(const SourceAddress& address, const std::filesystem::path& cache_dir,
+                   const std::optional<std::filesystem::path>& standard_cache)
+    : revision_(address.revision), own_(cache_dir / "hub" / hub_folder_name(address.location)) {
+  if (standard_cache) standard_.emplace(*standard_cache / hub_folder_name(address.location));
+}
+
+bool HubCache::is_empty() const { return own_.is_empty() && (!standard_ || standard_->is_empty()); }
+
+HubVersion HubCache::read(const std::string& id) const {
+  HubVersion version{id};
+  own_.read_into(version.files, id);
+  version.is_stored = unknown_names(version.files).empty();
+  if (!version.is_stored && standard_) standard_->read_into(version.files, id);
+  return version;
+}
+
+HubVersion HubCache::read_latest() const {
+  if (is_commit(revision_)) return read(revision_);
+  HubVersion version;
+  if (const auto id = own_.resolve(escape_segment(revision_))) version = read(*id);
+  if (!version.has_essentials() && standard_) {
+    if (const auto id = standard_->resolve(revision_)) version = read(*id);
+  }
+  return version;
+}
+
+void HubCache::store(const HubVersion& version) const {
+  if (!version.is_stored) own_.store(version.id, version.files);
+  if (!is_commit(revision_)) own_.point(escape_segment(revision_), version.id);
+}
+
+}  // namespace tokserve

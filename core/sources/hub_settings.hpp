@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "config/environment.hpp"
+
+namespace tokserve {
+
+// What the variables of huggingface_hub say, read as that library reads them.
+struct HubSettings {
+  std::string endpoint;
+  std::string token;  // Or empty.
+  bool is_offline = false;
+  std::optional<std::filesystem::path> standard_cache;
+};
+
+[[nodiscard]] HubSettings read_hub_settings(const Environment& environment);  // Throws LoadError.
+
+}  // namespace tokserve

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "config/source_address.hpp"
+#include "core/sources/file_store.hpp"
+#include "core/sources/http_client.hpp"
+
+namespace tokserve {
+
+// The folder of an s3:// address, reached as the AWS_* variables say. Throws LoadError.
+[[nodiscard]] std::unique_ptr<FileStore> open_s3_store(const UrlParts& url,
+                                                       const Environment& environment,
+                                                       HttpClient& client);
+
+// Where Amazon itself serves a bucket, with no slash at the end.
+[[nodiscard]] std::string amazon_bucket_url(const std::string& bucket, const std::string& region);
+
+}  // namespace tokserve

@@ -1,0 +1,57 @@
+#include "core/sources/snapshot.hpp"
+
+#include <utility>
+
+#include "config/values.hpp"
+#include "core/sources/sha256.hpp"
+
+namespace tokserve {
+
+std::vector<std::string_view> unknown_names(const Snapshot& files) {
+  std::vector<std::string_view> names = {ModelFiles::kTokenizerName};
+  for (const std::string_view name : ModelFiles::kOptionalNames) names.push_back(name);
+  const auto tokenizer = files.find(ModelFiles::kTokenizerName);
+  if (tokenizer != files.end() && !tokenizer->second.content) {
+    for (const std::string_view name : ModelFiles::kOlderLayoutNames) names.push_back(name);
+  }
+  std::erase_if(names, [&](std::string_view name) { return files.contains(name); });
+  return names;
+}
+
+std::string find_damage(std::string_view name, std::string_view content) {
+  if (content.starts_with("\xEF\xBB\xBF")) content.remove_prefix(3);
+  content = trimmed(content);
+  const std::string start = lower_case(content.substr(0, 16));
+  if (start.starts_with("<!doctype html") || start.starts_with("<html")) {
+    return "a web page came in its place";
+  }
+  if (name.ends_with(".json") && !(content.starts_with('{') && content.ends_with('}'))) {
+    return "what came is not a whole JSON object";
+  }
+  return {};
+}
+
+std::string content_id(const Snapshot& files) {
+  std::string listing;
+  for (const auto& [name, file] : files) {
+    if (file.content) listing.append(sha256_hex(*file.content)).append(name);
+  }
+  return "sha256-" + sha256_hex(listing);
+}
+
+ModelFiles to_model_files(Snapshot files, const std::string& folder) {
+  const std::string prefix = folder + "/";
+  FoundFiles found;
+  for (auto& [name, file] : files) {
+    if (file.content) found[name] = {prefix + name, std::move(*file.content)};
+  }
+  return assemble_model_files(std::move(found), folder);
+}
+
+std::string list_of_names(const std::vector<std::string_view>& names) {
+  std::string list;
+  for (const std::string_view name : names) list.append(list.empty() ? "" : ", ").append(name);
+  return list;
+}
+
+}  // namespace tokserve

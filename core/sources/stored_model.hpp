@@ -1,0 +1,13 @@
+#pragma once
+
+#include "config/source_address.hpp"
+#include "core/sources/file_store.hpp"
+#include "core/sources/model_source.hpp"
+
+namespace tokserve {
+
+// Fetches the model at `url`, whose folder `store` is, with one GET for each file that it may have.
+[[nodiscard]] FetchedModel fetch_from_store(FileStore& store, const UrlParts& url,
+                                            const FetchOptions& options);
+
+}  // namespace tokserve

@@ -1,0 +1,305 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <future>
+#include <sstream>
+
+#include "core/sources/snapshot_cache.hpp"
+#include "tests/sources/remote.hpp"
+
+namespace tokserve::test {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+constexpr const char* kTemplateFile = "additional_chat_templates/tool_use.jinja";
+
+// A test with this fixture runs once for each kind of source.
+struct AnySource : Remote {
+  std::string kind = GENERATE("hub", "http", "gs", "s3");
+
+  [[nodiscard]] std::string source(const std::string& model = "model") const {
+    if (kind == "hub") return "owner/" + model;
+    return (kind == "http" ? server.url() + "/owner/" : kind + "://owner/") + model;
+  }
+
+  [[nodiscard]] std::string path(std::string file, const std::string& model = "model") const {
+    if (kind == "hub") return "/owner/" + model + "/resolve/main/" + file;
+    if (kind != "gs") return "/owner/" + model + "/" + file;
+    if (const std::size_t slash = file.find('/'); slash != std::string::npos) {
+      file.replace(slash, 1, "%2F");
+    }
+    return "/storage/v1/b/owner/o/" + model + "%2F" + file;
+  }
+
+  void publish(const std::string& content, const std::string& model = "model") {
+    const std::string tag = "ETag: \"" + std::to_string(std::hash<std::string>{}(content)) + "\"";
+    for (const char* file : {"tokenizer.json", "config.json", kTemplateFile}) {
+      server.answer(path(file, model), {200, content, tag});
+    }
+  }
+
+  void check_files(const FetchedModel& model, const std::string& content) const {
+    INFO(kind);
+    CHECK(model.files.contents() == std::vector<std::string_view>(3, content));
+  }
+};
+
+Answer passing_fault() {
+  return GENERATE(Answer{500}, Answer{503}, Answer{429}, Answer{408}, Answer{0},
+                  Answer{200, "{}", "", /*cut_short=*/true}, Answer{200, R"({"a": [1, )"},
+                  Answer{200, "<!DOCTYPE html><p>Log in</p>"});
+}
+
+TEST_CASE_METHOD(AnySource, "eight models take one GET a file, all at once", "[requests]") {
+  constexpr std::size_t kModels = 8;
+  ModelFetcher fetcher(options);
+  for (const std::string round : {"a", "b"}) {
+    server.hold_until(kModels * kFilesOfAModel);
+    std::vector<std::future<FetchedModel>> downloads;
+    for (std::size_t i = 0; i < kModels; ++i) {
+      const std::string name = round + std::to_string(i);
+      publish(R"({"name": ")" + name + "\"}", name);
+      downloads.push_back(
+          std::async(std::launch::async, [&, name] { return fetcher.fetch(source(name)); }));
+    }
+    for (std::size_t i = 0; i < kModels; ++i) {
+      check_files(downloads[i].get(), R"({"name": ")" + round + std::to_string(i) + "\"}");
+    }
+    const std::vector<std::string> requests = server.take_requests();
+    CHECK(requests.size() == kModels * kFilesOfAModel);
+    CHECK(std::ranges::all_of(requests, [](const std::string& request) {
+      return request.starts_with("GET ") && request.find("Range:") == std::string::npos;
+    }));
+    // The second round opens none of its own.
+    CHECK(server.connections() == kModels * kFilesOfAModel);
+  }
+}
+
+TEST_CASE_METHOD(AnySource, "older layouts are asked for only without a tokenizer.json",
+                 "[requests]") {
+  publish("{}");
+  check_files(fetch(source()), "{}");
+  CHECK(count_requests_with("vocab.") == 0);
+
+  server.answer(path("config.json", "bare"), {200, "{}"});
+  CHECK_THROWS_WITH(fetch(source("bare")), Contains("tokenizer.json"));
+  CHECK(server.take_requests().size() == kFilesOfAModel + ModelFiles::kOlderLayoutNames.size());
+}
+
+TEST_CASE_METHOD(AnySource, "a file that fails is asked for again, alone", "[faults]") {
+  publish("{}");
+  const Answer fault = passing_fault();
+  server.answer_once(path("config.json"), fault);
+  server.answer_once(path("config.json"), fault);
+  const FetchedModel model = fetch(source());
+  check_files(model, "{}");
+  CHECK(model.warnings.empty());
+  CHECK(server.take_requests().size() == kFilesOfAModel + 2);
+}
+
+TEST_CASE_METHOD(AnySource, "an optional file that keeps failing is not taken for absent",
+                 "[faults]") {
+  const Answer fault = passing_fault();
+  SECTION("with no copy it is an error, and nothing is cached") {
+    publish("{}");
+    server.answer(path("config.json"), fault);
+    CHECK_THROWS_MATCHES(fetch(source()), SourceUnreachable,
+                         Catch::Predicate<SourceUnreachable>([](const auto& error) {
+                           return Contains("config.json").match(error.what());
+                         }));
+    CHECK(fs::is_empty(cache.path()));
+  }
+  SECTION("an older copy serves whole, with a warning") {
+    publish("{}");
+    check_files(fetch(source()), "{}");
+    publish("{ }");
+    server.answer(path("config.json"), fault);
+    const FetchedModel model = fetch(source());
+    check_files(model, "{}");
+    CHECK_THAT(model.warnings.at(0), Contains("cached copy"));
+  }
+}
+
+TEST_CASE_METHOD(AnySource, "with the source down the latest copy serves, but not to pull",
+                 "[faults]") {
+  for (const char* content : {"{}", "{ }", "{}"}) {
+    publish(content);
+    check_files(fetch(source()), content);
+  }
+  server.stop();
+  const FetchedModel model = fetch(source());
+  check_files(model, "{}");
+  CHECK_THAT(model.warnings.at(0), Contains(source()) && Contains("cached copy"));
+  CHECK_THROWS_AS(fetch(source("other")), SourceUnreachable);
+  options.must_fill_cache = true;
+  CHECK_THROWS_AS(fetch(source()), SourceUnreachable);
+}
+
+TEST_CASE_METHOD(AnySource, "a refusal is final, even with a cached copy", "[faults]") {
+  publish("{}");
+  check_files(fetch(source()), "{}");
+  const auto [status, message] =
+      GENERATE(table<int, std::string>({{404, "not found"}, {403, "not authorised"}}));
+  for (const char* file : {"tokenizer.json", "config.json", kTemplateFile}) {
+    server.answer(path(file), {status});
+  }
+  server.answer_others({status});
+  CHECK_THROWS_WITH(fetch(source()), Contains(source() + ": " + message));
+}
+
+TEST_CASE_METHOD(AnySource, "a damaged or missing file in the cache is downloaded again",
+                 "[faults]") {
+  publish("{ }");
+  check_files(fetch(source()), "{ }");
+  for (const auto& entry : fs::recursive_directory_iterator(cache.path())) {
+    if (entry.path().string().find("snapshots") == std::string::npos) continue;
+    if (entry.path().filename() == "tokenizer.json") fs::resize_file(entry, 1);
+    if (entry.path().filename() == "config.json") fs::remove(entry);
+  }
+  check_files(fetch(source()), "{ }");
+  server.stop();
+  check_files(fetch(source()), "{ }");
+}
+
+TEST_CASE_METHOD(AnySource, "a cache that cannot be written costs a warning, or a pull",
+                 "[faults]") {
+  publish("{}");
+  options.cache_dir = cache.write("a file", "");
+  const FetchedModel model = fetch(source());
+  check_files(model, "{}");
+  CHECK_THAT(model.warnings.at(0), Contains("could not be cached"));
+  options.must_fill_cache = true;
+  CHECK_THROWS_WITH(fetch(source()), Contains("could not be cached"));
+}
+
+TEST_CASE_METHOD(AnySource, "downloads side by side may share a cache", "[faults]") {
+  publish("{}");
+  std::vector<std::future<FetchedModel>> downloads(8);
+  for (auto& download : downloads) {
+    download = std::async(std::launch::async, [this] { return fetch(source()); });
+  }
+  for (auto& download : downloads) {
+    const FetchedModel model = download.get();
+    check_files(model, "{}");
+    CHECK(model.warnings.empty());
+  }
+}
+
+TEST_CASE_METHOD(Remote, "Retry-After is waited for, if it is within the limits", "[faults]") {
+  server.answer("/tokenizer.json", {200, "{}"});
+  server.answer_once("/tokenizer.json", {429, "", "Retry-After: 1"});
+  const auto start = std::chrono::steady_clock::now();
+  CHECK(fetch(server.url()).warnings.empty());
+  CHECK(std::chrono::steady_clock::now() - start >= 1s);
+  CHECK(count_requests_with("/tokenizer.json") == 2);
+
+  server.answer("/busy/tokenizer.json", {429, "", "Retry-After: 3600"});
+  CHECK_THROWS_WITH(fetch(server.url() + "/busy"), Contains("HTTP 429"));
+  CHECK(count_requests_with("/tokenizer.json") == 1);
+}
+
+TEST_CASE_METHOD(Remote, "attempts are counted, and their pauses grow", "[faults]") {
+  options.limits = {.attempts = 5, .first_pause = 20ms};
+  server.answer("/tokenizer.json", {503});
+  const auto start = std::chrono::steady_clock::now();
+  CHECK_THROWS_AS(fetch(server.url()), SourceUnreachable);
+  CHECK(std::chrono::steady_clock::now() - start >= 10ms + 20ms + 40ms + 80ms);
+  CHECK(count_requests_with("/tokenizer.json") == 5);
+}
+
+TEST_CASE_METHOD(Remote, "a transfer that stalls shows progress, and is given up", "[faults]") {
+  std::ostringstream terminal;
+  options.progress = &terminal;
+  options.limits.silence = 1s;
+  server.answer("/tokenizer.json", {200, "{}"});
+  server.answer_once("/tokenizer.json", {.body = "{", .stalls = true});
+  CHECK(fetch(server.url()).files.tokenizer.content == "{}");
+  CHECK_THAT(terminal.str(), Catch::StartsWith("downloading: ") && Catch::EndsWith("   \r"));
+}
+
+TEST_CASE("the progress line waits half a second, and then shows sizes", "[faults]") {
+  std::ostringstream terminal;
+  ProgressLine line(&terminal);
+  const auto start = std::chrono::steady_clock::now();
+  line.show(0, 9'000'000, start);
+  line.show(1'000'000, 9'000'000, start + 400ms);
+  line.clear();
+  CHECK(terminal.str().empty());
+  line.show(0, 9'000'000, start);
+  line.show(1'250'000, 9'000'000, start + 600ms);
+  CHECK(terminal.str() == "downloading: 1.2 of 9.0 MB\r");
+}
+
+TEST_CASE_METHOD(Remote, "a file over the size limit is refused at once", "[faults]") {
+  options.limits.file_bytes = 1024;
+  server.answer("/tokenizer.json", {200, "{" + std::string(1023, ' ') + "}"});
+  CHECK_THROWS_WITH(fetch(server.url()), Contains("too large") && Contains("1KiB"));
+  CHECK(count_requests_with("/tokenizer.json") == 1);
+  server.answer("/tokenizer.json", {200, "{" + std::string(1022, ' ') + "}"});
+  CHECK_NOTHROW(fetch(server.url()));
+}
+
+Snapshot version_of_letter(char letter) {
+  Snapshot files;
+  for (const std::string_view name : unknown_names({})) {
+    files[std::string(name)].content = "{" + std::string(100'000, letter) + "}";
+  }
+  return files;
+}
+
+pid_t start_endless_writer(const SnapshotCache& cache) {
+  const pid_t child = fork();
+  if (child != 0) return child;
+  alarm(10);  // In case the test dies first.
+  try {
+    for (int turn = 0;; ++turn) {
+      const std::string id(1, static_cast<char>('a' + turn % 26));
+      cache.store(id, version_of_letter(id[0]));
+      cache.point("main", id);
+    }
+  } catch (...) {
+    _exit(1);
+  }
+}
+
+TEST_CASE("two processes that are killed while they write leave whole versions", "[faults]") {
+  for (int round = 0; round < 10; ++round) {
+    const TempFolder folder;
+    const SnapshotCache cache(folder.path());
+    const std::array writers = {start_endless_writer(cache), start_endless_writer(cache)};
+    REQUIRE(std::ranges::min(writers) > 0);
+    for (int wait = 0; wait < 5000 && !cache.resolve("main"); ++wait) usleep(1000);
+    usleep(round * 700);
+    for (const pid_t writer : writers) {
+      int status = 0;
+      kill(writer, SIGKILL);
+      waitpid(writer, &status, 0);
+      CHECK(WIFSIGNALED(status));
+    }
+
+    const std::string id = cache.resolve("main").value();
+    Snapshot files;
+    cache.read_into(files, id);
+    CHECK((files == version_of_letter(id[0])));
+    for (const auto& entry : fs::recursive_directory_iterator(folder.path() / "snapshots")) {
+      if (entry.is_regular_file()) CHECK(entry.file_size() == 100'002);
+    }
+  }
+}
+
+TEST_CASE("what a killed process left is removed once it is an hour old", "[faults]") {
+  TempFolder folder;
+  folder.write("incomplete-1/file", "{");
+  folder.write("incomplete-2/file", "{");
+  fs::last_write_time(folder.path() / "incomplete-1", fs::file_time_type::clock::now() - 2h);
+  SnapshotCache(folder.path()).store("a", {});
+  CHECK_FALSE(fs::exists(folder.path() / "incomplete-1"));
+  CHECK(fs::exists(folder.path() / "incomplete-2"));
+}
+
+}  // namespace
+}  // namespace tokserve::test

@@ -1,0 +1,247 @@
+#include "tests/sources/remote.hpp"
+
+namespace tokserve::test {
+namespace {
+
+constexpr const char* kOld = "1111111111111111111111111111111111111111";
+constexpr const char* kNew = "2222222222222222222222222222222222222222";
+constexpr const char* kName = "owner/model";
+
+std::string path_of(const std::string& revision, const std::string& file = "tokenizer.json") {
+  return "/owner/model/resolve/" + revision + "/" + file;
+}
+
+std::string content_of(const std::string& commit) { return R"({"commit": ")" + commit + "\"}"; }
+
+struct Hub : Remote {
+  void publish(const std::string& commit, const std::string& branch = "main") {
+    for (const char* file : {"tokenizer.json", "tokenizer_config.json"}) {
+      const Answer answer{200, content_of(commit), "X-Repo-Commit: " + commit};
+      server.answer(path_of(branch, file), answer);
+      server.answer(path_of(commit, file), answer);
+    }
+  }
+};
+
+// With the cache of huggingface_hub, in which main leads to kOld.
+struct HubWithStandardCache : Hub {
+  TempFolder home;
+
+  HubWithStandardCache() {
+    set("HF_HOME", home.path());
+    home.write("hub/models--owner--model/refs/main", kOld);
+  }
+
+  void add(const std::string& file) {
+    const std::filesystem::path model = home.path() / "hub/models--owner--model";
+    home.write("hub/models--owner--model/blobs/of-" + file, content_of(kOld));
+    std::filesystem::create_directories(model / "snapshots" / kOld);
+    std::filesystem::create_symlink("../../blobs/of-" + file, model / "snapshots" / kOld / file);
+  }
+
+  void mark_absent(const std::string& file) {
+    home.write(std::string("hub/models--owner--model/.no_exist/") + kOld + "/" + file, "");
+  }
+};
+
+void check_version(const FetchedModel& model, const std::string& commit) {
+  CHECK(model.source == kName);
+  CHECK(model.revision == commit);
+  CHECK(model.files.tokenizer.content == content_of(commit));
+  REQUIRE(model.files.tokenizer_config);
+  CHECK(model.files.tokenizer_config->content == content_of(commit));
+  CHECK_FALSE(model.files.config);
+}
+
+TEST_CASE_METHOD(Hub, "paths never reach the hub", "[hub]") {
+  TempFolder folder;
+  const std::string file = folder.write("tokenizer.json", "{}");
+  folder.write("config.json", R"({"a": 1})");
+  for (const std::string& source : {file, folder.path().string()}) {
+    const FetchedModel model = fetch(source);
+    CHECK(model.source == source);
+    CHECK(model.files.tokenizer.content == "{}");
+    CHECK(model.files.config);
+  }
+  CHECK_THROWS_WITH(fetch("./absent"), Contains("./absent"));
+  CHECK_THROWS_AS(fetch("absent/tokenizer.json"), LoadError);
+  CHECK_THROWS_AS(fetch("owner/model@.."), LoadError);
+  CHECK_THROWS_AS(fetch("owner/model@a/../../b"), LoadError);
+  CHECK(server.take_requests().empty());
+}
+
+TEST_CASE_METHOD(Hub, "a model is downloaded once for each commit", "[hub]") {
+  publish(kOld);
+  server.hold_until(kFilesOfAModel);
+  check_version(fetch(kName), kOld);
+  CHECK(server.take_requests().size() == kFilesOfAModel);
+
+  check_version(fetch(kName), kOld);
+  const std::vector<std::string> requests = server.take_requests();
+  REQUIRE(requests.size() == 1);
+  CHECK(requests[0].starts_with("HEAD"));
+
+  publish(kNew);
+  check_version(fetch(kName), kNew);
+
+  server.take_requests();
+  check_version(fetch(std::string("owner/model@") + kOld), kOld);
+  CHECK(server.take_requests().empty());
+}
+
+TEST_CASE_METHOD(Hub, "a push in the middle of a download does not mix two versions", "[hub]") {
+  publish(kOld);
+  publish(kNew);
+  const char* const early = GENERATE("tokenizer.json", "tokenizer_config.json");
+  server.answer(path_of("main", early),
+                {200, content_of(kOld), std::string("X-Repo-Commit: ") + kOld});
+  const FetchedModel model = fetch(kName);
+  check_version(model, model.revision);
+}
+
+TEST_CASE_METHOD(Hub, "a revision may hold slashes", "[hub]") {
+  publish(kNew, "refs%2Fpr%2F1");
+  check_version(fetch("owner/model@refs/pr/1"), kNew);
+}
+
+TEST_CASE_METHOD(Hub, "a mirror that names no commit is cached too", "[hub]") {
+  server.answer(path_of("main"), {200, "{}", "X-Repo-Commit: ../../elsewhere"});
+  CHECK(fetch(kName).revision == "main");
+  server.answer(path_of("main"), {200, "{ }"});
+  CHECK(fetch(kName).files.tokenizer.content == "{ }");
+  server.stop();
+  CHECK(fetch(kName).files.tokenizer.content == "{ }");
+}
+
+TEST_CASE_METHOD(Hub, "the token follows a redirect only within its host", "[hub]") {
+  StandInServer storage;
+  storage.answer("/blob", {200, "{}"});
+  server.answer(path_of("main"), {307, "moved", "Location: /renamed"});
+  server.answer("/renamed", {302, "moved", "Location: " + storage.url() + "/blob"});
+  TempFolder home;
+  const std::string saved = home.write("token", "\xEF\xBB\xBFsesame\r\n");
+  const std::string variable = GENERATE("HF_TOKEN", "HF_HOME", "HF_TOKEN_PATH");
+  const std::map<std::string, std::string> values = {
+      {"HF_TOKEN", "sesame\n"}, {"HF_HOME", home.path()}, {"HF_TOKEN_PATH", saved}};
+  set(variable, values.at(variable));
+
+  CHECK(fetch(kName).files.tokenizer.content == "{}");
+  CHECK(count_requests_with("Authorization: Bearer sesame\r\n") == kFilesOfAModel + 1);
+  CHECK_THAT(storage.take_requests().at(0), !Contains("sesame"));
+}
+
+TEST_CASE_METHOD(Hub, "a file that the hub's storage has lost is not taken for absent", "[hub]") {
+  publish(kOld);
+  server.answer(path_of("main", "config.json"), {302, "", "Location: /lost\r\nX-Linked-ETag: 1"});
+  CHECK_THROWS_AS(fetch(kName), SourceUnreachable);
+}
+
+TEST_CASE_METHOD(Hub, "a new commit that fails to come leaves the old one serving", "[hub]") {
+  publish(kOld);
+  CHECK(fetch(kName).warnings.empty());
+  publish(kNew);
+  server.answer(path_of(kNew, "config.json"), {503});
+  const FetchedModel model = fetch(kName);
+  check_version(model, kOld);
+  CHECK_THAT(model.warnings.at(0), Contains("cached copy"));
+}
+
+TEST_CASE_METHOD(Hub, "offline, only the cache is used", "[hub]") {
+  publish(kOld);
+  check_version(fetch(kName), kOld);
+  server.take_requests();
+  set(GENERATE("HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"), "1");
+  const FetchedModel model = fetch(kName);
+  check_version(model, kOld);
+  CHECK(model.warnings.empty());
+  CHECK_THROWS_WITH(fetch("owner/other"), Contains("HF_HUB_OFFLINE"));
+  CHECK(server.take_requests().empty());
+}
+
+TEST_CASE_METHOD(Hub, "each refusal of the hub says what to do", "[hub]") {
+  const auto [token, status, code, kind, advice] =
+      GENERATE(table<std::string, int, std::string, std::string, std::string>({
+          {"", 401, "", "not found", "check the spelling"},
+          {"sesame", 404, "RepoNotFound", "not found", "check the spelling"},
+          {"", 404, "RevisionNotFound", "not found", "no revision \"main\""},
+          {"", 404, "EntryNotFound", "not found", "no tokenizer files"},
+          {"", 401, "GatedRepo", "gated", "set HF_TOKEN"},
+          {"sesame", 403, "GatedRepo", "gated", "accept the model's terms"},
+          {"sesame", 401, "", "not authorised", "renew HF_TOKEN"},
+          {"sesame", 403, "", "not authorised", "may read it"},
+      }));
+  set("HF_TOKEN", token);
+  server.answer_others({status, "", "X-Error-Code: " + code});
+  CHECK_THROWS_WITH(fetch(kName),
+                    Contains("owner/model: " + kind) && Contains(advice) && !Contains("sesame"));
+  CHECK(count_requests_with("/tokenizer.json") == 1);
+}
+
+TEST_CASE_METHOD(Hub, "a token of two lines is refused and not quoted", "[hub]") {
+  set("HF_TOKEN", "open\nsesame");
+  CHECK_THROWS_WITH(fetch(kName), Contains("HF_TOKEN") && !Contains("sesame"));
+  CHECK(server.take_requests().empty());
+}
+
+TEST_CASE_METHOD(HubWithStandardCache, "only what the standard cache lacks is downloaded",
+                 "[hub]") {
+  add("tokenizer.json");
+  mark_absent("config.json");
+  publish(kOld);
+  check_version(fetch(kName), kOld);
+  const std::vector<std::string> requests = server.take_requests();
+  CHECK(requests.size() == 1 + kFilesOfAModel - 2);
+  for (const std::string& request : requests) {
+    if (request.starts_with("HEAD")) continue;
+    CHECK_THAT(request,
+               Contains(kOld) && !Contains("/tokenizer.json") && !Contains("/config.json"));
+  }
+
+  // Our own cache then stands alone, as it must in an image.
+  std::filesystem::remove_all(home.path() / "hub");
+  set("HF_HUB_OFFLINE", "1");
+  check_version(fetch(kName), kOld);
+}
+
+TEST_CASE_METHOD(HubWithStandardCache, "an outdated standard cache is passed over", "[hub]") {
+  add("tokenizer.json");
+  add("tokenizer_config.json");
+  publish(kNew);
+  check_version(fetch(kName), kNew);
+}
+
+TEST_CASE_METHOD(HubWithStandardCache, "gaps in the standard cache are never silent", "[hub]") {
+  const bool is_offline = GENERATE(false, true);
+  if (is_offline) set("HF_HUB_OFFLINE", "1");
+  server.stop();
+  add("tokenizer.json");
+  CHECK_THROWS_AS(fetch(kName), SourceUnreachable);
+
+  add("tokenizer_config.json");
+  mark_absent("sentence_bert_config.json");
+  const FetchedModel model = fetch(kName);
+  check_version(model, kOld);
+  REQUIRE_FALSE(model.warnings.empty());
+  CHECK_THAT(model.warnings.back(), Contains("chat_template.jinja") && !Contains("sentence_bert"));
+
+  options.must_fill_cache = true;
+  CHECK_THROWS_AS(fetch(kName), SourceUnreachable);
+}
+
+TEST_CASE_METHOD(Hub, "a cache in the documented layout is read", "[hub]") {
+  const std::string model = "hub/models--owner--model/";
+  cache.write(model + "refs/refs%2Fpr%2F1", kOld);
+  for (const char* file : {"/tokenizer.json", "/tokenizer_config.json"}) {
+    cache.write(model + "snapshots/" + kOld + file, content_of(kOld));
+  }
+  for (const std::string_view file : std::span(ModelFiles::kOptionalNames).subspan(1)) {
+    cache.write(model + ".no_exist/" + kOld + "/" + std::string(file), "");
+  }
+  set("HF_HUB_OFFLINE", "1");
+  const FetchedModel fetched = fetch("owner/model@refs/pr/1");
+  check_version(fetched, kOld);
+  CHECK(fetched.warnings.empty());
+}
+
+}  // namespace
+}  // namespace tokserve::test
