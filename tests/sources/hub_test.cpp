@@ -1,3 +1,5 @@
+#include <span>
+
 #include "tests/sources/remote.hpp"
 
 namespace tokserve::test {
