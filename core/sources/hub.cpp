@@ -77,10 +77,10 @@ class HubModel {
             .find_fault = find_fault};
   }
 
-  // Empty if the hub does not say, or if no cached file could be saved by knowing.
+  // Asking for files by commit keeps a push in the meantime from mixing two versions.
+  // Empty if the hub does not say.
   std::string ask_for_commit() {
-    if (cache_.is_empty()) return {};
-    // Mirrors name the commit only for a file that exists.
+    // Mirrors name the commit only in answer to HEAD, and only for a file that exists.
     const auto present = std::ranges::find_if(
         cached_.files, [](const auto& entry) { return entry.second.content.has_value(); });
     WebRequest request = request_for(
@@ -97,7 +97,7 @@ class HubModel {
       const std::set<std::string> commits = download(names, version);
       if (!version.id.empty() || commits.empty()) continue;
       version.id = *commits.begin();
-      // A push came in between. Asking again by commit keeps two versions from mixing.
+      // A push came in between, so all are asked for again, by commit.
       if (commits.size() > 1) version.files.clear();
     }
     if (std::ranges::none_of(version.files,

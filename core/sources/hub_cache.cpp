@@ -30,8 +30,6 @@ HubCache::HubCache(const SourceAddress& address, const std::filesystem::path& ca
   if (standard_cache) standard_.emplace(*standard_cache / hub_folder_name(address.location));
 }
 
-bool HubCache::is_empty() const { return own_.is_empty() && (!standard_ || standard_->is_empty()); }
-
 HubVersion HubCache::read(const std::string& id) const {
   HubVersion version{id};
   own_.read_into(version.files, id);

@@ -27,7 +27,6 @@ class HubCache {
   HubCache(const SourceAddress& address, const std::filesystem::path& cache_dir,
            const std::optional<std::filesystem::path>& standard_cache);
 
-  [[nodiscard]] bool is_empty() const;
   [[nodiscard]] HubVersion read(const std::string& id) const;
   // The version that the revision last led to. It may have no files.
   [[nodiscard]] HubVersion read_latest() const;

@@ -36,13 +36,12 @@ class StagingFolder {
     fs::remove_all(path_, ignored);
   }
 
-  void put(const fs::path& target, std::string_view content) const {
+  void put(const fs::path& target, std::string_view content, bool syncs = false) const {
     const fs::path staged = path_ / "file";
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(staged.c_str(), "wbe"),
                                                                std::fclose);
-    // Without the sync, a power cut after the rename could leave a part under the final name.
     if (!file || std::fwrite(content.data(), 1, content.size(), file.get()) != content.size() ||
-        std::fflush(file.get()) != 0 || (!content.empty() && fsync(fileno(file.get())) != 0)) {
+        std::fflush(file.get()) != 0 || (syncs && fsync(fileno(file.get())) != 0)) {
       throw std::system_error(errno, std::generic_category(), "cannot write " + target.string());
     }
     fs::create_directories(target.parent_path());
@@ -82,11 +81,6 @@ std::string read_first_line(const fs::path& path) {
 
 }  // namespace
 
-bool SnapshotCache::is_empty() const {
-  std::error_code ignored;
-  return !fs::exists(folder_ / "snapshots", ignored);
-}
-
 fs::path SnapshotCache::path_of(const std::string& id) const { return folder_ / "snapshots" / id; }
 
 std::optional<std::string> SnapshotCache::resolve(const std::string& ref) const {
@@ -116,7 +110,8 @@ void SnapshotCache::store(const std::string& id, const Snapshot& files) const {
   sweep_abandoned(folder_);
   for (const auto& [name, file] : files) {
     if (file.content) {
-      staging.put(path_of(id) / name, *file.content);
+      // Else a power cut could leave a part of it. A part of a ref or a tag matches nothing.
+      staging.put(path_of(id) / name, *file.content, /*syncs=*/true);
     } else {
       staging.put(folder_ / ".no_exist" / id / name, "");
     }

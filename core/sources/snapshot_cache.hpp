@@ -23,8 +23,6 @@ class SnapshotCache {
  public:
   explicit SnapshotCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
-  [[nodiscard]] bool is_empty() const;
-  [[nodiscard]] std::filesystem::path path_of(const std::string& id) const;
   [[nodiscard]] std::optional<std::string> resolve(const std::string& ref) const;
   // Adds what is here and `files` does not know yet. What is damaged or unreadable stays unknown.
   void read_into(Snapshot& files, const std::string& id) const;
@@ -34,6 +32,8 @@ class SnapshotCache {
   void point(const std::string& ref, const std::string& id) const;
 
  private:
+  [[nodiscard]] std::filesystem::path path_of(const std::string& id) const;
+
   std::filesystem::path folder_;
 };
 

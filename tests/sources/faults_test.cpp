@@ -21,6 +21,8 @@ constexpr const char* kTemplateFile = "additional_chat_templates/tool_use.jinja"
 struct AnySource : Remote {
   std::string kind = GENERATE("hub", "http", "gs", "s3");
 
+  std::size_t requests_for_a_model = kFilesOfAModel + (kind == "hub" ? 1 : 0);  // Its commit.
+
   [[nodiscard]] std::string source(const std::string& model = "model") const {
     if (kind == "hub") return "owner/" + model;
     return (kind == "http" ? server.url() + "/owner/" : kind + "://owner/") + model;
@@ -70,10 +72,11 @@ TEST_CASE_METHOD(AnySource, "eight models take one GET a file, all at once", "[r
       check_files(downloads[i].get(), R"({"name": ")" + round + std::to_string(i) + "\"}");
     }
     const std::vector<std::string> requests = server.take_requests();
-    CHECK(requests.size() == kModels * kFilesOfAModel);
-    CHECK(std::ranges::all_of(requests, [](const std::string& request) {
+    CHECK(requests.size() == kModels * requests_for_a_model);
+    const auto is_whole_get = [](const std::string& request) {
       return request.starts_with("GET ") && request.find("Range:") == std::string::npos;
-    }));
+    };
+    CHECK(std::ranges::count_if(requests, is_whole_get) == kModels * kFilesOfAModel);
     // The second round opens none of its own.
     CHECK(server.connections() == kModels * kFilesOfAModel);
   }
@@ -87,7 +90,8 @@ TEST_CASE_METHOD(AnySource, "older layouts are asked for only without a tokenize
 
   server.answer(path("config.json", "bare"), {200, "{}"});
   CHECK_THROWS_WITH(fetch(source("bare")), Contains("tokenizer.json"));
-  CHECK(server.take_requests().size() == kFilesOfAModel + ModelFiles::kOlderLayoutNames.size());
+  CHECK(server.take_requests().size() ==
+        requests_for_a_model + ModelFiles::kOlderLayoutNames.size());
 }
 
 TEST_CASE_METHOD(AnySource, "a file that fails is asked for again, alone", "[faults]") {
@@ -98,7 +102,7 @@ TEST_CASE_METHOD(AnySource, "a file that fails is asked for again, alone", "[fau
   const FetchedModel model = fetch(source());
   check_files(model, "{}");
   CHECK(model.warnings.empty());
-  CHECK(server.take_requests().size() == kFilesOfAModel + 2);
+  CHECK(server.take_requests().size() == requests_for_a_model + 2);
 }
 
 TEST_CASE_METHOD(AnySource, "an optional file that keeps failing is not taken for absent",

@@ -74,9 +74,8 @@ TEST_CASE_METHOD(Hub, "paths never reach the hub", "[hub]") {
 
 TEST_CASE_METHOD(Hub, "a model is downloaded once for each commit", "[hub]") {
   publish(kOld);
-  server.hold_until(kFilesOfAModel);
   check_version(fetch(kName), kOld);
-  CHECK(server.take_requests().size() == kFilesOfAModel);
+  CHECK(count_requests_with("GET " + path_of(kOld, "")) == kFilesOfAModel);
 
   check_version(fetch(kName), kOld);
   const std::vector<std::string> requests = server.take_requests();
@@ -97,6 +96,8 @@ TEST_CASE_METHOD(Hub, "a push in the middle of a download does not mix two versi
   const char* const early = GENERATE("tokenizer.json", "tokenizer_config.json");
   server.answer(path_of("main", early),
                 {200, content_of(kOld), std::string("X-Repo-Commit: ") + kOld});
+  const bool head_names_commit = GENERATE(false, true);
+  if (!head_names_commit) server.answer_once(path_of("main"), {200});
   const FetchedModel model = fetch(kName);
   check_version(model, model.revision);
 }
@@ -128,13 +129,13 @@ TEST_CASE_METHOD(Hub, "the token follows a redirect only within its host", "[hub
   set(variable, values.at(variable));
 
   CHECK(fetch(kName).files.tokenizer.content == "{}");
-  CHECK(count_requests_with("Authorization: Bearer sesame\r\n") == kFilesOfAModel + 1);
+  CHECK(count_requests_with("Authorization: Bearer sesame\r\n") == kFilesOfAModel + 3);
   CHECK_THAT(storage.take_requests().at(0), !Contains("sesame"));
 }
 
 TEST_CASE_METHOD(Hub, "a file that the hub's storage has lost is not taken for absent", "[hub]") {
   publish(kOld);
-  server.answer(path_of("main", "config.json"), {302, "", "Location: /lost\r\nX-Linked-ETag: 1"});
+  server.answer(path_of(kOld, "config.json"), {302, "", "Location: /lost\r\nX-Linked-ETag: 1"});
   CHECK_THROWS_AS(fetch(kName), SourceUnreachable);
 }
 
@@ -176,7 +177,7 @@ TEST_CASE_METHOD(Hub, "each refusal of the hub says what to do", "[hub]") {
   server.answer_others({status, "", "X-Error-Code: " + code});
   CHECK_THROWS_WITH(fetch(kName),
                     Contains("owner/model: " + kind) && Contains(advice) && !Contains("sesame"));
-  CHECK(count_requests_with("/tokenizer.json") == 1);
+  CHECK(count_requests_with("GET " + path_of("main")) == 1);
 }
 
 TEST_CASE_METHOD(Hub, "a token of two lines is refused and not quoted", "[hub]") {

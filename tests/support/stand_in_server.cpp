@@ -82,9 +82,9 @@ void StandInServer::answer_others(Answer answer) {
   others_ = std::move(answer);
 }
 
-void StandInServer::hold_until(std::size_t requests) {
+void StandInServer::hold_until(std::size_t gets) {
   const std::scoped_lock lock(mutex_);
-  awaited_ = requests;
+  awaited_ = gets;
   released_.notify_all();
 }
 
@@ -117,8 +117,10 @@ StandInServer::Answer StandInServer::answer_for(const std::string& path,
                                                 const std::string& request) {
   std::unique_lock lock(mutex_);
   requests_.push_back(request);
-  if (awaited_ > 0 && --awaited_ == 0) released_.notify_all();
-  released_.wait(lock, [this] { return awaited_ == 0; });
+  if (awaited_ > 0 && request.starts_with("GET ")) {
+    if (--awaited_ == 0) released_.notify_all();
+    released_.wait(lock, [this] { return awaited_ == 0; });
+  }
 
   Answer answer = answers_.contains(path) ? answers_[path] : others_;
   if (std::deque<Answer>& next = next_answers_[path]; !next.empty()) {

@@ -38,8 +38,8 @@ class StandInServer {
   // For the next request only. Several are used in order, and then the lasting answer again.
   void answer_once(const std::string& path, Answer answer);
   void answer_others(Answer answer);  // At first a 404.
-  // Answers nothing more until that many requests are waiting at once.
-  void hold_until(std::size_t requests);
+  // Answers no further GET until that many are waiting at once.
+  void hold_until(std::size_t gets);
   void stop();  // Connections are refused from then on.
 
   // The requests since the last call, each with its head and body.
