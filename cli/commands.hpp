@@ -8,6 +8,12 @@
 namespace tokserve {
 
 int serve_command(std::span<const std::string> flags);
+int encode_command(std::span<const std::string> arguments);
+int decode_command(std::span<const std::string> arguments);
 int healthcheck_command(std::span<const std::string> flags);
+
+// What --help prints below a command's usage and summary.
+[[nodiscard]] std::string encode_help();
+[[nodiscard]] std::string decode_help();
 
 }  // namespace tokserve

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/setting_table.hpp"
+#include "core/bulk/record_source.hpp"
+#include "core/bulk/shard.hpp"
+
+namespace tokserve {
+
+// What `encode` and `decode` are both told.
+struct BulkFlags {
+  std::vector<std::string> settings;  // Flags of the server's, for read_settings().
+  std::optional<std::string> field;
+  std::vector<std::string> kept;
+  ReadOptions reading;  // But for its columns.
+  std::string output = "-";
+  Shard shard;
+  bool skips_bad_records = false;
+  bool is_quiet = false;
+};
+
+// The rows write to `flags`, which must outlive them.
+[[nodiscard]] std::vector<Setting> bulk_flag_table(BulkFlags& flags, std::string default_field);
+// For what reads more than JSON Lines.
+[[nodiscard]] std::vector<Setting> input_format_flag_table(ReadOptions& reading);
+
+// The place of `text` among `words`, which are written as "one|other". Throws BadValue.
+[[nodiscard]] std::size_t parse_choice(std::string_view text, std::string_view words);
+
+}  // namespace tokserve

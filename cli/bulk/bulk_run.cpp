@@ -1,0 +1,124 @@
+#include "cli/bulk/bulk_run.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "cli/bulk/option_flags.hpp"
+#include "cli/bulk/run_report.hpp"
+#include "config/read_settings.hpp"
+#include "core/process.hpp"
+#include "core/sources/model_source.hpp"
+
+namespace tokserve {
+namespace {
+
+Settings settings_with_one_model(const BulkFlags& flags) {
+  const auto names_model = [](const std::string& flag) { return flag.starts_with("--model="); };
+  if (std::ranges::count_if(flags.settings, names_model) > 1) {
+    throw SettingsError("give --model only once");
+  }
+  Settings settings = read_settings(flags.settings);
+  if (settings.models.empty()) throw SettingsError("there is no model; name one with --model");
+  if (InputFile{flags.output, {}, {}}.is_named_compressed()) {
+    throw SettingsError("the output is never compressed; leave --output out, and pipe it on");
+  }
+  configure_allocator();
+  return settings;
+}
+
+std::unique_ptr<Model> load_first_model(const Settings& settings) {
+  const ModelSettings& wanted = settings.models.front();
+  RequestOptions defaults;
+  apply_option_object(wanted.request_defaults, defaults);
+  const FetchedModel fetched = fetch_model(wanted.source, {.cache_dir = settings.cache_dir});
+  auto model = std::make_unique<Model>(wanted, fetched,
+                                       build_tokenizer(fetched.files, wanted, settings), defaults);
+  for (const std::string& warning : model->warnings()) print_note("warning: " + warning);
+  return model;
+}
+
+}  // namespace
+
+BulkRun::BulkRun(const BulkFlags& flags, InputList inputs)
+    : flags_(flags),
+      settings_(settings_with_one_model(flags)),
+      files_(std::move(inputs.files)),
+      model_(load_first_model(settings_)),
+      start_(Clock::now()) {
+  outputs_.protect(files_);
+  if (inputs.passed_over.empty()) return;
+  print_note("passed over " + counted(inputs.passed_over.size(), "file") +
+             " of no known format: " + list_names(inputs.passed_over));
+}
+
+void BulkRun::survey(const MakeConverter& make_converter, const Store& store) {
+  spool();
+  BulkPass pass;
+  pass.make_converter = make_converter;
+  pass.store = store;
+  run_pass(std::move(pass), {}, "Measuring", /*prints_notes=*/false);
+}
+
+void BulkRun::convert(const MakeConverter& make_converter, const Store& store,
+                      const std::function<void()>& complete) {
+  if (flags_.shard.count > 1) spool();
+  BulkPass pass;
+  pass.make_converter = make_converter;
+  pass.store = store;
+  pass.output_files = outputs_.size();
+  BulkTotals totals = run_pass(std::move(pass), flags_.shard, "Working", /*prints_notes=*/true);
+  // That is a wrong flag, and must not put an empty file in place of a good one.
+  if (totals.records == 0 && totals.bad_records > 0 && flags_.shard.count == 1) {
+    throw BulkError("every record is bad, so there is no output");
+  }
+
+  const Clock::time_point converted = Clock::now();
+  complete();
+  outputs_.commit();
+  const Clock::time_point end = Clock::now();
+  totals.idle = {idle_.for_input, idle_.for_output + (end - converted)};
+  if (!flags_.is_quiet || totals.bad_records > 0) print_note(closing_line(totals, end - start_));
+}
+
+BulkTotals BulkRun::run_pass(BulkPass pass, Shard shard, std::string_view label,
+                             bool prints_notes) {
+  const std::vector<InputPart> parts =
+      parts_of_shard(files_, shard, flags_.reading.format != InputFormat::kFiles);
+  std::uint64_t stored_bytes = 0;
+  for (const InputPart& part : parts) stored_bytes += part.end - part.begin;
+  const bool is_sized =
+      std::ranges::all_of(files_, [](auto& file) { return file.size.has_value(); });
+  const bool prints_rows = flags_.output == "-" && isatty(STDOUT_FILENO) != 0;
+  ProgressBar bar(!flags_.is_quiet && !prints_rows && isatty(STDERR_FILENO) != 0, label,
+                  is_sized ? stored_bytes : 0);
+
+  pass.parts = parts;
+  pass.reading = flags_.reading;
+  pass.skips_bad_records = flags_.skips_bad_records;
+  pass.show_progress = [&](const BulkTotals& totals) { bar.show(totals); };
+  pass.note = [&](const std::string& note) {
+    if (!prints_notes) return;
+    bar.erase();
+    print_note(note);
+  };
+  const BulkTotals totals = run_bulk_pass(pass, *model_, settings_);
+  idle_.for_input += totals.idle.for_input;
+  idle_.for_output += totals.idle.for_output;
+  return totals;
+}
+
+void BulkRun::spool() {
+  const Clock::time_point start = Clock::now();
+  spool_pipes(files_);
+  idle_.for_input += Clock::now() - start;
+}
+
+InputList inputs_named(std::span<const std::string> arguments, bool takes_any_name) {
+  if (!arguments.empty()) return list_inputs(arguments, takes_any_name);
+  if (isatty(STDIN_FILENO) != 0) throw SettingsError("there is no input; see --help");
+  return list_inputs(std::vector<std::string>{"-"}, takes_any_name);
+}
+
+}  // namespace tokserve

@@ -1,0 +1,65 @@
+#include "cli/bulk/record_encoder.hpp"
+
+#include <cstdint>
+
+#include "server/json/fields.hpp"
+#include "tokenizers/errors.hpp"
+
+namespace tokserve {
+
+RecordEncoder::RecordEncoder(const Task& task, const RowFormat* format)
+    : task_(task),
+      format_(format),
+      fields_(task.columns, task.has_pairs ? 2 : 1, task.kernel),
+      request_{&task.model, task.options, {}} {
+  request_.input.pre_split = task.options.is_split_into_words.value_or(false);
+}
+
+void RecordEncoder::convert(const RecordSource& source, std::span<char> record, Instance& instance,
+                            WordCache& cache, Converted& out) {
+  if (!fields_.read(source, record)) return;
+  BatchInput& input = request_.input;
+  input.texts.clear();
+  input.samples.assign(1, {read_sequence(0), std::nullopt});
+  // As in a request, a pair that is null or empty is none.
+  if (task_.has_pairs && !(fields_[1].json && fields_[1].json->is_null())) {
+    const BatchInput::Sequence pair = read_sequence(1);
+    if (input.pre_split ? pair.count > 0 : !input.texts.back().empty())
+      input.samples[0].second = pair;
+  }
+
+  instance.configure(task_.plan.truncation, task_.plan.padding);
+  encoder_.start(task_.model.tokenizer(), input, task_.plan.options);
+  while (!encoder_.step(instance.resources(cache), Instance::kStepBytes)) {
+  }
+
+  const EncodedBatch& batch = encoder_.result();
+  if (format_ != nullptr) format_->write({request_, batch, fields_}, out.files);
+  for (const EncodedBatch::Row& row : batch.rows()) {
+    out.row_lengths.push_back(static_cast<std::uint32_t>(batch.length(row)));
+  }
+  out.rows_of_records.push_back(static_cast<std::uint32_t>(batch.rows().size()));
+}
+
+BatchInput::Sequence RecordEncoder::read_sequence(std::size_t column) {
+  std::vector<std::string_view>& texts = request_.input.texts;
+  const std::size_t begin = texts.size();
+  const std::string& name = fields_.name(column);
+  const auto& [json, text] = fields_[column];
+  if (!request_.input.pre_split) {
+    texts.push_back(json ? read_string(name, *json) : text);
+  } else if (!json) {
+    throw InputError("--is-split-into-words needs lists, which only JSON Lines can hold");
+  } else if (!json->is_list()) {
+    refuse_value(name, "a list of words, as is_split_into_words is set", *json);
+  } else {
+    json->for_each_element([&](JsonValue word) {
+      const std::optional<std::string_view> string = word.string();
+      if (!string) refuse_value(indexed(name, texts.size() - begin), "a string", word);
+      texts.push_back(*string);
+    });
+  }
+  return {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(texts.size() - begin)};
+}
+
+}  // namespace tokserve

@@ -1,0 +1,156 @@
+#include "cli/bulk/record_fields.hpp"
+
+#include <algorithm>
+
+#include "config/values.hpp"
+#include "core/bulk/block_reader.hpp"
+#include "core/bulk/table.hpp"
+#include "core/bulk/valid_utf8.hpp"
+#include "server/json/writer.hpp"
+#include "tokenizers/errors.hpp"
+#include "tokenizers/support/messages.hpp"
+#include "tokenizers/unicode/utf8.hpp"
+
+namespace tokserve {
+namespace {
+
+static_assert(RecordBlock::kPadding >= JsonParser::kPadding);
+
+void check_utf8(std::span<const char> record) {
+  if (is_valid_utf8({record.data(), record.size()})) return;
+  throw InputError(
+      "it is not valid UTF-8; if the file has another encoding, give it, as in --encoding "
+      "windows-1252");
+}
+
+// The parser speaks of a request's body.
+std::string about_line(std::string message, bool starts_list_or_ends_open) {
+  constexpr std::string_view kBody = "the body";
+  if (message.starts_with(kBody)) message.replace(0, kBody.size(), "the line");
+  if (!starts_list_or_ends_open) return message;
+  return message + "; each line must be one whole object, which jq -c makes of other JSON";
+}
+
+RecordFields::Value find_member(JsonValue object, const std::string& name) {
+  if (const std::optional<JsonValue> exact = object.member(name)) return {exact, name};
+  std::optional<JsonValue> null;
+  std::vector<RecordFields::Value> alike;
+  object.for_each_member([&](std::string_view key, JsonValue value) {
+    if (key == name) null = value;
+    if (is_same_name(key, name)) alike.push_back({value, key});
+  });
+  if (null) return {null, name};
+  if (alike.size() == 1) return alike.front();
+
+  std::vector<std::string> keys;
+  object.for_each_member([&](std::string_view key, JsonValue) { keys.emplace_back(key); });
+  throw InputError("it has no field " + in_quotes(name) +
+                   (keys.empty() ? "" : ", only " + list_names(keys)));
+}
+
+void close_with(Output& out, char mark) {
+  if (out.back() == ',') out.pop_back();
+  out.push_back(mark);
+}
+
+// The parser has bounded the depth.
+void append_json_value(Output& out, JsonValue value) {
+  if (const auto text = value.string()) return append_json_string(out, *text);
+  if (value.is_list()) {
+    out.push_back('[');
+    value.for_each_element([&](JsonValue element) {
+      append_json_value(out, element);
+      out.push_back(',');
+    });
+    return close_with(out, ']');
+  }
+  if (!value.is_object()) return append(out, value.description());  // Which is its spelling.
+  out.push_back('{');
+  value.for_each_member([&](std::string_view key, JsonValue member) {
+    append_json_string(out, key);
+    out.push_back(':');
+    append_json_value(out, member);
+    out.push_back(',');
+  });
+  close_with(out, '}');
+}
+
+}  // namespace
+
+RecordFields::RecordFields(std::span<const std::string> names, std::size_t first_kept,
+                           Kernel kernel)
+    : names_(names), first_kept_(first_kept), kernel_(kernel), values_(names.size()) {}
+
+bool RecordFields::read(const RecordSource& source, std::span<char> record) {
+  if (source.syntax.is_table()) return read_row(source, record);
+  if (source.syntax.format == InputFormat::kJsonLines) {
+    read_object(record);
+  } else {
+    read_plain(source, record);
+  }
+  return true;
+}
+
+void RecordFields::read_object(std::span<char> line) {
+  const std::string_view bare = trimmed({line.data(), line.size()});
+  const bool is_other_json = bare.starts_with('[') || bare == "{";
+  try {
+    object_ = parser_.parse_body(line, kernel_, [](std::size_t) {});
+  } catch (const InputError& error) {
+    throw InputError(about_line(error.what(), is_other_json));
+  }
+  for (std::size_t i = 0; i < names_.size(); ++i) values_[i] = find_member(object_, names_[i]);
+}
+
+bool RecordFields::read_row(const RecordSource& source, std::span<char> row) {
+  check_utf8(row);
+  split_cells(row, source.syntax, cells_);
+  const std::size_t width = source.header.size();
+  const auto is_empty = [](std::string_view cell) { return trimmed(cell).empty(); };
+  // Spreadsheets save an empty row as its delimiters, and may end every row with some.
+  if (cells_.size() > 1 && std::ranges::all_of(cells_, is_empty)) return false;
+  while (cells_.size() > width && is_empty(cells_.back())) cells_.pop_back();
+
+  if (cells_.size() != width) {
+    throw InputError("the header has " + std::to_string(width) + " columns, and this row " +
+                     std::to_string(cells_.size()) +
+                     "; a cell with a delimiter or a line break must be in quotes");
+  }
+  if (width > 1 && std::ranges::equal(cells_, source.header)) {
+    throw InputError("this row repeats the header, as where files were joined");
+  }
+  for (std::size_t i = 0; i < names_.size(); ++i) values_[i] = {{}, cells_[source.columns[i]]};
+  return true;
+}
+
+void RecordFields::read_plain(const RecordSource& source, std::span<char> text) {
+  check_utf8(text);
+  values_[0] = {
+      {}, source.syntax.folds_crlf ? fold_crlf(text) : std::string_view(text.data(), text.size())};
+  for (std::size_t i = 1; i < names_.size(); ++i) {
+    if (names_[i] == names_[0]) {
+      values_[i] = values_[0];
+    } else if (names_[i] == "file") {
+      file_name_ = utf8::repair(source.file->name);
+      values_[i] = {{}, file_name_};
+    } else {
+      throw InputError("plain text has no column " + in_quotes(names_[i]) + ", only " +
+                       list_names({names_[0], "file"}));
+    }
+  }
+}
+
+void RecordFields::append_kept(Output& out) const {
+  for (std::size_t i = first_kept_; i < names_.size(); ++i) {
+    append_json_string(out, names_[i]);
+    out.push_back(':');
+    if (const auto& [json, text] = values_[i]; json) {
+      append_json_value(out, *json);
+    } else {
+      append_json_string(out, text);
+    }
+    out.push_back(',');
+  }
+}
+
+}  // namespace tokserve

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "core/bulk/bulk_pipeline.hpp"
+#include "core/clock.hpp"
+
+// What a run says on standard error.
+namespace tokserve {
+
+// One line that is drawn over and over, and is gone afterwards. One thread may use it.
+class ProgressBar {
+ public:
+  // `stored_bytes` is 0 if it is unknown.
+  ProgressBar(bool is_shown, std::string_view label, std::uint64_t stored_bytes) noexcept
+      : is_shown_(is_shown), label_(label), stored_bytes_(stored_bytes) {}
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar() { erase(); }
+
+  void show(const BulkTotals& totals);
+  void erase() noexcept;
+
+ private:
+  bool is_shown_;
+  bool is_drawn_ = false;
+  std::string_view label_;
+  std::uint64_t stored_bytes_;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point next_drawing_ = start_;
+};
+
+void print_note(std::string_view line);
+
+[[nodiscard]] std::string closing_line(const BulkTotals& totals, Clock::duration took);
+
+// "1 row", "1,234 rows".
+[[nodiscard]] std::string counted(std::uint64_t count, std::string_view noun);
+[[nodiscard]] std::string with_commas(std::uint64_t number);
+[[nodiscard]] std::string with_decimals(double number, int decimals);
+
+}  // namespace tokserve

@@ -1,0 +1,150 @@
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "cli/bulk/bulk_flags.hpp"
+#include "cli/bulk/bulk_run.hpp"
+#include "cli/bulk/record_fields.hpp"
+#include "cli/commands.hpp"
+#include "config/command_flags.hpp"
+#include "config/values.hpp"
+#include "server/json/writer.hpp"
+#include "server/routes/id_rows.hpp"
+
+namespace tokserve {
+namespace {
+
+constexpr const char* kDecodeExamples = R"(
+An INPUT is JSON Lines as encode writes it, with or without gzip or zstd; or a folder of those;
+or - for standard input, which is the default.
+
+Examples:
+  tokserve decode --model openai-community/gpt2 15496 995
+  tokserve decode --model MODEL --skip-special-tokens --keep id ids.jsonl > texts.jsonl
+)";
+
+struct DecodeFlags : BulkFlags {
+  bool skips_special_tokens = false;
+  std::optional<bool> writes_plain_text;
+
+  [[nodiscard]] std::vector<Setting> table() {
+    std::vector<Setting> rows = bulk_flag_table(*this, "input_ids");
+    rows.insert(rows.begin() + 1,
+                {{"skip-special-tokens", "", "", "Leave them out of the text",
+                  [this](std::string_view text) { skips_special_tokens = parse_switch(text); }},
+                 {"format", "jsonl|text", "", "By default text for typed ids, else jsonl",
+                  [this](std::string_view text) {
+                    writes_plain_text = parse_choice(text, "jsonl|text") == 1;
+                  }}});
+    return rows;
+  }
+};
+
+// Gives what POST /detokenize does for a list of ids, or for a list of such lists.
+class RecordDecoder final : public RecordConverter {
+ public:
+  RecordDecoder(const DecodeFlags& flags, const Tokenizer& tokenizer, Kernel kernel)
+      : flags_(flags), tokenizer_(tokenizer), fields_(flags.reading.columns, 1, kernel) {}
+
+  void convert(const RecordSource& source, std::span<char> record, Instance& /*instance*/,
+               WordCache& /*cache*/, Converted& out) override {
+    if (!fields_.read(source, record)) return;
+    rows_.read(fields_.object(), fields_[0].text, tokenizer_, SIZE_MAX);
+    texts_.clear();
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
+      texts_.push_back(tokenizer_.decode(rows_[row], flags_.skips_special_tokens));
+    }
+
+    if (flags_.writes_plain_text == true) {
+      for (const std::string& text : texts_) append(out.files[0], text + '\n');
+    } else {
+      append_object(out.files[0], rows_.is_batch());
+    }
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
+      out.row_lengths.push_back(static_cast<std::uint32_t>(rows_[row].size()));
+    }
+    out.rows_of_records.push_back(static_cast<std::uint32_t>(rows_.size()));
+  }
+
+ private:
+  void append_object(Output& out, bool is_batch) const {
+    out.push_back('{');
+    fields_.append_kept(out);
+    append(out, is_batch ? R"("text":[)" : R"("text":)");
+    for (const std::string& text : texts_) {
+      append_json_string(out, text);
+      out.push_back(',');
+    }
+    out.pop_back();
+    append(out, is_batch ? "]}\n" : "}\n");
+  }
+
+  const DecodeFlags& flags_;
+  const Tokenizer& tokenizer_;
+  RecordFields fields_;
+  IdRows rows_;
+  std::vector<std::string> texts_;
+};
+
+// A record of the arguments if they are all ids, such as 1 2 3 or "[1, 2, 3]".
+std::optional<std::string> typed_record(const std::vector<std::string>& arguments) {
+  std::string typed;
+  for (const std::string& argument : arguments) typed += argument + ' ';
+  constexpr std::string_view kBetween = "[], \t\n";
+  if (typed.find_first_not_of(std::string(kBetween) + "-0123456789") != std::string::npos ||
+      typed.find_first_of("[0123456789") == std::string::npos) {
+    return std::nullopt;
+  }
+  std::string ids;
+  for (std::size_t at = typed.find_first_not_of(kBetween); at != std::string::npos;) {
+    const std::size_t end = typed.find_first_of(kBetween, at);
+    ids.append(ids.empty() ? "" : ",").append(typed, at, end - at);
+    at = typed.find_first_not_of(kBetween, end);
+  }
+  return R"({"input_ids":[)" + ids + "]}";
+}
+
+}  // namespace
+
+int decode_command(std::span<const std::string> arguments) {
+  DecodeFlags flags;
+  const std::vector<std::string> others = read_command_flags(arguments, flags.table());
+  InputList inputs;
+  if (const std::optional<std::string> record = typed_record(others)) {
+    inputs.files.push_back(input_from_argument("the command line", *record));
+    flags.field.reset();
+    flags.writes_plain_text = flags.writes_plain_text.value_or(true);
+    flags.is_quiet = true;
+  } else {
+    inputs = inputs_named(others, /*takes_any_name=*/false);
+  }
+  if (!flags.kept.empty() && flags.writes_plain_text == true) {
+    throw SettingsError("--keep needs --format jsonl");
+  }
+  if (std::ranges::find(flags.kept, "text") != flags.kept.end()) {
+    throw SettingsError("--keep text would clash with the output's own text");
+  }
+  flags.reading.format = InputFormat::kJsonLines;
+  flags.reading.columns = flags.kept;
+  flags.reading.columns.insert(flags.reading.columns.begin(), flags.field.value_or("input_ids"));
+
+  BulkRun run(flags, std::move(inputs));
+  OutputFile& file = run.outputs().add(flags.output);
+  const Tokenizer& tokenizer = run.model().tokenizer();
+  run.convert(
+      [&] { return std::make_unique<RecordDecoder>(flags, tokenizer, run.settings().kernel); },
+      [&](const Converted& converted) { file.append(view(converted.files[0])); }, [] {});
+  return EXIT_SUCCESS;
+}
+
+std::string decode_help() {
+  DecodeFlags flags;
+  return std::string(kDecodeExamples) + "\nFlags:\n" + describe_command_flags(flags.table());
+}
+
+}  // namespace tokserve

@@ -1,0 +1,202 @@
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <iterator>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "cli/bulk/bulk_flags.hpp"
+#include "cli/bulk/bulk_run.hpp"
+#include "cli/bulk/option_flags.hpp"
+#include "cli/bulk/record_encoder.hpp"
+#include "cli/bulk/row_format.hpp"
+#include "cli/bulk/run_report.hpp"
+#include "cli/commands.hpp"
+#include "config/command_flags.hpp"
+#include "config/values.hpp"
+#include "server/json/writer.hpp"
+
+namespace tokserve {
+namespace {
+
+enum class EncodeFormat : std::uint8_t { kJsonLines, kNpy, kCounts, kTokens };
+constexpr const char* kEncodeFormats = "jsonl|npy|counts|tokens";
+
+constexpr const char* kEncodeExamples = R"(
+An INPUT is JSON Lines, CSV, TSV or plain text, with or without gzip or zstd; or a folder of
+those; or - for standard input, which is the default.
+
+Examples:
+  tokserve encode --model openai-community/gpt2 --text 'Hello world'
+  tokserve encode --model MODEL --keep id reviews.csv > ids.jsonl
+  tokserve encode --model MODEL --truncation --padding max_length --output ids.npy data.jsonl.gz
+  tokserve encode --model MODEL --format counts --output counts.jsonl corpus/
+  tokserve encode --model MODEL --shard 3/16 --output part-3.npy corpus/
+)";
+
+struct EncodeFlags : BulkFlags {
+  std::optional<EncodeFormat> format;
+  std::optional<std::string> pair_field;
+  std::vector<std::string> texts;
+  std::optional<std::string> text_pair;
+  Output options;
+
+  [[nodiscard]] std::vector<Setting> main_table() {
+    std::vector<Setting> table = bulk_flag_table(*this, "text");
+    table.insert(
+        table.begin() + 1,
+        {{"text", "TEXT", "", "Encode this in place of any INPUT; repeat it for more",
+          [this](std::string_view text) { texts.emplace_back(text); }},
+         {"text-pair", "TEXT", "", "The second text of a pair",
+          [this](std::string_view text) { text_pair = text; }},
+         {"format", kEncodeFormats, "", "By default npy for a .npy, tokens for --text, else jsonl",
+          [this](std::string_view text) {
+            format = static_cast<EncodeFormat>(parse_choice(text, kEncodeFormats));
+          }},
+         {"pair-field", "COLUMN", "", "The column or key of a pair's second text",
+          [this](std::string_view text) { pair_field = text; }}});
+    return table;
+  }
+
+  [[nodiscard]] EncodeFormat chosen_format() const {
+    if (format) return *format;
+    if (lower_case(output).ends_with(".npy")) return EncodeFormat::kNpy;
+    return texts.empty() || output != "-" ? EncodeFormat::kJsonLines : EncodeFormat::kTokens;
+  }
+};
+
+// The texts go the way of any input, as JSON Lines.
+InputList typed_inputs(EncodeFlags& flags) {
+  Output lines;
+  for (const std::string& text : flags.texts) {
+    append(lines, R"({"text":)");
+    append_json_string(lines, text);
+    append(lines, R"(,"text_pair":)");
+    append_json_string(lines, flags.text_pair.value_or(""));
+    append(lines, "}\n");
+  }
+  flags.reading = {};
+  flags.reading.format = InputFormat::kJsonLines;
+  flags.field = "text";
+  flags.pair_field = "text_pair";
+  flags.is_quiet = true;
+  return {{input_from_argument("--text", view(lines))}, {}};
+}
+
+InputList read_encode_arguments(std::span<const std::string> arguments, EncodeFlags& flags) {
+  std::vector<Setting> table = flags.main_table();
+  std::ranges::move(input_format_flag_table(flags.reading), std::back_inserter(table));
+  std::ranges::move(option_flag_table(flags.options), std::back_inserter(table));
+  const std::vector<std::string> paths = read_command_flags(arguments, table);
+  if (!flags.texts.empty() && !paths.empty()) {
+    throw SettingsError("give --text or files, not both; a text with spaces needs quotes");
+  }
+  if (flags.text_pair && flags.texts.empty()) {
+    throw SettingsError("--text-pair needs --text; in files, name the column with --pair-field");
+  }
+  InputList inputs = flags.texts.empty() ? inputs_named(paths, flags.reading.format.has_value())
+                                         : typed_inputs(flags);
+
+  std::vector<std::string>& columns = flags.reading.columns;
+  columns = {flags.field.value_or("text")};
+  if (flags.pair_field) columns.push_back(*flags.pair_field);
+  flags.reading.expects_columns = columns != std::vector<std::string>{"text"};
+  for (const std::string& name : flags.kept) {
+    columns.push_back(name);
+    if (name != "file" && name != "text") flags.reading.expects_columns = true;
+  }
+  return inputs;
+}
+
+// A count is of the whole text, whatever the model's defaults say.
+RequestOptions options_for_counts(RequestOptions options, const RequestOptions& asked) {
+  if (asked.truncation.value_or(Truncation::Strategy::kNone) != Truncation::Strategy::kNone ||
+      asked.padding.value_or(Padding::Strategy::kNone) != Padding::Strategy::kNone) {
+    throw SettingsError(
+        "--format counts takes no --truncation or --padding; --max-length alone "
+        "sets the limit to compare with");
+  }
+  options.truncation = Truncation::Strategy::kNone;
+  options.padding = Padding::Strategy::kNone;
+  return options;
+}
+
+// A data set is one batch: its longest first window sets the length, for every block and shard.
+void fix_longest_length(BulkRun& run, RecordEncoder::Task& task) {
+  RecordEncoder::Task unpadded = task;
+  unpadded.plan.padding = {};
+  EncodeOptions& options = unpadded.plan.options;
+  options.offsets = options.word_ids = options.token_strings = false;
+  std::size_t longest = 0;
+  run.survey([&] { return std::make_unique<RecordEncoder>(unpadded, nullptr); },
+             [&](const Converted& converted) {
+               std::size_t row = 0;
+               for (const std::uint32_t rows : converted.rows_of_records) {
+                 longest = std::max<std::size_t>(longest, converted.row_lengths[row]);
+                 row += rows;
+               }
+             });
+  task.plan.padding.strategy = Padding::Strategy::kFixed;
+  task.plan.padding.length = longest;
+}
+
+std::unique_ptr<RowFormat> make_row_format(const EncodeFlags& flags, RequestOptions asked,
+                                           const RecordEncoder::Task& task, OutputSet& outputs) {
+  const RowDestination to{outputs, flags.output, flags.kept};
+  switch (flags.chosen_format()) {
+    case EncodeFormat::kJsonLines: return make_json_lines_format(to, task.options);
+    case EncodeFormat::kTokens: return make_token_table_format(to);
+    case EncodeFormat::kCounts:
+      return make_counts_format(to, asked.max_length ? asked.max_length : task.model.max_length());
+    case EncodeFormat::kNpy: break;
+  }
+  if (task.model.tokenizer().id_limit() > TokenId{INT32_MAX}) {
+    throw SettingsError("this model's ids are too large for the 32-bit integers of a .npy");
+  }
+  asked.return_overflowing_tokens = task.options.return_overflowing_tokens;
+  return make_npy_format(to, asked, task.plan.padding);
+}
+
+}  // namespace
+
+int encode_command(std::span<const std::string> arguments) {
+  EncodeFlags flags;
+  InputList inputs = read_encode_arguments(arguments, flags);
+  RequestOptions asked;
+  apply_option_flags(flags.options, asked);
+  BulkRun run(flags, std::move(inputs));
+
+  RequestOptions options = run.model().defaults();
+  apply_option_flags(flags.options, options);
+  if (flags.chosen_format() == EncodeFormat::kCounts) options = options_for_counts(options, asked);
+  if (flags.chosen_format() == EncodeFormat::kTokens) {
+    options.return_tokens = options.return_offsets_mapping = true;
+  }
+  RecordEncoder::Task task{run.model(),
+                           options,
+                           plan_encoding(options, run.model(), run.settings().limits),
+                           flags.reading.columns,
+                           flags.pair_field.has_value(),
+                           run.settings().kernel};
+
+  const std::unique_ptr<RowFormat> format = make_row_format(flags, asked, task, run.outputs());
+  if (task.plan.padding.strategy == Padding::Strategy::kLongest) fix_longest_length(run, task);
+  run.convert([&] { return std::make_unique<RecordEncoder>(task, format.get()); },
+              [&](const Converted& converted) { format->store(converted); },
+              [&] { format->complete(); });
+  if (const std::string summary = format->summary(); !summary.empty()) print_note(summary);
+  return EXIT_SUCCESS;
+}
+
+std::string encode_help() {
+  EncodeFlags flags;
+  return std::string(kEncodeExamples) + "\nFlags:\n" + describe_command_flags(flags.main_table()) +
+         "\nReading:\n" + describe_command_flags(input_format_flag_table(flags.reading)) +
+         "\nOptions, as POST /tokenize has them; --no-NAME turns one off:\n" +
+         describe_command_flags(option_flag_table(flags.options));
+}
+
+}  // namespace tokserve

@@ -1,0 +1,175 @@
+#include "core/bulk/block_reader.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <string>
+#include <utility>
+
+#include "config/values.hpp"
+#include "core/errors.hpp"
+#include "tokenizers/errors.hpp"
+
+namespace tokserve {
+
+BlockReader::BlockReader(std::span<const InputPart> parts, const ReadOptions& options,
+                         std::stop_token stop)
+    : parts_(parts), options_(options), stop_(std::move(stop)) {}
+
+bool BlockReader::next(RecordBlock& block, std::size_t bytes) {
+  for (; !parts_.empty(); parts_ = parts_.subspan(1)) {
+    const InputPart& part = parts_.front();
+    try {
+      if (!stream_) open(part);
+      if (take(block, bytes, end_)) {
+        const std::uint64_t stored = std::clamp(stream_->stored_position(), part.begin, part.end);
+        block.stored_bytes_done = stored_bytes_before_ + stored - part.begin;
+        return true;
+      }
+    } catch (const InputError& error) {
+      throw BulkError(part.file->name + ": " + error.what());
+    }
+    stream_.reset();
+    stored_bytes_before_ += part.end - part.begin;
+  }
+  return false;
+}
+
+void BlockReader::open(const InputPart& part) {
+  const InputFile& file = *part.file;
+  stream_.emplace(file, options_.encoding, stop_);
+  pending_.clear();
+  position_ = 0;
+  is_at_end_ = false;
+
+  constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
+  fill(FileHead::kBytes, /*may_stop_at_stall=*/true);
+  if (pending().starts_with(kUtf8Mark)) drop(kUtf8Mark.size());
+  const auto source = std::make_shared<RecordSource>();
+  source_ = source;
+  source->file = &file;
+  source->syntax.format = choose_format(file, {pending(), is_at_end_}, options_);
+  if (source->syntax.is_table()) fill(FileHead::kBytes, /*may_stop_at_stall=*/false);
+  drop(read_head({pending(), is_at_end_}, options_, *source));
+  owes_record_ = source->syntax.format == InputFormat::kFiles;
+
+  const std::uint64_t stored = file.size.value_or(0);
+  end_ = UINT64_MAX;
+  if (part.begin == 0 && part.end == stored) return;
+  const std::uint64_t size = stream_->is_as_stored() ? stored : text_size(file);
+  if (part.end < stored) end_ = scaled(size, part.end, stored);
+  go_to(scaled(size, part.begin, stored), *source);
+}
+
+// To the first record that starts at `begin` or later.
+void BlockReader::go_to(std::uint64_t begin, RecordSource& source) {
+  if (position_ < begin && stream_->is_as_stored() && source.syntax.is_by_line()) {
+    pending_.clear();
+    is_at_end_ = false;
+    position_ = begin - 1;
+    stream_->seek(position_);
+    drop_line();
+    source.unread_bytes = position_;
+    source.lines_before = 0;
+  }
+  for (RecordBlock block; take(block, options_.block_bytes, begin);) {
+    source.lines_before +=
+        block.is_oversized ? 1 : source.syntax.count_lines({block.text.data(), block.text.size()});
+  }
+}
+
+std::uint64_t BlockReader::text_size(const InputFile& file) const {
+  TextStream stream(file, options_.encoding, stop_);
+  std::string bytes(kMiB, '\0');
+  std::uint64_t size = 0;
+  while (const std::size_t count = stream.read(bytes)) size += count;
+  return size;
+}
+
+bool BlockReader::take(RecordBlock& block, std::size_t bytes, std::uint64_t end) {
+  if (position_ >= end) return false;
+  const std::size_t most_held = options_.max_record_bytes + 2;  // With its CRLF.
+  block.source = source_;
+  block.is_oversized = false;
+  std::size_t size = 0;
+  // Doubling keeps the scans of a long record linear in all.
+  for (;; bytes = std::min(std::max(bytes, 2 * pending_.size()), most_held + 1)) {
+    fill(bytes, /*may_stop_at_stall=*/true);
+    size = source_->syntax.whole_records(pending(), std::min<std::uint64_t>(bytes, end - position_),
+                                         is_at_end_);
+    if (size > 0 || is_at_end_) break;
+    if (pending_.size() > most_held) {
+      drop_oversized_record();
+      block.text.clear();
+      block.is_oversized = true;
+      return true;
+    }
+  }
+  if (!std::exchange(owes_record_, false) && size == 0) return false;
+
+  block.text.swap(pending_);
+  pending_.clear();
+  pending_.append(std::span(block.text).subspan(size));
+  block.text.resize(size);
+  std::memset(block.text.room(RecordBlock::kPadding), ' ', RecordBlock::kPadding);
+  position_ += size;
+  return true;
+}
+
+void BlockReader::drop_oversized_record() {
+  if (source_->syntax.is_by_line()) return drop_line();
+  if (source_->syntax.is_table()) {
+    // Where the next row starts is anyone's guess, so this cannot be skipped.
+    throw InputError("the row at byte " + std::to_string(position_) +
+                     " is larger than --max-record-bytes (" +
+                     format_size(options_.max_record_bytes) + "); is a quote never closed?");
+  }
+  pending_.clear();
+  is_at_end_ = true;
+  owes_record_ = false;
+}
+
+void BlockReader::drop_line() {
+  for (;; drop(pending_.size())) {
+    fill(options_.block_bytes, /*may_stop_at_stall=*/true);
+    const std::size_t end = pending().find(source_->syntax.newline);
+    if (end != std::string_view::npos) return drop(end + 1);
+    if (is_at_end_) return drop(pending_.size());
+  }
+}
+
+void BlockReader::drop(std::size_t bytes) {
+  if (bytes == 0) return;
+  std::memmove(pending_.data(), pending_.data() + bytes, pending_.size() - bytes);
+  pending_.resize(pending_.size() - bytes);
+  position_ += bytes;
+}
+
+// Stopping at a stall lets the lines of a slow pipe be answered as they come.
+void BlockReader::fill(std::size_t bytes, bool may_stop_at_stall) {
+  for (std::size_t line_end = 0; !is_at_end_ && pending_.size() < bytes;) {
+    if (stop_.stop_requested()) throw Cancelled();
+    line_end = std::min(pending().find('\n', line_end), pending_.size());
+    if (may_stop_at_stall && line_end < pending_.size() && stream_->is_stalled()) return;
+
+    const std::size_t room = std::max(bytes - pending_.size(), TextStream::kLeastRoom);
+    char* const begin = pending_.room(room + RecordBlock::kPadding);
+    const std::size_t count = stream_->read({begin, room});
+    pending_.set_end(begin + count);
+    is_at_end_ = count == 0;
+  }
+}
+
+std::uint64_t count_unread_lines(const RecordSource& source) {
+  if (source.unread_bytes == 0) return 0;
+  StoredBytes stored(*source.file, {});
+  std::string bytes(kMiB, '\0');
+  std::uint64_t lines = 0;
+  for (std::size_t count = 1; count > 0;) {
+    const std::uint64_t left = source.unread_bytes - stored.position();
+    count = stored.read(std::span(bytes).first(std::min<std::uint64_t>(left, bytes.size())));
+    lines += source.syntax.count_lines({bytes.data(), count});
+  }
+  return lines;
+}
+
+}  // namespace tokserve

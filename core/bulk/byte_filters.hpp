@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+namespace tokserve {
+
+// Turns one stream of bytes into another, a piece at a time.
+class ByteFilter {
+ public:
+  ByteFilter() = default;
+  ByteFilter(const ByteFilter&) = delete;
+  ByteFilter& operator=(const ByteFilter&) = delete;
+  virtual ~ByteFilter() = default;
+
+  // Takes from the front of `in`, fills the front of `out`, and leaves each with the rest. If
+  // neither moves, it needs more input. Throws InputError.
+  virtual void convert(std::span<char>& in, std::span<char>& out) = 0;
+  // Whether the input may end after what has been taken.
+  [[nodiscard]] virtual bool is_complete() const noexcept = 0;
+};
+
+// These two read any number of joined archives.
+[[nodiscard]] std::unique_ptr<ByteFilter> make_gzip_reader();
+[[nodiscard]] std::unique_ptr<ByteFilter> make_zstd_reader();
+// To UTF-8, from an encoding that iconv knows. Throws InputError for another.
+[[nodiscard]] std::unique_ptr<ByteFilter> make_transcoder(const std::string& encoding);
+
+}  // namespace tokserve

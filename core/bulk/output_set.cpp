@@ -1,0 +1,121 @@
+#include "core/bulk/output_set.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <random>
+
+#include "config/settings.hpp"
+
+namespace tokserve {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_same_file(const struct stat& one, const struct stat& other) noexcept {
+  return one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+}
+
+// As /dev/stdout is. A draft would take the place of the file that the shell has opened.
+bool is_standard_output(const std::string& path) {
+  struct stat named{};
+  struct stat standard{};
+  return path == "-" || (stat(path.c_str(), &named) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
+                         is_same_file(named, standard));
+}
+
+}  // namespace
+
+void OutputFile::append(std::string_view bytes) {
+  handle_.write_all(bytes, name_);
+  size_ += bytes.size();
+  // The disk then works while we do, and commit() has little left to wait for.
+  if (is_stream() || size_ - flushed_ < 8 * kMiB) return;
+  sync_file_range(handle_.get(), static_cast<off_t>(flushed_), static_cast<off_t>(size_ - flushed_),
+                  SYNC_FILE_RANGE_WRITE);
+  flushed_ = size_;
+}
+
+void OutputFile::overwrite_start(std::string_view bytes) {
+  if (lseek(handle_.get(), 0, SEEK_SET) != 0) fail_to("go back in", name_);
+  handle_.write_all(bytes, name_);
+}
+
+OutputFile& OutputSet::add(const std::string& path) {
+  refuse_input(path);
+  OutputFile file;
+  file.name_ = path == "-" ? "standard output" : path;
+  struct stat old{};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  std::unique_lock lock(mutex_, std::defer_lock);
+  if (is_standard_output(path)) {
+    file.handle_ = FileHandle(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+  } else if (exists && !S_ISREG(old.st_mode)) {
+    file.handle_ = FileHandle(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  } else if (!exists || access(path.c_str(), W_OK) == 0) {
+    file.target_ = exists ? fs::canonical(path) : fs::path(path);
+    file.draft_ = file.target_.string() + ".partial-" + std::to_string(std::random_device{}());
+    lock.lock();
+    constexpr int kFlags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+    file.handle_ = FileHandle(open(file.draft_.c_str(), kFlags, 0666));
+    if (file.handle_ && exists) fchmod(file.handle_.get(), old.st_mode & 0777U);
+  }
+  if (!file.handle_) fail_to("write", file.name_);
+  if (!lock) lock.lock();
+  return files_.emplace_back(std::move(file));
+}
+
+void OutputSet::add_left_out(const std::string& path) {
+  refuse_input(path);
+  const std::lock_guard lock(mutex_);
+  OutputFile& file = files_.emplace_back();
+  file.target_ = file.name_ = path;
+  file.leave_out();
+}
+
+void OutputSet::refuse_input(const std::string& path) const {
+  struct stat output{};
+  const int result = path == "-" ? fstat(STDOUT_FILENO, &output) : stat(path.c_str(), &output);
+  if (result != 0 || !S_ISREG(output.st_mode)) return;
+  for (const InputFile& file : inputs_) {
+    struct stat input{};
+    if ((file.handle ? fstat(file.handle->get(), &input) : stat(file.name.c_str(), &input)) == 0 &&
+        is_same_file(input, output)) {
+      throw BulkError(file.name + " is both an input and the output; write the output elsewhere");
+    }
+  }
+}
+
+void OutputSet::commit() {
+  // A network file system may tell of a full disk only now.
+  for (const OutputFile& file : files_) {
+    if (file.is_stream() || file.is_left_out_) continue;
+    if (fdatasync(file.handle_.get()) != 0 && errno != EINVAL) fail_to("write", file.name_);
+  }
+  const std::lock_guard lock(mutex_);
+  for (auto file = files_.rbegin(); file != files_.rend(); ++file) {
+    if (file->is_stream()) continue;
+    if (file->is_left_out_) {
+      if (unlink(file->target_.c_str()) != 0 && errno != ENOENT) fail_to("remove", file->name_);
+    } else {
+      if (rename(file->draft_.c_str(), file->target_.c_str()) != 0) fail_to("write", file->name_);
+      file->draft_.clear();
+    }
+  }
+}
+
+void OutputSet::abandon() noexcept {
+  mutex_.lock();
+  remove_drafts();
+}
+
+void OutputSet::remove_drafts() noexcept {
+  for (const OutputFile& file : files_) {
+    if (!file.draft_.empty()) unlink(file.draft_.c_str());
+  }
+}
+
+}  // namespace tokserve

@@ -1,0 +1,98 @@
+#include "core/bulk/record_source.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include "config/values.hpp"
+#include "core/bulk/table.hpp"
+#include "tokenizers/errors.hpp"
+#include "tokenizers/support/messages.hpp"
+
+namespace tokserve {
+namespace {
+
+// Spreadsheets on a Mac still offer to end lines with CR alone.
+char newline_of(std::string_view head, bool is_table) {
+  const std::size_t first = head.find_first_of("\r\n");
+  const std::size_t next = head.find_first_not_of('\r', first);
+  if (next == std::string_view::npos) {
+    return first != std::string_view::npos && head.size() < FileHead::kBytes ? '\r' : '\n';
+  }
+  const bool has_lone_cr = head[next] != '\n';
+  return has_lone_cr && (is_table || head.find('\n') == std::string_view::npos) ? '\r' : '\n';
+}
+
+std::optional<TableHeader> header_of(const FileHead& head, const ReadOptions& options,
+                                     InputFormat format) {
+  const RecordSyntax syntax{
+      .format = format, .newline = newline_of(head.text, true), .has_quotes = options.has_quotes};
+  const std::string usual = format == InputFormat::kTsv ? "\t,;|" : ",;\t|";
+  return find_header(head.text, head.is_whole_file, options.columns.front(), syntax,
+                     options.delimiter ? std::string(1, *options.delimiter) : usual);
+}
+
+std::size_t column_index(const std::vector<std::string>& header, const std::string& name) {
+  const bool is_exact = std::ranges::find(header, name) != header.end();
+  const auto matches = [&](const std::string& given) {
+    return is_exact ? given == name : is_same_name(given, name);
+  };
+  const auto count = std::ranges::count_if(header, matches);
+  if (count == 1) return std::ranges::find_if(header, matches) - header.begin();
+  throw InputError((count == 0 ? "it has no column " : "it has more than one column ") +
+                   in_quotes(name) + "; its header is " + list_names(header));
+}
+
+}  // namespace
+
+InputFormat choose_format(const InputFile& file, const FileHead& head, const ReadOptions& options) {
+  if (options.format) return *options.format;
+  const std::optional<InputFormat> named = file.named_format();
+  if (named && (named != InputFormat::kLines || !options.expects_columns)) return *named;
+
+  const std::string_view text = trimmed(head.text);
+  if (text.starts_with('{') || text.starts_with("[{")) return InputFormat::kJsonLines;
+  if (options.expects_columns || options.delimiter) return InputFormat::kCsv;
+  const std::optional<TableHeader> header = header_of(head, options, InputFormat::kCsv);
+  const bool is_table =
+      header && header->begin == 0 && header->names.size() > 1 && !header->syntax.skips_spaces;
+  return is_table ? InputFormat::kCsv : InputFormat::kLines;
+}
+
+std::size_t read_head(const FileHead& head, const ReadOptions& options, RecordSource& source) {
+  RecordSyntax& syntax = source.syntax;
+  if (!syntax.is_table() || trimmed(head.text).empty()) {
+    syntax.newline = newline_of(head.text, false);
+    syntax.folds_crlf = syntax.format == InputFormat::kFiles && !options.keeps_crlf;
+    if (!syntax.is_table() || head.is_whole_file) return 0;
+  }
+
+  std::optional<TableHeader> header = header_of(head, options, syntax.format);
+  if (!header) {
+    const std::string_view text = trimmed(head.text);
+    throw InputError("no header names the column " + in_quotes(options.columns.front()) +
+                     "; the first line is " +
+                     in_quotes(text.substr(0, text.find_first_of("\r\n"))) +
+                     ". Name the column with --field");
+  }
+  syntax = header->syntax;
+  syntax.folds_crlf = head.text.substr(0, header->end).ends_with("\r\n") && !options.keeps_crlf;
+  source.header = std::move(header->names);
+  for (const std::string& name : options.columns) {
+    source.columns.push_back(column_index(source.header, name));
+  }
+  const std::string_view title = head.text.substr(0, header->begin);
+  if (!trimmed(title).empty()) source.title_lines = syntax.count_lines(title);
+  source.lines_before = syntax.count_lines(head.text.substr(0, header->end));
+  return header->end;
+}
+
+std::string list_names(const std::vector<std::string>& names) {
+  constexpr std::size_t kMostNames = 12;
+  std::string list;
+  for (std::size_t i = 0; i < std::min(names.size(), kMostNames); ++i) {
+    list.append(i == 0 ? "" : ", ").append(in_quotes(names[i]));
+  }
+  return names.size() > kMostNames ? list + ", …" : list;
+}
+
+}  // namespace tokserve

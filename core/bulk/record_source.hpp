@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/settings.hpp"
+#include "core/bulk/input_files.hpp"
+#include "core/bulk/record_syntax.hpp"
+
+namespace tokserve {
+
+// What the user has said about the input. The rest is found out for each file.
+struct ReadOptions {
+  std::optional<InputFormat> format;
+  std::optional<char> delimiter;
+  bool has_quotes = true;
+  bool keeps_crlf = false;
+  std::string encoding;  // Of files without a byte order mark. Empty for UTF-8.
+
+  std::vector<std::string> columns = {"text"};  // All that are wanted, the main one first.
+  bool expects_columns = false;                 // So a file of unknown format is no plain text.
+
+  std::size_t block_bytes = kMiB;
+  std::size_t max_record_bytes = 64 * kMiB;
+};
+
+// A file as it is being read.
+struct RecordSource {
+  const InputFile* file = nullptr;
+  RecordSyntax syntax;
+
+  // Of a table.
+  std::vector<std::string> header;
+  std::vector<std::size_t> columns;  // Where each of ReadOptions::columns is.
+  std::size_t title_lines = 0;       // Above the header, unless all are blank.
+
+  // Before the first block come `unread_bytes`, whose lines only an error makes worth counting,
+  // and then `lines_before` more.
+  std::uint64_t unread_bytes = 0;
+  std::uint64_t lines_before = 0;
+};
+
+// A file's first text, without a byte order mark.
+struct FileHead {
+  static constexpr std::size_t kBytes = 256 * kKiB;
+
+  std::string_view text;  // kBytes, unless the file ends or a pipe stalls before.
+  bool is_whole_file = false;
+};
+
+[[nodiscard]] InputFormat choose_format(const InputFile& file, const FileHead& head,
+                                        const ReadOptions& options);
+
+// Completes a source that has its file and format, and returns the size of its title and header.
+// Throws InputError.
+[[nodiscard]] std::size_t read_head(const FileHead& head, const ReadOptions& options,
+                                    RecordSource& source);
+
+// "a", "b", "c", for a message.
+[[nodiscard]] std::string list_names(const std::vector<std::string>& names);
+
+}  // namespace tokserve

@@ -1,0 +1,37 @@
+"""What a careful user writes with transformers: JSON Lines to a .npy of truncated, padded ids.
+
+    python -m loadtest.bulk_baseline MODEL_FOLDER INPUT OUTPUT LENGTH
+
+It streams the file in batches, which the fast tokenizer spreads over every core, and asks for
+nothing but the ids.
+"""
+
+import sys
+from itertools import islice
+
+import numpy as np
+import orjson
+from transformers import AutoTokenizer
+
+BATCH = 1000
+
+
+def main(folder: str, source: str, target: str, length: str) -> None:
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    parts = []
+    with open(source, "rb") as lines:
+        while texts := [orjson.loads(line)["text"] for line in islice(lines, BATCH)]:
+            encoded = tokenizer(
+                texts,
+                truncation=True,
+                padding="max_length",
+                max_length=int(length),
+                return_attention_mask=False,
+                return_token_type_ids=False,
+            )
+            parts.append(np.array(encoded["input_ids"], dtype=np.int32))
+    np.save(target, np.concatenate(parts))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
