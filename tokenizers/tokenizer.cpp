@@ -66,7 +66,7 @@ std::string Tokenizer::decode(std::span<const TokenId> ids, bool skip_special_to
   }
   for (const Decoder& decoder : pipeline_->decoders) {
     StringList decoded;
-    decoder(tokens, decoded);
+    decoder.decode(tokens, decoded);
     tokens = std::move(decoded);
   }
   return tokens.joined();

@@ -17,6 +17,19 @@ std::string_view Request::path() const noexcept {
   return path;
 }
 
+std::optional<std::string> Request::query_value(std::string_view name) const {
+  for (std::size_t mark = target.find('?'); mark != std::string::npos;) {
+    const std::size_t begin = mark + 1;
+    mark = target.find('&', begin);
+    const std::string_view pair = std::string_view(target).substr(0, mark).substr(begin);
+    if (!pair.starts_with(name) || !pair.substr(name.size()).starts_with('=')) continue;
+    std::string value(pair.substr(name.size() + 1));
+    std::ranges::replace(value, '+', ' ');
+    return percent_decoded(value);
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string_view> Request::header(std::string_view name) const noexcept {
   for (std::string_view rest = headers; !rest.empty();) {
     const std::string_view line = rest.substr(0, rest.find('\n'));

@@ -46,6 +46,8 @@ struct Request {
 
   // Still percent-encoded, without the query.
   [[nodiscard]] std::string_view path() const noexcept;
+  // The first value of that name in the query, decoded.
+  [[nodiscard]] std::optional<std::string> query_value(std::string_view name) const;
   // The first of that name, which must be given in lower case.
   [[nodiscard]] std::optional<std::string_view> header(std::string_view name) const noexcept;
 };

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "server/call.hpp"
+#include "server/dialects/decoding.hpp"
 #include "server/json/fields.hpp"
 #include "server/json/writer.hpp"
 #include "server/routes/handlers.hpp"
@@ -22,6 +24,12 @@ class DetokenizeHandler final : public Handler {
  public:
   void start(Call& call) override {
     const JsonValue body = call.parse_body();
+    is_foreign_ = !body.member("input_ids") && body.member("tokens");
+    if (is_foreign_) {
+      if (!foreign_) foreign_ = make_foreign_detokenize();
+      return foreign_->start_with(call, body);
+    }
+
     body.for_each_member([](std::string_view name, JsonValue value) {
       const bool is_known = std::ranges::find(kFields, name) != kFields.end();
       if (!is_known && !value.is_null()) refuse_unknown_field(name, kFields);
@@ -40,6 +48,7 @@ class DetokenizeHandler final : public Handler {
   }
 
   bool advance(Call& call, Slice& slice) override {
+    if (is_foreign_) return foreign_->advance(call, slice);
     if (call.needs_worker_for(rows_.spelled_bytes())) return false;
     Output& out = call.response().body;
     while (!unwritten_.empty() || next_row_ < rows_.size()) {
@@ -58,10 +67,14 @@ class DetokenizeHandler final : public Handler {
   }
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept override {
-    return rows_.allocated_bytes() + text_.capacity();
+    return rows_.allocated_bytes() + text_.capacity() +
+           (foreign_ ? foreign_->allocated_bytes() : 0);
   }
 
  private:
+  std::unique_ptr<Decoding> foreign_;
+  bool is_foreign_ = false;
+
   const Tokenizer* tokenizer_ = nullptr;
   bool skips_special_tokens_ = false;
   IdRows rows_;

@@ -4,6 +4,7 @@
 
 #include "core/encode_task.hpp"
 #include "server/call.hpp"
+#include "server/dialects/tokenize_dialects.hpp"
 #include "server/native/answer_writer.hpp"
 #include "server/native/request.hpp"
 #include "server/native/spread_answer.hpp"
@@ -16,14 +17,19 @@ class TokenizeHandler final : public Handler {
  public:
   void start(Call& call) override {
     spread_.reset();
+    const JsonValue body = call.parse_body();
+    foreign_ = dialects_.find(body);
+    if (foreign_ != nullptr) return foreign_->start_with(call, body);
+
     const Limits& limits = call.service().settings.limits;
-    read_native_request(call.parse_body(), call.models(), limits, request_);
+    read_native_request(body, call.models(), limits, request_);
     task_.start(
         request_, limits, [&call](std::size_t bytes) { call.reserve(bytes); }, call.pieces_ahead());
     is_encoded_ = false;
   }
 
   bool advance(Call& call, Slice& slice) override {
+    if (foreign_ != nullptr) return foreign_->advance(call, slice);
     if (!is_encoded_) {
       // A few bytes of text can make a great many windows.
       const bool makes_windows = request_.options.return_overflowing_tokens.value_or(false);
@@ -40,7 +46,7 @@ class TokenizeHandler final : public Handler {
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept override {
     return request_.arena.allocated_bytes() + task_.allocated_bytes() +
-           (spread_ ? spread_->allocated_bytes() : 0);
+           dialects_.allocated_bytes() + (spread_ ? spread_->allocated_bytes() : 0);
   }
 
  private:
@@ -75,6 +81,9 @@ class TokenizeHandler final : public Handler {
     const bool has_offsets = request_.options.return_offsets_mapping.value_or(false);
     return task_.result().total_length() * (has_offsets ? 28 : 12);
   }
+
+  TokenizeDialects dialects_;
+  Translation* foreign_ = nullptr;  // It has the request, unless that is native.
 
   EncodeRequest request_;
   EncodeTask task_;

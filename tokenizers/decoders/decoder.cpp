@@ -55,30 +55,36 @@ std::optional<char> fallback_byte(std::string_view token) {
 }  // namespace
 
 Decoder join_with_spaces() {
-  return [](const StringList& tokens, StringList& out) {
+  auto decode = [](const StringList& tokens, StringList& out) {
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       if (i > 0) out.push_back(" ");
       out.push_back(tokens[i]);
     }
   };
+  auto make_piece = [](std::string& piece) { piece.insert(0, 1, ' '); };
+  return {decode, make_piece};
 }
 
 Decoder fuse() {
-  return [](const StringList& tokens, StringList& out) { out.push_back(tokens.joined()); };
+  return {[](const StringList& tokens, StringList& out) { out.push_back(tokens.joined()); }};
 }
 
 Decoder byte_level() {
-  return [](const StringList& tokens, StringList& out) {
+  auto decode = [](const StringList& tokens, StringList& out) {
     std::string bytes;
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       if (!byte_alphabet::unspell(tokens[i], bytes)) bytes += tokens[i];
     }
     out.push_back(utf8::repair(bytes));
   };
+  auto make_piece = [](std::string& piece) {
+    if (std::string bytes; byte_alphabet::unspell(piece, bytes)) piece = std::move(bytes);
+  };
+  return {decode, make_piece};
 }
 
 Decoder byte_fallback() {
-  return [](const StringList& tokens, StringList& out) {
+  auto decode = [](const StringList& tokens, StringList& out) {
     std::string bytes;
     const auto flush = [&] {
       if (!utf8::is_valid(bytes)) {
@@ -98,10 +104,14 @@ Decoder byte_fallback() {
     }
     flush();
   };
+  auto make_piece = [](std::string& piece) {
+    if (const auto byte = fallback_byte(piece)) piece.assign(1, *byte);
+  };
+  return {decode, make_piece};
 }
 
 Decoder word_piece(std::string prefix, bool cleanup) {
-  return [prefix = std::move(prefix), cleanup](const StringList& tokens, StringList& out) {
+  auto decode = [prefix, cleanup](const StringList& tokens, StringList& out) {
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       const bool continues = i > 0 && tokens[i].starts_with(prefix);
       std::string text = i > 0 && !continues ? " " : "";
@@ -109,39 +119,51 @@ Decoder word_piece(std::string prefix, bool cleanup) {
       out.push_back(cleanup ? clean_up(std::move(text)) : std::move(text));
     }
   };
+  auto make_piece = [prefix = std::move(prefix)](std::string& piece) {
+    piece = piece.starts_with(prefix) ? piece.substr(prefix.size()) : ' ' + piece;
+  };
+  return {std::move(decode), std::move(make_piece)};
 }
 
 Decoder bpe(std::string suffix) {
-  return [suffix = std::move(suffix)](const StringList& tokens, StringList& out) {
+  auto decode = [suffix](const StringList& tokens, StringList& out) {
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       out.push_back(replace_all(tokens[i], suffix, i + 1 < tokens.size() ? " " : ""));
     }
   };
+  auto make_piece = [suffix = std::move(suffix)](std::string& piece) {
+    piece = replace_all(piece, suffix, " ");
+  };
+  return {std::move(decode), std::move(make_piece)};
 }
 
 Decoder metaspace(std::string marker, bool has_prefix) {
-  return [marker = std::move(marker), has_prefix](const StringList& tokens, StringList& out) {
+  auto decode = [marker, has_prefix](const StringList& tokens, StringList& out) {
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       out.push_back(replace_all(tokens[i], marker, i == 0 && has_prefix ? "" : " "));
     }
   };
+  auto make_piece = [marker = std::move(marker)](std::string& piece) {
+    piece = replace_all(piece, marker, " ");
+  };
+  return {std::move(decode), std::move(make_piece), /*applies_to_added_pieces=*/true};
 }
 
 Decoder ctc(std::string pad, std::string word_delimiter, bool cleanup) {
-  return [pad = std::move(pad), delimiter = std::move(word_delimiter), cleanup](
-             const StringList& tokens, StringList& out) {
+  return {[pad = std::move(pad), delimiter = std::move(word_delimiter), cleanup](
+              const StringList& tokens, StringList& out) {
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       if (i > 0 && tokens[i] == tokens[i - 1]) continue;
       std::string text = replace_all(tokens[i], pad, "");
       if (cleanup) text = replace_all(clean_up(std::move(text)), delimiter, " ");
       if (!text.empty()) out.push_back(text);
     }
-  };
+  }};
 }
 
 Decoder replace(std::shared_ptr<const Pattern> pattern, std::string replacement) {
-  return [pattern = std::move(pattern), to = std::move(replacement)](const StringList& tokens,
-                                                                     StringList& out) {
+  auto decode = [pattern = std::move(pattern), to = std::move(replacement)](
+                    const StringList& tokens, StringList& out) {
     Buffer<Span> matches;
     std::string text;
     for (std::size_t i = 0; i < tokens.size(); ++i) {
@@ -156,11 +178,19 @@ Decoder replace(std::shared_ptr<const Pattern> pattern, std::string replacement)
       out.push_back(text.append(tokens[i].substr(done)));
     }
   };
+  auto make_piece = [decode](std::string& piece) {
+    StringList token;
+    StringList replaced;
+    token.push_back(piece);
+    decode(token, replaced);
+    piece = replaced.joined();
+  };
+  return {std::move(decode), std::move(make_piece), /*applies_to_added_pieces=*/true};
 }
 
 Decoder strip(std::string character, std::size_t from_start, std::size_t from_end) {
-  return [character = std::move(character), from_start, from_end](const StringList& tokens,
-                                                                  StringList& out) {
+  return {[character = std::move(character), from_start, from_end](const StringList& tokens,
+                                                                   StringList& out) {
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       std::string_view text = tokens[i];
       for (std::size_t n = 0; n < from_start && text.starts_with(character); ++n)
@@ -169,7 +199,7 @@ Decoder strip(std::string character, std::size_t from_start, std::size_t from_en
         text.remove_suffix(character.size());
       out.push_back(text);
     }
-  };
+  }};
 }
 
 }  // namespace tokserve::decoders

@@ -10,9 +10,16 @@
 
 namespace tokserve {
 
-// One step of decoding: it appends to `out` what it makes of the tokens. After the last step
-// they are joined. A step is immutable, and its strings are valid UTF-8.
-using Decoder = std::function<void(const StringList& tokens, StringList& out)>;
+// One step of decoding. It is immutable, and the strings that it is given are valid UTF-8.
+struct Decoder {
+  // Appends to `out` what it makes of the tokens. After the last step they are joined.
+  std::function<void(const StringList& tokens, StringList& out)> decode;
+
+  // Its share of token_piece(), if it has one. What it leaves need not be valid UTF-8.
+  std::function<void(std::string& piece)> make_piece = nullptr;
+  // An added token is plain text, but for the space markers that some have.
+  bool applies_to_added_pieces = false;
+};
 
 namespace decoders {
 

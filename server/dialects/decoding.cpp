@@ -1,0 +1,56 @@
+#include "server/dialects/decoding.hpp"
+
+#include <span>
+
+#include "server/dialects/foreign_request.hpp"
+#include "tokenizers/decoders/token_piece.hpp"
+#include "tokenizers/unicode/utf8.hpp"
+
+namespace tokserve {
+
+void Decoding::start_with(Call& call, JsonValue body) {
+  steps_ = {};
+  text_ = {};
+  read(call, body);
+  call.reserve(rows_.most_decoding_bytes());
+  steps_ = write(call.response().body);
+}
+
+bool Decoding::advance(Call& call, Slice& slice) {
+  return !call.needs_worker_for(rows_.spelled_bytes()) && steps_.advance(call, slice);
+}
+
+std::size_t Decoding::allocated_bytes() const noexcept {
+  return rows_.allocated_bytes() + text_.capacity();
+}
+
+void Decoding::read_ids(Call& call, JsonValue body, std::string_view field) {
+  tokenizer_ = &model_of_body(call, body).tokenizer();
+  rows_.read(body, field, *tokenizer_, call.service().settings.limits.max_batch);
+}
+
+AnswerSteps Decoding::write_decoded(Output& out, bool skip_special_tokens) {
+  for (std::size_t row = 0; row < rows_.size(); ++row) {
+    text_ = tokenizer_->decode(rows_[row], skip_special_tokens);
+    co_yield rows_[row].size();
+    co_yield write_string(out, text_);
+    out.push_back(',');
+  }
+}
+
+AnswerSteps Decoding::write_joined_pieces(Output& out, bool skip_special_tokens) {
+  for (std::size_t row = 0; row < rows_.size(); ++row) {
+    text_.clear();
+    for (const TokenId id : rows_[row]) {
+      if (!skip_special_tokens || !is_special_token(*tokenizer_, id)) {
+        text_ += token_piece(*tokenizer_, id);
+      }
+      co_yield 1;
+    }
+    text_ = utf8::repair(text_);
+    co_yield write_string(out, text_);
+    out.push_back(',');
+  }
+}
+
+}  // namespace tokserve

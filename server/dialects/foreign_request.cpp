@@ -1,0 +1,88 @@
+#include "server/dialects/foreign_request.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+
+#include "server/json/fields.hpp"
+#include "tokenizers/errors.hpp"
+
+namespace tokserve {
+namespace {
+
+Model& find_foreign_model(const ModelSet& models, std::string_view name) {
+  const auto is_named = [&](const auto& model) { return model->name() == name; };
+  // SGLang's clients send this word when they have no name.
+  const bool is_placeholder = name == "default" && std::ranges::none_of(models.all(), is_named);
+  return models.find(name.empty() || is_placeholder ? std::nullopt : std::optional(name));
+}
+
+}  // namespace
+
+Model& model_of_body(const Call& call, JsonValue body) {
+  return find_foreign_model(call.models(), read_optional_string("model", body).value_or(""));
+}
+
+Model& model_of_query(const Call& call) {
+  return find_foreign_model(call.models(), call.request().query_value("model").value_or(""));
+}
+
+std::size_t reported_max_length(const Model& model) noexcept {
+  constexpr std::size_t kLargest = std::numeric_limits<std::int32_t>::max();
+  return std::min(model.max_length().value_or(kLargest), kLargest);
+}
+
+void begin_foreign_request(Model& model, EncodeRequest& request) {
+  request.model = &model;
+  request.options = {};
+  // These two say how the model reads text, whoever asks.
+  request.options.split_special_tokens = model.defaults().split_special_tokens;
+  request.options.add_prefix_space = model.defaults().add_prefix_space;
+  request.input.texts.clear();
+  request.input.samples.clear();
+  request.input.pre_split = false;
+  request.is_batch = false;
+  request.conversation.reset();
+  request.return_text = false;
+}
+
+void add_text(EncodeRequest& request, std::string_view text) {
+  BatchInput& input = request.input;
+  input.samples.push_back({{static_cast<std::uint32_t>(input.texts.size()), 1}, std::nullopt});
+  input.texts.push_back(text);
+}
+
+void read_texts(const Call& call, JsonValue body, std::string_view field, EncodeRequest& request) {
+  const JsonValue texts = read_required(body, field);
+  if (const auto text = texts.string()) return add_text(request, *text);
+  if (!texts.is_list()) refuse_value(field, "a string or a list of strings", texts);
+  request.is_batch = true;
+  check_batch_size(field, texts, call.service().settings.limits.max_batch);
+  texts.for_each_element([&](JsonValue row) {
+    const std::optional<std::string_view> text = row.string();
+    if (!text) refuse_value(indexed(field, request.input.texts.size()), "a string", row);
+    add_text(request, *text);
+  });
+}
+
+JsonValue read_required(JsonValue object, std::string_view field) {
+  if (const auto value = object.member(field)) return *value;
+  throw InputError(std::string(field) + " is required", std::string(field));
+}
+
+bool read_flag(JsonValue object, std::string_view field, bool fallback) {
+  const std::optional<JsonValue> value = object.member(field);
+  return value ? read_boolean(field, *value) : fallback;
+}
+
+TokenId read_listed_id(std::string_view field, std::size_t index, JsonValue value) {
+  const auto number = value.whole_number();
+  if (!number || *number > std::numeric_limits<TokenId>::max()) {
+    refuse_value(indexed(field, index), "a token id", value);
+  }
+  return static_cast<TokenId>(*number);
+}
+
+}  // namespace tokserve

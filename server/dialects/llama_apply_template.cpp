@@ -1,0 +1,94 @@
+// llama.cpp's POST /apply-template.
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "server/dialects/answer_steps.hpp"
+#include "server/dialects/dialect_handlers.hpp"
+#include "server/dialects/foreign_request.hpp"
+#include "server/dialects/openai_chat.hpp"
+#include "server/dialects/openai_messages.hpp"
+#include "tokenizers/chat/prompt_renderer.hpp"
+#include "tokenizers/errors.hpp"
+#include "tokenizers/pipeline.hpp"
+
+namespace tokserve {
+namespace {
+
+// Takes a final message of the assistant out of the conversation, and returns its text.
+std::string_view take_prefill(chat::Conversation& conversation, chat::Arena& arena) {
+  const auto ends_with_assistant = [&] {
+    const std::span<const chat::Value> messages = conversation.messages.items();
+    return !messages.empty() && messages.back().find("role").text() == "assistant";
+  };
+  if (!ends_with_assistant()) return {};
+  const std::span<const chat::Value> messages = conversation.messages.items();
+  conversation.messages = chat::Value::list(messages.first(messages.size() - 1));
+  conversation.add_generation_prompt = true;
+  if (ends_with_assistant()) {
+    throw InputError("messages cannot end with two messages of the assistant", "messages");
+  }
+  return text_of_message(messages.back(), arena);
+}
+
+// Clients tokenize the prompt with add_special, which would otherwise double these.
+std::string_view without_added_ends(std::string_view prompt, const Tokenizer& tokenizer) {
+  const std::vector<Layout::Item>& items =
+      tokenizer.pipeline().post_processor.layout(false, true).items;
+  if (items.empty()) return prompt;
+  if (prompt.starts_with(items.front().token)) prompt.remove_prefix(items.front().token.size());
+  if (prompt.ends_with(items.back().token)) prompt.remove_suffix(items.back().token.size());
+  return prompt;
+}
+
+// Rendering needs none of an instance's state, so it takes no lease.
+class ApplyTemplateHandler final : public Handler {
+  void start(Call& call) override {
+    const JsonValue body = call.parse_body();
+    read_openai_messages(call, body, request_);
+    chat::Conversation& conversation = *request_.conversation;
+    conversation.continue_final_message = false;
+    conversation.add_generation_prompt = read_flag(body, "add_generation_prompt", true);
+    prefill_ = take_prefill(conversation, request_.arena);
+    renderer_.start(request_.model->chat(), conversation,
+                    [&call](std::size_t bytes) { call.reserve(bytes); });
+    is_rendered_ = false;
+  }
+
+  bool advance(Call& call, Slice& slice) override {
+    if (!is_rendered_) {
+      if (!renderer_.run()) return false;
+      is_rendered_ = true;
+      steps_ = write(call.response().body);
+      call.reserve();  // This is the last chance to refuse.
+    }
+    return steps_.advance(call, slice);
+  }
+
+  AnswerSteps write(Output& out) const {
+    append(out, R"({"prompt":")");
+    co_yield write_escaped(out, without_added_ends(renderer_.text(), request_.model->tokenizer()));
+    co_yield write_escaped(out, prefill_);
+    append(out, R"("})");
+  }
+
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept override {
+    return request_.arena.allocated_bytes() + renderer_.allocated_bytes();
+  }
+
+  EncodeRequest request_;
+  chat::PromptRenderer renderer_;
+  std::string_view prefill_;
+  bool is_rendered_ = false;
+  AnswerSteps steps_;
+};
+
+}  // namespace
+
+std::unique_ptr<Handler> make_apply_template_handler() {
+  return std::make_unique<ApplyTemplateHandler>();
+}
+
+}  // namespace tokserve

@@ -1,0 +1,206 @@
+#include "server/dialects/openai_messages.hpp"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "server/dialects/openai_tools.hpp"
+#include "server/json/fields.hpp"
+#include "tokenizers/errors.hpp"
+
+namespace tokserve {
+namespace {
+
+using chat::DictEntry;
+using chat::Value;
+
+DictEntry text_entry(std::string_view key, std::string_view text) noexcept {
+  return {Value::string(key), Value::string(text)};
+}
+
+// Empty texts are left out.
+std::string_view join_texts(std::span<const std::string_view> texts, std::string_view separator,
+                            chat::Arena& arena) {
+  if (texts.size() == 1) return texts.front();
+  std::size_t most_bytes = 0;
+  for (const std::string_view text : texts) most_bytes += text.size() + separator.size();
+  char* const begin = arena.allocate<char>(most_bytes).data();
+  char* end = begin;
+  for (const std::string_view text : texts) {
+    if (text.empty()) continue;
+    if (end != begin) end = std::ranges::copy(separator, end).out;
+    end = std::ranges::copy(text, end).out;
+  }
+  return {begin, end};
+}
+
+// Rewrites one message after another.
+class MessageRewriter {
+ public:
+  MessageRewriter(const chat::Template& chosen, chat::Arena& arena)
+      : chosen_(chosen), arena_(arena) {}
+
+  [[nodiscard]] Value rewrite(JsonValue message, std::size_t index) {
+    index_ = index;
+    if (!message.is_object()) refuse_value(place(""), "an object", message);
+    const std::optional<std::string_view> role = read_text(message, "role");
+    if (!role) throw InputError(place(".role") + " is required", place(".role"));
+    const bool is_renamed = role == "developer" && !knows_developer();
+    has_renamed_ = has_renamed_ || is_renamed;
+
+    entries_.assign(1, text_entry("role", is_renamed ? "system" : *role));
+    const bool wants_parts = chosen_.loops_over_content() && role != "tool";
+    add("content", rewrite_content(message.member("content"), wants_parts));
+    if (role == "assistant") add_assistant_keys(message);
+    if (role == "tool") keep(message, "tool_call_id");
+    for (const std::string_view key : {"name", "task"}) {
+      if (const auto value = message.member(key); value && value->string()) keep(message, key);
+    }
+    if (role == "developer" && !is_renamed) keep(message, "tools");
+    return arena_.dict(entries_);
+  }
+
+  // Whether a developer's message has become a system message.
+  [[nodiscard]] bool has_renamed() const noexcept { return has_renamed_; }
+
+ private:
+  [[nodiscard]] std::string place(std::string_view rest) const {
+    return indexed("messages", index_).append(rest);
+  }
+
+  [[nodiscard]] std::optional<std::string_view> read_text(JsonValue message,
+                                                          std::string_view key) const {
+    const std::optional<JsonValue> value = message.member(key);
+    if (value && !value->string()) refuse_value(place(".").append(key), "a string", *value);
+    return value ? value->string() : std::nullopt;
+  }
+
+  [[nodiscard]] bool knows_developer() {
+    if (!knows_developer_) {
+      knows_developer_ = chosen_.source().find("\"developer\"") != std::string::npos ||
+                         chosen_.source().find("'developer'") != std::string::npos;
+    }
+    return *knows_developer_;
+  }
+
+  void add(std::string_view key, Value value) { entries_.push_back({Value::string(key), value}); }
+
+  void keep(JsonValue message, std::string_view key) {
+    if (const auto value = message.member(key)) add(key, value->to_chat_value(arena_));
+  }
+
+  void add_assistant_keys(JsonValue message) {
+    if (const auto calls = message.member("tool_calls"); calls && calls->size() != 0U) {
+      add("tool_calls", rewrite_tool_calls(*calls, place(".tool_calls"), arena_));
+    }
+    std::optional<std::string_view> reasoning = read_text(message, "reasoning");
+    if (!reasoning) reasoning = read_text(message, "reasoning_content");
+    if (!reasoning) return;
+    add("reasoning", Value::string(*reasoning));
+    add("reasoning_content", Value::string(*reasoning));
+  }
+
+  [[nodiscard]] Value rewrite_content(std::optional<JsonValue> content, bool wants_parts) {
+    texts_.clear();
+    parts_.clear();
+    std::size_t index = 0;
+    const auto add_part = [&](JsonValue part) {
+      const std::optional<std::string_view> text = text_of_part(part, index++);
+      if (text && wants_parts) parts_.push_back(text_part(*text, part));
+      if (text && !wants_parts) texts_.push_back(*text);
+    };
+    if (content && content->is_list()) {
+      content->for_each_element(add_part);
+    } else if (content && content->string()) {
+      add_part(*content);
+    } else if (content) {
+      refuse_value(place(".content"), "a string or a list of parts", *content);
+    }
+    return wants_parts ? arena_.list(parts_) : Value::string(join_texts(texts_, "\n", arena_));
+  }
+
+  // Absent if the part's text is null.
+  [[nodiscard]] std::optional<std::string_view> text_of_part(JsonValue part,
+                                                             std::size_t index) const {
+    if (const auto text = part.string()) return text;
+    const auto name = [&] { return indexed(place(".content"), index); };
+    if (!part.is_object()) refuse_value(name(), "a string or an object", part);
+    const std::optional<JsonValue> given = part.member("type");
+    const std::string_view type = given ? given->string().value_or("") : "";
+    const bool is_plain = type == "text" || type == "input_text" || type == "output_text";
+    if (!is_plain && type != "refusal" && type != "thinking") {
+      throw InputError(name() +
+                           " must be text, with the type text, input_text, output_text, "
+                           "refusal or thinking; other parts need the model's own processor",
+                       name());
+    }
+    const std::string_view key = is_plain ? "text" : type;
+    const std::optional<JsonValue> text = part.member(key);
+    if (text && !text->string()) refuse_value(name().append(".").append(key), "a string", *text);
+    return text ? text->string() : std::nullopt;
+  }
+
+  [[nodiscard]] Value text_part(std::string_view text, JsonValue given) {
+    static constexpr auto kStandardKeys =
+        std::to_array<std::string_view>({"type", "text", "refusal", "thinking"});
+    part_entries_ = {text_entry("type", "text"), text_entry("text", text)};
+    if (given.is_object()) {
+      given.for_each_member([&](std::string_view key, JsonValue value) {
+        if (std::ranges::find(kStandardKeys, key) != kStandardKeys.end()) return;
+        part_entries_.push_back({Value::string(key), value.to_chat_value(arena_)});
+      });
+    }
+    return arena_.dict(part_entries_);
+  }
+
+  const chat::Template& chosen_;
+  chat::Arena& arena_;
+  std::optional<bool> knows_developer_;  // Looked up when it first matters.
+  bool has_renamed_ = false;
+
+  // Of the message at hand.
+  std::size_t index_ = 0;
+  std::vector<DictEntry> entries_;
+  std::vector<std::string_view> texts_;
+  std::vector<Value> parts_;
+  std::vector<DictEntry> part_entries_;
+};
+
+// Many templates take a system message only in first place.
+void merge_system_messages(std::vector<Value>& messages, chat::Arena& arena) {
+  const auto is_system = [](Value message) { return message.find("role").text() == "system"; };
+  if (std::none_of(messages.begin() + 1, messages.end(), is_system)) return;
+  std::vector<std::string_view> texts;
+  for (const Value message : messages) {
+    if (is_system(message)) texts.push_back(text_of_message(message, arena));
+  }
+  std::erase_if(messages, is_system);
+  const std::array merged = {text_entry("role", "system"),
+                             text_entry("content", join_texts(texts, "\n\n", arena))};
+  messages.insert(messages.begin(), arena.dict(merged));
+}
+
+}  // namespace
+
+Value rewrite_messages(JsonValue messages, const chat::Template& chosen, chat::Arena& arena) {
+  if (!messages.is_list()) refuse_value("messages", "a list of messages", messages);
+  MessageRewriter rewriter(chosen, arena);
+  std::vector<Value> rewritten;
+  messages.for_each_element(
+      [&](JsonValue message) { rewritten.push_back(rewriter.rewrite(message, rewritten.size())); });
+  if (rewriter.has_renamed()) merge_system_messages(rewritten, arena);
+  return arena.list(rewritten);
+}
+
+std::string_view text_of_message(Value message, chat::Arena& arena) {
+  const Value content = message.find("content");
+  if (content.is_string()) return content.text();
+  std::vector<std::string_view> texts;
+  for (const Value part : content.items()) texts.push_back(part.find("text").text());
+  return join_texts(texts, "\n", arena);
+}
+
+}  // namespace tokserve

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+#include "server/json/reader.hpp"
+#include "tokenizers/chat/arena.hpp"
+#include "tokenizers/chat/template.hpp"
+#include "tokenizers/chat/value.hpp"
+
+namespace tokserve {
+
+// OpenAI's `messages`, as vLLM hands them to this template. docs/migrating.md has the rules. The
+// value lies in the arena and the parsed body. Throws InputError.
+[[nodiscard]] chat::Value rewrite_messages(JsonValue messages, const chat::Template& chosen,
+                                           chat::Arena& arena);
+
+// The texts of a message that has been rewritten, joined by line feeds.
+[[nodiscard]] std::string_view text_of_message(chat::Value message, chat::Arena& arena);
+
+}  // namespace tokserve

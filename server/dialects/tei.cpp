@@ -1,0 +1,122 @@
+// The routes of Text Embeddings Inference.
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+#include "server/dialects/decoding.hpp"
+#include "server/dialects/dialect_handlers.hpp"
+#include "server/dialects/foreign_request.hpp"
+#include "server/dialects/row_steps.hpp"
+#include "server/dialects/translation.hpp"
+#include "server/json/writer.hpp"
+#include "server/version.hpp"
+#include "tokenizers/errors.hpp"
+#include "tokenizers/unicode/utf8.hpp"
+
+namespace tokserve {
+namespace {
+
+void append_added_token(Output& out, const Run& run) {
+  append(out, R"({"id":)");
+  append_number(out, run.id);
+  append(out, R"(,"text":)");
+  append_json_string(out, run.token);
+  append(out, R"(,"special":true,"start":null,"stop":null},)");
+}
+
+void append_token_of_text(Output& out, TokenId id, Offset offset, std::string_view text) {
+  const std::string_view slice =
+      text.substr(0, offset.end)
+          .substr(std::min<std::size_t>({offset.start, offset.end, text.size()}));
+  append(out, R"({"id":)");
+  append_number(out, id);
+  append(out, R"(,"text":)");
+  append_json_string(out, utf8::repair(slice));
+  append(out, R"(,"special":false,"start":)");
+  append_number(out, offset.start);
+  append(out, R"(,"stop":)");
+  append_number(out, offset.end);
+  append(out, "},");
+}
+
+class TeiTokenize final : public Translation {
+  void read(Call& call, JsonValue body, EncodeRequest& request) override {
+    begin_foreign_request(model_of_body(call, body), request);
+    if (body.member("prompt_name")) {
+      throw InputError(
+          "prompt_name cannot be used, as the model has no prompts; put the prompt "
+          "in the text",
+          "prompt_name");
+    }
+    request.options.add_special_tokens = read_flag(body, "add_special_tokens", true);
+    request.options.return_offsets_mapping = true;
+    request.options.offset_unit = OffsetUnit::kByte;
+    read_texts(call, body, "inputs", request);
+  }
+
+  AnswerSteps write(http::Response& response) override {
+    Output& out = response.body;
+    out.push_back('[');
+    for (std::size_t row = 0; row < result().rows().size(); ++row) {
+      out.push_back('[');
+      const auto write_run = [&](const Run& run) {
+        if (run.kind != Run::Kind::kText) return append_added_token(out, run);
+        for (std::size_t i = 0; i < run.size; ++i) {
+          append_token_of_text(out, id_in_run(result(), run, i), offset_in_run(result(), run, i),
+                               request().input.texts[row]);
+        }
+      };
+      co_yield write_runs(RowView(result(), row), write_run);
+      close_list(out);
+      out.push_back(',');
+    }
+    close_list(out);
+  }
+};
+
+class TeiDecode final : public Decoding {
+  void read(Call& call, JsonValue body) override {
+    skips_special_tokens_ = read_flag(body, "skip_special_tokens", true);
+    read_ids(call, body, "ids");
+  }
+
+  AnswerSteps write(Output& out) override {
+    out.push_back('[');
+    co_yield write_decoded(out, skips_special_tokens_);
+    close_list(out);
+  }
+
+  bool skips_special_tokens_ = true;
+};
+
+}  // namespace
+
+std::unique_ptr<Translation> make_tei_tokenize() { return std::make_unique<TeiTokenize>(); }
+
+std::unique_ptr<Handler> make_tei_decode_handler() { return std::make_unique<TeiDecode>(); }
+
+void answer_tei_info(Call& call) {
+  const Model& model = model_of_query(call);
+  const Settings& settings = call.service().settings;
+  const std::string name = utf8::repair(model.name());
+  Output& out = call.response().body;
+  append(out, R"({"model_id":)");
+  append_json_string(out, name);
+  append(out, R"(,"served_model_name":)");
+  append_json_string(out, name);
+  // No model runs here, but clients look for its type and for max_batch_tokens.
+  append(out, R"(,"model_sha":null,"model_dtype":"float32",)"
+              R"("model_type":{"embedding":{"pooling":"cls"}},"max_input_length":)");
+  append_number(out, reported_max_length(model));
+  append(out, R"(,"max_batch_tokens":16384,"max_batch_requests":null,"max_client_batch_size":)");
+  append_number(out, settings.limits.max_batch);
+  append(out, R"(,"max_concurrent_requests":)");
+  append_number(out, settings.limits.max_queue);
+  append(out, R"(,"auto_truncate":false,"tokenization_workers":)");
+  append_number(out, settings.workers);
+  append(out, R"(,"version":)");
+  append_json_string(out, version());
+  append(out, R"(,"sha":null,"docker_label":null})");
+}
+
+}  // namespace tokserve

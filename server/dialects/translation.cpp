@@ -1,0 +1,40 @@
+#include "server/dialects/translation.hpp"
+
+#include <algorithm>
+
+namespace tokserve {
+
+void Translation::start_with(Call& call, JsonValue body) {
+  steps_ = {};
+  is_encoded_ = false;
+  read(call, body, request_);
+  task_.start(
+      request_, call.service().settings.limits, [&call](std::size_t bytes) { call.reserve(bytes); },
+      call.pieces_ahead());
+}
+
+bool Translation::advance(Call& call, Slice& slice) {
+  if (!is_encoded_) {
+    // A few bytes of text can make a great many windows.
+    const bool makes_windows = request_.options.return_overflowing_tokens.value_or(false);
+    if (makes_windows && call.is_inline()) return false;
+    if (!task_.run(slice)) return false;
+    is_encoded_ = true;
+    steps_ = write(call.response());
+    call.reserve();  // This is the last chance to refuse.
+    if (call.needs_worker_for(result().total_length())) return false;
+  }
+  // Growing a new call's buffer bit by bit would copy it many times.
+  constexpr std::size_t kLikelyBytesPerToken = 8;
+  Output& out = call.response().body;
+  if (out.empty()) {
+    out.room(std::min(result().total_length() * kLikelyBytesPerToken, Call::kPartBytes));
+  }
+  return steps_.advance(call, slice);
+}
+
+std::size_t Translation::allocated_bytes() const noexcept {
+  return request_.arena.allocated_bytes() + task_.allocated_bytes() + own_bytes();
+}
+
+}  // namespace tokserve

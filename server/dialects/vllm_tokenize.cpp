@@ -1,0 +1,82 @@
+// POST /tokenize with `prompt` or `messages`, as vLLM and SGLang have it.
+#include <cstddef>
+
+#include "server/dialects/dialect_handlers.hpp"
+#include "server/dialects/foreign_request.hpp"
+#include "server/dialects/openai_chat.hpp"
+#include "server/dialects/row_steps.hpp"
+#include "server/dialects/translation.hpp"
+#include "server/json/writer.hpp"
+
+namespace tokserve {
+namespace {
+
+class VllmTokenize final : public Translation {
+  void read(Call& call, JsonValue body, EncodeRequest& request) override {
+    if (body.member("messages")) {
+      read_openai_messages(call, body, request);
+    } else {
+      begin_foreign_request(model_of_body(call, body), request);
+      request.options.add_special_tokens = read_flag(body, "add_special_tokens", true);
+      read_texts(call, body, "prompt", request);
+    }
+    request.options.return_tokens = read_flag(body, "return_token_strs", false);
+  }
+
+  AnswerSteps write(http::Response& response) override {
+    Output& out = response.body;
+    append(out, R"({"count":)");
+    co_yield write_rows(out, write_count);
+    append(out, R"(,"max_model_len":)");
+    append_number(out, reported_max_length(*request().model));
+    append(out, R"(,"tokens":)");
+    co_yield write_rows(out, write_id_list);
+    append(out, R"(,"token_strs":)");
+    if (request().options.return_tokens == true) {
+      co_yield write_rows(out, write_spellings);
+    } else {
+      append(out, "null");
+    }
+    out.push_back('}');
+  }
+
+  using WriteRow = AnswerSteps (*)(Output&, RowView);
+
+  // The value of a lone text, or a list with one for each.
+  AnswerSteps write_rows(Output& out, WriteRow write_row) const {
+    return request().is_batch ? write_batch(out, write_row) : write_row(out, {result(), 0});
+  }
+
+  AnswerSteps write_batch(Output& out, WriteRow write_row) const {
+    out.push_back('[');
+    for (std::size_t row = 0; row < result().rows().size(); ++row) {
+      co_yield write_row(out, RowView(result(), row));
+      out.push_back(',');
+    }
+    close_list(out);
+  }
+
+  static AnswerSteps write_count(Output& out, RowView view) {
+    append_number(out, view.end);
+    co_return;
+  }
+
+  static AnswerSteps write_spellings(Output& out, RowView view) {
+    const auto write_run = [&](const Run& run) {
+      const bool is_text = run.kind == Run::Kind::kText;
+      for (std::size_t i = 0; i < run.size; ++i) {
+        append_json_string(out, is_text ? view.batch->token_string(run.begin + i) : run.token);
+        out.push_back(',');
+      }
+    };
+    out.push_back('[');
+    co_yield write_runs(view, write_run);
+    close_list(out);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Translation> make_vllm_tokenize() { return std::make_unique<VllmTokenize>(); }
+
+}  // namespace tokserve
