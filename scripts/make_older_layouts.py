@@ -19,7 +19,7 @@ DATA = Path(__file__).resolve().parent.parent / "tests" / "data"
 OUT = DATA / "older_layouts"
 REQUEST: Json = {
     "text": " The Café's 東京 [MASK] <mask> <s><|endoftext|>",
-    "text_pair": "NEW new [cls] <X> a<x> <img> .",
+    "text_pair": "NEW new [cls] <X> a<x> <img> <MASK>.",
     "return_offsets_mapping": True,
 }
 CLASSES = ["Bert", "ConvBert", "Electra", "LayoutLM", "MobileBert", "SqueezeBert", "DistilBert"]
@@ -57,6 +57,13 @@ VARIANTS: dict[str, tuple[str, Json, Json, Json]] = {
         {"added_tokens_decoder": {"1000": token("<x>", single_word=True), "999": token("NEW")}},
         {"cls_token": "ignored"},
         {"<img>": 900},
+    ),
+    "named in the table": ("bert", {"added_tokens_decoder": {"2": token("[CLS]")}}, {}, {}),
+    "an equal token again": (
+        "mpnet",
+        {"a_token": typed("<mask>", lstrip=True, normalized=True)},
+        {},
+        {},
     ),
     "own roles": (
         "gpt2",

@@ -14,9 +14,9 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from itertools import cycle
 from pathlib import Path
-from statistics import median
 from threading import Event
 
 from loadtest.harness import MB, Failure
@@ -103,7 +103,7 @@ def ask_until(over: Event, server: Server, answers: dict[bytes, list[Answer]]) -
 def generate_until(over: Event, server: Server, workload: Workload) -> list[Result]:
     results = []
     while not over.is_set():
-        results.append(workload.run(server, connections=16, seconds=2))
+        results.append(workload.run(server, connections=16, seconds=1))
     return results
 
 
@@ -112,7 +112,7 @@ def count_reloads(server: Server) -> tuple[float, float]:
     return server.metric(series("ok")), server.metric(series("failed"))
 
 
-def reload(server: Server) -> None:
+def reload_and_wait(server: Server) -> None:
     """Returns when the old models are freed."""
     before = count_reloads(server)
     server.process.send_signal(signal.SIGHUP)
@@ -123,45 +123,72 @@ def reload(server: Server) -> None:
         time.sleep(0.02)
 
 
+@dataclass
+class Trial:
+    """Reloads of one server, and what its clients saw."""
+
+    server: Server
+    copies: list[Copy]
+    answers: dict[bytes, list[Answer]]
+    workload: Workload
+    version: int = 0
+    stale: int = 0
+    seen: Counter[str] = field(default_factory=Counter)
+    loads: list[Result] = field(default_factory=list)
+
+    def reload(self, *, is_broken: bool = False) -> None:
+        for copy in self.copies:
+            copy.write(1 - self.version, is_broken=is_broken)
+        self.version = self.version if is_broken else 1 - self.version
+        reload_and_wait(self.server)
+        with self.server.connect() as link:
+            short_ones = list(self.answers.items())[: len(self.answers) // len(REPEATS)]
+            self.stale += any(ask(link, body) != known[self.version] for body, known in short_ones)
+
+    def reload_under_load(self, numbers: range) -> None:
+        over = Event()
+        with ThreadPoolExecutor() as threads:
+            askers = [threads.submit(ask_until, over, self.server, self.answers) for _ in range(2)]
+            generator = threads.submit(generate_until, over, self.server, self.workload)
+            try:
+                for number in numbers:
+                    self.reload(is_broken=(number + 1) % BROKEN_EVERY == 0)
+            finally:
+                over.set()
+            for asker in askers:
+                self.seen += asker.result()
+            self.loads += generator.result()
+
+    def memory_at_rest(self) -> int:
+        """Under load it swings with the requests. Two more reloads leave none of their buffers."""
+        self.reload()
+        self.reload()
+        return self.server.resident_bytes()
+
+
 def measure(options: Namespace) -> Table:
     scratch, flags = options.scratch, [f"--cache-dir={options.scratch / 'cache'}"]
     changing = [Copy(f"{m.name}-changing", m, scratch, with_other_ids) for m in options.models]
-    steady = [
-        Copy(f"{m.name}-steady", m, scratch, lambda text: text + b"\n") for m in options.models
-    ]
+    steady = [Copy(f"{m.name}-steady", m, scratch, lambda x: x + b"\n") for m in options.models]
     answers = learn_answers(changing, flags)
-    steady_models = [copy.model for copy in steady]
-    requests = mixed_requests(steady_models, 2000)
-    workload = Workload(
-        requests, steady_models, scratch, answered_by=tokserve(steady_models, *flags)
-    )
+    models = [copy.model for copy in steady]
+    requests = mixed_requests(models, 500)
+    workload = Workload(requests, models, scratch, answered_by=tokserve(models, *flags))
 
-    over, version, stale, resident = Event(), 0, 0, []
-    models = [copy.model for copy in changing + steady]
-    with tokserve(models, *flags) as server, ThreadPoolExecutor() as threads:
-        askers = [threads.submit(ask_until, over, server, answers) for _ in range(2)]
-        generator = threads.submit(generate_until, over, server, workload)
-        try:
-            for number in range(1, options.reloads + 1):
-                is_broken = number % BROKEN_EVERY == 0
-                for copy in changing + steady:
-                    copy.write(1 - version, is_broken=is_broken)
-                version = version if is_broken else 1 - version
-                reload(server)
-                with server.connect() as link:
-                    short_ones = list(answers)[: len(changing)]
-                    stale += any(ask(link, body) != answers[body][version] for body in short_ones)
-                resident.append(server.resident_bytes())
-        finally:
-            over.set()
-        seen = sum((asker.result() for asker in askers), Counter[str]())
-        loads = generator.result()
-        counted = count_reloads(server)
+    first = options.reloads // 5
+    with tokserve([copy.model for copy in changing + steady], *flags) as server:
+        trial = Trial(server, changing + steady, answers, workload)
+        trial.reload_under_load(range(first))
+        early = trial.memory_at_rest()
+        trial.reload_under_load(range(first, options.reloads))
+        late = trial.memory_at_rest()
+        succeeded, refused = count_reloads(server)
+    counted, seen, loads, stale = (succeeded - 4, refused), trial.seen, trial.loads, trial.stale
 
     table = Table("Measure", "Result", "Target")
     broken = options.reloads // BROKEN_EVERY
     table.row(
-        "Reloads that succeeded / failed",
+        "Reloads under load that succeeded / failed",
         f"{counted[0]:.0f} / {counted[1]:.0f}",
         f"{options.reloads - broken} / {broken}",
         met=counted == (options.reloads - broken, broken),
@@ -176,11 +203,8 @@ def measure(options: Namespace) -> Table:
         "some / some / 0",
         met=seen["version 0"] > 0 and seen["version 1"] > 0 and seen["mixed"] == 0,
     )
-    # Buffers reach their size in the first quarter.
-    quarter = max(len(resident) // 4, 1)
-    early, late = median(resident[quarter : 2 * quarter]), median(resident[-quarter:])
     table.row(
-        "Median memory of the second and last quarter",
+        f"Memory at rest after {first} reloads, and after all",
         f"{early / MB:.1f} → {late / MB:.1f} MB",
         "within 5 MB",
         met=late - early <= MOST_GROWTH,

@@ -20,7 +20,6 @@ namespace tokserve {
 namespace {
 
 using Arguments = nlohmann::ordered_json;
-using TokensById = std::map<std::uint64_t, AddedToken>;
 
 // In the order that they are added.
 constexpr std::array<std::string_view, 7> kOlderRoles = {
@@ -74,6 +73,14 @@ AddedToken token_of(const Arguments& value, bool is_made_special) {
   token.special = is_made_special || value.is_string() || switch_in(value, "special") == true;
   token.normalized = switch_in(value, "normalized").value_or(!token.special);
   return token;
+}
+
+// Equal where Python finds two tokens equal.
+std::string identity_of(const Arguments& value) {
+  const AddedToken token = token_of(value, /*is_made_special=*/false);
+  return Arguments({value.is_string(), token.content, token.single_word, token.lstrip, token.rstrip,
+                    token.special, token.normalized})
+      .dump();
 }
 
 bool is_role(std::string_view key) { return std::ranges::count(kOlderRoles, key) > 0; }
@@ -137,10 +144,9 @@ class ArgumentGatherer {
     in_file(file, [&] {
       const JsonDocument document(file.content);
       for (const auto& [content, id] : document.root().members()) {
-        AddedToken& token = table_[id.whole_number()];
-        token.content = content;
-        token.special = special.contains(content);
-        token.normalized = !token.special;
+        const bool is_special = special.contains(content);
+        table_[id.whole_number()] = {
+            {"content", content}, {"special", is_special}, {"normalized", !is_special}};
       }
     });
   }
@@ -191,7 +197,7 @@ class ArgumentGatherer {
       if (key.empty() || std::from_chars(key.data(), end, id).ptr != end) {
         throw LoadError("added_tokens_decoder: " + in_quotes(key) + " is not an id");
       }
-      table_[id] = token_of(token, /*is_made_special=*/false);
+      table_[id] = token;
     }
   }
 
@@ -202,10 +208,11 @@ class ArgumentGatherer {
       const std::string role(kOlderRoles[i]);
       const Arguments token =
           arguments_.value(role, defaults[i].empty() ? Arguments() : Arguments(defaults[i]));
-      if (!token.is_null()) named[role] = token;
-    }
-    if (kind == OlderClass::kMpNet && named.value("mask_token", Arguments()).is_string()) {
-      named["mask_token"] = {{"content", named["mask_token"]}, {"lstrip", true}};
+      if (kind == OlderClass::kMpNet && token.is_string()) {
+        named[role] = {{"content", token}, {"lstrip", role == "mask_token"}};
+      } else if (!token.is_null()) {
+        named[role] = token;
+      }
     }
     for (const std::string& key : own_token_keys()) named[key] = arguments_.at(key);
     named.update(own_tokens_);
@@ -218,15 +225,14 @@ class ArgumentGatherer {
     std::vector<AddedToken> tokens;
     std::set<std::string> in_table;
     for (const auto& [_, token] : table_) {
-      tokens.push_back(token);
-      tokens.back().special |= named_contents.contains(token.content);
-      in_table.insert(token.content);
+      tokens.push_back(token_of(token, named_contents.contains(content_of(token))));
+      in_table.insert(tokens.back().content);
     }
     // A token that comes again with other flags is added again, and takes those.
     std::set<std::string> seen;
     const auto add = [&](const Arguments& token) {
       const std::string content = content_of(token);
-      if (in_table.contains(content) || !seen.insert(token.dump()).second) return;
+      if (in_table.contains(content) || !seen.insert(identity_of(token)).second) return;
       tokens.push_back(token_of(token, named_contents.contains(content)));
     };
     std::ranges::for_each(named, add);
@@ -252,7 +258,7 @@ class ArgumentGatherer {
 
   Arguments arguments_ = Arguments::object();
   Arguments own_tokens_ = Arguments::object();  // By role.
-  TokensById table_;
+  std::map<std::uint64_t, Arguments> table_;    // By the id that is declared.
 };
 
 }  // namespace
