@@ -15,6 +15,7 @@ add_executable(tokserve
   encode.cpp
   healthcheck.cpp
   main.cpp
+  pull.cpp
   serve.cpp
   stop_signals.cpp)
 target_link_libraries(tokserve PRIVATE tokserve_bulk tokserve_server CURL::libcurl)

@@ -10,6 +10,7 @@ namespace tokserve {
 int serve_command(std::span<const std::string> flags);
 int encode_command(std::span<const std::string> arguments);
 int decode_command(std::span<const std::string> arguments);
+int pull_command(std::span<const std::string> flags);
 int healthcheck_command(std::span<const std::string> flags);
 
 // What --help prints below a command's usage and summary.

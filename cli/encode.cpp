@@ -83,7 +83,7 @@ InputList typed_inputs(EncodeFlags& flags) {
   flags.field = "text";
   flags.pair_field = "text_pair";
   flags.is_quiet = true;
-  return {{input_from_argument("--text", view(lines))}, {}};
+  return {{input_from_argument("--text", view(lines))}, {}, {}};
 }
 
 InputList read_encode_arguments(std::span<const std::string> arguments, EncodeFlags& flags) {
@@ -103,6 +103,7 @@ InputList read_encode_arguments(std::span<const std::string> arguments, EncodeFl
   std::vector<std::string>& columns = flags.reading.columns;
   columns = {flags.field.value_or("text")};
   if (flags.pair_field) columns.push_back(*flags.pair_field);
+  flags.reading.names_field = flags.field.has_value();
   flags.reading.expects_columns = columns != std::vector<std::string>{"text"};
   for (const std::string& name : flags.kept) {
     columns.push_back(name);

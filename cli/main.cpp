@@ -34,6 +34,17 @@ Examples:
 )" + settings_help();
 }
 
+std::string pull_help() {
+  return R"(
+It takes the flags and variables of serve, and uses the models and the cache folder.
+
+Examples:
+  tokserve pull google-bert/bert-base-uncased openai-community/gpt2
+  tokserve pull --cache-dir /var/cache/tokserve s3://bucket/tokenizer
+  tokserve pull --config tokserve.json
+)";
+}
+
 std::string healthcheck_help() {
   return R"(
 It takes the flags and variables of serve, and uses the host and the port.
@@ -51,6 +62,8 @@ constexpr auto kCommands = std::to_array<Command>({
      encode_command, encode_help},
     {"decode", "--model SOURCE [FLAGS] [INPUT... | ID...]", "Turn ids back into text",
      decode_command, decode_help},
+    {"pull", "[NAME=]SOURCE ... [FLAGS]", "Download and compile models into the cache",
+     pull_command, pull_help},
     {"healthcheck", "[FLAGS]", "Exit with 0 if the server with these settings is ready, else 1",
      healthcheck_command, healthcheck_help},
 });

@@ -77,6 +77,8 @@ std::vector<Setting> bulk_flag_table(BulkFlags& flags, std::string default_field
          if (text.empty()) throw BadValue("must not be empty");
          flags.output = text;
        }},
+      {"sync", "", "", "Wait until the output is on the disk, safe from a power cut",
+       [&](std::string_view text) { flags.waits_for_disk = parse_switch(text); }},
       {"on-error", "stop|skip", "stop", "What a bad record does; those skipped are listed",
        [&](std::string_view text) {
          flags.skips_bad_records = parse_choice(text, "stop|skip") == 1;

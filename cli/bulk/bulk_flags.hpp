@@ -18,6 +18,7 @@ struct BulkFlags {
   std::vector<std::string> kept;
   ReadOptions reading;  // But for its columns.
   std::string output = "-";
+  bool waits_for_disk = false;
   Shard shard;
   bool skips_bad_records = false;
   bool is_quiet = false;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <utility>
 
 #include "cli/bulk/option_flags.hpp"
@@ -28,6 +29,17 @@ Settings settings_with_one_model(const BulkFlags& flags) {
   return settings;
 }
 
+// Shards that start later would find the outputs of the others, and divide the input otherwise.
+void refuse_output_in(const std::vector<std::string>& folders, const std::string& output) {
+  const std::filesystem::path path =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(output));
+  for (const std::string& folder : folders) {
+    const std::filesystem::path root = std::filesystem::canonical(folder);
+    if (std::ranges::mismatch(root, path).in1 != root.end()) continue;
+    throw SettingsError("with --shard, the output must be outside the input folder " + folder);
+  }
+}
+
 std::unique_ptr<Model> load_first_model(const Settings& settings) {
   const ModelSettings& wanted = settings.models.front();
   RequestOptions defaults;
@@ -48,6 +60,7 @@ BulkRun::BulkRun(const BulkFlags& flags, InputList inputs)
       model_(load_first_model(settings_)),
       start_(Clock::now()) {
   outputs_.protect(files_);
+  if (flags.shard.count > 1 && flags.output != "-") refuse_output_in(inputs.folders, flags.output);
   if (inputs.passed_over.empty()) return;
   print_note("passed over " + counted(inputs.passed_over.size(), "file") +
              " of no known format: " + list_names(inputs.passed_over));
@@ -76,7 +89,7 @@ void BulkRun::convert(const MakeConverter& make_converter, const Store& store,
 
   const Clock::time_point converted = Clock::now();
   complete();
-  outputs_.commit();
+  outputs_.commit(flags_.waits_for_disk);
   const Clock::time_point end = Clock::now();
   totals.idle = {idle_.for_input, idle_.for_output + (end - converted)};
   if (!flags_.is_quiet || totals.bad_records > 0) print_note(closing_line(totals, end - start_));

@@ -23,12 +23,22 @@ void check_utf8(std::span<const char> record) {
       "windows-1252");
 }
 
+// What people often take for JSON Lines.
+std::string_view likely_cause(std::string_view line) {
+  const auto holds = [&](std::string_view text) { return line.find(text) != std::string::npos; };
+  if (line.starts_with('[') || line == "{" || line.ends_with("},")) {
+    return "; each line must be one whole object, which jq -c makes of other JSON";
+  }
+  if (holds(" NaN") || holds(":NaN") || holds("Infinity")) return "; JSON has no NaN and Infinity";
+  if (line.starts_with("{'")) return "; JSON has double quotes, unlike what Python prints";
+  return {};
+}
+
 // The parser speaks of a request's body.
-std::string about_line(std::string message, bool starts_list_or_ends_open) {
+std::string about_line(std::string message, std::string_view line) {
   constexpr std::string_view kBody = "the body";
   if (message.starts_with(kBody)) message.replace(0, kBody.size(), "the line");
-  if (!starts_list_or_ends_open) return message;
-  return message + "; each line must be one whole object, which jq -c makes of other JSON";
+  return message.append(likely_cause(trimmed(line)));
 }
 
 RecordFields::Value find_member(JsonValue object, const std::string& name) {
@@ -92,12 +102,10 @@ bool RecordFields::read(const RecordSource& source, std::span<char> record) {
 }
 
 void RecordFields::read_object(std::span<char> line) {
-  const std::string_view bare = trimmed({line.data(), line.size()});
-  const bool is_other_json = bare.starts_with('[') || bare == "{";
   try {
     object_ = parser_.parse_body(line, kernel_, [](std::size_t) {});
   } catch (const InputError& error) {
-    throw InputError(about_line(error.what(), is_other_json));
+    throw InputError(about_line(error.what(), {line.data(), line.size()}));
   }
   for (std::size_t i = 0; i < names_.size(); ++i) values_[i] = find_member(object_, names_[i]);
 }

@@ -34,4 +34,8 @@ void FileHandle::write_all(std::string_view bytes, std::string_view name) const 
   }
 }
 
+void FileHandle::close_written(std::string_view name) {
+  if (close(std::exchange(descriptor_, -1)) != 0) fail_to("write", name);
+}
+
 }  // namespace tokserve

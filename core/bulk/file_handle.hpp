@@ -40,6 +40,8 @@ class FileHandle {
 
   // `name` is for the message. Throws BulkError or ClosedPipe.
   void write_all(std::string_view bytes, std::string_view name) const;
+  // A network file system may tell of a full disk only now. Throws BulkError.
+  void close_written(std::string_view name);
 
  private:
   int descriptor_ = -1;

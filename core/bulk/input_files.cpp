@@ -57,6 +57,7 @@ std::vector<std::string> paths_below(const std::string& folder) {
 }
 
 void add_folder(const std::string& folder, bool takes_any_name, InputList& list) {
+  list.folders.push_back(folder);
   const std::size_t before = list.files.size();
   for (const std::string& path : paths_below(folder)) {
     InputFile file{path, std::nullopt, nullptr};

@@ -27,6 +27,7 @@ struct InputFile {
 
 struct InputList {
   std::vector<InputFile> files;
+  std::vector<std::string> folders;
   std::vector<std::string> passed_over;  // Files in folders whose names tell no format.
 };
 

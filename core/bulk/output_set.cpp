@@ -8,8 +8,6 @@
 #include <cstdio>
 #include <random>
 
-#include "config/settings.hpp"
-
 namespace tokserve {
 namespace {
 
@@ -28,16 +26,6 @@ bool is_standard_output(const std::string& path) {
 }
 
 }  // namespace
-
-void OutputFile::append(std::string_view bytes) {
-  handle_.write_all(bytes, name_);
-  size_ += bytes.size();
-  // The disk then works while we do, and commit() has little left to wait for.
-  if (is_stream() || size_ - flushed_ < 8 * kMiB) return;
-  sync_file_range(handle_.get(), static_cast<off_t>(flushed_), static_cast<off_t>(size_ - flushed_),
-                  SYNC_FILE_RANGE_WRITE);
-  flushed_ = size_;
-}
 
 void OutputFile::overwrite_start(std::string_view bytes) {
   if (lseek(handle_.get(), 0, SEEK_SET) != 0) fail_to("go back in", name_);
@@ -89,11 +77,11 @@ void OutputSet::refuse_input(const std::string& path) const {
   }
 }
 
-void OutputSet::commit() {
-  // A network file system may tell of a full disk only now.
-  for (const OutputFile& file : files_) {
+void OutputSet::commit(bool waits_for_disk) {
+  for (OutputFile& file : files_) {
     if (file.is_stream() || file.is_left_out_) continue;
-    if (fdatasync(file.handle_.get()) != 0 && errno != EINVAL) fail_to("write", file.name_);
+    if (waits_for_disk && fdatasync(file.handle_.get()) != 0) fail_to("write", file.name_);
+    file.handle_.close_written(file.name_);
   }
   const std::lock_guard lock(mutex_);
   for (auto file = files_.rbegin(); file != files_.rend(); ++file) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 #include <deque>
 #include <filesystem>
 #include <mutex>
@@ -17,7 +17,8 @@ namespace tokserve {
 // One file of an OutputSet.
 class OutputFile {
  public:
-  void append(std::string_view bytes);  // Also throws ClosedPipe.
+  // Also throws ClosedPipe.
+  void append(std::string_view bytes) { handle_.write_all(bytes, name_); }
   void overwrite_start(std::string_view bytes);
   // Makes it one that must not be there afterwards.
   void leave_out() noexcept { is_left_out_ = true; }
@@ -32,8 +33,6 @@ class OutputFile {
   std::filesystem::path target_;  // Past any links.
   std::filesystem::path draft_;   // Empty if there is none, or none any more.
   FileHandle handle_;
-  std::uint64_t size_ = 0;
-  std::uint64_t flushed_ = 0;
   bool is_left_out_ = false;
 };
 
@@ -54,8 +53,9 @@ class OutputSet {
 
   [[nodiscard]] std::size_t size() const noexcept { return files_.size(); }
 
-  // The first file moves last, so where it is, the others are too.
-  void commit();
+  // The first file moves last, so where it is, the others are too. Only waiting for the disk
+  // makes that hold through a power cut.
+  void commit(bool waits_for_disk);
 
   // For another thread that is about to end the process. It removes the drafts, and from then on
   // the other calls may block for ever.

@@ -1,7 +1,7 @@
 #include "core/bulk/record_source.hpp"
 
 #include <algorithm>
-#include <iterator>
+#include <utility>
 
 #include "config/values.hpp"
 #include "core/bulk/table.hpp"
@@ -47,15 +47,17 @@ std::size_t column_index(const std::vector<std::string>& header, const std::stri
 InputFormat choose_format(const InputFile& file, const FileHead& head, const ReadOptions& options) {
   if (options.format) return *options.format;
   const std::optional<InputFormat> named = file.named_format();
-  if (named && (named != InputFormat::kLines || !options.expects_columns)) return *named;
+  const bool mentions_columns = options.expects_columns || options.names_field || options.delimiter;
+  if (named && (named != InputFormat::kLines || !mentions_columns)) return *named;
 
   const std::string_view text = trimmed(head.text);
   if (text.starts_with('{') || text.starts_with("[{")) return InputFormat::kJsonLines;
   if (options.expects_columns || options.delimiter) return InputFormat::kCsv;
   const std::optional<TableHeader> header = header_of(head, options, InputFormat::kCsv);
-  const bool is_table =
-      header && header->begin == 0 && header->names.size() > 1 && !header->syntax.skips_spaces;
-  return is_table ? InputFormat::kCsv : InputFormat::kLines;
+  if (!header) return InputFormat::kLines;
+  const bool looks_like_header =
+      header->begin == 0 && header->names.size() > 1 && !header->syntax.skips_spaces;
+  return options.names_field || looks_like_header ? InputFormat::kCsv : InputFormat::kLines;
 }
 
 std::size_t read_head(const FileHead& head, const ReadOptions& options, RecordSource& source) {
@@ -69,9 +71,10 @@ std::size_t read_head(const FileHead& head, const ReadOptions& options, RecordSo
   std::optional<TableHeader> header = header_of(head, options, syntax.format);
   if (!header) {
     const std::string_view text = trimmed(head.text);
+    std::string first_line(text.substr(0, text.find_first_of("\r\n")));
+    std::ranges::replace(first_line, '\t', ' ');
     throw InputError("no header names the column " + in_quotes(options.columns.front()) +
-                     "; the first line is " +
-                     in_quotes(text.substr(0, text.find_first_of("\r\n"))) +
+                     "; the first line is " + in_quotes(first_line) +
                      ". Name the column with --field");
   }
   syntax = header->syntax;

@@ -22,7 +22,9 @@ struct ReadOptions {
   std::string encoding;  // Of files without a byte order mark. Empty for UTF-8.
 
   std::vector<std::string> columns = {"text"};  // All that are wanted, the main one first.
-  bool expects_columns = false;                 // So a file of unknown format is no plain text.
+  // These help with a file whose name tells no format, or only that it is text.
+  bool expects_columns = false;  // Some are not those of plain text.
+  bool names_field = false;      // So any header that has it counts as one.
 
   std::size_t block_bytes = kMiB;
   std::size_t max_record_bytes = 64 * kMiB;

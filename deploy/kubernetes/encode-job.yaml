@@ -34,6 +34,7 @@ spec:
             - --padding=max_length
             - --shard=$(SHARD)/16
             - --output=/output/part-$(SHARD).npy
+            - --sync
             - /input
           env:
             - name: SHARD

@@ -185,7 +185,7 @@ TEST_CASE_METHOD(Workbench, "a line from a slow pipe is answered before the next
 }
 
 TEST_CASE_METHOD(Workbench, "each command's help has examples", "[bulk]") {
-  const std::string command = GENERATE("serve", "encode", "decode", "healthcheck");
+  const std::string command = GENERATE("serve", "encode", "decode", "pull", "healthcheck");
   CHECK_THAT(output_of("tokserve " + command + " --help"),
              Contains("Examples:\n  tokserve " + command));
 }

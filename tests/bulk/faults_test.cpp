@@ -27,6 +27,7 @@ TEST_CASE_METHOD(Workbench, "what cannot be read is named with its place and cau
   const auto [name, content, message] = GENERATE(table<std::string, std::string, std::string>({
       {"a.jsonl", "{\"text\":\"a\"}\n\n{\"text\":", "a.jsonl:3: the line is not valid JSON"},
       {"a.jsonl", R"({"body":"a","id":1})", R"(:1: it has no field "text", only "body", "id")"},
+      {"a.jsonl", R"({"text": "a", "score": NaN})", "NaN and Infinity"},
       {"a.jsonl", R"({"text":null})", ":1: text must be a string, not null"},
       {"a.jsonl", R"({"text":"\ud800"})", "lone surrogate"},
       {"a.jsonl", "{\"text\":\"\xFF\"}", ":1: the line is not valid UTF-8"},
@@ -56,6 +57,7 @@ TEST_CASE_METHOD(EarlierRun, "a wrong flag is explained before anything is writt
       {"--padding longst", R"(padding must be true, false, "longest")"},
       {"--padding --pad-token zebra", "pad_token is not a token"},
       {"--shard 4/4", "from 0 to N-1"},
+      {"--shard 0/2 .", "outside the input folder ."},
       {"--workers 0", "--workers"},
       {"--keep input_ids", "would clash"},
       {"--keep label", R"(in.jsonl:1: it has no field "label")"},
@@ -159,7 +161,7 @@ TEST_CASE_METHOD(EarlierRun, "an output that is also an input is refused", "[bul
 }
 
 TEST_CASE_METHOD(EarlierRun, "a replaced output keeps its links and permissions", "[bulk]") {
-  CHECK(output_of("chmod 640 out; ln -s out link; encode --output link in.jsonl\n"
+  CHECK(output_of("chmod 640 out; ln -s out link; encode --sync --output link in.jsonl\n"
                   "readlink link; stat -c %a out; wc -l <out") == "out\n640\n5000\n");
 }
 

@@ -62,6 +62,8 @@ TEST_CASE_METHOD(Workbench, "names, first bytes and flags say how to read", "[bu
           {"data", R"({"TEXT":"b","text":"a"})", "", "a"},
           {"data", "id,text\n1,a\n", "", "a"},
           {"data", "text, as I said\n", "", "text, as I said"},
+          {"data", "text\na\n", "--field text", "a"},
+          {"in.txt", "a\n", "--field text", "a"},
           {"in.txt", "{a}\n", "", "{a}"},
           {"in.txt", "id\ttext\n1\ta\n", "--keep text --pair-field id", "a"},
           {"in.JSONL.zst", zstd_of("{\"text\":") + zstd_of("\"a\"}"), "", "a"},
