@@ -1,10 +1,12 @@
 #include "tokenizers/chat/prompt_renderer.hpp"
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <utility>
 
 #include "tokenizers/chat/chat_templates.hpp"
+#include "tokenizers/chat/continuation.hpp"
 #include "tokenizers/chat/runtime.hpp"
 #include "tokenizers/errors.hpp"
 
@@ -65,7 +67,11 @@ std::string_view PromptRenderer::render() {
   const Template& chosen =
       templates_->choose(!conversation_.tools.is_none(), std::string(conversation_.param));
   check_conversation(conversation_);
-  return chosen.render(variables_with(conversation_.messages), *runtime_);
+  if (!conversation_.continue_final_message) {
+    return chosen.render(variables_with(conversation_.messages), *runtime_);
+  }
+  const Continuation continuation(conversation_, chosen.source(), *runtime_);
+  return continuation.cut(chosen.render(variables_with(continuation.marked_messages()), *runtime_));
 }
 
 // Of two with one name, the first counts.

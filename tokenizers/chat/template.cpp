@@ -2,14 +2,35 @@
 
 #include <utility>
 
-#include "tokenizers/chat/runtime.hpp"
+#include "tokenizers/chat/render/interpreter.hpp"
+#include "tokenizers/chat/syntax/tree.hpp"
+#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve::chat {
 
-Template::Template(std::string source) : source_(std::move(source)) {}
+Template::Template(std::string source) : source_(std::move(source)) {
+  constexpr std::size_t kLongestSource = std::size_t{1} << 20U;
+  try {
+    if (!utf8::is_valid(source_)) {
+      source_ = utf8::repair(source_);
+      fail("it is not valid UTF-8");
+    }
+    if (source_.size() > kLongestSource) fail("it is longer than 1 MiB");
+    auto tree = std::make_shared<SyntaxTree>();
+    parse_template(source_, *tree);
+    resolve_variables(*tree);
+    loops_over_content_ = has_loop_over_content(*tree);
+    tree_ = std::move(tree);
+  } catch (const TemplateError& error) {
+    problem_ = error.located();
+  }
+}
 
-std::string_view Template::render(Value /*variables*/, Runtime& /*runtime*/) const {
-  fail("templates cannot be rendered yet");
+std::string_view Template::render(Value variables, Runtime& runtime) const {
+  if (!tree_) fail(problem_);
+  const std::size_t mark = runtime.mark();
+  Interpreter(runtime).render(*tree_, variables);
+  return runtime.text().substr(mark);
 }
 
 }  // namespace tokserve::chat

@@ -1,5 +1,7 @@
 #include "tokenizers/chat/template_error.hpp"
 
+#include "tokenizers/unicode/utf8.hpp"
+
 namespace tokserve::chat {
 
 std::string TemplateError::located() const {
@@ -7,8 +9,9 @@ std::string TemplateError::located() const {
 }
 
 void fail_at(std::uint32_t line, std::initializer_list<std::string_view> parts) {
+  constexpr std::size_t kLongestPart = 2048;  // A part may be a client's text.
   std::string reason;
-  for (const std::string_view part : parts) reason += part;
+  for (const std::string_view part : parts) reason += utf8::repair(part.substr(0, kLongestPart));
   throw TemplateError(reason, line);
 }
 

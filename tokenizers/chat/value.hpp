@@ -53,7 +53,7 @@ class Value {
   }
   [[nodiscard]] static Value real(double value) noexcept {
     Value result(Kind::kFloat, 0);
-    result.real_ = value;
+    result.floating = value;
     return result;
   }
   // These copy nothing, and take fewer than 2^32 bytes or elements.
@@ -89,19 +89,19 @@ class Value {
   }
 
   // Each is only for a value of its kind.
-  [[nodiscard]] bool as_boolean() const noexcept { return integer_ != 0; }
-  [[nodiscard]] std::int64_t as_integer() const noexcept { return integer_; }
-  [[nodiscard]] double as_real() const noexcept { return real_; }
+  [[nodiscard]] bool as_boolean() const noexcept { return whole != 0; }
+  [[nodiscard]] std::int64_t as_integer() const noexcept { return whole; }
+  [[nodiscard]] double as_real() const noexcept { return floating; }
   [[nodiscard]] std::string_view text() const noexcept {
-    return {static_cast<const char*>(data_), size_};
+    return {static_cast<const char*>(address), size_};
   }
   [[nodiscard]] std::span<const Value> items() const noexcept {
-    return {static_cast<const Value*>(data_), size_};
+    return {static_cast<const Value*>(address), size_};
   }
   [[nodiscard]] std::span<const DictEntry> entries() const noexcept;
   template <typename Object>
   [[nodiscard]] Object& as() const noexcept {
-    return *static_cast<Object*>(const_cast<void*>(data_));
+    return *static_cast<Object*>(const_cast<void*>(address));
   }
 
   // Undefined unless this is a dict with that key. It takes time in proportion to the dict's size.
@@ -116,14 +116,14 @@ class Value {
   }
 
  private:
-  constexpr Value(Kind kind, std::int64_t integer) noexcept : integer_(integer), kind_(kind) {}
+  constexpr Value(Kind kind, std::int64_t integer) noexcept : whole(integer), kind_(kind) {}
   constexpr Value(Kind kind, const void* data, std::size_t size) noexcept
-      : data_(data), size_(static_cast<std::uint32_t>(size)), kind_(kind) {}
+      : address(data), size_(static_cast<std::uint32_t>(size)), kind_(kind) {}
 
   union {
-    const void* data_ = nullptr;
-    std::int64_t integer_;
-    double real_;
+    const void* address = nullptr;
+    std::int64_t whole;
+    double floating;
   };
   std::uint32_t size_ = 0;
   Kind kind_ = Kind::kUndefined;
@@ -140,7 +140,7 @@ inline Value Value::dict(std::span<const DictEntry> entries) noexcept {
 }
 
 inline std::span<const DictEntry> Value::entries() const noexcept {
-  return {static_cast<const DictEntry*>(data_), size_};
+  return {static_cast<const DictEntry*>(address), size_};
 }
 
 inline Value Value::find(std::string_view key) const noexcept {
