@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <map>
 #include <optional>
@@ -10,6 +11,9 @@
 #include "tokenizers/formats/model_files.hpp"
 
 namespace tokserve {
+
+// Room to leave after a file's content, so that the parser need not copy it.
+inline constexpr std::size_t kSpareContentBytes = 64;
 
 struct SnapshotFile {
   std::optional<std::string> content;  // Without one, the source is known to have no such file.

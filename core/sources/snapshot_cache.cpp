@@ -68,7 +68,9 @@ std::optional<std::string> read_whole(const fs::path& path) {
   std::error_code error;
   const std::uintmax_t size = fs::file_size(path, error);
   if (error) return std::nullopt;
-  std::string content(size, '\0');
+  std::string content;
+  content.reserve(size + kSpareContentBytes);
+  content.resize(size);
   std::ifstream file(path, std::ios::binary);
   if (!file.read(content.data(), static_cast<std::streamsize>(size))) return std::nullopt;
   return content;

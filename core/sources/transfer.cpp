@@ -8,6 +8,7 @@
 
 #include "config/values.hpp"
 #include "core/sources/sha256.hpp"
+#include "core/sources/snapshot.hpp"
 
 namespace tokserve {
 namespace {
@@ -142,7 +143,8 @@ std::size_t Transfer::on_body(char* data, std::size_t /*one*/, std::size_t size,
   const std::size_t needed = std::max(body.size() + size, transfer.expected_bytes());
   if (needed > transfer.most_bytes_) return 0;
   try {
-    if (body.empty()) body.reserve(needed);
+    // Unless the length was announced, the string's own doubling takes over.
+    if (body.capacity() < needed + kSpareContentBytes) body.reserve(needed + kSpareContentBytes);
     body.append(data, size);
   } catch (const std::bad_alloc&) {
     return 0;

@@ -69,12 +69,13 @@ def seaweed(scratch: Path) -> Iterator[dict[str, int]]:
     subprocess.run(make_certificate.split(), cwd=scratch, check=True, capture_output=True)
     (scratch / "s3.json").write_text(json.dumps({"identities": IDENTITIES}))
     ports = free_ports()
-    command = (
+    server = (
         "weed server -dir=. -ip=127.0.0.1 -master.telemetry=false -master.volumeSizeLimitMB=8"
         " -master.heartbeatInterval=50ms -master.electionTimeout=200ms -volume.max=64"
         " -filer.localSocket=filer.sock -s3 -s3.localSocket=s3.sock -s3.port.iceberg=0"
         " -s3.config=s3.json -s3.key.file=key.pem -s3.cert.file=certificate.pem"
-    ).split() + [f"-{flag}={port}" for flag, port in ports.items()]
+    )
+    command = server.split() + [f"-{flag}={port}" for flag, port in ports.items()]
     quiet = subprocess.DEVNULL
     with subprocess.Popen(command, cwd=scratch, stdin=quiet, stdout=quiet, stderr=quiet) as weed:
         try:

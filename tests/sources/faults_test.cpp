@@ -92,6 +92,18 @@ TEST_CASE_METHOD(AnySource, "older layouts are asked for only without a tokenize
   CHECK_THROWS_WITH(fetch(source("bare")), Contains("tokenizer.json"));
   CHECK(server.take_requests().size() ==
         requests_for_a_model + ModelFiles::kOlderLayoutNames.size());
+
+  TempFolder folder;
+  for (const auto& [file, content] :
+       {std::pair{"vocab.txt", "[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\nhello\n"},
+        std::pair{"config.json", R"({"model_type": "bert"})"}}) {
+    folder.write(file, content);
+    server.answer(path(file, "bare"), {200, content});
+  }
+  const std::string converted = read_model_files(folder.path()).tokenizer.content;
+  CHECK(fetch(source("bare")).files.tokenizer.content == converted);
+  server.stop();
+  CHECK(fetch(source("bare")).files.tokenizer.content == converted);
 }
 
 TEST_CASE_METHOD(AnySource, "a file that fails is asked for again, alone", "[faults]") {
