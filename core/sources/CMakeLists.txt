@@ -12,6 +12,7 @@ add_library(tokserve_sources
   hub.cpp
   hub_cache.cpp
   hub_settings.cpp
+  libcurl.cpp
   model_source.cpp
   progress_line.cpp
   s3_store.cpp
@@ -26,6 +27,7 @@ add_library(tokserve_sources
   web_text.cpp)
 target_link_libraries(tokserve_sources
   PUBLIC tokserve_config tokserve_tokenizers
-  PRIVATE CURL::libcurl nlohmann_json::nlohmann_json OpenSSL::Crypto Threads::Threads)
+  PRIVATE ${CMAKE_DL_LIBS} nlohmann_json::nlohmann_json OpenSSL::Crypto Threads::Threads)
+target_include_directories(tokserve_sources SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
 # This code waits for the network, so time to compile counts for more than its speed.
 target_compile_options(tokserve_sources PRIVATE -O1)

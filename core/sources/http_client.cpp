@@ -74,8 +74,7 @@ std::vector<WebAnswer> HttpClient::send_all(std::vector<WebRequest> requests,
   for (BackOff back_off(limits); !open.empty();) {
     std::vector<std::future<WebAnswer>> coming(requests.size());
     for (const std::size_t i : open) {
-      TransferLoop& transfers = loop();
-      coming[i] = transfers.start(std::make_unique<Transfer>(requests[i], limits, environment_));
+      coming[i] = loop().start(std::make_unique<Transfer>(requests[i], limits, environment_));
     }
     for (const std::size_t i : open) {
       answers[i] = coming[i].get();

@@ -1,26 +1,19 @@
 #include "core/sources/sha256.hpp"
 
-#include <openssl/evp.h>
+// The newer interface first reads OpenSSL's config and sets up its providers, which slows a start.
+#define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/sha.h>
 
 #include <array>
-#include <memory>
-#include <stdexcept>
 
 namespace tokserve {
 
 std::string sha256_hex(std::span<const std::string_view> parts) {
-  const auto check = [](bool succeeded) {
-    if (!succeeded) throw std::runtime_error("OpenSSL cannot compute SHA-256");
-  };
-  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(),
-                                                                        &EVP_MD_CTX_free);
-  check(context != nullptr && EVP_DigestInit_ex(context.get(), EVP_sha256(), nullptr) == 1);
-  for (const std::string_view part : parts) {
-    check(EVP_DigestUpdate(context.get(), part.data(), part.size()) == 1);
-  }
+  SHA256_CTX context;
+  SHA256_Init(&context);
+  for (const std::string_view part : parts) SHA256_Update(&context, part.data(), part.size());
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  check(EVP_DigestFinal_ex(context.get(), digest.data(), nullptr) == 1);
+  SHA256_Final(digest.data(), &context);
 
   constexpr std::string_view kDigits = "0123456789abcdef";
   std::string hex;

@@ -1,12 +1,12 @@
 #include "core/sources/transfer.hpp"
 
-#include <curl/curl.h>
-
+#include <algorithm>
 #include <new>
 #include <tuple>
 #include <utility>
 
 #include "config/values.hpp"
+#include "core/sources/libcurl.hpp"
 #include "core/sources/sha256.hpp"
 #include "core/sources/snapshot.hpp"
 
@@ -19,7 +19,7 @@ constexpr long kReceiveBufferBytes = 256L * 1024;
 
 std::size_t count_of(CURL* curl, CURLINFO what) noexcept {
   curl_off_t count = 0;
-  curl_easy_getinfo(curl, what, &count);
+  libcurl().easy_getinfo(curl, what, &count);
   return count > 0 ? static_cast<std::size_t>(count) : 0;
 }
 
@@ -37,55 +37,57 @@ bool is_lasting_result(CURLcode result) {
 
 }  // namespace
 
+template <typename Value>
+void Transfer::set(int option, Value value) {
+  libcurl().easy_setopt(handle(), static_cast<CURLoption>(option), value);
+}
+
 Transfer::Transfer(const WebRequest& request, const DownloadLimits& limits,
                    const Environment& environment)
     : most_bytes_(limits.file_bytes),
-      headers_(nullptr, curl_slist_free_all),
-      handle_(curl_easy_init(), curl_easy_cleanup) {
+      headers_(nullptr, libcurl().slist_free_all),
+      handle_(libcurl().easy_init(), libcurl().easy_cleanup) {
   static_assert(std::tuple_size_v<decltype(detail_)> >= CURL_ERROR_SIZE);
-  CURL* const curl = handle();
-  if (curl == nullptr) throw std::bad_alloc();
-  curl_easy_setopt(curl, CURLOPT_USERAGENT, "tokserve");
-  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-  curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
-  curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, kReceiveBufferBytes);
-  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail_.data());
-  curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
-  curl_easy_setopt(curl, CURLOPT_HEADERDATA, this);
-  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
-  curl_easy_setopt(curl, CURLOPT_WRITEDATA, this);
+  if (!handle_) throw std::bad_alloc();
+  set(CURLOPT_USERAGENT, "tokserve");
+  set(CURLOPT_NOSIGNAL, 1L);
+  set(CURLOPT_ACCEPT_ENCODING, "");
+  set(CURLOPT_BUFFERSIZE, kReceiveBufferBytes);
+  set(CURLOPT_ERRORBUFFER, detail_.data());
+  set(CURLOPT_HEADERFUNCTION, on_header);
+  set(CURLOPT_HEADERDATA, this);
+  set(CURLOPT_WRITEFUNCTION, on_body);
+  set(CURLOPT_WRITEDATA, this);
 
-  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, static_cast<long>(limits.silence.count()));
-  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, kSilentBytesPerSecond);
-  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, static_cast<long>(limits.silence.count()));
-  curl_easy_setopt(curl, CURLOPT_TIMEOUT, static_cast<long>(limits.whole_file.count()));
+  set(CURLOPT_CONNECTTIMEOUT, static_cast<long>(limits.silence.count()));
+  set(CURLOPT_LOW_SPEED_LIMIT, kSilentBytesPerSecond);
+  set(CURLOPT_LOW_SPEED_TIME, static_cast<long>(limits.silence.count()));
+  set(CURLOPT_TIMEOUT, static_cast<long>(limits.whole_file.count()));
   // Else a name lookup that hangs is waited for past its time limit, and holds up all transfers.
-  curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L);
+  set(CURLOPT_QUICK_EXIT, 1L);
 
-  if (request.is_head) curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
-  if (!request.form.empty()) curl_easy_setopt(curl, CURLOPT_COPYPOSTFIELDS, request.form.c_str());
+  if (request.is_head) set(CURLOPT_NOBODY, 1L);
+  if (!request.form.empty()) set(CURLOPT_COPYPOSTFIELDS, request.form.c_str());
   set_route(request);
   set_certificates(request, environment);
   set_credentials(request);
   for (const std::string& line : request.headers) add_header(line);
-  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers_.get());
+  set(CURLOPT_HTTPHEADER, headers_.get());
 }
 
 void Transfer::set_route(const WebRequest& request) {
-  CURL* const curl = handle();
   const bool is_secure = request.url.starts_with("https:");
-  curl_easy_setopt(curl, CURLOPT_URL, request.url.c_str());
-  curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, is_secure ? "https" : "http,https");
+  set(CURLOPT_URL, request.url.c_str());
+  set(CURLOPT_PROTOCOLS_STR, is_secure ? "https" : "http,https");
   // libcurl would hand a session token or a form on to any host.
-  curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION,
-                   request.signing || !request.form.empty() ? 0L : 1L);
-  curl_easy_setopt(curl, CURLOPT_MAXREDIRS, kMostRedirects);
-  if (request.skips_proxy) curl_easy_setopt(curl, CURLOPT_NOPROXY, "*");
+  set(CURLOPT_FOLLOWLOCATION, request.signing || !request.form.empty() ? 0L : 1L);
+  set(CURLOPT_MAXREDIRS, kMostRedirects);
+  if (request.skips_proxy) set(CURLOPT_NOPROXY, "*");
   if (request.avoids_http2) {
-    curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
+    set(CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
   } else if (is_secure) {
     // The first handshake tells whether one connection can carry all the files.
-    curl_easy_setopt(curl, CURLOPT_PIPEWAIT, 1L);
+    set(CURLOPT_PIPEWAIT, 1L);
   }
 }
 
@@ -95,22 +97,21 @@ void Transfer::set_certificates(const WebRequest& request, const Environment& en
   for (const char* variable : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
     if (bundle.empty()) bundle = environment.get(variable).value_or("");
   }
-  if (!bundle.empty()) curl_easy_setopt(handle(), CURLOPT_CAINFO, bundle.c_str());
+  if (!bundle.empty()) set(CURLOPT_CAINFO, bundle.c_str());
   // With a folder as well, as it has by default, libcurl parses the bundle for each connection.
   const auto folder = bundle.empty() ? environment.get("SSL_CERT_DIR") : std::nullopt;
-  curl_easy_setopt(handle(), CURLOPT_CAPATH, folder ? folder->c_str() : nullptr);
+  set(CURLOPT_CAPATH, folder ? folder->c_str() : nullptr);
 }
 
 void Transfer::set_credentials(const WebRequest& request) {
-  CURL* const curl = handle();
   if (!request.bearer_token.empty()) {
-    curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
-    curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, request.bearer_token.c_str());
+    set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+    set(CURLOPT_XOAUTH2_BEARER, request.bearer_token.c_str());
   }
   if (const auto& signing = request.signing) {
-    curl_easy_setopt(curl, CURLOPT_AWS_SIGV4, ("aws:amz:" + signing->region + ":s3").c_str());
-    curl_easy_setopt(curl, CURLOPT_USERNAME, signing->key_id.c_str());
-    curl_easy_setopt(curl, CURLOPT_PASSWORD, signing->secret.c_str());
+    set(CURLOPT_AWS_SIGV4, ("aws:amz:" + signing->region + ":s3").c_str());
+    set(CURLOPT_USERNAME, signing->key_id.c_str());
+    set(CURLOPT_PASSWORD, signing->secret.c_str());
     // S3 demands this header, which libcurl 7 does not add.
     add_header("x-amz-content-sha256: " + sha256_hex(""));
     if (!signing->session_token.empty()) {
@@ -120,7 +121,7 @@ void Transfer::set_credentials(const WebRequest& request) {
 }
 
 void Transfer::add_header(const std::string& line) {
-  curl_slist* const list = curl_slist_append(headers_.get(), line.c_str());
+  curl_slist* const list = libcurl().slist_append(headers_.get(), line.c_str());
   if (list == nullptr) throw std::bad_alloc();
   if (!headers_) headers_.reset(list);
 }
@@ -162,7 +163,7 @@ std::size_t Transfer::expected_bytes() const noexcept {
 
 WebAnswer Transfer::take_answer(int result) {
   const auto code = static_cast<CURLcode>(result);
-  curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &answer_.status);
+  libcurl().easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &answer_.status);
   answer_.retry_after = std::chrono::seconds(count_of(handle(), CURLINFO_RETRY_AFTER));
   answer_.is_lasting = is_lasting_result(code);
   if (code == CURLE_WRITE_ERROR) {
@@ -171,7 +172,7 @@ WebAnswer Transfer::take_answer(int result) {
     // Some details quote a URL, such as the proxy's, with its password or query.
     const std::string_view detail = detail_.data();
     const bool is_safe = !detail.empty() && detail.find_first_of("@?") == std::string_view::npos;
-    answer_.fault = is_safe ? trimmed(detail) : curl_easy_strerror(code);
+    answer_.fault = is_safe ? trimmed(detail) : libcurl().easy_strerror(code);
   }
   return std::move(answer_);
 }

@@ -33,6 +33,8 @@ class Transfer {
   static std::size_t on_header(char* data, std::size_t one, std::size_t size, void* self);
   static std::size_t on_body(char* data, std::size_t one, std::size_t size, void* self);
 
+  template <typename Value>
+  void set(int option, Value value);
   void set_route(const WebRequest& request);
   void set_certificates(const WebRequest& request, const Environment& environment);
   void set_credentials(const WebRequest& request);

@@ -1,11 +1,10 @@
 #include "core/sources/transfer_loop.hpp"
 
-#include <curl/curl.h>
-
 #include <algorithm>
+#include <new>
 #include <utility>
 
-#include "tokenizers/errors.hpp"
+#include "core/sources/libcurl.hpp"
 
 namespace tokserve {
 namespace {
@@ -15,30 +14,29 @@ constexpr long kMostConnections = 64;
 constexpr int kLongestPollMs = 100;
 
 CURLM* open_multi() {
-  static const bool is_ready = curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
-  CURLM* const multi = is_ready ? curl_multi_init() : nullptr;
-  if (multi == nullptr) throw LoadError("libcurl cannot be started");
-  curl_multi_setopt(multi, CURLMOPT_MAX_HOST_CONNECTIONS, kMostConnections);
-  curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS, kMostConnections);
+  CURLM* const multi = libcurl().multi_init();
+  if (multi == nullptr) throw std::bad_alloc();
+  libcurl().multi_setopt(multi, CURLMOPT_MAX_HOST_CONNECTIONS, kMostConnections);
+  libcurl().multi_setopt(multi, CURLMOPT_MAXCONNECTS, kMostConnections);
   return multi;
 }
 
 }  // namespace
 
 TransferLoop::TransferLoop(std::ostream* progress)
-    : multi_(open_multi(), [](void* multi) { curl_multi_cleanup(multi); }),
+    : multi_(open_multi(), [](void* multi) { libcurl().multi_cleanup(multi); }),
       progress_(progress),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 TransferLoop::~TransferLoop() {
   thread_.request_stop();
-  curl_multi_wakeup(multi_.get());
+  libcurl().multi_wakeup(multi_.get());
 }
 
 std::future<WebAnswer> TransferLoop::start(std::unique_ptr<Transfer> transfer) {
   const std::scoped_lock lock(mutex_);
   waiting_.push_back({std::move(transfer), {}});
-  curl_multi_wakeup(multi_.get());
+  libcurl().multi_wakeup(multi_.get());
   return waiting_.back().answer.get_future();
 }
 
@@ -46,12 +44,12 @@ void TransferLoop::run(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     admit_waiting();
     int ignored = 0;
-    curl_multi_perform(multi_.get(), &ignored);
-    while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &ignored)) {
+    libcurl().multi_perform(multi_.get(), &ignored);
+    while (const CURLMsg* message = libcurl().multi_info_read(multi_.get(), &ignored)) {
       if (message->msg == CURLMSG_DONE) finish(message->easy_handle, message->data.result);
     }
     if (!running_.empty()) show_progress();
-    curl_multi_poll(multi_.get(), nullptr, 0, kLongestPollMs, nullptr);
+    libcurl().multi_poll(multi_.get(), nullptr, 0, kLongestPollMs, nullptr);
   }
 }
 
@@ -60,14 +58,15 @@ void TransferLoop::admit_waiting() {
   while (!waiting_.empty()) {
     running_.splice(running_.end(), waiting_, waiting_.begin());
     CURL* const handle = running_.back().transfer->handle();
-    if (curl_multi_add_handle(multi_.get(), handle) != CURLM_OK) finish(handle, CURLE_FAILED_INIT);
+    if (libcurl().multi_add_handle(multi_.get(), handle) != CURLM_OK)
+      finish(handle, CURLE_FAILED_INIT);
   }
 }
 
 void TransferLoop::finish(void* handle, int result) {
   const auto entry = std::ranges::find(running_, handle,
                                        [](const Entry& each) { return each.transfer->handle(); });
-  curl_multi_remove_handle(multi_.get(), handle);
+  libcurl().multi_remove_handle(multi_.get(), handle);
   finished_bytes_ += entry->transfer->received_bytes();
   WebAnswer answer = entry->transfer->take_answer(result);
   std::promise<WebAnswer> promise = std::move(entry->answer);

@@ -11,6 +11,11 @@
 namespace tokserve::test {
 namespace {
 
+TEST_CASE("SHA-256 is that of the parts joined", "[sources]") {
+  const std::vector<std::string_view> parts = {"a", "", "bc"};
+  CHECK(sha256_hex(parts) == "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+}
+
 TEST_CASE("an address is shown and named without its secrets", "[addresses]") {
   const auto [source, shown, name] = GENERATE(table<std::string, std::string, std::string>({
       {"https://host/a/bert/", "https://host/a/bert", "bert"},
@@ -27,8 +32,9 @@ TEST_CASE("an address is shown and named without its secrets", "[addresses]") {
 }
 
 TEST_CASE_METHOD(Remote, "an address that cannot be used is refused unquoted", "[addresses]") {
-  const std::string source = GENERATE("ftp://me:sesame@127.0.0.1/a", "s3://key:sesame@bucket/a",
-                                      "gs:///a", "http://me:sesame/a@127.0.0.1/a", "://");
+  const std::string source = GENERATE(as<std::string>{}, "ftp://me:sesame@", "s3://key:sesame@",
+                                      "gs:///", "http://127.0.0.1:sesame/a@", ":///") +
+                             server.url().substr(7);
   CHECK_THROWS_WITH(fetch(source), Contains("address") && !Contains("sesame"));
   CHECK(server.take_requests().empty());
 }
