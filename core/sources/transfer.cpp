@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <new>
-#include <tuple>
 #include <utility>
 
 #include "config/values.hpp"
-#include "core/sources/libcurl.hpp"
 #include "core/sources/sha256.hpp"
 #include "core/sources/snapshot.hpp"
 
@@ -38,8 +36,8 @@ bool is_lasting_result(CURLcode result) {
 }  // namespace
 
 template <typename Value>
-void Transfer::set(int option, Value value) {
-  libcurl().easy_setopt(handle(), static_cast<CURLoption>(option), value);
+void Transfer::set(CURLoption option, Value value) {
+  libcurl().easy_setopt(handle(), option, value);
 }
 
 Transfer::Transfer(const WebRequest& request, const DownloadLimits& limits,
@@ -47,7 +45,6 @@ Transfer::Transfer(const WebRequest& request, const DownloadLimits& limits,
     : most_bytes_(limits.file_bytes),
       headers_(nullptr, libcurl().slist_free_all),
       handle_(libcurl().easy_init(), libcurl().easy_cleanup) {
-  static_assert(std::tuple_size_v<decltype(detail_)> >= CURL_ERROR_SIZE);
   if (!handle_) throw std::bad_alloc();
   set(CURLOPT_USERAGENT, "tokserve");
   set(CURLOPT_NOSIGNAL, 1L);
@@ -161,8 +158,7 @@ std::size_t Transfer::expected_bytes() const noexcept {
   return count_of(handle(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T);
 }
 
-WebAnswer Transfer::take_answer(int result) {
-  const auto code = static_cast<CURLcode>(result);
+WebAnswer Transfer::take_answer(CURLcode code) {
   libcurl().easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &answer_.status);
   answer_.retry_after = std::chrono::seconds(count_of(handle(), CURLINFO_RETRY_AFTER));
   answer_.is_lasting = is_lasting_result(code);

@@ -7,9 +7,8 @@
 
 #include "config/environment.hpp"
 #include "core/sources/download_limits.hpp"
+#include "core/sources/libcurl.hpp"
 #include "core/sources/web_request.hpp"
-
-struct curl_slist;
 
 namespace tokserve {
 
@@ -21,20 +20,20 @@ class Transfer {
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
 
-  [[nodiscard]] void* handle() const noexcept { return handle_.get(); }
+  [[nodiscard]] CURL* handle() const noexcept { return handle_.get(); }
   // Both count bytes as they travel, which may be compressed. The second is 0 until it is known.
   [[nodiscard]] std::size_t received_bytes() const noexcept;
   [[nodiscard]] std::size_t expected_bytes() const noexcept;
 
-  // Call it once, with the CURLcode that the transfer ended with.
-  [[nodiscard]] WebAnswer take_answer(int result);
+  // Call it once, when the transfer has ended.
+  [[nodiscard]] WebAnswer take_answer(CURLcode code);
 
  private:
   static std::size_t on_header(char* data, std::size_t one, std::size_t size, void* self);
   static std::size_t on_body(char* data, std::size_t one, std::size_t size, void* self);
 
   template <typename Value>
-  void set(int option, Value value);
+  void set(CURLoption option, Value value);
   void set_route(const WebRequest& request);
   void set_certificates(const WebRequest& request, const Environment& environment);
   void set_credentials(const WebRequest& request);
@@ -42,9 +41,9 @@ class Transfer {
 
   std::size_t most_bytes_;
   WebAnswer answer_;
-  std::array<char, 256> detail_{};
+  std::array<char, CURL_ERROR_SIZE> detail_{};
   std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers_;
-  std::unique_ptr<void, void (*)(void*)> handle_;
+  std::unique_ptr<CURL, void (*)(CURL*)> handle_;
 };
 
 }  // namespace tokserve

@@ -24,7 +24,7 @@ CURLM* open_multi() {
 }  // namespace
 
 TransferLoop::TransferLoop(std::ostream* progress)
-    : multi_(open_multi(), [](void* multi) { libcurl().multi_cleanup(multi); }),
+    : multi_(open_multi(), libcurl().multi_cleanup),
       progress_(progress),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
@@ -63,7 +63,7 @@ void TransferLoop::admit_waiting() {
   }
 }
 
-void TransferLoop::finish(void* handle, int result) {
+void TransferLoop::finish(CURL* handle, CURLcode result) {
   const auto entry = std::ranges::find(running_, handle,
                                        [](const Entry& each) { return each.transfer->handle(); });
   libcurl().multi_remove_handle(multi_.get(), handle);

@@ -29,10 +29,10 @@ class TransferLoop {
 
   void run(const std::stop_token& stop);
   void admit_waiting();
-  void finish(void* handle, int result);
+  void finish(CURL* handle, CURLcode result);
   void show_progress();
 
-  std::unique_ptr<void, void (*)(void*)> multi_;
+  std::unique_ptr<CURLM, decltype(Libcurl::multi_cleanup)> multi_;
   std::mutex mutex_;
   std::list<Entry> waiting_;  // Guarded by the mutex. The next three belong to the thread.
   std::list<Entry> running_;
