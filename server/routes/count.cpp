@@ -8,6 +8,7 @@
 #include "core/chunking/chunk_plan.hpp"
 #include "core/encode_task.hpp"
 #include "server/call.hpp"
+#include "server/dialects/openai_chat.hpp"
 #include "server/json/writer.hpp"
 #include "server/native/request.hpp"
 #include "server/routes/handlers.hpp"
@@ -62,8 +63,12 @@ class CountHandler final : public Handler {
   void start(Call& call) override {
     const Limits& limits = call.service().settings.limits;
     const JsonValue body = call.parse_body();
-    refuse_row_fields(body);
-    read_native_request(body, call.models(), limits, request_);
+    if (body.member("messages") && !body.member("text") && !body.member("conversation")) {
+      read_openai_chat(call, body, request_);
+    } else {
+      refuse_row_fields(body);
+      read_native_request(body, call.models(), limits, request_);
+    }
     request_.options = options_for_counting(request_.options);
     task_.start(
         request_, limits_for_counting(limits), [&call](std::size_t bytes) { call.reserve(bytes); },

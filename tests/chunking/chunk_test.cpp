@@ -93,14 +93,10 @@ TEST_CASE("no text is encoded more than a bounded number of times over", "[chunk
   constexpr std::size_t kBytes = 20'000;
   const auto model = load_family(GENERATE("wordpiece", "byte_bpe"));
   const std::size_t max_tokens = GENERATE(1U, 50U, 1'000'000'000U);
-  const Parts texts = {repeated("a", kBytes),
-                       repeated(" ", kBytes),
-                       repeated("\n", kBytes),
-                       repeated(".", kBytes),
-                       repeated("Dr. ", kBytes / 4),
-                       repeated("a\n", kBytes / 2),
-                       repeated("a", kBytes) + "'b",
-                       repeated("a ", 1000) + repeated(" ", kBytes)};
+  const Parts texts = {repeated("a", kBytes),        repeated(" ", kBytes),
+                       repeated("\n", kBytes),       repeated(".", kBytes),
+                       repeated("Dr. ", kBytes / 4), repeated("a\n", kBytes / 2),
+                       repeated("a", kBytes) + "'b", repeated("a ", 1000) + repeated(" ", kBytes)};
   for (const std::string& text : texts) {
     CAPTURE(text.substr(0, 8), text.back(), max_tokens);
     ChunkTask task;

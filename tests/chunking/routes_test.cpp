@@ -1,7 +1,11 @@
 #include <catch2/catch.hpp>
+#include <memory>
 #include <nlohmann/json.hpp>
 #include <string>
+#include <utility>
+#include <vector>
 
+#include "server/load_models.hpp"
 #include "tests/serving_support/eventually.hpp"
 #include "tests/serving_support/test_server.hpp"
 #include "tests/serving_support/tiny_model.hpp"
@@ -54,6 +58,45 @@ TEST_CASE("/count refuses the fields that cut, pad or return rows", "[count]") {
   count.refuses(R"({"text": "a", "return_tokens": true})", "return_tokens", "a field of /tokenize");
   count.refuses(R"({"txet": "a"})", "txet", R"(did you mean "text")");
   count.refuses(R"({"text": ["a", 1]})", "text[1]", "must be a string");
+}
+
+TEST_CASE("the operator's truncation and padding change no count and no chunk", "[count]") {
+  Settings settings = test_settings();
+  settings.models[0].source = TOKSERVE_TEST_DATA "/tokenizers/wordpiece";
+  settings.models[0].request_defaults =
+      R"({"truncation":true,"padding":"max_length","max_length":4})";
+  Server server(settings);
+  server.service().models.publish(load_models(settings));
+  Client client(server.port());
+  const std::string texts = R"({"text":["a","a a a a"]})";
+
+  CHECK(Json::parse(client.post("/tokenize", texts).body)["input_ids"][1].size() == 4);
+  CHECK(client.post("/count", texts).body == R"({"count":[3,6],"total":9})");
+  CHECK(client.post("/chunk", texts).body ==
+        R"({"chunks":[[{"text":"a","start":0,"end":1,"count":3}],)"
+        R"([{"text":"a a a a","start":0,"end":7,"count":6}]]})");
+}
+
+TEST_CASE("/count takes a conversation, or a whole OpenAI chat request", "[count]") {
+  Server server(test_settings());
+  std::vector<std::unique_ptr<Model>> models;
+  models.push_back(make_tiny_model(
+      {}, R"({"chat_template": "[CLS]{% for m in messages %}{{ m.content }}[SEP]{% endfor %})"
+          R"({% if tools %}c c {% endif %}{% if add_generation_prompt %}d{% endif %}"})"));
+  server.service().models.publish(std::move(models));
+  Client client(server.port());
+  const auto total_for = [&](const std::string& fields) {
+    return Json::parse(client.post("/count", '{' + fields + '}').body)["total"];
+  };
+  const std::string messages = R"([{"role": "user", "content": "a b"}])";
+
+  CHECK(total_for(R"("conversation": )" + messages) == 4);
+  CHECK(total_for(R"("add_generation_prompt": true, "conversation": )" + messages) == 5);
+  CHECK(total_for(R"("temperature": 0.5, "max_tokens": 1, "messages": )" + messages) == 5);
+  CHECK(total_for(R"("tools": [{"type": "function", "function": {"name": "f"}}], "messages": )" +
+                  messages) == 7);
+  CHECK(total_for(R"("text": "a")") == 3);
+  CHECK(client.post("/count", R"({"text": "a", "messages": )" + messages + '}').status == 400);
 }
 
 TEST_CASE("/count is not bound by the limit on tokens in an answer", "[count]") {
