@@ -36,6 +36,7 @@ std::unique_ptr<Service> make_service() {
   for (const std::string name : {"wordpiece", "byte_bpe", "sentencepiece_bpe", "unigram"}) {
     ModelSettings model;
     model.name = name;
+    model.chat_template = "{{ messages }}{{ tools }}";
     const FetchedModel fetched = fetch_model(TOKSERVE_TEST_DATA "/tokenizers/" + name, {});
     models.push_back(std::make_unique<Model>(
         model, fetched, build_tokenizer(fetched.files, model, Settings()), RequestOptions()));
@@ -61,6 +62,7 @@ class Harness final : private Call::Owner {
 
     require(call_.response().status != http::Status::kInternalError);
     if (call_.response().content_type != http::Response::kJson) return;
+    body = R"({"answer":)" + body + '}';  // Some dialects answer with a list.
     const std::size_t size = body.size();
     body.append(JsonParser::kPadding, ' ');
     require(parser_.parse_object({body.data(), size}).is_object());
@@ -131,7 +133,15 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   const std::string rest =
       " HTTP/1.1\r\nContent-Length: " + std::to_string(size) + "\r\n\r\n" + std::string(input);
-  const std::string stream = "POST /tokenize" + rest + "POST /detokenize" + rest;
+  std::string stream;
+  for (const tokserve::Route& route : tokserve::all_routes()) {
+    if (route.method != tokserve::http::Method::kPost) continue;
+    std::string path(route.path);
+    if (const std::size_t place = path.find('{'); place != std::string::npos) {
+      path.replace(place, path.find('}') + 1 - place, "wordpiece");
+    }
+    stream.append("POST ").append(path).append(rest);
+  }
   harness.read_and_answer(stream, stream.size());
   return 0;
 }
