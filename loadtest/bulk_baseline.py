@@ -11,13 +11,14 @@ from itertools import islice
 
 import numpy as np
 import orjson
-from transformers import AutoTokenizer
+from transformers import PreTrainedTokenizerFast
 
 BATCH = 1000
 
 
 def main(folder: str, source: str, target: str, length: str) -> None:
-    tokenizer = AutoTokenizer.from_pretrained(folder)
+    tokenizer = PreTrainedTokenizerFast.from_pretrained(folder)
+    tokenizer.pad_token = tokenizer.pad_token or "[PAD]"  # BERT's files leave it to its class.
     parts = []
     with open(source, "rb") as lines:
         while texts := [orjson.loads(line)["text"] for line in islice(lines, BATCH)]:

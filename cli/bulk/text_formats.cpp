@@ -22,7 +22,7 @@ void append_answer(Output& out, const EncodeRequest& request, const EncodedBatch
 void refuse_kept_keys(std::span<const std::string> kept, std::string_view line) {
   for (const std::string& name : kept) {
     if (line.find('"' + name + "\":") == std::string_view::npos) continue;
-    throw SettingsError("--keep " + name + " would clash with the output's own " + name);
+    throw SettingsError("--keep " + name + " would clash with the output's own key of that name");
   }
 }
 

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <random>
+#include <ranges>
 
 namespace tokserve {
 namespace {
@@ -84,13 +85,13 @@ void OutputSet::commit(bool waits_for_disk) {
     file.handle_.close_written(file.name_);
   }
   const std::lock_guard lock(mutex_);
-  for (auto file = files_.rbegin(); file != files_.rend(); ++file) {
-    if (file->is_stream()) continue;
-    if (file->is_left_out_) {
-      if (unlink(file->target_.c_str()) != 0 && errno != ENOENT) fail_to("remove", file->name_);
+  for (OutputFile& file : std::views::reverse(files_)) {
+    if (file.is_stream()) continue;
+    if (file.is_left_out_) {
+      if (unlink(file.target_.c_str()) != 0 && errno != ENOENT) fail_to("remove", file.name_);
     } else {
-      if (rename(file->draft_.c_str(), file->target_.c_str()) != 0) fail_to("write", file->name_);
-      file->draft_.clear();
+      if (rename(file.draft_.c_str(), file.target_.c_str()) != 0) fail_to("write", file.name_);
+      file.draft_.clear();
     }
   }
 }

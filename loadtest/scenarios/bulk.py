@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
+import orjson
 
 from loadtest import corpus
 from loadtest.harness import BUILD, MB, Failure, pinned, two_cores
@@ -61,7 +62,9 @@ def encode(model: Model, source: Path, target: Path, workers: int) -> Usage:
 
 def write_texts(path: Path, texts: list[str], count: int) -> Path:
     """The corpora are smaller than these files, so the texts go round."""
-    corpus.write_documents(path, list(islice(cycle(texts), count)))
+    lines = [orjson.dumps({"text": text}) + b"\n" for text in texts]
+    with path.open("wb") as file:
+        file.writelines(islice(cycle(lines), count))
     return path
 
 

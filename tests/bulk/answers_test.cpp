@@ -62,7 +62,8 @@ TEST_CASE_METHOD(Workbench, "each line is the server's answer to that text", "[b
   for (const std::string& text :
        {std::string(), std::string(R"(😀 \"as\"\n[SEP] \u00e9)"), repeated(R"(a b\tcs )", 200)}) {
     records += R"({"other":"c d","text":")" + text + "\"}\n";
-    answers += server.post("/tokenize", R"({"text":")" + text + '"' + fields + '}').body + '\n';
+    const std::string body = std::string(R"({"text":")").append(text).append("\"").append(fields);
+    answers += server.post("/tokenize", body + '}').body + '\n';
   }
   write("in.jsonl", records);
   CHECK(output_of("encode " + flags + " in.jsonl") == answers);
