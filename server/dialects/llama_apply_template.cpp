@@ -17,20 +17,23 @@
 namespace tokserve {
 namespace {
 
-// Takes a final message of the assistant out of the conversation, and returns its text.
-std::string_view take_prefill(chat::Conversation& conversation, chat::Arena& arena) {
-  const auto ends_with_assistant = [&] {
-    const std::span<const chat::Value> messages = conversation.messages.items();
-    return !messages.empty() && messages.back().find("role").text() == "assistant";
+// Takes a final message of the assistant out of the conversation, and returns its text. `given` are
+// the messages that the conversation was read from.
+std::string_view take_prefill(JsonValue given, chat::Conversation& conversation,
+                              chat::Arena& arena) {
+  const std::size_t count = given.size().value_or(0);
+  const auto is_assistants = [&](std::size_t from_end) {
+    return count >= from_end &&
+           given.element(count - from_end)->member("role")->string() == "assistant";
   };
-  if (!ends_with_assistant()) return {};
+  if (!is_assistants(1)) return {};
+  if (is_assistants(2)) {
+    throw InputError("messages cannot end with two messages of the assistant", "messages");
+  }
   const std::span<const chat::Value> messages = conversation.messages.items();
   conversation.messages = chat::Value::list(messages.first(messages.size() - 1));
   conversation.add_generation_prompt = true;
-  if (ends_with_assistant()) {
-    throw InputError("messages cannot end with two messages of the assistant", "messages");
-  }
-  return text_of_message(messages.back(), arena);
+  return text_of_message(*given.element(count - 1), count - 1, "\n\n", arena);
 }
 
 // Clients tokenize the prompt with add_special, which would otherwise double these.
@@ -51,7 +54,7 @@ class ApplyTemplateHandler final : public Handler {
     chat::Conversation& conversation = *request_.conversation;
     conversation.continue_final_message = false;
     conversation.add_generation_prompt = read_flag(body, "add_generation_prompt", true);
-    prefill_ = take_prefill(conversation, request_.arena);
+    prefill_ = take_prefill(read_required(body, "messages"), conversation, request_.arena);
     renderer_.start(request_.model->chat(), conversation,
                     [&call](std::size_t bytes) { call.reserve(bytes); });
     is_rendered_ = false;

@@ -37,6 +37,27 @@ std::string_view join_texts(std::span<const std::string_view> texts, std::string
   return {begin, end};
 }
 
+// Absent if the part's text is null.
+std::optional<std::string_view> text_of_part(JsonValue part, std::size_t message,
+                                             std::size_t index) {
+  if (const auto text = part.string()) return text;
+  const auto name = [&] { return indexed(indexed("messages", message) + ".content", index); };
+  if (!part.is_object()) refuse_value(name(), "a string or an object", part);
+  const std::optional<JsonValue> given = part.member("type");
+  const std::string_view type = given ? given->string().value_or("") : "";
+  const bool is_plain = type == "text" || type == "input_text" || type == "output_text";
+  if (!is_plain && type != "refusal" && type != "thinking") {
+    throw InputError(name() +
+                         " must be text, with the type text, input_text, output_text, "
+                         "refusal or thinking; other parts need the model's own processor",
+                     name());
+  }
+  const std::string_view key = is_plain ? "text" : type;
+  const std::optional<JsonValue> text = part.member(key);
+  if (text && !text->string()) refuse_value(name().append(".").append(key), "a string", *text);
+  return text ? text->string() : std::nullopt;
+}
+
 // Rewrites one message after another.
 class MessageRewriter {
  public:
@@ -108,7 +129,7 @@ class MessageRewriter {
     parts_.clear();
     std::size_t index = 0;
     const auto add_part = [&](JsonValue part) {
-      const std::optional<std::string_view> text = text_of_part(part, index++);
+      const std::optional<std::string_view> text = text_of_part(part, index_, index++);
       if (text && wants_parts) parts_.push_back(text_part(*text, part));
       if (text && !wants_parts) texts_.push_back(*text);
     };
@@ -120,27 +141,6 @@ class MessageRewriter {
       refuse_value(place(".content"), "a string or a list of parts", *content);
     }
     return wants_parts ? arena_.list(parts_) : Value::string(join_texts(texts_, "\n", arena_));
-  }
-
-  // Absent if the part's text is null.
-  [[nodiscard]] std::optional<std::string_view> text_of_part(JsonValue part,
-                                                             std::size_t index) const {
-    if (const auto text = part.string()) return text;
-    const auto name = [&] { return indexed(place(".content"), index); };
-    if (!part.is_object()) refuse_value(name(), "a string or an object", part);
-    const std::optional<JsonValue> given = part.member("type");
-    const std::string_view type = given ? given->string().value_or("") : "";
-    const bool is_plain = type == "text" || type == "input_text" || type == "output_text";
-    if (!is_plain && type != "refusal" && type != "thinking") {
-      throw InputError(name() +
-                           " must be text, with the type text, input_text, output_text, "
-                           "refusal or thinking; other parts need the model's own processor",
-                       name());
-    }
-    const std::string_view key = is_plain ? "text" : type;
-    const std::optional<JsonValue> text = part.member(key);
-    if (text && !text->string()) refuse_value(name().append(".").append(key), "a string", *text);
-    return text ? text->string() : std::nullopt;
   }
 
   [[nodiscard]] Value text_part(std::string_view text, JsonValue given) {
@@ -169,13 +169,21 @@ class MessageRewriter {
   std::vector<DictEntry> part_entries_;
 };
 
+std::string_view text_of_rewritten(Value message, chat::Arena& arena) {
+  const Value content = message.find("content");
+  if (content.is_string()) return content.text();
+  std::vector<std::string_view> texts;
+  for (const Value part : content.items()) texts.push_back(part.find("text").text());
+  return join_texts(texts, "\n", arena);
+}
+
 // Many templates take a system message only in first place.
 void merge_system_messages(std::vector<Value>& messages, chat::Arena& arena) {
   const auto is_system = [](Value message) { return message.find("role").text() == "system"; };
   if (std::none_of(messages.begin() + 1, messages.end(), is_system)) return;
   std::vector<std::string_view> texts;
   for (const Value message : messages) {
-    if (is_system(message)) texts.push_back(text_of_message(message, arena));
+    if (is_system(message)) texts.push_back(text_of_rewritten(message, arena));
   }
   std::erase_if(messages, is_system);
   const std::array merged = {text_entry("role", "system"),
@@ -195,12 +203,15 @@ Value rewrite_messages(JsonValue messages, const chat::Template& chosen, chat::A
   return arena.list(rewritten);
 }
 
-std::string_view text_of_message(Value message, chat::Arena& arena) {
-  const Value content = message.find("content");
-  if (content.is_string()) return content.text();
+std::string_view text_of_message(JsonValue message, std::size_t index, std::string_view separator,
+                                 chat::Arena& arena) {
+  const std::optional<JsonValue> content = message.member("content");
+  if (!content || !content->is_list()) return content ? content->string().value_or("") : "";
   std::vector<std::string_view> texts;
-  for (const Value part : content.items()) texts.push_back(part.find("text").text());
-  return join_texts(texts, "\n", arena);
+  content->for_each_element([&](JsonValue part) {
+    texts.push_back(text_of_part(part, index, texts.size()).value_or(""));
+  });
+  return join_texts(texts, separator, arena);
 }
 
 }  // namespace tokserve

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string_view>
 
 #include "server/json/reader.hpp"
@@ -14,7 +15,8 @@ namespace tokserve {
 [[nodiscard]] chat::Value rewrite_messages(JsonValue messages, const chat::Template& chosen,
                                            chat::Arena& arena);
 
-// The texts of a message that has been rewritten, joined by line feeds.
-[[nodiscard]] std::string_view text_of_message(chat::Value message, chat::Arena& arena);
+// The texts of the parts of the message at `index`, joined. Throws InputError.
+[[nodiscard]] std::string_view text_of_message(JsonValue message, std::size_t index,
+                                               std::string_view separator, chat::Arena& arena);
 
 }  // namespace tokserve

@@ -149,10 +149,12 @@ TEST_CASE("an applied template leaves out what tokenizing adds, and ends in a pr
                                              "{% if not add_generation_prompt %}[SEP]{% endif %}"));
   const std::string user = R"({"messages":[{"role":"user","content":"a"})";
   const std::string assistant = R"(,{"role":"assistant","content":"b\""})";
-  check_answers(server, "/apply-template",
-                {{user + "]}", R"({"prompt":"a d c "})"},
-                 {user + R"(],"add_generation_prompt":false})", R"({"prompt":"a d "})"},
-                 {user + assistant + "]}", R"({"prompt":"a d c b\""})"}});
+  check_answers(
+      server, "/apply-template",
+      {{user + "]}", R"({"prompt":"a d c "})"},
+       {user + R"(],"add_generation_prompt":false})", R"({"prompt":"a d "})"},
+       {user + assistant + "]}", R"({"prompt":"a d c b\""})"},
+       {user + R"(,{"role":"assistant","content":["a","b"]}]})", R"({"prompt":"a d c a\n\nb"})"}});
   check_refusals(server, "/apply-template",
                  {{user + assistant + assistant + "]}", "two messages of the assistant"},
                   {"{}", "messages is required"}});
