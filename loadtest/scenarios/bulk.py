@@ -38,11 +38,11 @@ class Usage:
     peak_bytes: int
 
 
-def run(command: list[str]) -> Usage:
-    """Times a whole process on two cores."""
+def run(command: list[str], cores: int = 2) -> Usage:
+    """Times a whole process."""
     os.sync()  # So that it does not wait for what others have written.
     done = subprocess.run(
-        [sys.executable, "-S", "-c", PEAK_OF_CHILD, *pinned(command, two_cores())],
+        [sys.executable, "-S", "-c", PEAK_OF_CHILD, *pinned(command, two_cores()[:cores])],
         env=os.environ | {"TOKENIZERS_PARALLELISM": "true"},
         capture_output=True,
         text=True,
@@ -53,11 +53,11 @@ def run(command: list[str]) -> Usage:
     return Usage(float(seconds), int(peak_bytes))
 
 
-def encode(model: Model, source: Path, target: Path, workers: int) -> Usage:
+def encode(model: Model, source: Path, target: Path, workers: int, cores: int = 2) -> Usage:
     target.unlink(missing_ok=True)
     command = [str(BUILD / "tokserve"), "encode", f"--model={model.folder}", f"--output={target}"]
     command += ["--truncation", "--padding=max_length", f"--max-length={LENGTH}"]
-    return run([*command, f"--workers={workers}", str(source)])
+    return run([*command, f"--workers={workers}", str(source)], cores)
 
 
 def write_texts(path: Path, texts: list[str], count: int) -> Path:
@@ -87,20 +87,27 @@ def compare_with_script(model: Model, source: Path, options: Namespace, table: T
 def compare_sizes(model: Model, small: Path, large: Path, options: Namespace, table: Table) -> None:
     target = options.scratch / "ours.npy"
     rounds = [
-        [encode(model, source, target, workers) for source, workers in ((large, 1), (large, 2))]
+        [
+            encode(model, large, target, workers, cores)
+            for workers, cores in ((1, 2), (1, 1), (2, 2))
+        ]
         for _ in range(options.rounds)
     ]
-    one, two = (median(usage.seconds for usage in column) for column in zip(*rounds, strict=True))
-    table.row(
-        model.name,
-        f"{large.stat().st_size / MB:,.0f} MB: 1 worker, 2 workers",
-        f"{one:.2f} s, {two:.2f} s",
-        f"{one / two:.2f}×",
-        f"at least {LEAST_SCALING}×",
-        met=one / two >= LEAST_SCALING,
+    one, alone, two = (
+        median(usage.seconds for usage in runs) for runs in zip(*rounds, strict=True)
     )
+    # On two cores, one worker has the second for its reading and writing.
+    for label, seconds in (("1 worker", one), ("1 worker on 1 core", alone)):
+        table.row(
+            model.name,
+            f"{large.stat().st_size / MB:,.0f} MB: {label}, 2 workers",
+            f"{seconds:.2f} s, {two:.2f} s",
+            f"{seconds / two:.2f}×",
+            f"at least {LEAST_SCALING}×",
+            met=seconds / two >= LEAST_SCALING,
+        )
     low = median(encode(model, small, target, 2).peak_bytes for _ in range(options.rounds))
-    high = median(usage.peak_bytes for _, usage in rounds)
+    high = median(usage.peak_bytes for *_, usage in rounds)
     table.row(
         model.name,
         f"Peak memory: {small.stat().st_size / MB:,.0f} MB, {large.stat().st_size / MB:,.0f} MB",
