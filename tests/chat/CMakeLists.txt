@@ -1,0 +1,3 @@
+tokserve_test(chat_tests
+  SOURCES conversation_test.cpp template_test.cpp
+  LIBRARIES tokserve_serving_support)

@@ -34,6 +34,7 @@ target_sources(tokserve_tokenizers PRIVATE
   syntax/expression_parser.cpp
   syntax/lexer.cpp
   syntax/literals.cpp
+  syntax/operand_parser.cpp
   syntax/scopes.cpp
   syntax/statement_parser.cpp
   template.cpp

@@ -4,8 +4,10 @@
 #include <map>
 #include <string_view>
 
+#include "tokenizers/chat/python/strings.hpp"
 #include "tokenizers/errors.hpp"
 #include "tokenizers/formats/json_document.hpp"
+#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve::chat {
 namespace {
@@ -86,6 +88,9 @@ void ChatTemplates::add_token(const std::string& role, const JsonNode& token) {
 void ChatTemplates::adopt(std::optional<Template>& place, const ModelFile& file) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   const std::size_t start = file.content.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+  if (without_leading_space(utf8::repair(file.content.substr(start))).empty()) {
+    return warnings_.push_back(file.name + ": the chat template is empty, and is ignored");
+  }
   const std::string& problem = place.emplace(file.content.substr(start)).problem();
   if (problem.empty()) return;
   warnings_.push_back(file.name + ": the chat template cannot be used: " + problem);

@@ -1,7 +1,5 @@
-#include <algorithm>
-
 #include "tokenizers/chat/builtins/access.hpp"
-#include "tokenizers/chat/python/strings.hpp"
+#include "tokenizers/chat/python/sorting.hpp"
 
 namespace tokserve::chat {
 namespace {
@@ -48,11 +46,8 @@ Value sorted_by(Runtime& runtime, std::span<const Value> items, bool is_reversed
   runtime.spend(items.size());
   const std::span<DictEntry> keyed = runtime.arena().allocate<DictEntry>(items.size());
   for (std::size_t i = 0; i < items.size(); ++i) keyed[i] = {key_of(items[i]), items[i]};
-  std::ranges::stable_sort(keyed, [&](const DictEntry& one, const DictEntry& other) {
-    runtime.spend();
-    return compare(runtime, is_reversed ? Operator::kGreater : Operator::kLess, one.key, other.key);
-  });
-  return Value::list(view_of(runtime, Value::dict(keyed), Kind::kValues).items());
+  const Value sorted = Value::dict(sorted_by_key(runtime, keyed, is_reversed));
+  return Value::list(view_of(runtime, sorted, Kind::kValues).items());
 }
 
 Value sort_filter(const Invocation& call) {

@@ -102,6 +102,10 @@ bool is_printable(char32_t code) {
 }
 
 LetterCase case_of(char32_t code) {
+  // Unicode 15 gave these older letters a case.
+  if (code == 0x10FC || (code >= 0xA7F2 && code <= 0xA7F4) || code == 0xAB69) {
+    return LetterCase::kNone;
+  }
   const UChar32 point = as_known(code);
   if (u_isULowercase(point) != 0) return LetterCase::kLower;
   if (u_isUUppercase(point) != 0) return LetterCase::kUpper;

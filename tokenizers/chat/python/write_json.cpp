@@ -5,6 +5,7 @@
 
 #include "tokenizers/chat/python/operators.hpp"
 #include "tokenizers/chat/python/printing.hpp"
+#include "tokenizers/chat/python/sorting.hpp"
 #include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve::chat {
@@ -37,7 +38,7 @@ class JsonDumper {
   }
 
   void write_object(std::span<const DictEntry> entries) {
-    if (style_.sort_keys) entries = sorted_by_key(entries);
+    if (style_.sort_keys) entries = sorted_by_key(runtime_, entries);
     write_container('{', entries, '}', [this](const DictEntry& entry) {
       if (entry.key.is_string()) {
         write_string(entry.key.text());
@@ -49,15 +50,6 @@ class JsonDumper {
       runtime_.write(style_.key_separator);
       write(entry.value);
     });
-  }
-
-  std::span<const DictEntry> sorted_by_key(std::span<const DictEntry> entries) {
-    const std::span<DictEntry> copy = runtime_.arena().allocate<DictEntry>(entries.size());
-    std::ranges::copy(entries, copy.begin());
-    std::ranges::stable_sort(copy, [this](const DictEntry& one, const DictEntry& other) {
-      return compare(runtime_, Operator::kLess, one.key, other.key);
-    });
-    return copy;
   }
 
   template <typename T, typename WriteItem>

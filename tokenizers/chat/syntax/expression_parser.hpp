@@ -30,6 +30,7 @@ class ExpressionParser {
   enum class Level : std::uint8_t { kOr, kAnd, kComparison, kSum, kTilde, kProduct, kPower };
   using Parse = Expression (ExpressionParser::*)();
 
+  static void add_operand(Expression& parent, Expression operand);
   [[nodiscard]] Expression start(Form form) const;
   [[nodiscard]] Expression around(Form form, Expression operand) const;
   [[nodiscard]] Expression constant(Value value) const;
