@@ -70,14 +70,15 @@ TEST_CASE("older layouts give the answers of AutoTokenizer", "[older]") {
   CHECK(count > 50);
 }
 
-TEST_CASE_METHOD(OlderFolder, "a BOM, CRLF or no last newline changes no table", "[older]") {
+TEST_CASE_METHOD(OlderFolder, "a BOM, other line ends or no last one change no table", "[older]") {
   set_type(GENERATE("bert", "gpt2"));
+  const std::string line_end = GENERATE("\r\n", "\r", " \n");
   const std::string clean = read_model_files(path()).tokenizer.content;
   for (const char* name : {"vocab.txt", "merges.txt"}) {
     std::string text = "\uFEFF";
     for (const char letter : older_data(name))
-      text += letter == '\n' ? "\r\n" : std::string{letter};
-    write(name, text.substr(0, text.size() - 2));
+      text += letter == '\n' ? line_end : std::string{letter};
+    write(name, text.substr(0, text.size() - line_end.size()));
   }
   write("vocab.json", "\uFEFF" + older_data("vocab.json"));
   write("tokenizer_config.json", "\uFEFF{}\r\n");

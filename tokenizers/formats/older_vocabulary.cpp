@@ -29,9 +29,11 @@ std::vector<std::string_view> lines_of_file(const ModelFile& file) {
     refuse("it is a Git LFS pointer, not the file itself; run `git lfs pull`");
   }
 
+  // A lone CR may be part of a token, unless the file has no other line ends.
+  const char line_end = text.find('\n') != std::string_view::npos ? '\n' : '\r';
   std::vector<std::string_view> lines;
   while (!text.empty()) {
-    std::string_view line = text.substr(0, text.find('\n'));
+    std::string_view line = text.substr(0, text.find(line_end));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     if (line.ends_with('\r')) line.remove_suffix(1);
     lines.push_back(line);
@@ -82,10 +84,10 @@ OlderVocabulary read_vocab_json(const ModelFile& file) {
 std::string read_merges_txt(const ModelFile& file) {
   std::string json = "[";
   std::size_t number = 0;
-  for (const std::string_view line : lines_of_file(file)) {
+  for (std::string_view line : lines_of_file(file)) {
     ++number;
-    const bool is_blank = line.find_first_not_of(" \t") == std::string_view::npos;
-    if (is_blank || line.starts_with("#version")) continue;
+    line = line.substr(0, line.find_last_not_of(" \t") + 1);
+    if (line.empty() || line.starts_with("#version")) continue;
     if (std::ranges::count(line, ' ') != 1) {
       throw LoadError(file.name + ": line " + std::to_string(number) + ", " + in_quotes(line) +
                       ", is not two tokens with a space between them");

@@ -7,7 +7,7 @@
 
 #include "tokenizers/formats/model_files.hpp"
 
-// The tables of the older layouts, as parts of a tokenizer.json. A BOM and CRLF are ignored.
+// The tables of the older layouts, as parts of a tokenizer.json. A BOM and any line ends will do.
 // These throw LoadError, which names the file.
 namespace tokserve {
 
