@@ -2,8 +2,10 @@
 
 #include <simdjson.h>
 
+#include <algorithm>
+#include <array>
 #include <string>
-#include <tuple>
+#include <utility>
 
 #include "tokenizers/formats/json_faults.hpp"
 #include "tokenizers/formats/score.hpp"
@@ -104,6 +106,7 @@ class DocumentReader {
         document_(parser_.iterate(text, text.size() + simdjson::SIMDJSON_PADDING)) {}
 
   std::vector<JsonItem> read() {
+    items_.reserve(std::min(unread_.size() / 12, kItemsReserved));
     items_.emplace_back().kind = JsonItem::Kind::kObject;
     read_members(document_.get_object(), 1);
     if (document_.current_location().error() != simdjson::OUT_OF_BOUNDS) {
@@ -115,6 +118,9 @@ class DocumentReader {
   }
 
  private:
+  // Enough for ten thousand added tokens. Memory that is only reserved costs nothing.
+  static constexpr std::size_t kItemsReserved = 100'000;
+
   // These two read into the last item.
   void read_members(ondemand::object object, std::size_t depth) {
     const std::size_t self = items_.size() - 1;
