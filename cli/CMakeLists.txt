@@ -1,5 +1,3 @@
-find_package(CURL REQUIRED)
-
 add_executable(tokserve
   bulk/bulk_flags.cpp
   bulk/bulk_run.cpp
@@ -18,4 +16,4 @@ add_executable(tokserve
   pull.cpp
   serve.cpp
   stop_signals.cpp)
-target_link_libraries(tokserve PRIVATE tokserve_bulk tokserve_server CURL::libcurl)
+target_link_libraries(tokserve PRIVATE tokserve_bulk tokserve_server)

@@ -1,17 +1,16 @@
-#include <curl/curl.h>
-
+#include <chrono>
 #include <cstdlib>
-#include <memory>
 #include <stdexcept>
 #include <string>
 
 #include "cli/commands.hpp"
 #include "config/read_settings.hpp"
+#include "core/sources/http_client.hpp"
 
 namespace tokserve {
 namespace {
 
-constexpr long kTimeoutMilliseconds = 3000;
+constexpr std::chrono::seconds kTimeout{3};
 constexpr long kOk = 200;
 
 // Where a server that listens on `host` is reached from its own machine.
@@ -28,20 +27,14 @@ int healthcheck_command(std::span<const std::string> flags) {
   const std::string url =
       "http://" + url_host(settings.host) + ':' + std::to_string(settings.port) + "/ready";
 
-  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl(curl_easy_init(),
-                                                                 &curl_easy_cleanup);
-  if (!curl) throw std::runtime_error("libcurl cannot start");
-  curl_easy_setopt(curl.get(), CURLOPT_URL, url.c_str());
-  curl_easy_setopt(curl.get(), CURLOPT_NOBODY, 1L);
-  curl_easy_setopt(curl.get(), CURLOPT_TIMEOUT_MS, kTimeoutMilliseconds);
-  curl_easy_setopt(curl.get(), CURLOPT_PROXY, "");  // One that is set is meant for downloads.
-  if (const CURLcode result = curl_easy_perform(curl.get()); result != CURLE_OK) {
-    throw std::runtime_error(url + ": " + curl_easy_strerror(result));
-  }
-
-  long status = 0;
-  curl_easy_getinfo(curl.get(), CURLINFO_RESPONSE_CODE, &status);
-  if (status != kOk) throw std::runtime_error(url + " answered " + std::to_string(status));
+  const Environment no_variables;
+  HttpClient client(no_variables, nullptr);
+  // A proxy that is set is meant for downloads.
+  const WebAnswer answer =
+      client.send({.url = url, .subject = url, .is_head = true, .skips_proxy = true},
+                  {.attempts = 1, .silence = kTimeout, .whole_file = kTimeout});
+  if (answer.status != kOk)
+    throw std::runtime_error(url + ": HTTP " + std::to_string(answer.status));
   return EXIT_SUCCESS;
 }
 

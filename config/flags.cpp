@@ -5,6 +5,7 @@
 
 #include "config/layer.hpp"
 #include "config/nearest_name.hpp"
+#include "config/source_address.hpp"
 
 namespace tokserve {
 namespace {
@@ -16,7 +17,9 @@ std::string flag_of(const Setting& setting) { return "--" + std::string(setting.
 void declare_flags(CLI::App& app, std::span<const Setting> table) {
   app.set_help_flag();
   app.allow_extras();  // So that we can suggest the flag that was meant.
-  app.add_option("--model", "A folder, a tokenizer.json or a hub name; repeat it for more")
+  app.add_option("--model",
+                 "A folder, a tokenizer.json, a hub name, or an https://, gs:// or s3:// address; "
+                 "repeat it for more")
       ->option_text("[NAME=]SOURCE")
       ->expected(1, -1)
       ->allow_extra_args();
@@ -34,7 +37,8 @@ void declare_flags(CLI::App& app, std::span<const Setting> table) {
 
 [[noreturn]] void refuse(const std::string& argument, std::span<const Setting> table) {
   if (!argument.starts_with('-')) {
-    throw SettingsError("unexpected argument \"" + argument + "\"; a model follows --model");
+    throw SettingsError("unexpected argument \"" + without_secrets(argument) +
+                        "\"; a model follows --model");
   }
   const std::string flag = argument.substr(0, argument.find('='));  // The value may be a key.
   std::vector<std::string_view> names = {"model", "config"};

@@ -88,7 +88,8 @@ void complete_models(Settings& settings) {
     if (model.name.empty()) model.name = parse_source(model.source).default_name();
     const auto is_control = [](unsigned char letter) { return std::iscntrl(letter) != 0; };
     if (model.name.empty() || std::ranges::any_of(model.name, is_control)) {
-      throw SettingsError("the model at " + model.source + " needs a printable NAME=");
+      throw SettingsError("the model at " + without_secrets(model.source) +
+                          " needs a printable NAME=");
     }
     if (!names.insert(model.name).second) {
       throw SettingsError("two models are named \"" + model.name +

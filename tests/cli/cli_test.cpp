@@ -171,7 +171,7 @@ TEST_CASE_METHOD(ModelFolder, "healthcheck follows /ready through the drain dela
 
   server.send_signal(SIGTERM);
   server.wait_for_output("shutting down");
-  check_fails(healthcheck, "answered 503");
+  check_fails(healthcheck, "HTTP 503");
   CHECK(Client(port).get("/health").status == 200);
 
   server.send_signal(SIGINT);
