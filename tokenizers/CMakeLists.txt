@@ -10,6 +10,7 @@ add_library(tokserve_tokenizers STATIC
   batch_encoder.cpp
   batch_piece.cpp
   decoders/decoder.cpp
+  decoders/token_piece.cpp
   encoded_batch.cpp
   encoding/block_encoder.cpp
   encoding/cuts.cpp

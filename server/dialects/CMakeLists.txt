@@ -20,4 +20,3 @@ target_sources(tokserve_server PRIVATE
   vllm_models.cpp
   vllm_render.cpp
   vllm_tokenize.cpp)
-target_sources(tokserve_tokenizers PRIVATE ${PROJECT_SOURCE_DIR}/tokenizers/decoders/token_piece.cpp)
