@@ -90,7 +90,7 @@ STATEMENTS = r"""
 {% macro f(k) %}{{ k }}{{ f(k - 1) if k }}{{ k }}{{ late }}{% endmacro %}{% set late = '.' %}{{ f(3) }}
 {% macro box(t) %}<{{ caller(t) }}>{% endmacro %}{% for i in l %}{% call(v) box(i) %}{{ v + i }}{% endcall %}{% endfor %}
 {% set t | upper | trim %} a{{ n }} {% set z = 1 %}{% endset %}{{ t, z }}{% filter replace('a', 'b') %}aa{% endfilter %}
-{% generation %}{% set z = 1 %}g{{ n }}{% endgeneration %}{{ z }}{% print n %}
+{% generation %}{% set z = 1 %}g{{ n, varargs }}{% endgeneration %}{{ z }}{% print n %}
 {% set c = cycler('a', 'b') %}{% set j = joiner('|') %}{% for i in l %}{{ j() }}{{ c.next() }}{% endfor %}{{ c.current }}
 {% if 0 %}{{ 1 | nonesuch }}{% endif %}{{ 'a' + 'b' + 'c' * 2 }}{{ 1 + 2 - 4 }}{{ '%d' % 1 }}{{ {'a': {'b': 1}} }}
 {% raw %}{{ n }}{% if %}{% endraw %}{# {{ n }} #}{{ '}}' }}{ n }

@@ -65,6 +65,10 @@ Interpreter::Flow Interpreter::run(const Statement& statement, Activation& frame
     case Form::kWith: return run_with(statement, frame);
     case Form::kMacro: assign(statement.targets.front(), frame, macro()); break;
     case Form::kCallBlock:
+      if (statement.values.empty()) {  // A `generation` block, which only calls its body.
+        runtime_.write(call(macro(), {}).text());
+        break;
+      }
       runtime_.write(expect_string(evaluate_call(statement.values.front(), frame, macro()),
                                    "the result of 'call'"));
       break;

@@ -86,7 +86,7 @@ struct Statement {
     kFilterBlock,  // One value and one block.
     kWith,         // A value for each target, and one block.
     kMacro,        // One target, the parameters and one block.
-    kCallBlock,    // One value, which is the call, the parameters and one block.
+    kCallBlock,    // The call (none for `generation`), the parameters and one block.
     kBreak,
     kContinue,
   };
