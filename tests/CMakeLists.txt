@@ -24,8 +24,6 @@ add_subdirectory(dialects)
 add_subdirectory(loadtest)
 add_subdirectory(sources)
 add_subdirectory(tokenizers)
-target_sources(core_tests PRIVATE core/compiled_cache_test.cpp)
-target_link_libraries(core_tests PRIVATE tokserve_test_tokenizers)
 
 if(TOKSERVE_SANITIZE MATCHES fuzzer)
   add_subdirectory(fuzz)

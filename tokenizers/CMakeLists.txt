@@ -23,8 +23,6 @@ add_library(tokserve_tokenizers STATIC
   encoding/word_placement.cpp
   encoding/word_lookup.cpp
   encoding/word_table.cpp
-  formats/json_faults.cpp
-  formats/planned_model.cpp
   models/bpe.cpp
   models/bpe_cuts.cpp
   models/byte_bpe.cpp

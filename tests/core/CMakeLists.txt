@@ -1,8 +1,9 @@
 tokserve_test(core_tests
   SOURCES
+    compiled_cache_test.cpp
     encode_task_test.cpp
     instance_pool_test.cpp
     memory_budget_test.cpp
     older_layout_test.cpp
     scheduler_test.cpp
-  LIBRARIES tokserve_serving_support)
+  LIBRARIES tokserve_serving_support tokserve_test_tokenizers)

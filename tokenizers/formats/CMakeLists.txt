@@ -2,6 +2,7 @@ target_sources(tokserve_tokenizers PRIVATE
   components.cpp
   config_files.cpp
   json_document.cpp
+  json_faults.cpp
   json_node.cpp
   load_tokenizer.cpp
   model_files.cpp
@@ -10,6 +11,7 @@ target_sources(tokserve_tokenizers PRIVATE
   older_layout.cpp
   older_vocabulary.cpp
   plan.cpp
+  planned_model.cpp
   read_decoder.cpp
   read_model.cpp
   read_normalizer.cpp
