@@ -1,5 +1,6 @@
 #include "core/build_tokenizer.hpp"
 
+#include <future>
 #include <system_error>
 
 #include "core/compiled_cache.hpp"
@@ -11,12 +12,28 @@ namespace tokserve {
 namespace {
 
 void check_pin(const ModelSettings& model, const ModelFiles& files, const std::string& hash) {
-  if (model.sha256.empty() || model.sha256 == hash) return;
+  if (model.sha256 == hash) return;
   const std::string of_first_file = sha256_hex(files.contents().front());
   if (model.sha256 == of_first_file) return;
   throw LoadError("model " + model.name + " is pinned to the sha256 " + model.sha256 +
                   ", but that of its files is " + hash + ", and of its vocabulary's file alone " +
                   of_first_file);
+}
+
+void restore_or_build(const CompiledCacheEntry& entry, const ModelFiles& files,
+                      const LoadOptions& options, BuiltTokenizer& built) {
+  built.tokenizer = entry.restore(options);
+  built.is_from_cache = built.tokenizer != nullptr;
+  if (built.is_from_cache) return;
+
+  std::string tables;
+  tables.reserve(files.tokenizer.content.size());
+  built.tokenizer = load_tokenizer(files, options, &tables);
+  try {
+    entry.store(tables);
+  } catch (const std::system_error& error) {
+    built.warnings.push_back(std::string("the compiled tables are not kept: ") + error.what());
+  }
 }
 
 }  // namespace
@@ -25,28 +42,16 @@ std::string hash_of_files(const ModelFiles& files) { return sha256_hex(files.con
 
 BuiltTokenizer build_tokenizer(const ModelFiles& files, const ModelSettings& model,
                                const Settings& settings) {
-  BuiltTokenizer built;
-  built.hash = hash_of_files(files);
-  check_pin(model, files, built.hash);
+  const std::shared_future hash = std::async([&files] { return hash_of_files(files); }).share();
+  if (!model.sha256.empty()) check_pin(model, files, hash.get());
   const LoadOptions options{.kernel = settings.kernel};
-  if (!settings.compiled_cache || settings.cache_dir.empty()) {
+  BuiltTokenizer built;
+  if (settings.compiled_cache && !settings.cache_dir.empty()) {
+    restore_or_build({settings.cache_dir, files, hash}, files, options, built);
+  } else {
     built.tokenizer = load_tokenizer(files, options);
-    return built;
   }
-
-  const CompiledCacheEntry entry(settings.cache_dir, files, built.hash);
-  built.tokenizer = entry.restore(options);
-  built.is_from_cache = built.tokenizer != nullptr;
-  if (built.is_from_cache) return built;
-
-  std::string tables;
-  tables.reserve(files.tokenizer.content.size());
-  built.tokenizer = load_tokenizer(files, options, &tables);
-  try {
-    entry.store(tables);
-  } catch (const std::system_error& error) {
-    built.warnings.push_back(std::string("its compiled tables are not kept: ") + error.what());
-  }
+  built.hash = hash.get();
   return built;
 }
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include <algorithm>
 #include <bit>
 #include <cerrno>
 #include <chrono>
@@ -16,8 +17,9 @@
 
 #include "core/sources/sha256.hpp"
 
-// An entry is a line that says what it was made from, a line with the checksum of the tables, and
-// the tables.
+// An entry is three lines and the tables. The first says what they were made from, by quick hashes,
+// and gives the entry its name. The second is the hash of the files that nobody can forge. The
+// third is the checksum of the tables.
 namespace tokserve {
 namespace {
 
@@ -56,20 +58,27 @@ class MappedFile {
   std::size_t size_ = 0;
 };
 
-std::string header_for(const ModelFiles& files, std::string_view hash) {
-  std::string header = "tokserve tables " + std::to_string(kTablesVersion) +
-                       (std::endian::native == std::endian::little ? " little " : " big ") +
-                       std::to_string(8 * sizeof(void*)) + " " + std::string(hash);
-  // The hash alone does not say which part of the bytes is which file.
-  header += " " + std::to_string(files.tokenizer.content.size());
-  for (const auto* file : {&files.tokenizer_config, &files.special_tokens_map, &files.config}) {
-    header += " " + (file->has_value() ? std::to_string((*file)->content.size()) : "-");
-  }
-  return header + "\n";
+std::string checksum_of(std::string_view bytes) {
+  return std::to_string(XXH3_64bits(bytes.data(), bytes.size()));
 }
 
-std::string checksum_line(std::string_view tables) {
-  return std::to_string(XXH3_64bits(tables.data(), tables.size())) + "\n";
+std::string header_for(const ModelFiles& files) {
+  std::string header = "tokserve tables " + std::to_string(kTablesVersion) +
+                       (std::endian::native == std::endian::little ? " little " : " big ") +
+                       std::to_string(8 * sizeof(void*));
+  for (const auto* file : {&files.tokenizer_config, &files.special_tokens_map, &files.config}) {
+    header += file->has_value() ? " +" : " -";
+  }
+  for (const std::string_view content : files.contents()) header += " " + checksum_of(content);
+  // A later release may convert an older layout otherwise.
+  if (!files.originals.empty()) header += " " + checksum_of(files.tokenizer.content);
+  return header;
+}
+
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
 }
 
 // Any changed file of a model makes a new entry, so the folder would grow without end.
@@ -87,23 +96,25 @@ void remove_unused_entries(const fs::path& folder) {
 }  // namespace
 
 CompiledCacheEntry::CompiledCacheEntry(const fs::path& cache_dir, const ModelFiles& files,
-                                       std::string_view hash)
+                                       std::shared_future<std::string> hash)
     : files_(files),
-      header_(header_for(files, hash)),
+      hash_(std::move(hash)),
+      header_(header_for(files)),
       path_(cache_dir / "compiled" / sha256_hex(header_).append(kEntryExtension)) {}
 
 std::shared_ptr<const Tokenizer> CompiledCacheEntry::restore(const LoadOptions& options) const {
   const MappedFile file(path_);
   std::string_view entry = file.bytes();
-  if (!entry.starts_with(header_)) return nullptr;
-  entry.remove_prefix(header_.size());
-  const std::string_view checksum = entry.substr(0, entry.find('\n') + 1);
-  const std::string_view tables = entry.substr(checksum.size());
-  if (checksum != checksum_line(tables)) return nullptr;
+  if (take_line(entry) != header_) return nullptr;
+  const std::string_view hash = take_line(entry);
+  if (const std::string_view checksum = take_line(entry); checksum != checksum_of(entry))
+    return nullptr;
+  auto tokenizer = restore_tokenizer(files_, options, entry);
+  if (hash != hash_.get()) return nullptr;
 
   std::error_code ignored;
   fs::last_write_time(path_, fs::file_time_type::clock::now(), ignored);
-  return restore_tokenizer(files_, options, tables);
+  return tokenizer;
 }
 
 // It needs no sync: what a power cut leaves fails the checksum.
@@ -114,7 +125,7 @@ void CompiledCacheEntry::store(std::string_view tables) const {
   unfinished.replace_extension(std::to_string(std::random_device{}()).append(kUnfinishedExtension));
 
   std::ofstream file(unfinished, std::ios::binary);
-  file << header_ << checksum_line(tables) << tables;
+  file << header_ << '\n' << hash_.get() << '\n' << checksum_of(tables) << '\n' << tables;
   file.close();
   std::error_code error(errno, std::generic_category());
   if (file) fs::rename(unfinished, path_, error);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <future>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -12,9 +13,10 @@ namespace tokserve {
 // The place of one model's tables in a cache folder, which threads and processes may share.
 class CompiledCacheEntry {
  public:
-  // `hash` is hash_of_files(files). The files must outlive it.
+  // `hash` will be hash_of_files(files); it is waited for last, since it takes as long as the rest.
+  // The files must outlive the entry.
   CompiledCacheEntry(const std::filesystem::path& cache_dir, const ModelFiles& files,
-                     std::string_view hash);
+                     std::shared_future<std::string> hash);
 
   [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
 
@@ -26,6 +28,7 @@ class CompiledCacheEntry {
 
  private:
   const ModelFiles& files_;
+  std::shared_future<std::string> hash_;
   std::string header_;
   std::filesystem::path path_;
 };

@@ -35,7 +35,7 @@ struct CacheFolder {
     return build_tokenizer(files, model, settings);
   }
   [[nodiscard]] fs::path entry_of(const ModelFiles& files) const {
-    return CompiledCacheEntry(settings.cache_dir, files, hash_of_files(files)).path();
+    return CompiledCacheEntry(settings.cache_dir, files, {}).path();
   }
 
   TempFolder folder;
@@ -78,8 +78,10 @@ TEST_CASE_METHOD(CacheFolder, "a damaged, stale or foreign entry is rebuilt", "[
 
   std::vector<std::string> bad = {"", "text\n", good + "x", bytes_of_file(entry_of(other))};
   bad.push_back("tokserve tables 0" + good.substr(good.find(' ', sizeof "tokserve tables")));
+  bad.push_back(good);
+  bad.back().replace(good.find(hash_of_files(files)), 64, hash_of_files(other));
   std::mt19937 random(1);
-  for (const std::size_t within : {std::size_t{150}, good.size()}) {
+  for (const std::size_t within : {std::size_t{180}, good.size()}) {
     for (int n = 0; n < 10; ++n) {
       bad.push_back(good.substr(0, random() % within));
       ++bad.emplace_back(good)[random() % within];
