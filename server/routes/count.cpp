@@ -17,33 +17,23 @@
 namespace tokserve {
 namespace {
 
-// The fields of /tokenize that cut or pad its rows, or say what they hold.
-constexpr auto kRowFields = std::to_array<std::string_view>({"truncation",
-                                                             "padding",
-                                                             "max_length",
-                                                             "pad_to_multiple_of",
-                                                             "truncation_side",
-                                                             "padding_side",
-                                                             "pad_token",
-                                                             "stride",
-                                                             "offset_unit",
-                                                             "return_overflowing_tokens",
-                                                             "return_attention_mask",
-                                                             "return_token_type_ids",
-                                                             "return_special_tokens_mask",
-                                                             "return_offsets_mapping",
-                                                             "return_length",
-                                                             "return_tokens",
-                                                             "return_word_ids",
-                                                             "return_sequence_ids",
-                                                             "return_truncated",
-                                                             "return_text"});
+// The fields of /tokenize that cut or pad its rows, or say what they hold, besides return_*.
+constexpr auto kRowFields = std::to_array<std::string_view>(
+    {"truncation", "padding", "max_length", "pad_to_multiple_of", "truncation_side", "padding_side",
+     "pad_token", "stride", "offset_unit"});
+
+bool is_row_field(std::string_view name) noexcept {
+  constexpr std::size_t kLongestReturnField = 32;  // The name is quoted in the refusal.
+  return (name.starts_with("return_") && name.size() <= kLongestReturnField) ||
+         std::ranges::find(kRowFields, name) != kRowFields.end();
+}
 
 void refuse_row_fields(JsonValue body) {
   body.for_each_member([](std::string_view name, JsonValue value) {
-    if (value.is_null() || std::ranges::find(kRowFields, name) == kRowFields.end()) return;
+    if (value.is_null() || !is_row_field(name)) return;
     const std::string field(name);
-    throw InputError(field + " is a field of /tokenize; /count only counts whole texts", field);
+    throw InputError(field + " is not for /count, which only counts whole texts; use /tokenize",
+                     field);
   });
 }
 

@@ -53,9 +53,10 @@ TEST_CASE("/count takes every shape of text that /tokenize does", "[count]") {
 
 TEST_CASE("/count refuses the fields that cut, pad or return rows", "[count]") {
   ServedRoute count("/count");
-  count.refuses(R"({"text": "a", "truncation": true})", "truncation", "a field of /tokenize");
-  count.refuses(R"({"text": "a", "max_length": 3})", "max_length", "a field of /tokenize");
-  count.refuses(R"({"text": "a", "return_tokens": true})", "return_tokens", "a field of /tokenize");
+  count.refuses(R"({"text": "a", "truncation": true})", "truncation", "not for /count");
+  count.refuses(R"({"text": "a", "max_length": 3})", "max_length", "not for /count");
+  count.refuses(R"({"text": "a", "return_tokens": true})", "return_tokens", "not for /count");
+  count.refuses(R"({"text": "a", "return_tensors": "np"})", "return_tensors", "not for /count");
   count.refuses(R"({"txet": "a"})", "txet", R"(did you mean "text")");
   count.refuses(R"({"text": ["a", 1]})", "text[1]", "must be a string");
 }
