@@ -8,6 +8,7 @@ target_sources(tokserve_core PRIVATE
   chunker.cpp
   fit_search.cpp
   icu_breaks.cpp
+  respell.cpp
   sentence_breaks.cpp
   token_counter.cpp)
 target_link_libraries(tokserve_core PRIVATE ICU::uc)

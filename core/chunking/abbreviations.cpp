@@ -29,7 +29,12 @@ constexpr std::array kUnlistedAbbreviations = {
     "Dr.",  "Drs.",  "St.",  "Jr.",   "Sr.",   "Messrs.", "Gen.", "Gov.",  "Sen.", "Hon.",
     "e.g.", "i.e.",  "cf.",  "viz.",  "Fig.",  "Figs.",   "Eq.",  "Vol.",  "Apr.", "Jul.",
     "Oct.", "Hr.",   "Fr.",  "z.B.",  "d.h.",  "bzw.",    "vgl.", "Mme.",  "MM.",  "Mlle.",
-    "Sra.", "Srta.", "Dra.", "Sres.", "Dott.", "Sig.",    "Dhr.", "Mevr.", "Ing."};
+    "Sra.", "Srta.", "Dra.", "Sres.", "Dott.", "Sig.",    "Dhr.", "Mevr.", "Ing.", "p."};
+// Its English list has these, which more often end a sentence as words, names or units.
+constexpr std::array kOrdinaryWords = {
+    "Act.", "All.", "As.",  "By.",  "Cap.",  "Card.", "Do.",   "Go.", "Hat.", "In.",
+    "Is.",  "Jam.", "Job.", "Joe.", "Link.", "Long.", "Mart.", "OK.", "Ok.",  "On.",
+    "Or.",  "PC.",  "Pro.", "To.",  "Up.",   "Hz.",   "Kb.",   "Mb.", "Gb."};
 
 void add_icu_list(const char* language, AbbreviationSet& set) {
   using Bundle = icu::LocalUResourceBundlePointer;
@@ -52,12 +57,32 @@ const AbbreviationSet& abbreviations() {
   static const AbbreviationSet all = [] {
     AbbreviationSet set(kUnlistedAbbreviations.begin(), kUnlistedAbbreviations.end());
     for (const char* language : kListedLanguages) add_icu_list(language, set);
+    for (const char* word : kOrdinaryWords) set.erase(word);
     return set;
   }();
   return all;
 }
 
-bool is_capital(char32_t code) noexcept { return u_isupper(static_cast<UChar32>(code)) != 0; }
+bool is_initials(std::string_view word) noexcept {
+  while (!word.empty()) {
+    const utf8::Char letter = utf8::at(word, 0);
+    word.remove_prefix(letter.size);
+    if (u_isupper(static_cast<UChar32>(letter.code)) == 0 || !word.starts_with('.')) return false;
+    word.remove_prefix(1);
+  }
+  return true;
+}
+
+// Whether a letter after the text is the end of a word, as in "25 °C", "I/O" and "USB-C".
+bool ends_inside_word(std::string_view text) noexcept {
+  if (text.empty()) return false;
+  const utf8::Char joiner = utf8::before(text, text.size());
+  if (joiner.code == U'°') return true;
+  text.remove_suffix(joiner.size);
+  return std::u32string_view(U"/&-'’").find(joiner.code) != std::u32string_view::npos &&
+         !text.empty() &&
+         u_isalnum(static_cast<UChar32>(utf8::before(text, text.size()).code)) != 0;
+}
 
 // Letters without case are left out, since their scripts may put no space before a name.
 bool may_be_in_abbreviation(char32_t code) noexcept {
@@ -77,9 +102,8 @@ bool ends_in_abbreviation(std::string_view text) {
     if (text.size() - begin > kLongestAbbreviation) return false;
   }
   const std::string_view word = text.substr(begin);
-  const utf8::Char first = utf8::at(word, 0);
-  return (word.size() == first.size + 1 && is_capital(first.code)) ||
-         abbreviations().contains(word);
+  return is_initials(word) ? !ends_inside_word(text.substr(0, begin))
+                           : abbreviations().contains(word);
 }
 
 }  // namespace tokserve

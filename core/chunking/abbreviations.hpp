@@ -4,7 +4,7 @@
 
 namespace tokserve {
 
-// Whether the text ends in an abbreviation or an initial with its full stop, such as "Dr." or "J.".
+// Whether the text ends in an abbreviation or in initials, such as "Dr.", "J." or "J.R.".
 [[nodiscard]] bool ends_in_abbreviation(std::string_view text);
 
 }  // namespace tokserve

@@ -61,10 +61,12 @@ std::size_t BreakList::allocated_bytes() const noexcept {
 }
 
 void BreakList::search_to(std::size_t end) {
-  // Starting at a known break keeps ICU in step where it counts, as in a row of flags.
-  const std::size_t known = breaks_.empty() ? forgotten_ : breaks_.back();
-  const std::size_t origin =
-      searched_ - known > kContextBytes ? character_from(searched_ - kContextBytes) : known;
+  std::size_t origin = character_from(searched_ - std::min(searched_, kContextBytes));
+  // Starting at a known break keeps ICU in step where it counts, as in a row of flags. The rules
+  // for sentences look further back than that.
+  if (kind_ != BreakKind::kSentence) {
+    origin = std::max<std::size_t>(origin, breaks_.empty() ? forgotten_ : breaks_.back());
+  }
   const std::string_view window =
       text_.substr(origin, character_from(end + kContextBytes) - origin);
 
@@ -81,8 +83,9 @@ void BreakList::search_to(std::size_t end) {
   }
 }
 
-bool BreakList::is_plain_break(std::size_t position) const noexcept {
+bool BreakList::is_plain_break(std::size_t position) const {
   if (kind_ == BreakKind::kLine) return line_ends_at(text_, position);
+  if (kind_ == BreakKind::kFullStop) return starts_lower_case_sentence(text_, position);
   return kind_ == BreakKind::kCodePoint || is_breaking_space(utf8::before(text_, position).code) !=
                                                is_breaking_space(utf8::at(text_, position).code);
 }

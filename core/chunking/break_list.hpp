@@ -15,6 +15,7 @@ namespace tokserve {
 enum class BreakKind : std::uint8_t {
   kSentence,
   kLine,
+  kFullStop,  // One that a lower-case word follows.
   kSpace,     // Either side of whitespace.
   kWord,      // As ICU finds them in a script without spaces, or in an address.
   kGrapheme,  // It keeps a letter with its accents, and an emoji whole.
@@ -43,7 +44,7 @@ class BreakList {
 
  private:
   void search_to(std::size_t end);
-  [[nodiscard]] bool is_plain_break(std::size_t position) const noexcept;
+  [[nodiscard]] bool is_plain_break(std::size_t position) const;
   [[nodiscard]] std::size_t character_from(std::size_t position) const noexcept;
 
   BreakKind kind_;

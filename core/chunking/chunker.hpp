@@ -30,7 +30,7 @@ class Chunker {
     std::size_t count = 0;
   };
 
-  // The plan must outlive the steps. Call begin_text() next.
+  // The plan must outlive the steps. Call measure_room() next.
   void start(const ChunkPlan& plan, const ScratchGuard& guard);
   // Checks, over as many steps as it takes to return true, that the prefix, the special tokens and
   // the overlap leave room for text. It comes before the first text. Throws InputError.
@@ -86,9 +86,9 @@ class Chunker {
   std::string_view text_;
   std::string name_;
   std::array<BreakList, kKinds> breaks_{
-      BreakList(BreakKind::kSentence), BreakList(BreakKind::kLine),
-      BreakList(BreakKind::kSpace),    BreakList(BreakKind::kWord),
-      BreakList(BreakKind::kGrapheme), BreakList(BreakKind::kCodePoint)};
+      BreakList(BreakKind::kSentence), BreakList(BreakKind::kLine), BreakList(BreakKind::kFullStop),
+      BreakList(BreakKind::kSpace),    BreakList(BreakKind::kWord), BreakList(BreakKind::kGrapheme),
+      BreakList(BreakKind::kCodePoint)};
   std::array<Overlong, kKinds> overlong_{};
   std::size_t recounted_bytes_ = 0;  // Of overlong pieces, in all.
   std::size_t position_ = 0;         // Where the chunk before ended.

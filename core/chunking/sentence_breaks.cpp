@@ -1,65 +1,74 @@
 #include "core/chunking/sentence_breaks.hpp"
 
+#include <unicode/uchar.h>
+
 #include <algorithm>
 
 #include "core/chunking/abbreviations.hpp"
 #include "core/chunking/line_ends.hpp"
+#include "core/chunking/respell.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
 namespace tokserve {
 namespace {
 
-// The last line end of the whitespace in [begin, end) if that holds a blank line, else 0.
-std::size_t paragraph_end(std::string_view text, std::size_t begin, std::size_t end) noexcept {
-  std::size_t lines = 0;
-  std::size_t last = 0;
-  while (begin < end) {
-    const utf8::Char space = utf8::at(text, begin);
-    begin += space.size;
-    if (!line_ends_at(text, begin)) continue;
-    lines += space.code == kParagraphSeparator ? 2 : 1;
-    last = begin;
-  }
-  return lines > 1 ? last : 0;
-}
-
-// Of every line end in UTF-8, the first byte is one of these.
-bool may_start_line_end(char byte) noexcept {
-  return byte == '\n' || byte == '\r' || byte == '\xC2' || byte == '\xE2';
-}
-
-// To ICU every line is a paragraph. This spells line ends as spaces, byte for byte.
-void unwrap_lines(std::string_view text, std::string& unwrapped) {
-  unwrapped.assign(text);
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (!may_start_line_end(text[at])) continue;
-    const std::size_t end = unicode::skip_whitespace(text, at);
-    if (end == at) continue;
-    std::fill_n(&unwrapped[at], end - at, ' ');
-    if (const std::size_t last = paragraph_end(text, at, end); last > 0) unwrapped[last - 1] = '\n';
-    at = end - 1;
-  }
-}
+bool is_lower_case(char32_t code) noexcept { return u_islower(static_cast<UChar32>(code)) != 0; }
 
 // Between two such, ICU's break is in an address or in code, as in "?q=1" and "!=".
 bool is_visible_ascii(char byte) noexcept { return utf8::is_ascii(byte) && byte > ' '; }
+
+// As in: "Stop!" he said.
+bool is_in_reported_speech(std::string_view before, char32_t next) noexcept {
+  const auto last = static_cast<UChar32>(utf8::before(before, before.size()).code);
+  return is_lower_case(next) && u_getIntPropertyValue(last, UCHAR_SENTENCE_BREAK) == U_SB_CLOSE;
+}
+
+// As in "\n2.". After a word and a lone newline, a number may well end a wrapped sentence.
+bool ends_in_list_number(std::string_view text, std::string_view respelled) {
+  constexpr std::size_t kMostDigits = 3;
+  if (!text.ends_with('.')) return false;
+  text.remove_suffix(1);
+  const std::size_t number = text.find_last_not_of("0123456789") + 1;
+  if (number == text.size() || text.size() - number > kMostDigits) return false;
+
+  const std::size_t gap = unicode::skip_whitespace_back(text, number, 0);
+  if (gap == 0 || respelled.substr(gap, number - gap).find('\n') != std::string_view::npos) {
+    return true;
+  }
+  const char32_t last = utf8::before(text, gap).code;
+  if (last == ',' || u_isalnum(static_cast<UChar32>(last)) != 0) return false;
+  for (std::size_t at = gap; at < number;) {
+    at += utf8::size_from_lead(text[at]);
+    if (line_ends_at(text, at)) return true;
+  }
+  return false;
+}
 
 }  // namespace
 
 void SentenceBreaks::find(std::string_view window, std::size_t origin, std::size_t from,
                           std::size_t to, std::vector<std::uint32_t>& breaks) {
-  unwrap_lines(window, unwrapped_);
+  respell_for_sentences(window, respelled_);
   const auto first_new = static_cast<std::ptrdiff_t>(breaks.size());
-  icu_.find(unwrapped_, origin, from, to, breaks);
+  icu_.find(respelled_, origin, from, to, breaks);
 
   const auto is_false_end = [&](std::size_t position) {
     const std::size_t end = position - origin;
-    if (end == window.size() || unwrapped_[end - 1] == '\n') return false;
-    return (is_visible_ascii(window[end - 1]) && is_visible_ascii(window[end])) ||
-           ends_in_abbreviation(window.substr(0, unicode::skip_whitespace_back(window, end, 0)));
+    if (end == window.size() || respelled_[end - 1] == '\n') return false;
+    if (is_visible_ascii(window[end - 1]) && is_visible_ascii(window[end])) return true;
+    const std::string_view before = window.substr(0, unicode::skip_whitespace_back(window, end, 0));
+    return before.empty() || ends_in_abbreviation(before) ||
+           ends_in_list_number(before, respelled_) ||
+           is_in_reported_speech(before, utf8::at(window, end).code);
   };
   breaks.erase(std::remove_if(breaks.begin() + first_new, breaks.end(), is_false_end),
                breaks.end());
+}
+
+bool starts_lower_case_sentence(std::string_view text, std::size_t position) {
+  if (text[position - 1] != ' ' || !is_lower_case(utf8::at(text, position).code)) return false;
+  const std::string_view before = text.substr(0, text.find_last_not_of(' ', position - 1) + 1);
+  return before.ends_with('.') && !ends_in_abbreviation(before);
 }
 
 }  // namespace tokserve

@@ -44,9 +44,38 @@ TEST_CASE("a blank line ends a sentence; a lone newline or an abbreviation does 
   CHECK(split_at(BreakKind::kSentence, joined(sentences)) == sentences);
 }
 
+TEST_CASE("initials end no sentence, but words that look like them do", "[chunk]") {
+  const Parts sentences = GENERATE(
+      Parts{"Read J.R.R. Tolkien, J.-P. Sartre and 'T. Mann'. ", "Or А.С. Пушкин."},
+      Parts{"It is 25 °C. ", "It does I/O. ", "It has USB-C. ", "DON'T. ", "Ask AT&T. ", "Done."},
+      Parts{"It is OK. ", "Ask Joe. ", "It is in Go. ", "It runs on a PC. ", "Done."});
+  CHECK(split_at(BreakKind::kSentence, joined(sentences)) == sentences);
+}
+
+TEST_CASE("quotes, footnotes and the marks of lists stay with their sentences", "[chunk]") {
+  const Parts sentences = GENERATE(
+      Parts{"\"Stop!\" he said. ", "“Why?” ", "She left (at last!) and ran. ", "Go! ", "now"},
+      Parts{"他走了。", "「你好吗？」", "“走吧。”", "（好。）", "《书》在这里。"},
+      Parts{"« Partons. » ", "« Non\u00A0!\u00A0» dit-il. ", "Er ging. ", "»Halt.« ", "„Ja.“ ",
+            "So."},
+      Parts{"It fell.[1] ", "He said \"so.\"[2][34] ", "**It rose.** ", "Use a.[i] or x.*y.["},
+      Parts{"- One.\r\n", "- Two. ", "More.\n  ", "— Три! — сказал он."},
+      Parts{"1. Open it.\n", "2. Do so:\r\n 10. Close it\n\n", "3. He was\n42. ", "See p. 12. ",
+            "End"});
+  CHECK(split_at(BreakKind::kSentence, joined(sentences)) == sentences);
+}
+
 TEST_CASE("a sentence ends in the same place wherever it stands in a long text", "[chunk]") {
-  const Parts tail = {"Dr. Who\r\nWaits 😀.\" ", "So etc. 12 more\r\n\r\n",
-                      "Gap." + std::string(600, ' '), "End"};
+  const Parts tail = {"Dr. Who\r\nWaits 😀.\" ",
+                      "So etc. 12 more\r\n\r\n",
+                      "Gap." + std::string(600, ' '),
+                      "好。",
+                      "「好。」",
+                      "Why? ",
+                      "42. ",
+                      "So.[1]\n",
+                      "- A list.\n",
+                      "2. End"};
   for (std::size_t before = 3400; before < 4110; ++before) {
     Parts sentences = tail;
     sentences.insert(sentences.begin(), std::string(before, 'x') + ". ");
@@ -67,6 +96,13 @@ TEST_CASE("a long sentence is cut between lines, else words, else characters", "
   check_cuts(*bytes, tokens("ภาษาไท"), {"ภาษา", "ไทย"});
   check_cuts(*bytes, tokens("🇩🇪🇫"), {"🇩🇪", "🇩🇪"});
   check_cuts(*bytes, tokens("👩\u200D"), {"👩\u200D", "👩"});
+}
+
+TEST_CASE("a text without capitals is cut at its full stops before its spaces", "[chunk]") {
+  const auto model = make_tiny_model();
+  const Parts chunks = {"a b. c. ", "d a b c. ", "a b c d a b ", "c. d a. ", "a cf. b c."};
+  CHECK(chunk_texts(chunk_request(*model, joined(chunks), 6)) == chunks);
+  CHECK(chunk_texts(chunk_request(*model, "a.\n  b c d", 2)) == Parts{"a.\n", "  b c ", "d"});
 }
 
 TEST_CASE("a word that is one unknown token fits, though its start does not", "[chunk]") {
@@ -93,10 +129,15 @@ TEST_CASE("no text is encoded more than a bounded number of times over", "[chunk
   constexpr std::size_t kBytes = 20'000;
   const auto model = load_family(GENERATE("wordpiece", "byte_bpe"));
   const std::size_t max_tokens = GENERATE(1U, 50U, 1'000'000'000U);
-  const Parts texts = {repeated("a", kBytes),        repeated(" ", kBytes),
-                       repeated("\n", kBytes),       repeated(".", kBytes),
-                       repeated("Dr. ", kBytes / 4), repeated("a\n", kBytes / 2),
-                       repeated("a", kBytes) + "'b", repeated("a ", 1000) + repeated(" ", kBytes)};
+  const Parts texts = {repeated("a", kBytes),
+                       repeated(" ", kBytes),
+                       repeated("\n", kBytes),
+                       repeated(".", kBytes),
+                       repeated("Dr. ", kBytes / 4),
+                       repeated("a\n", kBytes / 2),
+                       repeated("a. ", kBytes / 3),
+                       repeated("a", kBytes) + "'b",
+                       repeated("a ", 1000) + repeated(" ", kBytes)};
   for (const std::string& text : texts) {
     CAPTURE(text.substr(0, 8), text.back(), max_tokens);
     ChunkTask task;
