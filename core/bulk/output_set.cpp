@@ -1,13 +1,18 @@
 #include "core/bulk/output_set.hpp"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <random>
 #include <ranges>
+#include <tuple>
+
+#include "config/settings.hpp"
 
 namespace tokserve {
 namespace {
@@ -26,7 +31,32 @@ bool is_standard_output(const std::string& path) {
                          is_same_file(named, standard));
 }
 
+// ext4 books the blocks of a write one by one, unless they are reserved. Elsewhere reserving can do
+// harm: it turns compression off, or costs a round trip.
+bool gains_by_reserving(const FileHandle& file) noexcept {
+  struct statfs system{};
+  return fstatfs(file.get(), &system) == 0 && system.f_type == EXT4_SUPER_MAGIC;
+}
+
+// A rename lasts through a power cut only once its folder is on the disk.
+void sync_folder_of(const fs::path& path) {
+  const std::string name = fs::absolute(path).parent_path();
+  const FileHandle folder(open(name.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  // Some folders cannot be read, and some file systems cannot do it.
+  if (folder && fsync(folder.get()) != 0 && errno != EINVAL) fail_to("write", name);
+}
+
 }  // namespace
+
+void OutputFile::append(std::string_view bytes) {
+  constexpr std::size_t kLeastReserved = 64 * kKiB;
+  if (reserves_blocks_ && bytes.size() >= kLeastReserved) {  // If it fails, the write tells why.
+    std::ignore = fallocate(handle_.get(), FALLOC_FL_KEEP_SIZE, static_cast<off_t>(size_),
+                            static_cast<off_t>(bytes.size()));
+  }
+  handle_.write_all(bytes, name_);
+  size_ += bytes.size();
+}
 
 void OutputFile::overwrite_start(std::string_view bytes) {
   if (lseek(handle_.get(), 0, SEEK_SET) != 0) fail_to("go back in", name_);
@@ -53,6 +83,7 @@ OutputFile& OutputSet::add(const std::string& path) {
     if (file.handle_ && exists) fchmod(file.handle_.get(), old.st_mode & 0777U);
   }
   if (!file.handle_) fail_to("write", file.name_);
+  file.reserves_blocks_ = !file.is_stream() && gains_by_reserving(file.handle_);
   if (!lock) lock.lock();
   return files_.emplace_back(std::move(file));
 }
@@ -92,6 +123,7 @@ void OutputSet::commit(bool waits_for_disk) {
     } else {
       if (rename(file.draft_.c_str(), file.target_.c_str()) != 0) fail_to("write", file.name_);
       file.draft_.clear();
+      if (waits_for_disk) sync_folder_of(file.target_);
     }
   }
 }

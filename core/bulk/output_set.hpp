@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <filesystem>
 #include <mutex>
@@ -18,8 +19,8 @@ namespace tokserve {
 class OutputFile {
  public:
   // Also throws ClosedPipe.
-  void append(std::string_view bytes) { handle_.write_all(bytes, name_); }
-  void overwrite_start(std::string_view bytes);
+  void append(std::string_view bytes);
+  void overwrite_start(std::string_view bytes);  // Nothing may be appended after it.
   // Makes it one that must not be there afterwards.
   void leave_out() noexcept { is_left_out_ = true; }
 
@@ -34,6 +35,8 @@ class OutputFile {
   std::filesystem::path draft_;   // Empty if there is none, or none any more.
   FileHandle handle_;
   bool is_left_out_ = false;
+  bool reserves_blocks_ = false;
+  std::uint64_t size_ = 0;
 };
 
 // The files of one result. Each is written as a draft beside its place, and all move there in
