@@ -100,6 +100,11 @@ std::optional<std::string> typed_record(const std::vector<std::string>& argument
       typed.find_first_of("[0123456789") == std::string::npos) {
     return std::nullopt;
   }
+  // Rows must stay apart, so a list of lists is taken as the JSON that it is.
+  if (std::ranges::count(typed, '[') > 1) {
+    std::ranges::replace(typed, '\n', ' ');
+    return R"({"input_ids":)" + typed + '}';
+  }
   std::string ids;
   for (std::size_t at = typed.find_first_not_of(kBetween); at != std::string::npos;) {
     const std::size_t end = typed.find_first_of(kBetween, at);
@@ -128,6 +133,9 @@ int decode_command(std::span<const std::string> arguments) {
   }
   if (std::ranges::find(flags.kept, "text") != flags.kept.end()) {
     throw SettingsError("--keep text would clash with the output's own text");
+  }
+  if (lower_case(flags.output).ends_with(".npy")) {
+    throw SettingsError("decode writes text, which a .npy cannot hold; give another --output");
   }
   flags.reading.format = InputFormat::kJsonLines;
   flags.reading.columns = flags.kept;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/bulk/run_report.hpp"
 #include "config/values.hpp"
 #include "core/bulk/block_reader.hpp"
 #include "core/bulk/table.hpp"
@@ -15,6 +16,8 @@ namespace tokserve {
 namespace {
 
 static_assert(RecordBlock::kPadding >= JsonParser::kPadding);
+
+constexpr const char* kRepeatedHeader = "this row repeats the header, as where files were joined";
 
 void check_utf8(std::span<const char> record) {
   if (is_valid_utf8({record.data(), record.size()})) return;
@@ -112,6 +115,12 @@ void RecordFields::read_object(std::span<char> line) {
 
 bool RecordFields::read_row(const RecordSource& source, std::span<char> row) {
   check_utf8(row);
+  // Files that were joined bring their byte order marks along.
+  if (const std::string_view text(row.data(), row.size());
+      text.starts_with(kUtf8Mark) &&
+      cells_of(text.substr(kUtf8Mark.size()), source.syntax) == source.header) {
+    throw InputError(kRepeatedHeader);
+  }
   split_cells(row, source.syntax, cells_);
   const std::size_t width = source.header.size();
   const auto is_empty = [](std::string_view cell) { return trimmed(cell).empty(); };
@@ -120,13 +129,11 @@ bool RecordFields::read_row(const RecordSource& source, std::span<char> row) {
   while (cells_.size() > width && is_empty(cells_.back())) cells_.pop_back();
 
   if (cells_.size() != width) {
-    throw InputError("the header has " + std::to_string(width) + " columns, and this row " +
+    throw InputError("the header has " + counted(width, "column") + ", and this row " +
                      std::to_string(cells_.size()) +
                      "; a cell with a delimiter or a line break must be in quotes");
   }
-  if (width > 1 && std::ranges::equal(cells_, source.header)) {
-    throw InputError("this row repeats the header, as where files were joined");
-  }
+  if (width > 1 && std::ranges::equal(cells_, source.header)) throw InputError(kRepeatedHeader);
   for (std::size_t i = 0; i < names_.size(); ++i) values_[i] = {{}, cells_[source.columns[i]]};
   return true;
 }

@@ -41,13 +41,12 @@ void BlockReader::open(const InputPart& part) {
   position_ = 0;
   is_at_end_ = false;
 
-  constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
   fill(FileHead::kBytes, /*may_stop_at_stall=*/true);
   if (pending().starts_with(kUtf8Mark)) drop(kUtf8Mark.size());
   const auto source = std::make_shared<RecordSource>();
   source_ = source;
   source->file = &file;
-  source->syntax.format = choose_format(file, {pending(), is_at_end_}, options_);
+  source->syntax.format = choose_format({pending(), is_at_end_}, options_, *source);
   if (source->syntax.is_table()) fill(FileHead::kBytes, /*may_stop_at_stall=*/false);
   drop(read_head({pending(), is_at_end_}, options_, *source));
   owes_record_ = source->syntax.format == InputFormat::kFiles;

@@ -108,9 +108,7 @@ class PassRunner {
     source_ = source;
     lines_ = source->lines_before;
     unread_lines_.reset();
-    if (source->title_lines == 0) return;
-    pass_.note(source->file->name + ": the header is on line " +
-               std::to_string(source->title_lines + 1) + "; what is above it is taken for a title");
+    if (!source->note.empty()) pass_.note(source->file->name + ": " + source->note);
   }
 
   std::string place_of(const BlockJob::BadRecord& bad) {

@@ -39,7 +39,7 @@ struct BulkPass {
 
   // These are called on the caller's thread, in the order of the input.
   std::function<void(const Converted&)> store;
-  std::function<void(const std::string&)> note;  // Of each title and record that is passed over.
+  std::function<void(const std::string&)> note;  // Of each guess, and each record that is skipped.
   std::function<void(const BulkTotals&)> show_progress;
 };
 

@@ -42,22 +42,37 @@ std::size_t column_index(const std::vector<std::string>& header, const std::stri
                    in_quotes(name) + "; its header is " + list_names(header));
 }
 
+// Prose may hold the column's name too, so a title needs a row that bears the header out.
+bool is_plainly_table(std::string_view text, const TableHeader& header) {
+  if (header.names.size() < 2 || header.syntax.skips_spaces) return false;
+  if (trimmed(text.substr(0, header.begin)).empty()) return true;
+  const std::string_view rest = text.substr(header.end);
+  const std::string_view row = rest.substr(0, header.syntax.record_size(rest));
+  return cells_of(row, header.syntax).size() == header.names.size();
+}
+
+bool starts_as_json(std::string_view text) {
+  text = trimmed(text);
+  return trimmed(text.substr(text.starts_with('[') ? 1 : 0)).starts_with('{');
+}
+
 }  // namespace
 
-InputFormat choose_format(const InputFile& file, const FileHead& head, const ReadOptions& options) {
+InputFormat choose_format(const FileHead& head, const ReadOptions& options, RecordSource& source) {
   if (options.format) return *options.format;
-  const std::optional<InputFormat> named = file.named_format();
+  const std::optional<InputFormat> named = source.file->named_format();
   const bool mentions_columns = options.expects_columns || options.names_field || options.delimiter;
   if (named && (named != InputFormat::kLines || !mentions_columns)) return *named;
 
-  const std::string_view text = trimmed(head.text);
-  if (text.starts_with('{') || text.starts_with("[{")) return InputFormat::kJsonLines;
+  if (starts_as_json(head.text)) return InputFormat::kJsonLines;
   if (options.expects_columns || options.delimiter) return InputFormat::kCsv;
   const std::optional<TableHeader> header = header_of(head, options, InputFormat::kCsv);
   if (!header) return InputFormat::kLines;
-  const bool looks_like_header =
-      header->begin == 0 && header->names.size() > 1 && !header->syntax.skips_spaces;
-  return options.names_field || looks_like_header ? InputFormat::kCsv : InputFormat::kLines;
+  if (options.names_field || is_plainly_table(head.text, *header)) return InputFormat::kCsv;
+  source.note = "it is read as lines of text; if line " +
+                std::to_string(header->syntax.count_lines(head.text.substr(0, header->begin)) + 1) +
+                " is a header, give --input-format csv";
+  return InputFormat::kLines;
 }
 
 std::size_t read_head(const FileHead& head, const ReadOptions& options, RecordSource& source) {
@@ -69,13 +84,17 @@ std::size_t read_head(const FileHead& head, const ReadOptions& options, RecordSo
   }
 
   std::optional<TableHeader> header = header_of(head, options, syntax.format);
+  if (!header && !head.is_whole_file && head.text.find_first_of("\r\n") == std::string_view::npos) {
+    throw InputError("its first line is too long for a header, which may have " +
+                     format_size(FileHead::kBytes));
+  }
   if (!header) {
     const std::string_view text = trimmed(head.text);
     std::string first_line(text.substr(0, text.find_first_of("\r\n")));
     std::ranges::replace(first_line, '\t', ' ');
     throw InputError("no header names the column " + in_quotes(options.columns.front()) +
                      "; the first line is " + in_quotes(first_line) +
-                     ". Name the column with --field");
+                     ". Name the column with --field, or take that line out if it is a title");
   }
   syntax = header->syntax;
   syntax.folds_crlf = head.text.substr(0, header->end).ends_with("\r\n") && !options.keeps_crlf;
@@ -84,7 +103,10 @@ std::size_t read_head(const FileHead& head, const ReadOptions& options, RecordSo
     source.columns.push_back(column_index(source.header, name));
   }
   const std::string_view title = head.text.substr(0, header->begin);
-  if (!trimmed(title).empty()) source.title_lines = syntax.count_lines(title);
+  if (!trimmed(title).empty()) {
+    source.note = "the header is on line " + std::to_string(syntax.count_lines(title) + 1) +
+                  "; what is above it is taken for a title";
+  }
   source.lines_before = syntax.count_lines(head.text.substr(0, header->end));
   return header->end;
 }

@@ -34,17 +34,19 @@ struct ReadOptions {
 struct RecordSource {
   const InputFile* file = nullptr;
   RecordSyntax syntax;
+  std::string note;  // A guess that the user should hear of, if one was made.
 
   // Of a table.
   std::vector<std::string> header;
   std::vector<std::size_t> columns;  // Where each of ReadOptions::columns is.
-  std::size_t title_lines = 0;       // Above the header, unless all are blank.
 
   // Before the first block come `unread_bytes`, whose lines only an error makes worth counting,
   // and then `lines_before` more.
   std::uint64_t unread_bytes = 0;
   std::uint64_t lines_before = 0;
 };
+
+inline constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 
 // A file's first text, without a byte order mark.
 struct FileHead {
@@ -54,8 +56,9 @@ struct FileHead {
   bool is_whole_file = false;
 };
 
-[[nodiscard]] InputFormat choose_format(const InputFile& file, const FileHead& head,
-                                        const ReadOptions& options);
+// For a source that has its file. It may leave a note there.
+[[nodiscard]] InputFormat choose_format(const FileHead& head, const ReadOptions& options,
+                                        RecordSource& source);
 
 // Completes a source that has its file and format, and returns the size of its title and header.
 // Throws InputError.

@@ -29,19 +29,6 @@ std::string_view halve_pairs(std::span<char> bytes, std::string_view pair) noexc
   return text.substr(0, size);
 }
 
-// Empty if the record is no row of a table with this syntax.
-std::vector<std::string> cells_of(std::string_view record, const RecordSyntax& syntax) {
-  std::string copy(syntax.without_line_break(record));
-  std::vector<std::string_view> cells;
-  try {
-    split_cells(copy, syntax, cells);
-  } catch (const InputError&) {
-    return {};
-  }
-  while (!cells.empty() && trimmed(cells.back()).empty()) cells.pop_back();
-  return {cells.begin(), cells.end()};
-}
-
 // As in "id, text, label", typed by hand.
 bool has_spaced_delimiters(std::string_view record, char delimiter) {
   std::size_t at = record.find(delimiter);
@@ -52,18 +39,36 @@ bool has_spaced_delimiters(std::string_view record, char delimiter) {
   return true;
 }
 
+// Numbers and dates belong to data and to titles, and seldom name a column.
+bool has_number(const std::vector<std::string>& cells) {
+  return std::ranges::any_of(cells, [](const std::string& cell) {
+    return trimmed(cell).find_first_of("0123456789") == 0;
+  });
+}
+
+// As in "Author:,Jane" and "Reviews, as they were exported".
+bool is_label_or_sentence(std::string_view cell) {
+  return cell.ends_with(':') || std::ranges::count(trimmed(cell), ' ') > 2;
+}
+
 std::optional<TableHeader> find_header_with(std::string_view head, std::string_view column,
                                             RecordSyntax syntax) {
   std::size_t width_above = 0;
+  bool is_below_header = false;  // One of the rows just above, all of that width, could be one.
   for (std::size_t row = 0, begin = 0; row <= kMostTitleRows && begin < head.size(); ++row) {
     const std::string_view record = head.substr(begin, syntax.record_size(head.substr(begin)));
     syntax.skips_spaces = has_spaced_delimiters(record, syntax.delimiter);
     std::vector<std::string> names = cells_of(record, syntax);
+    const bool is_like_above = names.size() == width_above;
     if (std::ranges::any_of(names, [&](auto& name) { return is_same_name(name, column); })) {
-      // Below a row that is just as wide, this is data that happens to hold the word.
-      if (names.size() > 1 && names.size() == width_above) return std::nullopt;
+      // Then this is data that happens to hold the word.
+      if (names.size() > 1 && is_like_above && (is_below_header || has_number(names))) {
+        return std::nullopt;
+      }
       return TableHeader{syntax, std::move(names), begin, begin + record.size()};
     }
+    const bool is_title = has_number(names) || std::ranges::any_of(names, is_label_or_sentence);
+    is_below_header = !is_title || (is_like_above && is_below_header);
     width_above = names.size();
     begin += record.size();
   }
@@ -100,6 +105,18 @@ void split_cells(std::span<char> record, const RecordSyntax& syntax,
 }
 
 std::string_view fold_crlf(std::span<char> text) noexcept { return halve_pairs(text, "\r\n"); }
+
+std::vector<std::string> cells_of(std::string_view record, const RecordSyntax& syntax) {
+  std::string copy(syntax.without_line_break(record));
+  std::vector<std::string_view> cells;
+  try {
+    split_cells(copy, syntax, cells);
+  } catch (const InputError&) {
+    return {};
+  }
+  while (!cells.empty() && trimmed(cells.back()).empty()) cells.pop_back();
+  return {cells.begin(), cells.end()};
+}
 
 bool is_same_name(std::string_view one, std::string_view other) noexcept {
   return std::ranges::equal(trimmed(one), trimmed(other), [](unsigned char a, unsigned char b) {

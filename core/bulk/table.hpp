@@ -16,6 +16,10 @@ namespace tokserve {
 void split_cells(std::span<char> record, const RecordSyntax& syntax,
                  std::vector<std::string_view>& cells);
 
+// A copy of a record's cells, without the empty ones at the end. Empty if it is malformed.
+[[nodiscard]] std::vector<std::string> cells_of(std::string_view record,
+                                                const RecordSyntax& syntax);
+
 // Turns each CRLF into LF where it stands, and returns what is left.
 [[nodiscard]] std::string_view fold_crlf(std::span<char> text) noexcept;
 

@@ -26,6 +26,7 @@ constexpr const char* kCutShort = "it is cut short: its compressed data ends too
 struct Signature {
   std::string_view bytes;
   std::string_view meaning;
+  std::size_t offset = 0;
 };
 
 // UTF-32 comes first, since its mark starts as that of UTF-16 does.
@@ -43,15 +44,27 @@ constexpr auto kForeignFormats = std::to_array<Signature>({
     {"PK\3\4", "a zip archive or a workbook; unpack it, or save it as CSV"},
     {"\xD0\xCF\x11\xE0", "a workbook; save it as CSV"},
     {"\3757zXZ", "compressed with xz; pipe it in through xzcat"},
-    {"BZh91AY&SY", "compressed with bzip2; pipe it in through bzcat"},
+    {"1AY&SY", "compressed with bzip2; pipe it in through bzcat", 4},
+    {"\x04\x22\x4D\x18", "compressed with lz4; pipe it in through lz4cat"},
+    {"7z\xBC\xAF", "a 7-Zip archive; unpack it"},
+    {"\0ustar"sv, "a tar archive; unpack it, and name the folder", 256},
     {"\x93NUMPY", "a NumPy array, not text"},
 });
 
 std::string_view meaning_of(std::string_view head, std::span<const Signature> signatures) {
   for (const Signature& signature : signatures) {
-    if (head.starts_with(signature.bytes)) return signature.meaning;
+    const std::string_view rest = head.substr(std::min(signature.offset, head.size()));
+    if (rest.starts_with(signature.bytes)) return signature.meaning;
   }
   return {};
+}
+
+// In UTF-16, Cyrillic, Arabic and others pass for UTF-8, and have zeros only beside ASCII.
+bool has_telling_zeros(std::string_view head) {
+  const std::size_t line_end = head.find('\n');
+  return head.substr(0, kSignatureBytes).find('\0') != std::string_view::npos ||
+         (line_end != std::string_view::npos && line_end > 0 &&
+          head.substr(line_end - 1, 3).find('\0') != std::string_view::npos);
 }
 
 bool is_zstd(std::string_view head) {
@@ -115,7 +128,7 @@ TextStream::TextStream(const InputFile& file, const std::string& encoding, std::
   const std::string chosen(marked.empty() ? encoding : marked);
   if (!chosen.empty() && lower_case(chosen) != "utf-8") {
     stages_[kDecoded].filter = make_transcoder(chosen);
-  } else if (chosen.empty() && head.substr(0, kSignatureBytes).find('\0') != std::string::npos) {
+  } else if (chosen.empty() && has_telling_zeros(head)) {
     throw InputError(
         "it is binary, or UTF-16 without a byte order mark; if it is text, give its --encoding");
   }

@@ -168,6 +168,14 @@ TEST_CASE_METHOD(Workbench, "a typed text is shown as tokens, and typed ids as t
   CHECK_THAT(output_of("encode --text --help"), Contains("[UNK]"));
   CHECK(output_of("decode 2 4 5 8 3") == "[CLS] a bs [SEP]\n");
   CHECK(output_of("decode --skip-special-tokens '[2, 4, 3]'") == "a\n");
+  CHECK(output_of("decode '[[4, 5],\n [4]]'") == "a b\na\n");
+}
+
+TEST_CASE_METHOD(Workbench, "a large file has the bytes that a pipe gets", "[bulk]") {
+  write("in.jsonl", numbered_records(20'000));
+  const std::string encode =
+      "encode --keep id in.jsonl --block-bytes " + std::string(GENERATE("1000", "50000", "1MiB"));
+  CHECK(output_of(encode + " --output out; " + encode + " | cmp - out; wc -l <out") == "20000\n");
 }
 
 TEST_CASE_METHOD(Workbench, "decode reads what encode writes", "[bulk]") {

@@ -44,10 +44,24 @@ TEST_CASE_METHOD(Workbench, "what cannot be read is named with its place and cau
       {"a.csv", "text,text\na,b\n", R"(more than one column "text")"},
       {"a.csv", "id,text\n1,a\nid,text\n", "a.csv:3: this row repeats the header"},
       {"a.parquet", "PAR1\x15\x04", "a.parquet: it is Parquet"},
+      {"a.csv", "id,text\n1,a\n\xEF\xBB\xBF\"id\",text\n", "a.csv:3: this row repeats the header"},
+      {"a.csv", "id,kind\n1,image\nb,text\n", "no header names the column"},
+      {"a.csv", "Author,Jane\nid,text\n1,a\n", "take that line out if it is a title"},
+      {"a.txt", repeated("\x3F\x04", 9) + std::string("\n\0", 2), "UTF-16 without a byte order"},
+      {"a.txt", repeated("\x04\x3F", 9) + std::string("\0\n", 2), "UTF-16 without a byte order"},
+      {"data", "[\n  {\"text\":\"a\"}\n]", "each line must be one whole object"},
+      {"a.csv", repeated("a,", 200'000) + "text\n", "too long for a header"},
+      {"a.bz2", "BZh11AY&SY", "it is compressed with bzip2"},
       {"a.gz", "", "a.gz: it is cut short"},
   }));
   write(name, content);
   CHECK_THAT(error_of("encode " + name), Contains(message));
+}
+
+TEST_CASE_METHOD(Workbench, "a tar archive is not taken for text", "[bulk]") {
+  write("reviews/train.jsonl", numbered_records(3));
+  CHECK_THAT(error_of("tar czf a.tar.gz reviews/train.jsonl; encode a.tar.gz"),
+             Contains("a.tar.gz: it is a tar archive"));
 }
 
 TEST_CASE_METHOD(EarlierRun, "a wrong flag is explained before anything is written", "[bulk]") {
@@ -168,6 +182,10 @@ TEST_CASE_METHOD(EarlierRun, "a replaced output keeps its links and permissions"
 TEST_CASE_METHOD(Workbench, "decode names an id outside the vocabulary", "[bulk]") {
   CHECK_THAT(error_of("decode 4 -100"),
              Contains("input_ids[1] must be an id of the model's vocabulary, not -100"));
+}
+
+TEST_CASE_METHOD(Workbench, "decode puts no text in a .npy", "[bulk]") {
+  CHECK_THAT(error_of("decode --output ids.npy 4"), Contains("a .npy cannot hold"));
 }
 
 }  // namespace

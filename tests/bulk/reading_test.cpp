@@ -45,6 +45,9 @@ TEST_CASE_METHOD(Workbench, "a table reads the same in any of its dialects", "[b
       "text\tid\né 😀\t1\n\"a, \"\"b\"\";\nc\"\t2\n5\" d\t3\n",
       "sep=;\n\"id\";\"text\"\n\"1\";\"é 😀\"\n\"2\";\"a, \"\"b\"\";\nc\"\n\"3\";\"5\"\" d\"\n",
       "Reviews, 2024\n\nID,Text \n1,é 😀\n2,\"a, \"\"b\"\";\nc\"\n3,5\" d\n",
+      "Exported,2024-05-01\nid,text\n1,é 😀\n2,\"a, \"\"b\"\";\nc\"\n3,5\" d\n",
+      "Author:,Jane\nid,text\n1,é 😀\n2,\"a, \"\"b\"\";\nc\"\n3,5\" d\n",
+      "Reviews, as they were exported\nid,text\n1,é 😀\n2,\"a, \"\"b\"\";\nc\"\n3,5\" d\n",
       "Text of reviews,,\nid,TEXT,\n1,é 😀,\n,,\n2,\"a, \"\"b\"\";\nc\",\n3,5\" d,\n,,\n",
       "id, text\n1, é 😀\n2, \"a, \"\"b\"\";\nc\"\n3, 5\" d\n",
       "id,text\r\n1,é 😀\r\n2,\"a, \"\"b\"\";\nc\"\r\n3,5\" d\r\n",
@@ -61,6 +64,8 @@ TEST_CASE_METHOD(Workbench, "names, first bytes and flags say how to read", "[bu
           {"data", R"({"Text":"a"})", "", "a"},
           {"data", R"({"TEXT":"b","text":"a"})", "", "a"},
           {"data", "id,text\n1,a\n", "", "a"},
+          {"data", "\r\nid,text\r\n1,a\r\n", "", "a"},
+          {"data", "Reviews\n\nid;text\n1;a\n", "", "a"},
           {"data", "text, as I said\n", "", "text, as I said"},
           {"data", "text\na\n", "--field text", "a"},
           {"in.txt", "a\n", "--field text", "a"},
@@ -81,6 +86,13 @@ TEST_CASE_METHOD(Workbench, "names, first bytes and flags say how to read", "[bu
   CAPTURE(content);
   write(name, content);
   CHECK(output_of(echo_of(flags + ' ' + name)) == R"({"text":")" + text + "\"}\n");
+}
+
+TEST_CASE_METHOD(Workbench, "a line that may be a header is text, with a note", "[bulk]") {
+  write("data", GENERATE("\ntext\na\n", "\nid, text\n1, a\n", "Prose\nimage,text\n"));
+  const ShellResult result = run("encode data | wc -l");
+  CHECK(result.out == "2\n");
+  CHECK_THAT(result.err, Contains("if line 2 is a header, give --input-format csv"));
 }
 
 TEST_CASE_METHOD(Workbench, "a folder is its files in order, and others are named", "[bulk]") {
