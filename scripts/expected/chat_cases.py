@@ -47,6 +47,8 @@ greek.lower(), greek.upper(), greek.title(), greek.capitalize(), greek.swapcase(
 '{}{{}}{!r}'.format(1, 'a'), '{1}{0[1]}{k.b}'.format(l, 2, k=d), '{:*^7}{:08.3f}'.format('é', -2.5)
 '{:,}|{:+d}|{:b}|{:.0%}|{:>4}'.format(1234567, 3, 5, 0.125, 1.5)
 d | tojson, odd | tojson, odd | tojson(ensure_ascii=true), floats | tojson, big | tojson
+(long ~ odd ~ long) | tojson, ('a' * 15 ~ '"' ~ 'b' * 16 ~ '\\' ~ 'c' * 40 ~ '\x1f') | tojson
+('a' * 20 ~ '\x7f' ~ 'b' * 20 ~ 'é' ~ ' ~' * 20) | tojson(ensure_ascii=true)
 d | tojson(indent=2), d | tojson(indent='\t', sort_keys=true), l | tojson(indent=0), [] | tojson(0, 2)
 d | tojson(separators=(',', ':')), {1: (2,), none: 1.5, false: 0} | tojson, 'inf' | float | tojson
 'a\n\nb\n' | indent, 'a\n\nb' | indent(2, true, true), 'a\nb' | indent('> '), 'é' | center(4)
@@ -200,6 +202,9 @@ CHATS: list[dict[str, Any]] = [
     continued(content=None),
     continued(content=PARTS),
     continued(content=PARTS[2:]),
+    continued(content=[*PARTS, "bare", ["bare"]]),
+    continued(content=[*PARTS, "bare text"]),
+    continued(content=[*PARTS, 1]),
     continued("thought", content="", thought="Hm, "),
     {**continued(content="It is"), "add_generation_prompt": True},
 ]

@@ -14,7 +14,9 @@ namespace {
 // To apply_chat_template() these are not variables.
 constexpr auto kReservedVariables = std::to_array<std::string_view>(
     {"messages", "conversation", "tools", "documents", "add_generation_prompt",
-     "continue_final_message", "chat_template"});
+     "continue_final_message", "chat_template", "conversations", "self", "tokenize", "padding",
+     "truncation", "max_length", "return_tensors", "return_dict", "return_assistant_tokens_mask",
+     "tokenizer_kwargs"});
 
 chat::Value read_objects(std::string_view field, JsonValue body, chat::Arena& arena) {
   const std::optional<JsonValue> list = body.member(field);

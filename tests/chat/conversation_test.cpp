@@ -85,6 +85,7 @@ TEST_CASE("a bad conversation is refused, with the field at fault", "[conversati
   refuses(chat_body(R"("continue_final_message": 1)"), "continue_final_message");
   refuses(chat_body(R"("chat_template_kwargs": [])"), "chat_template_kwargs");
   refuses(chat_body(R"("chat_template_kwargs": {"messages": []})"), "chat_template_kwargs");
+  refuses(chat_body(R"("chat_template_kwargs": {"max_length": 1})"), "chat_template_kwargs");
   refuses(chat_body(R"("chat_template": "{{ 1 }}")"), "chat_template");
 }
 

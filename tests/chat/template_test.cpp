@@ -16,6 +16,13 @@ namespace {
 using Catch::Contains;
 using test::repeated;
 
+// Returns the number of turns.
+std::size_t finish_render(PromptRenderer& renderer) {
+  std::size_t turns = 1;
+  while (!renderer.run()) ++turns;
+  return turns;
+}
+
 // The prompt, or "(refused)".
 std::string prompt_for(Value source, const Conversation& conversation) {
   ModelConfig config;
@@ -24,8 +31,8 @@ std::string prompt_for(Value source, const Conversation& conversation) {
   PromptRenderer renderer;
   renderer.start(templates, conversation);
   try {
-    const bool is_done = renderer.run() || renderer.run();
-    return is_done ? std::string(renderer.text()) : "(unfinished)";
+    finish_render(renderer);
+    return std::string(renderer.text());
   } catch (const InputError& error) {
     UNSCOPED_INFO(error.what());
     return "(refused)";
@@ -163,14 +170,40 @@ TEST_CASE("the guard hears of a render's memory, and can stop it", "[chat]") {
   CHECK(runtime.allocated_bytes() < 1'000'000);
 }
 
-TEST_CASE("a slow render gives up once, and then finishes", "[chat]") {
+TEST_CASE("a slow render takes many turns, and may be left at any of them", "[chat]") {
   const ChatTemplates templates({}, {}, ModelFile{"test", in_rounds("0", "{{ i % 1 }}", 100'000)});
   Arena arena;
   PromptRenderer renderer;
-  renderer.start(templates, {.messages = parse_json("[{}]", arena).value()});
-  CHECK_FALSE(renderer.run());
-  REQUIRE(renderer.run());
+  const Conversation conversation{.messages = parse_json("[{}]", arena).value()};
+  const auto leave_unfinished = [&, turns = GENERATE(0, 1, 2, 4)] {
+    renderer.start(templates, conversation);
+    for (int turn = 0; turn < turns; ++turn) CHECK_FALSE(renderer.run());
+  };
+  leave_unfinished();
+  renderer.start(templates, conversation);
+  CHECK(finish_render(renderer) > 4);
   CHECK(renderer.text() == repeated("0", 100'000));
+  leave_unfinished();
+}
+
+TEST_CASE("a render that fails in a later turn says why", "[chat]") {
+  const ChatTemplates templates(
+      {}, {},
+      ModelFile{"test", in_rounds("0", "{{ i }}", 100'000) + "\n{{ raise_exception('x') }}"});
+  Arena arena;
+  PromptRenderer renderer;
+  renderer.start(templates, {.messages = parse_json("[{}]", arena).value()});
+  CHECK_THROWS_WITH(finish_render(renderer), "the chat template failed: line 2: x");
+}
+
+TEST_CASE("turns add nothing to a render's steps, and take nothing from them", "[chat]") {
+  Runtime runtime;
+  runtime.reset({.steps = 100});
+  int pauses = 0;
+  runtime.take_turns(10, [&pauses] { ++pauses; });
+  for (const std::size_t steps : {7, 7, 50, 36}) runtime.spend(steps);
+  CHECK(pauses == 3);
+  CHECK_THROWS_AS(runtime.spend(), OutOfSteps);
 }
 
 TEST_CASE("a loop over a message's content is found in each of its forms", "[chat]") {

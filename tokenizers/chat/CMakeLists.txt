@@ -1,3 +1,6 @@
+find_package(Threads REQUIRED)
+target_link_libraries(tokserve_tokenizers PRIVATE Threads::Threads)
+
 target_sources(tokserve_tokenizers PRIVATE
   arena.cpp
   builtins/access.cpp
@@ -16,6 +19,7 @@ target_sources(tokserve_tokenizers PRIVATE
   chat_templates.cpp
   continuation.cpp
   parse_json.cpp
+  pausable_work.cpp
   prompt_renderer.cpp
   python/arithmetic.cpp
   python/characters.cpp

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "tokenizers/chat/python/operators.hpp"
 #include "tokenizers/chat/python/strings.hpp"
 #include "tokenizers/errors.hpp"
 
@@ -46,8 +47,9 @@ Value Continuation::marked(Value content) {
   }
   for (std::size_t index = content.is_list() ? content.items().size() : 0; index-- > 0;) {
     const Value part = content.items()[index];
+    if (!part.is_dict() && !part.is_list() && !part.is_string()) break;
+    if (!compare(runtime_, Operator::kIn, Value::string("text"), part)) continue;
     const Value text = part.find("text");
-    if (part.is_dict() && text.is_undefined()) continue;
     if (!text.is_string()) break;
     Arena& arena = runtime_.arena();
     return with_item(arena, content, index, arena.with(part, "text", marked(text)));

@@ -7,13 +7,16 @@
 
 #include "tokenizers/chat/chat_templates.hpp"
 #include "tokenizers/chat/continuation.hpp"
+#include "tokenizers/chat/pausable_work.hpp"
 #include "tokenizers/chat/runtime.hpp"
 #include "tokenizers/errors.hpp"
 
 namespace tokserve::chat {
 namespace {
 
-constexpr std::size_t kStepsOfAFirstTry = 150'000;
+constexpr std::size_t kStepsOfATurn = 150'000;
+// Charging for a thread's stack also bounds the number of threads.
+constexpr std::size_t kBytesOfALongRender = std::size_t{256} << 10U;
 
 void check_dicts(Value list, const std::string& param) {
   if (list.is_none() || (list.is_list() && std::ranges::all_of(list.items(), &Value::is_dict))) {
@@ -42,6 +45,7 @@ PromptRenderer::~PromptRenderer() = default;
 
 void PromptRenderer::start(const ChatTemplates& templates, const Conversation& conversation,
                            MemoryGuard guard) {
+  long_render_.reset();
   templates_ = &templates;
   conversation_ = conversation;
   guard_ = std::move(guard);
@@ -51,16 +55,37 @@ void PromptRenderer::start(const ChatTemplates& templates, const Conversation& c
 
 bool PromptRenderer::run() {
   if (!runtime_) runtime_ = std::make_unique<Runtime>();
-  const bool is_first_try = std::exchange(is_first_try_, false);
-  runtime_->reset(is_first_try ? RenderLimits{.steps = kStepsOfAFirstTry} : RenderLimits{}, guard_);
   try {
-    text_ = render();
-    return true;
+    return std::exchange(is_first_try_, false) ? try_in_one_turn() : take_turn();
   } catch (const TemplateError& error) {
-    if (is_first_try && dynamic_cast<const OutOfSteps*>(&error) != nullptr) return false;
     throw InputError("the chat template failed: " + error.located(),
                      std::string(conversation_.param));
   }
+}
+
+// Nearly every render is this short, and so is spared the cost of being able to pause.
+bool PromptRenderer::try_in_one_turn() {
+  runtime_->reset({.steps = kStepsOfATurn}, guard_);
+  try {
+    text_ = render();
+    return true;
+  } catch (const OutOfSteps&) {
+    return false;
+  }
+}
+
+bool PromptRenderer::take_turn() {
+  // It is kept only if it pauses, so a render that ends or fails leaves no thread behind.
+  std::unique_ptr<PausableWork> work = std::move(long_render_);
+  if (!work) {
+    if (guard_) guard_(kBytesOfALongRender);
+    work = std::make_unique<PausableWork>([this] { text_ = render(); });
+    runtime_->reset({}, guard_);
+    runtime_->take_turns(kStepsOfATurn, [paused = work.get()] { paused->pause(); });
+  }
+  if (work->resume()) return true;
+  long_render_ = std::move(work);
+  return false;
 }
 
 std::string_view PromptRenderer::render() {
@@ -93,7 +118,7 @@ Value PromptRenderer::variables_with(Value messages) {
 }
 
 std::size_t PromptRenderer::allocated_bytes() const noexcept {
-  return runtime_ ? runtime_->allocated_bytes() : 0;
+  return (runtime_ ? runtime_->allocated_bytes() : 0) + (long_render_ ? kBytesOfALongRender : 0);
 }
 
 }  // namespace tokserve::chat

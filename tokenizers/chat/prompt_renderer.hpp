@@ -10,6 +10,7 @@
 namespace tokserve::chat {
 
 class ChatTemplates;
+class PausableWork;
 class Runtime;
 
 // Turns conversations into text as apply_chat_template() does, one after another, and keeps its
@@ -22,8 +23,8 @@ class PromptRenderer {
   // The templates, and what the conversation points to, must outlive the calls of run().
   void start(const ChatTemplates& templates, const Conversation& conversation,
              MemoryGuard guard = {});
-  // Returns whether the text is ready. The first call gives up after about a millisecond, so any
-  // thread can afford it. The second always finishes. Throws InputError, or what the guard throws.
+  // Returns whether the text is ready. A call stops after about a millisecond, so any thread can
+  // afford it, and a render may be left unfinished. Throws InputError, or what the guard throws.
   [[nodiscard]] bool run();
 
   // It lasts until the next start().
@@ -31,6 +32,8 @@ class PromptRenderer {
   [[nodiscard]] std::size_t allocated_bytes() const noexcept;
 
  private:
+  [[nodiscard]] bool try_in_one_turn();
+  [[nodiscard]] bool take_turn();
   [[nodiscard]] std::string_view render();
   [[nodiscard]] Value variables_with(Value messages);
 
@@ -40,6 +43,7 @@ class PromptRenderer {
   std::unique_ptr<Runtime> runtime_;  // Made on first use.
   std::string_view text_;
   bool is_first_try_ = true;
+  std::unique_ptr<PausableWork> long_render_;  // Last, since it uses the rest until it ends.
 };
 
 }  // namespace tokserve::chat

@@ -19,11 +19,25 @@ void Runtime::reset(const RenderLimits& limits, MemoryGuard guard) {
   text_.clear();
   text_room_ = std::min(text_.allocated_bytes(), limits.text_bytes);
   steps_left_ = limits.steps;
+  later_steps_ = 0;
   slack_ = {};
 }
 
-void Runtime::run_out() const {
-  throw OutOfSteps("it takes more than " + std::to_string(limits_.steps) + " steps");
+void Runtime::take_turns(std::size_t steps_per_turn, std::function<void()> pause) {
+  steps_per_turn_ = steps_per_turn;
+  pause_ = std::move(pause);
+  later_steps_ += steps_left_ - std::min(steps_left_, steps_per_turn);
+  steps_left_ = std::min(steps_left_, steps_per_turn);
+}
+
+void Runtime::start_turn(std::size_t least_steps) {
+  const std::size_t all_steps = steps_left_ + later_steps_;
+  if (least_steps > all_steps) {
+    throw OutOfSteps("it takes more than " + std::to_string(limits_.steps) + " steps");
+  }
+  pause_();
+  steps_left_ = std::min(std::max(steps_per_turn_, least_steps), all_steps);
+  later_steps_ = all_steps - steps_left_;
 }
 
 void Runtime::check_text_size(std::size_t bytes) const {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <span>
 #include <string_view>
 
@@ -50,6 +51,8 @@ class Runtime {
 
   // Ends the values and the text of the render before.
   void reset(const RenderLimits& limits, MemoryGuard guard = {});
+  // From now until reset(), `pause` is called whenever about so many more steps have been spent.
+  void take_turns(std::size_t steps_per_turn, std::function<void()> pause);
   [[nodiscard]] Arena& arena() noexcept { return arena_; }
   [[nodiscard]] std::size_t allocated_bytes() const noexcept {
     return arena_.allocated_bytes() + text_.allocated_bytes();
@@ -57,7 +60,7 @@ class Runtime {
 
   void spend(std::size_t steps = 1) {
     if (steps > steps_left_) [[unlikely]] {
-      run_out();
+      start_turn(steps);
     }
     steps_left_ -= steps;
   }
@@ -86,7 +89,7 @@ class Runtime {
     std::size_t bytes = 0;
   };
 
-  [[noreturn]] void run_out() const;
+  [[gnu::cold]] void start_turn(std::size_t least_steps);
   [[nodiscard]] char* extend(std::size_t bytes) {
     spend_on_copying(bytes);
     if (text_.size() + bytes > text_room_) [[unlikely]] {
@@ -104,8 +107,11 @@ class Runtime {
   MemoryGuard guard_;
   Arena arena_;
   Buffer<char> text_;
-  std::size_t text_room_ = 0;  // Allocated, and within the limit.
-  std::size_t steps_left_ = 0;
+  std::size_t text_room_ = 0;   // Allocated, and within the limit.
+  std::size_t steps_left_ = 0;  // In this turn.
+  std::size_t later_steps_ = 0;
+  std::size_t steps_per_turn_ = 0;
+  std::function<void()> pause_;
   std::size_t depth_ = 0;
   std::array<Slack, 8> slack_{};
   std::size_t next_slack_ = 0;
