@@ -29,16 +29,20 @@ struct WantedTensor {
 };
 
 void read_parameters(JsonValue body, const Model& model, RequestOptions& options) {
-  const bool names_padding = kserve::parameter(body, "padding").has_value();
   options = model.defaults();
-  if (const auto parameters = body.member("parameters")) read_known_options(*parameters, options);
+  // As in every dialect, only the request can cut or pad its rows.
+  options.truncation.reset();
+  options.padding.reset();
+  options.max_length = options.pad_to_multiple_of = options.stride = std::nullopt;
+  options.return_overflowing_tokens = options.is_split_into_words = std::nullopt;
+  if (const auto parameters = kserve::parameters_of(body)) read_known_options(*parameters, options);
   if (options.is_split_into_words == true) {
     throw InputError("is_split_into_words cannot be used, as a tensor holds whole texts");
   }
   // No tensor holds these.
   options.return_offsets_mapping = options.return_word_ids = options.return_tokens = false;
 
-  if (names_padding || options.padding) return;
+  if (kserve::parameter(body, "padding")) return;
   // The padding that is added here must not undo what max_length means when it stands alone.
   if (options.max_length && !options.truncation) {
     options.truncation = Truncation::Strategy::kLongestFirst;

@@ -166,11 +166,15 @@ void read_inputs(JsonValue body, std::string_view binary, std::size_t max_batch,
   make_samples(*texts, pairs, input);
 }
 
-std::optional<JsonValue> parameter(JsonValue owner, std::string_view name) {
+std::optional<JsonValue> parameters_of(JsonValue owner) {
   const std::optional<JsonValue> parameters = owner.member("parameters");
-  if (!parameters) return std::nullopt;
-  if (!parameters->is_object()) refuse_value("parameters", "an object", *parameters);
-  return parameters->member(name);
+  if (parameters && !parameters->is_object()) refuse_value("parameters", "an object", *parameters);
+  return parameters;
+}
+
+std::optional<JsonValue> parameter(JsonValue owner, std::string_view name) {
+  const std::optional<JsonValue> parameters = parameters_of(owner);
+  return parameters ? parameters->member(name) : std::nullopt;
 }
 
 std::string_view read_tensor_name(std::string_view list, JsonValue tensor) {

@@ -22,7 +22,8 @@ struct FramedBody {
 // Fills `input` anew. Its texts point into the parsed JSON and into `binary`.
 void read_inputs(JsonValue body, std::string_view binary, std::size_t max_batch, BatchInput& input);
 
-// A member of the `parameters` of a request or a tensor.
+// The `parameters` of a request or a tensor, and a member of them.
+[[nodiscard]] std::optional<JsonValue> parameters_of(JsonValue owner);
 [[nodiscard]] std::optional<JsonValue> parameter(JsonValue owner, std::string_view name);
 // Refuses what is not a tensor that travels in the body, and returns its name.
 [[nodiscard]] std::string_view read_tensor_name(std::string_view list, JsonValue tensor);

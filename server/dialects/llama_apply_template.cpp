@@ -30,6 +30,10 @@ std::string_view take_prefill(JsonValue given, chat::Conversation& conversation,
   if (is_assistants(2)) {
     throw InputError("messages cannot end with two messages of the assistant", "messages");
   }
+  if (count == 1) {
+    throw InputError("a final message of the assistant is a prefill, and needs a message before it",
+                     "messages");
+  }
   const std::span<const chat::Value> messages = conversation.messages.items();
   conversation.messages = chat::Value::list(messages.first(messages.size() - 1));
   conversation.add_generation_prompt = true;

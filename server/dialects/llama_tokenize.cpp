@@ -106,6 +106,8 @@ class LlamaTokenize final : public Translation {
     close_list(out);
   }
 
+  [[nodiscard]] std::size_t passed_ids() const noexcept override { return given_ids_.size(); }
+
   [[nodiscard]] std::size_t own_bytes() const noexcept override {
     return given_ids_.allocated_bytes() + ids_before_row_.allocated_bytes();
   }

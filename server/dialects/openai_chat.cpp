@@ -38,7 +38,8 @@ void read_openai_messages(Call& call, JsonValue body, EncodeRequest& request) {
   // The template writes its own.
   request.options.add_special_tokens = read_flag(body, "add_special_tokens", false);
   chat::Arena& arena = request.arena;
-  arena.reset([&call](std::size_t bytes) { call.reserve(bytes); });
+  const chat::MemoryGuard guard = [&call](std::size_t bytes) { call.reserve(bytes); };
+  arena.reset(guard);
 
   chat::Conversation& conversation = request.conversation.emplace();
   conversation.param = "messages";
@@ -55,7 +56,7 @@ void read_openai_messages(Call& call, JsonValue body, EncodeRequest& request) {
   const JsonValue messages = read_required(body, "messages");
   const chat::Template& chosen =
       request.model->chat().choose(!conversation.tools.is_none(), "messages");
-  conversation.messages = rewrite_messages(messages, chosen, arena);
+  conversation.messages = rewrite_messages(messages, chosen, arena, guard);
 }
 
 void read_openai_chat(Call& call, JsonValue body, EncodeRequest& request) {

@@ -61,8 +61,8 @@ std::optional<std::string_view> text_of_part(JsonValue part, std::size_t message
 // Rewrites one message after another.
 class MessageRewriter {
  public:
-  MessageRewriter(const chat::Template& chosen, chat::Arena& arena)
-      : chosen_(chosen), arena_(arena) {}
+  MessageRewriter(const chat::Template& chosen, chat::Arena& arena, const chat::MemoryGuard& guard)
+      : chosen_(chosen), arena_(arena), guard_(guard) {}
 
   [[nodiscard]] Value rewrite(JsonValue message, std::size_t index) {
     index_ = index;
@@ -115,7 +115,7 @@ class MessageRewriter {
 
   void add_assistant_keys(JsonValue message) {
     if (const auto calls = message.member("tool_calls"); calls && calls->size() != 0U) {
-      add("tool_calls", rewrite_tool_calls(*calls, place(".tool_calls"), arena_));
+      add("tool_calls", rewrite_tool_calls(*calls, place(".tool_calls"), arena_, guard_));
     }
     std::optional<std::string_view> reasoning = read_text(message, "reasoning");
     if (!reasoning) reasoning = read_text(message, "reasoning_content");
@@ -134,6 +134,7 @@ class MessageRewriter {
       if (text && !wants_parts) texts_.push_back(*text);
     };
     if (content && content->is_list()) {
+      guard_(content->size().value_or(0) * 2 * sizeof(Value));  // A growing vector moves.
       content->for_each_element(add_part);
     } else if (content && content->string()) {
       add_part(*content);
@@ -158,6 +159,7 @@ class MessageRewriter {
 
   const chat::Template& chosen_;
   chat::Arena& arena_;
+  const chat::MemoryGuard& guard_;
   std::optional<bool> knows_developer_;  // Looked up when it first matters.
   bool has_renamed_ = false;
 
@@ -193,9 +195,10 @@ void merge_system_messages(std::vector<Value>& messages, chat::Arena& arena) {
 
 }  // namespace
 
-Value rewrite_messages(JsonValue messages, const chat::Template& chosen, chat::Arena& arena) {
+Value rewrite_messages(JsonValue messages, const chat::Template& chosen, chat::Arena& arena,
+                       const chat::MemoryGuard& guard) {
   if (!messages.is_list()) refuse_value("messages", "a list of messages", messages);
-  MessageRewriter rewriter(chosen, arena);
+  MessageRewriter rewriter(chosen, arena, guard);
   std::vector<Value> rewritten;
   messages.for_each_element(
       [&](JsonValue message) { rewritten.push_back(rewriter.rewrite(message, rewritten.size())); });

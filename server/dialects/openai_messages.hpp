@@ -11,9 +11,10 @@
 namespace tokserve {
 
 // OpenAI's `messages`, as vLLM hands them to this template. docs/migrating.md has the rules. The
-// value lies in the arena and the parsed body. Throws InputError.
+// value lies in the arena and the parsed body. The guard is told of large scratch memory outside
+// the arena. Throws InputError, or what the guard throws.
 [[nodiscard]] chat::Value rewrite_messages(JsonValue messages, const chat::Template& chosen,
-                                           chat::Arena& arena);
+                                           chat::Arena& arena, const chat::MemoryGuard& guard);
 
 // The texts of the parts of the message at `index`, joined. Throws InputError.
 [[nodiscard]] std::string_view text_of_message(JsonValue message, std::size_t index,

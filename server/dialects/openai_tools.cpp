@@ -1,6 +1,6 @@
 #include "server/dialects/openai_tools.hpp"
 
-#include <array>
+#include <algorithm>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -33,8 +33,15 @@ Value rewrite_functions(JsonValue list, const std::string& field, chat::Arena& a
   return arena.list(rewritten);
 }
 
-Value arguments_as_dict(Value arguments, chat::Arena& arena) {
+// The parser keeps a token twice, and the values of open containers in a growing vector.
+std::size_t parsing_bytes(std::string_view json) {
+  const auto values = std::ranges::count_if(json, [](char c) { return c == ',' || c == ':'; });
+  return 2 * (json.size() + static_cast<std::size_t>(values) * sizeof(Value));
+}
+
+Value arguments_as_dict(Value arguments, chat::Arena& arena, const chat::MemoryGuard& guard) {
   if (arguments.is_string()) {
+    guard(parsing_bytes(arguments.text()));
     arguments = chat::parse_json(arguments.text(), arena).value_or(Value::none());
   }
   return arguments.is_dict() ? arguments : Value::dict({});
@@ -69,11 +76,12 @@ Value rewrite_tools(JsonValue tools, chat::Arena& arena) {
   return rewrite_functions(tools, "tools", arena, rewrite);
 }
 
-Value rewrite_tool_calls(JsonValue calls, const std::string& field, chat::Arena& arena) {
+Value rewrite_tool_calls(JsonValue calls, const std::string& field, chat::Arena& arena,
+                         const chat::MemoryGuard& guard) {
   const auto rewrite = [&](JsonValue given, JsonValue /*function*/, std::size_t /*index*/) {
     const Value call = given.to_chat_value(arena);
     const Value function = call.find("function");
-    const Value arguments = arguments_as_dict(function.find("arguments"), arena);
+    const Value arguments = arguments_as_dict(function.find("arguments"), arena, guard);
     return arena.with(call, "function", arena.with(function, "arguments", arguments));
   };
   return rewrite_functions(calls, field, arena, rewrite);

@@ -12,8 +12,9 @@ namespace tokserve {
 
 // Each tool is rebuilt with its keys in a fixed order, which `tojson` shows.
 [[nodiscard]] chat::Value rewrite_tools(JsonValue tools, chat::Arena& arena);
-// Each call's arguments become an object. `field` is what errors call the list.
+// Each call's arguments become an object. `field` is what errors call the list. The guard is
+// told of the scratch memory for parsing them, and may throw.
 [[nodiscard]] chat::Value rewrite_tool_calls(JsonValue calls, const std::string& field,
-                                             chat::Arena& arena);
+                                             chat::Arena& arena, const chat::MemoryGuard& guard);
 
 }  // namespace tokserve

@@ -8,6 +8,7 @@
 #include "server/json/fields.hpp"
 #include "server/json/writer.hpp"
 #include "tokenizers/errors.hpp"
+#include "tokenizers/pipeline.hpp"
 #include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
@@ -67,7 +68,10 @@ PromptCut read_prompt_cut(JsonValue body, EncodeRequest& request) {
   if (!most) refuse_value("truncate_prompt_tokens", "-1 or a whole number of 0 or more", *limit);
 
   // vLLM has the tokenizer truncate, which spares the special tokens, unless a side is named.
-  if (!side && *most > 0) {
+  // Where they alone would not fit, the cut falls on them too.
+  const Layout& layout = request.model->tokenizer().pipeline().post_processor.layout(
+      false, request.options.add_special_tokens == true);
+  if (!side && *most > 0 && *most >= layout.special_count) {
     request.options.truncation = Truncation::Strategy::kLongestFirst;
     request.options.truncation_side = Side::kLeft;
     request.options.max_length = most;

@@ -24,7 +24,8 @@ struct PromptCut {
   }
 };
 
-// It also sets the request's truncation, where that takes a share of the cutting.
+// It also sets the request's truncation, where that takes a share of the cutting. The request must
+// have its model and its add_special_tokens.
 [[nodiscard]] PromptCut read_prompt_cut(JsonValue body, EncodeRequest& request);
 
 // Appends the members that end each object of an answer, most of which echo the request.

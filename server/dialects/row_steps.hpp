@@ -27,11 +27,13 @@ struct RowView {
 [[nodiscard]] Run part_of_run(const EncodedBatch& batch, Run run, std::size_t from,
                               std::size_t to) noexcept;
 
-// Calls write(const Run&) for the runs of the view, cut to the size of a step.
+// Calls write(const Run&) for the runs of the view, cut to the size of a step. `weight` is
+// the most values that the writing of one token is worth.
 template <typename Write>
-AnswerSteps write_runs(RowView view, Write write) {
+AnswerSteps write_runs(RowView view, Write write, std::size_t weight = 1) {
+  const std::size_t step_tokens = std::max<std::size_t>(AnswerSteps::kStepValues / weight, 1);
   while (view.begin < view.end) {
-    const std::size_t end = std::min(view.end, view.begin + AnswerSteps::kStepValues);
+    const std::size_t end = std::min(view.end, view.begin + step_tokens);
     std::size_t start = 0;
     view.batch->for_each_run(*view.row, [&](const Run& run) {
       const std::size_t from = std::max(view.begin, start);
@@ -41,7 +43,7 @@ AnswerSteps write_runs(RowView view, Write write) {
     });
     const std::size_t written = end - view.begin;
     view.begin = end;
-    co_yield written;
+    co_yield written* weight;
   }
 }
 

@@ -24,14 +24,16 @@ void append_added_token(Output& out, const Run& run) {
   append(out, R"(,"special":true,"start":null,"stop":null},)");
 }
 
+std::string_view slice_at(Offset offset, std::string_view text) {
+  text = text.substr(0, offset.end);
+  return text.substr(std::min<std::size_t>(offset.start, text.size()));
+}
+
 void append_token_of_text(Output& out, TokenId id, Offset offset, std::string_view text) {
-  const std::string_view slice =
-      text.substr(0, offset.end)
-          .substr(std::min<std::size_t>({offset.start, offset.end, text.size()}));
   append(out, R"({"id":)");
   append_number(out, id);
   append(out, R"(,"text":)");
-  append_json_string(out, utf8::repair(slice));
+  append_json_string(out, utf8::repair(slice_at(offset, text)));
   append(out, R"(,"special":false,"start":)");
   append_number(out, offset.start);
   append(out, R"(,"stop":)");
@@ -52,9 +54,11 @@ class TeiTokenize final : public Translation {
     request.options.return_offsets_mapping = true;
     request.options.offset_unit = OffsetUnit::kByte;
     read_texts(call, body, "inputs", request);
+    max_output_tokens_ = call.service().settings.limits.max_output_tokens;
   }
 
   AnswerSteps write(http::Response& response) override {
+    co_yield measure_slices();
     Output& out = response.body;
     out.push_back('[');
     for (std::size_t row = 0; row < result().rows().size(); ++row) {
@@ -66,12 +70,41 @@ class TeiTokenize final : public Translation {
                                request().input.texts[row]);
         }
       };
-      co_yield write_runs(RowView(result(), row), write_run);
+      co_yield write_runs(RowView(result(), row), write_run, 1 + longest_slice_ / kBytesPerToken);
       close_list(out);
       out.push_back(',');
     }
     close_list(out);
   }
+
+  // Any number of tokens can share a slice of any length: a Unigram model gives each byte of an
+  // unknown stretch the offsets of all of it. So the answer can grow with the square of the text.
+  AnswerSteps measure_slices() {
+    longest_slice_ = 0;
+    std::size_t bytes = 0;
+    for (std::size_t row = 0; row < result().rows().size(); ++row) {
+      const auto measure_run = [&](const Run& run) {
+        for (std::size_t i = 0; i < run.size; ++i) {
+          const std::size_t size =
+              slice_at(offset_in_run(result(), run, i), request().input.texts[row]).size();
+          longest_slice_ = std::max(longest_slice_, size);
+          bytes += size;
+        }
+      };
+      co_yield write_runs(RowView(result(), row), measure_run);
+    }
+    if (bytes / kBytesPerToken > max_output_tokens_) {
+      throw InputError("the texts of the tokens would have more than " +
+                           std::to_string(kBytesPerToken) +
+                           " bytes for each token of --max-output-tokens",
+                       "inputs");
+    }
+  }
+
+  static constexpr std::size_t kBytesPerToken = 16;
+
+  std::size_t max_output_tokens_ = 0;
+  std::size_t longest_slice_ = 0;
 };
 
 class TeiDecode final : public Decoding {

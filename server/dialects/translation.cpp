@@ -1,6 +1,9 @@
 #include "server/dialects/translation.hpp"
 
 #include <algorithm>
+#include <string>
+
+#include "tokenizers/errors.hpp"
 
 namespace tokserve {
 
@@ -20,6 +23,11 @@ bool Translation::advance(Call& call, Slice& slice) {
     if (makes_windows && call.is_inline()) return false;
     if (!task_.run(slice)) return false;
     is_encoded_ = true;
+    const std::size_t most_tokens = call.service().settings.limits.max_output_tokens;
+    if (result().total_length() + passed_ids() > most_tokens) {
+      throw InputError("the answer would hold more than the limit of " +
+                       std::to_string(most_tokens) + " tokens, the ids that were sent included");
+    }
     steps_ = write(call.response());
     call.reserve();  // This is the last chance to refuse.
     if (call.needs_worker_for(result().total_length())) return false;

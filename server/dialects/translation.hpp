@@ -29,6 +29,8 @@ class Translation : public Handler {
   virtual void read(Call& call, JsonValue body, EncodeRequest& request) = 0;
   // It may throw InputError until it has written something.
   virtual AnswerSteps write(http::Response& response) = 0;
+  // How many ids of the request the answer repeats, besides the result's.
+  [[nodiscard]] virtual std::size_t passed_ids() const noexcept { return 0; }
   // What the dialect holds besides.
   [[nodiscard]] virtual std::size_t own_bytes() const noexcept { return 0; }
 

@@ -40,7 +40,7 @@ class VllmRender : public Translation {
     if (row) {
       co_yield write_id_list(out, kept_of_row(*row));
     } else {
-      co_yield write_id_list(out, kept_of_ids(ids));
+      co_yield write_id_list(out, ids);
     }
     append(out, R"(,"token_offsets":)");
     if (row && request().options.return_offsets_mapping == true) {
@@ -54,16 +54,16 @@ class VllmRender : public Translation {
     co_yield echoed_.size() / 8;
   }
 
+  [[nodiscard]] std::span<const TokenId> kept_of_ids(std::span<const TokenId> ids) const noexcept {
+    const auto [begin, end] = cut_.range_of(ids.size());
+    return ids.subspan(begin, end - begin);
+  }
+
  private:
   [[nodiscard]] RowView kept_of_row(std::size_t row) const noexcept {
     RowView kept(result(), row);
     std::tie(kept.begin, kept.end) = cut_.range_of(kept.end);
     return kept;
-  }
-
-  [[nodiscard]] std::span<const TokenId> kept_of_ids(std::span<const TokenId> ids) const noexcept {
-    const auto [begin, end] = cut_.range_of(ids.size());
-    return ids.subspan(begin, end - begin);
   }
 
   static AnswerSteps write_offset_list(Output& out, RowView row) {
@@ -136,12 +136,21 @@ class CompletionsRender final : public VllmRender {
     out.push_back('[');
     for (std::size_t index = 0; index < prompts_.size(); ++index) {
       const Prompt& prompt = prompts_[index];
-      const std::span<const TokenId> ids(given_ids_.data() + prompt.first_id, prompt.id_count);
       const std::string suffix = '-' + std::to_string(index);
-      co_yield write_prompt(out, "cmpl-", suffix, prompt.row, ids);
+      co_yield write_prompt(out, "cmpl-", suffix, prompt.row, ids_of(prompt));
       out.push_back(',');
     }
     close_list(out);
+  }
+
+  [[nodiscard]] std::span<const TokenId> ids_of(const Prompt& prompt) const noexcept {
+    return kept_of_ids({given_ids_.data() + prompt.first_id, prompt.id_count});
+  }
+
+  [[nodiscard]] std::size_t passed_ids() const noexcept override {
+    std::size_t count = 0;
+    for (const Prompt& prompt : prompts_) count += ids_of(prompt).size();
+    return count;
   }
 
   [[nodiscard]] std::size_t own_bytes() const noexcept override {

@@ -131,6 +131,7 @@ TEST_CASE("an inference request that does not add up is refused", "[kserve]") {
        {inference(two + ',' + text_tensor("[0]", "[]", "text_pair")), "as many rows"},
        {inference(R"({"name":"text","datatype":"INT64"})"), "datatype BYTES"},
        {inference(R"({"name":"text","parameters":{"shared_memory_region":"r"}})"), "shared memory"},
+       {inference(two, R"("parameters":[])"), "parameters must be an object"},
        {inference(two, R"("outputs":[{"name":"logits"}])"), "an output must be named"},
        {inference(two, R"("parameters":{"padding":false})"), "rows differ in length"}});
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "tests/dialects/exchanges.hpp"
+#include "tests/serving_support/tiny_model.hpp"
 
 namespace tokserve::test {
 namespace {
@@ -157,7 +158,23 @@ TEST_CASE("an applied template leaves out what tokenizing adds, and ends in a pr
        {user + R"(,{"role":"assistant","content":["a","b"]}]})", R"({"prompt":"a d c a\n\nb"})"}});
   check_refusals(server, "/apply-template",
                  {{user + assistant + assistant + "]}", "two messages of the assistant"},
+                  {R"({"messages":[{"role":"assistant"}]})", "needs a message before it"},
                   {"{}", "messages is required"}});
+}
+
+TEST_CASE("the parsing of a call's arguments is charged to the memory budget", "[messages]") {
+  Settings settings = with_chat_template(kSmallChat);
+  settings.limits.max_inflight_bytes = 24 * kMiB;
+  const TestServer server(settings);
+  const auto status_with = [&](const std::string& item) {
+    return server
+        .post("/tokenize",
+              R"({"messages":[{"role":"assistant","tool_calls":[{"function":{"arguments":"[)" +
+                  repeated(item, 800'000) + R"("}}]}]})")
+        .status;
+  };
+  CHECK(status_with("  ") == 200);
+  CHECK(status_with("0,") == 413);
 }
 
 }  // namespace

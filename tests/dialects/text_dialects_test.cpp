@@ -5,8 +5,10 @@
 #include <vector>
 
 #include "server/load_models.hpp"
+#include "server/routes/router.hpp"
 #include "tests/dialects/exchanges.hpp"
 #include "tests/serving_support/tiny_model.hpp"
+#include "tests/support/temp_folder.hpp"
 #include "tokenizers/decoders/token_piece.hpp"
 
 namespace tokserve::test {
@@ -70,6 +72,12 @@ TEST_CASE("a dialect ignores the model's defaults for padding and truncation", "
   server.service().models.publish(load_models(settings));
   CHECK_THAT(Client(server.port()).post("/tokenize", R"({"prompt":"a a"})").body,
              Contains(R"("count":4,)"));
+  CHECK_THAT(Client(server.port())
+                 .post("/v2/models/tiny/infer",
+                       R"({"inputs":[{"name":"text","datatype":"BYTES","shape":[2],)"
+                       R"("data":["a a","a"]}]})")
+                 .body,
+             Contains(R"("shape":[2,4],)"));
 }
 
 TEST_CASE("a prompt is tokenized as by vLLM, and a list of them as by SGLang", "[dialects]") {
@@ -98,6 +106,7 @@ TEST_CASE("completions are rendered to a list, with ids passing through", "[dial
       {R"("prompt":"😀 b","return_token_offsets":true)",
        rendered(0, "[2,11,5,3]", "[[0,0],[0,1],[2,3],[0,0]]")},
       {R"("prompt":"a b c","truncate_prompt_tokens":3)", rendered(0, "[2,6,3]")},
+      {R"("prompt":"a b c","truncate_prompt_tokens":1)", rendered(0, "[3]")},
       {R"("prompt":"a b c","truncate_prompt_tokens":0)", rendered(0, "[]")},
       {R"("prompt":"a b c","truncate_prompt_tokens":2,"truncation_side":"left",)"
        R"("return_token_offsets":true)",
@@ -236,7 +245,49 @@ TEST_CASE("the dialects are held to the limits on batches and output", "[dialect
                    {{"{\"" + key + R"(":["","",""]})", "--max-batch"},
                     {"{\"" + key + R"(":"a a a a a a a"})", "tokens"}});
   }
-  check_refusals(server, "/v1/completions/render", {{R"({"prompt":[[],[],[]]})", "--max-batch"}});
+  check_refusals(server, "/tokenize", {{R"({"content":["a a a",1,1,1,1]})", "limit of 6 tokens"}});
+  check_refusals(server, "/v1/completions/render",
+                 {{R"({"prompt":[[],[],[]]})", "--max-batch"},
+                  {R"({"prompt":[[1,1,1],[1,1,1,1]]})", "limit of 6 tokens"}});
+  CHECK(server
+            .post("/v1/completions/render",
+                  R"({"prompt":[[1,1,1],[1,1,1,1]],"truncate_prompt_tokens":3})")
+            .status == 200);
+}
+
+TEST_CASE("the text that TEI's tokens repeat is held to the limit on output", "[dialects]") {
+  // Each byte of an unknown stretch is a token with the offsets of the whole stretch.
+  TempFolder folder;
+  folder.write("tokenizer.json", R"({"model":{"type":"Unigram","unk_id":0,"byte_fallback":true,)"
+                                 R"("vocab":[["<unk>",0],["<0x7A>",-1]]}})");
+  Settings settings = test_settings();
+  settings.models[0].source = folder.path();
+  settings.limits.max_output_tokens = 10'000;
+  Server server(settings);
+  server.service().models.publish(load_models(settings));
+  Client client(server.port());
+
+  const std::string text = repeated("z", 400);
+  const std::string token =
+      R"({"id":1,"text":")" + text + R"(","special":false,"start":0,"stop":400})";
+  CHECK((client.post("/tokenize", R"({"inputs":")" + text + "\"}").body ==
+         "[[" + repeated(token + ',', 399) + token + "]]"));
+  const Answer refusal = client.post("/tokenize", R"({"inputs":"z)" + text + "\"}");
+  REQUIRE(refusal.status == 400);
+  CHECK_THAT(refusal.body, Contains("16 bytes for each token of --max-output-tokens"));
+}
+
+TEST_CASE("the API key guards every route of the dialects but KServe's probes", "[dialects]") {
+  Settings settings = test_settings();
+  settings.api_key = "k";
+  const TestServer server(settings);
+  for (const Route& route : dialect_routes()) {
+    const std::string path(route.path);
+    CAPTURE(path);
+    const Answer answer =
+        route.method == http::Method::kGet ? server.get(path) : server.post(path, "{}");
+    CHECK(answer.status == (path.starts_with("/v2/health/") ? 200 : 401));
+  }
 }
 
 TEST_CASE("a dialect's long answer comes whole, in parts", "[dialects]") {
