@@ -100,6 +100,15 @@ TEST_CASE_METHOD(OlderFolder, "the hash of an older layout is that of its own fi
   CHECK(std::ranges::equal(contents, expected));
 }
 
+TEST_CASE_METHOD(OlderFolder, "Python's NaN and Infinity are read, and tokens so spelled are kept",
+                 "[older]") {
+  write("config.json", R"({"model_type": "bert", "limits": [-Infinity, NaN]})");
+  write("tokenizer_config.json", R"({"pad_token": "\\\"NaN", "model_max_length": Infinity})");
+  const auto tokenizer = load_tokenizer(read_model_files(path()));
+  CHECK(tokenizer->config().pad_token == R"(\"NaN)");
+  CHECK_FALSE(tokenizer->config().model_max_length);
+}
+
 TEST_CASE_METHOD(OlderFolder, "a tokenizer.json beats the older files", "[older]") {
   write("tokenizer.json", tiny_tokenizer_json());
   CHECK(read_model_files(path()).tokenizer.content == tiny_tokenizer_json());

@@ -8,6 +8,7 @@
 
 #include "tokenizers/formats/config_files.hpp"
 #include "tokenizers/formats/json_document.hpp"
+#include "tokenizers/formats/python_json.hpp"
 #include "tokenizers/support/messages.hpp"
 
 namespace tokserve {
@@ -49,16 +50,6 @@ constexpr auto kByModelType = std::to_array<NamedClass>({
     {"roberta", kRoberta},
 });
 
-// Python writes NaN and Infinity, which JSON does not allow.
-std::string without_python_numbers(std::string text) {
-  for (const std::string_view word : {"NaN", "Infinity"}) {
-    for (std::size_t at = 0; (at = text.find(word, at)) != std::string::npos;) {
-      text.replace(at, word.size(), "1");
-    }
-  }
-  return text;
-}
-
 OlderClass look_up(std::span<const NamedClass> table, std::string_view key, std::string_view name) {
   const auto found = std::ranges::find(table, name, &NamedClass::name);
   if (found != table.end()) return found->kind;
@@ -73,13 +64,13 @@ OlderClass choose_older_class(const ModelFiles& files) {
   std::string model_type;
   if (const auto& file = files.tokenizer_config) {
     in_file(*file, [&] {
-      class_name = JsonDocument(file->content).root()["tokenizer_class"].string_or("");
+      class_name =
+          JsonDocument(as_strict_json(file->content)).root()["tokenizer_class"].string_or("");
     });
   }
   if (const auto& file = files.config) {
     in_file(*file, [&] {
-      const std::string text = without_python_numbers(file->content);
-      const JsonDocument config(text);
+      const JsonDocument config(as_strict_json(file->content));
       if (class_name.empty()) class_name = config.root()["tokenizer_class"].string_or("");
       model_type = config.root()["model_type"].string_or("");
     });

@@ -12,6 +12,7 @@
 
 #include "tokenizers/formats/config_files.hpp"
 #include "tokenizers/formats/json_document.hpp"
+#include "tokenizers/formats/python_json.hpp"
 #include "tokenizers/support/messages.hpp"
 
 // The config files become the keyword arguments of a Python class. Their order decides the ids of
@@ -41,9 +42,10 @@ std::array<std::string_view, 7> default_tokens(OlderClass kind) {
 }
 
 Arguments parse_arguments(const ModelFile& file) {
+  const std::string text = as_strict_json(file.content);
   // That has the better messages, and a limit on nesting.
-  in_file(file, [&] { std::ignore = JsonDocument(file.content); });
-  Arguments arguments = Arguments::parse(file.content, nullptr, /*allow_exceptions=*/false);
+  in_file(file, [&] { std::ignore = JsonDocument(text); });
+  Arguments arguments = Arguments::parse(text, nullptr, /*allow_exceptions=*/false);
   if (!arguments.is_object()) throw LoadError(file.name + ": it is not a JSON object");
   return arguments;
 }
