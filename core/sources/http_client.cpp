@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <random>
-#include <thread>
 #include <utility>
 
 #include "core/sources/transfer_loop.hpp"
@@ -26,20 +26,19 @@ class BackOff {
  public:
   explicit BackOff(const DownloadLimits& limits) : limits_(limits), pause_(limits.first_pause) {}
 
-  // Returns false, at once, if the limits leave no room for another attempt.
-  bool wait(std::chrono::seconds at_least) {
+  // Nothing if the limits leave no room for another attempt.
+  std::optional<milliseconds> next_pause(std::chrono::seconds at_least) {
     const auto now = std::chrono::steady_clock::now();
     if (++failures_ == 1) deadline_ = now + limits_.retry_window;
-    if (failures_ >= limits_.attempts || at_least > limits_.retry_window) return false;
+    if (failures_ >= limits_.attempts || at_least > limits_.retry_window) return std::nullopt;
     // Chance keeps replicas that failed together from coming back together.
     std::random_device chance;
     const milliseconds drawn(
         std::uniform_int_distribution(pause_.count() / 2, pause_.count())(chance));
     const milliseconds pause = std::max<milliseconds>(drawn, at_least);
-    if (now + pause > deadline_) return false;
-    std::this_thread::sleep_for(pause);
+    if (now + pause > deadline_) return std::nullopt;
     pause_ *= 2;
-    return true;
+    return pause;
   }
 
  private:
@@ -58,8 +57,21 @@ HttpClient::~HttpClient() = default;
 
 TransferLoop& HttpClient::loop() {
   const std::scoped_lock lock(mutex_);
+  if (is_cancelled_) throw DownloadCancelled();
   if (!loop_) loop_ = std::make_unique<TransferLoop>(progress_);
   return *loop_;
+}
+
+void HttpClient::cancel() noexcept {
+  const std::scoped_lock lock(mutex_);
+  is_cancelled_ = true;
+  cancelled_.notify_all();
+  if (loop_) loop_->abort_all();
+}
+
+void HttpClient::sleep_unless_cancelled(milliseconds pause) {
+  std::unique_lock lock(mutex_);
+  if (cancelled_.wait_for(lock, pause, [this] { return is_cancelled_; })) throw DownloadCancelled();
 }
 
 std::vector<WebAnswer> HttpClient::send_all(std::vector<WebRequest> requests,
@@ -72,24 +84,30 @@ std::vector<WebAnswer> HttpClient::send_all(std::vector<WebRequest> requests,
   };
 
   for (BackOff back_off(limits); !open.empty();) {
+    TransferLoop& transfers = loop();
     std::vector<std::future<WebAnswer>> coming(requests.size());
     for (const std::size_t i : open) {
-      coming[i] = loop().start(std::make_unique<Transfer>(requests[i], limits, environment_));
+      coming[i] = transfers.start(std::make_unique<Transfer>(requests[i], limits, environment_));
     }
+    for (const std::size_t i : open) answers[i] = coming[i].get();
+    if (transfers.is_aborted()) throw DownloadCancelled();
     for (const std::size_t i : open) {
-      answers[i] = coming[i].get();
+      if (answers[i].has_unknown_encoding) requests[i].ignores_encoding = true;
       // A transfer that broke gets a connection to itself, in case sharing one was the cause.
       if (!answers[i].fault.empty()) requests[i].avoids_http2 = true;
       answers[i].fault = fault_in(answers[i], requests[i]);
     }
     std::erase_if(open, [&](std::size_t i) { return answers[i].fault.empty(); });
+    if (open.empty()) break;
 
     std::chrono::seconds retry_after{0};
     for (const std::size_t i : open) {
       if (answers[i].is_lasting) throw failure(i);
       retry_after = std::max(retry_after, answers[i].retry_after);
     }
-    if (!open.empty() && !back_off.wait(retry_after)) throw failure(open.front());
+    const std::optional<milliseconds> pause = back_off.next_pause(retry_after);
+    if (!pause) throw failure(open.front());
+    sleep_unless_cancelled(*pause);
   }
   return answers;
 }

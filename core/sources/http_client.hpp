@@ -1,5 +1,6 @@
 #pragma once
 
+#include <condition_variable>
 #include <iosfwd>
 #include <memory>
 #include <mutex>
@@ -20,6 +21,11 @@ class TransferError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+class DownloadCancelled : public std::runtime_error {
+ public:
+  DownloadCancelled() : std::runtime_error("the download was cancelled") {}
+};
+
 // Sends requests over connections that it keeps. Any thread may call it.
 // libcurl and TLS are not loaded before the first request.
 class HttpClient {
@@ -34,12 +40,18 @@ class HttpClient {
                                                 const DownloadLimits& limits);
   [[nodiscard]] WebAnswer send(WebRequest request, const DownloadLimits& limits);
 
+  // Calls that are under way, and all later ones, throw DownloadCancelled at once.
+  void cancel() noexcept;
+
  private:
   TransferLoop& loop();
+  void sleep_unless_cancelled(std::chrono::milliseconds pause);
 
   const Environment& environment_;
   std::ostream* progress_;
   std::mutex mutex_;
+  std::condition_variable cancelled_;
+  bool is_cancelled_ = false;
   std::unique_ptr<TransferLoop> loop_;
 };
 

@@ -47,6 +47,8 @@ FetchedModel ModelFetcher::fetch(std::string_view source) {
   return fetch_from_store(*shared_->store_for(url), url, shared_->options);
 }
 
+void ModelFetcher::cancel() noexcept { shared_->client.cancel(); }
+
 FetchedModel fetch_model(std::string_view source, const FetchOptions& options) {
   return ModelFetcher(options).fetch(source);
 }

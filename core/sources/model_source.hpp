@@ -47,6 +47,9 @@ class ModelFetcher {
   // Blocks while it downloads. Throws LoadError, or its subclass SourceUnreachable.
   [[nodiscard]] FetchedModel fetch(std::string_view source);
 
+  // Ends the downloads under way and all later ones: their fetch() throws DownloadCancelled.
+  void cancel() noexcept;
+
  private:
   struct Shared;
   std::unique_ptr<Shared> shared_;

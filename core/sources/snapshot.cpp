@@ -25,6 +25,12 @@ std::string find_damage(std::string_view name, std::string_view content) {
   if (start.starts_with("<!doctype html") || start.starts_with("<html")) {
     return "a web page came in its place";
   }
+  if (content.starts_with("version https://git-lfs")) {
+    return "a Git LFS pointer came in its place";
+  }
+  if (content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF")) {
+    return "it is in UTF-16; save it as UTF-8";
+  }
   if (name.ends_with(".json") && !(content.starts_with('{') && content.ends_with('}'))) {
     return "what came is not a whole JSON object";
   }

@@ -34,7 +34,10 @@ class StoredModel {
         options_(options),
         cache_(options.cache_dir / url.scheme /
                sha256_hex(store.identity() + "\n" + url.folder + url.file).substr(0, kKeyDigits)) {
-    if (const auto id = cache_.resolve(kLatestRef)) cache_.read_into(cached_, *id);
+    const auto id = cache_.resolve(kLatestRef);
+    if (id) cache_.read_into(cached_, *id);
+    // Else the ETag of a damaged file would keep it here for ever.
+    if (id != content_id(cached_)) cached_.clear();
   }
 
   FetchedModel fetch() {

@@ -33,6 +33,13 @@ bool is_lasting_result(CURLcode result) {
   }
 }
 
+bool names_compression(const std::string& encodings) {
+  return std::ranges::any_of(std::array{"gzip", "deflate", "br", "zstd"},
+                             [names = lower_case(encodings)](const char* name) {
+                               return names.find(name) != std::string::npos;
+                             });
+}
+
 }  // namespace
 
 template <typename Value>
@@ -48,7 +55,7 @@ Transfer::Transfer(const WebRequest& request, const DownloadLimits& limits,
   if (!handle_) throw std::bad_alloc();
   set(CURLOPT_USERAGENT, "tokserve");
   set(CURLOPT_NOSIGNAL, 1L);
-  set(CURLOPT_ACCEPT_ENCODING, "");
+  if (!request.ignores_encoding) set(CURLOPT_ACCEPT_ENCODING, "");
   set(CURLOPT_BUFFERSIZE, kReceiveBufferBytes);
   set(CURLOPT_ERRORBUFFER, detail_.data());
   set(CURLOPT_HEADERFUNCTION, on_header);
@@ -162,6 +169,8 @@ WebAnswer Transfer::take_answer(CURLcode code) {
   libcurl().easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &answer_.status);
   answer_.retry_after = std::chrono::seconds(count_of(handle(), CURLINFO_RETRY_AFTER));
   answer_.is_lasting = is_lasting_result(code);
+  answer_.has_unknown_encoding =
+      code == CURLE_BAD_CONTENT_ENCODING && !names_compression(answer_.header("content-encoding"));
   if (code == CURLE_WRITE_ERROR) {
     answer_.fault = "it is too large; the limit is " + format_size(most_bytes_);
   } else if (code != CURLE_OK) {

@@ -40,9 +40,17 @@ std::future<WebAnswer> TransferLoop::start(std::unique_ptr<Transfer> transfer) {
   return waiting_.back().answer.get_future();
 }
 
+void TransferLoop::abort_all() noexcept {
+  is_aborted_ = true;
+  libcurl().multi_wakeup(multi_.get());
+}
+
 void TransferLoop::run(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     admit_waiting();
+    while (is_aborted_ && !running_.empty()) {
+      finish(running_.front().transfer->handle(), CURLE_ABORTED_BY_CALLBACK);
+    }
     int ignored = 0;
     libcurl().multi_perform(multi_.get(), &ignored);
     while (const CURLMsg* message = libcurl().multi_info_read(multi_.get(), &ignored)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <future>
 #include <list>
@@ -21,6 +22,10 @@ class TransferLoop {
 
   [[nodiscard]] std::future<WebAnswer> start(std::unique_ptr<Transfer> transfer);
 
+  // From now on every transfer ends at once, with a fault.
+  void abort_all() noexcept;
+  [[nodiscard]] bool is_aborted() const noexcept { return is_aborted_; }
+
  private:
   struct Entry {
     std::unique_ptr<Transfer> transfer;
@@ -33,6 +38,7 @@ class TransferLoop {
   void show_progress();
 
   std::unique_ptr<CURLM, decltype(Libcurl::multi_cleanup)> multi_;
+  std::atomic<bool> is_aborted_ = false;
   std::mutex mutex_;
   std::list<Entry> waiting_;  // Guarded by the mutex. The next three belong to the thread.
   std::list<Entry> running_;

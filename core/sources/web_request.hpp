@@ -23,6 +23,8 @@ struct WebAnswer {
   // Why there is no usable answer, in words that hold no secret. Or empty.
   std::string fault;
   bool is_lasting = false;  // Asking again would not mend the fault.
+  // Uploaders leave values such as "UTF-8" or "aws-chunked" in Content-Encoding.
+  bool has_unknown_encoding = false;
 
   // From the last response that has it. Empty if none has.
   [[nodiscard]] std::string header(std::string_view name) const {
@@ -51,6 +53,7 @@ struct WebRequest {
   std::string ca_bundle = {};              // In place of the usual certificates.
   bool skips_proxy = false;
   bool avoids_http2 = false;
+  bool ignores_encoding = false;  // It asks for no compression, and undoes none.
   // Names what is wrong with an answer whose status does not show it, else returns nothing.
   std::function<std::string(const WebAnswer&)> find_fault = {};
 };

@@ -5,7 +5,9 @@
 #include <csignal>
 #include <future>
 #include <sstream>
+#include <thread>
 
+#include "core/sources/http_client.hpp"
 #include "core/sources/snapshot_cache.hpp"
 #include "tests/sources/remote.hpp"
 
@@ -235,6 +237,36 @@ TEST_CASE_METHOD(Remote, "a transfer that stalls shows progress, and is given up
   server.answer_once("/tokenizer.json", {.body = "{", .stalls = true});
   CHECK(fetch(server.url()).files.tokenizer.content == "{}");
   CHECK_THAT(terminal.str(), Catch::StartsWith("downloading: ") && Catch::EndsWith("   \r"));
+}
+
+TEST_CASE_METHOD(AnySource, "cancelling ends a transfer or a pause, and all later downloads",
+                 "[faults]") {
+  server.answer_others(
+      GENERATE(Answer{.body = "{}", .stalls = true}, Answer{503, "", "Retry-After: 50"}));
+  ModelFetcher fetcher(options);
+  auto download = std::async(std::launch::async, [&] { return fetcher.fetch(source()); });
+  while (server.take_requests().empty()) std::this_thread::sleep_for(1ms);
+  std::this_thread::sleep_for(20ms);
+  fetcher.cancel();
+  CHECK(download.wait_for(15s) == std::future_status::ready);
+  CHECK_THROWS_AS(download.get(), DownloadCancelled);
+  CHECK_THROWS_AS(fetcher.fetch(source("later")), DownloadCancelled);
+  CHECK(fs::is_empty(cache.path()));
+}
+
+TEST_CASE_METHOD(AnySource, "a Content-Encoding that names no compression is passed over",
+                 "[faults]") {
+  server.answer(path("tokenizer.json"), {200, "{}", "Content-Encoding: aws-chunked"});
+  CHECK(fetch(source()).files.tokenizer.content == "{}");
+  server.answer(path("tokenizer.json", "bad"), {200, "{ }", "Content-Encoding: gzip"});
+  CHECK_THROWS_AS(fetch(source("bad")), SourceUnreachable);
+}
+
+TEST_CASE_METHOD(Remote, "what came in a file's place is named", "[faults]") {
+  server.answer("/tokenizer.json", {200, "version https://git-lfs.github.com/spec/v1\n"});
+  CHECK_THROWS_WITH(fetch(server.url()), Contains("Git LFS pointer"));
+  server.answer("/tokenizer.json", {200, "\xFF\xFE{"});
+  CHECK_THROWS_WITH(fetch(server.url()), Contains("UTF-16"));
 }
 
 TEST_CASE("the progress line waits half a second, and then shows sizes", "[faults]") {

@@ -1,7 +1,9 @@
 #include <openssl/evp.h>
 #include <openssl/pem.h>
 
+#include <fstream>
 #include <future>
+#include <tuple>
 
 #include "config/source_address.hpp"
 #include "core/sources/s3_store.hpp"
@@ -65,6 +67,19 @@ TEST_CASE_METHOD(Remote, "only files that have changed are downloaded again", "[
   CHECK(fetch(server.url()).files.contents() == std::vector<std::string_view>{"{}"});
   server.stop();
   CHECK(fetch(server.url()).files.contents() == std::vector<std::string_view>{"{}"});
+}
+
+TEST_CASE_METHOD(Remote, "a cached file that was altered is not vouched for by its ETag", "[web]") {
+  server.answer("/tokenizer.json", {200, R"({"a": 1})", "ETag: \"1\""});
+  std::ignore = fetch(server.url());
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(cache.path())) {
+    if (entry.path().parent_path().parent_path().filename() == "snapshots") {
+      std::ofstream(entry.path()) << R"({"a": 2})";
+    }
+  }
+  CHECK(fetch(server.url()).files.tokenizer.content == R"({"a": 1})");
+  server.stop();
+  CHECK(fetch(server.url()).files.tokenizer.content == R"({"a": 1})");
 }
 
 TEST_CASE_METHOD(Remote, "a redirect to another file with the same ETag is followed anew",
