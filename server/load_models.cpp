@@ -13,9 +13,11 @@
 #include <utility>
 
 #include "config/resources.hpp"
+#include "config/source_address.hpp"
 #include "config/values.hpp"
 #include "core/clock.hpp"
 #include "core/encode_plan.hpp"
+#include "core/sources/http_client.hpp"
 #include "core/sources/model_source.hpp"
 #include "server/json/reader.hpp"
 #include "server/log.hpp"
@@ -53,8 +55,13 @@ ModelOrigin origin_of(const ModelSettings& wanted, const FetchedModel& fetched) 
       throw LoadError("the chat_template of model " + wanted.name + " " + error.what());
     }
   }
-  for (const std::string_view file : fetched.files.contents()) {
-    origin.file_sizes.push_back(file.size());
+  const ModelFiles& files = fetched.files;
+  for (const ModelFile& file : files.originals) origin.file_sizes[file.name] = file.content.size();
+  origin.file_sizes[files.tokenizer.name] = files.tokenizer.content.size();
+  for (const auto* file : {&files.tokenizer_config, &files.special_tokens_map, &files.config,
+                           &files.sentence_bert_config, &files.chat_template_jinja,
+                           &files.chat_template_json, &files.tool_use_template}) {
+    if (*file) origin.file_sizes[(*file)->name] = (*file)->content.size();
   }
   return origin;
 }
@@ -105,6 +112,7 @@ class LoadRound {
     std::vector<LoadedModel> models;
     for (std::future<Attempt>& future : attempts) {
       Attempt attempt = future.get();
+      if (attempt.is_cancelled) continue;  // A later one has the error.
       if (attempt.loaded.error && !is_reload()) {
         is_given_up_ = true;
         std::rethrow_exception(attempt.loaded.error);
@@ -120,6 +128,7 @@ class LoadRound {
     LoadedModel loaded;
     std::vector<std::string> warnings;
     bool is_from_cache = false;
+    bool is_cancelled = false;
     Clock::duration took{};
   };
 
@@ -140,8 +149,11 @@ class LoadRound {
       } catch (const InputError& error) {
         throw SettingsError("the request defaults of model " + wanted.name + ": " + error.what());
       }
+    } catch (const DownloadCancelled&) {
+      attempt.is_cancelled = true;
     } catch (...) {
       attempt.loaded.error = std::current_exception();
+      if (!is_reload()) fetcher_.cancel();
     }
     attempt.took = Clock::now() - start;
     return attempt;
@@ -149,6 +161,7 @@ class LoadRound {
 
   void load(const ModelSettings& wanted, Attempt& attempt) {
     const RequestOptions defaults = read_defaults(wanted.request_defaults);
+    check_path_is_still_there(wanted.source);
     const FetchedModel fetched = fetcher_.fetch(wanted.source);
     ModelOrigin& origin = attempt.loaded.origin = origin_of(wanted, fetched);
 
@@ -165,6 +178,17 @@ class LoadRound {
     origin.hash = model->hash();
     attempt.warnings = model->warnings();
     attempt.loaded.model = std::move(model);
+  }
+
+  // Else a folder that is being replaced would give way to a stranger's hub model of that name.
+  void check_path_is_still_there(const std::string& source) const {
+    const auto was_off_hub = [&source](const ModelOrigin& served) {
+      return served.settings.source == source && served.revision.empty();
+    };
+    if (std::ranges::any_of(served_, was_off_hub) &&
+        parse_source(source).kind == SourceAddress::Kind::kHub) {
+      throw LoadError(source + ": the folder is gone");
+    }
   }
 
   [[nodiscard]] bool is_served(ModelOrigin origin, const ModelFiles& files) const {

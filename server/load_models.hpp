@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <exception>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -19,7 +20,7 @@ struct ModelOrigin {
   ModelSettings settings;
   std::string revision;
   std::string template_file;  // The text of the file that settings.chat_template names, if any.
-  std::vector<std::size_t> file_sizes;
+  std::map<std::string, std::size_t> file_sizes;  // The hash tells neither names nor ends.
   std::string hash;
 
   bool operator==(const ModelOrigin&) const = default;
@@ -33,7 +34,7 @@ struct LoadedModel {
 };
 
 // These two throw the error of the first model that fails: LoadError, or SettingsError for its
-// request defaults.
+// request defaults. A failure ends the downloads of the others, which then do not count.
 [[nodiscard]] std::vector<std::unique_ptr<Model>> load_models(const Settings& settings);
 [[nodiscard]] std::vector<LoadedModel> load_first_models(const Settings& settings);
 

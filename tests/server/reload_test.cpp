@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <catch2/catch.hpp>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <future>
@@ -124,6 +125,9 @@ TEST_CASE_METHOD(Reloading, "a change to any file or setting rebuilds a model", 
   wanted.models[0].chat_template = folder.write("template.jinja", "{{ 1 }}");
   check_is_rebuilt();
   folder.write("template.jinja", "{{ 2 }}");
+  check_is_rebuilt();
+  std::filesystem::rename(folder.path() / "one/tokenizer_config.json",
+                          folder.path() / "one/config.json");
   check_is_rebuilt();
 }
 
@@ -269,6 +273,17 @@ TEST_CASE_METHOD(Reloading, "models are fetched side by side and keep their orde
   REQUIRE(models.size() == 8);
   for (std::size_t i = 0; i < 8; ++i) CHECK(models[i]->name() == wanted.models[i].name);
   CHECK_THROWS_WITH(load_with_configs("broken"), Contains("m0/config.json"));
+}
+
+TEST_CASE("a folder that has gone is not looked for on the hub", "[reload]") {
+  REQUIRE(setenv("HF_HUB_OFFLINE", "1", 1) == 0);
+  Settings settings = test_settings();
+  settings.models.front().source = "models/gone";
+  std::vector<ModelOrigin> served(1);
+  served.front().settings = settings.models.front();
+  const std::exception_ptr error = load_changed_models(settings, served).front().error;
+  REQUIRE(error);
+  CHECK_THROWS_WITH(std::rethrow_exception(error), "models/gone: the folder is gone");
 }
 
 TEST_CASE("a reload names the settings that it cannot apply", "[reload]") {
