@@ -1,15 +1,25 @@
+#include <algorithm>
 #include <cstdlib>
 #include <future>
 #include <iostream>
+#include <stdexcept>
 #include <vector>
 
 #include "cli/commands.hpp"
 #include "config/read_settings.hpp"
+#include "config/setting_table.hpp"
 #include "core/build_tokenizer.hpp"
 #include "core/sources/model_source.hpp"
 
 namespace tokserve {
 namespace {
+
+bool is_switch(const std::string& flag) {
+  Settings unused;
+  return std::ranges::any_of(setting_table(unused), [&flag](const Setting& setting) {
+    return setting.value_name.empty() && flag == "--" + std::string(setting.name);
+  });
+}
 
 // An argument that is no flag, and not the value of one, names a model.
 std::vector<std::string> with_model_flags(std::span<const std::string> arguments) {
@@ -18,7 +28,7 @@ std::vector<std::string> with_model_flags(std::span<const std::string> arguments
   for (const std::string& argument : arguments) {
     const bool is_flag = argument.starts_with('-');
     flags.push_back(is_flag || is_value ? argument : "--model=" + argument);
-    is_value = is_flag && argument.find('=') == std::string::npos;
+    is_value = is_flag && argument.find('=') == std::string::npos && !is_switch(argument);
   }
   return flags;
 }
@@ -60,6 +70,7 @@ int pull_command(std::span<const std::string> flags) {
       exit_code = EXIT_FAILURE;
     }
   }
+  if (!std::cout) throw std::runtime_error("standard output cannot be written");
   return exit_code;
 }
 
