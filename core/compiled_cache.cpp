@@ -119,15 +119,18 @@ std::shared_ptr<const Tokenizer> CompiledCacheEntry::restore(const LoadOptions& 
 
 // It needs no sync: what a power cut leaves fails the checksum.
 void CompiledCacheEntry::store(std::string_view tables) const {
-  fs::create_directories(path_.parent_path());
-  remove_unused_entries(path_.parent_path());
+  const fs::path folder = path_.parent_path();
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw std::system_error(error, "cannot make " + folder.string());
+  remove_unused_entries(folder);
   fs::path unfinished = path_;
   unfinished.replace_extension(std::to_string(std::random_device{}()).append(kUnfinishedExtension));
 
   std::ofstream file(unfinished, std::ios::binary);
   file << header_ << '\n' << hash_.get() << '\n' << checksum_of(tables) << '\n' << tables;
   file.close();
-  std::error_code error(errno, std::generic_category());
+  error.assign(errno, std::generic_category());
   if (file) fs::rename(unfinished, path_, error);
   if (file && !error) return;
   std::error_code ignored;

@@ -68,13 +68,11 @@ std::string explain(simdjson::error_code error) {
 
 // About how much memory parsing takes, with a little for each value that is then kept.
 std::size_t bytes_needed_for(std::string_view json) noexcept {
-  // Counting commas within strings too errs on the safe side, and takes no parsing. Text that is
-  // all commas is bounded by what the densest document, "0,0,0", can take.
-  std::size_t commas = 0;
-  for (std::size_t at = json.find(','); at != std::string_view::npos; at = json.find(',', at + 2)) {
-    ++commas;
-  }
-  return json.size() + commas * kBytesPerValue;
+  // Each value follows one of these marks. Counting those within strings too errs on the safe side,
+  // and takes no parsing. The densest documents, "0,0,0" and "[[[]]]", have two bytes to a value.
+  const auto marks = static_cast<std::size_t>(
+      std::ranges::count_if(json, [](char c) { return c == ',' || c == '[' || c == '{'; }));
+  return json.size() + std::min(marks, json.size() / 2) * kBytesPerValue;
 }
 
 // simdjson's own count stops growing at 2^24 - 1.

@@ -110,6 +110,14 @@ TEST_CASE("a request that could never fit in memory is a 413", "[overload]") {
   CHECK_THAT(answer.body, Catch::Contains("--max-inflight-bytes"));
 }
 
+TEST_CASE("nested lists are charged before they are parsed", "[overload]") {
+  Settings settings = test_settings();
+  settings.limits.max_inflight_bytes = 4 * kMiB;
+  const TestServer server(settings);
+  const std::string nested = std::string(100, '[') + std::string(100, ']') + ",";
+  CHECK(server.post("/tokenize", R"({"text":[)" + repeated(nested, 4000) + "[]]}").status == 413);
+}
+
 TEST_CASE("a long text of few tokens is not charged for the tokens it might have", "[overload]") {
   Settings settings = test_settings();
   settings.kernel = Kernel::kScalar;  // Its parser copies the text, so two copies just fit.
