@@ -8,6 +8,7 @@
 
 #include "server/dialects/dialect_handlers.hpp"
 #include "server/dialects/foreign_request.hpp"
+#include "tokenizers/formats/python_json.hpp"
 
 namespace tokserve {
 namespace {
@@ -44,7 +45,8 @@ void add_customary_tokens(const Tokenizer& tokenizer, UnorderedJson& info) {
 }
 
 UnorderedJson tokenizer_info(const Model& model) {
-  UnorderedJson info = UnorderedJson::parse(model.tokenizer_config(), nullptr, false);
+  UnorderedJson info =
+      UnorderedJson::parse(as_strict_json(model.tokenizer_config()), nullptr, false);
   if (!info.is_object()) info = UnorderedJson::object();
   info.erase("vocab_file");
   info.erase("merges_file");

@@ -109,6 +109,11 @@ TEST_CASE_METHOD(OlderFolder, "Python's NaN and Infinity are read, and tokens so
   CHECK_FALSE(tokenizer->config().model_max_length);
 }
 
+TEST_CASE_METHOD(OlderFolder, "the file that can be pinned is the vocabulary in use", "[older]") {
+  set_type("gpt2");
+  CHECK((read_model_files(path()).contents().front() == older_data("vocab.json")));
+}
+
 TEST_CASE_METHOD(OlderFolder, "a tokenizer.json beats the older files", "[older]") {
   write("tokenizer.json", tiny_tokenizer_json());
   CHECK(read_model_files(path()).tokenizer.content == tiny_tokenizer_json());

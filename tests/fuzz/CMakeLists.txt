@@ -2,6 +2,7 @@
 function(fuzzer name library)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE ${library})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)  # clang-tidy needs its own command.
   target_link_options(${name} PRIVATE -fsanitize=fuzzer)
   target_compile_definitions(${name} PRIVATE TOKSERVE_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
 endfunction()

@@ -176,6 +176,8 @@ TEST_CASE("a model's class and config set its defaults", "[config]") {
   ModelFiles files = model_files("byte_bpe");
   files.config = {"config.json", R"({"model_type":"code_llama","limits":[NaN,-Infinity]})"};
   CHECK(load_tokenizer(files)->config().padding_side == Side::kLeft);
+  CHECK_FALSE(
+      with_config("wordpiece", R"({"model_max_length":Infinity})")->config().model_max_length);
 }
 
 TEST_CASE("the pad token is the first of those that the files name", "[config]") {

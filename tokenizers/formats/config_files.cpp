@@ -100,15 +100,8 @@ ConfigFiles read_config_files(const ModelFiles& files) {
   read_if_present(files.sentence_bert_config, [&](const JsonNode& root) {
     config.max_seq_length = read_max_length(root["max_seq_length"]);
   });
-  if (names_class || !files.config) return config;
-  // Python writes NaN and Infinity, which some models' config.json hold and JSON does not allow.
-  std::optional<ModelFile> model_config = files.config;
-  for (const std::string_view word : {"NaN", "Infinity"}) {
-    std::string& text = model_config->content;
-    for (std::size_t at = 0; (at = text.find(word, at)) != std::string::npos;)
-      text.replace(at, word.size(), word.size(), '1');
-  }
-  read_if_present(model_config, [&](const JsonNode& root) {
+  if (names_class) return config;
+  read_if_present(files.config, [&](const JsonNode& root) {
     config.model_class = plain_class_name(root["model_type"].string_or(""));
   });
   return config;

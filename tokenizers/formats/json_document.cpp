@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "tokenizers/formats/json_faults.hpp"
+#include "tokenizers/formats/python_json.hpp"
 #include "tokenizers/formats/score.hpp"
 #include "tokenizers/support/messages.hpp"
 
@@ -212,7 +213,13 @@ std::vector<JsonItem> read_document(std::string_view text, std::size_t spare_byt
 
 }  // namespace
 
-JsonDocument::JsonDocument(std::string_view text) : items_(read_document(text, 0, nullptr)) {}
+JsonDocument::JsonDocument(std::string_view text) {
+  try {
+    items_ = read_document(text, 0, nullptr);
+  } catch (const LoadError&) {
+    items_ = read_document(as_strict_json(std::string(text)), 0, nullptr);
+  }
+}
 
 JsonDocument::JsonDocument(const std::string& text, ModelTables& tables)
     : items_(read_document(text, text.capacity() - text.size(), &tables)) {}

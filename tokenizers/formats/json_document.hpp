@@ -26,6 +26,7 @@ struct ModelTables {
 // A parsed JSON object. A BOM is skipped.
 class JsonDocument {
  public:
+  // It takes NaN and Infinity too, as Python writes them into config files.
   // Throws LoadError, which says so if the text is something that often stands in for a model's
   // file.
   explicit JsonDocument(std::string_view text);

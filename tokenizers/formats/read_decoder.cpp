@@ -3,7 +3,8 @@
 namespace tokserve {
 namespace {
 
-Decoder read_step(const JsonNode& node, const std::string& type, const LoadOptions& options) {
+Decoder read_decoder_step(const JsonNode& node, const std::string& type,
+                          const LoadOptions& options) {
   if (type == "ByteLevel") return decoders::byte_level();
   if (type == "ByteFallback") return decoders::byte_fallback();
   if (type == "Fuse") return decoders::fuse();
@@ -34,7 +35,7 @@ void add_steps(const JsonNode& node, const LoadOptions& options, std::vector<Dec
   if (type == "Sequence") {
     for (const JsonNode& inner : node["decoders"].elements()) add_steps(inner, options, steps);
   } else {
-    steps.push_back(read_step(node, type, options));
+    steps.push_back(read_decoder_step(node, type, options));
   }
 }
 
