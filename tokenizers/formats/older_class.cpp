@@ -8,7 +8,6 @@
 
 #include "tokenizers/formats/config_files.hpp"
 #include "tokenizers/formats/json_document.hpp"
-#include "tokenizers/formats/python_json.hpp"
 #include "tokenizers/support/messages.hpp"
 
 namespace tokserve {
@@ -64,13 +63,12 @@ OlderClass choose_older_class(const ModelFiles& files) {
   std::string model_type;
   if (const auto& file = files.tokenizer_config) {
     in_file(*file, [&] {
-      class_name =
-          JsonDocument(as_strict_json(file->content)).root()["tokenizer_class"].string_or("");
+      class_name = JsonDocument(file->content).root()["tokenizer_class"].string_or("");
     });
   }
   if (const auto& file = files.config) {
     in_file(*file, [&] {
-      const JsonDocument config(as_strict_json(file->content));
+      const JsonDocument config(file->content);
       if (class_name.empty()) class_name = config.root()["tokenizer_class"].string_or("");
       model_type = config.root()["model_type"].string_or("");
     });
