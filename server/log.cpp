@@ -97,8 +97,8 @@ LogOutput::~LogOutput() {
   Destination& to = destination();
   to.level = LogLevel::kOff;
   const std::lock_guard lock(to.mutex);
+  to.writer.reset();  // It waits for its thread, which uses the logger.
   to.logger.reset();
-  to.writer.reset();
 }
 
 void set_log_level(LogLevel level) noexcept { destination().level = level; }

@@ -120,7 +120,8 @@ ModelFiles assemble_model_files(FoundFiles found, std::string_view source) {
 
   convert_older_layout(found, source, files);
   // The first of the originals is the vocabulary in use, whose hash may be pinned.
-  if (const auto unused = found.find("vocab.txt"); unused != found.end() && unused->second.name != files.tokenizer.name) {
+  if (const auto unused = found.find("vocab.txt");
+      unused != found.end() && unused->second.name != files.tokenizer.name) {
     found.erase(unused);
   }
   const auto keep = [&](std::string_view name) {
