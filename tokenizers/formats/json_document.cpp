@@ -139,7 +139,7 @@ class DocumentReader {
   void read_value(ondemand::value value, std::size_t depth) {
     const std::size_t self = items_.size() - 1;
     JsonItem& item = items_.back();
-    switch (value.type()) {
+    switch (value.type().value()) {
       case ondemand::json_type::object:
         item.kind = JsonItem::Kind::kObject;
         read_members(value.get_object(), depth);
