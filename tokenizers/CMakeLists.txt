@@ -78,3 +78,6 @@ add_subdirectory(formats)
 target_include_directories(tokserve_tokenizers PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tokserve_tokenizers
   PRIVATE ICU::uc nlohmann_json::nlohmann_json PkgConfig::PCRE2 simdjson::simdjson)
+# It also goes into the shared library. Hidden symbols keep its calls as direct as a program's.
+set_target_properties(tokserve_tokenizers PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
