@@ -3,6 +3,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(spdlog REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 
 add_library(tokserve_server
   admission.cpp
@@ -32,6 +33,8 @@ add_library(tokserve_server
   version.cpp)
 add_subdirectory(dialects)
 add_subdirectory(native)
+add_subdirectory(openapi)
+add_subdirectory(playground)
 add_subdirectory(routes)
 target_link_libraries(tokserve_server
   PUBLIC tokserve_core

@@ -4,6 +4,17 @@
 #include <charconv>
 
 namespace tokserve::http {
+namespace {
+
+// Removes what stands before the mark, and the mark. Returns the former without its blanks.
+std::string_view take_until(char mark, std::string_view& text) noexcept {
+  std::string_view taken = text.substr(0, text.find(mark));
+  text.remove_prefix(std::min(taken.size() + 1, text.size()));
+  taken.remove_prefix(std::min(taken.find_first_not_of(" \t"), taken.size()));
+  return taken.substr(0, taken.find_last_not_of(" \t") + 1);
+}
+
+}  // namespace
 
 std::string_view Request::path() const noexcept {
   std::string_view path = target;
@@ -40,6 +51,22 @@ std::optional<std::string_view> Request::header(std::string_view name) const noe
     }
   }
   return std::nullopt;
+}
+
+bool Request::names_in_accept(std::string_view media_type) const noexcept {
+  for (std::string_view list = header("accept").value_or(""); !list.empty();) {
+    std::string_view item = take_until(',', list);
+    if (!equals_in_any_case(take_until(';', item), media_type)) continue;
+    while (!item.empty()) {
+      std::string_view parameter = take_until(';', item);
+      // A weight of zero refuses the type.
+      if (equals_in_any_case(take_until('=', parameter), "q")) {
+        return parameter.find_first_not_of("0.") != std::string_view::npos;
+      }
+    }
+    return true;
+  }
+  return false;
 }
 
 std::string_view method_name(Method method) noexcept {

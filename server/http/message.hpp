@@ -50,6 +50,8 @@ struct Request {
   [[nodiscard]] std::optional<std::string> query_value(std::string_view name) const;
   // The first of that name, which must be given in lower case.
   [[nodiscard]] std::optional<std::string_view> header(std::string_view name) const noexcept;
+  // Whether Accept names the type, which must be given in lower case. A wildcard names none.
+  [[nodiscard]] bool names_in_accept(std::string_view media_type) const noexcept;
 };
 
 struct Response {

@@ -3,4 +3,5 @@ target_sources(tokserve_server PRIVATE
   conversation.cpp
   options.cpp
   request.cpp
-  spread_answer.cpp)
+  spread_answer.cpp
+  tensor_writer.cpp)

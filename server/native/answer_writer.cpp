@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "server/json/writer.hpp"
+#include "server/native/run_part.hpp"
 #include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
@@ -17,21 +18,6 @@ using Row = EncodedBatch::Row;
 
 // So many bytes of a prompt count as one value.
 constexpr std::size_t kPromptBytesPerValue = 4;
-
-// The tokens [from, from + size) of a run.
-struct Part {
-  const EncodedBatch& batch;
-  const Run& run;
-  std::size_t from;
-  std::size_t size;
-
-  [[nodiscard]] bool is_text() const noexcept { return run.kind == Run::Kind::kText; }
-
-  template <typename T>
-  [[nodiscard]] std::span<const T> of(const Buffer<T>& values) const noexcept {
-    return {values.data() + run.begin + from, size};
-  }
-};
 
 void put(Output* out, char mark) {
   if (out != nullptr) out->push_back(mark);
@@ -49,22 +35,22 @@ void fill(Output& out, std::optional<std::uint32_t> number, std::size_t count) {
   repeat_last(out, out.size() - before, count);
 }
 
-void write_ids(Output& out, const Part& part) {
+void write_ids(Output& out, const RunPart& part) {
   if (part.is_text()) return append_numbers(out, part.of(part.batch.tokens().ids));
   fill(out, part.run.id, part.size);
 }
 
-void write_type_ids(Output& out, const Part& part) { fill(out, part.run.type_id, part.size); }
+void write_type_ids(Output& out, const RunPart& part) { fill(out, part.run.type_id, part.size); }
 
-void write_attention_mask(Output& out, const Part& part) {
+void write_attention_mask(Output& out, const RunPart& part) {
   fill(out, part.run.kind == Run::Kind::kPadding ? "0," : "1,", part.size);
 }
 
-void write_special_tokens_mask(Output& out, const Part& part) {
+void write_special_tokens_mask(Output& out, const RunPart& part) {
   fill(out, part.is_text() ? "0," : "1,", part.size);
 }
 
-void write_offsets(Output& out, const Part& part) {
+void write_offsets(Output& out, const RunPart& part) {
   if (!part.is_text()) return fill(out, "[0,0],", part.size);
   std::span<const Offset> offsets = part.of(part.batch.tokens().offsets);
   if (part.from == 0) {
@@ -74,7 +60,7 @@ void write_offsets(Output& out, const Part& part) {
   append_offsets(out, offsets);
 }
 
-void write_token_strings(Output& out, const Part& part) {
+void write_token_strings(Output& out, const RunPart& part) {
   const std::size_t first = part.run.begin + part.from;
   for (std::size_t index = first; index < first + part.size; ++index) {
     append_json_string(out, part.is_text() ? part.batch.token_string(index) : part.run.token);
@@ -82,12 +68,12 @@ void write_token_strings(Output& out, const Part& part) {
   }
 }
 
-void write_word_ids(Output& out, const Part& part) {
+void write_word_ids(Output& out, const RunPart& part) {
   if (part.is_text()) return append_numbers(out, part.of(part.batch.tokens().word_ids));
   fill(out, "null,", part.size);
 }
 
-void write_sequence_ids(Output& out, const Part& part) {
+void write_sequence_ids(Output& out, const RunPart& part) {
   fill(out, part.run.sequence_id, part.size);
 }
 
@@ -110,7 +96,7 @@ struct AnswerWriter::Column {
   std::string_view opening;
   std::optional<bool> RequestOptions::* option = nullptr;  // Null if the key is always there.
   std::size_t likely_bytes = 0;                            // Of a value and its comma.
-  void (*write_part)(Output&, const Part&) = nullptr;
+  void (*write_part)(Output&, const RunPart&) = nullptr;
   void (*write_row)(Output&, const EncodedBatch&, const Row&) = nullptr;
   bool is_per_text = false;  // Later windows of a text are left out.
 
@@ -227,13 +213,8 @@ bool AnswerWriter::write_tokens_of_row(const Column& column, Output* out, std::s
   if (out == nullptr) return ends_row;
 
   if (begin == 0) out->push_back('[');
-  std::size_t run_begin = 0;
-  batch_->for_each_run(row, [&](const Run& run) {
-    const std::size_t from = std::max(begin, run_begin);
-    const std::size_t to = std::min(end, run_begin + run.size);
-    if (from < to) column.write_part(*out, {*batch_, run, from - run_begin, to - from});
-    run_begin += run.size;
-  });
+  for_each_part(*batch_, row, begin, end,
+                [&](const RunPart& part) { column.write_part(*out, part); });
   if (!ends_row) return false;
 
   if (length > 0) out->pop_back();  // The last token's comma.

@@ -8,5 +8,7 @@ target_sources(tokserve_server PRIVATE
   metrics.cpp
   models.cpp
   native_routes.cpp
+  openapi.cpp
+  playground.cpp
   router.cpp
   tokenize.cpp)

@@ -17,5 +17,8 @@ void answer_ready(Call& call);
 void answer_metrics(Call& call);
 void answer_models(Call& call);
 void answer_model(Call& call);
+void answer_playground(Call& call);
+void answer_playground_file(Call& call);
+void answer_openapi(Call& call);
 
 }  // namespace tokserve

@@ -18,6 +18,9 @@ std::span<const Route> native_routes() noexcept {
       {kGet, "/metrics", kStatus, make_simple_handler<answer_metrics>},
       {kGet, "/models", kModels, make_simple_handler<answer_models>},
       {kGet, "/models/{name}", kModels, make_simple_handler<answer_model>},
+      {kGet, "/", kProbe, make_simple_handler<answer_playground>},
+      {kGet, "/playground/{name}", kProbe, make_simple_handler<answer_playground_file>},
+      {kGet, "/openapi.json", kProbe, make_simple_handler<answer_openapi>},
   });
   return kRoutes;
 }

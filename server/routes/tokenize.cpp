@@ -8,6 +8,7 @@
 #include "server/native/answer_writer.hpp"
 #include "server/native/request.hpp"
 #include "server/native/spread_answer.hpp"
+#include "server/native/tensor_writer.hpp"
 #include "server/routes/handlers.hpp"
 
 namespace tokserve {
@@ -23,6 +24,8 @@ class TokenizeHandler final : public Handler {
 
     const Limits& limits = call.service().settings.limits;
     read_native_request(body, call.models(), limits, request_);
+    wants_tensors_ = call.request().names_in_accept(TensorWriter::kMediaType);
+    if (wants_tensors_) TensorWriter::check(request_);
     task_.start(
         request_, limits, [&call](std::size_t bytes) { call.reserve(bytes); }, call.pieces_ahead());
     is_encoded_ = false;
@@ -40,7 +43,8 @@ class TokenizeHandler final : public Handler {
       call.reserve();  // This is the last chance to refuse.
       if (call.needs_worker_for(task_.result().total_length())) return false;
     }
-    if (!spread_) return write_alone(call, slice);
+    if (wants_tensors_) return write_alone(tensor_writer_, call, slice);
+    if (!spread_) return write_alone(writer_, call, slice);
     return !call.is_inline() && write_spread(call, slice);
   }
 
@@ -50,7 +54,11 @@ class TokenizeHandler final : public Handler {
   }
 
  private:
-  void start_answer(const Call& call) {
+  void start_answer(Call& call) {
+    if (wants_tensors_) {
+      call.response().content_type = TensorWriter::kMediaType;
+      return tensor_writer_.start(request_, task_.result());
+    }
     // One thread sends them all, and a few writers keep up with it.
     constexpr std::size_t kMostPartsAhead = 4;
     writer_.start(request_, task_.result(), task_.prompt());
@@ -67,11 +75,12 @@ class TokenizeHandler final : public Handler {
     return progress == SpreadAnswer::Progress::kLastPart;
   }
 
-  bool write_alone(Call& call, const Slice& slice) {
+  template <typename Writer>
+  bool write_alone(Writer& writer, Call& call, const Slice& slice) {
     Output& out = call.response().body;
     // Under overload most calls are new, and growing their buffer bit by bit copies it many times.
     if (out.empty()) out.room(std::min(likely_answer_bytes(), Call::kPartBytes));
-    while (!writer_.step(out)) {
+    while (!writer.step(out)) {
       if (call.should_pause(slice)) return false;
     }
     return true;
@@ -89,6 +98,8 @@ class TokenizeHandler final : public Handler {
   EncodeTask task_;
   AnswerWriter writer_;
   std::unique_ptr<SpreadAnswer> spread_;
+  TensorWriter tensor_writer_;
+  bool wants_tensors_ = false;
   bool is_encoded_ = false;
 };
 

@@ -1,0 +1,2 @@
+tokserve_embed(tokserve_server playground_files
+  index.html)
