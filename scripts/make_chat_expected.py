@@ -5,21 +5,19 @@ Each line has a template, the arguments of apply_chat_template, and the text or 
 
 import json
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
 
-from expected import chat_cases
+from expected import DATA, Json, chat_cases
 from transformers import PreTrainedTokenizerFast
 
 from tokenizers import Tokenizer, models
 
-TARGET = Path(__file__).resolve().parent.parent / "tests" / "data" / "expected" / "chat.jsonl"
+TARGET = DATA / "expected" / "chat.jsonl"
 REFERENCE = PreTrainedTokenizerFast(
     tokenizer_object=Tokenizer(models.BPE()), bos_token="<s>", eos_token="</s>"
 )
 
 
-def rendered(template: str, arguments: dict[str, Any]) -> str | None:
+def rendered(template: str, arguments: Json) -> str | None:
     try:
         return str(
             REFERENCE.apply_chat_template(chat_template=template, tokenize=False, **arguments)
@@ -28,7 +26,7 @@ def rendered(template: str, arguments: dict[str, Any]) -> str | None:
         return None
 
 
-def lines() -> Iterator[dict[str, Any]]:
+def lines() -> Iterator[Json]:
     yield {"variables": chat_cases.VARIABLES}
     usual = {"conversation": [{"role": "user", "content": "Hi"}], **chat_cases.VARIABLES}
     for templates, must_fail in [(chat_cases.WORKING, False), (chat_cases.FAILING, True)]:

@@ -7,15 +7,12 @@ import json
 import zlib
 from collections.abc import Iterator
 from itertools import accumulate, product
-from pathlib import Path
 from typing import Any
 
-from expected import texts, variants
-from expected.variants import Json
+from expected import DATA, Json, texts, variants
 
 from tokenizers import Tokenizer
 
-DATA = Path(__file__).resolve().parent.parent / "tests" / "data"
 FAMILIES = ["wordpiece", "byte_bpe", "sentencepiece_bpe", "unigram"]
 UNIT_SIZES = {"byte": lambda c: len(c.encode()), "utf16": lambda c: len(c.encode("utf-16-le")) // 2}
 QUESTION, CONTEXT = " Who opens it?", "the baker opens the shop, and lights the oven"
@@ -144,6 +141,22 @@ def family_lines() -> Iterator[Json]:
         yield {"name": base, "base": base, "patch": {}, "cases": cases}
 
 
+def keeps_sequence_ids(post_processor: Json | None) -> bool:
+    """The reference loses those of windows unless a template comes last."""
+    if post_processor is None:
+        return False
+    steps = post_processor.get("processors")
+    return steps is None or steps[-1]["type"] != "ByteLevel"
+
+
+def pair_cases(post_processor: Json | None) -> Iterator[Json]:
+    pair = {"samples": [[" the dog  ", " a fox is in the hall"]]}
+    yield pair
+    yield {**pair, "add_special_tokens": False}
+    has_windows = keeps_sequence_ids(post_processor)
+    yield {**pair, "truncation": {"max_length": 9}, "keep_overflow": has_windows}
+
+
 def variant_lines(kind: str, listed: list[variants.Variant]) -> Iterator[Json]:
     for name, base, patch in listed:
         tokenizer = load(base, patch)
@@ -155,16 +168,7 @@ def variant_lines(kind: str, listed: list[variants.Variant]) -> Iterator[Json]:
                 for n, text in enumerate(texts.MIXED)
             ]
         if kind == "post_processors":
-            # The reference loses the sequence ids of windows unless a template comes last.
-            last = (patch["post_processor"] or {}).get("processors", [patch["post_processor"]])[-1]
-            windows = last is not None and (
-                last["type"] != "ByteLevel" or last is patch["post_processor"]
-            )
-            cut = {"truncation": {"max_length": 9}, "keep_overflow": windows}
-            pair = {"samples": [[" the dog  ", " a fox is in the hall"]]}
-            cases += [
-                encode(tokenizer, pair | more) for more in ({}, {"add_special_tokens": False}, cut)
-            ]
+            cases += [encode(tokenizer, case) for case in pair_cases(patch["post_processor"])]
         yield {"name": name, "base": base, "patch": patch, "cases": cases}
 
 

@@ -11,11 +11,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from expected import DATA, Json
 from transformers import AutoTokenizer
 
-Json = dict[str, Any]
-
-DATA = Path(__file__).resolve().parent.parent / "tests" / "data"
 OUT = DATA / "older_layouts"
 REQUEST: Json = {
     "text": " The Café's 東京 [MASK] <mask> <s><|endoftext|>",

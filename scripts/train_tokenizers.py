@@ -1,12 +1,14 @@
 """Trains the small tokenizers of tests/data/tokenizers/ and demo/ on training_text.txt.
 
-Training is not repeatable, so run make_expected.py after it.
+Training is not repeatable, so run make_expected.py and make_older_layouts.py after it.
 """
 
 import json
 import struct
 from pathlib import Path
 from typing import Any
+
+from expected import DATA, ROOT, Json
 
 from tokenizers import (
     AddedToken,
@@ -19,7 +21,6 @@ from tokenizers import (
     trainers,
 )
 
-ROOT = Path(__file__).resolve().parent.parent
 TEXT = (ROOT / "scripts" / "training_text.txt").read_text(encoding="utf-8")
 LINES = TEXT.splitlines(keepends=True)
 # A few of each kind of rule in a real map: deleting, respelling, expanding and composing.
@@ -129,14 +130,14 @@ def unigram() -> Any:
     return tokenizer
 
 
-def save(tokenizer: Any, config: dict[str, Any], folder: Path) -> None:
+def save(tokenizer: Any, config: Json, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "tokenizer.json").write_text(tokenizer.to_str() + "\n", encoding="utf-8")
     (folder / "tokenizer_config.json").write_text(json.dumps(config) + "\n", encoding="utf-8")
 
 
 def main() -> None:
-    data = ROOT / "tests" / "data" / "tokenizers"
+    data = DATA / "tokenizers"
     save(wordpiece(), {"model_max_length": 512}, data / "wordpiece")
     save(byte_bpe(), {"model_max_length": 512}, data / "byte_bpe")
     save(sentencepiece_bpe(), {"tokenizer_class": "LlamaTokenizer"}, data / "sentencepiece_bpe")

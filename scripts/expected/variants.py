@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
-Json = dict[str, Any]
+from expected import Json
+
 # A name, a test tokenizer, and a JSON merge patch for its file.
 Variant = tuple[str, str, Json]
 
