@@ -1,6 +1,6 @@
 """What a careful user writes with transformers: JSON Lines to a .npy of truncated, padded ids.
 
-    python -m loadtest.bulk_baseline MODEL_FOLDER INPUT OUTPUT LENGTH
+    loadtest/python -m loadtest.bulk_baseline MODEL_FOLDER INPUT OUTPUT LENGTH
 
 It streams the file in batches, which the fast tokenizer spreads over every core, and asks for
 nothing but the ids.

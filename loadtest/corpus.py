@@ -19,7 +19,7 @@ from html.parser import HTMLParser
 from itertools import islice
 from pathlib import Path
 
-from loadtest.harness import Failure
+from loadtest.harness import MB, Failure
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tokserve-loadtest"
 FOLDER = Path(os.environ.get("TOKSERVE_CORPUS") or CACHE / "corpus")
@@ -135,4 +135,4 @@ def slices(kind: str, size: int, most: int) -> list[str]:
 
 if __name__ == "__main__":
     for made in map(path_of, KINDS):
-        print(f"{made}: {made.stat().st_size / 1e6:.1f} MB")
+        print(f"{made}: {made.stat().st_size / MB:.1f} MB")

@@ -5,7 +5,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from loadtest.harness import BUILD, Failure
+from loadtest.harness import BUILD, MB, Failure
 from loadtest.harness.scenario import Model
 
 TIME_LIMIT_SECONDS = 300
@@ -22,7 +22,7 @@ class Measurement:
 
     @property
     def megabytes_a_second(self) -> float:
-        return self.bytes / self.seconds / 1e6
+        return self.bytes / self.seconds / MB
 
 
 def bench(model: Model, corpus: Path, *flags: str) -> Measurement:

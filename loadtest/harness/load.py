@@ -20,7 +20,7 @@ Request = dict[str, Any] | str
 
 @dataclass(frozen=True)
 class Result:
-    """What tokserve-load prints; README.md explains it."""
+    """What tokserve-load prints; loadtest/README.md explains it."""
 
     seconds: float
     rate: float

@@ -1,7 +1,7 @@
 """Servers under test, each on a free loopback port for the length of a `with` block."""
 
-import http.client
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
+from http.client import HTTPConnection, HTTPException, HTTPResponse
 from pathlib import Path
 
 from loadtest.harness import BUILD, Failure, pinned
@@ -27,17 +28,20 @@ class Server:
     def connect(self) -> socket.socket:
         return socket.create_connection(("127.0.0.1", self.port), timeout=30)
 
+    def http(self, timeout: float) -> AbstractContextManager[HTTPConnection]:
+        return closing(HTTPConnection("127.0.0.1", self.port, timeout=timeout))
+
     def is_ready(self) -> bool:
-        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=5)) as connection:
+        with self.http(timeout=5) as connection:
             try:
                 connection.request("GET", "/ready")
                 return connection.getresponse().status == 200
-            except (OSError, http.client.HTTPException):
+            except (OSError, HTTPException):
                 return False
 
     def metric(self, series: str) -> float:
         """The value of a series, named without the prefix tokserve_."""
-        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=30)) as connection:
+        with self.http(timeout=30) as connection:
             connection.request("GET", "/metrics")
             lines = connection.getresponse().read().decode().splitlines()
         for name, _, value in (line.rpartition(" ") for line in lines):
@@ -68,16 +72,27 @@ class Server:
 
 def read_answer(connection: socket.socket) -> tuple[int, bytes]:
     """The status and body of the next answer; the status is 0 if no whole one comes."""
-    with http.client.HTTPResponse(connection) as response:
+    with HTTPResponse(connection) as response:
         try:
             response.begin()
             return response.status, response.read()
-        except (OSError, http.client.HTTPException):
+        except (OSError, HTTPException):
             return 0, b""
 
 
 def post_header(length: int) -> bytes:
     return b"POST /tokenize HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n" % length
+
+
+def ask(connection: socket.socket, body: bytes) -> tuple[int, bytes]:
+    """Posts to /tokenize, and gives what read_answer does."""
+    connection.sendall(post_header(len(body)) + body)
+    return read_answer(connection)
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as placeholder:
+        return int(placeholder.getsockname()[1])
 
 
 def stop(process: subprocess.Popen[bytes]) -> int:
@@ -91,8 +106,7 @@ def stop(process: subprocess.Popen[bytes]) -> int:
 
 @contextmanager
 def running(command_for: Callable[[int], list[str]], good_exits: set[int]) -> Iterator[Server]:
-    with socket.create_server(("127.0.0.1", 0)) as placeholder:
-        port = placeholder.getsockname()[1]
+    port = free_port()
     with tempfile.NamedTemporaryFile() as log:
         server = Server(subprocess.Popen(command_for(port), stdout=log, stderr=log), port)
         try:
@@ -118,11 +132,11 @@ def tokserve(
 
 
 def bare(answer_bytes: int, core: int | None = None) -> AbstractContextManager[Server]:
-    program = str(BUILD / "tokserve-bare")
-    return running(lambda port: pinned([program, str(port), str(answer_bytes)], core), {-15})
+    program, size = str(BUILD / "tokserve-bare"), str(answer_bytes)
+    return running(lambda port: pinned([program, str(port), size], core), {-signal.SIGTERM})
 
 
 def baseline(model: Model, core: int) -> AbstractContextManager[Server]:
     command = [sys.executable, "-m", "loadtest.baseline", str(model.folder)]
     # Once it has shut down, uvicorn raises the signal again.
-    return running(lambda port: pinned([*command, str(port)], core), {0, -15})
+    return running(lambda port: pinned([*command, str(port)], core), {0, -signal.SIGTERM})

@@ -14,7 +14,7 @@ from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 from loadtest.harness import BUILD, MB
-from loadtest.harness.scenario import BERT, GPT2, OPTIONAL_FILES, T5, Model, Scenario, Table
+from loadtest.harness.scenario import BERT, GPT2, OPTIONAL_FILES, T5, XLMR, Model, Scenario, Table
 from loadtest.harness.server import running
 
 MODELS = [
@@ -24,7 +24,7 @@ MODELS = [
     "mbert=google-bert/bert-base-multilingual-cased",
     "minilm=sentence-transformers/all-MiniLM-L6-v2",
     "roberta=FacebookAI/roberta-base",
-    "xlmr=FacebookAI/xlm-roberta-base",
+    XLMR,
     "bart=facebook/bart-large-cnn",
 ]
 OBJECTS = "/storage/v1/b/models/o/"

@@ -13,7 +13,7 @@ from loadtest import corpus
 from loadtest.harness import BUILD, Failure
 from loadtest.harness.mixed_requests import WORDS, special_token
 from loadtest.harness.scenario import BERT, GPT2, T5, Model, Scenario, Table
-from loadtest.harness.server import Server, post_header, read_answer, tokserve
+from loadtest.harness.server import Server, ask, tokserve
 
 SHARDS = 3
 EVERY_ARRAY = [
@@ -47,13 +47,8 @@ def encode(model: Model, source: Path, fields: Fields, *flags: str) -> bytes:
 
 
 def ask_server(server: Server, texts: list[str], fields: Fields) -> list[bytes]:
-    answers = []
     with server.connect() as connection:
-        for text in texts:
-            body = orjson.dumps({"text": text, **fields})
-            connection.sendall(post_header(len(body)) + body)
-            answers.append(read_answer(connection)[1])
-    return answers
+        return [ask(connection, orjson.dumps({"text": text, **fields}))[1] for text in texts]
 
 
 def arrays_match(ids: Path, answers: list[bytes], fields: Fields) -> bool:

@@ -1,7 +1,6 @@
 """One long conversation with tools, beside apply_chat_template(tokenize=True) in process."""
 
 import json
-import os
 import time
 from argparse import Namespace
 from collections.abc import Iterator
@@ -11,10 +10,10 @@ from typing import Any
 from transformers import AutoTokenizer
 
 from loadtest import corpus
-from loadtest.harness import two_cores
+from loadtest.harness import on_core, two_cores
 from loadtest.harness.load import Workload
 from loadtest.harness.scenario import Scenario, Table
-from loadtest.harness.server import Server, post_header, read_answer, tokserve
+from loadtest.harness.server import Server, ask, tokserve
 
 Json = dict[str, Any]
 
@@ -62,23 +61,20 @@ def conversations() -> Iterator[Json]:
 
 
 def served_ids(server: Server, request: Json) -> Any:
-    body = json.dumps(request).encode()
     with server.connect() as connection:
-        connection.sendall(post_header(len(body)) + body)
-        return json.loads(read_answer(connection)[1]).get("input_ids")
+        _, answer = ask(connection, json.dumps(request).encode())
+    return json.loads(answer).get("input_ids")
 
 
 def in_process(tokenizer: Any, requests: list[Json]) -> tuple[float, list[list[int]]]:
     """The median time in milliseconds, on the server's core, and the ids."""
-    everywhere = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {two_cores()[0]})
     times, ids = [], []
-    for request in requests:
-        start = time.perf_counter()
-        answer = tokenizer.apply_chat_template(**request, tokenize=True)
-        times.append(time.perf_counter() - start)
-        ids.append(answer["input_ids"])
-    os.sched_setaffinity(0, everywhere)
+    with on_core(two_cores()[0]):
+        for request in requests:
+            start = time.perf_counter()
+            answer = tokenizer.apply_chat_template(**request, tokenize=True)
+            times.append(time.perf_counter() - start)
+            ids.append(answer["input_ids"])
     return median(times) * 1000, ids
 
 
@@ -92,7 +88,7 @@ def measure(options: Namespace) -> Table:
     )
     for model in options.models:
         tokenizer = AutoTokenizer.from_pretrained(model.folder)
-        workload = Workload([*requests], [model], options.scratch)
+        workload = Workload(requests, [model], options.scratch)
         with tokserve([model], core=core) as server:
             # This also warms both sides up.
             _, ids = in_process(tokenizer, requests)

@@ -1,15 +1,12 @@
 """POST /chunk on 1 MB and 10 MB, beside the semantic-text-splitter package on the same core."""
 
-import http.client
 import json
-import os
 import time
 from argparse import Namespace
-from contextlib import closing
 from importlib import import_module
 
 from loadtest import corpus
-from loadtest.harness import MB, Failure, two_cores
+from loadtest.harness import MB, Failure, on_core, two_cores
 from loadtest.harness.scenario import BERT, GPT2, T5, Model, Scenario, Table
 from loadtest.harness.server import Server, tokserve
 
@@ -24,7 +21,7 @@ def our_seconds(server: Server, text: str, max_tokens: int) -> float:
     """From the request's first byte to the answer's last. The peer counts no special tokens."""
     request = {"text": text, "max_tokens": max_tokens, "add_special_tokens": False}
     body = json.dumps(request, ensure_ascii=False).encode()
-    with closing(http.client.HTTPConnection("127.0.0.1", server.port, timeout=120)) as connection:
+    with server.http(timeout=120) as connection:
         start = time.perf_counter()
         connection.request("POST", "/chunk", body)
         response = connection.getresponse()
@@ -44,14 +41,10 @@ def peer_seconds(model: Model, text: str, max_tokens: int, core: int) -> float:
     splitter = import_module("semantic_text_splitter").TextSplitter.from_huggingface_tokenizer_file(
         str(model.folder / "tokenizer.json"), max_tokens
     )
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {core})
-    try:
+    with on_core(core):
         start = time.perf_counter()
         splitter.chunks(text)
         return time.perf_counter() - start
-    finally:
-        os.sched_setaffinity(0, cores)
 
 
 def small_and_large(server: Server, texts: list[str], options: Namespace) -> list[float]:

@@ -2,14 +2,12 @@
 
 from argparse import Namespace
 
-from loadtest import corpus
 from loadtest.harness import two_cores
 from loadtest.harness.load import Request, Workload
 from loadtest.harness.scenario import GPT2, Scenario, Table
 from loadtest.harness.server import tokserve
-from loadtest.scenarios.throughput import MOST_TEXTS, add_row, take_turns
+from loadtest.harness.turns import TEXT_SIZES, add_row, table_of_turns, take_turns, texts_of
 
-SIZES = [("128 B", 128), ("2 KB", 2048), ("64 KB", 65_536)]
 LEAST_RATIO = 0.9
 # The key of the text, and the fields that make its answer the ids with special tokens and no more.
 NATIVE = ("text", {"return_attention_mask": False, "return_token_type_ids": False})
@@ -23,19 +21,16 @@ def requests_in(form: tuple[str, dict[str, bool]], texts: list[str]) -> list[Req
 
 def measure(options: Namespace) -> Table:
     core, _ = two_cores()
-    table = Table(
-        *("Model", "Dialect and text", "req/s", "p50 / p99 / p99.9 ms"),
-        *("Peer", "Peer req/s", "Cores busy", "Ratio", "Target", "Errors"),
-    )
+    table = table_of_turns()
     for model in options.models:
-        for label, size in SIZES:
-            texts = list(corpus.slices("prose", size, MOST_TEXTS))
+        for size in TEXT_SIZES:
+            texts = texts_of(size)
             native = Workload(requests_in(NATIVE, texts), [model], options.scratch)
             for dialect in DIALECTS:
                 foreign = Workload(requests_in(dialect, texts), [model], options.scratch)
                 with tokserve([model], core=core) as server:
                     rounds = take_turns([(foreign, server), (native, server)], options)
-                add_row(table, model, f"`{dialect[0]}`, {label}", "Native", rounds, LEAST_RATIO)
+                add_row(table, model, f"`{dialect[0]}`, {size}", "Native", rounds, LEAST_RATIO)
     return table
 
 

@@ -1,22 +1,21 @@
 """Time and memory from start to the first answer, beside the reference's loading."""
 
-import argparse
-import http.client
 import json
-import socket
 import statistics
 import subprocess
 import sys
 import time
-from contextlib import closing
+from argparse import Namespace
 from dataclasses import dataclass
 from pathlib import Path
 
-from loadtest.harness import BUILD, Failure
+from loadtest.harness import BUILD, MB, Failure
 from loadtest.harness.scenario import BERT, GPT2, Model, Scenario, Table
-from loadtest.harness.server import START_SECONDS, Server, stop
+from loadtest.harness.server import START_SECONDS, Server, free_port, stop
 
 TEXT = "The first answer, 世界."
+# Of the reference's time.
+MOST_FIRST_RATIO, MOST_CACHED_RATIO = 0.5, 0.1
 # The interpreter's start and the import are left out of the time.
 REFERENCE = """
 import json, sys, time, tokenizers
@@ -42,8 +41,8 @@ def start_reference(model: Model) -> Start:
     return Start(*json.loads(subprocess.check_output(command)))
 
 
-def try_tokenize(port: int) -> list[int] | None:
-    with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=5)) as connection:
+def try_tokenize(server: Server) -> list[int] | None:
+    with server.http(timeout=5) as connection:
         try:
             connection.request("POST", "/tokenize", json.dumps({"text": TEXT}))
             response = connection.getresponse()
@@ -53,17 +52,17 @@ def try_tokenize(port: int) -> list[int] | None:
 
 
 def start_tokserve(model: Model, cache: Path) -> Start:
-    with socket.create_server(("127.0.0.1", 0)) as placeholder:
-        port = placeholder.getsockname()[1]
+    port = free_port()
     command = [str(BUILD / "tokserve"), "serve", f"--model={model.folder}", f"--port={port}"]
     began = time.perf_counter()
     process = subprocess.Popen([*command, f"--cache-dir={cache}", "--log-level=error"])
+    server = Server(process, port)
     try:
-        while (ids := try_tokenize(port)) is None:
+        while (ids := try_tokenize(server)) is None:
             if process.poll() is not None or time.perf_counter() - began > START_SECONDS:
                 raise Failure("the server did not answer")
             time.sleep(0.0005)
-        return Start(time.perf_counter() - began, Server(process, port).peak_bytes(), ids)
+        return Start(time.perf_counter() - began, server.peak_bytes(), ids)
     finally:
         stop(process)
 
@@ -73,7 +72,7 @@ def typical(starts: tuple[Start, ...]) -> Start:
     return Start(seconds, max(start.peak_bytes for start in starts), starts[0].ids)
 
 
-def measure(options: argparse.Namespace) -> Table:
+def measure(options: Namespace) -> Table:
     table = Table("Model", "Load", "ms", "Reference ms", "Ratio", "Peak MB", "Reference peak MB")
     for model in options.models:
         rounds = []
@@ -83,7 +82,8 @@ def measure(options: argparse.Namespace) -> Table:
                 (start_reference(model), start_tokserve(model, cache), start_tokserve(model, cache))
             )
         reference, first, cached = map(typical, zip(*rounds, strict=True))
-        for label, ours, most in [("first", first, 0.5), ("cached", cached, 0.1)]:
+        loads = [("first", first, MOST_FIRST_RATIO), ("cached", cached, MOST_CACHED_RATIO)]
+        for label, ours, most in loads:
             if ours.ids != reference.ids:
                 raise Failure(f"{model.name} gave other ids than the reference")
             ratio = ours.seconds / reference.seconds
@@ -93,8 +93,8 @@ def measure(options: argparse.Namespace) -> Table:
                 f"{ours.seconds * 1000:.0f}",
                 f"{reference.seconds * 1000:.0f}",
                 f"{ratio:.3f}",
-                f"{ours.peak_bytes / 1e6:.0f}",
-                f"{reference.peak_bytes / 1e6:.0f}",
+                f"{ours.peak_bytes / MB:.0f}",
+                f"{reference.peak_bytes / MB:.0f}",
                 met=ratio <= most and ours.peak_bytes < reference.peak_bytes,
             )
     return table

@@ -33,11 +33,13 @@ def measure(options: Namespace) -> Table:
         options.clients,
         met=load.right == options.clients,
     )
-    table.row("Peak memory", f"{peak / MB:.0f} MB", "under 600 MB", met=peak < MOST_PEAK)
+    table.row(
+        "Peak memory", f"{peak / MB:.0f} MB", f"under {MOST_PEAK // MB} MB", met=peak < MOST_PEAK
+    )
     table.row(
         "Memory before, and after the quiet",
         f"{before / MB:.0f} → {after / MB:.0f} MB",
-        "within 20 MB",
+        f"within {MOST_KEPT // MB} MB",
         met=after - before <= MOST_KEPT,
     )
     return table

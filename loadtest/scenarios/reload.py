@@ -8,7 +8,6 @@ the load generator check its answers at full speed.
 import json
 import shutil
 import signal
-import socket
 import time
 from argparse import Namespace
 from collections import Counter
@@ -23,7 +22,7 @@ from loadtest.harness import MB, Failure
 from loadtest.harness.load import Result, Workload
 from loadtest.harness.mixed_requests import WORDS, mixed_requests
 from loadtest.harness.scenario import BERT, GPT2, OPTIONAL_FILES, Model, Scenario, Table
-from loadtest.harness.server import START_SECONDS, Server, post_header, read_answer, tokserve
+from loadtest.harness.server import START_SECONDS, Server, ask, tokserve
 
 BROKEN_EVERY = 5
 MOST_GROWTH = 5 * MB
@@ -65,11 +64,6 @@ class Copy:
         (self.model.folder / "tokenizer.json").write_bytes(text[:-100] if is_broken else text)
 
 
-def ask(connection: socket.socket, body: bytes) -> Answer:
-    connection.sendall(post_header(len(body)) + body)
-    return read_answer(connection)
-
-
 def learn_answers(copies: list[Copy], flags: list[str]) -> dict[bytes, list[Answer]]:
     """For each body, the answers of the two versions."""
     answers: dict[bytes, list[Answer]] = {
@@ -107,9 +101,9 @@ def generate_until(over: Event, server: Server, workload: Workload) -> list[Resu
     return results
 
 
-def count_reloads(server: Server) -> tuple[float, float]:
+def count_reloads(server: Server) -> tuple[int, int]:
     series = 'reloads_total{{result="{}"}}'.format
-    return server.metric(series("ok")), server.metric(series("failed"))
+    return int(server.metric(series("ok"))), int(server.metric(series("failed")))
 
 
 def reload_and_wait(server: Server) -> None:
@@ -133,6 +127,8 @@ class Trial:
     workload: Workload
     version: int = 0
     stale: int = 0
+    succeeded: int = 0  # These two count the reloads under load, as the server does.
+    refused: int = 0
     seen: Counter[str] = field(default_factory=Counter)
     loads: list[Result] = field(default_factory=list)
 
@@ -147,6 +143,7 @@ class Trial:
 
     def reload_under_load(self, numbers: range) -> None:
         over = Event()
+        succeeded_before, refused_before = count_reloads(self.server)
         with ThreadPoolExecutor() as threads:
             askers = [threads.submit(ask_until, over, self.server, self.answers) for _ in range(2)]
             generator = threads.submit(generate_until, over, self.server, self.workload)
@@ -158,6 +155,9 @@ class Trial:
             for asker in askers:
                 self.seen += asker.result()
             self.loads += generator.result()
+        succeeded, refused = count_reloads(self.server)
+        self.succeeded += succeeded - succeeded_before
+        self.refused += refused - refused_before
 
     def memory_at_rest(self) -> int:
         """Under load it swings with the requests. Two more reloads leave none of their buffers."""
@@ -182,16 +182,15 @@ def measure(options: Namespace) -> Table:
         early = trial.memory_at_rest()
         trial.reload_under_load(range(first, options.reloads))
         late = trial.memory_at_rest()
-        succeeded, refused = count_reloads(server)
-    counted, seen, loads, stale = (succeeded - 4, refused), trial.seen, trial.loads, trial.stale
+    seen, loads, stale = trial.seen, trial.loads, trial.stale
 
     table = Table("Measure", "Result", "Target")
     broken = options.reloads // BROKEN_EVERY
     table.row(
         "Reloads under load that succeeded / failed",
-        f"{counted[0]:.0f} / {counted[1]:.0f}",
+        f"{trial.succeeded} / {trial.refused}",
         f"{options.reloads - broken} / {broken}",
-        met=counted == (options.reloads - broken, broken),
+        met=(trial.succeeded, trial.refused) == (options.reloads - broken, broken),
     )
     table.row("Reloads after which the wrong version answered", stale, 0, met=stale == 0)
     right = sum(load.right for load in loads)
@@ -206,7 +205,7 @@ def measure(options: Namespace) -> Table:
     table.row(
         f"Memory at rest after {first} reloads, and after all",
         f"{early / MB:.1f} → {late / MB:.1f} MB",
-        "within 5 MB",
+        f"within {MOST_GROWTH // MB} MB",
         met=late - early <= MOST_GROWTH,
     )
     return table

@@ -10,15 +10,13 @@ from dataclasses import asdict
 from pathlib import Path
 
 from loadtest import corpus
-from loadtest.harness.scenario import BERT, GPT2, T5, Scenario, Table
+from loadtest.harness.scenario import BERT, GPT2, T5, XLMR, Scenario, Table
 from loadtest.scoreboard import chart, environment
 from loadtest.scoreboard.contest import LongText, ModelContest
 from loadtest.scoreboard.inputs import prepare_corpus
 from loadtest.scoreboard.peers import PEERS, REFERENCE, Peer
 from loadtest.scoreboard.report import print_report
 from loadtest.scoreboard.results import Absence, Results
-
-XLMR = "xlmr=FacebookAI/xlm-roberta-base"
 
 
 def processor() -> str:

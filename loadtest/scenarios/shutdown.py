@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from loadtest.harness.load import Result, Workload
 from loadtest.harness.mixed_requests import mixed_requests
 from loadtest.harness.scenario import BERT, Model, Scenario, Table
-from loadtest.harness.server import STOP_SECONDS, post_header, read_answer, tokserve
+from loadtest.harness.server import STOP_SECONDS, ask, post_header, read_answer, tokserve
 
 BODY = json.dumps({"text": "This request is on its way when the signal comes."}).encode()
 REQUEST = post_header(len(BODY)) + BODY
@@ -32,8 +32,7 @@ def terminate_under_load(workload: Workload, models: list[Model], after: float) 
         server.connect() as in_body,
         workload.started(server, connections=64, seconds=after + STOP_SECONDS) as generator,
     ):
-        in_body.sendall(REQUEST)
-        expected = read_answer(in_body)
+        expected = ask(in_body, BODY)
         slow_ones = list(zip([in_header, in_body], CUTS, strict=True))
         for connection, cut in slow_ones:
             connection.sendall(REQUEST[:cut])

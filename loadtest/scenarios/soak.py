@@ -101,7 +101,7 @@ def measure(options: Namespace) -> Table:
     table.row(
         "Median memory of the second and last quarter",
         f"{early / MB:.1f} → {late / MB:.1f} MB",
-        "within 5 MB",
+        f"within {MOST_GROWTH // MB} MB",
         met=late - early <= MOST_GROWTH,
     )
     table.row(

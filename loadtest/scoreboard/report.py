@@ -7,7 +7,7 @@ from statistics import geometric_mean
 from loadtest.harness.scenario import Table
 from loadtest.scoreboard.contest import TRUNCATED_TOKENS
 from loadtest.scoreboard.inputs import TRIAL_DIVISOR
-from loadtest.scoreboard.results import RATIO_CAP, Cell, Entry, Ours, Results
+from loadtest.scoreboard.results import RATIO_CAP, Cell, Ours, Results
 
 
 def print_table(title: str, columns: list[str], rows: Iterable[list[str]]) -> None:
@@ -21,7 +21,7 @@ def our_speed(ours: Ours) -> str:
 
 
 def peer_speed(cell: Cell, name: str) -> str:
-    entry: Entry | None = cell.peers.get(name)
+    entry = cell.peers.get(name)
     if entry is None:
         return "–"
     text = f"({entry.speed:.0f})" if entry.is_trial else f"{entry.speed:.0f}"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from statistics import geometric_mean, median
 
+from loadtest.harness import MB
 from loadtest.scoreboard.worker import Timing
 
 LEAST_SHARE_RIGHT = 0.99
@@ -21,7 +22,7 @@ class Entry:
 
     @property
     def speed(self) -> float:
-        return median(run.bytes / run.seconds / 1e6 for run in self.timings[1:] or self.timings)
+        return median(run.bytes / run.seconds / MB for run in self.timings[1:] or self.timings)
 
     @property
     def is_exact(self) -> bool:
