@@ -1,0 +1,124 @@
+// The controls, read as one request.
+
+import { readMessages } from "./chat_editor.js";
+import { byId, chosen, say } from "./dom.js";
+import { counted, number } from "./wording.js";
+
+/** @import {Model} from "./api.js" */
+/** @import {Message} from "./chat_editor.js" */
+
+/**
+ * @typedef {object} Query `input` and `truncation` are fields of `POST /tokenize`, without those
+ *   that would only repeat the model's defaults.
+ * @property {Model} model
+ * @property {{text: string, add_special_tokens?: boolean}
+ *   | {conversation: Message[], add_generation_prompt: boolean}} input
+ * @property {{truncation?: boolean, max_length?: number, truncation_side?: string}} truncation
+ * @property {number | null} limit The max length that was typed, else the model's.
+ * @property {string} side
+ * @property {string} lengthProblem What is wrong with the max length that was typed, if anything.
+ */
+
+const modelField = byId("model", HTMLSelectElement);
+const lengthField = byId("max-length", HTMLInputElement);
+const sideField = byId("side", HTMLSelectElement);
+const specialBox = byId("add-special", HTMLInputElement);
+
+/** @type {Model[]} */
+let models = [];
+
+const currentModel = () => models[modelField.selectedIndex];
+
+/** @param {Model} model */
+function defaultsOf({ defaults, model_max_length }) {
+  return {
+    limit: defaults.max_length ?? model_max_length,
+    side: defaults.truncation_side ?? "right",
+    addSpecial: defaults.add_special_tokens ?? true,
+  };
+}
+
+/**
+ * Keeps the model that was chosen, and its options, if it is still served.
+ * @param {Model[]} served
+ */
+export function offerModels(served) {
+  const kept = served.findIndex(({ name }) => name === currentModel()?.name);
+  models = served;
+  modelField.replaceChildren(...models.map(({ name }) => new Option(name)));
+  modelField.selectedIndex = Math.max(kept, 0);
+  describeModel();
+  if (kept < 0) takeDefaults();
+}
+
+/** @returns {Query} */
+export function readQuery() {
+  const model = currentModel();
+  const defaults = defaultsOf(model);
+  const typed = lengthField.value.trim();
+  // The page writes thousands with commas, so it reads them too.
+  const isLength = /^[1-9](\d{0,8}|\d{0,2}(,\d{3}){1,2})$/.test(typed);
+  const maxLength = isLength ? Number(typed.replaceAll(",", "")) : null;
+  const limit = typed === "" ? defaults.limit : maxLength;
+  const side = sideField.value;
+  return {
+    model,
+    input: readInput(defaults.addSpecial),
+    truncation: {
+      ...(limit !== null && { truncation: true }),
+      ...(maxLength !== null && { max_length: maxLength }),
+      ...(limit !== null && side !== defaults.side && { truncation_side: side }),
+    },
+    limit,
+    side,
+    lengthProblem:
+      typed && !isLength ? "Max length must be a whole number from 1 to 999,999,999." : "",
+  };
+}
+
+/** @param {boolean} addsSpecialByDefault */
+function readInput(addsSpecialByDefault) {
+  if (chosen("mode") === "chat") {
+    const add_generation_prompt = byId("add-prompt", HTMLInputElement).checked;
+    return { conversation: readMessages(), add_generation_prompt };
+  }
+  // The Python client adds them unless it is told not to, whatever the model's default.
+  const goesWithoutSaying = specialBox.checked && addsSpecialByDefault;
+  return {
+    // Half a surrogate pair has no UTF-8. Its replacement is as long, so offsets still hold.
+    text: byId("text", HTMLTextAreaElement).value.toWellFormed(),
+    ...(!goesWithoutSaying && { add_special_tokens: specialBox.checked }),
+  };
+}
+
+function describeModel() {
+  const model = currentModel();
+  const facts = [
+    model.family,
+    `vocabulary of ${number(model.vocabulary_size)}`,
+    model.model_max_length === null
+      ? "no limit"
+      : `limit of ${counted(model.model_max_length, "token")}`,
+  ];
+  say("model-facts", facts.join(" · "));
+  lengthField.placeholder = String(defaultsOf(model).limit ?? "none");
+}
+
+function takeDefaults() {
+  const { side, addSpecial } = defaultsOf(currentModel());
+  sideField.value = side;
+  specialBox.checked = addSpecial;
+}
+
+function showMode() {
+  byId("text-pane").hidden = chosen("mode") !== "text";
+  byId("chat-pane").hidden = chosen("mode") !== "chat";
+}
+
+modelField.addEventListener("input", () => {
+  describeModel();
+  takeDefaults();
+});
+byId("mode").addEventListener("input", showMode);
+// A browser may restore the controls when it reloads the page.
+showMode();

@@ -1,0 +1,142 @@
+// Shows a page of tokens, and lets a pointer or the keyboard pick among them.
+
+import { drawCell, drawChip } from "./cells.js";
+import { byId, chosen, say } from "./dom.js";
+import { Layout } from "./layout.js";
+import { hideTooltip, showTooltip } from "./tooltip.js";
+import { number } from "./wording.js";
+
+/** @import {Tokenized} from "./tokenize.js" */
+
+const view = byId("tokens");
+
+// Both are set before the view is first visible.
+/** @type {Tokenized} */
+let result;
+/** @type {Layout} */
+let layout;
+
+let page = 0;
+/** The token that the arrow keys move from. */
+let cursor = 0;
+/** @type {Map<HTMLElement, number[]>} The tokens of each cell on the page. */
+let cells = new Map();
+
+/**
+ * Stays on the same page, since most new results come from a small edit.
+ * @param {Tokenized} newResult
+ */
+export function showTokens(newResult) {
+  result = newResult;
+  layout = new Layout(result);
+  draw(Math.min(page, layout.pageCount - 1));
+}
+
+/** @param {number} newPage */
+function draw(newPage) {
+  if (newPage !== page) view.scrollTop = 0;
+  page = newPage;
+  const [first, end] = layout.tokensOf(page);
+  if (cursor < first || cursor >= end) cursor = first;
+
+  cells = new Map();
+  if (chosen("view") === "text") {
+    for (const cell of layout.cellsOf(page)) cells.set(drawCell(cell, result), cell.tokens);
+  } else {
+    const labels = chosen("view") === "id" ? result.ids : result.spellings;
+    for (let token = first; token < end; token += 1) {
+      cells.set(drawChip(String(labels[token]), token, result), [token]);
+    }
+  }
+  unpick();
+  view.replaceChildren(...cells.keys());
+
+  for (const entry of byId("legend").querySelectorAll("li")) {
+    entry.hidden = !view.querySelector(entry.dataset.for ?? "");
+  }
+  byId("pager").hidden = layout.pageCount === 1;
+  // A disabled button would drop the keyboard's focus.
+  byId("previous-page").ariaDisabled = String(page === 0);
+  byId("next-page").ariaDisabled = String(page === layout.pageCount - 1);
+  say("page-range", `Tokens ${number(first + 1)} to ${number(end)}`);
+}
+
+/** @param {number} pages */
+function turn(pages) {
+  if (page + pages >= 0 && page + pages < layout.pageCount) draw(page + pages);
+}
+
+/**
+ * Outlines all that the tokens cover, and gives their ids beside the cell.
+ * @param {HTMLElement} cell
+ * @param {number[]} tokens
+ */
+function pick(cell, tokens) {
+  const picked = new Set(tokens);
+  for (const [other, its] of cells) {
+    other.classList.toggle("current", other === cell || its.some((token) => picked.has(token)));
+  }
+  showTooltip(cell, tokens, result);
+}
+
+function unpick() {
+  for (const cell of view.querySelectorAll(".current")) cell.classList.remove("current");
+  hideTooltip();
+}
+
+/** @param {number} token */
+function moveTo(token) {
+  if (result.ids.length === 0) return;
+  cursor = Math.max(0, Math.min(token, result.ids.length - 1));
+  if (layout.pageOf(cursor) !== page) draw(layout.pageOf(cursor));
+  const [cell] = [...cells].find(([, tokens]) => tokens.includes(cursor)) ?? [];
+  if (!cell) return;
+  cell.scrollIntoView({ block: "nearest" });
+  pick(cell, [cursor]);
+}
+
+/**
+ * @param {Event} event
+ * @returns {number[]} The tokens that it points at.
+ */
+function pickPointedAt({ target }) {
+  const cell = /** @type {HTMLElement} */ (/** @type {Element} */ (target).closest(".cell"));
+  const tokens = cells.get(cell);
+  if (tokens) pick(cell, tokens);
+  else unpick();
+  return tokens ?? [];
+}
+
+/** @type {Record<string, () => number>} */
+const KEY_TARGETS = {
+  ArrowLeft: () => cursor - 1,
+  ArrowRight: () => cursor + 1,
+  Home: () => 0,
+  End: () => Infinity,
+  PageUp: () => layout.tokensOf(Math.max(page - 1, 0))[0],
+  PageDown: () => layout.tokensOf(page)[1],
+};
+
+view.addEventListener("keydown", (event) => {
+  if (!Object.hasOwn(KEY_TARGETS, event.key) || event.altKey || event.metaKey) return;
+  event.preventDefault();
+  moveTo(KEY_TARGETS[event.key]());
+});
+view.addEventListener("focus", () => view.matches(":focus-visible") && moveTo(cursor));
+view.addEventListener("blur", unpick);
+view.addEventListener("click", (event) => (cursor = pickPointedAt(event)[0] ?? cursor));
+// Not pointerover, which a mouse at rest gets when the keyboard scrolls cells by under it.
+view.addEventListener(
+  "pointermove",
+  (event) => event.pointerType !== "touch" && pickPointedAt(event),
+);
+view.addEventListener("pointerleave", (event) => event.pointerType !== "touch" && unpick());
+addEventListener("keydown", (event) => event.key === "Escape" && unpick());
+
+byId("view").addEventListener("change", () => result && draw(page));
+byId("previous-page").addEventListener("click", () => turn(-1));
+byId("next-page").addEventListener("click", () => turn(1));
+byId("show-cut").addEventListener("click", () => {
+  view.focus();
+  moveTo(result.cutEdge);
+});
