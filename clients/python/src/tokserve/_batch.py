@@ -1,0 +1,95 @@
+"""The result of a call."""
+
+from __future__ import annotations
+
+from collections import UserDict
+from collections.abc import Mapping
+from typing import Any
+
+from tokserve._encoding import CharSpan, Encoding, TokenSpan
+
+
+class BatchEncoding(UserDict[str, Any]):
+    """Reads like `transformers.BatchEncoding`: by key, by attribute, or by row for an `Encoding`.
+
+    A lookup takes a row and an index, or for the first row the index alone. The first lookup asks
+    the server for the words and offsets of all rows, and the first `tokens()` for their tokens.
+    """
+
+    is_fast = True
+
+    def __init__(
+        self, data: Mapping[str, Any] | None = None, encoding: list[Encoding] | None = None
+    ) -> None:
+        super().__init__(data)
+        self.encodings = encoding or []
+
+    def __getitem__(self, item: str | int | slice) -> Any:
+        return self.data[item] if isinstance(item, str) else self.encodings[item]
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self.__dict__["data"][name]  # While it is unpickled, there is no `data` yet.
+        except KeyError:
+            raise AttributeError(f"the result has no attribute or key {name!r}") from None
+
+    def to(self, device: Any, *, non_blocking: bool = False) -> BatchEncoding:
+        """Moves the PyTorch tensors, in place."""
+        for key, value in self.data.items():
+            if hasattr(value, "to"):
+                self.data[key] = value.to(device=device, non_blocking=non_blocking)
+        return self
+
+    def tokens(self, batch_index: int = 0) -> list[str]:
+        return self.encodings[batch_index].tokens
+
+    def word_ids(self, batch_index: int = 0) -> list[int | None]:
+        return self.encodings[batch_index].word_ids
+
+    def sequence_ids(self, batch_index: int = 0) -> list[int | None]:
+        return self.encodings[batch_index].sequence_ids
+
+    def token_to_sequence(
+        self, batch_or_token_index: int, token_index: int | None = None
+    ) -> int | None:
+        row, token = self._locate(batch_or_token_index, token_index)
+        return row.token_to_sequence(token)
+
+    def token_to_word(
+        self, batch_or_token_index: int, token_index: int | None = None
+    ) -> int | None:
+        row, token = self._locate(batch_or_token_index, token_index)
+        return row.token_to_word(token)
+
+    def token_to_chars(
+        self, batch_or_token_index: int, token_index: int | None = None
+    ) -> CharSpan | None:
+        row, token = self._locate(batch_or_token_index, token_index)
+        return row.token_to_chars(token)
+
+    def word_to_tokens(
+        self, batch_or_word_index: int, word_index: int | None = None, sequence_index: int = 0
+    ) -> TokenSpan | None:
+        row, word = self._locate(batch_or_word_index, word_index)
+        return row.word_to_tokens(word, sequence_index)
+
+    def word_to_chars(
+        self, batch_or_word_index: int, word_index: int | None = None, sequence_index: int = 0
+    ) -> CharSpan | None:
+        row, word = self._locate(batch_or_word_index, word_index)
+        return row.word_to_chars(word, sequence_index)
+
+    def char_to_token(
+        self, batch_or_char_index: int, char_index: int | None = None, sequence_index: int = 0
+    ) -> int | None:
+        row, char = self._locate(batch_or_char_index, char_index)
+        return row.char_to_token(char, sequence_index)
+
+    def char_to_word(
+        self, batch_or_char_index: int, char_index: int | None = None, sequence_index: int = 0
+    ) -> int | None:
+        row, char = self._locate(batch_or_char_index, char_index)
+        return row.char_to_word(char, sequence_index)
+
+    def _locate(self, first: int, second: int | None) -> tuple[Encoding, int]:
+        return (self.encodings[0], first) if second is None else (self.encodings[first], second)

@@ -1,0 +1,335 @@
+"""The tokenizer that users call."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tokserve._alignment import Alignment
+from tokserve._batch import BatchEncoding
+from tokserve._encoding import Encoding
+from tokserve._model import NO_MAX_LENGTH, fetch_model
+from tokserve._rows import PER_ROW_KEYS, Rows
+from tokserve._transport import Transport, as_json
+
+CONVERTERS = {None: Rows.as_lists, "np": Rows.as_numpy, "pt": Rows.as_torch}
+# What clean_up_tokenization_spaces joins to the word before, in the order that it does so.
+CLOSED_UP = (" .", " ?", " !", " ,", " ' ", " n't", " 'm", " 's", " 've", " 're")
+# The operator may have made these defaults, which would change what a call means.
+FIXED_FIELDS = {"offset_unit": "char", "return_tokens": False}
+
+
+class _RoleToken:
+    """A read-only attribute such as `eos_token`."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._role = name
+
+    def __get__(self, tokenizer: RemoteTokenizer | None, owner: type) -> str | None:
+        return None if tokenizer is None else tokenizer._model.tokens_by_role.get(self._role)
+
+
+class _RoleId:
+    """A read-only attribute such as `eos_token_id`."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._role = name.removesuffix("_id")
+
+    def __get__(self, tokenizer: RemoteTokenizer | None, owner: type) -> int | None:
+        if tokenizer is None:
+            return None
+        return tokenizer._model.ids_by_token.get(getattr(tokenizer, self._role))
+
+
+class RemoteTokenizer:
+    """A model on a tokserve server, called like a fast tokenizer of transformers.
+
+    A call changes nothing in it, so threads may share one. It may be pickled, or cross a fork.
+    """
+
+    # Setting any other attribute would have no effect, so it raises.
+    __slots__ = (
+        "__weakref__",
+        "_model",
+        "_pad",
+        "_transport",
+        "clean_up_tokenization_spaces",
+        "model_input_names",
+        "model_max_length",
+        "padding_side",
+        "split_special_tokens",
+        "truncation_side",
+    )
+
+    is_fast = True
+    bos_token, bos_token_id = _RoleToken(), _RoleId()
+    eos_token, eos_token_id = _RoleToken(), _RoleId()
+    unk_token, unk_token_id = _RoleToken(), _RoleId()
+    sep_token, sep_token_id = _RoleToken(), _RoleId()
+    cls_token, cls_token_id = _RoleToken(), _RoleId()
+    mask_token, mask_token_id = _RoleToken(), _RoleId()
+
+    def __init__(
+        self,
+        url: str,
+        model: str | None = None,
+        *,
+        api_key: str | None = None,
+        timeout: float = 60,
+        retries: int = 5,
+    ) -> None:
+        """Asks the server at `url` about `model`, which by default is its first.
+
+        `timeout` is the seconds to wait for a connection or for more of an answer. `retries` is
+        how often to try again when the server is overloaded or cannot be reached.
+        """
+        self._transport = Transport(url, api_key, timeout, retries)
+        self._model = fetch_model(self._transport, model)
+        defaults = self._model.defaults
+        self.model_max_length: int = self._model.max_length
+        self.padding_side: str = defaults["padding_side"]
+        self.truncation_side: str = defaults["truncation_side"]
+        self.split_special_tokens: bool = defaults["split_special_tokens"]
+        self.clean_up_tokenization_spaces: bool = self._model.cleans_up_spaces
+        self.model_input_names: list[str] = ["input_ids"] + [
+            key for key in ("token_type_ids", "attention_mask") if defaults[f"return_{key}"]
+        ]
+        pad_token = defaults.get("pad_token")
+        self._pad = (pad_token, self._model.ids_by_token.get(pad_token or ""))
+
+    def __repr__(self) -> str:
+        return f"RemoteTokenizer({self._transport.url!r}, model={self._model.name!r})"
+
+    def __len__(self) -> int:
+        """The size of the vocabulary, with added tokens."""
+        return self._model.size
+
+    @property
+    def pad_token(self) -> str | None:
+        return self._pad[0]
+
+    @pad_token.setter
+    def pad_token(self, token: str) -> None:
+        if not isinstance(token, str):
+            raise ValueError(f"pad_token must be a token of the vocabulary, not {token!r}")
+        self._pad = (token, self._id_as_padding(token))
+
+    @property
+    def pad_token_id(self) -> int | None:
+        token, token_id = self._pad
+        return self._id_as_padding(token) if token and token_id is None else token_id
+
+    @pad_token_id.setter
+    def pad_token_id(self, token_id: int) -> None:
+        for token, known_id in self._model.ids_by_token.items():
+            if known_id == token_id:
+                self._pad = (token, known_id)
+                return
+        raise ValueError(f"{token_id} is not the id of a special token; set pad_token instead")
+
+    def __call__(
+        self,
+        text: str | Sequence[Any],
+        text_pair: str | Sequence[Any] | None = None,
+        *,
+        add_special_tokens: bool = True,
+        padding: bool | str = False,
+        truncation: bool | str | None = None,
+        max_length: int | None = None,
+        stride: int = 0,
+        is_split_into_words: bool = False,
+        pad_to_multiple_of: int | None = None,
+        padding_side: str | None = None,
+        truncation_side: str | None = None,
+        pad_token: str | None = None,
+        split_special_tokens: bool | None = None,
+        add_prefix_space: bool | None = None,
+        return_tensors: str | None = None,
+        return_token_type_ids: bool | None = None,
+        return_attention_mask: bool | None = None,
+        return_overflowing_tokens: bool = False,
+        return_special_tokens_mask: bool = False,
+        return_offsets_mapping: bool = False,
+        return_length: bool = False,
+        verbose: bool = True,
+    ) -> BatchEncoding:
+        """Encodes a text, a pair or a batch. There are no warnings for `verbose` to turn off."""
+        if not isinstance(text, (str, list, tuple)):
+            raise ValueError(f"text must be a str, a list or a tuple, not {type(text).__name__}")
+        if return_tensors not in CONVERTERS:
+            raise ValueError(f'return_tensors must be "np", "pt" or None, not {return_tensors!r}')
+        if truncation is None:
+            truncation = max_length is not None and padding is False
+        if max_length is None and self.model_max_length < NO_MAX_LENGTH:
+            max_length = self.model_max_length
+        if return_token_type_ids is None:
+            return_token_type_ids = "token_type_ids" in self.model_input_names
+        if return_attention_mask is None:
+            return_attention_mask = "attention_mask" in self.model_input_names
+        if split_special_tokens is None:
+            split_special_tokens = self.split_special_tokens
+        if pad_to_multiple_of is None and "pad_to_multiple_of" in self._model.defaults:
+            pad_to_multiple_of = 1
+
+        request = as_json(
+            {
+                "model": self._model.name,
+                "text": text,
+                "text_pair": text_pair,
+                "add_special_tokens": add_special_tokens,
+                "padding": padding or False,
+                "truncation": truncation,
+                "max_length": max_length,
+                "stride": stride,
+                "is_split_into_words": is_split_into_words,
+                "pad_to_multiple_of": pad_to_multiple_of,
+                "padding_side": padding_side or self.padding_side,
+                "truncation_side": truncation_side or self.truncation_side,
+                "pad_token": pad_token or self.pad_token,
+                "split_special_tokens": split_special_tokens,
+                "add_prefix_space": add_prefix_space,
+                "return_token_type_ids": return_token_type_ids,
+                "return_attention_mask": return_attention_mask,
+                "return_overflowing_tokens": return_overflowing_tokens,
+                "return_special_tokens_mask": return_special_tokens_mask,
+                "return_offsets_mapping": return_offsets_mapping,
+                **FIXED_FIELDS,
+            }
+        )
+        rows = Rows(self._transport, request)
+        wanted = {
+            "input_ids": True,
+            "token_type_ids": return_token_type_ids,
+            "attention_mask": return_attention_mask,
+            "special_tokens_mask": return_special_tokens_mask,
+            "offset_mapping": return_offsets_mapping,
+            "length": return_length,
+            "overflow_to_sample_mapping": return_overflowing_tokens,
+        }
+        convert = CONVERTERS[return_tensors]
+        data = {key: convert(rows, key) for key, is_wanted in wanted.items() if is_wanted}
+        is_batch = _is_nested(text) if is_split_into_words else not isinstance(text, str)
+        if not (is_batch or return_tensors or return_overflowing_tokens):
+            data = {key: value if key in PER_ROW_KEYS else value[0] for key, value in data.items()}
+        alignment = Alignment(self._transport, request, rows.checksum())
+        return BatchEncoding(data, [Encoding(alignment, index) for index in range(len(rows))])
+
+    def encode(
+        self,
+        text: str | Sequence[Any],
+        text_pair: str | Sequence[Any] | None = None,
+        add_special_tokens: bool = True,
+        **options: Any,
+    ) -> Any:
+        """The `input_ids` of a call."""
+        return self(text, text_pair, add_special_tokens=add_special_tokens, **options).input_ids
+
+    def tokenize(
+        self, text: str, pair: str | None = None, add_special_tokens: bool = False, **options: Any
+    ) -> list[str]:
+        """The tokens of a text, as the vocabulary spells them."""
+        return self(text, pair, add_special_tokens=add_special_tokens, **options).tokens()
+
+    def decode(
+        self,
+        token_ids: Any,
+        skip_special_tokens: bool = False,
+        clean_up_tokenization_spaces: bool | None = None,
+    ) -> Any:
+        """The text of an id or of a list, array or tensor of ids. For a batch, a list of texts."""
+        body = {
+            "model": self._model.name,
+            "input_ids": [token_ids] if _is_one_id(token_ids) else token_ids,
+            "skip_special_tokens": skip_special_tokens,
+        }
+        text = self._transport.json("/detokenize", as_json(body))["text"]
+        if clean_up_tokenization_spaces is None:
+            clean_up_tokenization_spaces = self.clean_up_tokenization_spaces
+        if not clean_up_tokenization_spaces:
+            return text
+        return _cleaned_up(text) if isinstance(text, str) else [_cleaned_up(one) for one in text]
+
+    def batch_decode(
+        self,
+        sequences: Any,
+        skip_special_tokens: bool = False,
+        clean_up_tokenization_spaces: bool | None = None,
+    ) -> list[str]:
+        """A text for each row of ids."""
+        if len(sequences) == 0:
+            return []
+        texts = self.decode(sequences, skip_special_tokens, clean_up_tokenization_spaces)
+        return [texts] if isinstance(texts, str) else list(texts)
+
+    def apply_chat_template(
+        self,
+        conversation: Sequence[Any],
+        tools: Sequence[Mapping[str, Any]] | None = None,
+        documents: Sequence[Mapping[str, Any]] | None = None,
+        *,
+        add_generation_prompt: bool = False,
+        continue_final_message: bool | str = False,
+        tokenize: bool = True,
+        padding: bool | str = False,
+        truncation: bool | str = False,
+        max_length: int | None = None,
+        return_tensors: str | None = None,
+        return_dict: bool = True,
+        tokenizer_kwargs: Mapping[str, Any] | None = None,
+        **variables: Any,
+    ) -> Any:
+        """Renders a conversation, or a batch of them, with the model's template, and encodes it.
+
+        Further keyword arguments are variables of the template.
+        """
+        for name in ("chat_template", "return_assistant_tokens_mask"):
+            if variables.pop(name, None):
+                raise ValueError(f"{name} is not supported: the server renders its own template")
+        body = {
+            "model": self._model.name,
+            "tools": tools,
+            "documents": documents,
+            "add_generation_prompt": add_generation_prompt,
+            "continue_final_message": continue_final_message,
+            "chat_template_kwargs": variables,
+            "return_text": True,
+            "return_attention_mask": False,
+        }
+
+        def render(messages: Sequence[Any]) -> Any:
+            request = as_json({**body, "conversation": messages})
+            return self._transport.json("/tokenize", request)["text"]
+
+        is_batch = _is_nested(conversation)
+        text = [render(one) for one in conversation] if is_batch else render(conversation)
+        if not tokenize:
+            return text
+        encoded = self(
+            text,
+            add_special_tokens=False,
+            padding=padding,
+            truncation=truncation,
+            max_length=max_length,
+            return_tensors=return_tensors,
+            **(tokenizer_kwargs or {}),
+        )
+        return encoded if return_dict else encoded.input_ids
+
+    def _id_as_padding(self, token: str) -> int:
+        """No route looks a token up, but padding an empty text shows its id."""
+        ids = self.encode("", None, False, padding="max_length", max_length=1, pad_token=token)
+        return int(ids[0])
+
+
+def _is_nested(items: Sequence[Any]) -> bool:
+    return len(items) > 0 and isinstance(items[0], (list, tuple))
+
+
+def _is_one_id(ids: Any) -> bool:
+    return isinstance(ids, int) or getattr(ids, "ndim", None) == 0
+
+
+def _cleaned_up(text: str) -> str:
+    for spaced in CLOSED_UP:
+        text = text.replace(spaced, spaced.strip())
+    return text

@@ -1,0 +1,1 @@
+"""The verify command, which compares a server with the installed AutoTokenizer."""

@@ -1,0 +1,205 @@
+"""Keep-alive, retries, threads and processes, seen from a proxy in front of the real server."""
+
+import http.client
+import multiprocessing
+import pickle
+import random
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+
+import pytest
+
+from tokserve import RemoteTokenizer, RequestError, TokserveError, UnavailableError, _transport
+
+PREFIX = "/behind/ingress"
+BUSY = b'{"error":{"message":"the queue is full","param":null}}'
+TOKENS = ["[CLS]", "a", "[SEP]"]
+
+
+class Proxy(BaseHTTPRequestHandler):
+    """Forwards what is under PREFIX, after playing the server's `faults`, one for each request."""
+
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.requests.append(self.connection)
+        if self.server.faults:
+            self.server.faults.pop(0)(self)
+        elif self.path.startswith(PREFIX + "/"):
+            with closing(http.client.HTTPConnection(self.server.upstream)) as upstream:
+                upstream.request(self.command, self.path[len(PREFIX) :], body, dict(self.headers))
+                real = upstream.getresponse()
+                self.answer(
+                    real.status, real.read(), {"Content-Type": real.headers["Content-Type"]}
+                )
+        else:
+            self.answer(404, b"<h1>Not here</h1>", {})
+
+    do_GET = do_POST
+
+    def answer(self, status, body, headers):
+        self.send_response(status)
+        for name, value in {"Content-Length": len(body), **headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+def busy(retry_after):
+    return lambda proxy: proxy.answer(503, BUSY, {"Retry-After": retry_after})
+
+
+def hang_up(proxy):
+    proxy.close_connection = True
+
+
+def stop_midway(proxy):
+    proxy.answer(200, b"half", {"Content-Length": 100})
+    proxy.close_connection = True
+
+
+@pytest.fixture
+def proxy(url):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as server:
+        server.upstream, server.requests, server.faults = url.removeprefix("http://"), [], []
+        server.url = f"http://127.0.0.1:{server.server_port}{PREFIX}/"
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The seconds that the client would have slept."""
+    seconds = []
+    monkeypatch.setattr(_transport, "time", SimpleNamespace(sleep=seconds.append))
+    return seconds
+
+
+def connect(proxy, faults=(), **options):
+    remote = RemoteTokenizer(proxy.url, **options)
+    proxy.requests.clear()
+    proxy.faults.extend(faults)
+    return remote
+
+
+def test_a_call_is_one_request_and_all_share_a_connection(proxy):
+    batch = connect(proxy)(["a", "b c"])
+    assert len(proxy.requests) == 1
+    assert (batch.word_ids(0), batch.char_to_token(1, 2)) == ([None, 0, None], 2)
+    assert len(proxy.requests) == 2
+    assert (batch.tokens(0), batch.tokens(1)[1]) == (TOKENS, "b")
+    assert len(proxy.requests) == 3
+    assert len(set(proxy.requests)) == 1
+
+
+def test_a_connection_that_was_closed_while_idle_is_replaced(proxy):
+    remote = connect(proxy, retries=0)
+    expected = remote("a")
+    proxy.requests[0].shutdown(socket.SHUT_RDWR)
+    assert remote("a") == expected
+    assert len(set(proxy.requests)) == 2
+
+
+@pytest.mark.parametrize("fault", [hang_up, stop_midway])
+def test_a_connection_that_closes_under_a_request_costs_no_retry(proxy, waits, fault):
+    assert connect(proxy, [fault], retries=0).tokenize("a") == ["a"]
+    assert waits == []
+
+
+def test_connections_that_always_close_end_in_an_error(proxy, waits):
+    with pytest.raises(UnavailableError, match="was lost"):
+        connect(proxy, [hang_up] * 9, retries=1)("a")
+    assert len(proxy.requests) == 4
+
+
+def test_a_503_is_retried_after_the_time_that_it_names(proxy, waits):
+    state = random.getstate()
+    assert connect(proxy, [busy(1), busy(7), busy("soon")]).tokenize("a") == ["a"]
+    for wait, least in zip(waits, [1, 7, 0.4]):
+        assert least <= wait <= least * 1.25
+    assert len(waits) == 3
+    assert random.getstate() == state
+
+
+@pytest.mark.parametrize(("retries", "retry_after", "tries"), [(0, 1, 1), (2, 1, 3), (2, 3600, 1)])
+def test_retries_are_bounded(proxy, waits, retries, retry_after, tries):
+    with pytest.raises(UnavailableError, match="the queue is full") as caught:
+        connect(proxy, [busy(retry_after)] * 9, retries=retries)("a")
+    assert (caught.value.status, len(proxy.requests), len(waits)) == (503, tries, tries - 1)
+
+
+@pytest.mark.parametrize(
+    ("status", "error", "message"),
+    [
+        (404, RequestError, "status 404.*A page"),
+        (500, TokserveError, "status 500"),
+        (302, TokserveError, "status 302"),
+        (200, TokserveError, "text/html.*tokserve server"),
+    ],
+)
+def test_other_answers_are_not_retried(proxy, status, error, message):
+    headers = {"Content-Type": "text/html", "Location": proxy.url}
+    with pytest.raises(error, match=message):
+        connect(proxy, [lambda proxy: proxy.answer(status, b"A page", headers)])("a")
+    assert len(proxy.requests) == 1
+
+
+def test_a_silent_server_times_out():
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(UnavailableError, match=r"within 0\.05 seconds"):
+            RemoteTokenizer(url, timeout=0.05)
+
+
+def test_a_server_that_is_down_is_tried_again_and_then_named(waits):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        with pytest.raises(UnavailableError, match=f"cannot connect to {url}.*refused"):
+            RemoteTokenizer(url, retries=3)
+    assert len(waits) == 3
+
+
+def test_threads_keep_their_own_options(remote, auto):
+    def call(tokenizer, number):
+        side = "left" if number % 2 else "right"
+        options = {"padding": "max_length", "max_length": 4 + number % 16, "padding_side": side}
+        encoded = tokenizer(f"text {number}", truncation=True, **options)
+        return dict(encoded), encoded.word_ids()
+
+    with ThreadPoolExecutor(8) as threads:
+        actual = list(threads.map(lambda number: call(remote, number), range(300)))
+    assert actual == [call(auto("wordpiece"), number) for number in range(300)]
+
+
+def test_a_forked_child_opens_its_own_connection(proxy):
+    remote = connect(proxy)
+    expected = remote.encode("a")
+    context = multiprocessing.get_context("fork")
+    results = context.Queue()
+    child = context.Process(target=lambda: results.put(remote.encode("a")))
+    child.start()
+    assert results.get(timeout=60) == expected
+    child.join()
+    assert remote.encode("a") == expected
+    parent_before, in_child, parent_after = proxy.requests
+    assert parent_before is parent_after is not in_child
+
+
+def test_a_pickle_keeps_the_settings_and_does_not_change_with_use(remote):
+    remote.padding_side, remote.pad_token = "left", "[MASK]"
+    pickled = pickle.dumps(remote)
+    remote("a").word_ids()
+    assert pickle.dumps(remote) == pickled
+    padded = pickle.loads(pickled)("a", padding="max_length", max_length=4)
+    assert padded.tokens() == ["[MASK]", *TOKENS]
