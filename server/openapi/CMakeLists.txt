@@ -1,3 +1,23 @@
-# /openapi.json is these merged, in this order.
+# /openapi.json is these merged, in this order. tests/openapi/run holds it to the server.
 tokserve_embed(tokserve_server openapi_files
-  document.json)
+  overview.json
+  tokenize.json
+  tokenize_examples.json
+  detokenize.json
+  count.json
+  chunk.json
+  native_fields.json
+  models.json
+  monitoring.json
+  pages.json
+  vllm_tokenize.json
+  vllm_render.json
+  vllm_models.json
+  openai_chat.json
+  llama_cpp.json
+  tei.json
+  kserve_status.json
+  kserve_infer.json
+  kserve_errors.json
+  errors.json
+  values.json)
