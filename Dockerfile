@@ -19,6 +19,7 @@ RUN apt-get update -qq \
  && install -d -o tokserve -g tokserve /var/cache/tokserve
 COPY --from=build /src/build/tokserve /usr/local/bin/
 COPY demo /usr/share/tokserve/demo
+COPY LICENSE /usr/share/doc/tokserve/
 
 ENV TOKSERVE_HOST=0.0.0.0 TOKSERVE_CACHE_DIR=/var/cache/tokserve
 # By number, so that Kubernetes can tell that it is not root.
