@@ -14,7 +14,10 @@ int pull_command(std::span<const std::string> flags);
 int healthcheck_command(std::span<const std::string> flags);
 
 // What --help prints below a command's usage and summary.
+[[nodiscard]] std::string serve_help();
 [[nodiscard]] std::string encode_help();
 [[nodiscard]] std::string decode_help();
+[[nodiscard]] std::string pull_help();
+[[nodiscard]] std::string healthcheck_help();
 
 }  // namespace tokserve

@@ -38,4 +38,14 @@ int healthcheck_command(std::span<const std::string> flags) {
   return EXIT_SUCCESS;
 }
 
+std::string healthcheck_help() {
+  return R"(
+It takes the flags and variables of serve, and uses the host and the port.
+
+Examples:
+  tokserve healthcheck --port 9000
+  tokserve healthcheck --config tokserve.json
+)";
+}
+
 }  // namespace tokserve

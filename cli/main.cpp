@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "cli/commands.hpp"
+#include "config/nearest_name.hpp"
 #include "config/read_settings.hpp"
 #include "core/bulk/file_handle.hpp"
 #include "server/version.hpp"
@@ -24,36 +25,6 @@ struct Command {
   int (*run)(std::span<const std::string> flags);
   std::string (*help)();
 };
-
-std::string serve_help() {
-  return R"(
-Examples:
-  tokserve serve --model google-bert/bert-base-uncased
-  tokserve serve --model bert=./bert --model gpt2=openai-community/gpt2 --port 9000
-  tokserve serve --config tokserve.json
-)" + settings_help();
-}
-
-std::string pull_help() {
-  return R"(
-It takes the flags and variables of serve, and uses the models and the cache folder.
-
-Examples:
-  tokserve pull google-bert/bert-base-uncased openai-community/gpt2
-  tokserve pull --cache-dir /var/cache/tokserve s3://bucket/tokenizer
-  tokserve pull --config tokserve.json
-)";
-}
-
-std::string healthcheck_help() {
-  return R"(
-It takes the flags and variables of serve, and uses the host and the port.
-
-Examples:
-  tokserve healthcheck --port 9000
-  tokserve healthcheck --config tokserve.json
-)";
-}
 
 constexpr auto kCommands = std::to_array<Command>({
     {"serve", "--model [NAME=]SOURCE ... [FLAGS]", "Serve tokenizers over HTTP", serve_command,
@@ -83,7 +54,26 @@ void print_usage(std::ostream& out) {
   for (const Command& command : kCommands) {
     out << "  " << std::left << std::setw(14) << command.name << command.summary << '\n';
   }
-  out << "\nRun tokserve COMMAND --help for its flags, or tokserve --version.\n";
+  out << R"(
+Examples:
+  tokserve serve --model google-bert/bert-base-uncased
+  tokserve encode --model openai-community/gpt2 --text 'Hello world'
+  tokserve decode --model openai-community/gpt2 15496 995
+
+Run tokserve COMMAND --help for its flags and more examples, or tokserve --version.
+)";
+}
+
+const Command& command_named(const std::string& name) {
+  const auto* command = std::ranges::find(kCommands, name, &Command::name);
+  if (command != kCommands.end()) return *command;
+
+  std::array<std::string_view, kCommands.size()> names;
+  std::ranges::transform(kCommands, names.begin(), &Command::name);
+  const auto nearest = nearest_name(name, names);
+  throw SettingsError(
+      name + " is not a command; " +
+      (nearest ? "did you mean " + std::string(*nearest) + '?' : "see tokserve --help"));
 }
 
 int run(std::span<const std::string> arguments) {
@@ -101,14 +91,11 @@ int run(std::span<const std::string> arguments) {
     return EXIT_SUCCESS;
   }
 
-  const auto* command = std::ranges::find(kCommands, arguments.front(), &Command::name);
-  if (command == kCommands.end()) {
-    throw SettingsError(arguments.front() + " is not a command; see tokserve --help");
-  }
-  if (!asks_for_help(words)) return command->run(arguments.subspan(1));
-  std::cout << "Usage: tokserve " << command->name << ' ' << command->arguments << "\n\n"
-            << command->summary << ".\n"
-            << command->help();
+  const Command& command = command_named(arguments.front());
+  if (!asks_for_help(words)) return command.run(arguments.subspan(1));
+  std::cout << "Usage: tokserve " << command.name << ' ' << command.arguments << "\n\n"
+            << command.summary << ".\n"
+            << command.help();
   return EXIT_SUCCESS;
 }
 

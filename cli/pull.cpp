@@ -74,4 +74,16 @@ int pull_command(std::span<const std::string> flags) {
   return exit_code;
 }
 
+std::string pull_help() {
+  return R"(
+It takes the flags and variables of serve, and uses the models and the cache folder.
+For each model it prints the name, the revision and the hash.
+
+Examples:
+  tokserve pull google-bert/bert-base-uncased openai-community/gpt2
+  tokserve pull --cache-dir ./cache openai-community/gpt2@main
+  tokserve pull --config tokserve.json
+)";
+}
+
 }  // namespace tokserve

@@ -85,4 +85,15 @@ int serve_command(std::span<const std::string> flags) {
   return EXIT_SUCCESS;
 }
 
+std::string serve_help() {
+  return R"(
+The address that it logs has a playground at /, and the API's description at /openapi.json.
+
+Examples:
+  tokserve serve --model google-bert/bert-base-uncased
+  tokserve serve --model bert=./bert --model gpt2=openai-community/gpt2 --port 9000
+  tokserve serve --config tokserve.json
+)" + settings_help();
+}
+
 }  // namespace tokserve

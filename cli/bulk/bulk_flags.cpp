@@ -123,7 +123,9 @@ std::vector<Setting> input_format_flag_table(ReadOptions& reading) {
 std::size_t parse_choice(std::string_view text, std::string_view words) {
   const std::string listed = '|' + std::string(words) + '|';
   const std::size_t at = listed.find('|' + lower_case(text) + '|');
-  if (at == std::string::npos) throw BadValue("one of " + std::string(words), text);
+  if (at == std::string::npos || text.find('|') != std::string_view::npos) {
+    throw BadValue("one of " + std::string(words), text);
+  }
   return std::ranges::count(listed.substr(0, at), '|');
 }
 

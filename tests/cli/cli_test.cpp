@@ -64,11 +64,20 @@ TEST_CASE("the program says what it is and how to use it", "[cli]") {
   CHECK_THAT(program.output(), Contains(words));
 }
 
+TEST_CASE("the help of the program and of each command has examples", "[cli]") {
+  const std::string command = GENERATE("", "serve", "encode", "decode", "pull", "healthcheck");
+  Program program(command.empty() ? Arguments{"--help"} : Arguments{command, "--help"});
+  CHECK(program.wait_for_exit() == 0);
+  CHECK_THAT(program.output(), Contains("\nExamples:\n  tokserve " + command));
+}
+
 TEST_CASE_METHOD(ModelFolder, "a wrong command, setting or port is one line and code 1", "[cli]") {
   const auto check_one_line = [](const Arguments& arguments, const std::string& words) {
     CHECK(std::ranges::count(check_fails(arguments, words), '\n') == 1);
   };
-  check_one_line({"sevre"}, "sevre is not a command");
+  check_one_line({"sevre"}, "sevre is not a command; did you mean serve?");
+  check_one_line({"tokenize"}, "see tokserve --help");
+  check_one_line({"encode", "--format", "jsonl|npy"}, "--format must be one of");
   check_one_line({"serve"}, "--model");
   check_one_line({"serve", "--workers", "many"}, "--workers");
   const TestServer other;
