@@ -11,7 +11,11 @@ add_subdirectory(core/sources)
 add_subdirectory(core)
 add_subdirectory(server)
 add_subdirectory(cli)
+add_subdirectory(library)
 add_subdirectory(loadtest)
+
+include(cmake/install.cmake)
+include(cmake/packages.cmake)
 
 if(TOKSERVE_BUILD_TESTS)
   enable_testing()

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <memory>
+
+#include "core/instance.hpp"
+#include "tokenizers/batch_encoder.hpp"
+#include "tokenizers/word_cache.hpp"
+
+namespace tokserve {
+
+// What a call of the library changes, and the next one reuses. None of it affects an answer.
+struct CallState {
+  explicit CallState(std::size_t cache_bytes) : cache(cache_bytes) {}
+
+  WordCache cache;
+  Instance instance;
+  BatchInput input;
+  BatchEncoder encoder;
+};
+
+// The idle states of one tokenizer, about as many as it has ever had calls at once. Any thread may
+// borrow one, and never waits. The threads are not ours, so thread_local would keep a cache after
+// its tokenizer has gone, and lose it whenever a short-lived thread ends.
+class CallStates {
+ public:
+  struct GiveBack {
+    CallStates* states;
+    void operator()(CallState* state) const noexcept { states->give_back(state); }
+  };
+  using Borrowed = std::unique_ptr<CallState, GiveBack>;
+
+  explicit CallStates(std::size_t cache_bytes) noexcept : cache_bytes_(cache_bytes) {}
+  CallStates(const CallStates&) = delete;
+  CallStates& operator=(const CallStates&) = delete;
+  ~CallStates();  // None may be borrowed.
+
+  [[nodiscard]] Borrowed borrow();
+
+ private:
+  static constexpr std::size_t kSlots = 256;
+
+  // A line of the processor's cache to itself, so that threads do not slow each other.
+  struct alignas(64) Slot {
+    std::atomic<CallState*> state = nullptr;  // It owns what it points to.
+  };
+
+  void give_back(CallState* state) noexcept;
+
+  std::size_t cache_bytes_;
+  std::array<Slot, kSlots> slots_;
+};
+
+}  // namespace tokserve

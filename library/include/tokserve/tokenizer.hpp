@@ -1,0 +1,155 @@
+#pragma once
+
+// The engine of tokserve, in your own process. It needs C++20.
+//
+//   const tokserve::Tokenizer tokenizer("models/bert");
+//   const tokserve::Encoding encoding = tokenizer.encode("Hello world", {.max_length = 128});
+//
+// Options and results have the names and the meaning that they have in the server's POST /tokenize.
+// Later releases may append members to the structs, so initialize those by name, as above.
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#pragma GCC visibility push(default)
+namespace tokserve {
+inline namespace v1 {
+
+using TokenId = std::uint32_t;
+
+// A model's files cannot be used. The message names the file and the part at fault.
+class LoadError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// A call has no right answer. The message names the option, text or id at fault.
+class InputError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// A text, or a pair such as {question, context}. It refers to the texts and does not copy them.
+// Each must be valid UTF-8 of less than 1 GiB.
+struct Input {
+  template <typename Text>
+    requires std::is_convertible_v<const Text&, std::string_view>
+  Input(const Text& only) : text(only) {}  // NOLINT(google-explicit-constructor)
+  Input(std::string_view first, std::string_view second) : text(first), text_pair(second) {}
+
+  std::string_view text;
+  std::optional<std::string_view> text_pair;
+};
+
+enum class Truncation : std::uint8_t { kDoNotTruncate, kLongestFirst, kOnlyFirst, kOnlySecond };
+enum class Padding : std::uint8_t { kDoNotPad, kLongest, kMaxLength };
+enum class Side : std::uint8_t { kLeft, kRight };
+enum class OffsetUnit : std::uint8_t { kChar, kByte, kUtf16 };  // kChar is a code point.
+
+// An empty optional takes its value from the model's files, unless its comment says otherwise.
+struct EncodeOptions {
+  bool add_special_tokens = true;
+  // Reads a special token's spelling as ordinary text. Set it for text that you do not trust.
+  std::optional<bool> split_special_tokens = {};
+  std::optional<bool> add_prefix_space = {};  // Only where the pre-tokenizer is ByteLevel alone.
+
+  std::optional<Truncation> truncation = {};   // If empty: off, unless max_length comes unpadded.
+  std::optional<Padding> padding = {};         // If empty: off.
+  std::optional<std::size_t> max_length = {};  // Special tokens included.
+  std::optional<std::size_t> pad_to_multiple_of = {};  // If empty: no rounding.
+  std::optional<Side> truncation_side = {};
+  std::optional<Side> padding_side = {};
+  std::optional<std::string> pad_token = {};
+  bool return_overflowing_tokens = false;  // Keeps what is cut off, in Encoding::overflowing.
+  std::size_t stride = 0;                  // The tokens that neighbouring windows share.
+
+  // Each fills the Encoding's member of that name, which otherwise stays empty.
+  std::optional<bool> return_token_type_ids = {};
+  std::optional<bool> return_attention_mask = {};
+  bool return_special_tokens_mask = false;
+  bool return_offsets_mapping = false;
+  bool return_tokens = false;
+  bool return_word_ids = false;
+  bool return_sequence_ids = false;
+  OffsetUnit offset_unit = OffsetUnit::kChar;  // Use kByte to index a std::string.
+};
+
+struct DecodeOptions {
+  bool skip_special_tokens = false;
+};
+
+struct LoadOptions {
+  // The most memory for the word cache of each calling thread. 0 turns it off, which is slower.
+  std::size_t cache_bytes = std::size_t{64} << 20U;
+};
+
+// A range of the original text, the end excluded.
+struct Offset {
+  std::uint32_t start = 0;
+  std::uint32_t end = 0;
+
+  friend bool operator==(const Offset&, const Offset&) = default;
+};
+
+// One row of tokens, as parallel arrays. It owns them. Added special tokens and padding have the
+// offset {0, 0}, and no word or sequence.
+struct Encoding {
+  std::vector<TokenId> input_ids;
+  std::vector<std::uint32_t> token_type_ids;
+  std::vector<std::uint8_t> attention_mask;       // 0 for padding.
+  std::vector<std::uint8_t> special_tokens_mask;  // 1 for added special tokens and padding.
+  std::vector<Offset> offset_mapping;
+  std::vector<std::string> tokens;
+  std::vector<std::optional<std::uint32_t>> word_ids;
+  std::vector<std::optional<std::uint32_t>> sequence_ids;  // 0 for the text, 1 for its pair.
+
+  bool truncated = false;             // The input did not fit in one row.
+  std::vector<Encoding> overflowing;  // The windows after this, the first.
+};
+
+// A loaded model. No call changes an answer of another, so any number of threads may share one,
+// each with its own options. Calls do not wait for each other. Copies are cheap and share it all.
+class Tokenizer {
+ public:
+  // Reads a model's folder, or a tokenizer.json with the config files that stand beside it.
+  // Throws LoadError.
+  explicit Tokenizer(const std::filesystem::path& path, const LoadOptions& options = {});
+  Tokenizer(const Tokenizer&) = default;  // A move copies too, so no Tokenizer is ever empty.
+  Tokenizer& operator=(const Tokenizer&) = default;
+
+  // An empty second text is no pair here, as in `transformers`. Throws InputError.
+  [[nodiscard]] Encoding encode(const Input& input, const EncodeOptions& options = {}) const;
+  // Gives an Encoding for each input, all made on the calling thread. Throws InputError.
+  [[nodiscard]] std::vector<Encoding> encode_batch(const std::vector<Input>& inputs,
+                                                   const EncodeOptions& options = {}) const;
+  // Gives valid UTF-8. Throws InputError for an id outside the vocabulary.
+  [[nodiscard]] std::string decode(std::span<const TokenId> ids,
+                                   const DecodeOptions& options = {}) const;
+
+  // These know added tokens too.
+  [[nodiscard]] std::optional<TokenId> token_to_id(std::string_view token) const;
+  [[nodiscard]] std::optional<std::string> id_to_token(TokenId id) const;
+  [[nodiscard]] std::size_t vocabulary_size() const;
+
+  [[nodiscard]] std::optional<std::size_t> model_max_length() const;
+  // What was odd about the files, such as a config that disagrees with tokenizer.json.
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+ private:
+  class Impl;
+
+  std::shared_ptr<const Impl> impl_;
+};
+
+}  // namespace v1
+}  // namespace tokserve
+#pragma GCC visibility pop
