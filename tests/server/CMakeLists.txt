@@ -1,5 +1,6 @@
 tokserve_test(server_tests
   SOURCES
+    built_in_files_test.cpp
     concurrency_test.cpp
     http_test.cpp
     json_test.cpp
@@ -8,5 +9,6 @@ tokserve_test(server_tests
     reload_test.cpp
     routes_test.cpp
     spreading_test.cpp
+    tensor_answer_test.cpp
     tokenize_test.cpp
   LIBRARIES tokserve_serving_support)
