@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import json
 import os
 import random
@@ -80,7 +79,8 @@ class Transport:
 
     def request(self, path: str, body: bytes | None, accept: str) -> bytes:
         """GETs, or POSTs `body`. No route changes anything, so each is safe to repeat."""
-        for retry in itertools.count():
+        retry = 0
+        while True:
             outcome = self._try(path, body, accept)
             if isinstance(outcome, _Setback) and outcome.was_cut_off:
                 # The server may have closed an idle connection just as we took it up.
@@ -88,11 +88,11 @@ class Transport:
             if not isinstance(outcome, _Setback):
                 return outcome
             if retry >= self._retries or (outcome.retry_after or 0) > self._timeout:
-                break
+                raise outcome.error
             backoff = min(FIRST_BACKOFF_SECONDS * 2 ** min(retry, 16), LONGEST_BACKOFF_SECONDS)
             # Clients that were refused together should not come back together.
             time.sleep((outcome.retry_after or backoff) * _jitter.uniform(1, 1.25))
-        raise outcome.error
+            retry += 1
 
     def _pool(self) -> urllib3.HTTPConnectionPool:
         # A forked child must not talk on its parent's sockets. It does not drop the parent's pool

@@ -57,7 +57,7 @@ def verify(
         return True
     for warning in served["warnings"]:
         print(f"The server warns: {warning}")
-    print("The server differs. Its docs/compatibility.md lists where it does so on purpose.")
+    print("The server differs. docs/python.md of tokserve lists the usual causes.")
     return False
 
 
