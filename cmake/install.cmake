@@ -21,8 +21,8 @@ install(FILES LICENSE TYPE DOC RENAME copyright)  # The one file there that slim
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 
-# These libraries are compiled into ours, so their notices go with it.
-foreach(package libboost1.81-dev libcli11-dev libxxhash-dev nlohmann-json3-dev)
+# These libraries are compiled in, and their licences ask for a notice. That of Boost does not.
+foreach(package libcli11-dev libxxhash-dev nlohmann-json3-dev)
   file(REAL_PATH /usr/share/doc/${package}/copyright notice)
   install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices RENAME ${package} OPTIONAL)
 endforeach()

@@ -3,7 +3,7 @@
 
 #include "library/bridge.hpp"
 
-namespace tokserve::v1 {
+namespace tokserve::inline v1 {
 namespace {
 
 // The engine's exceptions are hidden from the caller, who could not catch them by type.
@@ -93,4 +93,4 @@ std::optional<std::size_t> Tokenizer::model_max_length() const {
 
 std::vector<std::string> Tokenizer::warnings() const { return impl_->model().warnings(); }
 
-}  // namespace tokserve::v1
+}  // namespace tokserve::inline v1

@@ -21,8 +21,7 @@
 #include <vector>
 
 #pragma GCC visibility push(default)
-namespace tokserve {
-inline namespace v1 {
+namespace tokserve::inline v1 {
 
 using TokenId = std::uint32_t;
 
@@ -150,6 +149,5 @@ class Tokenizer {
   std::shared_ptr<const Impl> impl_;
 };
 
-}  // namespace v1
-}  // namespace tokserve
+}  // namespace tokserve::inline v1
 #pragma GCC visibility pop
