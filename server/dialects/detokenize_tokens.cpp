@@ -1,7 +1,6 @@
 // POST /detokenize with `tokens`. Three servers take that body. Each reads another key of the
 // answer, so each key can keep its own server's habits.
 #include <memory>
-#include <string_view>
 #include <utility>
 
 #include "server/dialects/decoding.hpp"

@@ -4,8 +4,8 @@
 
 #include "server/routes/route.hpp"
 
-// What the files of this folder give to the table in dialect_routes.cpp, and to the two routes
-// that dialects share with the native API.
+// What the files of this folder give to the table in dialect_routes.cpp, and to the one in
+// tokenize_dialects.cpp.
 namespace tokserve {
 
 class Translation;

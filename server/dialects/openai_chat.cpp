@@ -63,6 +63,7 @@ void read_openai_chat(Call& call, JsonValue body, EncodeRequest& request) {
   read_openai_messages(call, body, request);
   chat::Conversation& conversation = *request.conversation;
   if (const auto documents = body.member("documents")) {
+    if (!documents->is_list()) refuse_value("documents", "a list", *documents);
     conversation.documents = documents->to_chat_value(request.arena);
   }
   const std::optional<std::string_view> effort = read_optional_string("reasoning_effort", body);

@@ -41,9 +41,9 @@ AnswerSteps write_runs(RowView view, Write write, std::size_t weight = 1) {
       if (from < to) write(part_of_run(*view.batch, run, from - start, to - start));
       start += run.size;
     });
-    const std::size_t written = end - view.begin;
+    const std::size_t values = (end - view.begin) * weight;
     view.begin = end;
-    co_yield written* weight;
+    co_yield values;
   }
 }
 

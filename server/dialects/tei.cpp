@@ -16,6 +16,9 @@
 namespace tokserve {
 namespace {
 
+// So many bytes of the slices that tokens repeat count as one token of output.
+constexpr std::size_t kSliceBytesPerToken = 16;
+
 void append_added_token(Output& out, const Run& run) {
   append(out, R"({"id":)");
   append_number(out, run.id);
@@ -46,8 +49,7 @@ class TeiTokenize final : public Translation {
     begin_foreign_request(model_of_body(call, body), request);
     if (body.member("prompt_name")) {
       throw InputError(
-          "prompt_name cannot be used, as the model has no prompts; put the prompt "
-          "in the text",
+          "prompt_name cannot be used, as the model has no prompts; put the prompt in the text",
           "prompt_name");
     }
     request.options.add_special_tokens = read_flag(body, "add_special_tokens", true);
@@ -70,7 +72,8 @@ class TeiTokenize final : public Translation {
                                request().input.texts[row]);
         }
       };
-      co_yield write_runs(RowView(result(), row), write_run, 1 + longest_slice_ / kBytesPerToken);
+      co_yield write_runs(RowView(result(), row), write_run,
+                          1 + longest_slice_ / kSliceBytesPerToken);
       close_list(out);
       out.push_back(',');
     }
@@ -93,15 +96,13 @@ class TeiTokenize final : public Translation {
       };
       co_yield write_runs(RowView(result(), row), measure_run);
     }
-    if (bytes / kBytesPerToken > max_output_tokens_) {
+    if (bytes / kSliceBytesPerToken > max_output_tokens_) {
       throw InputError("the texts of the tokens would have more than " +
-                           std::to_string(kBytesPerToken) +
+                           std::to_string(kSliceBytesPerToken) +
                            " bytes for each token of --max-output-tokens",
                        "inputs");
     }
   }
-
-  static constexpr std::size_t kBytesPerToken = 16;
 
   std::size_t max_output_tokens_ = 0;
   std::size_t longest_slice_ = 0;

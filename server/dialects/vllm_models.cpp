@@ -59,8 +59,9 @@ UnorderedJson tokenizer_info(const Model& model) {
   info.emplace("eos_token", nullptr);  // Clients probe for the key.
   if (!info["tokenizer_class"].is_string()) info["tokenizer_class"] = "PreTrainedTokenizerFast";
   if (const auto length = model.max_length()) info["model_max_length"] = *length;
-  if (const auto* chosen = model.chat().default_template())
+  if (const auto* chosen = model.chat().default_template()) {
     info["chat_template"] = chosen->source();
+  }
   return info;
 }
 

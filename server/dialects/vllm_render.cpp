@@ -34,8 +34,9 @@ class VllmRender : public Translation {
   AnswerSteps write_prompt(Output& out, std::string_view prefix, std::string_view suffix,
                            std::optional<std::size_t> row, std::span<const TokenId> ids) const {
     append(out, R"({"request_id":")");
-    for (const std::string_view part : {prefix, request_id_, suffix})
+    for (const std::string_view part : {prefix, request_id_, suffix}) {
       append_json_escaped(out, part);
+    }
     append(out, R"(","token_ids":)");
     if (row) {
       co_yield write_id_list(out, kept_of_row(*row));

@@ -144,6 +144,13 @@ TEST_CASE("a rendered chat has its documents and its effort as variables", "[mes
       Catch::StartsWith(R"({"request_id":"chatcmpl-)") && Contains(R"("token_ids":)" + expected));
 }
 
+TEST_CASE("the documents of a whole chat request must be a list", "[messages]") {
+  const TestServer server(with_chat_template(kSmallChat));
+  check_refusals(server, GENERATE("/v1/chat/completions/render", "/count"),
+                 {{R"({"messages":[{"role":"user"}],"documents":"a"})",
+                   "documents must be a list, not a string"}});
+}
+
 TEST_CASE("an applied template leaves out what tokenizing adds, and ends in a prefill",
           "[messages]") {
   const TestServer server(with_chat_template(std::string(kSmallChat) +
