@@ -11,6 +11,7 @@ tokserve_embed(tokserve_server playground_files
   key_form.js
   latest.js
   layout.js
+  long_text.js
   main.js
   page.css
   request_view.js

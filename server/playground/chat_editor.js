@@ -1,6 +1,7 @@
 // The list of messages. A change to it raises an `input` event, as typing does.
 
-import { byId } from "./dom.js";
+import { byId, changed } from "./dom.js";
+import { textOf } from "./long_text.js";
 
 /** @typedef {{role: string, content: string}} Message */
 
@@ -10,7 +11,7 @@ const list = byId("messages");
 export function readMessages() {
   return [...list.children].map(controlsOf).map(({ role, content }) => ({
     role: role.value,
-    content: content.value.toWellFormed(),
+    content: textOf(content).toWellFormed(),
   }));
 }
 
@@ -24,9 +25,9 @@ export function addMessage(message) {
   remove.addEventListener("click", () => {
     controlsOf(item.nextElementSibling ?? item.previousElementSibling ?? item).content.focus();
     item.remove();
-    changed();
+    listChanged();
   });
-  changed();
+  listChanged();
   return content;
 }
 
@@ -39,14 +40,14 @@ function controlsOf(item) {
   };
 }
 
-function changed() {
+function listChanged() {
   [...list.children].map(controlsOf).forEach(({ role, content, remove }, index) => {
     role.ariaLabel = `Role of message ${index + 1}`;
     content.ariaLabel = `Content of message ${index + 1}`;
     remove.ariaLabel = `Remove message ${index + 1}`;
     remove.disabled = list.children.length === 1;
   });
-  list.dispatchEvent(new Event("input", { bubbles: true }));
+  changed(list);
 }
 
 byId("add-message").addEventListener("click", () => {

@@ -40,3 +40,11 @@ export function say(id, text) {
 export function chosen(groupId) {
   return /** @type {HTMLInputElement} */ (byId(groupId).querySelector(":checked")).value;
 }
+
+/**
+ * Raises the event that typing would, for a change that a script made.
+ * @param {Element} control
+ */
+export function changed(control) {
+  control.dispatchEvent(new Event("input", { bubbles: true }));
+}

@@ -1,7 +1,8 @@
 // What the page starts with, and other texts to try.
 
 import { addMessage } from "./chat_editor.js";
-import { byId, element } from "./dom.js";
+import { byId, changed, element } from "./dom.js";
+import { textOf } from "./long_text.js";
 
 const TEXTS = {
   Prose:
@@ -30,7 +31,7 @@ export function offerExamples() {
     const button = element("button", "small", name);
     button.addEventListener("click", () => {
       field.value = text;
-      field.dispatchEvent(new Event("input", { bubbles: true }));
+      changed(field);
     });
     return button;
   });
@@ -38,7 +39,7 @@ export function offerExamples() {
 
   // An example replaces the text beyond undoing, so none is offered over the user's own.
   const replaceable = ["", ...Object.values(TEXTS)];
-  const offer = () => (byId("examples").hidden = !replaceable.includes(field.value));
+  const offer = () => (byId("examples").hidden = !replaceable.includes(textOf(field)));
   field.addEventListener("input", offer);
   field.value ||= TEXTS.Prose;
   offer();

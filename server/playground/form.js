@@ -2,6 +2,7 @@
 
 import { readMessages } from "./chat_editor.js";
 import { byId, chosen, say } from "./dom.js";
+import { textOf } from "./long_text.js";
 import { counted, number } from "./wording.js";
 
 /** @import {Model} from "./api.js" */
@@ -86,7 +87,7 @@ function readInput(addsSpecialByDefault) {
   const goesWithoutSaying = specialBox.checked && addsSpecialByDefault;
   return {
     // Half a surrogate pair has no UTF-8. Its replacement is as long, so offsets still hold.
-    text: byId("text", HTMLTextAreaElement).value.toWellFormed(),
+    text: textOf(byId("text", HTMLTextAreaElement)).toWellFormed(),
     ...(!goesWithoutSaying && { add_special_tokens: specialBox.checked }),
   };
 }

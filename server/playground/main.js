@@ -8,9 +8,8 @@ import { askForKey, closeKeyForm, onNewKey } from "./key_form.js";
 import { runLatest } from "./latest.js";
 import { showRequest } from "./request_view.js";
 import { showSummary } from "./summary.js";
-import { showTokens } from "./token_view.js";
+import { showTokens, unpick } from "./token_view.js";
 import { tokenize } from "./tokenize.js";
-import { hideTooltip } from "./tooltip.js";
 
 const TYPING_PAUSE_MS = 80;
 const RETRY_MS = 1000;
@@ -76,7 +75,7 @@ function settle({ instead = "", waiting = "", problem = "" }) {
   say("waiting", waiting);
   byId("problem").hidden = problem === "";
   say("problem-text", problem);
-  hideTooltip();
+  unpick();
   byId("output").ariaBusy = "false";
 }
 

@@ -1,7 +1,7 @@
 // Shows a page of tokens, and lets a pointer or the keyboard pick among them.
 
 import { drawCell, drawChip } from "./cells.js";
-import { byId, chosen, say } from "./dom.js";
+import { byId, chosen, element, say } from "./dom.js";
 import { Layout } from "./layout.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 import { number } from "./wording.js";
@@ -21,6 +21,8 @@ let page = 0;
 let cursor = 0;
 /** @type {Map<HTMLElement, number[]>} The tokens of each cell on the page. */
 let cells = new Map();
+/** @type {number[] | null} The tokens that are outlined. */
+let picked = null;
 
 /**
  * Stays on the same page, since most new results come from a small edit.
@@ -50,6 +52,7 @@ function draw(newPage) {
   }
   unpick();
   view.replaceChildren(...cells.keys());
+  for (const cell of view.querySelectorAll(".spaced")) cell.before(element("wbr", ""));
 
   for (const entry of byId("legend").querySelectorAll("li")) {
     entry.hidden = !view.querySelector(entry.dataset.for ?? "");
@@ -72,14 +75,17 @@ function turn(pages) {
  * @param {number[]} tokens
  */
 function pick(cell, tokens) {
-  const picked = new Set(tokens);
+  if (tokens === picked) return;
+  picked = tokens;
+  const wanted = new Set(tokens);
   for (const [other, its] of cells) {
-    other.classList.toggle("current", other === cell || its.some((token) => picked.has(token)));
+    other.classList.toggle("current", other === cell || its.some((token) => wanted.has(token)));
   }
   showTooltip(cell, tokens, result);
 }
 
-function unpick() {
+export function unpick() {
+  picked = null;
   for (const cell of view.querySelectorAll(".current")) cell.classList.remove("current");
   hideTooltip();
 }

@@ -12,6 +12,7 @@ import { ApiError, ask } from "./api.js";
  * @property {[number, number][]} spans In UTF-16 units of `text`.
  * @property {(index: number) => boolean} isAdded By the post-processor, so that it has no span.
  * @property {(index: number) => boolean} isSpecial
+ * @property {(index: number) => boolean} isUnknown
  * @property {(index: number) => boolean} isCut
  * @property {number} cutCount
  * @property {number} cutEdge The cut token that is next to those that stay.
@@ -68,6 +69,7 @@ export async function tokenize({ model, input, truncation, limit, side }, signal
     spans: whole.offset_mapping,
     isAdded: (index) => whole.sequence_ids[index] === null,
     isSpecial: (index) => special.has(whole.input_ids[index]),
+    isUnknown: (index) => whole.input_ids[index] === model.named_tokens.unk_token?.id,
     isCut: (index) => index >= firstCut && index < firstCut + cutCount,
     cutCount,
     cutEdge: side === "left" ? firstCut + cutCount - 1 : firstCut,
