@@ -7,7 +7,6 @@
  * @property {number} vocabulary_size
  * @property {number | null} model_max_length
  * @property {{max_length?: number, truncation_side?: string, add_special_tokens?: boolean}} defaults
- * @property {{unk_token?: {id: number | null}}} named_tokens
  * @property {{id: number}[]} special_tokens
  * @property {{default: boolean}} chat_templates
  */

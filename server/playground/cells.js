@@ -28,9 +28,7 @@ export function drawCell({ text, tokens }, result) {
   if (tokens.length === 0) cell.classList.add("gap");
   else if (tokens.length === 1) paint(cell, tokens[0], result);
   else paintShared(cell, tokens, result);
-  // Some models use their end-of-text token as the unknown one, and a text may spell it.
-  const isLost = tokens.some((it) => result.isUnknown(it) && result.spellings[it] !== text.trim());
-  cell.classList.toggle("unknown", isLost);
+  cell.classList.toggle("unknown", tokens.some(result.isUnknown));
   cell.classList.toggle("spaced", /^ \S/.test(text));
   return cell;
 }

@@ -12,7 +12,7 @@ import { ApiError, ask } from "./api.js";
  * @property {[number, number][]} spans In UTF-16 units of `text`.
  * @property {(index: number) => boolean} isAdded By the post-processor, so that it has no span.
  * @property {(index: number) => boolean} isSpecial
- * @property {(index: number) => boolean} isUnknown
+ * @property {(index: number) => boolean} isUnknown For a token that has a span.
  * @property {(index: number) => boolean} isCut
  * @property {number} cutCount
  * @property {number} cutEdge The cut token that is next to those that stay.
@@ -62,14 +62,18 @@ export async function tokenize({ model, input, truncation, limit, side }, signal
       ? whole.sequence_ids.indexOf(0)
       : whole.sequence_ids.lastIndexOf(0) + 1 - cutCount;
   const special = new Set(model.special_tokens.map(({ id }) => id));
+  const text = "text" in input ? input.text : whole.text;
   return {
-    text: "text" in input ? input.text : whole.text,
+    text,
     ids: whole.input_ids,
     spellings: whole.tokens,
     spans: whole.offset_mapping,
     isAdded: (index) => whole.sequence_ids[index] === null,
     isSpecial: (index) => special.has(whole.input_ids[index]),
-    isUnknown: (index) => whole.input_ids[index] === model.named_tokens.unk_token?.id,
+    // Many models name no unknown token. It is the special one that stands for other text.
+    isUnknown: (index) =>
+      special.has(whole.input_ids[index]) &&
+      !text.slice(...whole.offset_mapping[index]).includes(whole.tokens[index]),
     isCut: (index) => index >= firstCut && index < firstCut + cutCount,
     cutCount,
     cutEdge: side === "left" ? firstCut + cutCount - 1 : firstCut,
