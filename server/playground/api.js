@@ -7,7 +7,7 @@
  * @property {number} vocabulary_size
  * @property {number | null} model_max_length
  * @property {{max_length?: number, truncation_side?: string, add_special_tokens?: boolean}} defaults
- * @property {{id: number}[]} special_tokens
+ * @property {{id: number, content: string}[]} special_tokens
  * @property {{default: boolean}} chat_templates
  */
 

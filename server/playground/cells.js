@@ -15,8 +15,6 @@ const LONGEST_TEXT = 300;
 const MARKS = { "\n": "↵", "\r\n": "␍↵", "\t": "→" };
 // Joiners, selectors and tags shape the character before them, so they get a mark only when alone.
 const UNSEEN = /( +|\r\n|[^\S ]|\p{Cc}|^\p{DI}(?=\p{DI}*$)|(?!\p{Gr_Ext}|\u200d)\p{DI})/u;
-// A browser stops joining letters at the box that would hold a cell's count.
-const JOINED_SCRIPT = /[\p{scx=Arab}\p{scx=Syrc}\p{scx=Nkoo}\p{scx=Mong}\p{scx=Adlm}]/u;
 
 /**
  * @param {Cell} cell
@@ -73,7 +71,7 @@ function paintShared(cell, tokens, result) {
   }
   cell.classList.add("shared");
   cell.classList.toggle("cut", tokens.every(result.isCut));
-  if (!JOINED_SCRIPT.test(cell.textContent)) cell.dataset.count = String(tokens.length);
+  cell.dataset.count = String(tokens.length);
 }
 
 /**

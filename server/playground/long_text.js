@@ -27,7 +27,8 @@ function hold(field, rest) {
   const template = byId("held-text", HTMLTemplateElement);
   const note = /** @type {Element} */ (template.content.children[0].cloneNode(true));
   const [label, showAll, drop] = note.children;
-  label.textContent = `… and ${counted(characterCount(rest), "more character")}, tokenized too.`;
+  const more = counted(characterCount(rest), "more character");
+  label.textContent = `This is the start of your text. ${more} follow, and are tokenized too.`;
   /** @param {string} ending */
   const endWith = (ending) => {
     release(field);
@@ -38,7 +39,7 @@ function hold(field, rest) {
   showAll.addEventListener("click", () => endWith(rest));
   drop.addEventListener("click", () => endWith(""));
   release(field);
-  field.after(note);
+  field.before(note);
   held.set(field, { rest, note });
 }
 

@@ -61,7 +61,7 @@ export async function tokenize({ model, input, truncation, limit, side }, signal
     side === "left"
       ? whole.sequence_ids.indexOf(0)
       : whole.sequence_ids.lastIndexOf(0) + 1 - cutCount;
-  const special = new Set(model.special_tokens.map(({ id }) => id));
+  const special = new Map(model.special_tokens.map(({ id, content }) => [id, content]));
   const text = "text" in input ? input.text : whole.text;
   return {
     text,
@@ -71,9 +71,10 @@ export async function tokenize({ model, input, truncation, limit, side }, signal
     isAdded: (index) => whole.sequence_ids[index] === null,
     isSpecial: (index) => special.has(whole.input_ids[index]),
     // Many models name no unknown token. It is the special one that stands for other text.
-    isUnknown: (index) =>
-      special.has(whole.input_ids[index]) &&
-      !text.slice(...whole.offset_mapping[index]).includes(whole.tokens[index]),
+    isUnknown: (index) => {
+      const content = special.get(whole.input_ids[index]);
+      return content !== undefined && !text.slice(...whole.offset_mapping[index]).includes(content);
+    },
     isCut: (index) => index >= firstCut && index < firstCut + cutCount,
     cutCount,
     cutEdge: side === "left" ? firstCut + cutCount - 1 : firstCut,

@@ -17,16 +17,16 @@ def main():
     parser.add_argument("source", nargs="?", default=NAME, help=f"a folder that holds {NAME}")
     model = Model(NAME, Path(parser.parse_args().source))
     with tokserve([model]) as server, chromium() as browser:
-        playground = Playground(browser.new_page(viewport={"width": 1100, "height": 600}))
+        playground = Playground(browser.new_page(viewport={"width": 1100, "height": 800}))
         playground.open(f"http://127.0.0.1:{server.port}/")
         playground.enter(
-            "A model never sees letters. It sees tokens: common words whole, and rarer ones "
-            "like antidisestablishmentarianism in pieces.\n"
-            "One character can take several: 🦜 鸚鵡 👩‍🚀\n"
-            "What does not fit is cut off, like the end of this line."
+            "A model never sees letters. It sees tokens: common words whole, "
+            "and antidisestablishmentarianism in pieces.\n"
+            "One character can take several: 鸚鵡 🦜\n"
+            "What does not fit is cut off."
         )
-        playground.fill("Max length", "52")
-        playground["#tokens > .cell"].get_by_text("establish").hover()
+        playground.fill("Max length", "44")
+        playground["#tokens > .cell"].get_by_text("🦜").hover()
         end = playground["#request"].bounding_box()["y"]
         clip = {"x": 0, "y": 0, "width": 1100, "height": end}
         playground.page.screenshot(path=PICTURE, clip=clip)

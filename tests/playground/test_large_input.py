@@ -47,7 +47,7 @@ def test_the_part_of_a_paste_that_is_held_back_stays_part_of_the_text(playground
         expect(playground["#density"]).to_contain_text(re.compile(f"^{count:,} characters"))
 
     playground.paste(text.replace("\n", "\r\n"))
-    expect(playground[".held"]).to_contain_text("and 43,555 more characters")
+    expect(playground[".held"]).to_contain_text("43,555 more characters follow")
     keyboard.press("ControlOrMeta+Home")
     keyboard.type("A")
     expect_characters(len(text) + 1)

@@ -75,6 +75,10 @@ def test_text_that_the_vocabulary_lacks_is_flagged(playground):
     playground.select("Model", "wordpiece")
     playground.enter("a 🦜 [UNK]")
     assert playground.cells(".unknown") == ["🦜"]
+    # Unigram spells its unknown token as the text that it stands for.
+    playground.select("Model", "unigram")
+    playground.enter("a 🦜 <unk>")
+    assert playground.cells(".unknown") == ["🦜"]
 
 
 def test_what_has_no_shape_gets_a_mark(playground):
