@@ -8,7 +8,7 @@ from driver import Playground, chromium
 from loadtest.harness.scenario import Model
 from loadtest.harness.server import tokserve
 
-NAME = "Qwen/Qwen3-0.6B"
+NAME = "openai-community/gpt2"
 PICTURE = Path(__file__).parents[2] / "docs" / "playground.png"
 
 
@@ -25,7 +25,7 @@ def main():
             "One character can take several: 鸚鵡 🦜\n"
             "What does not fit is cut off."
         )
-        playground.fill("Max length", "44")
+        playground.fill("Max length", "43")
         playground["#tokens > .cell"].get_by_text("🦜").hover()
         end = playground["#request"].bounding_box()["y"]
         clip = {"x": 0, "y": 0, "width": 1100, "height": end}
