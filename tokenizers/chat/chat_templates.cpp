@@ -6,6 +6,7 @@
 
 #include "tokenizers/chat/python/strings.hpp"
 #include "tokenizers/errors.hpp"
+#include "tokenizers/formats/file_text.hpp"
 #include "tokenizers/formats/json_document.hpp"
 #include "tokenizers/unicode/utf8.hpp"
 
@@ -86,12 +87,11 @@ void ChatTemplates::add_token(const std::string& role, const JsonNode& token) {
 }
 
 void ChatTemplates::adopt(std::optional<Template>& place, const ModelFile& file) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  const std::size_t start = file.content.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
-  if (without_leading_space(utf8::repair(file.content.substr(start))).empty()) {
+  const std::string_view source = without_bom(file.content);
+  if (without_leading_space(utf8::repair(source)).empty()) {
     return warnings_.push_back(file.name + ": the chat template is empty, and is ignored");
   }
-  const std::string& problem = place.emplace(file.content.substr(start)).problem();
+  const std::string& problem = place.emplace(std::string(source)).problem();
   if (problem.empty()) return;
   warnings_.push_back(file.name + ": the chat template cannot be used: " + problem);
 }

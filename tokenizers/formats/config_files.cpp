@@ -1,14 +1,12 @@
 #include "tokenizers/formats/config_files.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
+
+#include "tokenizers/formats/file_text.hpp"
 
 namespace tokserve {
 namespace {
-
-constexpr std::array<std::string_view, 7> kRoles = {
-    "bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token"};
 
 std::string plain_class_name(std::string name) {
   for (char& c : name) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
@@ -45,7 +43,7 @@ std::vector<AddedToken> read_added_tokens(const JsonNode& node) {
 }
 
 void read_named_tokens(const JsonNode& root, ConfigFiles& config) {
-  for (const std::string_view role : kRoles) {
+  for (const std::string_view role : kTokenRoles) {
     const JsonNode node = root[role];
     std::string content = node.is_string() ? node.string() : node["content"].string_or("");
     if (!content.empty() && !config.named_token(role))

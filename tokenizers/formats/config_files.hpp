@@ -1,25 +1,20 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tokenizers/formats/components.hpp"
-#include "tokenizers/formats/load_tokenizer.hpp"
+#include "tokenizers/formats/model_files.hpp"
 #include "tokenizers/model_config.hpp"
-#include "tokenizers/pipeline.hpp"
 
 namespace tokserve {
 
-// Gives what read() gives, and names the file in any LoadError.
-template <typename Read>
-auto in_file(const ModelFile& file, Read read) {
-  try {
-    return read();
-  } catch (const LoadError& error) {
-    throw LoadError(file.name + ": " + error.what());
-  }
-}
+// The special tokens that any config may name, in the order that transformers adds them.
+inline constexpr std::array<std::string_view, 7> kTokenRoles = {
+    "bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token"};
 
 // What the files beside tokenizer.json say, so far as transformers 4 and 5 both apply it.
 struct ConfigFiles {
@@ -45,9 +40,5 @@ struct ConfigFiles {
 
 // Throws LoadError.
 [[nodiscard]] ConfigFiles read_config_files(const ModelFiles& files);
-
-// The defaults in force, from the config files and then from `root`, the tokenizer.json.
-[[nodiscard]] ModelConfig resolve_config(const ConfigFiles& config, const JsonNode& root,
-                                         const Pipeline& pipeline);
 
 }  // namespace tokserve

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "tokenizers/errors.hpp"
+#include "tokenizers/formats/file_text.hpp"
 
 namespace tokserve {
 namespace {
@@ -53,16 +54,14 @@ class FaultFinder final : public nlohmann::json::json_sax_t {
 }  // namespace
 
 void refuse_stand_ins(std::string_view text) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    throw LoadError("it is in UTF-16; save it as UTF-8");
-  if (text.starts_with("\uFEFF")) text.remove_prefix(3);
+  if (const std::string_view fault = fault_at_start(text); !fault.empty()) {
+    throw LoadError(std::string(fault));
+  }
+  text = without_bom(text);
   text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
   if (text.empty()) throw LoadError("it is empty");
   if (text.starts_with('<'))
     throw LoadError("it is an HTML or XML page, not JSON; its download probably failed");
-  if (text.starts_with("version https://git-lfs")) {
-    throw LoadError("it is a Git LFS pointer, not the file itself; run `git lfs pull`");
-  }
   if (!text.starts_with('{')) throw LoadError("it is not a JSON object");
 }
 

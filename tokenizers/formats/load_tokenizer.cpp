@@ -1,8 +1,11 @@
+#include "tokenizers/formats/load_tokenizer.hpp"
+
 #include <set>
 
 #include "tokenizers/formats/config_files.hpp"
-#include "tokenizers/formats/load_tokenizer.hpp"
+#include "tokenizers/formats/file_text.hpp"
 #include "tokenizers/formats/plan.hpp"
+#include "tokenizers/formats/resolve_config.hpp"
 #include "tokenizers/support/messages.hpp"
 #include "tokenizers/support/table_archive.hpp"
 

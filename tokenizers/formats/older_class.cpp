@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "tokenizers/formats/config_files.hpp"
+#include "tokenizers/formats/file_text.hpp"
 #include "tokenizers/formats/json_document.hpp"
 #include "tokenizers/support/messages.hpp"
 

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "tokenizers/formats/config_files.hpp"
+#include "tokenizers/formats/file_text.hpp"
 #include "tokenizers/formats/json_document.hpp"
 #include "tokenizers/formats/python_json.hpp"
 #include "tokenizers/support/messages.hpp"
@@ -22,15 +23,12 @@ namespace {
 
 using Arguments = nlohmann::ordered_json;
 
-// In the order that they are added.
-constexpr std::array<std::string_view, 7> kOlderRoles = {
-    "bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token"};
 constexpr const char* kExtra = "extra_special_tokens";
 constexpr const char* kAdditional = "additional_special_tokens";  // The older name of kExtra.
 constexpr const char* kFromMap = "from_map";  // Marks the objects of special_tokens_map.json.
 
 // By role. Empty where the class has none.
-std::array<std::string_view, 7> default_tokens(OlderClass kind) {
+std::array<std::string_view, kTokenRoles.size()> default_tokens(OlderClass kind) {
   switch (kind) {
     case OlderClass::kMpNet: return {"<s>", "</s>", "[UNK]", "</s>", "<pad>", "<s>", "<mask>"};
     case OlderClass::kRoberta: return {"<s>", "</s>", "<unk>", "</s>", "<pad>", "<s>", "<mask>"};
@@ -85,7 +83,7 @@ std::string identity_of(const Arguments& value) {
       .dump();
 }
 
-bool is_role(std::string_view key) { return std::ranges::count(kOlderRoles, key) > 0; }
+bool is_role(std::string_view key) { return std::ranges::count(kTokenRoles, key) > 0; }
 
 // Gathers the arguments and the tokens, in the steps of from_pretrained().
 class ArgumentGatherer {
@@ -141,7 +139,7 @@ class ArgumentGatherer {
         special.insert(content_of(token));
       }
     };
-    for (const std::string_view role : kOlderRoles) note(arguments_.value(role, Arguments()));
+    for (const std::string_view role : kTokenRoles) note(arguments_.value(role, Arguments()));
     for (const Arguments& token : arguments_.value(kExtra, Arguments())) note(token);
     in_file(file, [&] {
       const JsonDocument document(file.content);
@@ -206,8 +204,8 @@ class ArgumentGatherer {
   [[nodiscard]] Arguments named_tokens(OlderClass kind) const {
     Arguments named = Arguments::object();
     const auto defaults = default_tokens(kind);
-    for (std::size_t i = 0; i < kOlderRoles.size(); ++i) {
-      const std::string role(kOlderRoles[i]);
+    for (std::size_t i = 0; i < kTokenRoles.size(); ++i) {
+      const std::string role(kTokenRoles[i]);
       const Arguments token =
           arguments_.value(role, defaults[i].empty() ? Arguments() : Arguments(defaults[i]));
       if (kind == OlderClass::kMpNet && token.is_string()) {

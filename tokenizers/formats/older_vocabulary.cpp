@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "tokenizers/formats/config_files.hpp"
+#include "tokenizers/formats/file_text.hpp"
 #include "tokenizers/formats/json_document.hpp"
 #include "tokenizers/support/messages.hpp"
 #include "tokenizers/unicode/properties.hpp"
@@ -13,22 +13,13 @@
 namespace tokserve {
 namespace {
 
-std::string_view without_bom(std::string_view text) noexcept {
-  constexpr std::string_view kBom = "\uFEFF";
-  return text.starts_with(kBom) ? text.substr(kBom.size()) : text;
-}
-
 std::vector<std::string_view> lines_of_file(const ModelFile& file) {
   const auto refuse = [&file](const std::string& why) { throw LoadError(file.name + ": " + why); };
   std::string_view text = without_bom(file.content);
   if (text.empty()) refuse("it is empty");
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    refuse("it is in UTF-16; save it as UTF-8");
+  if (const std::string_view fault = fault_at_start(file.content); !fault.empty()) {
+    refuse(std::string(fault));
   }
-  if (text.starts_with("version https://git-lfs")) {
-    refuse("it is a Git LFS pointer, not the file itself; run `git lfs pull`");
-  }
-
   // A lone CR may be part of a token, unless the file has no other line ends.
   const char line_end = text.find('\n') != std::string_view::npos ? '\n' : '\r';
   std::vector<std::string_view> lines;

@@ -1,6 +1,6 @@
-#include <algorithm>
+#include "tokenizers/formats/resolve_config.hpp"
 
-#include "tokenizers/formats/config_files.hpp"
+#include <algorithm>
 
 namespace tokserve {
 namespace {
