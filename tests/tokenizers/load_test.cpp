@@ -1,7 +1,7 @@
 #include <catch2/catch.hpp>
 
 #include "tests/tokenizers/support.hpp"
-#include "tokenizers/errors.hpp"
+#include "tokenizers/chat/chat_templates.hpp"
 #include "tokenizers/formats/score.hpp"
 
 namespace tokserve::test {
@@ -40,6 +40,19 @@ TEST_CASE("something else in place of the file is named", "[load]") {
   }));
   files.tokenizer.content = content;
   CHECK_THROWS_WITH(load_tokenizer(files), Contains("tokenizer.json: ") && Contains(cause));
+}
+
+TEST_CASE("something else in place of a chat template is named, and never rendered", "[load]") {
+  const auto [content, cause] = GENERATE(table<std::string, std::string>({
+      {"version https://git-lfs.github.com/spec/v1\nsize 7\n", "Git LFS pointer"},
+      {std::string("\xFF\xFE{\0{\0", 6), "UTF-16"},
+  }));
+  ModelFiles files = model_files("wordpiece");
+  files.chat_template_jinja = {"chat_template.jinja", content};
+  const chat::ChatTemplates templates(files, {});
+  REQUIRE(templates.warnings().size() == 1);
+  CHECK_THAT(templates.warnings()[0], Contains("chat_template.jinja: ") && Contains(cause));
+  CHECK_THROWS_WITH(templates.choose(false, "conversation"), Contains(cause));
 }
 
 TEST_CASE("a broken part is named by its path", "[load]") {

@@ -4,6 +4,7 @@
 
 #include "tokenizers/chat/render/interpreter.hpp"
 #include "tokenizers/chat/syntax/tree.hpp"
+#include "tokenizers/formats/file_text.hpp"
 #include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve::chat {
@@ -11,10 +12,13 @@ namespace tokserve::chat {
 Template::Template(std::string source) : source_(std::move(source)) {
   constexpr std::size_t kLongestSource = std::size_t{1} << 20U;
   try {
+    // A Git LFS pointer would pass for a template, whose every prompt is the pointer.
+    std::string_view fault = fault_at_start(source_);
     if (!utf8::is_valid(source_)) {
       source_ = utf8::repair(source_);
-      fail("it is not valid UTF-8");
+      if (fault.empty()) fault = "it is not valid UTF-8";
     }
+    if (!fault.empty()) fail(fault);
     if (source_.size() > kLongestSource) fail("it is longer than 1 MiB");
     auto tree = std::make_shared<SyntaxTree>();
     parse_template(source_, *tree);
