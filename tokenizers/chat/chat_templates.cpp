@@ -13,21 +13,14 @@
 namespace tokserve::chat {
 namespace {
 
-// Nothing if the node is not an object.
-std::vector<std::pair<std::string, JsonNode>> members_if_any(const JsonNode& node) {
-  try {
-    return node.members();
-  } catch (const LoadError&) {
-    return {};
-  }
-}
-
 // `node` is one template, an object of them, or a list of names and templates.
 std::map<std::string, std::string> templates_by_name(const JsonNode& node) {
   if (node.is_string()) return {{"default", node.string()}};
   std::map<std::string, std::string> templates;
-  for (const auto& [name, source] : members_if_any(node)) templates[name] = source.string();
-  if (!templates.empty()) return templates;
+  if (node.is_object()) {
+    for (const auto& [name, source] : node.members()) templates[name] = source.string();
+    return templates;
+  }
   for (const JsonNode& item : node.elements()) {
     templates[item["name"].string()] = item["template"].string();
   }
@@ -73,7 +66,8 @@ void ChatTemplates::read_templates(const JsonNode& root, const std::string& file
 // Besides the usual seven, transformers passes those of a model's own, such as image_token.
 void ChatTemplates::read_further_tokens(const JsonNode& root) {
   for (const std::string_view group : {"extra_special_tokens", "model_specific_special_tokens"}) {
-    for (const auto& [role, token] : members_if_any(root[group])) add_token(role, token);
+    if (!root[group].is_object()) continue;
+    for (const auto& [role, token] : root[group].members()) add_token(role, token);
   }
   for (const auto& [key, value] : root.members()) {
     if (key.ends_with("_token") && !value.is_boolean()) add_token(key, value);
@@ -82,7 +76,7 @@ void ChatTemplates::read_further_tokens(const JsonNode& root) {
 
 void ChatTemplates::add_token(const std::string& role, const JsonNode& token) {
   if (std::ranges::find(tokens_, role, &ModelConfig::NamedToken::role) != tokens_.end()) return;
-  const JsonNode content = members_if_any(token).empty() ? token : token["content"];
+  const JsonNode content = token.is_object() ? token["content"] : token;
   if (content.is_string()) tokens_.push_back({role, content.string()});
 }
 

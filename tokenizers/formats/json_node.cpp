@@ -28,18 +28,19 @@ JsonNode::operator bool() const noexcept { return value_ != nullptr && !is(JsonI
 bool JsonNode::has(std::string_view key) const { return find(key) != nullptr; }
 bool JsonNode::is_string() const noexcept { return is(JsonItem::Kind::kString); }
 bool JsonNode::is_boolean() const noexcept { return is(JsonItem::Kind::kBoolean); }
+bool JsonNode::is_object() const noexcept { return is(JsonItem::Kind::kObject); }
 
 // Of equal keys the last wins, as in Python.
 const JsonItem* JsonNode::find(std::string_view key) const noexcept {
   const JsonItem* found = nullptr;
-  if (!is(JsonItem::Kind::kObject)) return found;
+  if (!is_object()) return found;
   for_each_child(*value_,
                  [&](const JsonItem& child) { found = child.key == key ? &child : found; });
   return found;
 }
 
 JsonNode JsonNode::operator[](std::string_view key) const {
-  if (*this) expect(is(JsonItem::Kind::kObject), "an object");
+  if (*this) expect(is_object(), "an object");
   if (const JsonItem* found = find(key)) return JsonNode(*found);
   JsonNode absent = *this;
   absent.value_ = nullptr;
@@ -55,7 +56,7 @@ std::vector<JsonNode> JsonNode::elements() const {
 }
 
 std::vector<std::pair<std::string, JsonNode>> JsonNode::members() const {
-  expect(is(JsonItem::Kind::kObject), "an object");
+  expect(is_object(), "an object");
   std::map<std::string_view, const JsonItem*> by_key;
   for_each_child(*value_, [&by_key](const JsonItem& child) { by_key[child.key] = &child; });
   std::vector<std::pair<std::string, JsonNode>> all;

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -24,6 +23,7 @@ class JsonNode {
   [[nodiscard]] bool has(std::string_view key) const;  // Even if its value is null.
   [[nodiscard]] bool is_string() const noexcept;
   [[nodiscard]] bool is_boolean() const noexcept;
+  [[nodiscard]] bool is_object() const noexcept;
 
   [[nodiscard]] JsonNode operator[](std::string_view key) const;
   [[nodiscard]] std::vector<JsonNode> elements() const;
