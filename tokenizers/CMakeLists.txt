@@ -20,8 +20,8 @@ add_library(tokserve_tokenizers STATIC
   encoding/sequence_encoder.cpp
   encoding/truncation.cpp
   encoding/word_encoder.cpp
-  encoding/word_placement.cpp
   encoding/word_lookup.cpp
+  encoding/word_placement.cpp
   encoding/word_table.cpp
   models/bpe.cpp
   models/bpe_cuts.cpp
@@ -29,7 +29,7 @@ add_library(tokserve_tokenizers STATIC
   models/find_live_merges.cpp
   models/live_merges.cpp
   models/merge_lanes.cpp
-  models/merges.cpp
+  models/merge_word.cpp
   models/pair_ranks.cpp
   models/piece_trie.cpp
   models/spaced_bpe.cpp

@@ -1,7 +1,7 @@
 #include "tokenizers/models/bpe.hpp"
 
 #include "tokenizers/models/byte_tokens.hpp"
-#include "tokenizers/models/merges.hpp"
+#include "tokenizers/models/merge_word.hpp"
 #include "tokenizers/support/table_archive.hpp"
 
 namespace tokserve {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "tokenizers/models/byte_tokens.hpp"
-#include "tokenizers/pre_tokenizers/span_bits.hpp"
+#include "tokenizers/simd/span_bits.hpp"
 
 namespace tokserve {
 namespace {

@@ -1,6 +1,6 @@
 #include "tokenizers/models/find_live_merges.hpp"
 
-#include "tokenizers/models/merges.hpp"
+#include "tokenizers/models/merge_word.hpp"
 #include "tokenizers/models/probed_ranks.hpp"
 #include "tokenizers/unicode/utf8.hpp"
 

@@ -1,6 +1,6 @@
 #include "tokenizers/models/live_merges.hpp"
 
-#include "tokenizers/models/merges.hpp"
+#include "tokenizers/models/merge_word.hpp"
 
 namespace tokserve {
 

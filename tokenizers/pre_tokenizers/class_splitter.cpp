@@ -1,7 +1,7 @@
 #include "tokenizers/pre_tokenizers/class_splitter.hpp"
 
-#include "tokenizers/pre_tokenizers/span_bits.hpp"
 #include "tokenizers/simd/class_table.hpp"
+#include "tokenizers/simd/span_bits.hpp"
 
 namespace tokserve {
 namespace {

@@ -4,8 +4,8 @@
 // A window begins at the start of a word, so no state is carried between windows. Rare cases are
 // not worked out here: they are marked as doubtful, and WordRules::word_end() takes that word.
 
-#include "tokenizers/pre_tokenizers/span_bits.hpp"
 #include "tokenizers/pre_tokenizers/word_rules.hpp"
+#include "tokenizers/simd/span_bits.hpp"
 
 #ifdef TOKSERVE_HAS_AVX2
 

@@ -9,6 +9,7 @@
 #include "tokenizers/support/buffer.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 
+// Turns the bit masks of a vector scan into spans. Bit i stands for byte `base` + i.
 #ifdef TOKSERVE_HAS_AVX2
 
 namespace tokserve {

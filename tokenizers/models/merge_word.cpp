@@ -1,4 +1,4 @@
-#include "tokenizers/models/merges.hpp"
+#include "tokenizers/models/merge_word.hpp"
 
 #include <algorithm>
 #include <array>
