@@ -32,7 +32,7 @@ class BlockEncoder {
     if (begin == 0) call_.first_char_bytes = utf8::size_from_lead(text[0]);
 
     split_segments(pipeline_.added_tokens->in_raw_text(), block, workspace_.raw_segments);
-    // Where segments are short, passing them through stages that do nothing costs a sixth.
+    // Where segments are short, even stages that do nothing take a good share of the time.
     const bool only_cuts_words = pipeline_.bpe_cuts && pipeline_.normalizers.empty() &&
                                  pipeline_.block_stages.empty() &&
                                  pipeline_.added_tokens->in_normalized_text().empty();
@@ -85,8 +85,7 @@ class BlockEncoder {
   void track_token(const AddedToken& token, const TextView& text) {
     Tokens& tokens = context_.tokens;
     if (context_.spells && pipeline_.token(token.id) != text.bytes) {
-      // Blank tokens that strip whitespace overlap, so each may be spelled as all the rest of a
-      // run.
+      // Blank tokens that strip whitespace overlap, so each may be spelled as the rest of a run.
       spelled_bytes_ += text.size();
       if (spelled_bytes_ > (1U << 24U) + 128 * workspace_.block.size()) {
         throw InputError("the strings of a text's overlapping added tokens are too long", "text");

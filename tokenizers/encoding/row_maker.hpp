@@ -20,7 +20,9 @@ struct EncodedSample {
   Lengths lengths{};
 };
 
-// Cuts samples into rows, a few at a time: two short sequences can have millions of windows.
+// Cuts samples into rows, one at a time: two short sequences can have millions of windows.
+// For a batch, call start(); for each sample add_sample(), and add_row() while has_rows(); and then
+// finish().
 class RowMaker {
  public:
   void start(const Tokenizer& tokenizer, const EncodeOptions& options, EncodedBatch& batch);

@@ -1,5 +1,4 @@
-// Each step is a loop of its own over the batch, so that the waits for memory of many words
-// overlap.
+// Each step is a loop of its own over the batch, so that many words wait for memory at once.
 
 #include "tokenizers/encoding/word_lookup.hpp"
 

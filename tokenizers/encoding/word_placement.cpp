@@ -23,7 +23,8 @@ void for_each_piece(const EncodeContext& context, std::string_view word, Visit v
 // `tokens` is empty.
 void encode_piece(const EncodeContext& context, const TextView& piece, Buffer<WordToken>& tokens) {
   if (piece.size() > WordTable::kLongestWord && context.pipeline.model->works_on_each_byte()) {
-    context.expect_scratch(piece.size(), context.tracks ? 80 : 44);  // The most `scaling` shows.
+    // The most that any model takes for each byte in `loadtest/run scaling`.
+    context.expect_scratch(piece.size(), context.tracks ? 80 : 44);
   }
   context.pipeline.model->encode(piece.bytes, context.workspace.model, tokens);
 }

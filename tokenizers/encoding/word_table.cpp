@@ -7,9 +7,9 @@ namespace {
 
 constexpr std::size_t kFewestSlots = 4;
 constexpr std::size_t kFirstSlots = 4096;
-// Up to this size a table is mapped as it is needed; a larger one grows in place, in huge pages.
-// Touching fresh memory took a sixth of the time when each table was new.
-constexpr std::size_t kFewSlots = 1U << 15U;
+// Up to this size a table is mapped anew as it grows. Touching fresh memory is slow, so a larger
+// one grows in place, in huge pages.
+constexpr std::size_t kSmallTableSlots = 1U << 15U;
 constexpr std::size_t kMostSlots = UINT32_MAX / sizeof(WordTable::Slot) + 1;  // For 32-bit offsets.
 
 }  // namespace
@@ -18,7 +18,7 @@ void WordTable::set_max_bytes(std::size_t max_bytes) noexcept {
   std::size_t slots = std::min(std::bit_floor(max_bytes / 2 / sizeof(Slot)), kMostSlots);
   if (slots < kFewestSlots) slots = 0;
   // While a small table grows, the one before it is still there.
-  const std::size_t table_bytes = (slots + std::min(slots / 2, kFewSlots)) * sizeof(Slot);
+  const std::size_t table_bytes = (slots + std::min(slots / 2, kSmallTableSlots)) * sizeof(Slot);
   const std::size_t arena = (max_bytes - table_bytes) / sizeof(std::uint32_t);
   if (size_ > slots || used_arena_ > arena) release();
   // A table that had stopped growing may now go on.
@@ -42,7 +42,7 @@ void WordTable::make_room() {
   const auto crowded = [this] { return size_ < max_slots_ ? size_ * 2 / 5 : SIZE_MAX; };
   if (used_slots_ > crowded()) double_size();
   crowded_slots_ = crowded();
-  if (size_ > 2 * kFewSlots) arena_.prefer_huge_pages();
+  if (size_ > 2 * kSmallTableSlots) arena_.prefer_huge_pages();
   needs_room_ = false;
 }
 
@@ -58,7 +58,7 @@ void WordTable::double_size() {
   const Slot* const old = slots_.begin();
   PageArray<Slot> outgrown;
   if (slots_.size() < 2 * old_size) {
-    const bool is_small = 2 * old_size <= kFewSlots;
+    const bool is_small = 2 * old_size <= kSmallTableSlots;
     outgrown =
         std::exchange(slots_, PageArray<Slot>(is_small ? 2 * old_size : max_slots_, !is_small));
   }

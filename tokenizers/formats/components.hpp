@@ -25,14 +25,14 @@ namespace tokserve {
 // A pre-tokenizer stage, with what the planning of a pipeline needs to know of it.
 struct Stage {
   enum class Role : std::uint8_t {
-    kSplit,
-    kSplitAtSpaces,
-    kWhitespaceSplit,
-    kMetaspaceSplit,
-    kPrefix,
-    kPrefixAtStart,
-    kSpaceMarker,
-    kByteSpeller
+    kSplit,            // Any split but the next three.
+    kSplitAtSpaces,    // A Split whose pattern is one space.
+    kWhitespaceSplit,  // It removes whitespace.
+    kMetaspaceSplit,   // A piece starts at each space or marker.
+    kPrefix,           // It may put a space before each piece.
+    kPrefixAtStart,    // The same, but only at the text's start, so it looks at origins.
+    kSpaceMarker,      // It spells each space as `marker`.
+    kByteSpeller,      // It spells each byte in the byte-level alphabet.
   };
 
   PreTokenizerPtr code;

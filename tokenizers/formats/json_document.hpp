@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,15 +22,13 @@ struct ModelTables {
   std::string outline;  // The file's text, with null in place of the two.
 };
 
-// A parsed JSON object. A BOM is skipped.
+// A parsed JSON object, which keeps nothing of its text. A BOM is skipped. The constructors throw
+// LoadError, which says so if the text is something that often stands in for a model's file.
 class JsonDocument {
  public:
   // It takes NaN and Infinity too, as Python writes them into config files.
-  // Throws LoadError, which says so if the text is something that often stands in for a model's
-  // file.
   explicit JsonDocument(std::string_view text);
-  // The two big parts go to `tables` and not into the tree. Spare capacity saves a copy of the
-  // text.
+  // The two big parts go to `tables` and not into the tree. Spare capacity saves a copy.
   JsonDocument(const std::string& text, ModelTables& tables);
 
   [[nodiscard]] JsonNode root() const { return JsonNode(items_.front()); }

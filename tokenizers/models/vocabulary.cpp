@@ -82,8 +82,7 @@ void Vocabulary::find_all(std::span<const std::string_view> tokens,
     std::ranges::fill(ids, kNoToken);
     return;
   }
-  // Each loop fetches what the next one reads. Until the last, `ids` holds home slots, then
-  // entries.
+  // Each loop fetches what the next reads. Until the last, `ids` holds home slots, then entries.
   const auto last_entry = static_cast<std::uint32_t>(ids_.size() - 1);
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     ids[i] = static_cast<TokenId>(hash_bytes(tokens[i]) & (slots_.size() - 1));

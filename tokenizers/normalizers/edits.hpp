@@ -7,6 +7,7 @@
 
 namespace tokserve {
 
+// The normalizers Strip, Prepend, Replace and ByteLevel, which need no table of characters.
 [[nodiscard]] NormalizerPtr make_strip(bool left, bool right);
 [[nodiscard]] NormalizerPtr make_prepend(std::string prefix);
 [[nodiscard]] NormalizerPtr make_replace(PatternPtr pattern, std::string replacement);

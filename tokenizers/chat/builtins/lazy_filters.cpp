@@ -116,25 +116,24 @@ Value unique_filter(const Invocation& call) {
 Value batch_filter(const Invocation& call) {
   const std::int64_t size = expect_integer(call.required(0), "linecount");
   if (size <= 0) unsupported("a batch of no items");
-  return make_generator(call.runtime,
-                        [cursor = ItemCursor(call.self), size, fill = call.value_or(1),
-                         ahead = std::optional<Value>()](Runtime& runtime, Value& item) mutable {
-                          ArenaVector<Value> batch;
-                          if (ahead) batch.push_back(runtime, *ahead);
-                          ahead.reset();
-                          while (!ahead && cursor.next(runtime, item)) {
-                            if (std::ssize(batch.all()) == size) {
-                              ahead = item;
-                            } else {
-                              batch.push_back(runtime, item);
-                            }
-                          }
-                          if (batch.all().empty()) return false;
-                          while (!fill.is_none() && std::ssize(batch.all()) < size)
-                            batch.push_back(runtime, fill);
-                          item = Value::list(batch.all());
-                          return true;
-                        });
+  const auto next_batch = [cursor = ItemCursor(call.self), size, fill = call.value_or(1),
+                           ahead = std::optional<Value>()](Runtime& runtime, Value& item) mutable {
+    ArenaVector<Value> batch;
+    if (ahead) batch.push_back(runtime, *ahead);
+    ahead.reset();
+    while (!ahead && cursor.next(runtime, item)) {
+      if (std::ssize(batch.all()) == size) {
+        ahead = item;
+      } else {
+        batch.push_back(runtime, item);
+      }
+    }
+    if (batch.all().empty()) return false;
+    while (!fill.is_none() && std::ssize(batch.all()) < size) batch.push_back(runtime, fill);
+    item = Value::list(batch.all());
+    return true;
+  };
+  return make_generator(call.runtime, next_batch);
 }
 
 Value slice_filter(const Invocation& call) {

@@ -75,16 +75,13 @@ class JsonDumper {
 
   void write_string(std::string_view text) {
     const std::uint8_t highest = style_.ensure_ascii ? 0x7E : 0xFF;
+    const auto needs_escape = [highest](char c) {
+      return utf8::byte(c) < ' ' || utf8::byte(c) > highest || c == '"' || c == '\\';
+    };
     runtime_.spend_on_scanning(text.size());
     runtime_.write('"');
     while (true) {
-      const std::size_t plain = std::ranges::find_if(text,
-                                                     [highest](char c) {
-                                                       return utf8::byte(c) < ' ' ||
-                                                              utf8::byte(c) > highest || c == '"' ||
-                                                              c == '\\';
-                                                     }) -
-                                text.begin();
+      const std::size_t plain = std::ranges::find_if(text, needs_escape) - text.begin();
       runtime_.write(text.substr(0, plain));
       if (plain == text.size()) break;
       const utf8::Char special = utf8::at(text, plain);
