@@ -1,6 +1,5 @@
 #include "tokenizers/batch_piece.hpp"
 
-#include <algorithm>
 #include <exception>
 #include <new>
 #include <utility>

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -16,7 +15,8 @@
 
 namespace tokserve {
 
-// The stages of a tokenizer, in the order that text passes them.
+// The stages of a tokenizer, in the order that text passes them. load_tokenizer() fills it in, and
+// nothing changes it after that.
 struct Pipeline {
   std::unique_ptr<const AddedTokens> added_tokens;
   Normalizers normalizers;
@@ -28,9 +28,9 @@ struct Pipeline {
   std::vector<Decoder> decoders;
 
   Kernel kernel = Kernel::kScalar;
-  bool accepts_prefix_space = false;
+  bool accepts_prefix_space = false;  // As Tokenizer::accepts_prefix_space().
   bool looks_at_origins = false;  // Even ids depend on which text came from the first character.
-  bool walks_in_blocks = true;
+  bool walks_in_blocks = true;    // False in the plain twin, which encodes each text whole.
 
   // The string that encoding reports for an id.
   [[nodiscard]] std::optional<std::string_view> token(TokenId id) const noexcept {

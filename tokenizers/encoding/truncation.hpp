@@ -11,7 +11,6 @@ namespace tokserve {
 // The windows that a sequence is cut into. The first is what plain truncation keeps.
 class Windows {
  public:
-  Windows() = default;
   // Throws InputError if overflow is wanted but the windows could not move on.
   Windows(std::size_t length, std::size_t kept, const Truncation& truncation);
 

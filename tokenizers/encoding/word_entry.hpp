@@ -6,7 +6,7 @@
 #include <cstring>
 #include <span>
 
-#include "tokenizers/models/vocabulary.hpp"
+#include "tokenizers/options.hpp"
 
 namespace tokserve {
 

@@ -1,7 +1,5 @@
 #include "tokenizers/formats/older_layout.hpp"
 
-#include <cstdint>
-#include <initializer_list>
 #include <string>
 #include <utility>
 #include <vector>

@@ -1,4 +1,3 @@
-#include <cstdint>
 
 #include "tokenizers/formats/components.hpp"
 #include "tokenizers/normalizers/bert.hpp"

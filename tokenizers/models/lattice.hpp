@@ -10,8 +10,7 @@ namespace tokserve {
 // The scratch of a Unigram model that searches many words at once. Their characters stand in one
 // row of places, with a separator after each word.
 struct Lattice {
-  // A prefix of a piece that starts at a place of the window, and the cell that would go on with
-  // it.
+  // A piece's prefix that starts at a place of the window, and the cell that would continue it.
   struct Step {
     std::uint32_t start;
     std::uint32_t node;

@@ -1,7 +1,7 @@
 #include "tokenizers/normalizers/unicode_form.hpp"
 
 #include <algorithm>
-#include <optional>
+#include <utility>
 
 #include "tokenizers/simd/prefix_filter.hpp"
 #include "tokenizers/unicode/normalization_data.hpp"

@@ -1,6 +1,5 @@
 #include "tokenizers/patterns/regex_alphabet.hpp"
 
-#include <algorithm>
 #include <map>
 #include <set>
 

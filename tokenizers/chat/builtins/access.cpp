@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
 
 #include "tokenizers/chat/python/characters.hpp"
 #include "tokenizers/chat/python/numbers.hpp"

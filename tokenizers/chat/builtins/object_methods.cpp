@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "tokenizers/chat/builtins/access.hpp"
+#include "tokenizers/chat/builtins/builtin.hpp"
 
 namespace tokserve::chat {
 namespace {

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "tokenizers/chat/builtins/access.hpp"
 #include "tokenizers/chat/python/characters.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tokenizers/chat/python/operators.hpp"
+#include "tokenizers/chat/python/objects.hpp"
 #include "tokenizers/chat/python/printing.hpp"
 #include "tokenizers/chat/python/sorting.hpp"
 #include "tokenizers/unicode/utf8.hpp"
