@@ -1,7 +1,7 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(ZLIB REQUIRED)
 
-add_library(tokserve_test_tokenizers STATIC support.cpp)
+add_library(tokserve_test_tokenizers STATIC random_text.cpp support.cpp)
 target_link_libraries(tokserve_test_tokenizers
   PUBLIC tokserve_tokenizers
   PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
@@ -9,5 +9,6 @@ target_compile_definitions(tokserve_test_tokenizers
   PRIVATE TOKSERVE_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
 
 tokserve_test(tokenizers_tests
-  SOURCES batch_test.cpp bpe_twin_test.cpp expected_test.cpp load_test.cpp stage_twin_test.cpp twin_test.cpp
+  SOURCES batch_test.cpp bpe_twin_test.cpp expected_test.cpp load_test.cpp pipeline_twin_test.cpp
+          stage_twin_test.cpp
   LIBRARIES tokserve_test_tokenizers)

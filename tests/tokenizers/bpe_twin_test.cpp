@@ -3,10 +3,9 @@
 
 #include <array>
 #include <catch2/catch.hpp>
-#include <cstdlib>
 #include <map>
-#include <random>
 
+#include "tests/tokenizers/random_text.hpp"
 #include "tests/tokenizers/support.hpp"
 #include "tokenizers/models/byte_bpe.hpp"
 #include "tokenizers/models/spaced_bpe.hpp"
@@ -15,24 +14,10 @@
 namespace tokserve::test {
 namespace {
 
-using Random = std::mt19937;
 using Strings = std::vector<std::string>;
-
-Random seeded() {
-  const char* chosen = std::getenv("TOKSERVE_TEST_SEED");
-  return Random(chosen != nullptr ? std::stoul(chosen) : 1);
-}
 
 // Few, and with bytes in common.
 constexpr std::array kCharacters = {"a", " ", "é", "ж", "и", "世", "丸", "界", "😀"};
-
-std::string random_word(Random& random, std::size_t most_characters) {
-  std::string word;
-  for (std::size_t n = 1 + random() % most_characters; n > 0; --n) {
-    word += kCharacters[random() % kCharacters.size()];
-  }
-  return word;
-}
 
 Strings spelled_bytes(std::string_view word) {
   Strings letters;
@@ -54,7 +39,7 @@ using Spell = Strings (*)(std::string_view);
 BpeDefinition random_model(Random& random, Strings tokens, Spell spell) {
   std::vector<std::pair<std::string, std::string>> pairs;
   for (std::size_t n = random() % 150; n > 0; --n) {
-    Strings parts = spell(random_word(random, 1 + random() % 3));
+    Strings parts = spell(random_string(random, kCharacters, 1 + random() % 3));
     if (std::ranges::find(parts, "界") != parts.end()) continue;  // It falls back to bytes.
     for (std::size_t merges = random() % 8; merges > 0 && parts.size() > 1; --merges) {
       const auto left = parts.begin() + static_cast<std::ptrdiff_t>(random() % (parts.size() - 1));
@@ -97,7 +82,8 @@ std::vector<std::size_t> described(std::span<const WordToken> tokens, std::strin
 void require_same_tokens(Random& random, const TokenModel& tuned, const TokenModel& plain,
                          Spell spell) {
   Strings words;
-  for (int n = 0; n < 60; ++n) words.push_back(random_word(random, n % 10 == 0 ? 63 : 6));
+  for (int n = 0; n < 60; ++n)
+    words.push_back(random_string(random, kCharacters, n % 10 == 0 ? 63 : 6));
   ModelScratch scratch;
   WordBatch batch;
   for (const std::string& word : words) batch.words.push_back(word);
@@ -122,7 +108,8 @@ void require_same_tokens(Random& random, const TokenModel& tuned, const TokenMod
 }  // namespace
 
 TEST_CASE("byte-level BPE gives the tokens of general BPE, whatever the merges", "[twin]") {
-  Random random = seeded();
+  CAPTURE(seed());
+  Random random(seed());
   Strings letters;
   for (const char32_t letter : byte_alphabet::kLetters) letters.push_back(utf8::encode(letter));
   for (std::size_t n = 0; n < 300; ++n) {
@@ -136,7 +123,8 @@ TEST_CASE("byte-level BPE gives the tokens of general BPE, whatever the merges",
 
 TEST_CASE("BPE that respells spaces gives the tokens of general BPE, whatever the merges",
           "[twin]") {
-  Random random = seeded();
+  CAPTURE(seed());
+  Random random(seed());
   Strings letters = marked_characters("a éжи世丸😀");
   constexpr std::string_view kDigits = "0123456789ABCDEF";
   for (std::size_t byte = 0; byte < 256; ++byte) {
@@ -153,7 +141,8 @@ TEST_CASE("BPE that respells spaces gives the tokens of general BPE, whatever th
 }
 
 TEST_CASE("the perfect hash finds each pair's last rank, and no other pair", "[twin]") {
-  Random random = seeded();
+  CAPTURE(seed());
+  Random random(seed());
   for (const std::size_t size : {0U, 1U, 7U, 5000U}) {
     std::vector<Merge> list;
     std::map<std::pair<TokenId, TokenId>, std::uint32_t> expected;

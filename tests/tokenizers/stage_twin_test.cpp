@@ -1,34 +1,20 @@
-// The scans, the fused normalizer and the Unigram lattice, each against its plain twin.
+// The scans, the splitters, the fused normalizer and the Unigram lattice, each against its plain
+// twin.
 
 #include <array>
 #include <catch2/catch.hpp>
-#include <cstdlib>
-#include <random>
 
+#include "tests/tokenizers/random_text.hpp"
 #include "tests/tokenizers/support.hpp"
 #include "tokenizers/added_tokens/token_finder.hpp"
 #include "tokenizers/normalizers/bert.hpp"
 #include "tokenizers/normalizers/character_map.hpp"
+#include "tokenizers/pre_tokenizers/word_splitter.hpp"
 #include "tokenizers/simd/prefix_filter.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
 namespace tokserve::test {
 namespace {
-
-using Random = std::mt19937;
-
-Random seeded() {
-  const char* chosen = std::getenv("TOKSERVE_TEST_SEED");
-  return Random(chosen != nullptr ? std::stoul(chosen) : 1);
-}
-
-template <typename List>
-std::string random_string(Random& random, const List& parts, std::size_t most_parts) {
-  std::string text;
-  for (std::size_t n = 1 + random() % most_parts; n > 0; --n)
-    text += parts[random() % parts.size()];
-  return text;
-}
 
 // Each character that is assigned or might be, after a letter.
 std::string all_characters() {
@@ -53,6 +39,19 @@ std::pair<std::string, std::vector<Origin>> normalized(const Normalizers& steps,
   return {std::string(result.bytes), origins};
 }
 
+std::vector<std::uint32_t> boundaries(const PreTokenizer& stage, const std::string& text,
+                                      std::span<const PreTokenizerPtr> earlier = {}) {
+  TextBuffer held;
+  held.hold(text + "'s and what lies in the padding must not matter");
+  Pieces pieces;
+  pieces.start(held.hold(text));
+  for (const PreTokenizerPtr& before : earlier) before->apply(pieces, {});
+  stage.apply(pieces, {});
+  std::vector<std::uint32_t> found;
+  for (const Span span : pieces.spans) found.insert(found.end(), {span.begin, span.end});
+  return found;
+}
+
 // Few letters and whole scores, so that ties abound. Pieces may be missing, repeated or long.
 std::string random_unigram_patch(Random& random) {
   static constexpr std::array kLetters = {"a", "a", "b", "é", "世", "😀", "▁", "▁", " "};
@@ -69,18 +68,18 @@ std::string random_unigram_patch(Random& random) {
          pieces + R"(],"unk_id":)" + std::to_string(random() % 3) + R"(,"byte_fallback":)" +
          flag(2) + R"(},"pre_tokenizer":{"type":"Sequence","pretokenizers":[)" +
          (random() % 2 == 0 ? R"({"type":"WhitespaceSplit"},)" : "") +
-         R"({"type":"Metaspace","replacement":"▁","prepend_scheme":")" +
-         kSchemes[random() % kSchemes.size()] + R"(","split":)" +
-         (random() % 4 == 0 ? "false" : "true") + "}]}}";
+         R"({"type":"Metaspace","replacement":"▁","prepend_scheme":")" + pick(random, kSchemes) +
+         R"(","split":)" + (random() % 4 == 0 ? "false" : "true") + "}]}}";
 }
 
 }  // namespace
 
 TEST_CASE("a prefix filter finds each start of its strings, and no other character", "[twin]") {
   static constexpr std::array kParts = {"a", "!", "<", "\n", "é", "ж", "世", "丗", "カ", "😀"};
-  Random random = seeded();
+  CAPTURE(seed());
+  Random random(seed());
   for (int n = 0; n < 200; ++n) {
-    PrefixFilter filter(kernels()[random() % kernels().size()]);
+    PrefixFilter filter(pick(random, kernels()));
     const bool has_only_characters = n % 2 == 0;
     std::array<std::string, 3> prefixes;
     for (std::string& prefix : prefixes) {
@@ -105,7 +104,8 @@ TEST_CASE("a prefix filter finds each start of its strings, and no other charact
 
 TEST_CASE("added tokens that overlap are found leftmost and longest", "[twin]") {
   static constexpr std::array kParts = {"\n", "\n", "\n\n\n\n\n", "\t", "\t\t", "a"};
-  Random random = seeded();
+  CAPTURE(seed());
+  Random random(seed());
   for (int n = 0; n < 300; ++n) {
     std::array<AddedToken, 5> tokens;
     std::vector<const AddedToken*> listed;
@@ -165,7 +165,8 @@ TEST_CASE("BERT's normalizer gives in one pass what its three steps do", "[twin]
       "a",      "É",      "İ",      "世",     "\uf900", "한",     "が",     " ",      "\x02",
       "\u200d", "\u0301", "\u0323", "\u0344", "\u0ddd", "\u0f73", "\u302e", "\u1b44", "\U0001d160"};
   const std::string characters = all_characters();
-  Random random = seeded();
+  CAPTURE(seed());
+  Random random(seed());
   for (const BertNormalizerOptions options :
        {BertNormalizerOptions{true, true, true, true}, {false, false, true, false}}) {
     Normalizers fused;
@@ -187,11 +188,51 @@ TEST_CASE("BERT's normalizer gives in one pass what its three steps do", "[twin]
   }
 }
 
+TEST_CASE("hand-written splitters find the words that their regexes do", "[twin]") {
+  CAPTURE(seed());
+  Random random(seed());
+  for (const KnownRegex& known : known_regexes()) {
+    const auto regex = make_split(make_regex_pattern(known.source, Kernel::kScalar, false),
+                                  SplitBehavior::kIsolated, false);
+    for (const Kernel kernel : kernels()) {
+      const auto splitter =
+          make_word_splitter(known.source, SplitBehavior::kIsolated, false, kernel);
+      for (int n = 0; n < 2500; ++n) {
+        const std::string text = random_text(random, 90);
+        if (boundaries(*splitter, text) == boundaries(*regex, text)) continue;
+        CAPTURE(known.source, kernel_name(kernel), text);
+        REQUIRE(boundaries(*splitter, text) == boundaries(*regex, text));
+      }
+      CHECK(boundaries(*splitter, "a dog") == std::vector<std::uint32_t>{0, 1, 1, 5});
+    }
+  }
+}
+
+TEST_CASE("the splitter for a chain finds the words that its three regexes do", "[twin]") {
+  CAPTURE(seed());
+  Random random(seed());
+  PreTokenizers chain;
+  for (const std::string_view source : known_chain()) {
+    chain.push_back(make_split(make_regex_pattern(source, Kernel::kScalar, false),
+                               SplitBehavior::kIsolated, false));
+  }
+  for (const Kernel kernel : kernels()) {
+    const auto splitter = make_chain_splitter(kernel);
+    for (int n = 0; n < 5000; ++n) {
+      const std::string text = random_text(random, 90);
+      CAPTURE(kernel_name(kernel), text);
+      REQUIRE(boundaries(*splitter, text) ==
+              boundaries(*chain[2], text, std::span(chain).first(2)));
+    }
+  }
+}
+
 TEST_CASE("the Unigram lattice finds the paths that the plain search does", "[twin]") {
   static constexpr std::array kParts = {
       "a", "a", "b", "é", "世", "😀", "x", "▁", " ", "\n", "<unk>", "aaaaaaaaaaaaaaaaaaaaaaaaaaa"};
   static constexpr std::array kUnspaced = {"a", "a", "a", "b", "é", "世", "x"};
-  Random random = seeded();
+  CAPTURE(seed());
+  Random random(seed());
   for (int n = 0; n < 60; ++n) {
     const std::string patch = random_unigram_patch(random);
     const ModelFiles files = model_files("unigram", patch);

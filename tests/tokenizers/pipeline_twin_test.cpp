@@ -1,134 +1,15 @@
-// Each fast path against its plain twin, on seeded random texts.
+// Whole pipelines of random components: cut, spread or tuned, they give what the plain walk does.
 
 #include <array>
 #include <catch2/catch.hpp>
-#include <cstdlib>
-#include <random>
 
+#include "tests/tokenizers/random_text.hpp"
 #include "tests/tokenizers/support.hpp"
 #include "tokenizers/encoding/block_encoder.hpp"
 #include "tokenizers/errors.hpp"
-#include "tokenizers/pre_tokenizers/word_splitter.hpp"
 
 namespace tokserve::test {
 namespace {
-
-using Random = std::mt19937;
-
-// TOKSERVE_TEST_SEED tries other texts.
-unsigned seed() {
-  const char* chosen = std::getenv("TOKSERVE_TEST_SEED");
-  return chosen != nullptr ? static_cast<unsigned>(std::stoul(chosen)) : 1;
-}
-
-template <typename List>
-const auto& pick(Random& random, const List& list) {
-  return list[random() % std::size(list)];
-}
-
-std::string random_text(Random& random, std::size_t most_pieces) {
-  static constexpr std::array kPlain = {" ",     " ", " ", "the", "dog", "a", "e", "THE",
-                                        "Token", ".", ",", "\n",  "42",  "é", "世"};
-  static constexpr std::array kAwkward = {
-      "  ",
-      "\t",
-      "\r\n",
-      "\r",
-      "\n\n",
-      " \n",
-      "\x02",
-      "\x0b",
-      "\u00a0",
-      "\u0085",
-      "\u3000",
-      "\u200d",
-      "\ufeff",
-      "\u00ad",
-      "'",
-      "'s",
-      "'LL",
-      "'re",
-      "'ſ",
-      "''",
-      "/",
-      "//",
-      "!",
-      "--",
-      "_",
-      "€",
-      "。",
-      "’",
-      "7",
-      "٣",
-      "½",
-      "²",
-      "Ⅷ",
-      "ǅ",
-      "ʰ",
-      "İ",
-      "ß",
-      "Я",
-      "ж",
-      "カ",
-      "ー",
-      "・",
-      "\u3040",
-      "\u3099",
-      "\u9fa6",
-      "ｶﾞ",
-      "ﬁ",
-      "…",
-      "º",
-      "\u0301",
-      "\u0323",
-      "\u0344",
-      "\u094d",
-      "क",
-      "\u0600",
-      "\u1112",
-      "\u1161",
-      "\u11ab",
-      "가",
-      "😀",
-      "🇯",
-      "𝐀",
-      "Ԗ",
-      "▁",
-      "Ġ",
-      "<s>",
-      "</s>",
-      "<mask>",
-      "[MASK]",
-      "<",
-      "a b",
-      "é!",
-      "do",
-      "x",
-      "abcdefghijklmnopqrstuvwxyzabcdefghijklmnopqrstuvwxyzabcdefghij",
-      "                                "};
-  // A few kinds at a time, so that each often meets each other.
-  std::array<const char*, 6> chosen{};
-  for (const char*& piece : chosen) piece = pick(random, kAwkward);
-  const auto awkward_in_eight = 1 + random() % 7;
-  std::string text;
-  for (std::size_t n = 1 + random() % most_pieces; n > 0; --n) {
-    text += random() % 8 < awkward_in_eight ? pick(random, chosen) : pick(random, kPlain);
-  }
-  return text;
-}
-
-std::vector<std::uint32_t> boundaries(const PreTokenizer& stage, const std::string& text,
-                                      std::span<const PreTokenizerPtr> earlier = {}) {
-  TextBuffer held;
-  held.hold(text + "'s and what lies in the padding must not matter");
-  Pieces pieces;
-  pieces.start(held.hold(text));
-  for (const PreTokenizerPtr& before : earlier) before->apply(pieces, {});
-  stage.apply(pieces, {});
-  std::vector<std::uint32_t> found;
-  for (const Span span : pieces.spans) found.insert(found.end(), {span.begin, span.end});
-  return found;
-}
 
 // A tokenizer with a random normalizer, pre-tokenizer, model and added tokens of the variants.
 class RandomTokenizers {
@@ -209,44 +90,8 @@ Walked walk(const Pipeline& pipeline, const std::string& text, bool at_every_cut
 
 }  // namespace
 
-TEST_CASE("hand-written splitters find the words that their regexes do", "[twin]") {
-  Random random(seed());
-  for (const KnownRegex& known : known_regexes()) {
-    const auto regex = make_split(make_regex_pattern(known.source, Kernel::kScalar, false),
-                                  SplitBehavior::kIsolated, false);
-    for (const Kernel kernel : kernels()) {
-      const auto splitter =
-          make_word_splitter(known.source, SplitBehavior::kIsolated, false, kernel);
-      for (int n = 0; n < 2500; ++n) {
-        const std::string text = random_text(random, 90);
-        if (boundaries(*splitter, text) == boundaries(*regex, text)) continue;
-        CAPTURE(seed(), known.source, kernel_name(kernel), text);
-        REQUIRE(boundaries(*splitter, text) == boundaries(*regex, text));
-      }
-      CHECK(boundaries(*splitter, "a dog") == std::vector<std::uint32_t>{0, 1, 1, 5});
-    }
-  }
-}
-
-TEST_CASE("the splitter for a chain finds the words that its three regexes do", "[twin]") {
-  Random random(seed());
-  PreTokenizers chain;
-  for (const std::string_view source : known_chain()) {
-    chain.push_back(make_split(make_regex_pattern(source, Kernel::kScalar, false),
-                               SplitBehavior::kIsolated, false));
-  }
-  for (const Kernel kernel : kernels()) {
-    const auto splitter = make_chain_splitter(kernel);
-    for (int n = 0; n < 5000; ++n) {
-      const std::string text = random_text(random, 90);
-      CAPTURE(seed(), kernel_name(kernel), text);
-      REQUIRE(boundaries(*splitter, text) ==
-              boundaries(*chain[2], text, std::span(chain).first(2)));
-    }
-  }
-}
-
 TEST_CASE("a text that is cut wherever a cut is proven has the tokens of the whole", "[twin]") {
+  CAPTURE(seed());
   Random random(seed());
   const RandomTokenizers tokenizers;
   std::size_t cuts = 0;
@@ -255,7 +100,7 @@ TEST_CASE("a text that is cut wherever a cut is proven has the tokens of the who
     const auto tokenizer = load_tokenizer(model_files(variant.base, variant.patch));
     for (int m = 0; m < 30; ++m) {
       const std::string text = random_text(random, 40);
-      CAPTURE(seed(), variant.base, variant.patch, text);
+      CAPTURE(variant.base, variant.patch, text);
       const Walked in_parts = walk(tokenizer->pipeline(), text, true);
       REQUIRE(in_parts.values == walk(tokenizer->pipeline(), text, false).values);
       cuts += in_parts.cuts;
@@ -266,6 +111,7 @@ TEST_CASE("a text that is cut wherever a cut is proven has the tokens of the who
 
 TEST_CASE("a batch that is encoded ahead in pieces has the same rows, or the same error",
           "[twin]") {
+  CAPTURE(seed());
   Random random(seed());
   const RandomTokenizers tokenizers;
   for (int n = 0; n < 100; ++n) {
@@ -281,7 +127,7 @@ TEST_CASE("a batch that is encoded ahead in pieces has the same rows, or the sam
     };
     for (int m = 0; m < 20; ++m) {
       EncodeRequest request = random_batch(random);
-      CAPTURE(seed(), variant.base, variant.patch, request.samples);
+      CAPTURE(variant.base, variant.patch, request.samples);
       const std::string expected = outcome(request);
       request.step_bytes = 1 + random() % 100;
       request.piece_bytes = 1 + random() % 300;
@@ -291,6 +137,7 @@ TEST_CASE("a batch that is encoded ahead in pieces has the same rows, or the sam
 }
 
 TEST_CASE("a tuned tokenizer gives what the plain one does, with any cache and step", "[twin]") {
+  CAPTURE(seed());
   Random random(seed());
   const RandomTokenizers tokenizers;
   for (int n = 0; n < 150; ++n) {
@@ -309,7 +156,7 @@ TEST_CASE("a tuned tokenizer gives what the plain one does, with any cache and s
         request.truncation = {Truncation::Strategy::kLongestFirst, 4 + random() % 20, side, false,
                               0};
       }
-      CAPTURE(seed(), variant.base, variant.patch, request.samples[0][0][0]);
+      CAPTURE(variant.base, variant.patch, request.samples[0][0][0]);
       const std::string expected = encode(*plain, request, no_cache);
       request.step_bytes = 1 + random() % 200;
       REQUIRE(encode(*tuned, request, cache) == expected);
