@@ -5,38 +5,46 @@
 namespace tokserve::test {
 namespace {
 
-void check_cases(const Variant& variant, const Tokenizer& plain, const Tokenizer& tokenizer) {
+// The reference's rows have offsets, so ids alone are compared with those of `plain`, if given.
+void check_cases(const Variant& variant, const Tokenizer& tokenizer,
+                 const Tokenizer* plain = nullptr) {
   WordCache cache(1U << 20U);
   for (const auto& [name, request, rows] : variant.encodings) {
     CAPTURE(name);
     CHECK(shortened(encode(tokenizer, request, cache)) == rows);
-    if (&tokenizer == &plain) continue;
+    if (plain == nullptr) continue;
     CHECK(shortened(encode(tokenizer, request.ids_only(), cache)) ==
-          shortened(encode(plain, request.ids_only())));
+          shortened(encode(*plain, request.ids_only())));
   }
   for (const auto& [ids, skip_special_tokens, text] : variant.decodings) {
     CHECK(tokenizer.decode(ids, skip_special_tokens) == text);
   }
 }
 
-void check_against_reference(std::string_view kind, bool on_every_path = true) {
+void check_every_path(const Variant& variant, const ModelFiles& files) {
+  const auto plain = load_tokenizer(files, {.kernel = Kernel::kScalar, .tuned = false});
+  check_cases(variant, *plain);
+  for (const Kernel kernel : kernels()) {
+    CAPTURE(kernel_name(kernel));
+    check_cases(variant, *load_tokenizer(files, {kernel}), plain.get());
+  }
+  INFO("from tables that were stored under another kernel");
+  std::string tables;
+  std::ignore = load_tokenizer(files, {Kernel::kScalar}, &tables);
+  check_cases(variant, *restore_tokenizer(files, {}, tables), plain.get());
+}
+
+void check_usual_path(const Variant& variant, const ModelFiles& files) {
+  check_cases(variant, *load_tokenizer(files));
+}
+
+void check_against_reference(std::string_view kind,
+                             void (*check)(const Variant&, const ModelFiles&) = check_every_path) {
   const std::vector<Variant> variants = read_variants(kind);
   REQUIRE_FALSE(variants.empty());
   for (const Variant& variant : variants) {
     CAPTURE(variant.name, variant.patch.substr(0, 300));
-    const ModelFiles files = model_files(variant.base, variant.patch);
-    const auto plain =
-        load_tokenizer(files, {on_every_path ? Kernel::kScalar : best_kernel(), !on_every_path});
-    check_cases(variant, *plain, *plain);
-    for (const Kernel kernel : on_every_path ? kernels() : std::vector<Kernel>()) {
-      CAPTURE(kernel_name(kernel));
-      check_cases(variant, *plain, *load_tokenizer(files, {kernel, true}));
-    }
-    if (!on_every_path) continue;
-    INFO("from tables that were stored under another kernel");
-    std::string tables;
-    std::ignore = load_tokenizer(files, {Kernel::kScalar}, &tables);
-    check_cases(variant, *plain, *restore_tokenizer(files, {}, tables));
+    check(variant, model_files(variant.base, variant.patch));
   }
 }
 
@@ -71,7 +79,7 @@ TEST_CASE("decoders give the reference's text", "[reference]") {
 }
 
 TEST_CASE("every assigned code point is treated as in the reference", "[reference]") {
-  check_against_reference("unicode", false);
+  check_against_reference("unicode", check_usual_path);
 }
 
 }  // namespace tokserve::test
