@@ -1,5 +1,5 @@
 // Sends the fuzzer's bytes through HTTP parsing, JSON parsing, encoding and writing, without
-// sockets. Whatever they are, the answer must be valid JSON and must not be a 500.
+// sockets. Whatever they are, the answer must not be a 500, and one in JSON must be valid.
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -122,8 +122,8 @@ class Harness final : private Call::Owner {
 }  // namespace
 }  // namespace tokserve
 
-// An input that starts with a brace is a body, for each route that takes one. Any other is the
-// bytes of a connection.
+// An input that starts with a brace is a body, for each route that takes one and for the binary
+// answer. Any other is the bytes of a connection.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static tokserve::Harness harness;
   const std::string_view input(reinterpret_cast<const char*>(data), size);
@@ -132,7 +132,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     return 0;
   }
   const std::string rest =
-      " HTTP/1.1\r\nContent-Length: " + std::to_string(size) + "\r\n\r\n" + std::string(input);
+      "\r\nContent-Length: " + std::to_string(size) + "\r\n\r\n" + std::string(input);
   std::string stream;
   for (const tokserve::Route& route : tokserve::all_routes()) {
     if (route.method != tokserve::http::Method::kPost) continue;
@@ -140,8 +140,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     if (const std::size_t place = path.find('{'); place != std::string::npos) {
       path.replace(place, path.find('}') + 1 - place, "wordpiece");
     }
-    stream.append("POST ").append(path).append(rest);
+    stream.append("POST ").append(path).append(" HTTP/1.1").append(rest);
   }
+  stream.append("POST /tokenize HTTP/1.1\r\nAccept: application/x-safetensors").append(rest);
   harness.read_and_answer(stream, stream.size());
   return 0;
 }
