@@ -3,6 +3,7 @@
 #include "tests/tokenizers/support.hpp"
 #include "tokenizers/chat/chat_templates.hpp"
 #include "tokenizers/formats/score.hpp"
+#include "tokenizers/patterns/pattern.hpp"
 
 namespace tokserve::test {
 namespace {
@@ -94,6 +95,23 @@ TEST_CASE("a broken part is named by its path", "[load]") {
   }));
   CHECK_THROWS_WITH(load_tokenizer(model_files(base, patch)),
                     Contains("tokenizer.json: ") && Contains(cause));
+}
+
+TEST_CASE("a regex's numbered escapes and comments are read as the reference reads them",
+          "[load]") {
+  const std::string nine_groups = "(a)(b)?(b)?(b)?(b)?(b)?(b)?(b)?(b)?";
+  const auto [regex, text, matched] = GENERATE_COPY(table<std::string, std::string, std::string>({
+      {nine_groups + R"((c)\10)", "ac\b acc", "acc"},
+      {nine_groups + R"(c\10)", "acc ac\b", "ac\b"},
+      {R"((a)\1\01)", "aaa aa\x01", "aa\x01"},
+      {R"((a)\81)", "aa1 a81", "a81"},
+      {R"((?#\)(a)b)", "ab", "b"},
+  }));
+  CAPTURE(regex);
+  Buffer<Span> matches;
+  make_regex_pattern(regex, best_kernel(), /*tuned=*/true)->find_all(text, matches);
+  REQUIRE(matches.size() == 1);
+  CHECK(text.substr(matches[0].begin, matches[0].size()) == matched);
 }
 
 TEST_CASE("a small file cannot ask for a huge allocation", "[load]") {

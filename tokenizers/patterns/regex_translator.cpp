@@ -92,7 +92,9 @@ class Translator {
   void skip_comments(Options options) {
     while (!source_.at_end()) {
       if (source_.take_if(U"(?#")) {
-        source_.take_until(')');
+        for (char32_t c = source_.take(); c != ')'; c = source_.take()) {
+          if (c == '\\') source_.take();
+        }
       } else if (options.extended && source_.take_if(U"#")) {
         while (!source_.at_end() && source_.take() != '\n') {
         }
@@ -203,13 +205,21 @@ class Translator {
       case 'k': source_.fail("\\" + utf8::encode(letter) + " is not supported");
       default: break;
     }
-    if (letter >= '1' && letter <= '9' && !source_.take_number(10, 1)) {
-      if (options.ignore_case) source_.fail("a back-reference that ignores case is not supported");
-      result_.has_back_reference = true;
-      return assertion("\\g{" + utf8::encode(letter) + "}");
-    }
+    source_.rewind(start + 1);
+    if (auto reference = back_reference(options)) return reference;
     source_.rewind(start);
     return std::nullopt;
+  }
+
+  // Reads what follows a backslash. A number past 9 is an octal escape, unless so many groups have
+  // been opened before it.
+  std::optional<Part> back_reference(Options options) {
+    if (source_.next_is(U"0")) return std::nullopt;
+    const auto number = source_.take_number(10, 6);
+    if (!number || *number > std::max(groups_, 9U)) return std::nullopt;
+    if (options.ignore_case) source_.fail("a back-reference that ignores case is not supported");
+    result_.has_back_reference = true;
+    return assertion("\\g{" + std::to_string(*number) + "}");
   }
 
   std::string any_case_of(std::u32string_view codes) {
@@ -286,6 +296,7 @@ class Translator {
   }
 
   Part enclosed(const std::string& opener, Options options, int depth) {
+    if (opener == "(") ++groups_;
     const Part inner = alternatives(options, depth);
     if (!source_.take_if(U")")) source_.fail("a ( is never closed");
     return {opener + inner.pcre + ")"};
@@ -294,6 +305,7 @@ class Translator {
   RegexSource source_;
   const SetSpeller& spell_;
   TranslatedRegex result_;
+  unsigned groups_ = 0;  // The capturing ones so far.
 };
 
 }  // namespace
