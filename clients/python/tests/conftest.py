@@ -40,6 +40,7 @@ MODELS = {
     "unigram": (
         "unigram",
         {
+            "eos_token": "</s>",
             "pad_token": "<pad>",
             "padding_side": "left",
             "truncation_side": "left",

@@ -203,3 +203,12 @@ def test_a_pickle_keeps_the_settings_and_does_not_change_with_use(remote):
     assert pickle.dumps(remote) == pickled
     padded = pickle.loads(pickled)("a", padding="max_length", max_length=4)
     assert padded.tokens() == ["[MASK]", *TOKENS]
+
+
+def test_any_name_reaches_its_own_model(serve, folders):
+    names = ["a b", "a+b", "a%20b", "a?b&c#d", "org/a:v1", "a/../b", "a/", "模型"]
+    with serve(dict.fromkeys(["first", *names], folders["wordpiece"])) as server:
+        for name in names:
+            remote = RemoteTokenizer(f"http://127.0.0.1:{server.port}", name)
+            assert f"model={name!r}" in repr(remote)
+            assert remote("a").tokens() == TOKENS

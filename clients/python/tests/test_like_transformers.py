@@ -4,7 +4,7 @@ import copy
 import json
 import pickle
 import random
-import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -224,27 +224,42 @@ def test_attributes(url, auto, name):
     assert attributes(RemoteTokenizer(url, name)) == attributes(auto(name))
 
 
+@pytest.mark.parametrize("name", ["wordpiece", "org/byte bpe", "unigram", "unpadded"])
+def test_ids_of_tokens_and_counts_of_special_ones(url, auto, name):
+    remote, local = RemoteTokenizer(url, name), auto(name)
+    tokens = [*local.tokenize(TEXTS[2], add_special_tokens=True), "no such token", "", "</s>"]
+    for given in (tokens, tuple(tokens[:2]), tokens[1], "no such token", []):
+        assert remote.convert_tokens_to_ids(given) == local.convert_tokens_to_ids(given)
+    for pair in (False, True):
+        assert remote.num_special_tokens_to_add(pair) == local.num_special_tokens_to_add(pair)
+
+
 @pytest.mark.parametrize(
-    ("model_class", "added", "roles"),
+    "options",
     [
-        ("RobertaTokenizer", "<unk>", ["bos", "eos", "unk", "sep", "pad", "cls", "mask"]),
-        ("GPT2Tokenizer", "<|endoftext|>", ["bos", "eos", "unk"]),
+        {"truncation": True},
+        {"truncation": True, "padding": True},
+        {"truncation": "only_first", "padding": "max_length", "return_overflowing_tokens": True},
     ],
 )
-def test_tokens_that_the_files_leave_to_the_class(
-    serve, folders, tmp_path, model_class, added, roles
-):
-    from transformers import AutoTokenizer
+@pytest.mark.parametrize("name", ["unpadded", "org/byte bpe"])
+def test_without_a_maximum_length_nothing_is_cut_and_a_warning_says_so(url, auto, name, options):
+    remote, local = RemoteTokenizer(url, name), copy.deepcopy(auto(name))
+    for tokenizer in (remote, local):
+        tokenizer.pad_token = "</s>"
+        tokenizer.model_max_length = int(1e30)
+    texts = [TEXTS[2] * 5, TEXTS[0]]
+    with pytest.warns(UserWarning, match="nothing is truncated") as caught:
+        assert remote(texts, **options) == local(texts, **options)
+    assert caught[0].filename == __file__
 
-    shutil.copy(folders["org/byte bpe"] / "tokenizer.json", tmp_path)
-    tokens = {"700": {"content": added, "special": True}}
-    config = {"tokenizer_class": model_class, "added_tokens_decoder": tokens}
-    (tmp_path / "tokenizer_config.json").write_text(json.dumps(config))
-    with serve({"older": tmp_path}) as server:
-        actual = attributes(RemoteTokenizer(f"http://127.0.0.1:{server.port}"))
-    expected = attributes(AutoTokenizer.from_pretrained(tmp_path))
-    for role in roles:
-        assert actual[f"{role}_token_id"] == expected[f"{role}_token_id"] is not None
+
+@pytest.mark.parametrize("length", [1e9, sys.maxsize])
+@pytest.mark.parametrize("truncation", [False, True])
+def test_a_maximum_length_that_is_set_out_of_reach(remote, auto, length, truncation):
+    remote.model_max_length = length
+    text = TEXTS[2] * 40
+    assert remote(text, truncation=truncation) == auto("wordpiece")(text, verbose=False)
 
 
 @pytest.mark.parametrize(
@@ -299,4 +314,6 @@ def test_the_operators_defaults_do_not_change_what_a_call_means(serve, folders, 
         remote = RemoteTokenizer(f"http://127.0.0.1:{server.port}")
         for options in ({"return_offsets_mapping": True}, {"padding": True}, {"truncation": True}):
             assert remote(TEXTS, **options) == auto(name)(TEXTS, **options)
+        unset = {"is_split_into_words": None, "return_overflowing_tokens": None}
+        assert remote(TEXTS, **unset) == auto(name)(TEXTS)
         assert remote.apply_chat_template(CHAT) == auto(name).apply_chat_template(CHAT)

@@ -70,7 +70,11 @@ def test_the_same_tokenizer_passes(verify, folders, name):
         (BPE, {"config": {"model_input_names": ["input_ids"]}}, ["keys"]),
         (BPE, {"config": {"padding_side": "left"}}, ["padding_side", "padding"]),
         (BPE, {"config": {"pad_token": "</s>"}}, ["pad_token", "pad_token_id", "padding"]),
-        (BPE, {"config": {"eos_token": "<mask>"}}, ["eos_token", "eos_token_id"]),
+        (BPE, {"config": {"eos_token": "<mask>"}}, ["eos_token", "eos_token_id", "a chat"]),
+        (BPE, {"config": {"chat_template": "{{ messages[0].content }}"}}, ["a chat"]),
+        (BPE, {"config": {"chat_template": "{{ raise_exception('tools only') }}"}}, []),
+        ("unigram", {"config": {"chat_template": "{{ messages[0].content }}"}}, ["a chat"]),
+        ("unigram", {"config": {"split_special_tokens": True}}, ["split_special_tokens"]),
         (BPE, {"config": {"model_max_length": 32}}, ["model_max_length"]),
         (BPE, {"config": {"extra_special_tokens": ["<new>"]}}, ["len(tokenizer)"]),
         (
@@ -88,6 +92,13 @@ def test_each_kind_of_difference_is_caught(verify, folders, tmp_path, name, chan
     local = changed(folders[name], tmp_path / "local", **changes)
     status, report = verify(local, f"--served-model={name}")
     assert (status, kinds(report)) == (1 if expected else 0, expected)
+
+
+def test_a_token_that_only_the_server_has_is_noted(verify, folders, tmp_path):
+    local = changed(folders["unpadded"], tmp_path / "local", {"bos_token": None})
+    status, report = verify(local, "--served-model=unpadded")
+    assert status == 0
+    assert "note       bos_token is None in transformers; here '<s>'" in report
 
 
 def test_a_difference_in_pairs_alone_is_caught(verify, folders, tmp_path):

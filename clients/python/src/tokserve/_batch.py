@@ -41,13 +41,13 @@ class BatchEncoding(UserDict[str, Any]):
         return self
 
     def tokens(self, batch_index: int = 0) -> list[str]:
-        return self.encodings[batch_index].tokens
+        return self._row(batch_index).tokens
 
     def word_ids(self, batch_index: int = 0) -> list[int | None]:
-        return self.encodings[batch_index].word_ids
+        return self._row(batch_index).word_ids
 
     def sequence_ids(self, batch_index: int = 0) -> list[int | None]:
-        return self.encodings[batch_index].sequence_ids
+        return self._row(batch_index).sequence_ids
 
     def token_to_sequence(
         self, batch_or_token_index: int, token_index: int | None = None
@@ -92,4 +92,9 @@ class BatchEncoding(UserDict[str, Any]):
         return row.char_to_word(char, sequence_index)
 
     def _locate(self, first: int, second: int | None) -> tuple[Encoding, int]:
-        return (self.encodings[0], first) if second is None else (self.encodings[first], second)
+        return (self._row(0), first) if second is None else (self._row(first), second)
+
+    def _row(self, index: int) -> Encoding:
+        if not self.encodings:
+            raise ValueError("there is nothing to look up in an empty batch, or in one from pad()")
+        return self.encodings[index]

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from tokserve._alignment import Alignment
 from tokserve._batch import BatchEncoding
 from tokserve._encoding import Encoding
-from tokserve._model import NO_MAX_LENGTH, fetch_model
+from tokserve._errors import RequestError
+from tokserve._model import LONGEST_MAX_LENGTH, fetch_model
+from tokserve._padding import as_columns, as_plain, as_tensor, padded, tensor_type
 from tokserve._rows import PER_ROW_KEYS, Rows
 from tokserve._transport import Transport, as_json
 
 CONVERTERS = {None: Rows.as_lists, "np": Rows.as_numpy, "pt": Rows.as_torch}
+PADDINGS = (True, "longest", "max_length", False, "do_not_pad")
+MASK_FILLERS = {"token_type_ids": 0, "attention_mask": 0, "special_tokens_mask": 1}
 # What clean_up_tokenization_spaces joins to the word before, in the order that it does so.
 CLOSED_UP = (" .", " ?", " !", " ,", " ' ", " n't", " 'm", " 's", " 've", " 're")
 # The operator may have made these defaults, which would change what a call means.
@@ -26,7 +31,14 @@ class _RoleToken:
         self._role = name
 
     def __get__(self, tokenizer: RemoteTokenizer | None, owner: type) -> str | None:
-        return None if tokenizer is None else tokenizer._model.tokens_by_role.get(self._role)
+        if tokenizer is None:
+            return None
+        if tokenizer._model.tokens_by_role is None:
+            raise AttributeError(
+                f"the model's files do not say which token is the {self._role}; name its special "
+                "tokens in the server's tokenizer_config.json, as save_pretrained does"
+            )
+        return tokenizer._model.tokens_by_role.get(self._role)
 
 
 class _RoleId:
@@ -36,9 +48,7 @@ class _RoleId:
         self._role = name.removesuffix("_id")
 
     def __get__(self, tokenizer: RemoteTokenizer | None, owner: type) -> int | None:
-        if tokenizer is None:
-            return None
-        return tokenizer._model.ids_by_token.get(getattr(tokenizer, self._role))
+        return None if tokenizer is None else tokenizer._id_of(getattr(tokenizer, self._role))
 
 
 class RemoteTokenizer:
@@ -95,7 +105,7 @@ class RemoteTokenizer:
             key for key in ("token_type_ids", "attention_mask") if defaults[f"return_{key}"]
         ]
         pad_token = defaults.get("pad_token")
-        self._pad = (pad_token, self._model.ids_by_token.get(pad_token or ""))
+        self._pad = (pad_token, self._id_of(pad_token))
 
     def __repr__(self) -> str:
         return f"RemoteTokenizer({self._transport.url!r}, model={self._model.name!r})"
@@ -110,14 +120,13 @@ class RemoteTokenizer:
 
     @pad_token.setter
     def pad_token(self, token: str) -> None:
-        if not isinstance(token, str):
+        if not isinstance(token, str) or (token_id := self._id_of(token)) is None:
             raise ValueError(f"pad_token must be a token of the vocabulary, not {token!r}")
-        self._pad = (token, self._id_as_padding(token))
+        self._pad = (token, token_id)
 
     @property
     def pad_token_id(self) -> int | None:
-        token, token_id = self._pad
-        return self._id_as_padding(token) if token and token_id is None else token_id
+        return self._pad[1]
 
     @pad_token_id.setter
     def pad_token_id(self, token_id: int) -> None:
@@ -153,15 +162,18 @@ class RemoteTokenizer:
         return_length: bool = False,
         verbose: bool = True,
     ) -> BatchEncoding:
-        """Encodes a text, a pair or a batch. There are no warnings for `verbose` to turn off."""
+        """Encodes a text, a pair or a batch."""
         if not isinstance(text, (str, list, tuple)):
             raise ValueError(f"text must be a str, a list or a tuple, not {type(text).__name__}")
-        if return_tensors not in CONVERTERS:
-            raise ValueError(f'return_tensors must be "np", "pt" or None, not {return_tensors!r}')
+        _check_tensor_type(return_tensors)
         if truncation is None:
             truncation = max_length is not None and padding is False
-        if max_length is None and self.model_max_length < NO_MAX_LENGTH:
-            max_length = self.model_max_length
+        cuts = truncation not in (False, "do_not_truncate")
+        if max_length is None and (cuts or padding == "max_length"):
+            max_length = self._default_length(verbose)
+            if max_length is None:
+                truncation = False
+                padding = False if padding == "max_length" else padding
         if return_token_type_ids is None:
             return_token_type_ids = "token_type_ids" in self.model_input_names
         if return_attention_mask is None:
@@ -171,17 +183,18 @@ class RemoteTokenizer:
         if pad_to_multiple_of is None and "pad_to_multiple_of" in self._model.defaults:
             pad_to_multiple_of = 1
 
+        # The server would read a None as absent, and so take the operator's default.
         request = as_json(
             {
                 "model": self._model.name,
                 "text": text,
                 "text_pair": text_pair,
-                "add_special_tokens": add_special_tokens,
+                "add_special_tokens": bool(add_special_tokens),
                 "padding": padding or False,
                 "truncation": truncation,
                 "max_length": max_length,
-                "stride": stride,
-                "is_split_into_words": is_split_into_words,
+                "stride": stride or 0,
+                "is_split_into_words": bool(is_split_into_words),
                 "pad_to_multiple_of": pad_to_multiple_of,
                 "padding_side": padding_side or self.padding_side,
                 "truncation_side": truncation_side or self.truncation_side,
@@ -190,7 +203,7 @@ class RemoteTokenizer:
                 "add_prefix_space": add_prefix_space,
                 "return_token_type_ids": return_token_type_ids,
                 "return_attention_mask": return_attention_mask,
-                "return_overflowing_tokens": return_overflowing_tokens,
+                "return_overflowing_tokens": bool(return_overflowing_tokens),
                 "return_special_tokens_mask": return_special_tokens_mask,
                 "return_offsets_mapping": return_offsets_mapping,
                 **FIXED_FIELDS,
@@ -229,6 +242,68 @@ class RemoteTokenizer:
     ) -> list[str]:
         """The tokens of a text, as the vocabulary spells them."""
         return self(text, pair, add_special_tokens=add_special_tokens, **options).tokens()
+
+    def pad(
+        self,
+        encoded_inputs: Mapping[str, Any] | Sequence[Mapping[str, Any]],
+        padding: bool | str = True,
+        max_length: int | None = None,
+        pad_to_multiple_of: int | None = None,
+        padding_side: str | None = None,
+        return_attention_mask: bool | None = None,
+        return_tensors: str | None = None,
+        verbose: bool = True,
+    ) -> BatchEncoding:
+        """Pads a result, or a list of rows as a data collator has them, in this process."""
+        _check_tensor_type(return_tensors)
+        if padding not in PADDINGS:
+            raise ValueError(f"padding must be one of {PADDINGS}, not {padding!r}")
+        data = as_columns(encoded_inputs)
+        first: Any = next(iter(data["input_ids"]), [])
+        return_tensors = return_tensors or tensor_type(first)
+        is_batch = isinstance(as_plain(first), (list, tuple))
+        data = {
+            key: [as_plain(row) for row in (values if is_batch else [values])]
+            for key, values in data.items()
+        }
+        lengths = [len(row) for row in data["input_ids"]]
+        if return_attention_mask is None:
+            return_attention_mask = "attention_mask" in self.model_input_names
+        if return_attention_mask:
+            data.setdefault("attention_mask", [[1] * length for length in lengths])
+
+        length = None
+        if padding == "max_length":
+            length = self._default_length(verbose) if max_length is None else max_length
+        elif padding in (True, "longest"):
+            length = max(lengths, default=0)
+        if length is not None:
+            if (pad_id := self.pad_token_id) is None:
+                raise ValueError("the model has no pad token; set pad_token, such as to eos_token")
+            length += -length % (pad_to_multiple_of or 1)
+            for key, filler in {"input_ids": pad_id, **MASK_FILLERS}.items():
+                if key in data:
+                    data[key] = padded(data[key], length, filler, padding_side or self.padding_side)
+
+        if not is_batch:
+            data = {key: rows[0] for key, rows in data.items()}
+        if return_tensors:
+            data = {key: as_tensor(key, values, return_tensors) for key, values in data.items()}
+        return BatchEncoding(data)
+
+    def num_special_tokens_to_add(self, pair: bool = False) -> int:
+        """How many tokens the model puts around a text, or around a pair."""
+        encoded = self([""], [""] if pair else None, return_special_tokens_mask=True)
+        return int(sum(encoded.special_tokens_mask[0]))
+
+    def convert_tokens_to_ids(self, tokens: str | Iterable[str]) -> Any:
+        """The id of a token or of each, or `unk_token_id`. One that is not special is a request."""
+        if not isinstance(tokens, str):
+            tokens = list(tokens)
+            ids = {token: self.convert_tokens_to_ids(token) for token in set(tokens)}
+            return [ids[token] for token in tokens]
+        token_id = self._id_of(tokens)
+        return self.unk_token_id if token_id is None else token_id
 
     def decode(
         self,
@@ -315,10 +390,33 @@ class RemoteTokenizer:
         )
         return encoded if return_dict else encoded.input_ids
 
-    def _id_as_padding(self, token: str) -> int:
-        """No route looks a token up, but padding an empty text shows its id."""
-        ids = self.encode("", None, False, padding="max_length", max_length=1, pad_token=token)
+    def _default_length(self, verbose: bool) -> int | None:
+        if self.model_max_length <= LONGEST_MAX_LENGTH:
+            return int(self.model_max_length)
+        if verbose:
+            warnings.warn(
+                "nothing is truncated or padded to max_length: pass one, as the model has none",
+                stacklevel=3,
+            )
+        return None
+
+    def _id_of(self, token: str | None) -> int | None:
+        if not token:
+            return None
+        if token in self._model.ids_by_token:
+            return self._model.ids_by_token[token]
+        try:  # No route looks a token up, but padding an empty text with it shows its id.
+            ids = self.encode("", None, False, padding="max_length", max_length=1, pad_token=token)
+        except RequestError as error:
+            if error.param != "pad_token":
+                raise
+            return None
         return int(ids[0])
+
+
+def _check_tensor_type(return_tensors: str | None) -> None:
+    if return_tensors not in CONVERTERS:
+        raise ValueError(f'return_tensors must be "np", "pt" or None, not {return_tensors!r}')
 
 
 def _is_nested(items: Sequence[Any]) -> bool:

@@ -7,12 +7,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tokserve._errors import RequestError
-from tokserve._model import NO_MAX_LENGTH
+from tokserve._model import LONGEST_MAX_LENGTH, NO_MAX_LENGTH
 
 Case = tuple[str, ...]  # A text, or a pair.
 
 ROLES = ("bos", "eos", "unk", "sep", "pad", "cls", "mask")
 REFUSED = "refused"
+UNKNOWN = "not named in the model's files"
+CHAT = [
+    {"role": "user", "content": "Hello"},
+    {"role": "assistant", "content": "Hi. What can I do?"},
+    {"role": "user", "content": "Count to 3."},
+]
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,11 @@ class Mismatch:
     what: str
     local: Any
     remote: Any
+
+    @property
+    def is_extra_token(self) -> bool:
+        """Whether it is a special token that transformers lacks, which changes no ids."""
+        return self.local is None
 
 
 @dataclass(frozen=True)
@@ -92,9 +103,13 @@ def compare_settings(local: Any, remote: Any) -> Iterator[Mismatch]:
     """What does not depend on the text."""
     expected, actual = _settings(local), _settings(remote)
     for name, value in expected.items():
-        # A token that only the server names does no harm: the user's code cannot be reading it.
-        if value is not None and actual[name] != value:
+        if actual[name] != value:
             yield Mismatch(name, value, actual[name])
+
+
+def chat_of(tokenizer: Any) -> dict[str, Any]:
+    text = tokenizer.apply_chat_template(CHAT, tokenize=False, add_generation_prompt=True)
+    return {"text": text, "ids": tokenizer.encode(text, add_special_tokens=False)}
 
 
 def _settings(tokenizer: Any) -> dict[str, Any]:
@@ -102,9 +117,10 @@ def _settings(tokenizer: Any) -> dict[str, Any]:
     names += [f"{role}_token{suffix}" for role in ROLES for suffix in ("", "_id")]
     return {
         "keys": sorted(tokenizer("a")),
+        "split_special_tokens": getattr(tokenizer, "split_special_tokens", False),
         "len(tokenizer)": len(tokenizer),
         "model_max_length": NO_MAX_LENGTH
-        if tokenizer.model_max_length > 1e20
+        if tokenizer.model_max_length > LONGEST_MAX_LENGTH
         else tokenizer.model_max_length,
-        **{name: getattr(tokenizer, name) for name in names},
+        **{name: getattr(tokenizer, name, UNKNOWN) for name in names},
     }

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from tokserve._errors import RequestError
 from tokserve._tokenizer import RemoteTokenizer
 from tokserve._transport import Transport
 from tokserve._verify.checks import (
@@ -15,6 +16,7 @@ from tokserve._verify.checks import (
     Case,
     Check,
     Mismatch,
+    chat_of,
     compare_settings,
     further_checks,
 )
@@ -40,17 +42,13 @@ def verify(
     local, version = _load(model)
     print(f"Comparing {remote} with {type(local).__name__} of transformers {version}")
 
-    mismatches = list(compare_settings(local, remote))
-    if not mismatches:
-        print("same       keys, sides, length and special tokens")
-    for mismatch in mismatches:
-        print(f"DIFFERENT  {mismatch.what}")
-        _print_sides(mismatch)
+    is_same = _run_settings(local, remote)
     other_ids = _run(IDS, local, remote, texts)
-    is_same = not mismatches and not other_ids
+    is_same &= not other_ids
     if agreed := [text for text in texts if (text,) not in other_ids]:
         for check in further_checks(local):
             is_same &= not _run(check, local, remote, agreed)
+    is_same &= _run_chat(local, remote)
 
     if is_same:
         print(f"No difference in {len(texts)} texts.")
@@ -87,6 +85,41 @@ def _load(model: str) -> tuple[Any, str]:
         return transformers.AutoTokenizer.from_pretrained(model), transformers.__version__
     except Exception as error:  # Its errors have no common type.
         raise CannotRun(f"AutoTokenizer cannot load {model}: {error}") from error
+
+
+def _run_settings(local: Any, remote: Any) -> bool:
+    mismatches = list(compare_settings(local, remote))
+    differences = [one for one in mismatches if not one.is_extra_token]
+    if not differences:
+        print("same       keys, sides, length and special tokens")
+    for mismatch in differences:
+        print(f"DIFFERENT  {mismatch.what}")
+        _print_sides(mismatch)
+    for mismatch in mismatches:
+        if mismatch.is_extra_token and not mismatch.what.endswith("_id"):
+            print(f"note       {mismatch.what} is None in transformers; here {mismatch.remote!r}")
+    return not differences
+
+
+def _run_chat(local: Any, remote: Any) -> bool:
+    if not getattr(local, "chat_template", None):
+        return True
+    try:
+        expected = chat_of(local)
+    except Exception as error:  # A template may raise anything, and Jinja may not be installed.
+        print(f"note       a chat is not compared, as transformers cannot render it: {error}")
+        return True
+    try:
+        actual = chat_of(remote)
+    except RequestError as error:
+        actual = {"text": f"{REFUSED}: {error}"}
+    for key, value in expected.items():
+        if actual[key] != value:
+            print(f"DIFFERENT  a chat, in its {key}")
+            _print_sides(Mismatch(key, value, actual[key]))
+            return False
+    print("same       a chat")
+    return True
 
 
 def _run(check: Check, local: Any, remote: Any, texts: list[str]) -> set[Case]:

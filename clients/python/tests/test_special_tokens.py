@@ -1,0 +1,82 @@
+"""Tokens that a model's files leave to its class are right, or else reading them raises."""
+
+import json
+
+import pytest
+
+from tokserve import RemoteTokenizer
+
+ROLES = [f"{role}_token" for role in ("bos", "eos", "unk", "sep", "cls", "mask")]
+BERT = "[PAD] [UNK] [CLS] [SEP] [MASK]"
+ROBERTA = "<s> <pad> </s> <unk> <mask>"
+END = "<|endoftext|>"
+# By served name: the class, the family, the special tokens, and the config.
+KNOWN = {
+    "bert": ("Bert", "WordPiece", BERT, {}),
+    "bert naming one": ("Bert", "WordPiece", BERT, {"unk_token": "[UNK]"}),
+    "roberta": ("Roberta", "BPE", ROBERTA, {}),
+    "roberta naming one": ("Roberta", "BPE", ROBERTA, {"mask_token": "<mask>"}),
+    "gpt2": ("GPT2", "BPE", END, {}),
+    "gpt2 with padding": ("GPT2", "BPE", END, {"pad_token": END}),
+    "gpt2 without bos": ("GPT2", "BPE", END, {"bos_token": None, "eos_token": END}),
+    "t5": ("T5", "Unigram", "<pad> </s> <unk> <extra_id_0>", {}),
+    "gemma": (
+        "Gemma",
+        "BPE",
+        "<pad> <eos> <bos> <unk> <mask> <start_of_turn>",
+        {"bos_token": "<bos>", "eos_token": "<eos>", "unk_token": "<unk>"},
+    ),
+    "plain": ("Plain", "BPE", END, {"eos_token": END}),
+    "bare": ("Plain", "BPE", "", {}),
+}
+UNKNOWN = {
+    "xlnet": ("XLNet", "Unigram", f"{ROBERTA} <cls> <sep>", {}),
+    "mpnet": ("MPNet", "WordPiece", f"{ROBERTA} [UNK]", {}),
+    "deberta": ("Deberta", "BPE", BERT, {}),
+    "albert": ("Albert", "Unigram", "<pad> <unk> [CLS] [SEP] [MASK]", {}),
+}
+
+
+def save(folder, model_class, family, special, config):
+    from tokenizers import Tokenizer, models
+
+    vocabulary = {token: index for index, token in enumerate([*special.split(), "a"])}
+    tokenizer = Tokenizer(
+        {
+            "WordPiece": lambda: models.WordPiece(vocabulary, unk_token="[UNK]"),
+            "BPE": lambda: models.BPE(vocabulary, []),
+            "Unigram": lambda: models.Unigram([(token, -1.0) for token in vocabulary], 0),
+        }[family]()
+    )
+    tokenizer.add_special_tokens(special.split())
+    tokenizer.save(str(folder / "tokenizer.json"))
+    name = "PreTrainedTokenizerFast" if model_class == "Plain" else f"{model_class}Tokenizer"
+    (folder / "tokenizer_config.json").write_text(json.dumps({"tokenizer_class": name, **config}))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def served(serve, tmp_path_factory):
+    models = KNOWN | UNKNOWN
+    folders = {name: save(tmp_path_factory.mktemp("model"), *models[name]) for name in models}
+    with serve(folders) as server:
+        yield lambda name: (RemoteTokenizer(f"http://127.0.0.1:{server.port}", name), folders[name])
+
+
+@pytest.mark.parametrize("name", KNOWN)
+def test_the_tokens_of_a_common_class_are_as_in_transformers(served, name):
+    from transformers import AutoTokenizer
+
+    remote, folder = served(name)
+    local = AutoTokenizer.from_pretrained(folder)
+    for attribute in (*ROLES, *(f"{role}_id" for role in ROLES)):
+        assert getattr(remote, attribute) == getattr(local, attribute), attribute
+
+
+@pytest.mark.parametrize("name", UNKNOWN)
+def test_other_tokens_are_not_guessed(served, name):
+    remote, _ = served(name)
+    for attribute in ("cls_token", "bos_token_id"):
+        with pytest.raises(AttributeError, match="name its special tokens"):
+            getattr(remote, attribute)
+    assert remote("a", add_special_tokens=False).tokens() == ["a"]
