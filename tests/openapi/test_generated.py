@@ -13,8 +13,9 @@ from served import KEY
 
 HERE = Path(__file__).parent
 SEED = os.environ.get("TOKSERVE_TEST_SEED", "1")
-CASES = os.environ.get("TOKSERVE_TEST_CASES", "40")
-FUZZING = ["--phases=fuzzing", f"--max-examples={CASES}"]
+CASES = int(os.environ.get("TOKSERVE_TEST_CASES", "40"))  # For each route.
+# With names from earlier answers, schemathesis leaves KServe's inference after a few requests.
+CONFIG = "phases.fuzzing.extra-data-sources.responses = false"
 CHECKS = [
     "not_a_server_error",
     "status_code_conformance",
@@ -32,6 +33,7 @@ def run_schemathesis(served, document, folder, *flags):
         for operation in by_method.values():
             del operation["responses"]["default"]
     (folder / "openapi.json").write_text(json.dumps(document))
+    (folder / "schemathesis.toml").write_text(CONFIG)
 
     command = [sys.executable, "-m", "schemathesis.cli", "run", "openapi.json", *flags]
     command += [f"--url={served.url}", f"--header=Authorization: Bearer {KEY}", f"--seed={SEED}"]
@@ -51,18 +53,19 @@ def answers_so_far(served):
 
 def test_good_requests_get_only_the_answers_of_the_document(served, tmp_path):
     before = answers_so_far(served)
-    run = run_schemathesis(served, served.document, tmp_path, "--mode=positive", *FUZZING)
+    flags = ["--mode=positive", "--phases=fuzzing", f"--max-examples={CASES}"]
+    run = run_schemathesis(served, served.document, tmp_path, *flags)
     assert run.returncode == 0, run.stdout + run.stderr
 
     answers = answers_so_far(served) - before
     for path in [path for method, path, _ in served.operations() if method == "post"]:
-        total = sum(count for (route, _), count in answers.items() if route == path)
-        print(f"{path}: {answers[path, 200]} of {total} got a 200")
-        assert answers[path, 200] > total / 5, path
+        print(f"{path}: {answers[path, 200]} of {CASES} got a 200")
+        assert answers[path, 200] > CASES / 3, path
 
 
 def test_bad_requests_get_only_the_errors_of_the_document(served, tmp_path):
-    run = run_schemathesis(served, served.document, tmp_path, "--mode=negative", *FUZZING)
+    flags = ["--mode=negative", "--phases=coverage,fuzzing", f"--max-examples={CASES // 4}"]
+    run = run_schemathesis(served, served.document, tmp_path, *flags)
     assert run.returncode == 0, run.stdout + run.stderr
 
 
