@@ -14,7 +14,7 @@
 namespace tokserve::test {
 namespace {
 
-std::string content_of(const std::filesystem::path& path) {
+std::string whole_file(const std::filesystem::path& path) {
   const std::ifstream file(path, std::ios::binary);
   if (!file) throw std::runtime_error("there is no " + path.string());
   std::ostringstream content;
@@ -42,8 +42,8 @@ ShellResult Workbench::run(const std::string& script) const {
                               " PATH=" + tools + ":\"$PATH\" bash " + tools +
                               "/script </dev/null >" + tools + "/out 2>" + tools + "/err";
   const int status = std::system(command.c_str());
-  return {WEXITSTATUS(status), content_of(tools_.path() / "out"),
-          content_of(tools_.path() / "err")};
+  return {WEXITSTATUS(status), whole_file(tools_.path() / "out"),
+          whole_file(tools_.path() / "err")};
 }
 
 std::string Workbench::output_of(const std::string& script) const {
@@ -59,7 +59,7 @@ std::string Workbench::error_of(const std::string& script) const {
                            result.err);
 }
 
-std::string Workbench::read(std::string_view name) const { return content_of(path() / name); }
+std::string Workbench::read(std::string_view name) const { return whole_file(path() / name); }
 
 std::vector<std::string> Workbench::names() const {
   std::vector<std::string> names;

@@ -15,7 +15,7 @@ constexpr const char* kTurnsTemplate =
     "{% for m in messages %}{{ cls_token }}{{ m.content }} {% endfor %}"
     "{{ 'd' if add_generation_prompt }}";
 
-Settings with_chat_template(const std::string& source) {
+Settings settings_with_template(const std::string& source) {
   Settings settings = test_settings();
   settings.models.front().chat_template = source;
   return settings;
@@ -29,7 +29,7 @@ std::string chat_body(const std::string& more = "", const std::string& content =
 }
 
 TEST_CASE("a conversation is encoded without further special tokens", "[conversation]") {
-  const TestServer server(with_chat_template(kTurnsTemplate));
+  const TestServer server(settings_with_template(kTurnsTemplate));
   Client client(server.port());
   const auto answer = [&](const std::string& more) {
     return client.post("/tokenize", chat_body(more)).body;
@@ -47,7 +47,7 @@ TEST_CASE("a conversation is encoded without further special tokens", "[conversa
 
 TEST_CASE("a request's values reach the template as Python would read them", "[conversation]") {
   const TestServer server(
-      with_chat_template("{{ v }} {{ tools }} {{ documents }} {{ pad_token }}"));
+      settings_with_template("{{ v }} {{ tools }} {{ documents }} {{ pad_token }}"));
   const std::string key = repeated("k", 600);
   CHECK_THAT(
       server
@@ -59,7 +59,7 @@ TEST_CASE("a request's values reach the template as Python would read them", "[c
 }
 
 TEST_CASE("a long prompt is returned whole, however its answer is cut up", "[conversation]") {
-  const TestServer server(with_chat_template("{{ messages[0].content * 1200000 }}"));
+  const TestServer server(settings_with_template("{{ messages[0].content * 1200000 }}"));
   const Answer answer = server.post("/tokenize", chat_body(R"("return_text": true)", "é "));
   const std::string expected = R"({"input_ids":[)" + repeated("9,", 1'199'999) + R"(9],"text":")" +
                                repeated("é ", 1'200'000) + "\"}";
@@ -67,7 +67,7 @@ TEST_CASE("a long prompt is returned whole, however its answer is cut up", "[con
 }
 
 TEST_CASE("a bad conversation is refused, with the field at fault", "[conversation]") {
-  const TestServer server(with_chat_template(kTurnsTemplate));
+  const TestServer server(settings_with_template(kTurnsTemplate));
   const auto refuses = [&](const std::string& body, const std::string& param) {
     INFO(body);
     const Answer answer = server.post("/tokenize", body);
@@ -95,7 +95,7 @@ TEST_CASE("a template that fails is a 400, and plain text still works", "[conver
       {"\n{% endif %}", "line 2: the tag 'endif'", false},
       {"{{ raise_exception('No ' ~ messages[0].role) }}", "line 1: No user", true},
   }));
-  const TestServer server(with_chat_template(source));
+  const TestServer server(settings_with_template(source));
   const Answer answer = server.post("/tokenize", chat_body());
   CHECK(answer.status == 400);
   CHECK_THAT(answer.body, Contains(words));
@@ -106,7 +106,7 @@ TEST_CASE("a template that fails is a 400, and plain text still works", "[conver
 }
 
 TEST_CASE("a render's memory is charged to its request", "[conversation]") {
-  Settings settings = with_chat_template("{% set l = [0] * n %}a");
+  Settings settings = settings_with_template("{% set l = [0] * n %}a");
   settings.limits.max_inflight_bytes = 8 * kMiB;
   const TestServer server(settings);
   CHECK(server.post("/tokenize", chat_body(R"("chat_template_kwargs": {"n": 1000000})")).status ==

@@ -52,10 +52,10 @@ struct AnySource : Remote {
   }
 };
 
-Answer passing_fault() {
-  return GENERATE(Answer{500}, Answer{503}, Answer{429}, Answer{408}, Answer{0},
-                  Answer{200, "{}", "", /*cut_short=*/true}, Answer{200, R"({"a": [1, )"},
-                  Answer{200, "<!DOCTYPE html><p>Log in</p>"});
+Scripted passing_fault() {
+  return GENERATE(Scripted{500}, Scripted{503}, Scripted{429}, Scripted{408}, Scripted{0},
+                  Scripted{200, "{}", "", /*cut_short=*/true}, Scripted{200, R"({"a": [1, )"},
+                  Scripted{200, "<!DOCTYPE html><p>Log in</p>"});
 }
 
 TEST_CASE_METHOD(AnySource, "eight models take one GET a file, all at once", "[requests]") {
@@ -110,7 +110,7 @@ TEST_CASE_METHOD(AnySource, "older layouts are asked for only without a tokenize
 
 TEST_CASE_METHOD(AnySource, "a file that fails is asked for again, alone", "[faults]") {
   publish("{}");
-  const Answer fault = passing_fault();
+  const Scripted fault = passing_fault();
   server.answer_once(path("config.json"), fault);
   server.answer_once(path("config.json"), fault);
   const FetchedModel model = fetch(source());
@@ -121,7 +121,7 @@ TEST_CASE_METHOD(AnySource, "a file that fails is asked for again, alone", "[fau
 
 TEST_CASE_METHOD(AnySource, "an optional file that keeps failing is not taken for absent",
                  "[faults]") {
-  const Answer fault = passing_fault();
+  const Scripted fault = passing_fault();
   SECTION("with no copy it is an error, and nothing is cached") {
     publish("{}");
     server.answer(path("config.json"), fault);
@@ -242,7 +242,7 @@ TEST_CASE_METHOD(Remote, "a transfer that stalls shows progress, and is given up
 TEST_CASE_METHOD(AnySource, "cancelling ends a transfer or a pause, and all later downloads",
                  "[faults]") {
   server.answer_others(
-      GENERATE(Answer{.body = "{}", .stalls = true}, Answer{503, "", "Retry-After: 50"}));
+      GENERATE(Scripted{.body = "{}", .stalls = true}, Scripted{503, "", "Retry-After: 50"}));
   ModelFetcher fetcher(options);
   auto download = std::async(std::launch::async, [&] { return fetcher.fetch(source()); });
   while (server.take_requests().empty()) std::this_thread::sleep_for(1ms);

@@ -18,7 +18,7 @@ std::string content_of(const std::string& commit) { return R"({"commit": ")" + c
 struct Hub : Remote {
   void publish(const std::string& commit, const std::string& branch = "main") {
     for (const char* file : {"tokenizer.json", "tokenizer_config.json"}) {
-      const Answer answer{200, content_of(commit), "X-Repo-Commit: " + commit};
+      const Scripted answer{200, content_of(commit), "X-Repo-Commit: " + commit};
       server.answer(path_of(branch, file), answer);
       server.answer(path_of(commit, file), answer);
     }

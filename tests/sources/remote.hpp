@@ -10,7 +10,7 @@
 namespace tokserve::test {
 
 using Catch::Contains;
-using Answer = StandInServer::Answer;
+using Scripted = StandInServer::Answer;
 
 inline constexpr std::size_t kFilesOfAModel = 1 + ModelFiles::kOptionalNames.size();
 

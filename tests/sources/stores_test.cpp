@@ -115,7 +115,7 @@ TEST_CASE_METHOD(Remote, "a password and a signature are sent, and kept nowhere"
                     Contains("no whole copy") && !Contains("sesame"));
 }
 
-Answer s3_error(int status, const std::string& code, const std::string& header = {}) {
+Scripted s3_error(int status, const std::string& code, const std::string& header = {}) {
   return {status, "<Error><Code>" + code + "</Code><Token-0>sesame</Token-0></Error>", header};
 }
 
@@ -149,9 +149,9 @@ TEST_CASE_METHOD(S3, "requests to S3 are signed if there are keys", "[s3]") {
 
 TEST_CASE_METHOD(S3, "a bucket in another region is asked again there", "[s3]") {
   set_keys();
-  const Answer elsewhere =
-      GENERATE(s3_error(301, "PermanentRedirect", "x-amz-bucket-region: eu-north-1"),
-               Answer{400, "<Code>AuthorizationHeaderMalformed</Code><Region>eu-north-1</Region>"});
+  const Scripted elsewhere = GENERATE(
+      s3_error(301, "PermanentRedirect", "x-amz-bucket-region: eu-north-1"),
+      Scripted{400, "<Code>AuthorizationHeaderMalformed</Code><Region>eu-north-1</Region>"});
   server.answer_once("/bucket/a/tokenizer.json", elsewhere);
   CHECK(fetch("s3://bucket/a").files.tokenizer.content == "{}");
   CHECK(count_requests_with("/eu-north-1/s3/") == kFilesOfAModel);
