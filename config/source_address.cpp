@@ -12,13 +12,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool is_plain_name(std::string_view name) {
+  return std::ranges::all_of(name, [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
+  });
+}
+
 // The hub's own rule. It also keeps a name from climbing out of the cache folder.
 bool is_hub_word(std::string_view word) {
-  const auto allowed = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
-  };
   return !word.empty() && word.front() != '.' && word.find("--") == std::string_view::npos &&
-         std::ranges::all_of(word, allowed);
+         is_plain_name(word);
 }
 
 bool is_hub_name(std::string_view name) {
@@ -28,16 +31,16 @@ bool is_hub_name(std::string_view name) {
          (slash == std::string_view::npos || is_hub_word(name.substr(slash + 1)));
 }
 
-bool is_bucket_name(std::string_view name) {
-  return std::ranges::all_of(name, [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
-  });
-}
-
 bool has_sound_port(std::string_view host) {
   const std::size_t colon = host.rfind(':');
   return colon == std::string_view::npos || host.ends_with(']') ||
          host.find_first_not_of("0123456789", colon + 1) == std::string_view::npos;
+}
+
+// In "me:123/x@host" and "me:p@ss/x@host", what passes for a host and a path may be a password.
+bool may_be_cut_in_password(std::string_view authority, std::string_view path) {
+  return !authority.starts_with('[') && authority.find(':') != std::string_view::npos &&
+         path.find('@') != std::string_view::npos;
 }
 
 }  // namespace
@@ -75,11 +78,12 @@ UrlParts split_url(std::string_view url) {
 
   std::string_view host = rest.substr(0, rest.find_first_of("/?#"));
   std::string_view path = rest.substr(host.size());
+  if (may_be_cut_in_password(host, path)) return parts;
   if (const std::size_t at = host.rfind('@'); at != kNone) {
     parts.user = host.substr(0, at);
     host.remove_prefix(at + 1);
   }
-  parts.is_well_formed = !host.empty() && (is_bucket ? parts.user.empty() && is_bucket_name(host)
+  parts.is_well_formed = !host.empty() && (is_bucket ? parts.user.empty() && is_plain_name(host)
                                                      : has_sound_port(host));
   // What looks like a bad host may be the start of a password with a slash in it.
   if (!parts.is_well_formed) return parts;

@@ -42,7 +42,8 @@ FetchedModel ModelFetcher::fetch(std::string_view source) {
   const UrlParts url = split_url(address.location);
   if (!url.is_well_formed) {
     throw LoadError(url.shown() + ": the address is malformed; it needs a host or a bucket, and " +
-                    "any password in it must be percent-encoded");
+                    "any password in it must be percent-encoded, as must an @ after a port or " +
+                    "a password (%40)");
   }
   return fetch_from_store(*shared_->store_for(url), url, shared_->options);
 }

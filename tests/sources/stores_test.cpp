@@ -25,6 +25,13 @@ TEST_CASE("an address is shown and named without its secrets", "[addresses]") {
       {"https://me:p@sesame@host", "https://host", "host"},
       {"https://[::1]/a/t.json?sesame", "https://[::1]/a/t.json", "t.json"},
       {"https://me:sesame/sesame@host/bert", "https://...", "..."},
+      {"https://me:123/sesame@host/bert", "https://...", "..."},
+      {"https://me:/sesame@host/bert", "https://...", "..."},
+      {"https://me:123?sesame@host/bert", "https://...", "..."},
+      {"https://me:a@sesame/sesame@host/bert", "https://...", "..."},
+      {"https://host/bert@2?id=a@b", "https://host/bert@2", "bert@2"},
+      {"https://[::1]:8/bert@2", "https://[::1]:8/bert@2", "bert@2"},
+      {"https://host:8/bert%402", "https://host:8/bert%402", "bert%402"},
       {"s3://key:sesame/sesame@bucket/bert", "s3://...", "..."},
       {"s3://bucket/bert?sesame", "s3://bucket/bert", "bert"},
       {"gs://bucket/a b/c#1", "gs://bucket/a b/c#1", "c#1"},
@@ -38,6 +45,13 @@ TEST_CASE_METHOD(Remote, "an address that cannot be used is refused unquoted", "
                                       "gs:///", "http://127.0.0.1:sesame/a@", ":///") +
                              server.url().substr(7);
   CHECK_THROWS_WITH(fetch(source), Contains("address") && !Contains("sesame"));
+  CHECK(server.take_requests().empty());
+}
+
+TEST_CASE_METHOD(Remote, "a password that passes for a port and a path is sent nowhere",
+                 "[addresses]") {
+  CHECK_THROWS_WITH(fetch(server.url() + "/sesame@host/bert"),
+                    Contains("%40") && !Contains("sesame"));
   CHECK(server.take_requests().empty());
 }
 
