@@ -67,8 +67,9 @@ std::size_t count_of(const Json& value, std::size_t most, const std::string& ori
 }
 
 std::string digest_of(const Json& value, const std::string& origin) {
-  std::string hex = scalar_text(value, origin);
-  for (char& c : hex) c = c >= 'A' && c <= 'F' ? static_cast<char>(c - 'A' + 'a') : c;
+  constexpr std::string_view kLabel = "sha256:";  // As GET /models gives it.
+  std::string hex = lower_case(scalar_text(value, origin));
+  if (hex.starts_with(kLabel)) hex.erase(0, kLabel.size());
   if (hex.size() != 64 || hex.find_first_not_of("0123456789abcdef") != std::string::npos) {
     throw SettingsError(origin + " must be 64 hexadecimal digits");
   }

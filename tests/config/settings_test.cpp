@@ -135,6 +135,19 @@ TEST_CASE("the file sets options for each model", "[settings]") {
   CHECK(settings.models[1].request_defaults == R"({"truncation":true})");
 }
 
+TEST_CASE("a pin is taken as pull, sha256sum or GET /models gives it", "[settings]") {
+  const auto pin_of = [](const std::string& given) {
+    return read_file(R"({"models": [{"source": "a", "sha256": ")" + given + "\"}]}")
+        .models.at(0)
+        .sha256;
+  };
+  const std::string hex(64, 'a');
+  CHECK(pin_of(hex) == hex);
+  CHECK(pin_of(std::string(64, 'A')) == hex);
+  CHECK(pin_of("sha256:" + hex) == hex);
+  CHECK_THROWS_WITH(pin_of("sha256:"), Contains("models[0].sha256 must be 64 hexadecimal digits"));
+}
+
 TEST_CASE("a file with a BOM, CRLF, comments and nulls reads like a clean one", "[settings]") {
   const Settings settings = read_file(
       "\xEF\xBB\xBF\r\n{\r\n// Ours.\r\n\"port\": \"90\",\r\n\r\n\"workers\": null\r\n}\r\n");
