@@ -9,6 +9,7 @@
 #include "config/setting_table.hpp"
 #include "config/source_address.hpp"
 #include "config/values.hpp"
+#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
 namespace {
@@ -81,13 +82,18 @@ void apply_layer(const Layer& layer, Settings& settings) {
   if (!layer.models.empty()) settings.models = layer.models;
 }
 
+// Names go into JSON and the labels of metrics, where one bad byte spoils the whole answer.
+bool is_printable(std::string_view name) {
+  const auto is_control = [](unsigned char letter) { return std::iscntrl(letter) != 0; };
+  return !name.empty() && utf8::is_valid(name) && std::ranges::none_of(name, is_control);
+}
+
 void complete_models(Settings& settings) {
   std::set<std::string> names;
   for (ModelSettings& model : settings.models) {
     if (model.source.empty()) throw SettingsError("a model needs a source, as in NAME=SOURCE");
     if (model.name.empty()) model.name = parse_source(model.source).default_name();
-    const auto is_control = [](unsigned char letter) { return std::iscntrl(letter) != 0; };
-    if (model.name.empty() || std::ranges::any_of(model.name, is_control)) {
+    if (!is_printable(model.name)) {
       throw SettingsError("the model at " + without_secrets(model.source) +
                           " needs a printable NAME=");
     }

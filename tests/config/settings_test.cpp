@@ -105,6 +105,7 @@ TEST_CASE("a mistake in the flags or variables is named", "[settings]") {
   CHECK_THROWS_WITH(read({"gpt2"}), Contains("--model"));
   CHECK_THROWS_WITH(read({"--port"}), Contains("--port"));
   CHECK_THROWS_WITH(read({"--model", "a="}), Contains("needs a source"));
+  CHECK_THROWS_WITH(read({"--model", "/a/caf\xE9"}), Contains("needs a printable NAME="));
   CHECK_THROWS_WITH(read({"--model", "/a/bert", "/b/bert"}), Contains("two models are named"));
 }
 
