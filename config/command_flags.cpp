@@ -37,13 +37,10 @@ bool is_optional_value(const Setting& flag, const std::string& argument) {
          !std::filesystem::exists(argument, ignored);
 }
 
-[[noreturn]] void refuse_flag(const std::string& given, std::string_view name,
-                              std::span<const Setting> table) {
+[[noreturn]] void refuse_flag(std::string_view given, std::span<const Setting> table) {
   std::vector<std::string_view> names;
   for (const Setting& flag : table) names.push_back(flag.name);
-  const auto nearest = nearest_name(name, names);
-  throw SettingsError("unknown flag " + given + "; " +
-                      (nearest ? "did you mean --" + std::string(*nearest) + "?" : "see --help"));
+  throw SettingsError(unknown_flag_message(given, names));
 }
 
 // Reads the flag that is first, and returns how many arguments it took.
@@ -61,7 +58,7 @@ std::size_t read_flag(std::span<const std::string> arguments, std::span<const Se
     if (flag != table.end() && needs_value(*flag)) flag = table.end();
     value = "false";
   }
-  if (flag == table.end()) refuse_flag(given, name, table);
+  if (flag == table.end()) refuse_flag(given, table);
 
   const bool takes_next = !value && arguments.size() > 1 &&
                           (needs_value(*flag) || is_optional_value(*flag, arguments[1]));

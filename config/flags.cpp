@@ -1,7 +1,6 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <algorithm>
 
 #include "config/layer.hpp"
 #include "config/nearest_name.hpp"
@@ -43,10 +42,7 @@ void declare_flags(CLI::App& app, std::span<const Setting> table) {
   const std::string flag = argument.substr(0, argument.find('='));  // The value may be a key.
   std::vector<std::string_view> names = {"model", "config"};
   for (const Setting& setting : table) names.push_back(setting.name);
-  const auto nearest =
-      nearest_name(flag.substr(std::min(flag.find_first_not_of('-'), flag.size())), names);
-  throw SettingsError("unknown flag " + flag + "; " +
-                      (nearest ? "did you mean --" + std::string(*nearest) + "?" : "see --help"));
+  throw SettingsError(unknown_flag_message(flag, names));
 }
 
 }  // namespace

@@ -38,4 +38,12 @@ std::optional<std::string_view> nearest_name(std::string_view unknown,
   return nearest;
 }
 
+std::string unknown_flag_message(std::string_view flag, std::span<const std::string_view> names) {
+  std::string name(flag.substr(std::min(flag.find_first_not_of('-'), flag.size())));
+  std::ranges::replace(name, '_', '-');
+  const auto nearest = nearest_name(name, names);
+  return "unknown flag " + std::string(flag) + "; " +
+         (nearest ? "did you mean --" + std::string(*nearest) + "?" : "see --help");
+}
+
 }  // namespace tokserve

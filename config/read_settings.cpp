@@ -150,8 +150,7 @@ std::string settings_help() {
       default_settings(Environment::of_this_process(), Resources::of_this_process());
   return describe_flags(setting_table(defaults)) +
          "\nEach flag is also a variable (--max-batch is TOKSERVE_MAX_BATCH) and a key of the "
-         "config"
-         "\nfile (max_batch). A flag beats a variable, which beats the file.\n";
+         "config\nfile (max_batch). A flag beats a variable, which beats the file.\n";
 }
 
 }  // namespace tokserve

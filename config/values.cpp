@@ -24,15 +24,15 @@ struct Unit {
 
 constexpr auto kSizeUnits = std::to_array<Unit>({
     {"", 1},
-    {"b", 1},  //
+    {"b", 1},
     {"k", kKiB},
     {"ki", kKiB},
     {"kib", kKiB},
-    {"kb", 1e3},  //
+    {"kb", 1e3},
     {"m", kMiB},
     {"mi", kMiB},
     {"mib", kMiB},
-    {"mb", 1e6},  //
+    {"mb", 1e6},
     {"g", kGiB},
     {"gi", kGiB},
     {"gib", kGiB},
