@@ -23,6 +23,7 @@ add_library(tokserve_sources
   stored_model.cpp
   transfer.cpp
   transfer_loop.cpp
+  variables.cpp
   web_store.cpp
   web_text.cpp)
 target_link_libraries(tokserve_sources

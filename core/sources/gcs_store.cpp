@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "config/values.hpp"
+#include "core/sources/variables.hpp"
 #include "core/sources/web_text.hpp"
 
 namespace tokserve {

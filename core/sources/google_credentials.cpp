@@ -7,6 +7,7 @@
 
 #include "config/values.hpp"
 #include "core/sources/signed_jwt.hpp"
+#include "core/sources/variables.hpp"
 #include "core/sources/web_text.hpp"
 #include "tokenizers/errors.hpp"
 
@@ -29,7 +30,7 @@ std::string text_field(const nlohmann::json& object, const char* key) {
 }
 
 std::string access_token_in(const WebAnswer& answer) {
-  return checked_secret(text_field(parse_quietly(answer.body), "access_token"), "an access token");
+  return checked_line(text_field(parse_quietly(answer.body), "access_token"), "an access token");
 }
 
 std::string find_missing_token(const WebAnswer& answer) {
@@ -93,7 +94,7 @@ GoogleToken GoogleCredentials::token(const DownloadLimits& limits) {
 
 GoogleToken GoogleCredentials::find_token(const DownloadLimits& limits) const {
   for (const char* variable : {"GOOGLE_OAUTH_ACCESS_TOKEN", "CLOUDSDK_AUTH_ACCESS_TOKEN"}) {
-    const std::string token = secret_in(environment_, variable);
+    const std::string token = line_in(environment_, variable);
     if (!token.empty()) return {token, variable};
   }
   if (const auto named = environment_.get("GOOGLE_APPLICATION_CREDENTIALS")) {

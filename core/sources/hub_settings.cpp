@@ -1,7 +1,7 @@
 #include "core/sources/hub_settings.hpp"
 
 #include "config/values.hpp"
-#include "core/sources/web_text.hpp"
+#include "core/sources/variables.hpp"
 
 namespace tokserve {
 namespace {
@@ -26,12 +26,12 @@ MaybePath in_hub_home(const Environment& environment, std::string_view name) {
 
 std::string find_hub_token(const Environment& environment) {
   for (const char* variable : {"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"}) {
-    if (std::string token = secret_in(environment, variable); !token.empty()) return token;
+    if (std::string token = line_in(environment, variable); !token.empty()) return token;
   }
   MaybePath saved = path_in(environment, "HF_TOKEN_PATH");
   if (!saved) saved = in_hub_home(environment, "token");
   try {
-    return saved ? checked_secret(read_text_file(*saved), saved->string()) : "";
+    return saved ? checked_line(read_text_file(*saved), saved->string()) : "";
   } catch (const BadValue&) {
     return "";  // Nobody has logged in.
   }

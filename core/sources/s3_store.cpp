@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/sources/variables.hpp"
 #include "core/sources/web_text.hpp"
 #include "tokenizers/errors.hpp"
 
@@ -26,14 +27,14 @@ std::string region_named_by(const WebAnswer& answer) {
 }
 
 AwsSigning read_aws_variables(const Environment& environment) {
-  AwsSigning signing{secret_in(environment, "AWS_ACCESS_KEY_ID"),
-                     secret_in(environment, "AWS_SECRET_ACCESS_KEY"),
-                     secret_in(environment, "AWS_SESSION_TOKEN"), "us-east-1"};
+  AwsSigning signing{line_in(environment, "AWS_ACCESS_KEY_ID"),
+                     line_in(environment, "AWS_SECRET_ACCESS_KEY"),
+                     line_in(environment, "AWS_SESSION_TOKEN"), "us-east-1"};
   if (signing.key_id.empty() != signing.secret.empty()) {
     throw LoadError("set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or neither");
   }
   for (const std::string variable : {"AWS_DEFAULT_REGION", "AWS_REGION"}) {  // The later one wins.
-    const std::string region = secret_in(environment, variable);
+    const std::string region = line_in(environment, variable);
     if (region.empty()) continue;
     if (!is_plain_word(region)) throw LoadError(variable + " must be a name such as eu-west-1");
     signing.region = region;
@@ -48,7 +49,7 @@ class S3Store final : public FileStore {
         client_(client),
         signing_(read_aws_variables(environment)),
         endpoint_(endpoint_in(environment, "AWS_ENDPOINT_URL_S3", "https")),
-        ca_bundle_(secret_in(environment, "AWS_CA_BUNDLE")) {
+        ca_bundle_(line_in(environment, "AWS_CA_BUNDLE")) {
     if (!endpoint_) endpoint_ = endpoint_in(environment, "AWS_ENDPOINT_URL", "https");
   }
 
