@@ -1,6 +1,9 @@
 #include "core/sources/fallback.hpp"
 
+#include <mutex>
 #include <system_error>
+
+#include "tokenizers/formats/load_tokenizer.hpp"
 
 namespace tokserve {
 
@@ -14,6 +17,17 @@ std::string excuse_outage(const FetchOptions& options, const std::string& source
   if (options.must_fill_cache) throw SourceUnreachable(outage);
   if (!has_cached_copy) throw SourceUnreachable(outage + ", and no whole copy is cached");
   return outage + ", so the cached copy is used";
+}
+
+bool may_replace_cached_copy(const Snapshot& files) {
+  // Every model is fetched at once, but a build takes a core and much memory.
+  static std::mutex one_at_a_time;
+  const std::lock_guard lock(one_at_a_time);
+  try {
+    return load_tokenizer(to_model_files(files, "")) != nullptr;
+  } catch (const LoadError&) {
+    return false;  // The caller's own build fails next, and says why.
+  }
 }
 
 void try_to_cache(const FetchOptions& options, FetchedModel& model,

@@ -46,6 +46,10 @@ class HubModel {
       }
       HubVersion version = commit.empty() ? HubVersion{} : cache_.read(commit);
       download_the_rest(version);
+      const bool replaces_copy = cached_.has_essentials() && version.id != cached_.id;
+      if (replaces_copy && !may_replace_cached_copy(version.files)) {
+        return with_files(describe(version), std::move(version.files));
+      }
       return store_and_serve(std::move(version));
     } catch (const TransferError& error) {
       return serve_cached({excuse_outage(options_, name_, error.what(), cached_.has_essentials())});
@@ -160,8 +164,7 @@ class HubModel {
   FetchedModel store_and_serve(HubVersion version) {
     FetchedModel model = describe(version);
     try_to_cache(options_, model, [&] { cache_.store(version); });
-    model.files = to_model_files(std::move(version.files), name_);
-    return model;
+    return with_files(std::move(model), std::move(version.files));
   }
 
   FetchedModel serve_cached(std::vector<std::string> warnings) {
@@ -172,7 +175,11 @@ class HubModel {
                                list_of_names(unknown) + ", so it is served without; " +
                                "tokserve pull completes the copy");
     }
-    model.files = to_model_files(std::move(cached_.files), name_);
+    return with_files(std::move(model), std::move(cached_.files));
+  }
+
+  [[nodiscard]] FetchedModel with_files(FetchedModel model, Snapshot&& files) const {
+    model.files = to_model_files(std::move(files), name_);
     return model;
   }
 

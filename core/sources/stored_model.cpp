@@ -67,7 +67,9 @@ class StoredModel {
       const SnapshotFile& file = files[std::string(name)] = file_in(answer);
       is_new = is_new || cached == cached_.end() || cached->second != file;
     }
-    if (is_new) try_to_cache(options_, model, [&] { store(files); });
+    if (is_new && (!has_copy || may_replace_cached_copy(files))) {
+      try_to_cache(options_, model, [&] { store(files); });
+    }
     return with_files(std::move(model), std::move(files));
   }
 

@@ -144,17 +144,35 @@ TEST_CASE_METHOD(AnySource, "an optional file that keeps failing is not taken fo
 
 TEST_CASE_METHOD(AnySource, "with the source down the latest copy serves, but not to pull",
                  "[faults]") {
-  for (const char* content : {"{}", "{ }", "{}"}) {
-    publish(content);
-    check_files(fetch(source()), content);
+  for (const char* word : {"a", "b", "c", "b"}) {
+    publish(tokenizer_of_word(word));
+    check_files(fetch(source()), tokenizer_of_word(word));
   }
   server.stop();
   const FetchedModel model = fetch(source());
-  check_files(model, "{}");
+  check_files(model, tokenizer_of_word("b"));
   CHECK_THAT(model.warnings.at(0), Contains(source()) && Contains("cached copy"));
   CHECK_THROWS_AS(fetch(source("other")), SourceUnreachable);
   options.must_fill_cache = true;
   CHECK_THROWS_AS(fetch(source()), SourceUnreachable);
+}
+
+TEST_CASE_METHOD(AnySource, "files that make no tokenizer leave the cached copy as it was",
+                 "[faults]") {
+  const std::string good = tokenizer_of_word("a");
+  publish(good);
+  check_files(fetch(source()), good);
+  SECTION("whole JSON of another kind") {
+    publish("{}");
+    check_files(fetch(source()), "{}");
+  }
+  SECTION("half an older layout") {
+    server.answer(path("tokenizer.json"), {404});
+    server.answer(path("merges.txt"), {200, "a b\n"});
+    CHECK_THROWS_AS(fetch(source()), LoadError);
+  }
+  server.stop();
+  check_files(fetch(source()), good);
 }
 
 TEST_CASE_METHOD(AnySource, "a refusal is final, even with a cached copy", "[faults]") {

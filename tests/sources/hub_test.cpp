@@ -13,12 +13,10 @@ std::string path_of(const std::string& revision, const std::string& file = "toke
   return "/owner/model/resolve/" + revision + "/" + file;
 }
 
-std::string content_of(const std::string& commit) { return R"({"commit": ")" + commit + "\"}"; }
-
 struct Hub : Remote {
   void publish(const std::string& commit, const std::string& branch = "main") {
     for (const char* file : {"tokenizer.json", "tokenizer_config.json"}) {
-      const Scripted answer{200, content_of(commit), "X-Repo-Commit: " + commit};
+      const Scripted answer{200, tokenizer_of_word(commit), "X-Repo-Commit: " + commit};
       server.answer(path_of(branch, file), answer);
       server.answer(path_of(commit, file), answer);
     }
@@ -36,7 +34,7 @@ struct HubWithStandardCache : Hub {
 
   void add(const std::string& file) {
     const std::filesystem::path model = home.path() / "hub/models--owner--model";
-    home.write("hub/models--owner--model/blobs/of-" + file, content_of(kOld));
+    home.write("hub/models--owner--model/blobs/of-" + file, tokenizer_of_word(kOld));
     std::filesystem::create_directories(model / "snapshots" / kOld);
     std::filesystem::create_symlink("../../blobs/of-" + file, model / "snapshots" / kOld / file);
   }
@@ -49,9 +47,9 @@ struct HubWithStandardCache : Hub {
 void check_version(const FetchedModel& model, const std::string& commit) {
   CHECK(model.source == kName);
   CHECK(model.revision == commit);
-  CHECK(model.files.tokenizer.content == content_of(commit));
+  CHECK(model.files.tokenizer.content == tokenizer_of_word(commit));
   REQUIRE(model.files.tokenizer_config);
-  CHECK(model.files.tokenizer_config->content == content_of(commit));
+  CHECK(model.files.tokenizer_config->content == tokenizer_of_word(commit));
   CHECK_FALSE(model.files.config);
 }
 
@@ -95,7 +93,7 @@ TEST_CASE_METHOD(Hub, "a push in the middle of a download does not mix two versi
   publish(kNew);
   const char* const early = GENERATE("tokenizer.json", "tokenizer_config.json");
   server.answer(path_of("main", early),
-                {200, content_of(kOld), std::string("X-Repo-Commit: ") + kOld});
+                {200, tokenizer_of_word(kOld), std::string("X-Repo-Commit: ") + kOld});
   const bool head_names_commit = GENERATE(false, true);
   if (!head_names_commit) server.answer_once(path_of("main"), {200});
   const FetchedModel model = fetch(kName);
@@ -110,10 +108,11 @@ TEST_CASE_METHOD(Hub, "a revision may hold slashes", "[hub]") {
 TEST_CASE_METHOD(Hub, "a mirror that names no commit is cached too", "[hub]") {
   server.answer(path_of("main"), {200, "{}", "X-Repo-Commit: ../../elsewhere"});
   CHECK(fetch(kName).revision == "main");
-  server.answer(path_of("main"), {200, "{ }"});
-  CHECK(fetch(kName).files.tokenizer.content == "{ }");
+  const std::string next = tokenizer_of_word("a");
+  server.answer(path_of("main"), {200, next});
+  CHECK(fetch(kName).files.tokenizer.content == next);
   server.stop();
-  CHECK(fetch(kName).files.tokenizer.content == "{ }");
+  CHECK(fetch(kName).files.tokenizer.content == next);
 }
 
 TEST_CASE_METHOD(Hub, "the token follows a redirect only within its host", "[hub]") {
@@ -235,7 +234,7 @@ TEST_CASE_METHOD(Hub, "a cache in the documented layout is read", "[hub]") {
   const std::string model = "hub/models--owner--model/";
   cache.write(model + "refs/refs%2Fpr%2F1", kOld);
   for (const char* file : {"/tokenizer.json", "/tokenizer_config.json"}) {
-    cache.write(model + "snapshots/" + kOld + file, content_of(kOld));
+    cache.write(model + "snapshots/" + kOld + file, tokenizer_of_word(kOld));
   }
   for (const std::string_view file : std::span(ModelFiles::kOptionalNames).subspan(1)) {
     cache.write(model + ".no_exist/" + kOld + "/" + std::string(file), "");

@@ -14,6 +14,13 @@ using Scripted = StandInServer::Answer;
 
 inline constexpr std::size_t kFilesOfAModel = 1 + ModelFiles::kOptionalNames.size();
 
+// A tokenizer.json of one word, which passes for a config too. Only files that make a tokenizer
+// replace a cached copy, so elsewhere "{}" will do.
+inline std::string tokenizer_of_word(const std::string& word) {
+  return R"({"model": {"type": "WordLevel", "unk_token": "?", "vocab": {"?": 0, ")" + word +
+         R"(": 1}}})";
+}
+
 // A stand-in that every endpoint leads to, and an empty cache.
 struct Remote {
   StandInServer server{StandInServer::Connections::kKeepAlive};

@@ -66,7 +66,8 @@ TEST_CASE_METHOD(Remote, "a file's address brings the config files beside it", "
 }
 
 TEST_CASE_METHOD(Remote, "only files that have changed are downloaded again", "[web]") {
-  server.answer("/tokenizer.json", {200, "{}", "ETag: \"1\""});
+  const std::string first = tokenizer_of_word("a");
+  server.answer("/tokenizer.json", {200, first, "ETag: \"1\""});
   server.answer("/config.json", {200, "{}", "ETag: \"1\""});
   CHECK(fetch(server.url()).files.contents().size() == 2);
   CHECK(std::filesystem::exists(cache.path() / "http" /
@@ -76,11 +77,11 @@ TEST_CASE_METHOD(Remote, "only files that have changed are downloaded again", "[
   // The first keeps its tag, so its new content can arrive only if the tag is not sent.
   server.answer("/tokenizer.json", {200, "{ }", "ETag: \"1\""});
   server.answer("/config.json", {200, "{  }", "ETag: \"2\""});
-  CHECK(fetch(server.url()).files.contents() == std::vector<std::string_view>{"{}", "{  }"});
+  CHECK(fetch(server.url()).files.contents() == std::vector<std::string_view>{first, "{  }"});
   server.answer("/config.json", {404});
-  CHECK(fetch(server.url()).files.contents() == std::vector<std::string_view>{"{}"});
+  CHECK(fetch(server.url()).files.contents() == std::vector<std::string_view>{first});
   server.stop();
-  CHECK(fetch(server.url()).files.contents() == std::vector<std::string_view>{"{}"});
+  CHECK(fetch(server.url()).files.contents() == std::vector<std::string_view>{first});
 }
 
 TEST_CASE_METHOD(Remote, "a cached file that was altered is not vouched for by its ETag", "[web]") {
