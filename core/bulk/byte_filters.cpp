@@ -106,6 +106,14 @@ class Transcoder final : public ByteFilter {
 
   [[nodiscard]] bool is_complete() const noexcept override { return true; }
 
+  // In Hebrew and Vietnamese code pages, a letter waits for an accent that may follow.
+  void finish(std::span<char>& out) override {
+    char* to = out.data();
+    std::size_t room = out.size();
+    iconv(converter_, nullptr, nullptr, &to, &room);
+    out = out.last(room);
+  }
+
  private:
   std::string encoding_;
   iconv_t converter_;

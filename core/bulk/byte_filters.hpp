@@ -19,6 +19,8 @@ class ByteFilter {
   virtual void convert(std::span<char>& in, std::span<char>& out) = 0;
   // Whether the input may end after what has been taken.
   [[nodiscard]] virtual bool is_complete() const noexcept = 0;
+  // The input has ended there: fills the front of `out` with any few bytes that were held back.
+  virtual void finish(std::span<char>& /*out*/) {}
 };
 
 // These two read any number of joined archives.

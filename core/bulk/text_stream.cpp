@@ -171,8 +171,11 @@ std::size_t TextStream::read_from(std::size_t level, std::span<char> out) {
     filter->convert(unread, room);
     if (room.size() < out.size()) return out.size() - room.size();
     if (unread.size() < before || hold_more(level, kMiB)) continue;
-    if (unread.empty() && filter->is_complete()) return 0;
-    throw InputError(level == kUnpacked ? kCutShort : "it is cut short within a character");
+    if (!unread.empty() || !filter->is_complete()) {
+      throw InputError(level == kUnpacked ? kCutShort : "it is cut short within a character");
+    }
+    filter->finish(room);
+    return out.size() - room.size();
   }
 }
 

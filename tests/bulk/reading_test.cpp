@@ -78,6 +78,8 @@ TEST_CASE_METHOD(Workbench, "names, first bytes and flags say how to read", "[bu
           {"in.csv", "text\r\n\"a\r\nb\"\r\n", "--keep-crlf", R"(a\r\nb)"},
           {"in.csv", "text\n\"a\r\nb\"\n", "", R"(a\r\nb)"},
           {"in.csv", "text\ncaf\xE9\n", "--encoding windows-1252", "café"},
+          {"in.txt", "\xE0\xE1", "--encoding windows-1255", "\u05D0\u05D1"},
+          {"in.csv", "text\nxin", "--encoding windows-1258", "xin"},
           {"in.md",
            "\xEF\xBB\xBF"
            "a\r\n\r\nb",
