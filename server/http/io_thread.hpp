@@ -36,7 +36,7 @@ class IoThread {
   // Closes each connection once it has no request, and all that are left at the deadline.
   // Then the thread ends. No socket may be adopted after it.
   void drain(Clock::time_point deadline);
-  // Returns how many connections were closed at the deadline.
+  // Returns how many requests the deadline cut off.
   std::size_t join();
 
   // These are for its connections.
