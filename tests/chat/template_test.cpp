@@ -101,6 +101,7 @@ TEST_CASE("what is not supported is an error that names it and its line", "[chat
       {"{{ 'a' | wordwrap }}", "'wordwrap'"},
       {"{{ 'a'.encode() }}", "'encode'"},
       {"{{ lipsum() }}", "'lipsum'"},
+      {"{{ '%#x' % 65 }}", "'#'"},
       {"{{ (1).real }}", "'real'"},
       {"{% include 'x' %}", "'include'"},
       {"{{ 2 ** 64 }}", "64 bits"},

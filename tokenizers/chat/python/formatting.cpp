@@ -17,8 +17,8 @@ namespace {
 bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 
 [[noreturn]] void refuse_format_type(Value value, char type) {
-  const bool is_letter = (type >= 'a' && type <= 'z') || (type >= 'A' && type <= 'Z');
-  unsupported("the format '", std::string(1, is_letter ? type : '?'), "' for ", type_name(value));
+  const bool is_visible = type > ' ' && type <= '~';
+  unsupported("the format '", std::string(1, is_visible ? type : '?'), "' for ", type_name(value));
 }
 
 std::string integer_digits(Value value, char type) {
