@@ -1,5 +1,7 @@
 #include "server/json/fields.hpp"
 
+#include <algorithm>
+
 #include "config/nearest_name.hpp"
 #include "tokenizers/errors.hpp"
 
@@ -27,6 +29,13 @@ void refuse_unknown_field(std::string_view field, std::span<const std::string_vi
     message.append("; did you mean \"").append(*nearest).append("\"?");
   }
   throw InputError(message, name);
+}
+
+void check_fields_are_known(JsonValue object, std::span<const std::string_view> known) {
+  object.for_each_member([&](std::string_view name, JsonValue value) {
+    const bool is_known = std::ranges::find(known, name) != known.end();
+    if (!is_known && !value.is_null()) refuse_unknown_field(name, known);
+  });
 }
 
 bool read_boolean(std::string_view field, JsonValue value) {

@@ -16,6 +16,8 @@ namespace tokserve {
 // Suggests the nearest of the known names, if one is close.
 [[noreturn]] void refuse_unknown_field(std::string_view field,
                                        std::span<const std::string_view> known);
+// A field that is null counts as absent.
+void check_fields_are_known(JsonValue object, std::span<const std::string_view> known);
 
 [[nodiscard]] bool read_boolean(std::string_view field, JsonValue value);
 [[nodiscard]] std::size_t read_whole_number(std::string_view field, JsonValue value);

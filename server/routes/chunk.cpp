@@ -20,8 +20,9 @@ namespace {
 constexpr auto kChunkFields = std::to_array<std::string_view>(
     {"model", "text", "max_tokens", "overlap_tokens", "prefix", "max_chunks", "return_input_ids",
      "add_special_tokens", "split_special_tokens", "add_prefix_space", "offset_unit"});
-// The rest are options, as /tokenize has them.
-constexpr std::size_t kOwnChunkFields = 7;
+// From this one on they are options, as /tokenize has them.
+constexpr std::span kOwnChunkFields(kChunkFields.begin(),
+                                    std::ranges::find(kChunkFields, "add_special_tokens"));
 
 std::optional<std::size_t> read_optional_number(std::string_view field, JsonValue object) {
   const std::optional<JsonValue> value = object.member(field);
@@ -46,13 +47,10 @@ void read_chunk_texts(JsonValue body, std::size_t max_batch, ChunkRequest& reque
 
 void read_chunk_request(JsonValue body, const ModelSet& models, const Limits& limits,
                         ChunkRequest& request) {
-  body.for_each_member([](std::string_view name, JsonValue value) {
-    const bool is_known = std::ranges::find(kChunkFields, name) != kChunkFields.end();
-    if (!is_known && !value.is_null()) refuse_unknown_field(name, kChunkFields);
-  });
+  check_fields_are_known(body, kChunkFields);
   request.model = &models.find(read_optional_string("model", body));
   request.options = request.model->defaults();
-  read_options(body, std::span(kChunkFields).first(kOwnChunkFields), request.options);
+  read_options(body, kOwnChunkFields, request.options);
 
   read_chunk_texts(body, limits.max_batch, request);
   request.prefix = read_optional_string("prefix", body).value_or("");

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <array>
 #include <memory>
 #include <optional>
@@ -30,10 +29,7 @@ class DetokenizeHandler final : public Handler {
       return foreign_->start_with(call, body);
     }
 
-    body.for_each_member([](std::string_view name, JsonValue value) {
-      const bool is_known = std::ranges::find(kFields, name) != kFields.end();
-      if (!is_known && !value.is_null()) refuse_unknown_field(name, kFields);
-    });
+    check_fields_are_known(body, kFields);
     tokenizer_ = &call.models().find(read_optional_string("model", body)).tokenizer();
     const std::optional<JsonValue> skip = body.member("skip_special_tokens");
     skips_special_tokens_ = skip && read_boolean("skip_special_tokens", *skip);

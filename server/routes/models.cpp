@@ -7,6 +7,7 @@
 #include "server/call.hpp"
 #include "server/native/options.hpp"
 #include "server/routes/handlers.hpp"
+#include "server/routes/router.hpp"
 
 namespace tokserve {
 namespace {
@@ -80,8 +81,7 @@ void answer_models(Call& call) {
 }
 
 void answer_model(Call& call) {
-  constexpr std::string_view kPrefix = "/models/";
-  const std::string name = http::percent_decoded(call.request().path().substr(kPrefix.size()));
+  const std::string name = http::percent_decoded(name_in_path(call.route(), call.request().path()));
   answer(call, describe(call.models().find(name)));
 }
 

@@ -8,7 +8,7 @@ namespace tokserve::loadtest {
 namespace {
 
 // Longer than one read, so that it is compared in parts.
-std::string long_body(std::string_view end) { return std::string(600'000, 'x').append(end); }
+std::string long_reply(std::string_view end) { return std::string(600'000, 'x').append(end); }
 
 TEST_CASE("the generator tells every other answer from the one it learned", "[loadtest]") {
   StandInServer server;
@@ -16,21 +16,21 @@ TEST_CASE("the generator tells every other answer from the one it learned", "[lo
   const std::string requests = folder.write("requests", "\xEF\xBB\xBF\r\n/ids\r\n\r\n");
   const std::string answers = folder.path() / "answers";
   std::vector<Exchange> learned = read_requests(requests);
-  server.answer("/ids", {200, long_body("12")});
+  server.answer("/ids", {200, long_reply("12")});
   REQUIRE(run_load({.port = server.port(), .count = 1}, learned).errors() == 0);
   save_answers(learned, answers);
   std::vector<Exchange> exchanges = read_requests(requests);
   load_answers(exchanges, answers);
 
   const auto [answer, outcome] = GENERATE(table<StandInServer::Answer, Outcome>({
-      {{200, long_body("12")}, Outcome::kRight},
-      {{200, long_body("13")}, Outcome::kWrong},
-      {{200, long_body("1")}, Outcome::kWrong},
-      {{200, long_body("123")}, Outcome::kWrong},
-      {{400, long_body("12")}, Outcome::kWrong},
+      {{200, long_reply("12")}, Outcome::kRight},
+      {{200, long_reply("13")}, Outcome::kWrong},
+      {{200, long_reply("1")}, Outcome::kWrong},
+      {{200, long_reply("123")}, Outcome::kWrong},
+      {{400, long_reply("12")}, Outcome::kWrong},
       {{503, "busy"}, Outcome::kWrong},
       {{503, "busy", "Retry-After: 1"}, Outcome::kShed},
-      {{200, long_body("1"), "", /*cut_short=*/true}, Outcome::kCutShort},
+      {{200, long_reply("1"), "", /*cut_short=*/true}, Outcome::kCutShort},
       {{0}, Outcome::kLost},
   }));
   server.answer("/ids", answer);

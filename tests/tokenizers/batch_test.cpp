@@ -13,7 +13,7 @@ using Strategy = Truncation::Strategy;
 
 constexpr std::array kFamilies = {"wordpiece", "byte_bpe", "sentencepiece_bpe", "unigram"};
 
-std::string repeated(std::string_view text, int times) {
+std::string copies_of(std::string_view text, int times) {
   std::string all;
   while (times-- > 0) all += text;
   return all;
@@ -44,7 +44,7 @@ std::size_t count_steps(const Tokenizer& tokenizer, const std::string& text,
 
 TEST_CASE("a long text is encoded in many steps, and truncation stops it early", "[batch]") {
   const auto tokenizer = load_tokenizer(model_files(GENERATE(from_range(kFamilies))));
-  const std::string text = repeated("The dog, and 世界 the fox. ", 4000);
+  const std::string text = copies_of("The dog, and 世界 the fox. ", 4000);
   CHECK(count_steps(*tokenizer, text) > text.size() / 1100);
   CHECK(count_steps(*tokenizer, text, {Strategy::kLongestFirst, 64, Side::kRight, false, 0}) == 1);
   CHECK(count_steps(*tokenizer, text, {Strategy::kLongestFirst, 64, Side::kLeft, false, 0}) == 1);
@@ -64,17 +64,17 @@ TEST_CASE("a guard hears of the scratch for an endless word first, and of no ord
                   [&](std::size_t bytes) { announced = std::max(announced, bytes); });
     return encoder.step({{}, {}, scratch, cache}, SIZE_MAX);
   };
-  REQUIRE(run(repeated("the dog, ", 100'000)));
+  REQUIRE(run(copies_of("the dog, ", 100'000)));
   CHECK(announced == 0);
-  REQUIRE(run(repeated("世界", 100'000)));
+  REQUIRE(run(copies_of("世界", 100'000)));
   CHECK(scratch.allocated_bytes() <= announced);
 }
 
 TEST_CASE("an encoder encodes only what its pieces leave out, such as an endless word", "[batch]") {
   const auto tokenizer = load_tokenizer(model_files(GENERATE(from_range(kFamilies))));
   const bool has_endless_word = GENERATE(false, true);
-  const std::string words = repeated("the dog, ", 3000);
-  const std::string text = words + repeated("e", has_endless_word ? 300'000 : 0) + " " + words;
+  const std::string words = copies_of("the dog, ", 3000);
+  const std::string text = words + copies_of("e", has_endless_word ? 300'000 : 0) + " " + words;
   const BatchInput input{{words, text}, {{{0, 1}, std::nullopt}, {{1, 1}, {{0, 1}}}}};
   Scratch scratch;
   WordCache ahead(1U << 20U);
@@ -204,23 +204,23 @@ TEST_CASE("a regex survives a long repeat, and gives up on a runaway", "[batch]"
         R"({"pre_tokenizer":{"type":"Split","behavior":"Removed","invert":false,"pattern":{"Regex":")" +
             regex + R"("}}})"));
   };
-  CHECK(encode(*splitting_on("(a|bc)+"), EncodeRequest::of(repeated("abc", 100'000))) == "2 3");
-  CHECK_THROWS_WITH(encode(*splitting_on("(a|aa)+$"), EncodeRequest::of(repeated("a", 80) + "b")),
+  CHECK(encode(*splitting_on("(a|bc)+"), EncodeRequest::of(copies_of("abc", 100'000))) == "2 3");
+  CHECK_THROWS_WITH(encode(*splitting_on("(a|aa)+$"), EncodeRequest::of(copies_of("a", 80) + "b")),
                     Contains("backtracks"));
   for (const auto& [quadratic, text] :
-       {std::pair{R"(\\d{1,3}(?=(?:\\d{3})*\\b))", repeated("1", 100'000) + "x"},
-        std::pair{R"(\\d(?=\\d*+$))", repeated("1", 100'000)}}) {
+       {std::pair{R"(\\d{1,3}(?=(?:\\d{3})*\\b))", copies_of("1", 100'000) + "x"},
+        std::pair{R"(\\d(?=\\d*+$))", copies_of("1", 100'000)}}) {
     CHECK_THROWS_WITH(encode(*splitting_on(quadratic), EncodeRequest::of(text)),
                       Contains("backtracks"));
     CHECK_NOTHROW(encode(*splitting_on(quadratic),
-                         EncodeRequest::of(repeated(text.substr(99'980) + " ", 20'000))));
+                         EncodeRequest::of(copies_of(text.substr(99'980) + " ", 20'000))));
   }
 }
 
 TEST_CASE("the strings of overlapping added tokens cannot take quadratic memory", "[batch]") {
   const auto tokenizer = load_tokenizer(
       model_files("byte_bpe", R"({"added_tokens":[{"content":"\n","rstrip":true}]})"));
-  const EncodeRequest request = EncodeRequest::of(repeated("\n", 20'000));
+  const EncodeRequest request = EncodeRequest::of(copies_of("\n", 20'000));
   CHECK_NOTHROW(encode(*tokenizer, request.ids_only()));
   CHECK_THROWS_WITH(encode(*tokenizer, request), Contains("overlapping added tokens"));
 }
