@@ -90,9 +90,9 @@ void fill_batch_input(std::span<const v1::Input> inputs, bool is_batch, BatchInp
     return {static_cast<std::uint32_t>(batch.texts.size() - 1), 1};
   };
   for (const v1::Input& input : inputs) {
-    BatchInput::Sample sample{add(input.text, "text"), std::nullopt};
-    if (input.text_pair && (is_batch || !input.text_pair->empty())) {
-      sample.second = add(*input.text_pair, "text_pair");
+    BatchInput::Sample sample{add(input.text(), "text"), std::nullopt};
+    if (const auto pair = input.text_pair(); pair && (is_batch || !pair->empty())) {
+      sample.second = add(*pair, "text_pair");
     }
     batch.samples.push_back(sample);
   }

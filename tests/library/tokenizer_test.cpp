@@ -9,8 +9,10 @@
 #include <catch2/catch.hpp>
 #include <cstddef>
 #include <filesystem>
+#include <sstream>
 #include <string>
 #include <thread>
+#include <type_traits>
 #include <vector>
 
 #include "tests/support/temp_folder.hpp"
@@ -96,6 +98,34 @@ TEST_CASE("inputs are written as strings, braces or a range", "[library]") {
   CHECK(tokenizer.encode_batch({texts.begin(), texts.end()}).at(1).input_ids ==
         tokenizer.encode("b").input_ids);
   CHECK(tokenizer.encode(std::string_view()).input_ids.size() == 2);
+}
+
+template <typename Model>
+concept EncodesPairsAsOneInput = requires(Model model) { model.encode({{"a", "b"}, {"c", "d"}}); };
+
+TEST_CASE("what would read memory that is no text does not compile", "[library]") {
+  STATIC_REQUIRE_FALSE(EncodesPairsAsOneInput<Tokenizer>);
+  STATIC_REQUIRE_FALSE(std::is_constructible_v<Input, std::nullptr_t>);
+  STATIC_REQUIRE_FALSE(std::is_constructible_v<Input, const char*, std::nullptr_t>);
+}
+
+TEST_CASE("an input outlives the string that it was made from", "[library]") {
+  const Tokenizer tokenizer(small_model());
+  std::vector<Input> inputs;
+  std::istringstream lines("one\ntwo\n");
+  for (std::string line; std::getline(lines, line);) {
+    inputs.emplace_back(line);
+    inputs.emplace_back("a question about " + line, line.c_str());
+  }
+  const std::vector<Encoding> rows = tokenizer.encode_batch(inputs);
+  CHECK(rows.at(0).input_ids == tokenizer.encode("one").input_ids);
+  CHECK(rows.at(1).input_ids == tokenizer.encode({"a question about one", "one"}).input_ids);
+  CHECK(rows.at(2).input_ids == tokenizer.encode("two").input_ids);
+}
+
+TEST_CASE("a string_view is not copied", "[library]") {
+  const std::string_view text = "one";
+  CHECK(static_cast<const void*>(Input(text).text().data()) == text.data());
 }
 
 // The server's texts always have padding after them, but a caller's may end a mapped file.

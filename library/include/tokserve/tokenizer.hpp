@@ -7,6 +7,7 @@
 //
 // Options and results have the names and the meaning that they have in the server's POST /tokenize.
 // Later releases may append members to the structs, so initialize those by name, as above.
+// C++ wants the names in the order in which they stand here.
 
 #include <cstddef>
 #include <cstdint>
@@ -18,6 +19,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <variant>
 #include <vector>
 
 #pragma GCC visibility push(default)
@@ -37,16 +39,44 @@ class InputError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// A text, or a pair such as {question, context}. It refers to the texts and does not copy them.
-// Each must be valid UTF-8 of less than 1 GiB.
-struct Input {
+// A text, or a pair such as {question, context}. Each must be valid UTF-8 of less than 1 GiB.
+// It keeps a copy of a text, unless that is given as a std::string_view, which must stay valid.
+class Input {
   template <typename Text>
-    requires std::is_convertible_v<const Text&, std::string_view>
-  Input(const Text& only) : text(only) {}  // NOLINT(google-explicit-constructor)
-  Input(std::string_view first, std::string_view second) : text(first), text_pair(second) {}
+  static constexpr bool kIsText =
+      std::is_convertible_v<const Text&, std::string_view> && !std::is_null_pointer_v<Text>;
 
-  std::string_view text;
-  std::optional<std::string_view> text_pair;
+ public:
+  template <typename Text>
+    requires kIsText<Text>
+  Input(const Text& text) : text_(hold(text)) {}  // NOLINT(google-explicit-constructor)
+  // A std::string_view parameter would also take {"a", "b"}, as the two ends of one text.
+  template <typename Text, typename Pair>
+    requires kIsText<Text> && kIsText<Pair>
+  Input(const Text& text, const Pair& text_pair) : text_(hold(text)), text_pair_(hold(text_pair)) {}
+
+  [[nodiscard]] std::string_view text() const { return view(text_); }
+  [[nodiscard]] std::optional<std::string_view> text_pair() const {
+    return text_pair_ ? std::optional(view(*text_pair_)) : std::nullopt;
+  }
+
+ private:
+  using Held = std::variant<std::string_view, std::string>;
+
+  template <typename Text>
+  static Held hold(const Text& text) {
+    if constexpr (std::is_same_v<Text, std::string_view>) {
+      return text;
+    } else {
+      return std::string(std::string_view(text));
+    }
+  }
+  static std::string_view view(const Held& held) {
+    return std::visit([](const auto& text) { return std::string_view(text); }, held);
+  }
+
+  Held text_;
+  std::optional<Held> text_pair_;
 };
 
 enum class Truncation : std::uint8_t { kDoNotTruncate, kLongestFirst, kOnlyFirst, kOnlySecond };
@@ -61,9 +91,10 @@ struct EncodeOptions {
   std::optional<bool> split_special_tokens = {};
   std::optional<bool> add_prefix_space = {};  // Only where the pre-tokenizer is ByteLevel alone.
 
-  std::optional<Truncation> truncation = {};   // If empty: off, unless max_length comes unpadded.
-  std::optional<Padding> padding = {};         // If empty: off.
-  std::optional<std::size_t> max_length = {};  // Special tokens included.
+  // If empty: kLongestFirst where max_length is set and padding is empty, else off.
+  std::optional<Truncation> truncation = {};
+  std::optional<Padding> padding = {};                 // If empty: off.
+  std::optional<std::size_t> max_length = {};          // Special tokens included.
   std::optional<std::size_t> pad_to_multiple_of = {};  // If empty: no rounding.
   std::optional<Side> truncation_side = {};
   std::optional<Side> padding_side = {};
