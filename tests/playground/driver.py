@@ -8,6 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 # Another name for loopback. A page that comes from it is not a secure context.
 OTHER_HOST = "playground.test"
+BROWSER = "chromium-headless-shell"  # It opens a page sooner than the whole browser does.
 CHROMIUM_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -22,9 +23,9 @@ PATIENCE_MS = 30_000
 
 @contextmanager
 def chromium():
-    program = os.environ.get("CHROMIUM") or shutil.which("chromium")
+    program = os.environ.get("CHROMIUM") or shutil.which(BROWSER)
     if not program:
-        raise SystemExit("there is no chromium on PATH; name a browser in CHROMIUM")
+        raise SystemExit(f"there is no {BROWSER} on PATH; name a browser in CHROMIUM")
     expect.set_options(timeout=PATIENCE_MS)
     with (
         sync_playwright() as playwright,
