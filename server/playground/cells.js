@@ -15,6 +15,9 @@ const LONGEST_TEXT = 300;
 const MARKS = { "\n": "↵", "\r\n": "␍↵", "\t": "→" };
 // Joiners, selectors and tags shape the character before them, so they get a mark only when alone.
 const UNSEEN = /( +|\r\n|[^\S ]|\p{Cc}|^\p{DI}(?=\p{DI}*$)|(?!\p{Gr_Ext}|\u200d)\p{DI})/u;
+// Chromium takes the count under a cell for a character of the line. Within a number, that would
+// make two numbers of it, which right-to-left text then shows in the wrong order.
+const MAY_END_IN_A_NUMBER = /[\p{Nd}\p{Sc}\u066b\u066c]$/u;
 
 /**
  * @param {Cell} cell
@@ -26,6 +29,7 @@ export function drawCell({ text, tokens }, result) {
   if (tokens.length === 0) cell.classList.add("gap");
   else if (tokens.length === 1) paint(cell, tokens[0], result);
   else paintShared(cell, tokens, result);
+  if (tokens.length > 1 && !MAY_END_IN_A_NUMBER.test(text)) cell.dataset.count = `${tokens.length}`;
   cell.classList.toggle("unknown", tokens.some(result.isUnknown));
   cell.classList.toggle("spaced", /^ \S/.test(text));
   return cell;
@@ -56,7 +60,7 @@ function paint(cell, token, result) {
 }
 
 /**
- * A band for each token, and their number below.
+ * A band for each token.
  * @param {HTMLElement} cell
  * @param {number[]} tokens
  * @param {Tokenized} result
@@ -71,7 +75,6 @@ function paintShared(cell, tokens, result) {
   }
   cell.classList.add("shared");
   cell.classList.toggle("cut", tokens.every(result.isCut));
-  cell.dataset.count = String(tokens.length);
 }
 
 /**

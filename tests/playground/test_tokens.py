@@ -111,6 +111,16 @@ def test_arabic_runs_from_the_right_and_stays_joined(playground):
     assert abs(in_cells - in_one_piece) < 4
 
 
+def test_the_digits_of_a_number_keep_their_order_in_arabic(playground):
+    number = "\u0661\u0662\u066b\u0663"
+    playground.enter(f"عام {number}")
+    assert playground.cells(".shared")[-4:] == list(number)
+    lefts = playground["#tokens > .shared"].evaluate_all(
+        "cells => cells.slice(-4).map((cell) => cell.getBoundingClientRect().left)"
+    )
+    assert lefts == sorted(lefts)
+
+
 def test_markup_stays_text(playground):
     markup = '<img src=x onerror="alert(1)"></textarea><script>alert(2)</script>&amp;'
     name = '<b>it\'s</b> "$odd"'
