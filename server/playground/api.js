@@ -6,7 +6,7 @@
  * @property {string} family
  * @property {number} vocabulary_size
  * @property {number | null} model_max_length
- * @property {{max_length?: number, truncation_side?: string, add_special_tokens?: boolean}} defaults
+ * @property {Record<string, any>} defaults Fields of `POST /tokenize`.
  * @property {{id: number, content: string}[]} special_tokens
  * @property {{default: boolean}} chat_templates
  */

@@ -15,10 +15,14 @@ import { counted, number } from "./wording.js";
  * @property {{text: string, add_special_tokens?: boolean}
  *   | {conversation: Message[], add_generation_prompt: boolean}} input
  * @property {{truncation?: boolean, max_length?: number, truncation_side?: string}} truncation
+ * @property {Record<string, boolean>} resets Fields that undo the operator's defaults, where those
+ *   would not make one text into one row of its own tokens.
  * @property {number | null} limit The max length that was typed, else the model's.
  * @property {string} side
  * @property {string} lengthProblem What is wrong with the max length that was typed, if anything.
  */
+
+const RESHAPING_FIELDS = ["is_split_into_words", "padding", "return_overflowing_tokens"];
 
 const modelField = byId("model", HTMLSelectElement);
 const lengthField = byId("max-length", HTMLInputElement);
@@ -67,9 +71,13 @@ export function readQuery() {
     input: readInput(defaults.addSpecial),
     truncation: {
       ...(limit !== null && { truncation: true }),
-      ...(maxLength !== null && { max_length: maxLength }),
+      // The Python client would take the model's length, and not the operator's default.
+      ...(limit !== null && (isLength || "max_length" in model.defaults) && { max_length: limit }),
       ...(limit !== null && side !== defaults.side && { truncation_side: side }),
     },
+    resets: Object.fromEntries(
+      RESHAPING_FIELDS.filter((name) => model.defaults[name]).map((name) => [name, false]),
+    ),
     limit,
     side,
     lengthProblem:

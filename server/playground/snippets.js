@@ -16,8 +16,8 @@ const UNPRINTABLE = /(?![\n \u200d])[\p{C}\p{Z}]/gu;
  * @param {Query} query
  * @param {boolean} needsKey
  */
-export function asCurl(url, { model, input, truncation }, needsKey) {
-  const body = JSON.stringify({ model: model.name, ...input, ...truncation }, null, 2);
+export function asCurl(url, { model, input, truncation, resets }, needsKey) {
+  const body = JSON.stringify({ model: model.name, ...input, ...truncation, ...resets }, null, 2);
   const escaped = body.replace(UNPRINTABLE, (character) =>
     character.replace(/[^]/g, (unit) => `\\u${hex(unit.charCodeAt(0))}`),
   );

@@ -19,10 +19,7 @@ import { ApiError, ask } from "./api.js";
  * @property {string} refusal Why the server will not truncate so, if it will not.
  */
 
-// The operator may have set other defaults for any of these.
-const ONE_PLAIN_ROW = {
-  padding: false,
-  return_overflowing_tokens: false,
+const WANTED_KEYS = {
   return_attention_mask: false,
   return_token_type_ids: false,
   return_sequence_ids: true,
@@ -33,8 +30,8 @@ const ONE_PLAIN_ROW = {
  * @param {AbortSignal} signal
  * @returns {Promise<Tokenized>}
  */
-export async function tokenize({ model, input, truncation, limit, side }, signal) {
-  const body = { model: model.name, ...input, ...ONE_PLAIN_ROW };
+export async function tokenize({ model, input, truncation, resets, limit, side }, signal) {
+  const body = { model: model.name, ...input, ...resets, ...WANTED_KEYS };
   const whole = await ask("/tokenize", signal, {
     ...body,
     truncation: false,

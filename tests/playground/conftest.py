@@ -37,6 +37,7 @@ MODELS = [
             "offset_unit": "byte",
         },
     },
+    {"name": "words", "source": "wordpiece", "defaults": {"is_split_into_words": True}},
 ]
 
 

@@ -55,6 +55,20 @@ def test_any_text_and_chat_survive_and_the_key_is_left_out(visit, locked, langua
     assert len(check()) == 60
 
 
+@pytest.mark.parametrize("language", PROGRAMS)
+def test_the_operators_defaults_do_not_change_what_is_copied(playground, served, language):
+    for model, text, kept in [
+        ("preset", "a", "a"),
+        ("preset", "a b c d e f", "c d e f"),
+        ("words", "a b", "a b"),
+    ]:
+        playground.select("Model", model)
+        playground.enter(text)
+        ids = served.ids(model="wordpiece", text=kept)
+        assert playground.ids(":not(.cut)") == ids
+        assert run(language, playground.copy(language)) == ids
+
+
 def test_a_text_too_long_for_an_argument_is_copied_whole(playground, served):
     text = ("word " * 100 + "\n") * 300 + "the end"
     playground.select("Model", "unlimited")
