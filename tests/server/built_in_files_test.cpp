@@ -25,13 +25,15 @@ TEST_CASE("the playground needs no key, and may load nothing from elsewhere", "[
   CHECK_THAT(page.headers["Content-Security-Policy"], Catch::StartsWith("default-src 'none';"));
   CHECK_THAT(page.body, Catch::StartsWith("<!doctype html>", Catch::CaseSensitive::No));
   for (const EmbeddedFile& file : playground_files()) {
-    CHECK(server.get("/playground/" + std::string(file.name)).body == file.content);
+    const std::string name(file.name);
+    CHECK(server.get(name == "index.html" ? "/" : "/playground/" + name).body == file.content);
   }
 }
 
 TEST_CASE("no file is served but the playground's own", "[playground]") {
   const TestServer server;
-  const std::string name = GENERATE("", "absent.js", "CMakeLists.txt", "../playground/index.html");
+  const std::string name =
+      GENERATE("", "absent.js", "CMakeLists.txt", "index.html", "../playground/main.js");
   CHECK(server.get("/playground/" + name).status == 404);
 }
 
