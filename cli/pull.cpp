@@ -58,7 +58,7 @@ int pull_command(std::span<const std::string> flags) {
   downloads.reserve(settings.models.size());
   for (const ModelSettings& model : settings.models) {
     downloads.push_back(
-        std::async(std::launch::async, [&] { return fetcher.fetch(model.source); }));
+        std::async(std::launch::async, [&] { return fetcher.fetch(model.source, model.sha256); }));
   }
 
   int exit_code = EXIT_SUCCESS;

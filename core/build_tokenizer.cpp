@@ -4,7 +4,7 @@
 #include <system_error>
 
 #include "core/compiled_cache.hpp"
-#include "core/sources/sha256.hpp"
+#include "core/sources/files_hash.hpp"
 #include "tokenizers/errors.hpp"
 #include "tokenizers/formats/load_tokenizer.hpp"
 
@@ -12,12 +12,10 @@ namespace tokserve {
 namespace {
 
 void check_pin(const ModelSettings& model, const ModelFiles& files, const std::string& hash) {
-  if (model.sha256 == hash) return;
-  const std::string of_first_file = sha256_hex(files.contents().front());
-  if (model.sha256 == of_first_file) return;
+  if (matches_pin(model.sha256, files, hash)) return;
   throw LoadError("model " + model.name + " is pinned to the sha256 " + model.sha256 +
                   ", but that of its files is " + hash + ", and of its vocabulary's file alone " +
-                  of_first_file);
+                  hash_of_vocabulary(files));
 }
 
 void restore_or_build(const CompiledCacheEntry& entry, const ModelFiles& files,
@@ -37,8 +35,6 @@ void restore_or_build(const CompiledCacheEntry& entry, const ModelFiles& files,
 }
 
 }  // namespace
-
-std::string hash_of_files(const ModelFiles& files) { return sha256_hex(files.contents()); }
 
 BuiltTokenizer build_tokenizer(const ModelFiles& files, const ModelSettings& model,
                                const Settings& settings) {

@@ -17,9 +17,6 @@ struct BuiltTokenizer {
   std::vector<std::string> warnings;
 };
 
-// SHA-256, in hex, of the files joined in the order of ModelFiles.
-[[nodiscard]] std::string hash_of_files(const ModelFiles& files);
-
 // Checks the model's pinned hash, and makes its tokenizer. Throws LoadError.
 [[nodiscard]] BuiltTokenizer build_tokenizer(const ModelFiles& files, const ModelSettings& model,
                                              const Settings& settings);

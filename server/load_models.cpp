@@ -17,6 +17,7 @@
 #include "config/values.hpp"
 #include "core/clock.hpp"
 #include "core/encode_plan.hpp"
+#include "core/sources/files_hash.hpp"
 #include "core/sources/http_client.hpp"
 #include "core/sources/model_source.hpp"
 #include "server/json/reader.hpp"
@@ -162,7 +163,7 @@ class LoadRound {
   void load(const ModelSettings& wanted, Attempt& attempt) {
     const RequestOptions defaults = read_defaults(wanted.request_defaults);
     check_path_is_still_there(wanted.source);
-    const FetchedModel fetched = fetcher_.fetch(wanted.source);
+    const FetchedModel fetched = fetcher_.fetch(wanted.source, wanted.sha256);
     ModelOrigin& origin = attempt.loaded.origin = origin_of(wanted, fetched);
 
     const BuildTurn turn(cores_);

@@ -44,7 +44,8 @@ std::unique_ptr<Model> load_first_model(const Settings& settings) {
   const ModelSettings& wanted = settings.models.front();
   RequestOptions defaults;
   apply_option_object(wanted.request_defaults, defaults);
-  const FetchedModel fetched = fetch_model(wanted.source, {.cache_dir = settings.cache_dir});
+  const FetchedModel fetched =
+      fetch_model(wanted.source, {.cache_dir = settings.cache_dir}, wanted.sha256);
   auto model = std::make_unique<Model>(wanted, fetched,
                                        build_tokenizer(fetched.files, wanted, settings), defaults);
   for (const std::string& warning : model->warnings()) print_note("warning: " + warning);

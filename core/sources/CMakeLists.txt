@@ -6,6 +6,7 @@ find_package(Threads REQUIRED)
 add_library(tokserve_sources
   fallback.cpp
   file_store.cpp
+  files_hash.cpp
   gcs_store.cpp
   google_credentials.cpp
   http_client.cpp

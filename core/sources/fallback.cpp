@@ -3,6 +3,7 @@
 #include <mutex>
 #include <system_error>
 
+#include "core/sources/files_hash.hpp"
 #include "tokenizers/formats/load_tokenizer.hpp"
 
 namespace tokserve {
@@ -19,12 +20,14 @@ std::string excuse_outage(const FetchOptions& options, const std::string& source
   return outage + ", so the cached copy is used";
 }
 
-bool may_replace_cached_copy(const Snapshot& files) {
+bool may_replace_cached_copy(const Snapshot& files, std::string_view pin) {
   // Every model is fetched at once, but a build takes a core and much memory.
   static std::mutex one_at_a_time;
   const std::lock_guard lock(one_at_a_time);
   try {
-    return load_tokenizer(to_model_files(files, "")) != nullptr;
+    const ModelFiles model = to_model_files(files, "");
+    if (!pin.empty() && !matches_pin(pin, model, hash_of_files(model))) return false;
+    return load_tokenizer(model) != nullptr;
   } catch (const LoadError&) {
     return false;  // The caller's own build fails next, and says why.
   }

@@ -25,9 +25,11 @@ bool says_file_is_absent(const WebAnswer& answer) {
 
 class HubModel {
  public:
-  HubModel(const SourceAddress& address, const FetchOptions& options, HttpClient& client)
+  HubModel(const SourceAddress& address, std::string_view pin, const FetchOptions& options,
+           HttpClient& client)
       : name_(address.location),
         revision_(address.revision),
+        pin_(pin),
         options_(options),
         client_(client),
         hub_(read_hub_settings(options.environment)),
@@ -47,7 +49,7 @@ class HubModel {
       HubVersion version = commit.empty() ? HubVersion{} : cache_.read(commit);
       download_the_rest(version);
       const bool replaces_copy = cached_.has_essentials() && version.id != cached_.id;
-      if (replaces_copy && !may_replace_cached_copy(version.files)) {
+      if (replaces_copy && !may_replace_cached_copy(version.files, pin_)) {
         return with_files(describe(version), std::move(version.files));
       }
       return store_and_serve(std::move(version));
@@ -189,6 +191,7 @@ class HubModel {
 
   std::string name_;
   std::string revision_;
+  std::string_view pin_;
   const FetchOptions& options_;
   HttpClient& client_;
   HubSettings hub_;
@@ -199,9 +202,9 @@ class HubModel {
 
 }  // namespace
 
-FetchedModel fetch_from_hub(const SourceAddress& address, const FetchOptions& options,
-                            HttpClient& client) {
-  return HubModel(address, options, client).fetch();
+FetchedModel fetch_from_hub(const SourceAddress& address, std::string_view pin,
+                            const FetchOptions& options, HttpClient& client) {
+  return HubModel(address, pin, options, client).fetch();
 }
 
 }  // namespace tokserve

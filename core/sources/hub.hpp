@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "config/source_address.hpp"
 #include "core/sources/http_client.hpp"
 #include "core/sources/model_source.hpp"
@@ -7,7 +9,7 @@
 namespace tokserve {
 
 // Fetches a model from the Hugging Face hub, or from the mirror that HF_ENDPOINT names.
-[[nodiscard]] FetchedModel fetch_from_hub(const SourceAddress& address, const FetchOptions& options,
-                                          HttpClient& client);
+[[nodiscard]] FetchedModel fetch_from_hub(const SourceAddress& address, std::string_view pin,
+                                          const FetchOptions& options, HttpClient& client);
 
 }  // namespace tokserve

@@ -31,13 +31,13 @@ ModelFetcher::ModelFetcher(FetchOptions options)
 
 ModelFetcher::~ModelFetcher() = default;
 
-FetchedModel ModelFetcher::fetch(std::string_view source) {
+FetchedModel ModelFetcher::fetch(std::string_view source, std::string_view pin) {
   const SourceAddress address = parse_source(source);
   if (address.kind == SourceAddress::Kind::kPath) {
     return {read_model_files(address.location), address.location, {}, {}};
   }
   if (address.kind == SourceAddress::Kind::kHub) {
-    return fetch_from_hub(address, shared_->options, shared_->client);
+    return fetch_from_hub(address, pin, shared_->options, shared_->client);
   }
   const UrlParts url = split_url(address.location);
   if (!url.is_well_formed) {
@@ -45,13 +45,14 @@ FetchedModel ModelFetcher::fetch(std::string_view source) {
                     "any password in it must be percent-encoded, as must an @ after a port or " +
                     "a password (%40)");
   }
-  return fetch_from_store(*shared_->store_for(url), url, shared_->options);
+  return fetch_from_store(*shared_->store_for(url), url, pin, shared_->options);
 }
 
 void ModelFetcher::cancel() noexcept { shared_->client.cancel(); }
 
-FetchedModel fetch_model(std::string_view source, const FetchOptions& options) {
-  return ModelFetcher(options).fetch(source);
+FetchedModel fetch_model(std::string_view source, const FetchOptions& options,
+                         std::string_view pin) {
+  return ModelFetcher(options).fetch(source, pin);
 }
 
 }  // namespace tokserve

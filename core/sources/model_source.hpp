@@ -45,7 +45,8 @@ class ModelFetcher {
   ~ModelFetcher();
 
   // Blocks while it downloads. Throws LoadError, or its subclass SourceUnreachable.
-  [[nodiscard]] FetchedModel fetch(std::string_view source);
+  // Files that fail a `pin` are returned like any others, but do not replace a cached copy.
+  [[nodiscard]] FetchedModel fetch(std::string_view source, std::string_view pin = {});
 
   // Ends the downloads under way and all later ones: their fetch() throws DownloadCancelled.
   void cancel() noexcept;
@@ -56,6 +57,7 @@ class ModelFetcher {
 };
 
 // For a single model.
-[[nodiscard]] FetchedModel fetch_model(std::string_view source, const FetchOptions& options);
+[[nodiscard]] FetchedModel fetch_model(std::string_view source, const FetchOptions& options,
+                                       std::string_view pin = {});
 
 }  // namespace tokserve

@@ -28,9 +28,11 @@ SnapshotFile file_in(WebAnswer& answer) {
 
 class StoredModel {
  public:
-  StoredModel(FileStore& store, const UrlParts& url, const FetchOptions& options)
+  StoredModel(FileStore& store, const UrlParts& url, std::string_view pin,
+              const FetchOptions& options)
       : store_(store),
         url_(url),
+        pin_(pin),
         options_(options),
         cache_(options.cache_dir / url.scheme /
                sha256_hex(store.identity() + "\n" + url.folder + url.file).substr(0, kKeyDigits)) {
@@ -67,7 +69,7 @@ class StoredModel {
       const SnapshotFile& file = files[std::string(name)] = file_in(answer);
       is_new = is_new || cached == cached_.end() || cached->second != file;
     }
-    if (is_new && (!has_copy || may_replace_cached_copy(files))) {
+    if (is_new && (!has_copy || may_replace_cached_copy(files, pin_))) {
       try_to_cache(options_, model, [&] { store(files); });
     }
     return with_files(std::move(model), std::move(files));
@@ -147,6 +149,7 @@ class StoredModel {
 
   FileStore& store_;
   const UrlParts& url_;
+  std::string_view pin_;
   const FetchOptions& options_;
   SnapshotCache cache_;
   Snapshot cached_;
@@ -155,8 +158,9 @@ class StoredModel {
 
 }  // namespace
 
-FetchedModel fetch_from_store(FileStore& store, const UrlParts& url, const FetchOptions& options) {
-  return StoredModel(store, url, options).fetch();
+FetchedModel fetch_from_store(FileStore& store, const UrlParts& url, std::string_view pin,
+                              const FetchOptions& options) {
+  return StoredModel(store, url, pin, options).fetch();
 }
 
 }  // namespace tokserve

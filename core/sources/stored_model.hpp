@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "config/source_address.hpp"
 #include "core/sources/file_store.hpp"
 #include "core/sources/model_source.hpp"
@@ -8,6 +10,6 @@ namespace tokserve {
 
 // Fetches the model at `url`, whose folder `store` is, with one GET for each file that it may have.
 [[nodiscard]] FetchedModel fetch_from_store(FileStore& store, const UrlParts& url,
-                                            const FetchOptions& options);
+                                            std::string_view pin, const FetchOptions& options);
 
 }  // namespace tokserve

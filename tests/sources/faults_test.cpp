@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "core/sources/http_client.hpp"
+#include "core/sources/sha256.hpp"
 #include "core/sources/snapshot_cache.hpp"
 #include "tests/sources/remote.hpp"
 
@@ -173,6 +174,18 @@ TEST_CASE_METHOD(AnySource, "files that make no tokenizer leave the cached copy 
   }
   server.stop();
   check_files(fetch(source()), good);
+}
+
+TEST_CASE_METHOD(AnySource, "only files that match the pin replace the cached copy", "[faults]") {
+  const std::string cached = tokenizer_of_word("a");
+  const std::string uploaded = tokenizer_of_word("b");
+  const std::string pinned = GENERATE(false, true) ? uploaded : cached;
+  publish(cached);
+  check_files(fetch(source()), cached);
+  publish(uploaded);
+  check_files(fetch_model(source(), options, sha256_hex(pinned)), uploaded);
+  server.stop();
+  check_files(fetch(source()), pinned);
 }
 
 TEST_CASE_METHOD(AnySource, "a refusal is final, even with a cached copy", "[faults]") {

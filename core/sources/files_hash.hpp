@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "tokenizers/formats/model_files.hpp"
+
+// The hashes that a model is known by, and may be pinned to. Each is a SHA-256 in hex.
+namespace tokserve {
+
+// Of the files joined in the order of ModelFiles.
+[[nodiscard]] std::string hash_of_files(const ModelFiles& files);
+// Of tokenizer.json, or of an older layout's vocabulary.
+[[nodiscard]] std::string hash_of_vocabulary(const ModelFiles& files);
+
+// `hash` is hash_of_files(files), which a load needs anyway.
+[[nodiscard]] bool matches_pin(std::string_view pin, const ModelFiles& files,
+                               std::string_view hash);
+
+}  // namespace tokserve
