@@ -35,6 +35,22 @@ TEST_CASE("ids decode to a text, and a batch to a list", "[detokenize]") {
              R"({"text":["a",")" + repeated("[PAD] [PAD] ", kMany) + R"(b"]})"));
 }
 
+TEST_CASE("the token of every id comes with the text, if asked for", "[detokenize]") {
+  const TestServer server;
+  const auto decode = [&](const std::string& rest) {
+    return server.post("/detokenize", R"({"return_tokens": true, "input_ids": )" + rest).body;
+  };
+  CHECK(decode(R"([2, 10], "skip_special_tokens": true})") ==
+        R"({"tokens":["[CLS]","\""],"text":"\""})");
+  CHECK(decode("[]}") == R"({"tokens":[],"text":""})");
+  CHECK(decode("[[5, 8], [], [4]]}") ==
+        R"({"tokens":[["b","##s"],[],["a"]],"text":["bs","","a"]})");
+
+  constexpr std::size_t kMany = 400'000;  // Enough for an answer in parts.
+  CHECK(bool(decode("[" + repeated("0,", kMany) + R"(5], "skip_special_tokens": true})") ==
+             R"({"tokens":[)" + repeated(R"("[PAD]",)", kMany) + R"("b"],"text":"b"})"));
+}
+
 TEST_CASE("an id that cannot be decoded is refused by its place", "[detokenize]") {
   const TestServer server;
   const auto [body, message] = GENERATE(table<std::string, std::string>({

@@ -234,6 +234,14 @@ def test_ids_of_tokens_and_counts_of_special_ones(url, auto, name):
         assert remote.num_special_tokens_to_add(pair) == local.num_special_tokens_to_add(pair)
 
 
+@pytest.mark.parametrize("name", ["wordpiece", "org/byte bpe", "unigram"])
+def test_tokens_of_ids(url, auto, name):
+    remote, local = RemoteTokenizer(url, name), auto(name)
+    ids = local(TEXTS[2]).input_ids
+    for given in (ids, np.array(ids), ids[1], [], list(range(len(local)))):
+        assert remote.convert_ids_to_tokens(given) == local.convert_ids_to_tokens(given)
+
+
 @pytest.mark.parametrize(
     "options",
     [

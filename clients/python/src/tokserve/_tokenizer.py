@@ -305,6 +305,12 @@ class RemoteTokenizer:
         token_id = self._id_of(tokens)
         return self.unk_token_id if token_id is None else token_id
 
+    def convert_ids_to_tokens(self, ids: Any) -> Any:
+        """The token of an id, or of each in a list, array or tensor."""
+        is_one = _is_one_id(ids)
+        tokens = self._detokenize([ids] if is_one else ids, return_tokens=True)["tokens"]
+        return tokens[0] if is_one else tokens
+
     def decode(
         self,
         token_ids: Any,
@@ -312,12 +318,8 @@ class RemoteTokenizer:
         clean_up_tokenization_spaces: bool | None = None,
     ) -> Any:
         """The text of an id or of a list, array or tensor of ids. For a batch, a list of texts."""
-        body = {
-            "model": self._model.name,
-            "input_ids": [token_ids] if _is_one_id(token_ids) else token_ids,
-            "skip_special_tokens": skip_special_tokens,
-        }
-        text = self._transport.json("/detokenize", as_json(body))["text"]
+        ids = [token_ids] if _is_one_id(token_ids) else token_ids
+        text = self._detokenize(ids, skip_special_tokens=skip_special_tokens)["text"]
         if clean_up_tokenization_spaces is None:
             clean_up_tokenization_spaces = self.clean_up_tokenization_spaces
         if not clean_up_tokenization_spaces:
@@ -389,6 +391,10 @@ class RemoteTokenizer:
             **(tokenizer_kwargs or {}),
         )
         return encoded if return_dict else encoded.input_ids
+
+    def _detokenize(self, ids: Any, **fields: bool) -> Any:
+        body = {"model": self._model.name, "input_ids": ids, **fields}
+        return self._transport.json("/detokenize", as_json(body))
 
     def _default_length(self, verbose: bool) -> int | None:
         if self.model_max_length <= LONGEST_MAX_LENGTH:
