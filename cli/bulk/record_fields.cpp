@@ -95,6 +95,9 @@ RecordFields::RecordFields(std::span<const std::string> names, std::size_t first
     : names_(names), first_kept_(first_kept), kernel_(kernel), values_(names.size()) {}
 
 bool RecordFields::read(const RecordSource& source, std::span<char> record) {
+  if (!source.encoding.empty() && !is_valid_utf8({record.data(), record.size()})) {
+    throw InputError("it is not valid " + source.encoding);
+  }
   if (source.syntax.is_table()) return read_row(source, record);
   if (source.syntax.format == InputFormat::kJsonLines) {
     read_object(record);
@@ -126,6 +129,7 @@ bool RecordFields::read_row(const RecordSource& source, std::span<char> row) {
   const auto is_empty = [](std::string_view cell) { return trimmed(cell).empty(); };
   // Spreadsheets save an empty row as its delimiters, and may end every row with some.
   if (cells_.size() > 1 && std::ranges::all_of(cells_, is_empty)) return false;
+  if (cells_.size() == source.header_width) cells_.resize(width);
   while (cells_.size() > width && is_empty(cells_.back())) cells_.pop_back();
 
   if (cells_.size() != width) {

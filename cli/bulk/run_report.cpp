@@ -69,6 +69,7 @@ std::string closing_line(const BulkTotals& totals, Clock::duration took) {
   if (totals.blank_records > 0)
     line += "; passed over " + counted(totals.blank_records, "blank line");
   if (totals.bad_records > 0) line += "; skipped " + counted(totals.bad_records, "bad record");
+  if (totals.bad_lines > totals.bad_records) line += " of " + counted(totals.bad_lines, "line");
   return line;
 }
 

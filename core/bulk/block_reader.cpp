@@ -10,6 +10,14 @@
 #include "tokenizers/errors.hpp"
 
 namespace tokserve {
+namespace {
+
+// Blank lines have no answer, and tell nothing of a file's format.
+std::size_t past_blank_lines(std::string_view text) {
+  return text.find_first_not_of(" \t\r\n", text.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0);
+}
+
+}  // namespace
 
 BlockReader::BlockReader(std::span<const InputPart> parts, const ReadOptions& options,
                          std::stop_token stop)
@@ -46,6 +54,7 @@ void BlockReader::open(const InputPart& part) {
   const auto source = std::make_shared<RecordSource>();
   source_ = source;
   source->file = &file;
+  source->encoding = stream_->converted_from();
   source->syntax.format = choose_format({pending(), is_at_end_}, options_, *source);
   if (source->syntax.is_table()) fill(FileHead::kBytes, /*may_stop_at_stall=*/false);
   drop(read_head({pending(), is_at_end_}, options_, *source));
@@ -147,7 +156,8 @@ void BlockReader::drop(std::size_t bytes) {
 void BlockReader::fill(std::size_t bytes, bool may_stop_at_stall) {
   for (std::size_t line_end = 0; !is_at_end_ && pending_.size() < bytes;) {
     if (stop_.stop_requested()) throw Cancelled();
-    line_end = std::min(pending().find('\n', line_end), pending_.size());
+    line_end = std::min(pending().find('\n', std::max(line_end, past_blank_lines(pending()))),
+                        pending_.size());
     if (may_stop_at_stall && line_end < pending_.size() && stream_->is_stalled()) return;
 
     const std::size_t room = std::max(bytes - pending_.size(), TextStream::kLeastRoom);

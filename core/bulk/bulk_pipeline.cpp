@@ -86,6 +86,7 @@ class PassRunner {
       const std::string message = place_of(bad) + ": " + bad.reason;
       if (!pass_.skips_bad_records) throw BulkError(message);
       pass_.note("skipped " + message);
+      totals_.bad_lines += bad.lines;
     }
     lines_ += outcome.lines;
 

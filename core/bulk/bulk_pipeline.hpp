@@ -21,6 +21,7 @@ struct BulkTotals {
   std::uint64_t rows = 0;
   std::uint64_t tokens = 0;
   std::uint64_t bad_records = 0;
+  std::uint64_t bad_lines = 0;  // One stray quote can make a record of thousands.
   std::uint64_t blank_records = 0;
   std::uint64_t text_bytes = 0;    // After decompression.
   std::uint64_t stored_bytes = 0;  // Before it.

@@ -4,10 +4,11 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdint>
 #include <new>
-#include <utility>
 
 #include "tokenizers/errors.hpp"
 
@@ -79,12 +80,29 @@ class ZstdReader final : public ByteFilter {
   bool is_between_frames_ = false;
 };
 
+// The bytes of a line break: 2 in UTF-16, 4 in UTF-32, and else 1.
+std::size_t code_unit_bytes(const std::string& encoding) {
+  iconv_t converter = iconv_open(encoding.c_str(), "UTF-8");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return 1;
+  std::array<char, 16> bytes{};
+  std::size_t room = 0;
+  for (char newline : {'\n', '\n'}) {  // The first may bring a byte order mark.
+    char* from = &newline;
+    char* to = bytes.data();
+    std::size_t unread = 1;
+    room = bytes.size();
+    iconv(converter, &from, &unread, &to, &room);
+  }
+  iconv_close(converter);
+  return std::max<std::size_t>(bytes.size() - room, 1);
+}
+
 class Transcoder final : public ByteFilter {
  public:
-  explicit Transcoder(std::string encoding)
-      : encoding_(std::move(encoding)), converter_(iconv_open("UTF-8", encoding_.c_str())) {
+  explicit Transcoder(const std::string& encoding)
+      : unit_bytes_(code_unit_bytes(encoding)), converter_(iconv_open("UTF-8", encoding.c_str())) {
     if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
-      throw InputError("the encoding " + encoding_ + " is unknown; iconv --list has the names");
+      throw InputError("the encoding " + encoding + " is unknown; iconv --list has the names");
     }
   }
   ~Transcoder() override { iconv_close(converter_); }
@@ -96,9 +114,10 @@ class Transcoder final : public ByteFilter {
     std::size_t unread = in.size();
     std::size_t room = out.size();
     const bool has_stopped = iconv(converter_, &from, &unread, &to, &room) == SIZE_MAX;
-    taken_ += in.size() - unread;
-    if (has_stopped && errno == EILSEQ) {
-      throw InputError("it is not valid " + encoding_ + " after byte " + std::to_string(taken_));
+    if (has_stopped && errno == EILSEQ && room > 0) {
+      *to = '\xFF';
+      --room;
+      unread -= std::min(unread, unit_bytes_);
     }
     in = in.last(unread);
     out = out.last(room);
@@ -115,9 +134,8 @@ class Transcoder final : public ByteFilter {
   }
 
  private:
-  std::string encoding_;
+  std::size_t unit_bytes_;
   iconv_t converter_;
-  std::uint64_t taken_ = 0;
 };
 
 }  // namespace

@@ -26,7 +26,8 @@ class ByteFilter {
 // These two read any number of joined archives.
 [[nodiscard]] std::unique_ptr<ByteFilter> make_gzip_reader();
 [[nodiscard]] std::unique_ptr<ByteFilter> make_zstd_reader();
-// To UTF-8, from an encoding that iconv knows. Throws InputError for another.
+// To UTF-8, from an encoding that iconv knows. Throws InputError for another. What is not valid in
+// that encoding comes out as invalid UTF-8, so that only its record is bad.
 [[nodiscard]] std::unique_ptr<ByteFilter> make_transcoder(const std::string& encoding);
 
 }  // namespace tokserve

@@ -45,10 +45,7 @@ std::size_t column_index(const std::vector<std::string>& header, const std::stri
 // Prose may hold the column's name too, so a title needs a row that bears the header out.
 bool is_plainly_table(std::string_view text, const TableHeader& header) {
   if (header.names.size() < 2 || header.syntax.skips_spaces) return false;
-  if (trimmed(text.substr(0, header.begin)).empty()) return true;
-  const std::string_view rest = text.substr(header.end);
-  const std::string_view row = rest.substr(0, header.syntax.record_size(rest));
-  return cells_of(row, header.syntax).size() == header.names.size();
+  return trimmed(text.substr(0, header.begin)).empty() || is_borne_out(header, text);
 }
 
 bool starts_as_json(std::string_view text) {
@@ -67,7 +64,8 @@ InputFormat choose_format(const FileHead& head, const ReadOptions& options, Reco
   if (starts_as_json(head.text)) return InputFormat::kJsonLines;
   if (options.expects_columns || options.delimiter) return InputFormat::kCsv;
   const std::optional<TableHeader> header = header_of(head, options, InputFormat::kCsv);
-  if (!header) return InputFormat::kLines;
+  // As a table, it gets the error that the field is missing.
+  if (!header) return options.names_field && !named ? InputFormat::kCsv : InputFormat::kLines;
   if (options.names_field || is_plainly_table(head.text, *header)) return InputFormat::kCsv;
   source.note = "it is read as lines of text; if line " +
                 std::to_string(header->syntax.count_lines(head.text.substr(0, header->begin)) + 1) +
@@ -99,6 +97,7 @@ std::size_t read_head(const FileHead& head, const ReadOptions& options, RecordSo
   syntax = header->syntax;
   syntax.folds_crlf = head.text.substr(0, header->end).ends_with("\r\n") && !options.keeps_crlf;
   source.header = std::move(header->names);
+  source.header_width = header->width;
   for (const std::string& name : options.columns) {
     source.columns.push_back(column_index(source.header, name));
   }

@@ -34,10 +34,12 @@ struct ReadOptions {
 struct RecordSource {
   const InputFile* file = nullptr;
   RecordSyntax syntax;
-  std::string note;  // A guess that the user should hear of, if one was made.
+  std::string encoding;  // What the text was converted from. Empty if it is UTF-8 as stored.
+  std::string note;      // A guess that the user should hear of, if one was made.
 
   // Of a table.
-  std::vector<std::string> header;
+  std::vector<std::string> header;   // Without the unnamed columns at the end.
+  std::size_t header_width = 0;      // With them.
   std::vector<std::size_t> columns;  // Where each of ReadOptions::columns is.
 
   // Before the first block come `unread_bytes`, whose lines only an error makes worth counting,

@@ -29,6 +29,17 @@ std::string_view halve_pairs(std::span<char> bytes, std::string_view pair) noexc
   return text.substr(0, size);
 }
 
+std::vector<std::string> every_cell_of(std::string_view record, const RecordSyntax& syntax) {
+  std::string copy(syntax.without_line_break(record));
+  std::vector<std::string_view> cells;
+  try {
+    split_cells(copy, syntax, cells);
+  } catch (const InputError&) {
+    return {};
+  }
+  return {cells.begin(), cells.end()};
+}
+
 // As in "id, text, label", typed by hand.
 bool has_spaced_delimiters(std::string_view record, char delimiter) {
   std::size_t at = record.find(delimiter);
@@ -46,30 +57,51 @@ bool has_number(const std::vector<std::string>& cells) {
   });
 }
 
-// As in "Author:,Jane" and "Reviews, as they were exported".
-bool is_label_or_sentence(std::string_view cell) {
-  return cell.ends_with(':') || std::ranges::count(trimmed(cell), ' ') > 2;
+// As in "Author:,Jane".
+bool is_label(std::string_view cell) { return cell.ends_with(':'); }
+
+// As in "Reviews, as they were exported".
+bool is_sentence(std::string_view cell) { return std::ranges::count(trimmed(cell), ' ') > 2; }
+
+bool could_be_header(const std::vector<std::string>& cells) {
+  return !has_number(cells) && std::ranges::none_of(cells, is_label) &&
+         std::ranges::none_of(cells, is_sentence);
 }
 
-std::optional<TableHeader> find_header_with(std::string_view head, std::string_view column,
-                                            RecordSyntax syntax) {
-  std::size_t width_above = 0;
-  bool is_below_header = false;  // One of the rows just above, all of that width, could be one.
-  for (std::size_t row = 0, begin = 0; row <= kMostTitleRows && begin < head.size(); ++row) {
+// The latest rows that are all of one width, blank ones aside.
+struct RowsAbove {
+  std::size_t width = 0;
+  std::size_t count = 0;
+  bool may_hold_header = false;
+
+  void add(const std::vector<std::string>& cells) {
+    if (cells.empty()) return;
+    if (cells.size() != width) *this = {.width = cells.size()};
+    ++count;
+    may_hold_header = may_hold_header || could_be_header(cells);
+  }
+
+  // Whether `cells` are more of their data, which only happens to hold the column's name.
+  [[nodiscard]] bool go_on_with(const std::vector<std::string>& cells) const {
+    if (cells.size() != width) return false;
+    // One lone cell is the usual title, whatever it says.
+    return width == 1 ? may_hold_header && count > 1 : may_hold_header || has_number(cells);
+  }
+};
+
+std::optional<TableHeader> find_header_with(std::string_view head, std::size_t begin,
+                                            std::string_view column, RecordSyntax syntax) {
+  RowsAbove above;
+  for (std::size_t row = 0; row <= kMostTitleRows && begin < head.size(); ++row) {
     const std::string_view record = head.substr(begin, syntax.record_size(head.substr(begin)));
     syntax.skips_spaces = has_spaced_delimiters(record, syntax.delimiter);
     std::vector<std::string> names = cells_of(record, syntax);
-    const bool is_like_above = names.size() == width_above;
     if (std::ranges::any_of(names, [&](auto& name) { return is_same_name(name, column); })) {
-      // Then this is data that happens to hold the word.
-      if (names.size() > 1 && is_like_above && (is_below_header || has_number(names))) {
-        return std::nullopt;
-      }
-      return TableHeader{syntax, std::move(names), begin, begin + record.size()};
+      if (above.go_on_with(names)) return std::nullopt;
+      const std::size_t width = every_cell_of(record, syntax).size();
+      return TableHeader{syntax, std::move(names), width, begin, begin + record.size()};
     }
-    const bool is_title = has_number(names) || std::ranges::any_of(names, is_label_or_sentence);
-    is_below_header = !is_title || (is_like_above && is_below_header);
-    width_above = names.size();
+    above.add(names);
     begin += record.size();
   }
   return std::nullopt;
@@ -107,15 +139,9 @@ void split_cells(std::span<char> record, const RecordSyntax& syntax,
 std::string_view fold_crlf(std::span<char> text) noexcept { return halve_pairs(text, "\r\n"); }
 
 std::vector<std::string> cells_of(std::string_view record, const RecordSyntax& syntax) {
-  std::string copy(syntax.without_line_break(record));
-  std::vector<std::string_view> cells;
-  try {
-    split_cells(copy, syntax, cells);
-  } catch (const InputError&) {
-    return {};
-  }
+  std::vector<std::string> cells = every_cell_of(record, syntax);
   while (!cells.empty() && trimmed(cells.back()).empty()) cells.pop_back();
-  return {cells.begin(), cells.end()};
+  return cells;
 }
 
 bool is_same_name(std::string_view one, std::string_view other) noexcept {
@@ -124,20 +150,39 @@ bool is_same_name(std::string_view one, std::string_view other) noexcept {
   });
 }
 
+bool is_borne_out(const TableHeader& header, std::string_view head) {
+  const std::string_view rest =
+      head.substr(std::min(head.find_first_not_of("\r\n", header.end), head.size()));
+  const std::string_view row = rest.substr(0, header.syntax.record_size(rest));
+  const std::size_t width = every_cell_of(row, header.syntax).size();
+  return width == header.width || cells_of(row, header.syntax).size() == header.names.size();
+}
+
 std::optional<TableHeader> find_header(std::string_view head, bool is_whole_file,
                                        std::string_view column, RecordSyntax syntax,
                                        std::string_view delimiters) {
-  std::optional<TableHeader> best;
-  for (const char delimiter : delimiters) {
-    syntax.delimiter = delimiter;
-    const std::size_t size = syntax.whole_records(head, head.size() + 1, is_whole_file);
-    std::optional<TableHeader> found = find_header_with(head.substr(0, size), column, syntax);
-    if (!found || (best && found->begin > best->begin)) continue;
-    if (!best || found->begin < best->begin || found->names.size() > best->names.size()) {
-      best = std::move(found);
+  const auto first_from = [&](std::size_t begin) {
+    std::optional<TableHeader> best;
+    for (const char delimiter : delimiters) {
+      syntax.delimiter = delimiter;
+      const std::size_t size = syntax.whole_records(head, head.size() + 1, is_whole_file);
+      auto found = find_header_with(head.substr(0, size), begin, column, syntax);
+      if (!found || (best && found->begin > best->begin)) continue;
+      if (!best || found->begin < best->begin || found->names.size() > best->names.size()) {
+        best = std::move(found);
+      }
     }
+    return best;
+  };
+  std::optional<TableHeader> first = first_from(0);
+  if (!first || (first->names.size() > 1 && std::ranges::none_of(first->names, is_label))) {
+    return first;
   }
-  return best;
+  // A title may name the column too, as "Comments" does above "id;comments".
+  const std::optional<TableHeader> next = first_from(first->end);
+  const bool is_plainer =
+      next && next->names.size() > 1 && could_be_header(next->names) && is_borne_out(*next, head);
+  return is_plainer ? next : first;
 }
 
 }  // namespace tokserve

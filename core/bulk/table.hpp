@@ -29,9 +29,13 @@ void split_cells(std::span<char> record, const RecordSyntax& syntax,
 struct TableHeader {
   RecordSyntax syntax;
   std::vector<std::string> names;  // Without the empty ones at the end.
+  std::size_t width = 0;           // With them.
   std::size_t begin = 0;           // In the file's text.
   std::size_t end = 0;
 };
+
+// Whether the row below the header has as many cells.
+[[nodiscard]] bool is_borne_out(const TableHeader& header, std::string_view head);
 
 // Finds the row that names `column` among the first whole records of a file, which may start with
 // a title. Of `delimiters`, it takes the one that makes the most cells, or else the first.

@@ -51,6 +51,8 @@ class TextStream {
   [[nodiscard]] std::size_t read(std::span<char> out) { return read_from(kDecoded, out); }
   [[nodiscard]] bool is_stalled() const;
 
+  [[nodiscard]] const std::string& converted_from() const noexcept { return converted_from_; }
+
   // Whether the text is what is stored, so that the two have the same positions.
   [[nodiscard]] bool is_as_stored() const noexcept;
   void seek(std::uint64_t position) noexcept;  // It must be as stored, and no pipe.
@@ -74,6 +76,7 @@ class TextStream {
 
   StoredBytes stored_;
   std::array<FilterStage, 2> stages_;
+  std::string converted_from_;  // An encoding, or empty.
 };
 
 }  // namespace tokserve

@@ -35,7 +35,7 @@ TEST_CASE_METHOD(Workbench, "what cannot be read is named with its place and cau
       {"a.txt", "a\r\ncaf\xE9\r\n", "a.txt:2: it is not valid UTF-8"},
       {"a.txt", std::string("a\0\n\0", 4), "UTF-16 without a byte order mark"},
       {"a.txt", std::string("\xFF\xFE\x61\0\x62", 5), "cut short within a character"},
-      {"a.txt", std::string("\xFF\xFE\x61\0\0\xDC\x61\0", 8), "not valid UTF-16LE after byte 4"},
+      {"a.txt", std::string("\xFF\xFE\x61\0\0\xDC\x61\0", 8), "a.txt:1: it is not valid UTF-16LE"},
       {"a.csv", "T\nid,text\n1,\"a\nb\"\n2,a,b\n",
        "a.csv:5: the header has 2 columns, and this row 3"},
       {"a.csv", "id,text\n1,\"a\n2,b\n", "a.csv:2-3: a quoted cell is never closed"},
@@ -46,6 +46,10 @@ TEST_CASE_METHOD(Workbench, "what cannot be read is named with its place and cau
       {"a.parquet", "PAR1\x15\x04", "a.parquet: it is Parquet"},
       {"a.csv", "id,text\n1,a\n\xEF\xBB\xBF\"id\",text\n", "a.csv:3: this row repeats the header"},
       {"a.csv", "id,kind\n1,image\nb,text\n", "no header names the column"},
+      {"a.csv", "word\napple\npear\ntext\nplum\n", "no header names the column"},
+      {"a.csv", "id,body\n1,\"Fields:\n\ntext\nand more\"\n", "no header names the column"},
+      {"a.csv", "type,body\n\ntext,hello\nimage,cat\n", "no header names the column"},
+      {"a.csv", "id,text,\n1,a,b,\n", "a.csv:2: the header has 2 columns, and this row 3"},
       {"a.csv", "Author,Jane\nid,text\n1,a\n", "take that line out if it is a title"},
       {"a.txt", repeated("\x3F\x04", 9) + std::string("\n\0", 2), "UTF-16 without a byte order"},
       {"a.txt", repeated("\x04\x3F", 9) + std::string("\0\n", 2), "UTF-16 without a byte order"},
@@ -56,6 +60,34 @@ TEST_CASE_METHOD(Workbench, "what cannot be read is named with its place and cau
   }));
   write(name, content);
   CHECK_THAT(error_of("encode " + name), Contains(message));
+}
+
+TEST_CASE_METHOD(Workbench, "a pipe without the field that was named is refused", "[bulk]") {
+  CHECK_THAT(error_of(R"(printf 'id,body\n1,a\n' | encode --field text)"),
+             Contains(R"(no header names the column "text")"));
+}
+
+TEST_CASE_METHOD(Workbench, "a bad character spoils only its record, in any encoding", "[bulk]") {
+  const auto [encoding, bad] = GENERATE(table<std::string, std::string>({
+      {"UTF-16LE", R"(\x00\xD8)"},
+      {"UTF-32BE", R"(\x00\x11\x00\x00)"},
+      {"windows-1252", R"(\x81)"},
+      {"SHIFT_JIS", R"(\x81)"},
+  }));
+  const auto saved = [to = encoding](const std::string& text) {
+    return "printf '" + text + "' | iconv -t " + to + "; ";
+  };
+  const ShellResult result =
+      run("{ " + saved(R"(a\nb)") + "printf '" + bad + "'; " + saved(R"(\na b\n)") + "} >in.txt; " +
+          "encode --format counts --on-error skip in.txt --encoding " + encoding);
+  CHECK(result.out == "{\"count\":3}\n{\"count\":4}\n");
+  CHECK_THAT(result.err, Contains("skipped in.txt:2: it is not valid " + encoding));
+}
+
+TEST_CASE_METHOD(Workbench, "the closing line counts what a stray quote has swallowed", "[bulk]") {
+  write("in.csv", "id,text\n1,a\n2,\"b\n" + repeated("3,c\n", 50));
+  CHECK_THAT(run("encode --on-error skip --quiet in.csv").err,
+             Contains("skipped 1 bad record of 51 lines"));
 }
 
 TEST_CASE_METHOD(Workbench, "a tar archive is not taken for text", "[bulk]") {

@@ -49,6 +49,12 @@ TEST_CASE_METHOD(Workbench, "a table reads the same in any of its dialects", "[b
       "Author:,Jane\nid,text\n1,é 😀\n2,\"a, \"\"b\"\";\nc\"\n3,5\" d\n",
       "Reviews, as they were exported\nid,text\n1,é 😀\n2,\"a, \"\"b\"\";\nc\"\n3,5\" d\n",
       "Text of reviews,,\nid,TEXT,\n1,é 😀,\n,,\n2,\"a, \"\"b\"\";\nc\",\n3,5\" d,\n,,\n",
+      "Text\nid;text\n1;é 😀\n2;\"a, \"\"b\"\";\nc\"\n3;5\" d\n",
+      "Text,\nExported 2024,\n,\nid,text\n1,é 😀\n2,\"a, \"\"b\"\";\nc\"\n3,5\" d\n",
+      "Format:,Text\nid,text\n1,é 😀\n2,\"a, \"\"b\"\";\nc\"\n3,5\" d\n",
+      "Name:,text\nAda,é 😀\nBob,\"a, \"\"b\"\";\nc\"\nCy,5\" d\n",
+      "id,text,\n1,é 😀,x\n2,\"a, \"\"b\"\";\nc\",\n3,5\" d\n",
+      "Reviews\n\ntext\né 😀\n\"a, \"\"b\"\";\nc\"\n5\" d\n",
       "id, text\n1, é 😀\n2, \"a, \"\"b\"\";\nc\"\n3, 5\" d\n",
       "id,text\r\n1,é 😀\r\n2,\"a, \"\"b\"\";\nc\"\r\n3,5\" d\r\n",
       "id,text\r1,é 😀\r2,\"a, \"\"b\"\";\nc\"\r3,5\" d\r",
@@ -95,6 +101,12 @@ TEST_CASE_METHOD(Workbench, "a line that may be a header is text, with a note", 
   const ShellResult result = run("encode data | wc -l");
   CHECK(result.out == "2\n");
   CHECK_THAT(result.err, Contains("if line 2 is a header, give --input-format csv"));
+}
+
+TEST_CASE_METHOD(Workbench, "a pause after blank lines does not hide the format", "[bulk]") {
+  const std::string start = GENERATE(R"(\n \r\n)", R"(\xEF\xBB\xBF\n)");
+  CHECK(output_of("{ printf '" + start + R"('; sleep 0.3; echo '{"text":"a"}'; } | )" +
+                  echo_of("")) == "{\"text\":\"a\"}\n");
 }
 
 TEST_CASE_METHOD(Workbench, "a folder is its files in order, and others are named", "[bulk]") {
