@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cctype>
+#include <filesystem>
 #include <set>
 #include <sstream>
+#include <system_error>
 
 #include "config/layer.hpp"
 #include "config/setting_table.hpp"
@@ -113,8 +115,10 @@ ModelSettings parse_model(std::string_view text) {
   const std::size_t equals = text.find('=');
   const std::string_view name = text.substr(0, equals);
   // Paths and URLs may hold an equals sign too: ./runs/lr=0.1
+  std::error_code not_a_path;
   const bool named = equals != std::string_view::npos && !name.starts_with('/') &&
-                     !name.starts_with('.') && name.find("://") == std::string_view::npos;
+                     !name.starts_with('.') && name.find("://") == std::string_view::npos &&
+                     !std::filesystem::exists(text, not_a_path);
   if (named) model.name = name;
   model.source = named ? text.substr(equals + 1) : text;
   return model;

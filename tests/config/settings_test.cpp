@@ -123,6 +123,18 @@ TEST_CASE("a model is named after its source unless it is given a name", "[setti
   CHECK(settings.models[0].source == source);
 }
 
+TEST_CASE("a path that exists is not split at its equals sign", "[settings]") {
+  TempFolder folder;
+  folder.write("runs/lr=0.1/tokenizer.json", "{}");
+  const std::filesystem::path before = std::filesystem::current_path();
+  std::filesystem::current_path(folder.path());
+  const Settings settings = read({"--model", "runs/lr=0.1", "--model", "runs/lr=0.2"});
+  std::filesystem::current_path(before);
+  REQUIRE(settings.models.size() == 2);
+  CHECK(settings.models[0].source == "runs/lr=0.1");
+  CHECK(settings.models[1].source == "0.2");
+}
+
 TEST_CASE("the file sets options for each model", "[settings]") {
   const Settings settings = read_file(R"({"pool_size": 5, "models": ["a=x",
       {"source": "owner/b", "pool_size": 2, "model_max_length": 128,
