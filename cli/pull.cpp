@@ -9,6 +9,7 @@
 #include "config/read_settings.hpp"
 #include "config/setting_table.hpp"
 #include "core/build_tokenizer.hpp"
+#include "core/model.hpp"
 #include "core/sources/model_source.hpp"
 
 namespace tokserve {
@@ -33,17 +34,15 @@ std::vector<std::string> with_model_flags(std::span<const std::string> arguments
   return flags;
 }
 
-// Building proves that the files make a tokenizer, and fills the compiled cache.
+// Building proves that the files make a model, and fills the compiled cache.
 void build_and_report(const FetchedModel& fetched, const ModelSettings& model,
                       const Settings& settings) {
-  const BuiltTokenizer built = build_tokenizer(fetched.files, model, settings);
-  for (const auto* warnings : {&fetched.warnings, &built.warnings}) {
-    for (const std::string& warning : *warnings) {
-      std::cerr << "tokserve: warning: " + warning + "\n";
-    }
+  const Model built(model, fetched, build_tokenizer(fetched.files, model, settings), {});
+  for (const std::string& warning : built.warnings()) {
+    std::cerr << "tokserve: warning: " + model.name + ": " + warning + "\n";
   }
   std::cout << model.name << '\t' << (fetched.revision.empty() ? "-" : fetched.revision) << '\t'
-            << built.hash << '\n'
+            << built.hash() << '\n'
             << std::flush;
 }
 

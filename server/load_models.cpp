@@ -43,11 +43,12 @@ void check_defaults(const Model& model, const Limits& limits, bool names_pad_tok
   std::ignore = plan_encoding(options, model, limits);
 }
 
-// All but the hash, which takes time.
+// All that is known before the build.
 ModelOrigin origin_of(const ModelSettings& wanted, const FetchedModel& fetched) {
   ModelOrigin origin;
   origin.settings = wanted;
   origin.revision = fetched.revision;
+  origin.fetch_warnings = fetched.warnings;
   std::error_code not_a_path;
   if (std::filesystem::is_regular_file(wanted.chat_template, not_a_path)) {
     try {
@@ -176,7 +177,9 @@ class LoadRound {
     attempt.is_from_cache = built.is_from_cache;
     auto model = std::make_unique<Model>(wanted, fetched, std::move(built), defaults);
     check_defaults(*model, settings_.limits, defaults.pad_token.has_value());
+    check_chat_goes_on(wanted, model->chat());
     origin.hash = model->hash();
+    origin.has_sound_template = model->chat().is_sound();
     attempt.warnings = model->warnings();
     attempt.loaded.model = std::move(model);
   }
@@ -192,9 +195,24 @@ class LoadRound {
     }
   }
 
-  [[nodiscard]] bool is_served(ModelOrigin origin, const ModelFiles& files) const {
+  // At start-up a broken template is only a warning, but here clients are using the old one.
+  void check_chat_goes_on(const ModelSettings& wanted, const chat::ChatTemplates& chat) const {
+    const auto has_had_one = [&wanted](const ModelOrigin& served) {
+      return served.has_sound_template && served.settings.name == wanted.name &&
+             served.settings.source == wanted.source;
+    };
+    if (!chat.warnings().empty() && std::ranges::any_of(served_, has_had_one)) {
+      throw LoadError(chat.warnings().front());
+    }
+  }
+
+  [[nodiscard]] bool is_served(const ModelOrigin& fetched, const ModelFiles& files) const {
     return std::ranges::any_of(served_, [&](const ModelOrigin& served) {
+      ModelOrigin origin = fetched;
       origin.hash = served.hash;
+      origin.has_sound_template = served.has_sound_template;
+      // A new outage changes nothing, but a model must not go on telling of one that is over.
+      if (served.fetch_warnings.empty()) origin.fetch_warnings.clear();
       return origin == served && hash_of_files(files) == served.hash;
     });
   }

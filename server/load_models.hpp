@@ -21,7 +21,11 @@ struct ModelOrigin {
   std::string revision;
   std::string template_file;  // The text of the file that settings.chat_template names, if any.
   std::map<std::string, std::size_t> file_sizes;  // The hash tells neither names nor ends.
+  std::vector<std::string> fetch_warnings;
+
+  // These two are known only once it is built.
   std::string hash;
+  bool has_sound_template = false;
 
   bool operator==(const ModelOrigin&) const = default;
 };

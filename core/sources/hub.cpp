@@ -54,7 +54,10 @@ class HubModel {
       }
       return store_and_serve(std::move(version));
     } catch (const TransferError& error) {
-      return serve_cached({excuse_outage(options_, name_, error.what(), cached_.has_essentials())});
+      // A mistyped folder ends up here too.
+      const std::string subject = cached_.files.empty() ? name_ + " (no such folder)" : name_;
+      return serve_cached(
+          {excuse_outage(options_, subject, error.what(), cached_.has_essentials())});
     }
   }
 
@@ -63,7 +66,7 @@ class HubModel {
     const std::vector<std::string_view> unknown = unknown_names(cached_.files);
     if (options_.must_fill_cache && unknown.empty()) return store_and_serve(std::move(cached_));
     if (!options_.must_fill_cache && cached_.has_essentials()) return serve_cached({});
-    const std::string lack = cached_.files.empty() ? " is not in the cache"
+    const std::string lack = cached_.files.empty() ? " (no such folder) is not in the cache"
                                                    : " is cached without " + list_of_names(unknown);
     throw SourceUnreachable(name_ + lack +
                             ", and HF_HUB_OFFLINE is set; unset it, or run tokserve pull first");

@@ -1,9 +1,11 @@
 #include <catch2/catch.hpp>
+#include <csignal>
 #include <string>
 #include <vector>
 
 #include "core/sources/sha256.hpp"
 #include "tests/cli/program.hpp"
+#include "tests/serving_support/client.hpp"
 #include "tests/serving_support/tiny_model.hpp"
 #include "tests/support/stand_in_server.hpp"
 #include "tests/support/temp_folder.hpp"
@@ -38,6 +40,32 @@ TEST_CASE_METHOD(PublishedModel, "what was pulled serves with its source down", 
   server.wait_until_ready();
   CHECK_THAT(server.output(), Contains("cached copy") && Contains("from=compiled_cache"));
   CHECK(run({"pull", source}).wait_for_exit() == 1);
+}
+
+TEST_CASE_METHOD(PublishedModel, "a reload ends the warning of an outage that is over", "[cli]") {
+  REQUIRE(run({"pull", source}).wait_for_exit() == 0);
+  web.answer("/tiny/tokenizer.json", {503, "", "Retry-After: 3600"});
+  Program server = run({"serve", "--port", "0", "--model", source});
+  Client client(server.wait_until_ready());
+  CHECK_THAT(client.get("/models").body, Contains("cached copy"));
+
+  web.answer("/tiny/tokenizer.json", {200, tiny_tokenizer_json()});
+  server.send_signal(SIGHUP);
+  server.wait_for_output("reloaded");
+  CHECK_THAT(client.get("/models").body, Contains(R"("warnings":[])"));
+}
+
+TEST_CASE_METHOD(PublishedModel, "pull finds the faults of chat templates", "[pull]") {
+  web.answer("/tiny/chat_template.jinja", {200, "{% if"});
+  Program pull = run({"pull", source});
+  CHECK(pull.wait_for_exit() == 0);
+  CHECK_THAT(pull.output(), Contains("the chat template cannot be used"));
+
+  const std::string config = cache.write(
+      "tokserve.json", R"({"models": [{"chat_template": "absent", "source": ")" + source + "\"}]}");
+  Program second = run({"pull", "--config", config});
+  CHECK(second.wait_for_exit() == 1);
+  CHECK_THAT(second.output(), Contains("neither Jinja nor a file"));
 }
 
 TEST_CASE_METHOD(PublishedModel, "pull goes on after a model that fails", "[pull]") {

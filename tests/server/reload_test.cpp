@@ -151,6 +151,23 @@ TEST_CASE_METHOD(Reloading, "a model that fails leaves its old version serving",
   CHECK(metric("last_reload_failed") == 0);
 }
 
+TEST_CASE_METHOD(Reloading, "a broken chat template does not replace a sound one", "[reload]") {
+  const std::string broken = GENERATE("{% if", "");
+  folder.write("one/chat_template.jinja", "b");
+  folder.write("two/chat_template.jinja", broken);
+  reload();
+  CHECK(metric("last_reload_failed") == 0);
+
+  folder.write("one/chat_template.jinja", broken);
+  model("one", 31);
+  model("two", 32);
+  reload();
+  CHECK(ask("one").body == b_answer(21));
+  CHECK(served("one").chat().is_sound());
+  CHECK(metric(R"(model_load_failures_total{model="one"})") == 1);
+  CHECK(ask("two").body == b_answer(32));
+}
+
 TEST_CASE_METHOD(Reloading, "a new default that fails leaves the old default", "[reload]") {
   wanted.models = {model("three", 23), wanted.models[1]};
   break_model("three");

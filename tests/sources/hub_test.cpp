@@ -160,6 +160,12 @@ TEST_CASE_METHOD(Hub, "offline, only the cache is used", "[hub]") {
   CHECK(server.take_requests().empty());
 }
 
+TEST_CASE_METHOD(Hub, "without the hub, a mistyped folder is still said to be absent", "[hub]") {
+  if (GENERATE(false, true)) set("HF_HUB_OFFLINE", "1");
+  server.stop();
+  CHECK_THROWS_WITH(fetch("models/bret"), Contains("no such folder"));
+}
+
 TEST_CASE_METHOD(Hub, "each refusal of the hub says what to do", "[hub]") {
   const auto [token, status, code, kind, advice] =
       GENERATE(table<std::string, int, std::string, std::string, std::string>({

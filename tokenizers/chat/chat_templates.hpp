@@ -38,6 +38,10 @@ class ChatTemplates {
     return tokens_;
   }
   [[nodiscard]] const std::vector<std::string>& warnings() const noexcept { return warnings_; }
+  // Whether there is a template, and nothing is wrong with any.
+  [[nodiscard]] bool is_sound() const noexcept {
+    return (default_ || tool_use_) && warnings_.empty();
+  }
 
  private:
   void read_templates(const JsonNode& root, const std::string& file_name);
