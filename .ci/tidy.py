@@ -21,8 +21,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 STAMPS = Path.home() / ".cache" / "tokserve-ci" / "tidy"
+# Versions before 22 also search the system's headers, and take eight times as long.
 # The flags are GCC's, and the compiler's own warnings are the build's business.
-TIDY = ["clang-tidy-19", "--quiet", "--extra-arg=-w"]
+TIDY = ["clang-tidy-22", "--quiet", "--extra-arg=-w"]
 ONLY_PARSE = "--checks=-*,misc-unused-alias-decls"  # It refuses to run without any check.
 ALLOW_INCLUDED_SOURCES = "--checks=-bugprone-suspicious-include"
 MOST_CHECKED_ALONE = 40

@@ -11,9 +11,11 @@ namespace {
 using NameSet = std::set<std::string_view>;
 
 const Expression& beneath_filters_and_slices(const Expression& node) {
-  const bool is_wrapped =
-      node.form == Expression::Form::kBuiltin || node.form == Expression::Form::kSlice;
-  return is_wrapped ? beneath_filters_and_slices(node.operands.front()) : node;
+  const Expression* inner = &node;
+  while (inner->form == Expression::Form::kBuiltin || inner->form == Expression::Form::kSlice) {
+    inner = &inner->operands.front();
+  }
+  return *inner;
 }
 
 bool is_variable_among(const Expression& node, const NameSet& names) {
