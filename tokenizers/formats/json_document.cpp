@@ -46,7 +46,8 @@ void read_merges(ondemand::value list, ModelTables& tables) {
     std::array<std::string_view, 2> pair;
     std::size_t count = 0;
     for (ondemand::value token : merge.get_array()) {
-      if (count == 2 || token.get(pair[count++]) != simdjson::SUCCESS) refuse_merge(tables);
+      if (count == 2 || token.get(pair[count]) != simdjson::SUCCESS) refuse_merge(tables);
+      ++count;
     }
     if (count != 2) refuse_merge(tables);
     for (const std::string_view token : pair) tables.merges.push_back(token);
