@@ -8,6 +8,15 @@
 #include "tokenizers/errors.hpp"
 
 namespace tokserve {
+namespace {
+
+// The tokens that a conversation's own strings may not spell, or null.
+const ControlTokens* protected_tokens(const RequestOptions& options, const Model& model) noexcept {
+  if (!options.parse_control_tokens.value_or(false)) return &model.control_tokens();
+  return options.split_special_tokens.value_or(false) ? &model.special_tokens() : nullptr;
+}
+
+}  // namespace
 
 EncodeTask::EncodeTask() = default;
 EncodeTask::~EncodeTask() = default;
@@ -51,7 +60,10 @@ void EncodeTask::start_encoder(const BatchInput& input) {
 bool EncodeTask::render() {
   if (!renderer_.run()) return false;
   needs_rendering_ = false;
-  prompt_.texts.assign(1, renderer_.text());
+  plan_.options.split_special_tokens = false;  // The template's own markers always stay tokens.
+  plan_.options.control_tokens = protected_tokens(request_->options, *request_->model);
+  plan_.options.authors = renderer_.prompt().authors.data();
+  prompt_.texts.assign(1, renderer_.prompt().text);
   prompt_.samples.assign(1, {{0, 1}, std::nullopt});
   start_encoder(prompt_);
   return true;

@@ -6,6 +6,7 @@
 #include <system_error>
 #include <utility>
 
+#include "tokenizers/chat/find_control_tokens.hpp"
 #include "tokenizers/errors.hpp"
 
 namespace tokserve {
@@ -60,6 +61,8 @@ Model::Model(const ModelSettings& settings, const FetchedModel& fetched, BuiltTo
       load_number_(next_load_number()),
       tokenizer_(std::move(built.tokenizer)),
       chat_(fetched.files, tokenizer_->config(), configured_template(settings)),
+      control_tokens_(chat::find_control_tokens(*tokenizer_, chat_)),
+      special_tokens_(chat::special_control_tokens(*tokenizer_)),
       max_length_(settings.model_max_length ? settings.model_max_length
                                             : tokenizer_->config().model_max_length),
       defaults_(over_config(std::move(defaults), tokenizer_->config())),

@@ -14,6 +14,7 @@
 #include "core/instance_pool.hpp"
 #include "core/request_options.hpp"
 #include "core/sources/model_source.hpp"
+#include "tokenizers/added_tokens/control_tokens.hpp"
 #include "tokenizers/chat/chat_templates.hpp"
 #include "tokenizers/tokenizer.hpp"
 
@@ -49,6 +50,9 @@ class Model {
 
   [[nodiscard]] const Tokenizer& tokenizer() const noexcept { return *tokenizer_; }
   [[nodiscard]] const chat::ChatTemplates& chat() const noexcept { return chat_; }
+  // What a conversation's strings cannot spell, and the special tokens among those.
+  [[nodiscard]] const ControlTokens& control_tokens() const noexcept { return control_tokens_; }
+  [[nodiscard]] const ControlTokens& special_tokens() const noexcept { return special_tokens_; }
   [[nodiscard]] std::optional<std::size_t> max_length() const noexcept { return max_length_; }
   // What a request starts from: the operator's defaults over those of the files.
   [[nodiscard]] const RequestOptions& defaults() const noexcept { return defaults_; }
@@ -67,6 +71,8 @@ class Model {
   std::uint64_t load_number_;
   std::shared_ptr<const Tokenizer> tokenizer_;
   chat::ChatTemplates chat_;
+  ControlTokens control_tokens_;
+  ControlTokens special_tokens_;
   std::optional<std::size_t> max_length_;
   RequestOptions defaults_;
   InstancePool pool_;

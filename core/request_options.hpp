@@ -14,6 +14,7 @@ struct RequestOptions {
   std::optional<bool> is_split_into_words;
   std::optional<bool> add_special_tokens;
   std::optional<bool> split_special_tokens;
+  std::optional<bool> parse_control_tokens;  // Only for a conversation.
   std::optional<bool> add_prefix_space;
 
   std::optional<Truncation::Strategy> truncation;

@@ -6,6 +6,7 @@ pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 
 add_library(tokserve_tokenizers STATIC
   added_tokens/added_tokens.cpp
+  added_tokens/control_tokens.cpp
   added_tokens/token_finder.cpp
   batch_encoder.cpp
   batch_piece.cpp
@@ -14,6 +15,7 @@ add_library(tokserve_tokenizers STATIC
   encoded_batch.cpp
   encoding/block_encoder.cpp
   encoding/cuts.cpp
+  encoding/filtered_words.cpp
   encoding/home_slots.cpp
   encoding/offsets.cpp
   encoding/row_maker.cpp

@@ -9,6 +9,9 @@ namespace tokserve {
 
 using TokenId = std::uint32_t;
 
+class ControlTokens;
+enum class Author : std::uint8_t;
+
 enum class Side : std::uint8_t { kLeft, kRight };
 
 struct Truncation {
@@ -37,6 +40,11 @@ struct EncodeOptions {
   bool add_special_tokens = true;
   bool split_special_tokens = false;
   std::optional<bool> add_prefix_space;  // Only where Tokenizer::accepts_prefix_space().
+
+  // For a batch of one text that is a chat prompt, with an author for each of its bytes. A control
+  // token that someone spells who may not is encoded as ordinary text.
+  const ControlTokens* control_tokens = nullptr;
+  const Author* authors = nullptr;
 
   // What to compute besides ids. Each costs time.
   bool offsets = false;

@@ -45,6 +45,7 @@ RequestOptions options_for_counting(const RequestOptions& options) {
   kept.is_split_into_words = options.is_split_into_words;
   kept.add_special_tokens = options.add_special_tokens;
   kept.split_special_tokens = options.split_special_tokens;
+  kept.parse_control_tokens = options.parse_control_tokens;
   kept.add_prefix_space = options.add_prefix_space;
   return kept;
 }

@@ -37,8 +37,9 @@ std::size_t reported_max_length(const Model& model) noexcept {
 void begin_foreign_request(Model& model, EncodeRequest& request) {
   request.model = &model;
   request.options = {};
-  // These two say how the model reads text, whoever asks.
+  // These say how the model reads text, whoever asks.
   request.options.split_special_tokens = model.defaults().split_special_tokens;
+  request.options.parse_control_tokens = model.defaults().parse_control_tokens;
   request.options.add_prefix_space = model.defaults().add_prefix_space;
   request.input.texts.clear();
   request.input.samples.clear();

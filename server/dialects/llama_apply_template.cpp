@@ -76,7 +76,8 @@ class ApplyTemplateHandler final : public Handler {
 
   AnswerSteps write(Output& out) const {
     append(out, R"({"prompt":")");
-    co_yield write_escaped(out, without_added_ends(renderer_.text(), request_.model->tokenizer()));
+    co_yield write_escaped(
+        out, without_added_ends(renderer_.prompt().text, request_.model->tokenizer()));
     co_yield write_escaped(out, prefill_);
     append(out, R"("})");
   }

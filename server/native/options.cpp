@@ -136,6 +136,7 @@ constexpr auto kFields = std::to_array<Field>({
     option_field<&RequestOptions::is_split_into_words>("is_split_into_words"),
     option_field<&RequestOptions::add_special_tokens>("add_special_tokens"),
     option_field<&RequestOptions::split_special_tokens>("split_special_tokens"),
+    option_field<&RequestOptions::parse_control_tokens>("parse_control_tokens"),
     option_field<&RequestOptions::add_prefix_space>("add_prefix_space"),
     option_field<&RequestOptions::pad_to_multiple_of>("pad_to_multiple_of"),
     option_field<&RequestOptions::truncation_side>("truncation_side"),

@@ -158,6 +158,10 @@ void read_native_request(JsonValue body, const ModelSet& models, const Limits& l
   const std::optional<JsonValue> pair = body.member("text_pair");
   if (!text) throw InputError("text is required, or else conversation", "text");
   refuse_any(body, kConversationFields, " needs conversation in place of text");
+  if (body.member("parse_control_tokens")) {
+    throw InputError("parse_control_tokens needs conversation; for text, see split_special_tokens",
+                     "parse_control_tokens");
+  }
 
   request.input.texts.clear();
   request.input.samples.clear();

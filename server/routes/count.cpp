@@ -9,6 +9,7 @@
 #include "core/encode_task.hpp"
 #include "server/call.hpp"
 #include "server/dialects/openai_chat.hpp"
+#include "server/json/fields.hpp"
 #include "server/json/writer.hpp"
 #include "server/native/request.hpp"
 #include "server/routes/handlers.hpp"
@@ -55,6 +56,9 @@ class CountHandler final : public Handler {
     const JsonValue body = call.parse_body();
     if (body.member("messages") && !body.member("text") && !body.member("conversation")) {
       read_openai_chat(call, body, request_);
+      if (const auto value = body.member("parse_control_tokens")) {
+        request_.options.parse_control_tokens = read_boolean("parse_control_tokens", *value);
+      }
     } else {
       refuse_row_fields(body);
       read_native_request(body, call.models(), limits, request_);

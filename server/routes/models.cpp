@@ -63,6 +63,7 @@ Json describe(Model& model) {
           {"defaults", defaults(model)},
           {"named_tokens", named_tokens(tokenizer)},
           {"special_tokens", special_tokens(tokenizer)},
+          {"control_token_ids", model.control_tokens().ids()},
           {"chat_templates", chat_support(model.chat())},
           {"warnings", model.warnings()}};
 }

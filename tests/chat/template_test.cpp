@@ -32,7 +32,7 @@ std::string prompt_for(Value source, const Conversation& conversation) {
   renderer.start(templates, conversation);
   try {
     finish_render(renderer);
-    return std::string(renderer.text());
+    return std::string(renderer.prompt().text);
   } catch (const InputError& error) {
     UNSCOPED_INFO(error.what());
     return "(refused)";
@@ -60,7 +60,7 @@ std::string outcome_of(const std::string& source, const RenderLimits& limits = {
   Runtime runtime;
   runtime.reset(limits);
   try {
-    return std::string(Template(source).render(Value::dict({}), runtime));
+    return std::string(Template(source).render(Value::dict({}), runtime).text);
   } catch (const TemplateError& error) {
     return error.located();
   }
@@ -183,7 +183,7 @@ TEST_CASE("a slow render takes many turns, and may be left at any of them", "[ch
   leave_unfinished();
   renderer.start(templates, conversation);
   CHECK(finish_render(renderer) > 4);
-  CHECK(renderer.text() == repeated("0", 100'000));
+  CHECK(renderer.prompt().text == repeated("0", 100'000));
   leave_unfinished();
 }
 
@@ -232,7 +232,7 @@ TEST_CASE("JSON in a string is read as Python reads it", "[chat]") {
   runtime.reset({});
   const auto parsed =
       parse_json(R"({"v": {"b": 1, "a": -123456789012345678901, "b": 2.0}})", arena);
-  CHECK(Template("{{ v }}").render(parsed.value(), runtime) ==
+  CHECK(Template("{{ v }}").render(parsed.value(), runtime).text ==
         "{'b': 2.0, 'a': -123456789012345678901}");
   CHECK_FALSE(parse_json("{} x", arena).has_value());
   CHECK_THROWS_AS(parse_json(repeated("[", 10'000), arena), InputError);

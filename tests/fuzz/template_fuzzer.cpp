@@ -1,5 +1,6 @@
 // Runs the fuzzer's bytes as a chat template. It must fail with a TemplateError, or else write
-// valid UTF-8, and the same again on the memory that it has used.
+// valid UTF-8 in which the user's text is still the request's, and the same again on the memory
+// that it has used.
 #include <cstdint>
 #include <cstdlib>
 #include <string>
@@ -21,7 +22,13 @@ constexpr std::string_view kFuzzedVariables = R"({
 std::string fuzzed_outcome(const Template& parsed, Value variables, Runtime& runtime) {
   runtime.reset({.steps = 50'000, .text_bytes = 100'000, .value_bytes = 1'000'000});
   try {
-    return std::string(parsed.render(variables, runtime));
+    runtime.authorship().add_messages(variables.find("messages"));
+    const auto [text, authors] = parsed.render(variables, runtime);
+    // Only the request has this character, unless the template has it or an escape for it.
+    const bool may_write_it = parsed.source().find_first_of("\xE4\\") != std::string::npos;
+    const std::size_t at = text.find("世");
+    if (!may_write_it && at != std::string::npos && authors[at] != Author::kRequest) std::abort();
+    return std::string(text);
   } catch (const TemplateError& error) {
     return error.located();
   }

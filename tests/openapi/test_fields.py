@@ -30,7 +30,7 @@ REQUESTS = [
     ("/detokenize", ["DialectDetokenizeRequest"], {"tokens": [1]}),
     ("/count", ["CountTextRequest"], {"text": "a"}),
     ("/count", ["CountConversationRequest"], {"conversation": CHAT}),
-    ("/count", ["OpenAiChatRequest"], {"messages": CHAT}),
+    ("/count", ["CountMessagesRequest"], {"messages": CHAT}),
     ("/chunk", ["ChunkRequest"], {"text": "a"}),
     ("/decode", ["TeiDecodeRequest"], {"ids": [1]}),
     ("/apply-template", ["OpenAiChatFields"], {"messages": CHAT}),

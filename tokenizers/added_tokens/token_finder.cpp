@@ -41,14 +41,26 @@ TokenFinder::TokenFinder(std::vector<const AddedToken*> tokens, Kernel kernel)
   }
 }
 
-void TokenFinder::split(const TextView& view, bool skip_special, Buffer<Segment>& segments) const {
+// A forbidden token hides nothing, so that it cannot take the start of the template's next marker.
+Trie::Match TokenFinder::longest_permitted(const TextView& view, std::size_t at,
+                                           const ControlFilter* filter) const {
+  Trie::Match match = trie_.longest_prefix(view.bytes.substr(at));
+  while (filter != nullptr && match.size > 0 &&
+         !filter->permits(tokens_[match.value]->id, view.slice(Span::of(at, at + match.size)))) {
+    match = trie_.longest_prefix(view.bytes.substr(at, match.size - 1));
+  }
+  return match;
+}
+
+void TokenFinder::split(const TextView& view, Exceptions exceptions,
+                        Buffer<Segment>& segments) const {
   const std::string_view text = view.bytes;
   PrefixFilter::Search starts(starts_, view);
   segments.clear();
   std::size_t done = 0;
   std::size_t whitespace_end = 0;  // Kept so that blank tokens do not rescan one long run.
   for (std::size_t at = empty() ? text.size() : 0; (at = starts.next(at)) < text.size();) {
-    const Trie::Match match = trie_.longest_prefix(text.substr(at));
+    const Trie::Match match = longest_permitted(view, at, exceptions.filter);
     if (match.size == 0) {
       ++at;
       continue;
@@ -57,7 +69,8 @@ void TokenFinder::split(const TextView& view, bool skip_special, Buffer<Segment>
     std::size_t begin = std::exchange(at, at + match.size);
     std::size_t end = at;
     const AddedToken& token = *tokens_[match.value];
-    if ((skip_special && token.special) || (token.single_word && !stands_alone(text, begin, end)))
+    if ((exceptions.special && token.special) ||
+        (token.single_word && !stands_alone(text, begin, end)))
       continue;
     if (token.lstrip) begin = std::max(unicode::skip_whitespace_back(text, begin, done), done);
     if (token.rstrip)

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tokenizers/added_tokens/added_token.hpp"
+#include "tokenizers/added_tokens/control_tokens.hpp"
 #include "tokenizers/simd/prefix_filter.hpp"
 #include "tokenizers/support/buffer.hpp"
 #include "tokenizers/support/trie.hpp"
@@ -22,6 +23,12 @@ struct Segment {
 // Finds added tokens in a text, leftmost and then longest.
 class TokenFinder {
  public:
+  // The tokens that are left as text.
+  struct Exceptions {
+    bool special = false;
+    const ControlFilter* filter = nullptr;  // Those that it forbids, if it is set.
+  };
+
   // The tokens must outlive it.
   TokenFinder(std::vector<const AddedToken*> tokens, Kernel kernel);
 
@@ -29,7 +36,7 @@ class TokenFinder {
   [[nodiscard]] bool strips_whitespace() const noexcept { return strips_whitespace_; }
 
   // Replaces `segments` with those of the text. None of them is empty.
-  void split(const TextView& view, bool skip_special, Buffer<Segment>& segments) const;
+  void split(const TextView& view, Exceptions exceptions, Buffer<Segment>& segments) const;
 
   // Whether some token's spelling overlaps or touches text[begin, end).
   [[nodiscard]] bool occurs_near(std::string_view text, std::size_t begin,
@@ -38,6 +45,9 @@ class TokenFinder {
   [[nodiscard]] bool may_touch(char32_t before, char32_t after) const;
 
  private:
+  [[nodiscard]] Trie::Match longest_permitted(const TextView& view, std::size_t at,
+                                              const ControlFilter* filter) const;
+
   std::vector<const AddedToken*> tokens_;
   Trie trie_;
   PrefixFilter starts_;

@@ -3,6 +3,7 @@ target_link_libraries(tokserve_tokenizers PRIVATE Threads::Threads)
 
 target_sources(tokserve_tokenizers PRIVATE
   arena.cpp
+  authorship.cpp
   builtins/access.cpp
   builtins/builtin.cpp
   builtins/format_fields.cpp
@@ -18,8 +19,10 @@ target_sources(tokserve_tokenizers PRIVATE
   builtins/value_filters.cpp
   chat_templates.cpp
   continuation.cpp
+  find_control_tokens.cpp
   parse_json.cpp
   pausable_work.cpp
+  probes.cpp
   prompt_renderer.cpp
   python/arithmetic.cpp
   python/characters.cpp

@@ -17,7 +17,7 @@ void Arena::reset(MemoryGuard guard) {
   // Blocks double, so after a few like requests the last one holds a whole request.
   if (last_block_bytes_ > kLargestKeptBlockBytes) last_block_bytes_ = 0;
   blocks_.erase(blocks_.begin(), blocks_.end() - (last_block_bytes_ > 0 ? 1 : 0));
-  next_ = blocks_.empty() ? nullptr : blocks_.back().get();
+  next_ = blocks_.empty() ? nullptr : blocks_.back().memory.get();
   room_ = allocated_bytes_ = last_block_bytes_;
 }
 
@@ -26,7 +26,8 @@ void Arena::add_block(std::size_t least_bytes) {
       least_bytes, std::clamp(2 * last_block_bytes_, kFirstBlockBytes, kLargestUsualBlockBytes));
   if (guard_) guard_(bytes);
   std::unique_ptr<char, FreeBlock> block(static_cast<char*>(::operator new(bytes)));
-  next_ = blocks_.emplace_back(std::move(block)).get();
+  blocks_.push_back({std::move(block), bytes});
+  next_ = blocks_.back().memory.get();
   room_ = last_block_bytes_ = bytes;
   allocated_bytes_ += bytes;
 }

@@ -24,6 +24,10 @@ class Arena {
   // Ends every value, and keeps a little memory for the next ones.
   void reset(MemoryGuard guard = {});
   [[nodiscard]] std::size_t allocated_bytes() const noexcept { return allocated_bytes_; }
+  // Calls visit(bytes) for each stretch of its memory.
+  void for_each_block(const auto& visit) const {
+    for (const Block& block : blocks_) visit(std::string_view(block.memory.get(), block.bytes));
+  }
 
   // These copy the text, the items or the entries, but not what those point to.
   [[nodiscard]] Value string(std::string_view text);
@@ -52,6 +56,10 @@ class Arena {
   struct FreeBlock {
     void operator()(char* block) const noexcept { ::operator delete(block); }
   };
+  struct Block {
+    std::unique_ptr<char, FreeBlock> memory;
+    std::size_t bytes;
+  };
 
   [[nodiscard]] void* allocate_bytes(std::size_t bytes) {
     bytes = (bytes + kAlignment - 1) & ~(kAlignment - 1);
@@ -63,7 +71,7 @@ class Arena {
   }
   void add_block(std::size_t least_bytes);
 
-  std::vector<std::unique_ptr<char, FreeBlock>> blocks_;
+  std::vector<Block> blocks_;
   char* next_ = nullptr;
   std::size_t room_ = 0;
   std::size_t last_block_bytes_ = 0;

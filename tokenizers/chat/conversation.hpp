@@ -7,6 +7,7 @@
 namespace tokserve::chat {
 
 // The arguments of transformers' apply_chat_template(). They reach the template untouched.
+// A string's address tells whose it is, so one of the assistant's must share no bytes with others.
 struct Conversation {
   Value messages = Value::list({});
   Value tools = Value::none();      // Or a list of dicts.

@@ -38,7 +38,40 @@ void check_conversation(const Conversation& conversation) {
   }
 }
 
+// Of two with one name, the first counts.
+Value variables_of(const ChatTemplates& templates, const Conversation& conversation, Value messages,
+                   Runtime& runtime) {
+  const auto named = std::to_array<DictEntry>({
+      {Value::string("messages"), messages},
+      {Value::string("tools"), conversation.tools},
+      {Value::string("documents"), conversation.documents},
+      {Value::string("add_generation_prompt"), Value::boolean(conversation.add_generation_prompt)},
+  });
+  const std::span<const DictEntry> further = conversation.variables.entries();
+  const std::span<DictEntry> all = runtime.arena().allocate<DictEntry>(
+      named.size() + further.size() + templates.tokens().size());
+  auto out = std::ranges::copy(further, std::ranges::copy(named, all.begin()).out).out;
+  for (const auto& [role, content] : templates.tokens()) {
+    runtime.authorship().add(content, Author::kTemplate);
+    *out++ = {Value::string(role), Value::string(content)};
+  }
+  return Value::dict(all);
+}
+
 }  // namespace
+
+Prompt render_conversation(const ChatTemplates& templates, const Template& chosen,
+                           const Conversation& conversation, Runtime& runtime) {
+  check_conversation(conversation);
+  runtime.authorship().add_messages(conversation.messages);
+  const auto render = [&](Value messages) {
+    return chosen.render(variables_of(templates, conversation, messages, runtime), runtime);
+  };
+  if (!conversation.continue_final_message) return render(conversation.messages);
+  const Continuation continuation(conversation, chosen.source(), runtime);
+  const Prompt marked = render(continuation.marked_messages());
+  return marked.first(continuation.cut(marked.text).size());
+}
 
 PromptRenderer::PromptRenderer() = default;
 PromptRenderer::~PromptRenderer() = default;
@@ -49,7 +82,7 @@ void PromptRenderer::start(const ChatTemplates& templates, const Conversation& c
   templates_ = &templates;
   conversation_ = conversation;
   guard_ = std::move(guard);
-  text_ = {};
+  prompt_ = {};
   is_first_try_ = true;
 }
 
@@ -67,7 +100,7 @@ bool PromptRenderer::run() {
 bool PromptRenderer::try_in_one_turn() {
   runtime_->reset({.steps = kStepsOfATurn}, guard_);
   try {
-    text_ = render();
+    prompt_ = render();
     return true;
   } catch (const OutOfSteps&) {
     return false;
@@ -79,7 +112,7 @@ bool PromptRenderer::take_turn() {
   std::unique_ptr<PausableWork> work = std::move(long_render_);
   if (!work) {
     if (guard_) guard_(kBytesOfALongRender);
-    work = std::make_unique<PausableWork>([this] { text_ = render(); });
+    work = std::make_unique<PausableWork>([this] { prompt_ = render(); });
     runtime_->reset({}, guard_);
     runtime_->take_turns(kStepsOfATurn, [paused = work.get()] { paused->pause(); });
   }
@@ -88,33 +121,10 @@ bool PromptRenderer::take_turn() {
   return false;
 }
 
-std::string_view PromptRenderer::render() {
+Prompt PromptRenderer::render() {
   const Template& chosen =
       templates_->choose(!conversation_.tools.is_none(), std::string(conversation_.param));
-  check_conversation(conversation_);
-  if (!conversation_.continue_final_message) {
-    return chosen.render(variables_with(conversation_.messages), *runtime_);
-  }
-  const Continuation continuation(conversation_, chosen.source(), *runtime_);
-  return continuation.cut(chosen.render(variables_with(continuation.marked_messages()), *runtime_));
-}
-
-// Of two with one name, the first counts.
-Value PromptRenderer::variables_with(Value messages) {
-  const auto named = std::to_array<DictEntry>({
-      {Value::string("messages"), messages},
-      {Value::string("tools"), conversation_.tools},
-      {Value::string("documents"), conversation_.documents},
-      {Value::string("add_generation_prompt"), Value::boolean(conversation_.add_generation_prompt)},
-  });
-  const std::span<const DictEntry> further = conversation_.variables.entries();
-  const std::span<DictEntry> all = runtime_->arena().allocate<DictEntry>(
-      named.size() + further.size() + templates_->tokens().size());
-  auto out = std::ranges::copy(further, std::ranges::copy(named, all.begin()).out).out;
-  for (const auto& [role, content] : templates_->tokens()) {
-    *out++ = {Value::string(role), Value::string(content)};
-  }
-  return Value::dict(all);
+  return render_conversation(*templates_, chosen, conversation_, *runtime_);
 }
 
 std::size_t PromptRenderer::allocated_bytes() const noexcept {

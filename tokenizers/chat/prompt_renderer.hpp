@@ -2,16 +2,22 @@
 
 #include <cstddef>
 #include <memory>
-#include <string_view>
 
 #include "tokenizers/chat/arena.hpp"
 #include "tokenizers/chat/conversation.hpp"
+#include "tokenizers/chat/prompt.hpp"
 
 namespace tokserve::chat {
 
 class ChatTemplates;
 class PausableWork;
 class Runtime;
+class Template;
+
+// One render by `chosen`, which is one of the templates, on a runtime that has just been reset.
+// Throws TemplateError or InputError.
+[[nodiscard]] Prompt render_conversation(const ChatTemplates& templates, const Template& chosen,
+                                         const Conversation& conversation, Runtime& runtime);
 
 // Turns conversations into text as apply_chat_template() does, one after another, and keeps its
 // memory between them. One thread may use it at a time.
@@ -28,20 +34,19 @@ class PromptRenderer {
   [[nodiscard]] bool run();
 
   // It lasts until the next start().
-  [[nodiscard]] std::string_view text() const noexcept { return text_; }
+  [[nodiscard]] const Prompt& prompt() const noexcept { return prompt_; }
   [[nodiscard]] std::size_t allocated_bytes() const noexcept;
 
  private:
   [[nodiscard]] bool try_in_one_turn();
   [[nodiscard]] bool take_turn();
-  [[nodiscard]] std::string_view render();
-  [[nodiscard]] Value variables_with(Value messages);
+  [[nodiscard]] Prompt render();
 
   const ChatTemplates* templates_ = nullptr;
   Conversation conversation_;
   MemoryGuard guard_;
   std::unique_ptr<Runtime> runtime_;  // Made on first use.
-  std::string_view text_;
+  Prompt prompt_;
   bool is_first_try_ = true;
   std::unique_ptr<PausableWork> long_render_;  // Last, since it uses the rest until it ends.
 };

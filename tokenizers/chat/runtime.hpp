@@ -9,6 +9,8 @@
 #include <string_view>
 
 #include "tokenizers/chat/arena.hpp"
+#include "tokenizers/chat/authorship.hpp"
+#include "tokenizers/chat/prompt.hpp"
 #include "tokenizers/chat/template_error.hpp"
 #include "tokenizers/chat/value.hpp"
 #include "tokenizers/support/buffer.hpp"
@@ -54,8 +56,10 @@ class Runtime {
   // From now until reset(), `pause` is called whenever about so many more steps have been spent.
   void take_turns(std::size_t steps_per_turn, std::function<void()> pause);
   [[nodiscard]] Arena& arena() noexcept { return arena_; }
+  [[nodiscard]] Authorship& authorship() noexcept { return authorship_; }
   [[nodiscard]] std::size_t allocated_bytes() const noexcept {
-    return arena_.allocated_bytes() + text_.allocated_bytes();
+    return arena_.allocated_bytes() + text_.allocated_bytes() + authors_.allocated_bytes() +
+           authorship_.allocated_bytes();
   }
 
   void spend(std::size_t steps = 1) {
@@ -69,12 +73,20 @@ class Runtime {
   void spend_on_scanning(std::size_t bytes) { spend(1 + bytes / 4); }
 
   // The output is also a stack on which strings are built: mark(), write(), and then take().
-  [[nodiscard]] std::string_view text() const noexcept { return {text_.data(), text_.size()}; }
-  [[nodiscard]] std::size_t mark() const noexcept { return text_.size(); }
-  void write(std::string_view text) {
-    if (!text.empty()) std::memcpy(extend(text.size()), text.data(), text.size());
+  [[nodiscard]] Prompt written_since(std::size_t mark) const noexcept {
+    const std::size_t size = text_.size() - mark;
+    return {{text_.data() + mark, size}, {authors_.data() + mark, size}};
   }
-  void write(char c) { *extend(1) = c; }
+  [[nodiscard]] std::size_t mark() const noexcept { return text_.size(); }
+  // The text keeps its authors.
+  void write(std::string_view text) {
+    if (!text.empty()) authorship_.copy(text, append(text));
+  }
+  // For text that is made here, from a number or from another text.
+  void write(std::string_view text, Author author) {
+    if (!text.empty()) fill_authors(append(text), text.size(), author);
+  }
+  void write(char c, Author author = Author::kRequest) { *append({&c, 1}) = author; }
   void write_repeated(std::string_view text, std::size_t count);
   [[nodiscard]] Value take(std::size_t mark);
   void drop(std::size_t mark) { text_.resize(mark); }
@@ -83,37 +95,56 @@ class Runtime {
   [[nodiscard]] Value concatenate(Value head, Value tail);
 
  private:
-  // Spare room after a long string or list, which may grow into it: shorter views stay as they are.
-  struct Slack {
+  // Memory in the arena that is yet to be filled.
+  struct Room {
     char* begin = nullptr;
+    Author* authors = nullptr;  // Null after a list.
     std::size_t bytes = 0;
+
+    // Returns the first so many bytes, and keeps the rest.
+    Room split_off(std::size_t count) noexcept {
+      const Room first{begin, authors, count};
+      *this = {begin + count, authors != nullptr ? authors + count : nullptr, bytes - count};
+      return first;
+    }
   };
 
   [[gnu::cold]] void start_turn(std::size_t least_steps);
-  [[nodiscard]] char* extend(std::size_t bytes) {
-    spend_on_copying(bytes);
-    if (text_.size() + bytes > text_room_) [[unlikely]] {
-      grow_text(bytes);
+  // Returns where the text's authors go.
+  [[nodiscard]] Author* append(std::string_view text) {
+    spend_on_copying(text.size());
+    const std::size_t size = text_.size();
+    if (size + text.size() > text_room_) [[unlikely]] {
+      grow_text(text.size());
     }
-    char* const end = text_.end();
-    text_.set_end(end + bytes);
-    return end;
+    std::memcpy(text_.end(), text.data(), text.size());
+    text_.set_end(text_.end() + text.size());
+    return authors_.data() + size;
   }
   void grow_text(std::size_t more_bytes);
   void check_text_size(std::size_t bytes) const;
-  [[nodiscard]] const void* join(std::span<const std::byte> head, std::span<const std::byte> tail);
+  [[nodiscard]] Room room_for_string(std::size_t bytes);
+  // Of two lists' bytes, or of two strings. `make_room(bytes)` gives a Room for that kind.
+  [[nodiscard]] const void* join(std::string_view head, std::string_view tail, auto make_room);
+  void fill(Room& room, std::string_view bytes) noexcept;
 
   RenderLimits limits_;
   MemoryGuard guard_;
   Arena arena_;
+  Authorship authorship_;
+  Room string_room_;               // For the next strings.
+  std::size_t authors_bytes_ = 0;  // How much of the arena holds authors.
   Buffer<char> text_;
+  Buffer<Author> authors_;      // Of the text. It has the same room, and its size is not kept.
   std::size_t text_room_ = 0;   // Allocated, and within the limit.
   std::size_t steps_left_ = 0;  // In this turn.
   std::size_t later_steps_ = 0;
   std::size_t steps_per_turn_ = 0;
   std::function<void()> pause_;
   std::size_t depth_ = 0;
-  std::array<Slack, 8> slack_{};
+  // Spare room after long strings and lists, which may grow into it: shorter views stay as they
+  // are.
+  std::array<Room, 8> slack_{};
   std::size_t next_slack_ = 0;
 };
 

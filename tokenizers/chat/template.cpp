@@ -30,11 +30,27 @@ Template::Template(std::string source) : source_(std::move(source)) {
   }
 }
 
-std::string_view Template::render(Value variables, Runtime& runtime) const {
+std::vector<std::string_view> Template::literals() const {
+  std::vector<std::string_view> literals;
+  if (!tree_) return literals;
+  const auto add_constant = [&](const Expression& node) {
+    if (node.constant.is_string()) literals.push_back(node.constant.text());
+  };
+  for_each_statement(tree_->body, [&](const Statement& statement) {
+    if (statement.form == Statement::Form::kText) literals.push_back(statement.text);
+    for (const Expression& value : statement.values) for_each_expression(value, add_constant);
+    for (const Expression& value : statement.parameters) for_each_expression(value, add_constant);
+  });
+  return literals;
+}
+
+Prompt Template::render(Value variables, Runtime& runtime) const {
   if (!tree_) fail(problem_);
+  tree_->arena.for_each_block(
+      [&](std::string_view block) { runtime.authorship().add(block, Author::kTemplate); });
   const std::size_t mark = runtime.mark();
   Interpreter(runtime).render(*tree_, variables);
-  return runtime.text().substr(mark);
+  return runtime.written_since(mark);
 }
 
 }  // namespace tokserve::chat

@@ -3,7 +3,9 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "tokenizers/chat/prompt.hpp"
 #include "tokenizers/chat/value.hpp"
 
 namespace tokserve::chat {
@@ -22,9 +24,11 @@ class Template {
   [[nodiscard]] const std::string& problem() const noexcept { return problem_; }
   // Whether it has a `for` over a message's content, and so expects a list of parts there.
   [[nodiscard]] bool loops_over_content() const noexcept { return loops_over_content_; }
+  // Its text and its string constants, which are all that it can write of its own.
+  [[nodiscard]] std::vector<std::string_view> literals() const;
 
-  // `variables` is a dict. The text lasts until the runtime is reset. Throws TemplateError.
-  [[nodiscard]] std::string_view render(Value variables, Runtime& runtime) const;
+  // `variables` is a dict. The prompt lasts until the runtime is reset. Throws TemplateError.
+  [[nodiscard]] Prompt render(Value variables, Runtime& runtime) const;
 
  private:
   std::string source_;

@@ -1,8 +1,11 @@
 #include "tokenizers/encoding/block_encoder.hpp"
 
+#include <algorithm>
 #include <cstring>
+#include <optional>
 #include <span>
 
+#include "tokenizers/encoding/filtered_words.hpp"
 #include "tokenizers/encoding/word_encoder.hpp"
 
 namespace tokserve {
@@ -11,13 +14,19 @@ namespace {
 // Takes one block through the stages, down to its words.
 class BlockEncoder {
  public:
-  BlockEncoder(const EncodeContext& context, const TextCursor& start)
+  // With `filters_words`, what the model makes must pass the control filter too.
+  BlockEncoder(const EncodeContext& context, const TextCursor& start, bool filters_words)
       : context_(context),
         pipeline_(context.pipeline),
         workspace_(context.workspace),
         start_(start),
-        words_(start.words) {
-    call_.track_origins = context.tracks || (pipeline_.looks_at_origins && start.cut.position == 0);
+        words_(start.words),
+        filters_words_(filters_words) {
+    const ControlTokens* control = context.options.control_tokens;
+    const bool filters_normalized =
+        control != nullptr && control->has_normalized() && !pipeline_.normalizers.empty();
+    call_.track_origins = context.tracks || filters_words || filters_normalized ||
+                          (pipeline_.looks_at_origins && start.cut.position == 0);
     call_.add_prefix_space = context.options.add_prefix_space;
   }
 
@@ -27,6 +36,9 @@ class BlockEncoder {
     // Copies of the text, its words and its tokens, and with tracking their origins.
     context_.expect_scratch(end - begin, call_.track_origins ? 24 : 8);
     const TextView block = block_ = workspace_.block.hold(text.substr(begin, end - begin));
+    if (const ControlTokens* control = context_.options.control_tokens) {
+      filter_.emplace(ControlFilter{*control, block.bytes, context_.options.authors + begin});
+    }
     workspace_.queue.clear();
     workspace_.parts.clear();
     if (begin == 0) call_.first_char_bytes = utf8::size_from_lead(text[0]);
@@ -34,7 +46,7 @@ class BlockEncoder {
     split_segments(pipeline_.added_tokens->in_raw_text(), block, workspace_.raw_segments);
     // Where segments are short, even stages that do nothing take a good share of the time.
     const bool only_cuts_words = pipeline_.bpe_cuts && pipeline_.normalizers.empty() &&
-                                 pipeline_.block_stages.empty() &&
+                                 pipeline_.block_stages.empty() && !filters_words_ &&
                                  pipeline_.added_tokens->in_normalized_text().empty();
     for (const auto [span, token] : workspace_.raw_segments) {
       if (token != nullptr) {
@@ -59,10 +71,18 @@ class BlockEncoder {
 
   [[nodiscard]] std::uint32_t words() const noexcept { return words_; }
 
+  // Whether the model made a control token of its own accord, as Unigram does of "</s>".
+  [[nodiscard]] bool needs_word_filter(std::span<const TokenId> ids) const {
+    if (!filter_ || filters_words_ || !filter_->tokens.has_model_tokens()) return false;
+    const auto is_control = [this](TokenId id) { return filter_->tokens.contains(id); };
+    return std::ranges::count_if(ids, is_control) > matched_control_tokens_;
+  }
+
  private:
   void split_segments(const TokenFinder& finder, const TextView& text,
                       Buffer<Segment>& segments) const {
-    finder.split(text, context_.options.split_special_tokens, segments);
+    finder.split(text, {context_.options.split_special_tokens, filter_ ? &*filter_ : nullptr},
+                 segments);
   }
 
   void add_normalized(const TextView& text, bool follows_cut) {
@@ -80,6 +100,7 @@ class BlockEncoder {
   void append_token(const AddedToken& token, const TextView& text) {
     if (context_.tracks) track_token(token, text);
     context_.tokens.ids.push_back(token.id);
+    if (filter_ && filter_->tokens.contains(token.id)) ++matched_control_tokens_;
   }
 
   void track_token(const AddedToken& token, const TextView& text) {
@@ -103,18 +124,32 @@ class BlockEncoder {
       call_.continues_piece = i < cut_before.continued_stages;
       pipeline_.block_stages[i]->apply(pieces, call_);
     }
+    if (pipeline_.bpe_cuts && cut_before.continues_word) --words_;
+    if (filters_words_ && filter_) return add_filtered(*filter_, pieces);
     if (!pipeline_.bpe_cuts) {
       words_ = WordEncoder(context_, pieces.text, pieces.spans)
                    .append(pieces.spans.size(), words_, false);
       return;
     }
-    if (cut_before.continues_word) --words_;
     if (is_in_block(pieces.text)) {
       queue_parts(block_, pieces.spans, pieces.text.base);
     } else {
       flush_queue(block_);
       queue_parts(pieces.text, pieces.spans, 0);
       flush_queue(pieces.text);
+    }
+  }
+
+  void add_filtered(const ControlFilter& filter, const Pieces& pieces) {
+    if (!pipeline_.bpe_cuts) {
+      words_ = append_filtered_words(context_, filter, pieces.text, pieces.spans, words_, false);
+      return;
+    }
+    Buffer<Span>& parts = workspace_.parts;
+    for (const Span word : pieces.spans) {
+      pipeline_.bpe_cuts->split(pieces.text.bytes, word, parts);
+      words_ = append_filtered_words(context_, filter, pieces.text, parts, words_, true);
+      parts.clear();
     }
   }
 
@@ -164,6 +199,9 @@ class BlockEncoder {
   PreTokenizerCall call_;
   std::uint32_t words_;
   std::size_t spelled_bytes_ = 0;
+  bool filters_words_;
+  std::optional<ControlFilter> filter_;
+  std::ptrdiff_t matched_control_tokens_ = 0;
 };
 
 // Turns the origins of each token's first and last byte into a range of characters.
@@ -210,9 +248,13 @@ void encode_block(const EncodeContext& context, std::string_view text, Cut end,
                   TextCursor& cursor) {
   const std::size_t begin = cursor.cut.position;
   const std::size_t first_token = context.tokens.size();
-  for (;; end = {text.size()}) {
-    BlockEncoder encoder(context, cursor);
-    if (encoder.encode(text, end.position)) {
+  for (bool filters_words = false;;) {
+    BlockEncoder encoder(context, cursor, filters_words);
+    if (!encoder.encode(text, end.position)) {
+      end = {text.size()};
+    } else if (encoder.needs_word_filter(std::span(context.tokens.ids).subspan(first_token))) {
+      filters_words = true;
+    } else {
       cursor.words = encoder.words();
       cursor.cut = end;
       break;

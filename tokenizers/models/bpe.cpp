@@ -35,6 +35,11 @@ class Bpe final : public TokenModel {
   [[nodiscard]] Kind kind() const noexcept override { return Kind::kBpe; }
   void store(TableWriter& out) const override { tables(*this, out); }
   [[nodiscard]] std::string_view family() const noexcept override { return "BPE"; }
+  [[nodiscard]] std::optional<TokenId> unknown_id() const noexcept override { return unknown_; }
+  [[nodiscard]] std::optional<TokenId> find_piece(std::string_view piece,
+                                                  bool starts_word) const override {
+    return vocabulary().find(starts_word ? std::string(piece) : prefix_ + std::string(piece));
+  }
 
   void encode(std::string_view word, ModelScratch& scratch,
               Buffer<WordToken>& tokens) const override {

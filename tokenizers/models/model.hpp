@@ -109,7 +109,14 @@ class TokenModel {
     return std::nullopt;
   }
 
- protected:
+  // The token for a part of a word, with any prefix that the model gives to later parts.
+  [[nodiscard]] virtual std::optional<TokenId> find_piece(std::string_view piece,
+                                                          bool /*starts_word*/) const {
+    return vocabulary_.find(piece);
+  }
+  // The token for what the vocabulary lacks, if the model can need one.
+  [[nodiscard]] virtual std::optional<TokenId> unknown_id() const noexcept { return std::nullopt; }
+
   [[nodiscard]] static TokenId unknown_or_throw(std::optional<TokenId> unknown) {
     if (unknown) return *unknown;
     throw InputError("a text needs an unknown token, which this model's vocabulary lacks", "text");

@@ -28,6 +28,7 @@ class UnigramModel : public TokenModel {
   [[nodiscard]] std::optional<TokenId> id_spelled_by_text() const noexcept final {
     return unknown_;
   }
+  [[nodiscard]] std::optional<TokenId> unknown_id() const noexcept final { return unknown_; }
 
  protected:
   [[nodiscard]] const std::vector<double>& scores() const noexcept { return scores_; }

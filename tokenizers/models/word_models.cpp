@@ -19,6 +19,11 @@ class WordLevel final : public TokenModel {
   void store(TableWriter& out) const override { tables(*this, out); }
   [[nodiscard]] std::string_view family() const noexcept override { return "WordLevel"; }
   [[nodiscard]] bool works_on_each_byte() const noexcept override { return false; }
+  [[nodiscard]] std::optional<TokenId> unknown_id() const noexcept override { return unknown_; }
+  [[nodiscard]] std::optional<TokenId> find_piece(std::string_view /*piece*/,
+                                                  bool /*starts_word*/) const override {
+    return std::nullopt;
+  }
 
   void encode(std::string_view word, ModelScratch& /*scratch*/,
               Buffer<WordToken>& tokens) const override {
@@ -50,6 +55,13 @@ class WordPiece final : public TokenModel {
   void store(TableWriter& out) const override { tables(*this, out); }
   [[nodiscard]] std::string_view family() const noexcept override { return "WordPiece"; }
   [[nodiscard]] bool works_on_each_byte() const noexcept override { return false; }
+  [[nodiscard]] std::optional<TokenId> unknown_id() const noexcept override { return unknown_; }
+  [[nodiscard]] std::optional<TokenId> find_piece(std::string_view piece,
+                                                  bool starts_word) const override {
+    if (starts_word || !continuing_) return starts_word ? vocabulary().find(piece) : std::nullopt;
+    const Trie::Match match = trie_.longest_prefix(piece, *continuing_);
+    return match.size == piece.size() ? std::optional(match.value) : std::nullopt;
+  }
 
   void encode(std::string_view word, ModelScratch& /*scratch*/,
               Buffer<WordToken>& tokens) const override {

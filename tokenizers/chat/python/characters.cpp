@@ -52,16 +52,17 @@ bool is_final_sigma(std::string_view text, std::size_t position) {
 // `how` is kLower, kUpper, kTitle or kCaseFold.
 void write_mapped(Runtime& runtime, std::string_view text, std::size_t position, Recasing how) {
   const auto [code, size] = utf8::at(text, position);
+  const Author author = runtime.authorship().of_first_byte(text.substr(position));
   if (code < 0x80) {
     const bool lowers = how == Recasing::kLower || how == Recasing::kCaseFold;
     const bool flips = lowers ? code >= 'A' && code <= 'Z' : code >= 'a' && code <= 'z';
-    return runtime.write(static_cast<char>(flips ? code ^ 0x20U : code));
+    return runtime.write(static_cast<char>(flips ? code ^ 0x20U : code), author);
   }
   constexpr std::size_t kStepsOfALookup = 8;
   runtime.spend(kStepsOfALookup);
   if (!has_property(code, UCHAR_CASED)) return runtime.write(text.substr(position, size));
   if (code == U'Σ' && how == Recasing::kLower && is_final_sigma(text, position)) {
-    return runtime.write("ς");
+    return runtime.write("ς", author);
   }
 
   using icu::CaseMap;
@@ -83,7 +84,7 @@ void write_mapped(Runtime& runtime, std::string_view text, std::size_t position,
                                   nullptr, in, bytes, out, kRoom, nullptr, error);
   }
   if (U_FAILURE(error) != 0) fail("the case of a character cannot be changed");
-  runtime.write({out, static_cast<std::size_t>(length)});
+  runtime.write({out, static_cast<std::size_t>(length)}, author);
 }
 
 }  // namespace

@@ -76,7 +76,10 @@ void write_number(Runtime& runtime, Value value, const FormatSpec& spec) {
   const bool is_negative = std::signbit(number) && !std::isnan(number);
   const std::string_view sign =
       is_negative ? "-" : std::string_view(&spec.sign, spec.sign == '-' ? 0 : 1);
-  write_aligned(runtime, sign, digits, spec.align == '\0' ? '>' : spec.align, spec);
+  const std::size_t mark = runtime.mark();
+  runtime.write(digits, Author::kTemplate);
+  write_aligned(runtime, sign, runtime.take(mark).text(), spec.align == '\0' ? '>' : spec.align,
+                spec);
 }
 
 // Reads what follows a '%' and its key.

@@ -109,7 +109,9 @@ void write_repr(Runtime& runtime, Value value) {
     case Kind::kUndefined: return runtime.write("Undefined");
     case Kind::kNone: return runtime.write("None");
     case Kind::kBoolean: return runtime.write(value.as_boolean() ? "True" : "False");
-    case Kind::kInteger: return runtime.write(std::to_string(value.as_integer()));
+    case Kind::kInteger:
+      // Templates number their markers, as in '<|image_' ~ loop.index ~ '|>'.
+      return runtime.write(std::to_string(value.as_integer()), Author::kTemplate);
     case Kind::kFloat:
       runtime.spend(kStepsOfAFloat);
       return runtime.write(repr_of_real(value.as_real()));
@@ -150,14 +152,14 @@ Value escaped(Runtime& runtime, Value value) {
   if (value.is_markup()) return value;
   const std::string_view text = to_str(runtime, value).text();
   const std::size_t mark = runtime.mark();
-  for (const char c : text) {
+  for (const char& c : text) {
     switch (c) {
       case '&': runtime.write("&amp;"); break;
       case '<': runtime.write("&lt;"); break;
       case '>': runtime.write("&gt;"); break;
       case '"': runtime.write("&#34;"); break;
       case '\'': runtime.write("&#39;"); break;
-      default: runtime.write(c);
+      default: runtime.write({&c, 1});
     }
   }
   return runtime.take(mark).with_markup(true);

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tokenizers/chat/chat_templates.hpp"
+#include "tokenizers/chat/runtime.hpp"
+
+namespace tokserve::chat {
+
+// Renders made-up conversations, which show how a template lays out its turns. Those that the
+// template refuses are left out.
+class Probes {
+ public:
+  // What the messages say. No vocabulary has these as tokens, and no template rewrites them.
+  static constexpr std::string_view kText = "qzvtext";
+  static constexpr std::string_view kCallText = "qzvvalue";  // The last argument of a call.
+  static constexpr std::string_view kResultText = "qzvresult";
+
+  // One conversation, which ends after each of these in turn.
+  struct ToolUse {
+    std::string call;
+    std::string result;
+    std::string reply;  // Empty if it was refused.
+  };
+
+  // `probed` is one of the templates. They must outlive this.
+  Probes(const ChatTemplates& templates, const Template& probed) noexcept
+      : templates_(templates), probed_(probed) {}
+
+  // With messages of text alone, in every role but the tool's.
+  [[nodiscard]] std::vector<std::string> plain_prompts();
+  // It ends with a message of the assistant.
+  [[nodiscard]] std::optional<std::string> finished_turn();
+  [[nodiscard]] std::vector<ToolUse> tool_uses();
+
+ private:
+  // `turns` has a letter for each message; see message_json().
+  [[nodiscard]] std::optional<std::string> render(std::string_view turns,
+                                                  std::optional<bool> starts_thinking = {});
+  [[nodiscard]] std::optional<std::string> try_render(const std::string& json);
+
+  const ChatTemplates& templates_;
+  const Template& probed_;
+  Runtime runtime_;
+};
+
+}  // namespace tokserve::chat
