@@ -69,6 +69,10 @@ void read_those_present(const fs::path& folder, std::span<const std::string_view
   }
 }
 
+bool is_named(const ModelFile& file, std::string_view name) {
+  return file.name == name || file.name.ends_with("/" + std::string(name));
+}
+
 bool is_sentencepiece(const fs::path& path) {
   return path.extension() == ".model" || path.extension() == ".spm";
 }
@@ -105,6 +109,25 @@ std::vector<std::string_view> ModelFiles::contents() const {
     if (const auto& file = this->*member) all.emplace_back(file->content);
   }
   return all;
+}
+
+const ModelFile* ModelFiles::find(std::string_view name) const {
+  for (const ModelFile& file : originals) {
+    if (is_named(file, name)) return &file;
+  }
+  if (!originals.empty()) return nullptr;
+  for (std::size_t i = 0; i < kOptionalNames.size(); ++i) {
+    const auto& file = this->*kOptionalMembers[i];
+    if (kOptionalNames[i] == name && file) return &*file;
+  }
+  return name == kTokenizerName ? &tokenizer : nullptr;
+}
+
+void ModelFiles::leave_out(std::string_view name) {
+  std::erase_if(originals, [name](const ModelFile& file) { return is_named(file, name); });
+  for (std::size_t i = 0; i < kOptionalNames.size(); ++i) {
+    if (kOptionalNames[i] == name) (this->*kOptionalMembers[i]).reset();
+  }
 }
 
 ModelFiles assemble_model_files(FoundFiles found, std::string_view source) {

@@ -45,6 +45,11 @@ struct ModelFiles {
 
   // The contents of the originals, or else of the members that are there, in their order.
   [[nodiscard]] std::vector<std::string_view> contents() const;
+
+  // The file of one of the names above, as it was found. Null if the model has none.
+  [[nodiscard]] const ModelFile* find(std::string_view name) const;
+  // As if this one of kOptionalNames had not been found. It does not undo a conversion.
+  void leave_out(std::string_view name);
 };
 
 // The files that a source has, by the names above.
