@@ -94,7 +94,8 @@ constexpr std::array kOptionalMembers = {&ModelFiles::tokenizer_config,
                                          &ModelFiles::sentence_bert_config,
                                          &ModelFiles::chat_template_jinja,
                                          &ModelFiles::chat_template_json,
-                                         &ModelFiles::tool_use_template};
+                                         &ModelFiles::tool_use_template,
+                                         &ModelFiles::added_tokens};
 static_assert(kOptionalMembers.size() == ModelFiles::kOptionalNames.size());
 
 }  // namespace
@@ -142,14 +143,16 @@ ModelFiles assemble_model_files(FoundFiles found, std::string_view source) {
   }
 
   convert_older_layout(found, source, files);
+  files.added_tokens.reset();  // They are in the converted tokenizer.
   // The first of the originals is the vocabulary in use, whose hash may be pinned.
   if (const auto unused = found.find("vocab.txt");
       unused != found.end() && unused->second.name != files.tokenizer.name) {
     found.erase(unused);
   }
   const auto keep = [&](std::string_view name) {
-    const auto file = found.find(name);
-    if (file != found.end()) files.originals.push_back(std::move(file->second));
+    // Taken out, since added_tokens.json is in both lists.
+    if (auto file = found.extract(std::string(name)))
+      files.originals.push_back(std::move(file.mapped()));
   };
   std::ranges::for_each(ModelFiles::kOlderLayoutNames, keep);
   std::ranges::for_each(ModelFiles::kOptionalNames, keep);

@@ -22,14 +22,15 @@ struct ModelFiles {
   static constexpr std::array<std::string_view, 4> kOlderLayoutNames = {
       "vocab.txt", "vocab.json", "merges.txt", "added_tokens.json"};
   // In the order of the members below.
-  static constexpr std::array<std::string_view, 7> kOptionalNames = {
+  static constexpr std::array<std::string_view, 8> kOptionalNames = {
       "tokenizer_config.json",
       "special_tokens_map.json",
       "config.json",
       "sentence_bert_config.json",
       "chat_template.jinja",
       "chat_template.json",
-      "additional_chat_templates/tool_use.jinja"};
+      "additional_chat_templates/tool_use.jinja",
+      "added_tokens.json"};
 
   ModelFile tokenizer;
   std::optional<ModelFile> tokenizer_config = {};
@@ -39,6 +40,7 @@ struct ModelFiles {
   std::optional<ModelFile> chat_template_jinja = {};
   std::optional<ModelFile> chat_template_json = {};
   std::optional<ModelFile> tool_use_template = {};
+  std::optional<ModelFile> added_tokens = {};
   // If `tokenizer` and `tokenizer_config` were made from an older layout, every file as it was
   // found: those of kOlderLayoutNames, and then of kOptionalNames.
   std::vector<ModelFile> originals = {};
