@@ -2,9 +2,11 @@ add_executable(tokserve
   bulk/bulk_flags.cpp
   bulk/bulk_run.cpp
   bulk/interruption.cpp
+  bulk/json_record.cpp
   bulk/npy_columns.cpp
   bulk/npy_format.cpp
   bulk/option_flags.cpp
+  bulk/output_name.cpp
   bulk/record_encoder.cpp
   bulk/record_fields.cpp
   bulk/run_report.cpp

@@ -9,6 +9,7 @@
 
 #include "cli/bulk/bulk_flags.hpp"
 #include "cli/bulk/bulk_run.hpp"
+#include "cli/bulk/output_name.hpp"
 #include "cli/bulk/record_fields.hpp"
 #include "cli/commands.hpp"
 #include "config/command_flags.hpp"
@@ -49,7 +50,9 @@ struct DecodeFlags : BulkFlags {
 class RecordDecoder final : public RecordConverter {
  public:
   RecordDecoder(const DecodeFlags& flags, const Tokenizer& tokenizer, Kernel kernel)
-      : flags_(flags), tokenizer_(tokenizer), fields_(flags.reading.columns, 1, kernel) {}
+      : flags_(flags),
+        tokenizer_(tokenizer),
+        fields_({.names = flags.reading.columns, .first_kept = 1, .are_texts = false}, kernel) {}
 
   void convert(const RecordSource& source, std::span<char> record, Instance& /*instance*/,
                WordCache& /*cache*/, Converted& out) override {
@@ -123,8 +126,8 @@ int decode_command(std::span<const std::string> arguments) {
   if (const std::optional<std::string> record = typed_record(others)) {
     inputs.files.push_back(input_from_argument("the command line", *record));
     flags.field.reset();
-    flags.writes_plain_text = flags.writes_plain_text.value_or(true);
-    flags.is_quiet = true;
+    flags.writes_plain_text =
+        flags.writes_plain_text.value_or(kind_named_by(flags.output) != OutputKind::kJsonLines);
   } else {
     inputs = inputs_named(others, /*takes_any_name=*/false);
   }
@@ -134,9 +137,8 @@ int decode_command(std::span<const std::string> arguments) {
   if (std::ranges::find(flags.kept, "text") != flags.kept.end()) {
     throw SettingsError("--keep text would clash with the output's own text");
   }
-  if (lower_case(flags.output).ends_with(".npy")) {
-    throw SettingsError("decode writes text, which a .npy cannot hold; give another --output");
-  }
+  check_output_name(flags.output, flags.writes_plain_text == true ? OutputKind::kPlainText
+                                                                  : OutputKind::kJsonLines);
   flags.reading.format = InputFormat::kJsonLines;
   flags.reading.columns = flags.kept;
   flags.reading.columns.insert(flags.reading.columns.begin(), flags.field.value_or("input_ids"));

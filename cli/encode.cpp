@@ -11,12 +11,12 @@
 #include "cli/bulk/bulk_flags.hpp"
 #include "cli/bulk/bulk_run.hpp"
 #include "cli/bulk/option_flags.hpp"
+#include "cli/bulk/output_name.hpp"
 #include "cli/bulk/record_encoder.hpp"
 #include "cli/bulk/row_format.hpp"
 #include "cli/bulk/run_report.hpp"
 #include "cli/commands.hpp"
 #include "config/command_flags.hpp"
-#include "config/values.hpp"
 #include "server/json/writer.hpp"
 
 namespace tokserve {
@@ -26,8 +26,8 @@ enum class EncodeFormat : std::uint8_t { kJsonLines, kNpy, kCounts, kTokens };
 constexpr const char* kEncodeFormats = "jsonl|npy|counts|tokens";
 
 constexpr const char* kEncodeExamples = R"(
-An INPUT is JSON Lines, CSV, TSV or plain text, with or without gzip or zstd; or a folder of
-those; or - for standard input, which is the default.
+An INPUT is JSON Lines, a JSON array, CSV, TSV or plain text, with or without gzip or zstd; or a
+folder of those; or - for standard input, which is the default.
 
 Examples:
   tokserve encode --model openai-community/gpt2 --text 'Hello world'
@@ -63,8 +63,14 @@ struct EncodeFlags : BulkFlags {
 
   [[nodiscard]] EncodeFormat chosen_format() const {
     if (format) return *format;
-    if (lower_case(output).ends_with(".npy")) return EncodeFormat::kNpy;
+    if (kind_named_by(output) == OutputKind::kNpy) return EncodeFormat::kNpy;
     return texts.empty() || output != "-" ? EncodeFormat::kJsonLines : EncodeFormat::kTokens;
+  }
+
+  [[nodiscard]] OutputKind output_kind() const {
+    if (chosen_format() == EncodeFormat::kNpy) return OutputKind::kNpy;
+    return chosen_format() == EncodeFormat::kTokens ? OutputKind::kPlainText
+                                                    : OutputKind::kJsonLines;
   }
 };
 
@@ -82,7 +88,6 @@ InputList typed_inputs(EncodeFlags& flags) {
   flags.reading.format = InputFormat::kJsonLines;
   flags.field = "text";
   flags.pair_field = "text_pair";
-  flags.is_quiet = true;
   return {{input_from_argument("--text", view(lines))}, {}, {}};
 }
 
@@ -97,6 +102,7 @@ InputList read_encode_arguments(std::span<const std::string> arguments, EncodeFl
   if (flags.text_pair && flags.texts.empty()) {
     throw SettingsError("--text-pair needs --text; in files, name the column with --pair-field");
   }
+  check_output_name(flags.output, flags.output_kind());
   InputList inputs = flags.texts.empty() ? inputs_named(paths, flags.reading.format.has_value())
                                          : typed_inputs(flags);
 

@@ -77,7 +77,7 @@ std::vector<Setting> bulk_flag_table(BulkFlags& flags, std::string default_field
          if (text.empty()) throw BadValue("must not be empty");
          flags.output = text;
        }},
-      {"sync", "", "", "Wait until the output is on the disk, safe from a power cut",
+      {"sync", "", "when it replaces a file", "Wait until the output is on the disk",
        [&](std::string_view text) { flags.waits_for_disk = parse_switch(text); }},
       {"on-error", "stop|skip", "stop", "What a bad record does; those skipped are listed",
        [&](std::string_view text) {
@@ -105,7 +105,8 @@ std::vector<Setting> bulk_flag_table(BulkFlags& flags, std::string default_field
 
 std::vector<Setting> input_format_flag_table(ReadOptions& reading) {
   return {
-      {"input-format", kInputFormats, "by name", "lines and files are plain text",
+      {"input-format", kInputFormats, "by name",
+       "jsonl may be one array too; lines and files are plain text",
        [&](std::string_view text) {
          reading.format = static_cast<InputFormat>(parse_choice(text, kInputFormats));
        }},

@@ -18,7 +18,7 @@ struct BulkFlags {
   std::vector<std::string> kept;
   ReadOptions reading;  // But for its columns.
   std::string output = "-";
-  bool waits_for_disk = false;
+  std::optional<bool> waits_for_disk;
   Shard shard;
   bool skips_bad_records = false;
   bool is_quiet = false;

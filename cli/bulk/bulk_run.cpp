@@ -9,8 +9,11 @@
 #include "cli/bulk/option_flags.hpp"
 #include "cli/bulk/run_report.hpp"
 #include "config/read_settings.hpp"
+#include "config/values.hpp"
+#include "core/bulk/block_reader.hpp"
 #include "core/process.hpp"
 #include "core/sources/model_source.hpp"
+#include "server/output.hpp"
 
 namespace tokserve {
 namespace {
@@ -22,9 +25,6 @@ Settings settings_with_one_model(const BulkFlags& flags) {
   }
   Settings settings = read_settings(flags.settings);
   if (settings.models.empty()) throw SettingsError("there is no model; name one with --model");
-  if (InputFile{flags.output, {}, {}}.is_named_compressed()) {
-    throw SettingsError("the output is never compressed; leave --output out, and pipe it on");
-  }
   configure_allocator();
   return settings;
 }
@@ -38,6 +38,18 @@ void refuse_output_in(const std::vector<std::string>& folders, const std::string
     if (std::ranges::mismatch(root, path).in1 != root.end()) continue;
     throw SettingsError("with --shard, the output must be outside the input folder " + folder);
   }
+}
+
+// In any shard.
+bool has_records(std::span<const InputFile> files, const ReadOptions& reading) {
+  const std::vector<InputPart> parts = parts_of_shard(files, {}, /*may_cut_files=*/false);
+  BlockReader reader(parts, reading, {});
+  for (RecordBlock block; reader.next(block, reading.block_bytes);) {
+    if (block.is_oversized || reading.format == InputFormat::kFiles ||
+        !trimmed(view(block.text)).empty())
+      return true;
+  }
+  return false;
 }
 
 std::unique_ptr<Model> load_first_model(const Settings& settings) {
@@ -83,17 +95,38 @@ void BulkRun::convert(const MakeConverter& make_converter, const Store& store,
   pass.store = store;
   pass.output_files = outputs_.size();
   BulkTotals totals = run_pass(std::move(pass), flags_.shard, "Working", /*prints_notes=*/true);
-  // That is a wrong flag, and must not put an empty file in place of a good one.
-  if (totals.records == 0 && totals.bad_records > 0 && flags_.shard.count == 1) {
-    throw BulkError("every record is bad, so there is no output");
-  }
+  if (totals.records == 0) check_empty_output(totals);
 
   const Clock::time_point converted = Clock::now();
   complete();
-  outputs_.commit(flags_.waits_for_disk);
+  // A power cut must not take the earlier output along with the new one.
+  outputs_.commit(flags_.waits_for_disk.value_or(outputs_.replaces_file()));
   const Clock::time_point end = Clock::now();
   totals.idle = {idle_.for_input, idle_.for_output + (end - converted)};
-  if (!flags_.is_quiet || totals.bad_records > 0) print_note(closing_line(totals, end - start_));
+  if (reports_progress() || totals.bad_records > 0) {
+    print_note(closing_line(totals, end - start_));
+  } else if (!flags_.is_quiet && totals.truncated_records > 0) {
+    print_note(truncation_note(totals));
+  }
+}
+
+// The likely cause is a wrong flag, or a failed command before the pipe.
+void BulkRun::check_empty_output(const BulkTotals& totals) const {
+  const bool is_whole = flags_.shard.count == 1;
+  // An earlier output of this size is as empty.
+  const bool loses_rows = outputs_.replaces_file_of_other_size();
+  if (totals.bad_records > 0 && (is_whole || loses_rows)) {
+    throw BulkError("every record is bad, so there is no output");
+  }
+  if (loses_rows && (is_whole || !has_records(files_, flags_.reading))) {
+    throw BulkError("the input has no records, so " + flags_.output +
+                    " stays as it was; remove it first if you want it empty");
+  }
+}
+
+// What was typed on the command line needs no report.
+bool BulkRun::reports_progress() const noexcept {
+  return !flags_.is_quiet && !files_.front().is_argument;
 }
 
 BulkTotals BulkRun::run_pass(BulkPass pass, Shard shard, std::string_view label,
@@ -105,11 +138,12 @@ BulkTotals BulkRun::run_pass(BulkPass pass, Shard shard, std::string_view label,
   const bool is_sized =
       std::ranges::all_of(files_, [](auto& file) { return file.size.has_value(); });
   const bool prints_rows = flags_.output == "-" && isatty(STDOUT_FILENO) != 0;
-  ProgressBar bar(!flags_.is_quiet && !prints_rows && isatty(STDERR_FILENO) != 0, label,
+  ProgressBar bar(reports_progress() && !prints_rows && isatty(STDERR_FILENO) != 0, label,
                   is_sized ? stored_bytes : 0);
 
   pass.parts = parts;
   pass.reading = flags_.reading;
+  pass.reading.is_interactive = outputs_.is_awaited();
   pass.skips_bad_records = flags_.skips_bad_records;
   pass.show_progress = [&](const BulkTotals& totals) { bar.show(totals); };
   pass.note = [&](const std::string& note) {

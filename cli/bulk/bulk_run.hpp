@@ -39,6 +39,8 @@ class BulkRun {
  private:
   BulkTotals run_pass(BulkPass pass, Shard shard, std::string_view label, bool prints_notes);
   void spool();
+  void check_empty_output(const BulkTotals& totals) const;
+  [[nodiscard]] bool reports_progress() const noexcept;
 
   const BulkFlags& flags_;
   Settings settings_;

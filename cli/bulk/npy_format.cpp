@@ -53,7 +53,7 @@ class NpyFormat final : public RowFormat {
   }
 
   void store(const Converted& converted) override {
-    const auto& [files, lengths, rows_of_records] = converted;
+    const auto& [files, lengths, rows_of_records, truncated_records] = converted;
     for (std::size_t i = 0; i < columns_.size(); ++i) columns_[i].file->append(view(files[i]));
     if (kept_ != nullptr) kept_->append(view(files[columns_.size()]));
     if (truncated_ != nullptr) truncated_->append(view(files[columns_.size() + 1]));

@@ -10,7 +10,8 @@ namespace tokserve {
 RecordEncoder::RecordEncoder(const Task& task, const RowFormat* format)
     : task_(task),
       format_(format),
-      fields_(task.columns, task.has_pairs ? 2 : 1, task.kernel),
+      fields_({task.columns, task.has_pairs ? 2U : 1U, task.options.is_split_into_words != true},
+              task.kernel),
       request_{&task.model, task.options, {}} {
   request_.input.pre_split = task.options.is_split_into_words.value_or(false);
 }
@@ -39,6 +40,7 @@ void RecordEncoder::convert(const RecordSource& source, std::span<char> record, 
     out.row_lengths.push_back(static_cast<std::uint32_t>(batch.length(row)));
   }
   out.rows_of_records.push_back(static_cast<std::uint32_t>(batch.rows().size()));
+  if (batch.rows()[0].truncated) ++out.truncated_records;
 }
 
 BatchInput::Sequence RecordEncoder::read_sequence(std::size_t column) {
@@ -49,7 +51,7 @@ BatchInput::Sequence RecordEncoder::read_sequence(std::size_t column) {
   if (!request_.input.pre_split) {
     texts.push_back(json ? read_string(name, *json) : text);
   } else if (!json) {
-    throw InputError("--is-split-into-words needs lists, which only JSON Lines can hold");
+    throw InputError("--is-split-into-words needs lists, which only JSON can hold");
   } else if (!json->is_list()) {
     refuse_value(name, "a list of words, as is_split_into_words is set", *json);
   } else {

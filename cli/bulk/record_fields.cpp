@@ -26,94 +26,23 @@ void check_utf8(std::span<const char> record) {
       "windows-1252");
 }
 
-// What people often take for JSON Lines.
-std::string_view likely_cause(std::string_view line) {
-  const auto holds = [&](std::string_view text) { return line.find(text) != std::string::npos; };
-  if (line.starts_with('[') || line == "{" || line.ends_with("},")) {
-    return "; each line must be one whole object, which jq -c makes of other JSON";
-  }
-  if (holds(" NaN") || holds(":NaN") || holds("Infinity")) return "; JSON has no NaN and Infinity";
-  if (line.starts_with("{'")) return "; JSON has double quotes, unlike what Python prints";
-  return {};
-}
-
-// The parser speaks of a request's body.
-std::string about_line(std::string message, std::string_view line) {
-  constexpr std::string_view kBody = "the body";
-  if (message.starts_with(kBody)) message.replace(0, kBody.size(), "the line");
-  return message.append(likely_cause(trimmed(line)));
-}
-
-RecordFields::Value find_member(JsonValue object, const std::string& name) {
-  if (const std::optional<JsonValue> exact = object.member(name)) return {exact, name};
-  std::optional<JsonValue> null;
-  std::vector<RecordFields::Value> alike;
-  object.for_each_member([&](std::string_view key, JsonValue value) {
-    if (key == name) null = value;
-    if (is_same_name(key, name)) alike.push_back({value, key});
-  });
-  if (null) return {null, name};
-  if (alike.size() == 1) return alike.front();
-
-  std::vector<std::string> keys;
-  object.for_each_member([&](std::string_view key, JsonValue) { keys.emplace_back(key); });
-  throw InputError("it has no field " + in_quotes(name) +
-                   (keys.empty() ? "" : ", only " + list_names(keys)));
-}
-
-void close_with(Output& out, char mark) {
-  if (out.back() == ',') out.pop_back();
-  out.push_back(mark);
-}
-
-// The parser has bounded the depth.
-void append_json_value(Output& out, JsonValue value) {
-  if (const auto text = value.string()) return append_json_string(out, *text);
-  if (value.is_list()) {
-    out.push_back('[');
-    value.for_each_element([&](JsonValue element) {
-      append_json_value(out, element);
-      out.push_back(',');
-    });
-    return close_with(out, ']');
-  }
-  if (!value.is_object()) return append(out, value.description());  // Which is its spelling.
-  out.push_back('{');
-  value.for_each_member([&](std::string_view key, JsonValue member) {
-    append_json_string(out, key);
-    out.push_back(':');
-    append_json_value(out, member);
-    out.push_back(',');
-  });
-  close_with(out, '}');
-}
-
 }  // namespace
 
-RecordFields::RecordFields(std::span<const std::string> names, std::size_t first_kept,
-                           Kernel kernel)
-    : names_(names), first_kept_(first_kept), kernel_(kernel), values_(names.size()) {}
+RecordFields::RecordFields(WantedColumns columns, Kernel kernel)
+    : columns_(columns), json_(columns, kernel), used_(columns.first_kept) {}
 
 bool RecordFields::read(const RecordSource& source, std::span<char> record) {
   if (!source.encoding.empty() && !is_valid_utf8({record.data(), record.size()})) {
     throw InputError("it is not valid " + source.encoding);
   }
+  kept_.clear();
   if (source.syntax.is_table()) return read_row(source, record);
   if (source.syntax.format == InputFormat::kJsonLines) {
-    read_object(record);
+    json_.read(record, source.syntax.is_array ? "the record" : "the line", used_, kept_);
   } else {
     read_plain(source, record);
   }
   return true;
-}
-
-void RecordFields::read_object(std::span<char> line) {
-  try {
-    object_ = parser_.parse_body(line, kernel_, [](std::size_t) {});
-  } catch (const InputError& error) {
-    throw InputError(about_line(error.what(), {line.data(), line.size()}));
-  }
-  for (std::size_t i = 0; i < names_.size(); ++i) values_[i] = find_member(object_, names_[i]);
 }
 
 bool RecordFields::read_row(const RecordSource& source, std::span<char> row) {
@@ -138,38 +67,38 @@ bool RecordFields::read_row(const RecordSource& source, std::span<char> row) {
                      "; a cell with a delimiter or a line break must be in quotes");
   }
   if (width > 1 && std::ranges::equal(cells_, source.header)) throw InputError(kRepeatedHeader);
-  for (std::size_t i = 0; i < names_.size(); ++i) values_[i] = {{}, cells_[source.columns[i]]};
+  for (std::size_t i = 0; i < columns_.names.size(); ++i) set_column(i, cells_[source.columns[i]]);
   return true;
 }
 
-void RecordFields::read_plain(const RecordSource& source, std::span<char> text) {
-  check_utf8(text);
-  values_[0] = {
-      {}, source.syntax.folds_crlf ? fold_crlf(text) : std::string_view(text.data(), text.size())};
-  for (std::size_t i = 1; i < names_.size(); ++i) {
-    if (names_[i] == names_[0]) {
-      values_[i] = values_[0];
-    } else if (names_[i] == "file") {
-      file_name_ = utf8::repair(source.file->name);
-      values_[i] = {{}, file_name_};
+void RecordFields::read_plain(const RecordSource& source, std::span<char> record) {
+  check_utf8(record);
+  const std::string_view text =
+      source.syntax.folds_crlf ? fold_crlf(record) : std::string_view(record.data(), record.size());
+  const std::span<const std::string> names = columns_.names;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (names[i] == names[0]) {
+      set_column(i, text);
+    } else if (names[i] == "file") {
+      const std::string name = utf8::repair(source.file->name);
+      if (name != file_name_) file_name_ = name;  // An earlier column may be a view of it.
+      set_column(i, file_name_);
     } else {
-      throw InputError("plain text has no column " + in_quotes(names_[i]) + ", only " +
-                       list_names({names_[0], "file"}));
+      throw InputError("plain text has no column " + in_quotes(names[i]) + ", only " +
+                       list_names({names[0], "file"}));
     }
   }
 }
 
-void RecordFields::append_kept(Output& out) const {
-  for (std::size_t i = first_kept_; i < names_.size(); ++i) {
-    append_json_string(out, names_[i]);
-    out.push_back(':');
-    if (const auto& [json, text] = values_[i]; json) {
-      append_json_value(out, *json);
-    } else {
-      append_json_string(out, text);
-    }
-    out.push_back(',');
+void RecordFields::set_column(std::size_t index, std::string_view text) {
+  if (index < columns_.first_kept) {
+    used_[index] = {{}, text};
+    return;
   }
+  append_json_string(kept_, columns_.names[index]);
+  kept_.push_back(':');
+  append_json_string(kept_, text);
+  kept_.push_back(',');
 }
 
 }  // namespace tokserve

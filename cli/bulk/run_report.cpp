@@ -66,11 +66,16 @@ std::string closing_line(const BulkTotals& totals, Clock::duration took) {
           speed_of(totals.text_bytes, took) + "; waited " +
           percent(seconds_in(totals.idle.for_input) / seconds_in(took)) + " on input and " +
           percent(seconds_in(totals.idle.for_output) / seconds_in(took)) + " on output";
+  if (totals.truncated_records > 0) line += "; " + truncation_note(totals);
   if (totals.blank_records > 0)
     line += "; passed over " + counted(totals.blank_records, "blank line");
   if (totals.bad_records > 0) line += "; skipped " + counted(totals.bad_records, "bad record");
   if (totals.bad_lines > totals.bad_records) line += " of " + counted(totals.bad_lines, "line");
   return line;
+}
+
+std::string truncation_note(const BulkTotals& totals) {
+  return "truncated " + counted(totals.truncated_records, "record");
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {

@@ -35,6 +35,7 @@ class ProgressBar {
 void print_note(std::string_view line);
 
 [[nodiscard]] std::string closing_line(const BulkTotals& totals, Clock::duration took);
+[[nodiscard]] std::string truncation_note(const BulkTotals& totals);  // A part of that line.
 
 // "1 row", "1,234 rows".
 [[nodiscard]] std::string counted(std::uint64_t count, std::string_view noun);

@@ -11,6 +11,7 @@ add_library(tokserve_bulk
   byte_filters.cpp
   file_handle.cpp
   input_files.cpp
+  json_scanner.cpp
   npy.cpp
   output_set.cpp
   record_source.cpp

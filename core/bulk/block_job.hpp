@@ -25,6 +25,7 @@ class BlockJob final : public Job {
   struct BadRecord {
     std::uint64_t first_line;  // Within the part, from 0.
     std::uint64_t lines;
+    std::uint64_t index;  // Among the part's records, from 0.
     std::string reason;
   };
 
@@ -33,6 +34,7 @@ class BlockJob final : public Job {
     Converted converted;
     std::vector<BadRecord> bad_records;
     std::uint64_t blank_records = 0;
+    std::uint64_t records = 0;  // Of any kind.
     std::uint64_t lines = 0;
     std::size_t text_bytes = 0;
     std::exception_ptr error;

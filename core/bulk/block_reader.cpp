@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "config/values.hpp"
+#include "core/bulk/json_scanner.hpp"
 #include "core/errors.hpp"
 #include "tokenizers/errors.hpp"
 
@@ -14,7 +15,18 @@ namespace {
 
 // Blank lines have no answer, and tell nothing of a file's format.
 std::size_t past_blank_lines(std::string_view text) {
-  return text.find_first_not_of(" \t\r\n", text.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0);
+  return text.find_first_not_of(kJsonSpace, text.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0);
+}
+
+// Of the space that the text starts with.
+std::size_t space_size(std::string_view text) {
+  return std::min(text.find_first_not_of(kJsonSpace), text.size());
+}
+
+// Where the next record would start is anyone's guess, so this cannot be skipped.
+[[noreturn]] void refuse_open_array(const std::string& place) {
+  throw InputError(
+      "its array is cut short, or a quote or bracket is never closed, in the record at " + place);
 }
 
 }  // namespace
@@ -46,19 +58,25 @@ void BlockReader::open(const InputPart& part) {
   const InputFile& file = *part.file;
   stream_.emplace(file, options_.encoding, stop_);
   pending_.clear();
-  position_ = 0;
+  position_ = lines_ = 0;
   is_at_end_ = false;
-
-  fill(FileHead::kBytes, /*may_stop_at_stall=*/true);
-  if (pending().starts_with(kUtf8Mark)) drop(kUtf8Mark.size());
+  early_head_.reset();
   const auto source = std::make_shared<RecordSource>();
   source_ = source;
   source->file = &file;
   source->encoding = stream_->converted_from();
-  source->syntax.format = choose_format({pending(), is_at_end_}, options_, *source);
-  if (source->syntax.is_table()) fill(FileHead::kBytes, /*may_stop_at_stall=*/false);
+
+  fill(FileHead::kBytes, /*may_stop_at_stall=*/true);
+  if (pending().starts_with(kUtf8Mark)) drop(kUtf8Mark.size());
+  source->syntax.format = await_format(*source);
   drop(read_head({pending(), is_at_end_}, options_, *source));
   owes_record_ = source->syntax.format == InputFormat::kFiles;
+  if (source->syntax.is_array) {
+    drop_space();
+    owes_record_ = !pending().starts_with(']');
+    if (!owes_record_) drop(1);
+    source->lines_before = lines_;
+  }
 
   const std::uint64_t stored = file.size.value_or(0);
   end_ = UINT64_MAX;
@@ -66,6 +84,41 @@ void BlockReader::open(const InputPart& part) {
   const std::uint64_t size = stream_->is_as_stored() ? stored : text_size(file);
   if (part.end < stored) end_ = scaled(size, part.end, stored);
   go_to(scaled(size, part.begin, stored), *source);
+}
+
+// A pipe may pause anywhere, as between a title and a header, and must read as a file would.
+InputFormat BlockReader::await_format(RecordSource& source) {
+  for (;; read_some(FileHead::kBytes - pending_.size())) {
+    const FileHead head{pending(), is_at_end_};
+    source.note.clear();
+    const RecordSyntax syntax{.format = choose_format(head, options_, source)};
+    if (is_at_end_ || pending_.size() >= FileHead::kBytes) return syntax.format;
+    if (syntax.is_table()) {
+      fill(FileHead::kBytes, /*may_stop_at_stall=*/false);
+      return await_format(source);
+    }
+    if (options_.format || syntax.format != InputFormat::kLines || head.is_enough()) {
+      return syntax.format;
+    }
+    if (options_.is_interactive) {
+      early_head_ = pending();
+      return syntax.format;
+    }
+  }
+}
+
+void BlockReader::check_early_guess() {
+  std::string_view text = *early_head_;
+  if (!is_at_end_) text = text.substr(0, text.rfind('\n') + 1);
+  const FileHead head{text, is_at_end_};
+  RecordSource source;
+  source.file = source_->file;
+  if (choose_format(head, options_, source) != InputFormat::kLines) {
+    throw InputError(
+        "it paused after its first lines, which were answered as plain text, but a table or JSON "
+        "follows them; give --input-format csv, jsonl or lines");
+  }
+  if (FileHead{*early_head_, is_at_end_}.is_enough()) early_head_.reset();
 }
 
 // To the first record that starts at `begin` or later.
@@ -80,8 +133,14 @@ void BlockReader::go_to(std::uint64_t begin, RecordSource& source) {
     source.lines_before = 0;
   }
   for (RecordBlock block; take(block, options_.block_bytes, begin);) {
-    source.lines_before +=
-        block.is_oversized ? 1 : source.syntax.count_lines({block.text.data(), block.text.size()});
+    const RecordSyntax& syntax = source.syntax;
+    const std::string_view text(block.text.data(), block.text.size());
+    if (syntax.is_array) {
+      source.lines_before = lines_;
+      source.records_before += block.is_oversized ? 1 : syntax.count_records(text);
+    } else {
+      source.lines_before += block.is_oversized ? 1 : syntax.count_lines(text);
+    }
   }
 }
 
@@ -95,37 +154,55 @@ std::uint64_t BlockReader::text_size(const InputFile& file) const {
 
 bool BlockReader::take(RecordBlock& block, std::size_t bytes, std::uint64_t end) {
   if (position_ >= end) return false;
+  const RecordSyntax& syntax = source_->syntax;
+  if (syntax.is_array && !owes_record_) {
+    drop_space();
+    if (pending_.empty()) return false;
+    throw InputError("more follows the end of its array, at " + place_after(0));
+  }
   const std::size_t most_held = options_.max_record_bytes + 2;  // With its CRLF.
   block.source = source_;
   block.is_oversized = false;
+  block.oversized_line_breaks = 0;
   std::size_t size = 0;
   // Doubling keeps the scans of a long record linear in all.
   for (;; bytes = std::min(std::max(bytes, 2 * pending_.size()), most_held + 1)) {
     fill(bytes, /*may_stop_at_stall=*/true);
-    size = source_->syntax.whole_records(pending(), std::min<std::uint64_t>(bytes, end - position_),
-                                         is_at_end_);
+    size = syntax.whole_records(pending(), std::min<std::uint64_t>(bytes, end - position_),
+                                is_at_end_);
     if (size > 0 || is_at_end_) break;
     if (pending_.size() > most_held) {
-      drop_oversized_record();
-      block.text.clear();
-      block.is_oversized = true;
+      take_oversized_record(block);
       return true;
     }
   }
-  if (!std::exchange(owes_record_, false) && size == 0) return false;
+  if (size == 0 && syntax.is_array) refuse_open_array(place_after(space_size(pending())));
+  if (size == 0 && !owes_record_) return false;
+  owes_record_ = syntax.is_array && pending_[size - 1] == ',';
 
+  move_past(pending().substr(0, size));
   block.text.swap(pending_);
   pending_.clear();
   pending_.append(std::span(block.text).subspan(size));
   block.text.resize(size);
   std::memset(block.text.room(RecordBlock::kPadding), ' ', RecordBlock::kPadding);
-  position_ += size;
   return true;
 }
 
-void BlockReader::drop_oversized_record() {
-  if (source_->syntax.is_by_line()) return drop_line();
-  if (source_->syntax.is_table()) {
+void BlockReader::take_oversized_record(RecordBlock& block) {
+  const RecordSyntax& syntax = source_->syntax;
+  block.is_oversized = true;
+  block.text.clear();
+  if (syntax.is_by_line()) return drop_line();
+  if (syntax.is_array) {
+    block.text.append(pending().substr(0, space_size(pending())));
+    drop(block.text.size());
+    const std::uint64_t lines_before = lines_;
+    drop_element();
+    block.oversized_line_breaks = lines_ - lines_before;
+    return;
+  }
+  if (syntax.is_table()) {
     // Where the next row starts is anyone's guess, so this cannot be skipped.
     throw InputError("the row at byte " + std::to_string(position_) +
                      " is larger than --max-record-bytes (" +
@@ -134,6 +211,18 @@ void BlockReader::drop_oversized_record() {
   pending_.clear();
   is_at_end_ = true;
   owes_record_ = false;
+}
+
+void BlockReader::drop_element() {
+  const std::string place = place_after(0);
+  for (ElementScanner scanner;; drop(pending_.size())) {
+    fill(options_.block_bytes, /*may_stop_at_stall=*/true);
+    if (const std::size_t end = scanner.find_end(pending()); end != std::string_view::npos) {
+      owes_record_ = pending_[end] == ',';
+      return drop(end + 1);
+    }
+    if (is_at_end_) refuse_open_array(place);
+  }
 }
 
 void BlockReader::drop_line() {
@@ -145,11 +234,30 @@ void BlockReader::drop_line() {
   }
 }
 
+void BlockReader::drop_space() {
+  for (;; read_some(options_.block_bytes)) {
+    drop(space_size(pending()));
+    if (!pending_.empty() || is_at_end_) return;
+  }
+}
+
 void BlockReader::drop(std::size_t bytes) {
   if (bytes == 0) return;
+  move_past(pending().substr(0, bytes));
   std::memmove(pending_.data(), pending_.data() + bytes, pending_.size() - bytes);
   pending_.resize(pending_.size() - bytes);
-  position_ += bytes;
+}
+
+void BlockReader::move_past(std::string_view text) noexcept {
+  position_ += text.size();
+  if (source_->syntax.is_array) lines_ += source_->syntax.count_lines(text);
+}
+
+// An array may well be on one line.
+std::string BlockReader::place_after(std::size_t bytes) const {
+  const std::uint64_t line = lines_ + source_->syntax.count_lines(pending().substr(0, bytes)) + 1;
+  return "line " + std::to_string(line) + ", byte " + std::to_string(position_ + bytes + 1) +
+         " of the file";
 }
 
 // Stopping at a stall lets the lines of a slow pipe be answered as they come.
@@ -159,13 +267,19 @@ void BlockReader::fill(std::size_t bytes, bool may_stop_at_stall) {
     line_end = std::min(pending().find('\n', std::max(line_end, past_blank_lines(pending()))),
                         pending_.size());
     if (may_stop_at_stall && line_end < pending_.size() && stream_->is_stalled()) return;
-
-    const std::size_t room = std::max(bytes - pending_.size(), TextStream::kLeastRoom);
-    char* const begin = pending_.room(room + RecordBlock::kPadding);
-    const std::size_t count = stream_->read({begin, room});
-    pending_.set_end(begin + count);
-    is_at_end_ = count == 0;
+    read_some(bytes - pending_.size());
   }
+}
+
+void BlockReader::read_some(std::size_t bytes) {
+  const std::size_t room = std::max(bytes, TextStream::kLeastRoom);
+  char* const begin = pending_.room(room + RecordBlock::kPadding);
+  const std::size_t count = stream_->read({begin, room});
+  pending_.set_end(begin + count);
+  is_at_end_ = count == 0;
+  if (!early_head_) return;
+  early_head_->append(begin, count);
+  check_early_guess();
 }
 
 std::uint64_t count_unread_lines(const RecordSource& source) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <stop_token>
+#include <string>
 #include <string_view>
 
 #include "core/bulk/record_source.hpp"
@@ -21,8 +22,11 @@ struct RecordBlock {
 
   std::shared_ptr<const RecordSource> source;  // The same for all blocks of a part.
   Buffer<char> text;
-  bool is_oversized = false;            // It stands for one record that was too large to hold.
-  std::uint64_t stored_bytes_done = 0;  // Of all parts, once this block is.
+  // It stands for one record that was too large to hold, and its text is only the space before
+  // that.
+  bool is_oversized = false;
+  std::uint64_t oversized_line_breaks = 0;  // Counted only in an array.
+  std::uint64_t stored_bytes_done = 0;      // Of all parts, once this block is.
 };
 
 // Reads parts of files in order, and cuts them between records. Where the cuts fall changes
@@ -37,15 +41,22 @@ class BlockReader {
 
  private:
   void open(const InputPart& part);
+  [[nodiscard]] InputFormat await_format(RecordSource& source);
+  void check_early_guess();
   void go_to(std::uint64_t begin, RecordSource& source);
   [[nodiscard]] std::uint64_t text_size(const InputFile& file) const;
 
   // The next records that start before `end`.
   [[nodiscard]] bool take(RecordBlock& block, std::size_t bytes, std::uint64_t end);
-  void drop_oversized_record();
+  void take_oversized_record(RecordBlock& block);
+  void drop_element();
   void drop_line();
+  void drop_space();
   void drop(std::size_t bytes);
+  void move_past(std::string_view text) noexcept;
+  [[nodiscard]] std::string place_after(std::size_t bytes) const;
   void fill(std::size_t bytes, bool may_stop_at_stall);
+  void read_some(std::size_t bytes);
   [[nodiscard]] std::string_view pending() const noexcept {
     return {pending_.data(), pending_.size()};
   }
@@ -61,7 +72,12 @@ class BlockReader {
   std::uint64_t position_ = 0;  // Of `pending_`, in the text.
   std::uint64_t end_ = 0;
   bool is_at_end_ = false;
-  bool owes_record_ = false;  // Even an empty file is one, if files are the records.
+  // Even an empty file is a record, if files are the records; and so is what follows a comma in an
+  // array.
+  bool owes_record_ = false;
+  std::uint64_t lines_ = 0;  // Before `pending_`. Counted only in an array.
+  // All that has come of a pipe that was taken for lines before its head was enough.
+  std::optional<std::string> early_head_;
 };
 
 // The lines in the source's `unread_bytes`. Throws BulkError.

@@ -89,11 +89,13 @@ class PassRunner {
       totals_.bad_lines += bad.lines;
     }
     lines_ += outcome.lines;
+    records_ += outcome.records;
 
     totals_.records += converted.rows_of_records.size();
     totals_.rows += converted.row_lengths.size();
     totals_.tokens =
         std::accumulate(converted.row_lengths.begin(), converted.row_lengths.end(), totals_.tokens);
+    totals_.truncated_records += converted.truncated_records;
     totals_.bad_records += outcome.bad_records.size();
     totals_.blank_records += outcome.blank_records;
     totals_.text_bytes += outcome.text_bytes;
@@ -108,6 +110,7 @@ class PassRunner {
   void enter(const std::shared_ptr<const RecordSource>& source) {
     source_ = source;
     lines_ = source->lines_before;
+    records_ = source->records_before;
     unread_lines_.reset();
     if (!source->note.empty()) pass_.note(source->file->name + ": " + source->note);
   }
@@ -117,8 +120,10 @@ class PassRunner {
     if (file.is_argument || source_->syntax.format == InputFormat::kFiles) return file.name;
     if (!unread_lines_) unread_lines_ = count_unread_lines(*source_);
     const std::uint64_t line = *unread_lines_ + lines_ + bad.first_line + 1;
-    return file.name + ':' + std::to_string(line) +
-           (bad.lines > 1 ? '-' + std::to_string(line + bad.lines - 1) : "");
+    std::string place = file.name + ':' + std::to_string(line);
+    if (bad.lines > 1) place += '-' + std::to_string(line + bad.lines - 1);
+    if (source_->syntax.is_array) place += ": record " + std::to_string(records_ + bad.index + 1);
+    return place;
   }
 
   const BulkPass& pass_;
@@ -130,6 +135,7 @@ class PassRunner {
   BulkTotals totals_;
   std::shared_ptr<const RecordSource> source_;
   std::uint64_t lines_ = 0;  // Of that source, so far.
+  std::uint64_t records_ = 0;
   std::optional<std::uint64_t> unread_lines_;
 };
 

@@ -20,6 +20,7 @@ struct BulkTotals {
   std::uint64_t records = 0;  // That were converted.
   std::uint64_t rows = 0;
   std::uint64_t tokens = 0;
+  std::uint64_t truncated_records = 0;
   std::uint64_t bad_records = 0;
   std::uint64_t bad_lines = 0;  // One stray quote can make a record of thousands.
   std::uint64_t blank_records = 0;

@@ -17,6 +17,7 @@ struct Converted {
   std::vector<Buffer<char>> files;        // The bytes for each file of the output.
   Buffer<std::uint32_t> row_lengths;      // In tokens.
   Buffer<std::uint32_t> rows_of_records;  // More than 1 with overflow windows.
+  std::uint64_t truncated_records = 0;
 
   [[nodiscard]] std::size_t bytes() const noexcept {
     std::size_t total = (row_lengths.size() + rows_of_records.size()) * sizeof(std::uint32_t);
@@ -27,6 +28,7 @@ struct Converted {
     for (Buffer<char>& file : files) file.clear();
     row_lengths.clear();
     rows_of_records.clear();
+    truncated_records = 0;
   }
 };
 

@@ -11,6 +11,8 @@
 #include <random>
 #include <ranges>
 #include <tuple>
+#include <utility>
+#include <vector>
 
 #include "config/settings.hpp"
 
@@ -46,6 +48,40 @@ void sync_folder_of(const fs::path& path) {
   if (folder && fsync(folder.get()) != 0 && errno != EINVAL) fail_to("write", name);
 }
 
+fs::path name_beside(const fs::path& path, std::string_view word) {
+  return path.string() + '.' + std::string(word) + '-' + std::to_string(std::random_device{}());
+}
+
+// Renames that are undone, the latest first, unless they are kept.
+class Renames {
+ public:
+  explicit Renames(bool waits_for_disk) noexcept : waits_for_disk_(waits_for_disk) {}
+  Renames(const Renames&) = delete;
+  Renames& operator=(const Renames&) = delete;
+  ~Renames() {
+    // To go on past a failure could put a main file beside the files of another run.
+    while (!done_.empty() && rename(done_.back().second.c_str(), done_.back().first.c_str()) == 0) {
+      done_.pop_back();
+    }
+  }
+
+  void add(const fs::path& from, const fs::path& to, std::string_view name) {
+    if (rename(from.c_str(), to.c_str()) != 0) fail_to("write", name);
+    done_.emplace_back(from, to);
+    if (waits_for_disk_) sync_folder_of(to);
+  }
+  void keep() noexcept { done_.clear(); }
+
+ private:
+  bool waits_for_disk_;
+  std::vector<std::pair<fs::path, fs::path>> done_;
+};
+
+bool is_taken_by_file(const fs::path& path) noexcept {
+  struct stat status{};
+  return lstat(path.c_str(), &status) == 0 && !S_ISDIR(status.st_mode);
+}
+
 }  // namespace
 
 void OutputFile::append(std::string_view bytes) {
@@ -76,7 +112,8 @@ OutputFile& OutputSet::add(const std::string& path) {
     file.handle_ = FileHandle(open(path.c_str(), O_WRONLY | O_CLOEXEC));
   } else if (!exists || access(path.c_str(), W_OK) == 0) {
     file.target_ = exists ? fs::canonical(path) : fs::path(path);
-    file.draft_ = file.target_.string() + ".partial-" + std::to_string(std::random_device{}());
+    file.draft_ = name_beside(file.target_, "partial");
+    file.earlier_size_ = exists ? old.st_size : 0;
     lock.lock();
     constexpr int kFlags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
     file.handle_ = FileHandle(open(file.draft_.c_str(), kFlags, 0666));
@@ -109,6 +146,11 @@ void OutputSet::refuse_input(const std::string& path) const {
   }
 }
 
+bool OutputSet::is_awaited() const noexcept {
+  struct stat status{};
+  return fstat(files_.front().handle_.get(), &status) == 0 && !S_ISREG(status.st_mode);
+}
+
 void OutputSet::commit(bool waits_for_disk) {
   for (OutputFile& file : files_) {
     if (file.is_stream() || file.is_left_out_) continue;
@@ -116,16 +158,30 @@ void OutputSet::commit(bool waits_for_disk) {
     file.handle_.close_written(file.name_);
   }
   const std::lock_guard lock(mutex_);
-  for (OutputFile& file : std::views::reverse(files_)) {
-    if (file.is_stream()) continue;
-    if (file.is_left_out_) {
-      if (unlink(file.target_.c_str()) != 0 && errno != ENOENT) fail_to("remove", file.name_);
-    } else {
-      if (rename(file.draft_.c_str(), file.target_.c_str()) != 0) fail_to("write", file.name_);
-      file.draft_.clear();
-      if (waits_for_disk) sync_folder_of(file.target_);
-    }
+  std::vector<OutputFile*> changed;
+  for (OutputFile& file : files_) {
+    if (file.is_stream() || (file.is_left_out_ && !is_taken_by_file(file.target_))) continue;
+    changed.push_back(&file);
   }
+  if (changed.size() == 1) {  // One rename does it, and the name is never free.
+    const OutputFile& file = *changed.front();
+    if (rename(file.draft_.c_str(), file.target_.c_str()) != 0) fail_to("write", file.name_);
+    if (waits_for_disk) sync_folder_of(file.target_);
+    return;
+  }
+
+  Renames renames(waits_for_disk);
+  std::vector<fs::path> earlier;
+  for (const OutputFile* file : changed) {
+    if (!is_taken_by_file(file->target_)) continue;
+    earlier.push_back(name_beside(file->target_, "earlier"));
+    renames.add(file->target_, earlier.back(), file->name_);
+  }
+  for (const OutputFile* file : std::views::reverse(changed)) {
+    if (!file->is_left_out_) renames.add(file->draft_, file->target_, file->name_);
+  }
+  renames.keep();
+  for (const fs::path& path : earlier) unlink(path.c_str());
 }
 
 void OutputSet::abandon() noexcept {

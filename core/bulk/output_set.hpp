@@ -32,11 +32,12 @@ class OutputFile {
 
   std::string name_;
   std::filesystem::path target_;  // Past any links.
-  std::filesystem::path draft_;   // Empty if there is none, or none any more.
+  std::filesystem::path draft_;   // Empty if it never had one.
   FileHandle handle_;
   bool is_left_out_ = false;
   bool reserves_blocks_ = false;
   std::uint64_t size_ = 0;
+  std::uint64_t earlier_size_ = 0;  // Of the file that it is to replace.
 };
 
 // The files of one result. Each is written as a draft beside its place, and all move there in
@@ -56,8 +57,17 @@ class OutputSet {
 
   [[nodiscard]] std::size_t size() const noexcept { return files_.size(); }
 
-  // The first file moves last, so where it is, the others are too. Only waiting for the disk
-  // makes that hold through a power cut.
+  // These are of the first file, which is the main one.
+  // Whether it goes to a pipe or a terminal, where somebody may be waiting for it.
+  [[nodiscard]] bool is_awaited() const noexcept;
+  [[nodiscard]] bool replaces_file() const noexcept { return files_.front().earlier_size_ > 0; }
+  [[nodiscard]] bool replaces_file_of_other_size() const noexcept {
+    return replaces_file() && files_.front().earlier_size_ != files_.front().size_;
+  }
+
+  // The earlier main file goes first and the new one comes last, so wherever the process dies, a
+  // main file has its own others beside it. Only waiting for the disk makes that hold through a
+  // power cut. If it throws, the earlier files are back.
   void commit(bool waits_for_disk);
 
   // For another thread that is about to end the process. It removes the drafts, and from then on

@@ -44,16 +44,58 @@ std::size_t column_index(const std::vector<std::string>& header, const std::stri
 
 // Prose may hold the column's name too, so a title needs a row that bears the header out.
 bool is_plainly_table(std::string_view text, const TableHeader& header) {
-  if (header.names.size() < 2 || header.syntax.skips_spaces) return false;
+  if (header.names.size() < 2) return false;
+  if (header.syntax.skips_spaces) {  // As in "id, text, label", but also in any sentence.
+    const auto is_word = [](const std::string& name) {
+      return name.find(' ') == std::string::npos;
+    };
+    return header.names.size() > 2 && std::ranges::all_of(header.names, is_word) &&
+           is_borne_out(header, text);
+  }
   return trimmed(text.substr(0, header.begin)).empty() || is_borne_out(header, text);
 }
 
+std::string_view first_line_of(std::string_view text) {
+  return trimmed(text.substr(0, text.find_first_of("\r\n")));
+}
+
+// Prose and logs start with a bracket too, as in "[1] See" and "[ ] To do".
 bool starts_as_json(std::string_view text) {
   text = trimmed(text);
-  return trimmed(text.substr(text.starts_with('[') ? 1 : 0)).starts_with('{');
+  if (!text.starts_with('[')) return text.starts_with('{');
+  const std::string_view rest = trimmed(first_line_of(text).substr(1));
+  const auto holds = [&](std::string_view part) { return rest.find(part) != std::string::npos; };
+  const bool lists_strings = rest.starts_with('"') && (holds(R"(",")") || holds(R"(", ")"));
+  return rest.empty() || rest == "]" || rest.starts_with('{') || lists_strings;
+}
+
+// Records below a comment or a code fence are a fault to report, and not lines of prose.
+bool has_json_below_title(std::string_view text, const std::string& column) {
+  constexpr int kMostTitleLines = 3;
+  for (int line = 0; line < kMostTitleLines; ++line) {
+    text = trimmed(text);
+    text.remove_prefix(first_line_of(text).size());
+    if (starts_as_json(text)) return text.find('"' + column + "\":") != std::string_view::npos;
+  }
+  return false;
+}
+
+// JSON Lines may start with a bad record that is a list. No comma then joins it to the next line.
+bool is_one_array(std::string_view text) {
+  text = trimmed(text);
+  if (!text.starts_with('[')) return false;
+  const std::string_view line = first_line_of(text);
+  const std::string_view next = trimmed(text.substr(line.size()));
+  return next.empty() || line.find_last_of("[{,:") == line.size() - 1 ||
+         next.find_first_of("]},:") == 0;
 }
 
 }  // namespace
+
+bool FileHead::is_enough() const noexcept {
+  constexpr std::ptrdiff_t kEnoughLines = 64;  // For the longest title, a header and a row.
+  return is_whole_file || text.size() >= kBytes || std::ranges::count(text, '\n') >= kEnoughLines;
+}
 
 InputFormat choose_format(const FileHead& head, const ReadOptions& options, RecordSource& source) {
   if (options.format) return *options.format;
@@ -62,8 +104,12 @@ InputFormat choose_format(const FileHead& head, const ReadOptions& options, Reco
   if (named && (named != InputFormat::kLines || !mentions_columns)) return *named;
 
   if (starts_as_json(head.text)) return InputFormat::kJsonLines;
-  if (options.expects_columns || options.delimiter) return InputFormat::kCsv;
+  if (options.delimiter) return InputFormat::kCsv;
   const std::optional<TableHeader> header = header_of(head, options, InputFormat::kCsv);
+  if (!header && !named && has_json_below_title(head.text, options.columns.front())) {
+    return InputFormat::kJsonLines;
+  }
+  if (options.expects_columns) return InputFormat::kCsv;
   // As a table, it gets the error that the field is missing.
   if (!header) return options.names_field && !named ? InputFormat::kCsv : InputFormat::kLines;
   if (options.names_field || is_plainly_table(head.text, *header)) return InputFormat::kCsv;
@@ -78,6 +124,8 @@ std::size_t read_head(const FileHead& head, const ReadOptions& options, RecordSo
   if (!syntax.is_table() || trimmed(head.text).empty()) {
     syntax.newline = newline_of(head.text, false);
     syntax.folds_crlf = syntax.format == InputFormat::kFiles && !options.keeps_crlf;
+    syntax.is_array = syntax.format == InputFormat::kJsonLines && is_one_array(head.text);
+    if (syntax.is_array) return head.text.find('[') + 1;
     if (!syntax.is_table() || head.is_whole_file) return 0;
   }
 
@@ -87,8 +135,7 @@ std::size_t read_head(const FileHead& head, const ReadOptions& options, RecordSo
                      format_size(FileHead::kBytes));
   }
   if (!header) {
-    const std::string_view text = trimmed(head.text);
-    std::string first_line(text.substr(0, text.find_first_of("\r\n")));
+    std::string first_line(first_line_of(trimmed(head.text)));
     std::ranges::replace(first_line, '\t', ' ');
     throw InputError("no header names the column " + in_quotes(options.columns.front()) +
                      "; the first line is " + in_quotes(first_line) +

@@ -26,6 +26,9 @@ struct ReadOptions {
   bool expects_columns = false;  // Some are not those of plain text.
   bool names_field = false;      // So any header that has it counts as one.
 
+  // Somebody may wait for the answer to a pipe's first line before they send the next.
+  bool is_interactive = false;
+
   std::size_t block_bytes = kMiB;
   std::size_t max_record_bytes = 64 * kMiB;
 };
@@ -46,6 +49,7 @@ struct RecordSource {
   // and then `lines_before` more.
   std::uint64_t unread_bytes = 0;
   std::uint64_t lines_before = 0;
+  std::uint64_t records_before = 0;  // Counted only in an array.
 };
 
 inline constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
@@ -56,14 +60,17 @@ struct FileHead {
 
   std::string_view text;  // kBytes, unless the file ends or a pipe stalls before.
   bool is_whole_file = false;
+
+  // Whether no later text can turn out to be a header.
+  [[nodiscard]] bool is_enough() const noexcept;
 };
 
 // For a source that has its file. It may leave a note there.
 [[nodiscard]] InputFormat choose_format(const FileHead& head, const ReadOptions& options,
                                         RecordSource& source);
 
-// Completes a source that has its file and format, and returns the size of its title and header.
-// Throws InputError.
+// Completes a source that has its file and format, and returns the size of what comes before its
+// records: a title and a header, or an array's bracket. Throws InputError.
 [[nodiscard]] std::size_t read_head(const FileHead& head, const ReadOptions& options,
                                     RecordSource& source);
 

@@ -1,5 +1,9 @@
 #include "core/bulk/record_syntax.hpp"
 
+#include <algorithm>
+
+#include "core/bulk/json_scanner.hpp"
+
 namespace tokserve {
 namespace {
 
@@ -22,6 +26,10 @@ std::size_t closing_quote(std::string_view text, std::size_t begin) noexcept {
 
 std::size_t RecordSyntax::record_size(std::string_view text) const noexcept {
   if (format == InputFormat::kFiles) return kNowhere;
+  if (is_array) {
+    const std::size_t end = ElementScanner().find_end(text);
+    return end == kNowhere ? kNowhere : end + 1;
+  }
   std::size_t line_end = text.find(newline);
   for (std::size_t at = 0; line_end != kNowhere; ++at) {
     at = is_by_line() ? kNowhere : text.substr(0, line_end).find('"', at);
@@ -42,18 +50,26 @@ std::size_t RecordSyntax::whole_records(std::string_view text, std::size_t limit
   std::size_t size = 0;
   while (size < limit) {
     const std::size_t next = record_size(text.substr(size));
-    if (next == kNowhere) return is_last ? text.size() : size;
+    if (next == kNowhere) return is_last && !is_array ? text.size() : size;
     size += next;
+    if (is_array && text[size - 1] == ']') break;
   }
   return size;
 }
 
-std::string_view RecordSyntax::without_line_break(std::string_view record) const noexcept {
+std::string_view RecordSyntax::without_ending(std::string_view record) const noexcept {
   if (format == InputFormat::kFiles) return record;
+  if (is_array) return record.substr(0, record.size() - 1);
   if (record.ends_with(newline)) record.remove_suffix(1);
   // Python's csv module writes two where a file is opened as text on Windows.
   while (record.ends_with('\r')) record.remove_suffix(1);
   return record;
+}
+
+std::size_t RecordSyntax::count_records(std::string_view text) const noexcept {
+  std::size_t count = 0;
+  for (; !text.empty(); ++count) text.remove_prefix(std::min(record_size(text), text.size()));
+  return count;
 }
 
 std::size_t RecordSyntax::count_lines(std::string_view text) const noexcept {

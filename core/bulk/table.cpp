@@ -30,7 +30,7 @@ std::string_view halve_pairs(std::span<char> bytes, std::string_view pair) noexc
 }
 
 std::vector<std::string> every_cell_of(std::string_view record, const RecordSyntax& syntax) {
-  std::string copy(syntax.without_line_break(record));
+  std::string copy(syntax.without_ending(record));
   std::vector<std::string_view> cells;
   try {
     split_cells(copy, syntax, cells);

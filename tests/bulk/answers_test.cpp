@@ -155,6 +155,15 @@ TEST_CASE_METHOD(Workbench, "counts come with a summary and a closing line", "[b
   CHECK_THAT(run("encode --format counts --max-length 3 in.txt").err, Contains("2 rows (66.7%)"));
 }
 
+TEST_CASE_METHOD(Workbench, "the closing line counts the records that were truncated", "[bulk]") {
+  write("in.txt", repeated("a b\na b c\na b c d\n", 400));
+  CHECK_THAT(run("encode --max-length 4 --block-bytes 99 --output o.npy in.txt").err,
+             Contains("; truncated 800 records"));
+  CHECK_THAT(run("encode --truncation in.txt").err, !Contains("truncated"));
+  CHECK(run("encode --max-length 4 --text 'a b c'").err == "tokserve: truncated 1 record\n");
+  CHECK(run("encode --max-length 4 --text 'a b'").err.empty());
+}
+
 TEST_CASE_METHOD(Workbench, "a typed text is shown as tokens, and typed ids as text", "[bulk]") {
   CHECK(output_of("encode --text 'a bs'") == R"(     id  offsets    token
       2             [CLS]

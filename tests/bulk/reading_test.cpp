@@ -72,6 +72,7 @@ TEST_CASE_METHOD(Workbench, "names, first bytes and flags say how to read", "[bu
           {"data", "id,text\n1,a\n", "", "a"},
           {"data", "\r\nid,text\r\n1,a\r\n", "", "a"},
           {"data", "Reviews\n\nid;text\n1;a\n", "", "a"},
+          {"data", "id, text, label\n1, a, b\n", "", "a"},
           {"data", "text, as I said\n", "", "text, as I said"},
           {"data", "text\na\n", "--field text", "a"},
           {"in.txt", "a\n", "--field text", "a"},
@@ -107,6 +108,19 @@ TEST_CASE_METHOD(Workbench, "a pause after blank lines does not hide the format"
   const std::string start = GENERATE(R"(\n \r\n)", R"(\xEF\xBB\xBF\n)");
   CHECK(output_of("{ printf '" + start + R"('; sleep 0.3; echo '{"text":"a"}'; } | )" +
                   echo_of("")) == "{\"text\":\"a\"}\n");
+}
+
+TEST_CASE_METHOD(Workbench, "a pause after a title does not hide the header", "[bulk]") {
+  const std::string pipe =
+      R"({ echo Reviews; sleep 0.3; echo id,text; sleep 0.1; echo 1,a; } | encode --format counts )";
+  CHECK(output_of(pipe + ">a; " + pipe + "--output b; cat a b") ==
+        "{\"count\":3}\n{\"count\":3}\n");
+}
+
+TEST_CASE_METHOD(Workbench, "a header after a title that was answered stops the run", "[bulk]") {
+  CHECK_THAT(error_of(R"(mkfifo in out; encode <in >out & exec 3>in 4<out
+                         echo Reviews >&3; read -r <&4; printf 'id,text\n1,a\n' >&3; wait $!)"),
+             Contains("give --input-format csv"));
 }
 
 TEST_CASE_METHOD(Workbench, "a folder is its files in order, and others are named", "[bulk]") {

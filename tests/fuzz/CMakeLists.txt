@@ -1,3 +1,5 @@
+find_package(nlohmann_json REQUIRED)
+
 # fuzzer(NAME LIBRARY) builds NAME.cpp. The whole build has fuzzer-no-link; see the script `run`.
 function(fuzzer name library)
   add_executable(${name} ${name}.cpp)
@@ -9,5 +11,8 @@ endfunction()
 
 fuzzer(encode_fuzzer tokserve_test_tokenizers)
 fuzzer(model_fuzzer tokserve_test_tokenizers)
+fuzzer(records_fuzzer tokserve_server)
+target_sources(records_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/cli/bulk/json_record.cpp)
+target_link_libraries(records_fuzzer PRIVATE tokserve_bulk nlohmann_json::nlohmann_json)
 fuzzer(request_fuzzer tokserve_server)
 fuzzer(template_fuzzer tokserve_tokenizers)

@@ -1,0 +1,58 @@
+#include "cli/bulk/output_name.hpp"
+
+#include <array>
+#include <cstddef>
+#include <filesystem>
+#include <string_view>
+
+#include "config/settings.hpp"
+#include "config/values.hpp"
+
+namespace tokserve {
+namespace {
+
+constexpr std::string_view kJsonEndings = " .jsonl .ndjson .json ";
+constexpr std::string_view kArchiveEndings =
+    " .gz .gzip .zst .zstd .bz2 .xz .lzma .lz .lz4 .br .snappy .zip .7z .rar .tar .tgz ";
+constexpr std::string_view kForeignEndings =
+    " .parquet .parq .pq .arrow .arrows .feather .ipc .orc .avro .lance"
+    " .bin .idx .npz .pt .pth .safetensors .h5 .hdf5 .zarr .mat .tfrecord .tfrecords .mds"
+    " .csv .tsv .tab .psv .xlsx .xls .ods .xml .html .yaml .yml .toml"
+    " .pkl .pickle .msgpack .cbor .bson .db .sqlite .sqlite3 .duckdb ";
+
+// As OutputKind has them.
+constexpr auto kKindNames = std::to_array<std::string_view>({"JSON Lines", "an array", "text"});
+
+std::string output_ending(const std::string& path) {
+  const std::string name = lower_case(std::filesystem::path(path).filename().string());
+  const std::size_t dot = name.rfind('.');
+  return dot == std::string::npos ? "" : name.substr(dot);
+}
+
+}  // namespace
+
+std::optional<OutputKind> kind_named_by(const std::string& path) {
+  const std::string ending = output_ending(path);
+  const auto is_among = [&](std::string_view endings) {
+    return endings.find(' ' + ending + ' ') != std::string_view::npos;
+  };
+  if (is_among(kArchiveEndings)) {
+    throw SettingsError("the output is never compressed; leave --output out, and pipe it on");
+  }
+  if (is_among(kForeignEndings)) {
+    throw SettingsError("--output " + path + " names a format that tokserve does not write; it " +
+                        "writes .jsonl, and ids also as .npy");
+  }
+  if (ending == ".npy") return OutputKind::kNpy;
+  if (is_among(kJsonEndings)) return OutputKind::kJsonLines;
+  return std::nullopt;
+}
+
+void check_output_name(const std::string& path, OutputKind kind) {
+  if (kind_named_by(path).value_or(kind) == kind) return;
+  throw SettingsError("the output is " + std::string(kKindNames[static_cast<std::size_t>(kind)]) +
+                      ", which a " + output_ending(path) +
+                      " cannot hold; give another --output or --format");
+}
+
+}  // namespace tokserve

@@ -1,0 +1,123 @@
+// Reads the fuzzer's bytes as a file of JSON records. Blocks, shards and kernels must change
+// nothing, and the records and their values must be those that nlohmann/json finds.
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/bulk/json_record.hpp"
+#include "core/bulk/block_reader.hpp"
+#include "core/bulk/json_scanner.hpp"
+#include "tokenizers/errors.hpp"
+
+namespace tokserve {
+namespace {
+
+using Json = nlohmann::json;
+using Records = std::vector<std::string>;
+
+void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+Json parsed(std::string_view text) { return Json::parse(text, nullptr, false); }
+
+// Nothing if the file is refused. A record that is too large is empty.
+std::optional<Records> records_of(const InputFile& file, std::size_t shards,
+                                  const ReadOptions& options) try {
+  Records records;
+  for (std::size_t index = 0; index < shards; ++index) {
+    const std::vector<InputPart> parts = parts_of_shard({&file, 1}, {index, shards}, true);
+    BlockReader reader(parts, options, {});
+    for (RecordBlock block; reader.next(block, options.block_bytes);) {
+      const RecordSyntax& syntax = block.source->syntax;
+      if (block.is_oversized) records.emplace_back();
+      for (std::string_view rest = block.is_oversized ? "" : view(block.text); !rest.empty();) {
+        const std::string_view whole = rest.substr(0, syntax.record_size(rest));
+        records.emplace_back(syntax.without_ending(whole));
+        rest.remove_prefix(whole.size());
+      }
+    }
+  }
+  return records;
+} catch (const BulkError&) {
+  return std::nullopt;
+}
+
+void check_pieces(std::string_view text, std::size_t piece_bytes) {
+  ElementScanner scanner;
+  std::size_t end = std::string_view::npos;
+  for (std::size_t at = 0; at < text.size() && end == std::string_view::npos; at += piece_bytes) {
+    end = scanner.find_end(text.substr(at, piece_bytes));
+    if (end != std::string_view::npos) end += at;
+  }
+  require(end == ElementScanner().find_end(text));
+}
+
+// Whether it may hold what only the scanner lets pass.
+bool may_be_lenient(std::string_view text) {
+  const auto holds = [&](std::string_view part) { return text.find(part) != std::string::npos; };
+  return holds("NaN") || holds("Infinity") || holds("\\") ||
+         std::ranges::any_of(text, [](char letter) { return letter >= 0 && letter < ' '; });
+}
+
+void check_record(const std::string& record, Kernel kernel) {
+  const std::array<std::string, 2> names = {"text", "id"};
+  const Json expected = parsed(record);
+  const bool is_plain = expected.is_object() && record.find('\0') == std::string::npos &&
+                        expected.value("text", Json()).is_string() &&
+                        !expected.value("id", Json()).is_null();
+  std::string padded = record + std::string(JsonParser::kPadding, '"');
+  JsonRecord reader({.names = names, .first_kept = 1}, kernel);
+  FieldValue text;
+  Output kept;
+  try {
+    reader.read({padded.data(), record.size()}, "it", {&text, 1}, kept);
+  } catch (const InputError&) {
+    require(!is_plain);
+    return;
+  }
+  if (is_plain) {
+    require((text.json ? text.json->string() : text.text) == expected["text"].get<std::string>());
+    require(parsed('{' + std::string(view(kept)) + R"("":0})")["id"] == expected["id"]);
+  } else if (!may_be_lenient(record)) {
+    try {
+      require(Json::parse(record).is_object());
+    } catch (const Json::out_of_range&) {  // NOLINT(bugprone-empty-catch): a huge number is fine.
+    }
+  }
+}
+
+void check_file(std::string_view text) {
+  const InputFile file = input_from_argument("records", text);
+  ReadOptions options;
+  options.format = InputFormat::kJsonLines;
+  const std::optional<Records> records = records_of(file, 1, options);
+  options.block_bytes = 1 + text.size() % 23;
+  require(records_of(file, 1 + text.size() % 4, options) == records);
+  check_pieces(text, options.block_bytes);
+
+  const Json array = text.find('\0') == std::string_view::npos ? parsed(text) : Json();
+  if (array.is_array()) {
+    require(records && records->size() == array.size());
+    for (std::size_t i = 0; i < array.size(); ++i) require(parsed((*records)[i]) == array[i]);
+    options.max_record_bytes = 16;
+    require(records_of(file, 1, options).value().size() == array.size());
+  }
+  for (const std::string& record : records.value_or(Records())) {
+    check_record(record, Kernel::kScalar);
+    check_record(record, best_kernel());
+  }
+}
+
+}  // namespace
+}  // namespace tokserve
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  tokserve::check_file({reinterpret_cast<const char*>(data), size});
+  return 0;
+}
