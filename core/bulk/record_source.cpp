@@ -69,15 +69,23 @@ bool starts_as_json(std::string_view text) {
   return rest.empty() || rest == "]" || rest.starts_with('{') || lists_strings;
 }
 
-// Records below a comment or a code fence are a fault to report, and not lines of prose.
-bool has_json_below_title(std::string_view text, const std::string& column) {
+// Records below a comment, a code fence or a second row of headings are not lines of prose. Read as
+// what they are, they get an error that says what to do.
+std::optional<InputFormat> format_below_title(FileHead head, const ReadOptions& options) {
   constexpr int kMostTitleLines = 3;
+  const std::string key = '"' + options.columns.front() + "\":";
   for (int line = 0; line < kMostTitleLines; ++line) {
-    text = trimmed(text);
-    text.remove_prefix(first_line_of(text).size());
-    if (starts_as_json(text)) return text.find('"' + column + "\":") != std::string_view::npos;
+    head.text = trimmed(head.text);
+    head.text.remove_prefix(first_line_of(head.text).size());
+    if (starts_as_json(head.text) && head.text.find(key) != std::string_view::npos) {
+      return InputFormat::kJsonLines;
+    }
+    const std::optional<TableHeader> header = header_of(head, options, InputFormat::kCsv);
+    if (header && is_plainly_table(head.text, *header) && is_borne_out(*header, head.text)) {
+      return InputFormat::kCsv;
+    }
   }
-  return false;
+  return std::nullopt;
 }
 
 // JSON Lines may start with a bad record that is a list. No comma then joins it to the next line.
@@ -106,8 +114,8 @@ InputFormat choose_format(const FileHead& head, const ReadOptions& options, Reco
   if (starts_as_json(head.text)) return InputFormat::kJsonLines;
   if (options.delimiter) return InputFormat::kCsv;
   const std::optional<TableHeader> header = header_of(head, options, InputFormat::kCsv);
-  if (!header && !named && has_json_below_title(head.text, options.columns.front())) {
-    return InputFormat::kJsonLines;
+  if (!header && !named) {
+    if (const auto format = format_below_title(head, options)) return *format;
   }
   if (options.expects_columns) return InputFormat::kCsv;
   // As a table, it gets the error that the field is missing.

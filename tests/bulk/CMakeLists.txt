@@ -7,7 +7,8 @@ target_compile_options(file_faults PRIVATE -fno-sanitize=all)
 target_link_options(file_faults PRIVATE -fno-sanitize=all)
 
 tokserve_test(bulk_tests
-  SOURCES answers_test.cpp faults_test.cpp json_test.cpp output_test.cpp reading_test.cpp workbench.cpp
+  SOURCES answers_test.cpp faults_test.cpp json_test.cpp output_test.cpp reading_test.cpp
+          workbench.cpp
   LIBRARIES tokserve_serving_support PkgConfig::ZSTD)
 target_compile_definitions(bulk_tests PRIVATE TOKSERVE_PROGRAM="$<TARGET_FILE:tokserve>"
   TOKSERVE_FILE_FAULTS="$<TARGET_FILE:file_faults>")

@@ -34,6 +34,7 @@ TEST_CASE_METHOD(Workbench, "what cannot be read is named with its place and cau
       {"a.json", "{\n\"text\":\"a\"\n}", "one array of objects or have an object on each line"},
       {"data", "// Exported\n[\n{\"text\": \"a\"}]", "take out any title, comment or code fence"},
       {"data", "```jsonl\n{\"text\":\"a\"}\n```", "data:1: the line is not valid JSON"},
+      {"data", "Details,,Values\nid,text,score\n1,a,2\n", "take that line out if it is a title"},
       {"a.txt", "a\r\ncaf\xE9\r\n", "a.txt:2: it is not valid UTF-8"},
       {"a.txt", std::string("a\0\n\0", 4), "UTF-16 without a byte order mark"},
       {"a.txt", std::string("\xFF\xFE\x61\0\x62", 5), "cut short within a character"},
