@@ -31,6 +31,12 @@ bool is_hub_name(std::string_view name) {
          (slash == std::string_view::npos || is_hub_word(name.substr(slash + 1)));
 }
 
+// A link that leads nowhere, as to a volume that is not mounted, still shows that a path is meant.
+fs::file_status status_of_link(std::string_view path) {
+  std::error_code ignored;
+  return fs::symlink_status(path, ignored);
+}
+
 bool has_sound_port(std::string_view host) {
   const std::size_t colon = host.rfind(':');
   return colon == std::string_view::npos || host.ends_with(']') ||
@@ -52,12 +58,17 @@ SourceAddress parse_source(std::string_view source) {
   const std::size_t at = source.find('@');
   const std::string_view name = source.substr(0, at);
   const std::string_view revision = at == std::string_view::npos ? "main" : source.substr(at + 1);
-  std::error_code ignored;
-  if (!fs::exists(source, ignored) && is_hub_name(name) && !revision.empty() &&
-      revision.front() != '.' && revision.find("..") == std::string_view::npos) {
-    return {Kind::kHub, std::string(name), std::string(revision)};
+  const bool is_revision =
+      !revision.empty() && revision.front() != '.' && revision.find("..") == std::string_view::npos;
+  if (!is_hub_name(name) || !is_revision || fs::exists(status_of_link(source))) {
+    return {Kind::kPath, std::string(source), {}};
   }
-  return {Kind::kPath, std::string(source), {}};
+  // Else a mistyped folder would be fetched from whoever owns that name on the hub.
+  const fs::file_status owner = status_of_link(name.substr(0, name.find('/')));
+  if (at == std::string_view::npos && (fs::is_directory(owner) || fs::is_symlink(owner))) {
+    return {Kind::kPath, std::string(source), {}, /*hides_hub_name=*/true};
+  }
+  return {Kind::kHub, std::string(name), std::string(revision)};
 }
 
 std::string SourceAddress::default_name() const {

@@ -11,14 +11,16 @@ struct SourceAddress {
   enum class Kind : std::uint8_t { kPath, kHub, kUrl };
 
   Kind kind = Kind::kPath;
-  std::string location;  // The path, the URL, or the hub name without its revision.
-  std::string revision;  // For the hub only: "main" unless another is given.
+  std::string location;         // The path, the URL, or the hub name without its revision.
+  std::string revision;         // For the hub only: "main" unless another is given.
+  bool hides_hub_name = false;  // A path that is not there, and is spelled like a hub name.
 
   // The hub name, or the last part of the path.
   [[nodiscard]] std::string default_name() const;
 };
 
-// It looks at the disk, since a folder that exists beats a hub model of the same spelling.
+// It looks at the disk: a path that exists beats a hub model of the same spelling, and so does
+// A/B without a revision if the folder A exists.
 [[nodiscard]] SourceAddress parse_source(std::string_view source);
 
 // An address of the form SCHEME://[USER@]HOST/FOLDER/[FILE.json][?QUERY].

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tokenizers/formats/model_files.hpp"
 
@@ -16,5 +17,9 @@ namespace tokserve {
 // `hash` is hash_of_files(files), which a load needs anyway.
 [[nodiscard]] bool matches_pin(std::string_view pin, const ModelFiles& files,
                                std::string_view hash);
+
+// A pin may be older than the reading of some files. If it is the hash of all the others, those are
+// left out, so that one pin always means the same files. Returns their names.
+std::vector<std::string_view> leave_out_unpinned(ModelFiles& files, std::string_view pin);
 
 }  // namespace tokserve

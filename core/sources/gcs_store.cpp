@@ -40,6 +40,9 @@ class GcsStore final : public FileStore {
           file.request(endpoint_ + "/storage/v1/b/" + url_.host + "/o/" +
                        escape_segment(url_.folder + file.name) + "?alt=media"));
       request.bearer_token = token_.value;
+      if (!token_.quota_project.empty()) {
+        request.headers.push_back("x-goog-user-project: " + token_.quota_project);
+      }
       request.find_fault = [usual = std::move(request.find_fault)](const WebAnswer& answer) {
         return is_over_quota(answer) ? "a quota is exceeded" : usual(answer);
       };
@@ -63,7 +66,10 @@ class GcsStore final : public FileStore {
       return "not authorised: the token from " + token_.origin + " is rejected; renew it";
     }
     return "not authorised: check the address, and give the account from " + token_.origin +
-           " the role Storage Object Viewer on the bucket";
+           " the role Storage Object Viewer on the bucket" +
+           (token_.quota_project.empty()
+                ? ""
+                : ", and Service Usage Consumer on the quota project " + token_.quota_project);
   }
 
  private:

@@ -3,9 +3,9 @@
 #include <ctime>
 #include <filesystem>
 #include <fstream>
-#include <nlohmann/json.hpp>
 
 #include "config/values.hpp"
+#include "core/sources/secret_json.hpp"
 #include "core/sources/signed_jwt.hpp"
 #include "core/sources/variables.hpp"
 #include "core/sources/web_text.hpp"
@@ -18,16 +18,6 @@ constexpr const char* kGoogleTokenUrl = "https://oauth2.googleapis.com/token";
 constexpr const char* kReadScope = "https://www.googleapis.com/auth/devstorage.read_only";
 constexpr const char* kGcloudFile = "/application_default_credentials.json";
 constexpr std::time_t kAssertionSeconds = 3600;
-
-// The parser's own errors are not passed on, since they quote the text.
-nlohmann::json parse_quietly(const std::string& text) {
-  return nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false);
-}
-
-std::string text_field(const nlohmann::json& object, const char* key) {
-  const auto found = object.find(key);
-  return found != object.end() && found->is_string() ? found->get<std::string>() : std::string();
-}
 
 std::string access_token_in(const WebAnswer& answer) {
   return checked_line(text_field(parse_quietly(answer.body), "access_token"), "an access token");
@@ -78,18 +68,10 @@ bool is_google_machine() {
 }  // namespace
 
 GoogleToken GoogleCredentials::token(const DownloadLimits& limits) {
-  const std::scoped_lock lock(mutex_);
-  // A failure stands for all the models, but for one that can afford to try harder.
-  if (!token_ && limits.attempts > attempts_made_) {
-    attempts_made_ = limits.attempts;
-    try {
-      token_ = find_token(limits);
-    } catch (const std::runtime_error&) {
-      failure_ = std::current_exception();
-    }
-  }
-  if (!token_) std::rethrow_exception(failure_);
-  return *token_;
+  GoogleToken token = token_.get(limits, [&] { return find_token(limits); });
+  const std::string project = line_in(environment_, "GOOGLE_CLOUD_QUOTA_PROJECT");
+  if (!project.empty() && !token.value.empty()) token.quota_project = project;
+  return token;
 }
 
 GoogleToken GoogleCredentials::find_token(const DownloadLimits& limits) const {
@@ -137,7 +119,10 @@ GoogleToken GoogleCredentials::token_for_file(const std::string& path,
                                          .form = grant_for(file, path, url),
                                          .find_fault = find_missing_token},
                                         limits);
-  if (answer.status == 200) return {access_token_in(answer), path};
+  if (answer.status == 200) {
+    return {access_token_in(answer), path,
+            checked_line(text_field(file, "quota_project_id"), path + ": its quota_project_id")};
+  }
   const std::string error = text_field(parse_quietly(answer.body), "error");
   throw LoadError("not authorised: Google rejects the credentials in " + path +
                   "; make a new key or log in again, and check this machine's clock (HTTP " +

@@ -1,17 +1,16 @@
 #pragma once
 
-#include <exception>
-#include <mutex>
-#include <optional>
 #include <string>
 
+#include "core/sources/fetched_once.hpp"
 #include "core/sources/http_client.hpp"
 
 namespace tokserve {
 
 struct GoogleToken {
-  std::string value;   // Empty for an anonymous caller.
-  std::string origin;  // For messages: a variable, a file or the metadata server.
+  std::string value;               // Empty for an anonymous caller.
+  std::string origin;              // For messages: a variable, a file or the metadata server.
+  std::string quota_project = {};  // The project that the requests count against, or empty.
 };
 
 // Finds credentials where Google's own libraries look, and trades them for an access token, once.
@@ -32,10 +31,7 @@ class GoogleCredentials {
 
   const Environment& environment_;
   HttpClient& client_;
-  std::mutex mutex_;
-  std::optional<GoogleToken> token_;
-  std::exception_ptr failure_;
-  int attempts_made_ = 0;
+  FetchedOnce<GoogleToken> token_;
 };
 
 }  // namespace tokserve

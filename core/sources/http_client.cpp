@@ -16,7 +16,9 @@ using std::chrono::milliseconds;
 std::string fault_in(const WebAnswer& answer, const WebRequest& request) {
   if (!answer.fault.empty()) return answer.fault;
   if (answer.status == 408 || answer.status == 429 || answer.status >= 500) {
-    return "HTTP " + std::to_string(answer.status);
+    const auto wait = answer.retry_after.count();
+    return "HTTP " + std::to_string(answer.status) +
+           (wait > 0 ? ", which asks for a wait of " + std::to_string(wait) + " s" : "");
   }
   return request.find_fault ? request.find_fault(answer) : std::string();
 }

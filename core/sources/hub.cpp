@@ -5,12 +5,15 @@
 #include <utility>
 
 #include "core/sources/fallback.hpp"
+#include "core/sources/file_names.hpp"
 #include "core/sources/hub_cache.hpp"
 #include "core/sources/hub_settings.hpp"
 #include "core/sources/web_text.hpp"
 
 namespace tokserve {
 namespace {
+
+constexpr const char* kStray404 = "a 404 without the hub's error code";
 
 // Empty if the answer names none, as those of some mirrors do not.
 std::string commit_of(const WebAnswer& answer) {
@@ -21,6 +24,18 @@ std::string commit_of(const WebAnswer& answer) {
 bool says_file_is_absent(const WebAnswer& answer) {
   const std::string code = answer.header("x-error-code");
   return answer.status == 404 && (code.empty() || code == "EntryNotFound");
+}
+
+// Some mirrors never send the error code. Where it does come, a 404 without it is a proxy's.
+bool has_stray_404(const Snapshot& files) {
+  return !names_in_doubt(files).empty() && std::ranges::any_of(files, [](const auto& entry) {
+    return !entry.second.content && !entry.second.is_in_doubt;
+  });
+}
+
+bool has_vocabulary(const Snapshot& files) {
+  return has_file(files, ModelFiles::kTokenizerName) || has_file(files, "vocab.txt") ||
+         has_file(files, "vocab.json");
 }
 
 class HubModel {
@@ -42,17 +57,11 @@ class HubModel {
     try {
       // A commit never changes, so there is no need to ask where it leads.
       const std::string commit = is_commit(revision_) ? revision_ : ask_for_commit();
-      if (!commit.empty() && commit == cached_.id) {
-        download_the_rest(cached_);
-        return store_and_serve(std::move(cached_));
-      }
-      HubVersion version = commit.empty() ? HubVersion{} : cache_.read(commit);
-      download_the_rest(version);
-      const bool replaces_copy = cached_.has_essentials() && version.id != cached_.id;
-      if (replaces_copy && !may_replace_cached_copy(version.files, pin_)) {
-        return with_files(describe(version), std::move(version.files));
-      }
-      return store_and_serve(std::move(version));
+      if (commit.empty()) return complete_and_serve({});
+      if (commit != cached_.id) return complete_and_serve(cache_.read(commit));
+      if (cached_.is_settled()) return store_and_serve(std::move(cached_));
+      is_only_checking_ = is_whole(cached_.files);
+      return complete_and_serve(cached_);
     } catch (const TransferError& error) {
       // A mistyped folder ends up here too.
       const std::string subject = cached_.files.empty() ? name_ + " (no such folder)" : name_;
@@ -64,12 +73,36 @@ class HubModel {
  private:
   FetchedModel fetch_offline() {
     const std::vector<std::string_view> unknown = unknown_names(cached_.files);
-    if (options_.must_fill_cache && unknown.empty()) return store_and_serve(std::move(cached_));
+    if (options_.must_fill_cache && is_whole(cached_.files)) {
+      return store_and_serve(std::move(cached_));
+    }
     if (!options_.must_fill_cache && cached_.has_essentials()) return serve_cached({});
     const std::string lack = cached_.files.empty() ? " (no such folder) is not in the cache"
                                                    : " is cached without " + list_of_names(unknown);
     throw SourceUnreachable(name_ + lack +
                             ", and HF_HUB_OFFLINE is set; unset it, or run tokserve pull first");
+  }
+
+  FetchedModel complete_and_serve(HubVersion version) {
+    std::erase_if(version.files, [](const auto& entry) { return entry.second.is_in_doubt; });
+    download_the_rest(version);
+    version.is_stored =
+        cached_.is_stored && version.id == cached_.id && version.files == cached_.files;
+
+    FetchedModel model = describe(version);
+    if (has_stray_404(version.files)) {
+      model.warnings.push_back(name_ + " is served without " +
+                               list_of_names(names_in_doubt(version.files)) + ", for which " +
+                               kStray404 + " came; each load asks again");
+    }
+    bool may_store = true;
+    if (cached_.has_essentials()) {
+      const CachedCopy copy{cached_.files, cache_.folder()};
+      if (has_vocabulary(version.files)) check_nothing_is_withheld(version.files, copy, kStray404);
+      may_store = may_replace_cached_copy(version.files, copy, pin_, options_, model);
+    }
+    if (may_store) try_to_cache(options_, model, [&] { cache_.store(version); });
+    return with_files(std::move(model), std::move(version.files));
   }
 
   [[nodiscard]] WebRequest request_for(std::string_view file, const std::string& revision) const {
@@ -133,15 +166,21 @@ class HubModel {
       commits.insert(commit_of(answer));
       SnapshotFile& file = version.files[std::string(names[i])];
       if (answer.status == 200) file.content = std::move(answer.body);
+      file.is_in_doubt = !file.content && answer.header("x-error-code").empty();
     }
     commits.erase("");
     return commits;
   }
 
   [[noreturn]] void refuse(const WebAnswer& answer, std::string_view file) const {
-    throw LoadError(name_ + ": " + explain_refusal(answer) + " (HTTP " +
-                    std::to_string(answer.status) + " for " + std::string(file) + ")" +
-                    (cached_.has_essentials() ? "; HF_HUB_OFFLINE=1 serves the cached copy" : ""));
+    const std::string status =
+        "HTTP " + std::to_string(answer.status) + " for " + std::string(file);
+    if (is_only_checking_) throw TransferError(status);
+    const bool needs_token = hub_.withholds_token && answer.status == 401;
+    throw LoadError(
+        name_ + ": " + explain_refusal(answer) + " (" + status + ")" +
+        (needs_token ? "; no token is sent while HF_HUB_DISABLE_IMPLICIT_TOKEN is set" : "") +
+        (cached_.has_essentials() ? "; HF_HUB_OFFLINE=1 serves the cached copy" : ""));
   }
 
   [[nodiscard]] std::string explain_refusal(const WebAnswer& answer) const {
@@ -172,14 +211,9 @@ class HubModel {
     return with_files(std::move(model), std::move(version.files));
   }
 
-  FetchedModel serve_cached(std::vector<std::string> warnings) {
+  FetchedModel serve_cached(const std::vector<std::string>& warnings) {
     FetchedModel model = describe(cached_);
-    model.warnings = std::move(warnings);
-    if (const auto unknown = unknown_names(cached_.files); !unknown.empty()) {
-      model.warnings.push_back("the cache does not say whether " + name_ + " has " +
-                               list_of_names(unknown) + ", so it is served without; " +
-                               "tokserve pull completes the copy");
-    }
+    model.warnings.insert(model.warnings.begin(), warnings.begin(), warnings.end());
     return with_files(std::move(model), std::move(cached_.files));
   }
 
@@ -189,7 +223,11 @@ class HubModel {
   }
 
   [[nodiscard]] FetchedModel describe(const HubVersion& version) const {
-    return {{}, name_, is_commit(version.id) ? version.id : revision_, {}};
+    FetchedModel model{{}, name_, is_commit(version.id) ? version.id : revision_, {}};
+    if (const auto unknown = unknown_names(version.files); !unknown.empty()) {
+      model.warnings.push_back(warning_of_unknown(name_, unknown));
+    }
+    return model;
   }
 
   std::string name_;
@@ -201,6 +239,8 @@ class HubModel {
   HubCache cache_;
   HubVersion cached_;
   DownloadLimits limits_;
+  // The commit is cached whole, and would serve without a token but for its doubts.
+  bool is_only_checking_ = false;
 };
 
 }  // namespace

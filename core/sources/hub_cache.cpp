@@ -24,6 +24,10 @@ bool HubVersion::has_essentials() const {
   return files.contains(ModelFiles::kTokenizerName) && files.contains("tokenizer_config.json");
 }
 
+bool HubVersion::is_settled() const {
+  return unknown_names(files).empty() && names_in_doubt(files).empty();
+}
+
 HubCache::HubCache(const SourceAddress& address, const std::filesystem::path& cache_dir,
                    const std::optional<std::filesystem::path>& standard_cache)
     : revision_(address.revision), own_(cache_dir / "hub" / hub_folder_name(address.location)) {
@@ -31,10 +35,20 @@ HubCache::HubCache(const SourceAddress& address, const std::filesystem::path& ca
 }
 
 HubVersion HubCache::read(const std::string& id) const {
-  HubVersion version{id};
+  HubVersion version{.id = id, .is_stored = true};
   own_.read_into(version.files, id);
-  version.is_stored = unknown_names(version.files).empty();
-  if (!version.is_stored && standard_) standard_->read_into(version.files, id);
+  if (!standard_ || version.is_settled()) return version;
+
+  Snapshot doubts;
+  for (const std::string_view name : names_in_doubt(version.files)) {
+    doubts.insert(version.files.extract(version.files.find(name)));
+  }
+  const std::size_t known = version.files.size();
+  standard_->read_into(version.files, id);
+  version.is_stored = version.files.size() == known;
+  // huggingface_hub records a file as missing only on the hub's own word.
+  for (auto& entry : version.files) entry.second.is_in_doubt = false;
+  version.files.merge(doubts);
   return version;
 }
 

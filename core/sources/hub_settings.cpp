@@ -45,8 +45,10 @@ HubSettings read_hub_settings(const Environment& environment) {
   if (!cache) cache = in_hub_home(environment, "hub");
   const char* const offline =
       environment.get("HF_HUB_OFFLINE") ? "HF_HUB_OFFLINE" : "TRANSFORMERS_OFFLINE";
+  const bool withholds_token = is_switched_on(environment, "HF_HUB_DISABLE_IMPLICIT_TOKEN");
   return {endpoint_in(environment, "HF_ENDPOINT", "https").value_or("https://huggingface.co"),
-          find_hub_token(environment), is_switched_on(environment, offline), cache};
+          withholds_token ? "" : find_hub_token(environment), withholds_token,
+          is_switched_on(environment, offline), cache};
 }
 
 }  // namespace tokserve

@@ -12,6 +12,7 @@ namespace tokserve {
 struct HubSettings {
   std::string endpoint;
   std::string token;  // Or empty.
+  bool withholds_token = false;
   bool is_offline = false;
   std::optional<std::filesystem::path> standard_cache;
 };

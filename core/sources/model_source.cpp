@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "config/source_address.hpp"
+#include "core/sources/file_names.hpp"
+#include "core/sources/files_hash.hpp"
 #include "core/sources/gcs_store.hpp"
 #include "core/sources/hub.hpp"
 #include "core/sources/s3_store.hpp"
@@ -17,11 +19,14 @@ struct ModelFetcher::Shared {
   FetchOptions options;
   HttpClient client{options.environment, options.progress};
   GoogleCredentials google{options.environment, client};
+  AwsCredentials aws{options.environment, client};
+
+  FetchedModel fetch(const SourceAddress& address, std::string_view pin);
 
   std::unique_ptr<FileStore> store_for(const UrlParts& url) {
     if (url.scheme == "https" || url.scheme == "http") return open_web_store(url, client);
     if (url.scheme == "gs") return open_gcs_store(url, options.environment, client, google);
-    if (url.scheme == "s3") return open_s3_store(url, options.environment, client);
+    if (url.scheme == "s3") return open_s3_store(url, options.environment, client, aws);
     throw LoadError(url.shown() + ": an address must start with https://, http://, gs:// or s3://");
   }
 };
@@ -31,21 +36,33 @@ ModelFetcher::ModelFetcher(FetchOptions options)
 
 ModelFetcher::~ModelFetcher() = default;
 
-FetchedModel ModelFetcher::fetch(std::string_view source, std::string_view pin) {
-  const SourceAddress address = parse_source(source);
+FetchedModel ModelFetcher::Shared::fetch(const SourceAddress& address, std::string_view pin) {
+  if (address.hides_hub_name) {
+    throw LoadError(address.location + ": there is no such file or folder; if the hub's model of " +
+                    "that name is meant, write " + address.location + "@main");
+  }
   if (address.kind == SourceAddress::Kind::kPath) {
     return {read_model_files(address.location), address.location, {}, {}};
   }
-  if (address.kind == SourceAddress::Kind::kHub) {
-    return fetch_from_hub(address, pin, shared_->options, shared_->client);
-  }
+  if (address.kind == SourceAddress::Kind::kHub)
+    return fetch_from_hub(address, pin, options, client);
   const UrlParts url = split_url(address.location);
   if (!url.is_well_formed) {
     throw LoadError(url.shown() + ": the address is malformed; it needs a host or a bucket, and " +
                     "any password in it must be percent-encoded, as must an @ after a port or " +
                     "a password (%40)");
   }
-  return fetch_from_store(*shared_->store_for(url), url, pin, shared_->options);
+  return fetch_from_store(*store_for(url), url, pin, options);
+}
+
+FetchedModel ModelFetcher::fetch(std::string_view source, std::string_view pin) {
+  FetchedModel model = shared_->fetch(parse_source(source), pin);
+  if (const auto names = leave_out_unpinned(model.files, pin); !names.empty()) {
+    model.warnings.push_back(model.source + " is served without " + list_of_names(names) +
+                             ", which its sha256 does not cover; to use every file, pin the hash " +
+                             "that tokserve pull prints for the source alone");
+  }
+  return model;
 }
 
 void ModelFetcher::cancel() noexcept { shared_->client.cancel(); }

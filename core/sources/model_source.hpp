@@ -46,6 +46,7 @@ class ModelFetcher {
 
   // Blocks while it downloads. Throws LoadError, or its subclass SourceUnreachable.
   // Files that fail a `pin` are returned like any others, but do not replace a cached copy.
+  // Those that it is too old to cover are left out, with a warning.
   [[nodiscard]] FetchedModel fetch(std::string_view source, std::string_view pin = {});
 
   // Ends the downloads under way and all later ones: their fetch() throws DownloadCancelled.

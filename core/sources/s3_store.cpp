@@ -2,20 +2,16 @@
 
 #include <utility>
 
+#include "core/sources/aws_settings.hpp"
 #include "core/sources/variables.hpp"
 #include "core/sources/web_text.hpp"
-#include "tokenizers/errors.hpp"
 
 namespace tokserve {
 namespace {
 
 // Only single words are taken from an error's XML, since the rest of it quotes the credentials.
 std::string word_in(const WebAnswer& answer, const std::string& element) {
-  const std::string tag = "<" + element + ">";
-  const std::size_t found = answer.body.find(tag);
-  if (answer.status < 300 || found == std::string::npos) return {};
-  const std::size_t start = found + tag.size();
-  std::string word = answer.body.substr(start, answer.body.find('<', start) - start);
+  std::string word = answer.status < 300 ? "" : xml_text(answer.body, element);
   return is_plain_word(word) ? word : std::string();
 }
 
@@ -26,32 +22,16 @@ std::string region_named_by(const WebAnswer& answer) {
   return is_plain_word(region) ? region : word_in(answer, "Region");
 }
 
-AwsSigning read_aws_variables(const Environment& environment) {
-  AwsSigning signing{line_in(environment, "AWS_ACCESS_KEY_ID"),
-                     line_in(environment, "AWS_SECRET_ACCESS_KEY"),
-                     line_in(environment, "AWS_SESSION_TOKEN"), "us-east-1"};
-  if (signing.key_id.empty() != signing.secret.empty()) {
-    throw LoadError("set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or neither");
-  }
-  for (const std::string variable : {"AWS_DEFAULT_REGION", "AWS_REGION"}) {  // The later one wins.
-    const std::string region = line_in(environment, variable);
-    if (region.empty()) continue;
-    if (!is_plain_word(region)) throw LoadError(variable + " must be a name such as eu-west-1");
-    signing.region = region;
-  }
-  return signing;
-}
-
 class S3Store final : public FileStore {
  public:
-  S3Store(UrlParts url, const Environment& environment, HttpClient& client)
+  S3Store(UrlParts url, const Environment& environment, HttpClient& client,
+          AwsCredentials& credentials)
       : url_(std::move(url)),
         client_(client),
-        signing_(read_aws_variables(environment)),
-        endpoint_(endpoint_in(environment, "AWS_ENDPOINT_URL_S3", "https")),
-        ca_bundle_(line_in(environment, "AWS_CA_BUNDLE")) {
-    if (!endpoint_) endpoint_ = endpoint_in(environment, "AWS_ENDPOINT_URL", "https");
-  }
+        credentials_(credentials),
+        region_(aws_region(environment)),
+        endpoint_(aws_endpoint(environment, "S3")),
+        ca_bundle_(line_in(environment, "AWS_CA_BUNDLE")) {}
 
   [[nodiscard]] std::string identity() const override {
     return endpoint_.value_or("") + "/" + url_.host;
@@ -59,10 +39,11 @@ class S3Store final : public FileStore {
 
   std::vector<WebAnswer> get(const std::vector<WantedFile>& files,
                              const DownloadLimits& limits) override {
+    keys_ = credentials_.keys(limits);
     std::vector<WebAnswer> answers = client_.send_all(requests_for(files), limits);
     const std::string region = region_named_by(answers.front());
-    if (region.empty() || region == signing_.region) return answers;
-    signing_.region = region;
+    if (region.empty() || region == region_) return answers;
+    region_ = region;
     return client_.send_all(requests_for(files), limits);
   }
 
@@ -80,13 +61,14 @@ class S3Store final : public FileStore {
  private:
   [[nodiscard]] std::vector<WebRequest> requests_for(const std::vector<WantedFile>& files) const {
     const std::string bucket =
-        endpoint_ ? *endpoint_ + "/" + url_.host : amazon_bucket_url(url_.host, signing_.region);
+        endpoint_ ? *endpoint_ + "/" + url_.host : amazon_bucket_url(url_.host, region_);
     std::vector<WebRequest> requests;
     for (const WantedFile& file : files) {
       // libcurl 7 signs a path as it is given, so it must be in S3's canonical form already.
       WebRequest& request =
           requests.emplace_back(file.request(bucket + escape_path("/" + url_.folder + file.name)));
-      if (!signing_.key_id.empty()) request.signing = signing_;
+      if (!keys_.id.empty())
+        request.signing = AwsSigning{keys_.id, keys_.secret, keys_.session_token, region_};
       request.ca_bundle = ca_bundle_;
       request.find_fault = [usual = std::move(request.find_fault)](const WebAnswer& answer) {
         // The one passing fault that comes as a 400.
@@ -97,26 +79,32 @@ class S3Store final : public FileStore {
   }
 
   [[nodiscard]] std::string advise(long status, const std::string& code) const {
+    if (code == "RequestTimeTooSkewed") return "not authorised: set this machine's clock right";
+    if (code == "InvalidObjectState") return "the object is archived; restore it";
+    if (!keys_.role.empty() && (status == 401 || status == 403)) {
+      return "not authorised: check the address, and that " + keys_.role +
+             " has s3:GetObject on it";
+    }
     if (code == "InvalidAccessKeyId") return "not authorised: check AWS_ACCESS_KEY_ID";
     if (code == "SignatureDoesNotMatch") return "not authorised: check AWS_SECRET_ACCESS_KEY";
     if (code == "ExpiredToken" || code == "InvalidToken") {
       return "not authorised: renew AWS_SESSION_TOKEN and its keys";
     }
-    if (code == "RequestTimeTooSkewed") return "not authorised: set this machine's clock right";
-    if (code == "InvalidObjectState") return "the object is archived; restore it";
     if (status / 100 == 3 || code == "AuthorizationHeaderMalformed") {
       return "the bucket is served elsewhere; check AWS_REGION and AWS_ENDPOINT_URL";
     }
     if (status != 401 && status != 403) return {};
-    return signing_.key_id.empty()
+    return keys_.id.empty()
                ? "not authorised: check the address, and unless the bucket is public, set "
-                 "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY (profiles and roles are not read)"
+                 "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY (profiles and EC2 roles are not read)"
                : "not authorised: check the address, and that the keys have s3:GetObject on it";
   }
 
   UrlParts url_;
   HttpClient& client_;
-  AwsSigning signing_;  // Without keys, only its region counts.
+  AwsCredentials& credentials_;
+  AwsKeys keys_;
+  std::string region_;
   std::optional<std::string> endpoint_;
   std::string ca_bundle_;
 };
@@ -124,13 +112,12 @@ class S3Store final : public FileStore {
 }  // namespace
 
 std::unique_ptr<FileStore> open_s3_store(const UrlParts& url, const Environment& environment,
-                                         HttpClient& client) {
-  return std::make_unique<S3Store>(url, environment, client);
+                                         HttpClient& client, AwsCredentials& credentials) {
+  return std::make_unique<S3Store>(url, environment, client, credentials);
 }
 
 std::string amazon_bucket_url(const std::string& bucket, const std::string& region) {
-  const std::string host =
-      "s3." + region + (region.starts_with("cn-") ? ".amazonaws.com.cn" : ".amazonaws.com");
+  const std::string host = amazon_host("s3", region);
   // Amazon's certificates cover one label before the host, so a name with dots goes in the path.
   const bool is_label =
       bucket.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string::npos;

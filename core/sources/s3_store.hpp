@@ -4,6 +4,7 @@
 #include <string>
 
 #include "config/source_address.hpp"
+#include "core/sources/aws_credentials.hpp"
 #include "core/sources/file_store.hpp"
 #include "core/sources/http_client.hpp"
 
@@ -12,7 +13,8 @@ namespace tokserve {
 // The folder of an s3:// address, reached as the AWS_* variables say. Throws LoadError.
 [[nodiscard]] std::unique_ptr<FileStore> open_s3_store(const UrlParts& url,
                                                        const Environment& environment,
-                                                       HttpClient& client);
+                                                       HttpClient& client,
+                                                       AwsCredentials& credentials);
 
 // Where Amazon itself serves a bucket, with no slash at the end.
 [[nodiscard]] std::string amazon_bucket_url(const std::string& bucket, const std::string& region);

@@ -1,8 +1,10 @@
 #include "core/sources/snapshot.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "config/values.hpp"
+#include "core/sources/file_names.hpp"
 #include "core/sources/sha256.hpp"
 
 namespace tokserve {
@@ -12,9 +14,38 @@ std::vector<std::string_view> unknown_names(const Snapshot& files) {
   for (const std::string_view name : ModelFiles::kOptionalNames) names.push_back(name);
   const auto tokenizer = files.find(ModelFiles::kTokenizerName);
   if (tokenizer != files.end() && !tokenizer->second.content) {
-    for (const std::string_view name : ModelFiles::kOlderLayoutNames) names.push_back(name);
+    for (const std::string_view name : ModelFiles::kOlderLayoutNames) {
+      if (std::ranges::count(names, name) == 0) names.push_back(name);
+    }
   }
   std::erase_if(names, [&](std::string_view name) { return files.contains(name); });
+  return names;
+}
+
+bool is_whole(const Snapshot& files) {
+  return std::ranges::all_of(unknown_names(files), is_later_addition);
+}
+
+bool has_file(const Snapshot& files, std::string_view name) {
+  const auto file = files.find(name);
+  return file != files.end() && file->second.content;
+}
+
+bool have_same_contents(const Snapshot& one, const Snapshot& other) {
+  const auto are_all_in = [](const Snapshot& files, const Snapshot& others) {
+    return std::ranges::all_of(files, [&others](const auto& entry) {
+      const auto& [name, file] = entry;
+      return !file.content || (has_file(others, name) && others.at(name).content == file.content);
+    });
+  };
+  return are_all_in(one, other) && are_all_in(other, one);
+}
+
+std::vector<std::string_view> names_in_doubt(const Snapshot& files) {
+  std::vector<std::string_view> names;
+  for (const auto& [name, file] : files) {
+    if (file.is_in_doubt) names.emplace_back(name);
+  }
   return names;
 }
 
@@ -52,12 +83,6 @@ ModelFiles to_model_files(Snapshot files, const std::string& folder) {
     if (file.content) found[name] = {prefix + name, std::move(*file.content)};
   }
   return assemble_model_files(std::move(found), folder);
-}
-
-std::string list_of_names(const std::vector<std::string_view>& names) {
-  std::string list;
-  for (const std::string_view name : names) list.append(list.empty() ? "" : ", ").append(name);
-  return list;
 }
 
 }  // namespace tokserve

@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "config/values.hpp"
+#include "core/sources/checksum.hpp"
 
 namespace tokserve {
 namespace {
@@ -18,6 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kStagingPrefix = "incomplete-";
+constexpr std::string_view kConfirmed = "confirmed";
 constexpr std::chrono::hours kAbandonedAfter{1};
 
 // A folder for files on their way in. It is removed with whatever is left in it.
@@ -95,13 +97,14 @@ void SnapshotCache::read_into(Snapshot& files, const std::string& id) const {
   // The first pass tells whether the names of the older layouts matter.
   for (int pass = 0; pass < 2; ++pass) {
     for (const std::string_view name : unknown_names(files)) {
-      std::error_code ignored;
       if (std::optional<std::string> content = read_whole(path_of(id) / name)) {
         if (!find_damage(name, *content).empty()) continue;
+        const std::string checksum = read_first_line(folder_ / "checksums" / id / name);
+        if (!checksum.empty() && checksum != checksum_of(*content)) continue;
         files.emplace(
             name, SnapshotFile{std::move(content), read_first_line(folder_ / "etags" / id / name)});
-      } else if (fs::exists(folder_ / ".no_exist" / id / name, ignored)) {
-        files.emplace(name, SnapshotFile{});
+      } else if (const auto record = read_whole(folder_ / ".no_exist" / id / name)) {
+        files.emplace(name, SnapshotFile{.content = {}, .is_in_doubt = record != kConfirmed});
       }
     }
   }
@@ -114,8 +117,10 @@ void SnapshotCache::store(const std::string& id, const Snapshot& files) const {
     if (file.content) {
       // Else a power cut could leave a part of it. A part of a ref or a tag matches nothing.
       staging.put(path_of(id) / name, *file.content, /*syncs=*/true);
+      staging.put(folder_ / "checksums" / id / name, checksum_of(*file.content));
+      fs::remove(folder_ / ".no_exist" / id / name);
     } else {
-      staging.put(folder_ / ".no_exist" / id / name, "");
+      staging.put(folder_ / ".no_exist" / id / name, file.is_in_doubt ? "" : kConfirmed);
     }
     if (!file.etag.empty()) staging.put(folder_ / "etags" / id / name, file.etag);
   }

@@ -13,7 +13,8 @@ namespace tokserve {
 //
 //   refs/REF            the ID that a branch or tag last led to
 //   snapshots/ID/NAME   a file of that version
-//   .no_exist/ID/NAME   empty: that version has no such file
+//   .no_exist/ID/NAME   that version has no such file: "confirmed", or empty if that is in doubt
+//   checksums/ID/NAME   the file's checksum_of(). Older caches have none
 //   etags/ID/NAME       the file's ETag, if it came with one
 //
 // Each is written aside and renamed into place, the ref last. So threads and processes may share
@@ -22,6 +23,8 @@ namespace tokserve {
 class SnapshotCache {
  public:
   explicit SnapshotCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  [[nodiscard]] const std::filesystem::path& folder() const noexcept { return folder_; }
 
   [[nodiscard]] std::optional<std::string> resolve(const std::string& ref) const;
   // Adds what is here and `files` does not know yet. What is damaged or unreadable stays unknown.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/sources/fallback.hpp"
+#include "core/sources/file_names.hpp"
 #include "core/sources/http_client.hpp"
 #include "core/sources/sha256.hpp"
 #include "core/sources/snapshot_cache.hpp"
@@ -18,9 +19,10 @@ bool brings_file(const WebAnswer& answer) { return answer.status == 200 || answe
 bool says_not_found(const WebAnswer& answer) {
   return answer.status == 404 || answer.status == 410;
 }
+bool is_refusal(const WebAnswer& answer) { return !brings_file(answer) && !says_not_found(answer); }
 
 SnapshotFile file_in(WebAnswer& answer) {
-  if (answer.status != 200) return {};
+  if (answer.status != 200) return {.content = {}, .is_in_doubt = is_refusal(answer)};
   // An ETag holds for one URL, and next time a redirect may lead to another.
   const bool is_redirected = answer.earlier_headers.contains("location");
   return {std::move(answer.body), is_redirected ? "" : answer.header("etag")};
@@ -44,32 +46,28 @@ class StoredModel {
 
   FetchedModel fetch() {
     FetchedModel model{{}, url_.shown(), {}, {}};
-    const bool has_copy = unknown_names(cached_).empty();
+    const bool has_copy = is_whole(cached_);
+    const CachedCopy copy{cached_, cache_.folder()};
+    Snapshot files;
     try {
       ask_for_all(limits_for(options_, has_copy));
+      files = take_files();
+      check_nothing_is_withheld(files, copy, "access is refused");
     } catch (const TransferError& error) {
       model.warnings.push_back(excuse_outage(options_, model.source, error.what(), has_copy));
+      if (const auto unknown = unknown_names(cached_); !unknown.empty()) {
+        model.warnings.push_back(warning_of_unknown(model.source, unknown));
+      }
       return with_files(std::move(model), std::move(cached_));
     }
-    if (const auto refused = refused_names(); !refused.empty()) {
+    if (const auto refused = names_in_doubt(files); !refused.empty()) {
       model.warnings.push_back(model.source + " is served without " + list_of_names(refused) +
                                ", which were refused: " +
                                "they may be absent, or closed to this caller. One who may list the "
                                "folder is told which");
     }
-
-    Snapshot files;
-    bool is_new = false;
-    for (auto& [name, answer] : answers_) {
-      const auto cached = cached_.find(name);
-      if (answer.status == 304) {
-        files.insert(cached_.extract(cached));
-        continue;
-      }
-      const SnapshotFile& file = files[std::string(name)] = file_in(answer);
-      is_new = is_new || cached == cached_.end() || cached->second != file;
-    }
-    if (is_new && (!has_copy || may_replace_cached_copy(files, pin_))) {
+    if (files != cached_ &&
+        (!has_copy || may_replace_cached_copy(files, copy, pin_, options_, model))) {
       try_to_cache(options_, model, [&] { store(files); });
     }
     return with_files(std::move(model), std::move(files));
@@ -78,9 +76,13 @@ class StoredModel {
  private:
   void ask_for_all(const DownloadLimits& limits) {
     ask(unknown_names({}), limits);
-    if (brings_file(answers_.at(ModelFiles::kTokenizerName))) return;
-    if (url_.file.empty()) {
-      ask({ModelFiles::kOlderLayoutNames.begin(), ModelFiles::kOlderLayoutNames.end()}, limits);
+    const WebAnswer& tokenizer = answers_.at(ModelFiles::kTokenizerName);
+    if (brings_file(tokenizer)) return;
+    const bool is_withheld = is_refusal(tokenizer) && has_file(cached_, ModelFiles::kTokenizerName);
+    if (url_.file.empty() && !is_withheld) {
+      std::vector names(ModelFiles::kOlderLayoutNames.begin(), ModelFiles::kOlderLayoutNames.end());
+      std::erase_if(names, [this](std::string_view name) { return answers_.contains(name); });
+      ask(names, limits);
       if (any_answer(brings_file)) return;
     }
     refuse(ModelFiles::kTokenizerName);
@@ -96,20 +98,19 @@ class StoredModel {
     std::vector<WebAnswer> answers = store_.get(wanted, limits);
     for (std::size_t i = 0; i < names.size(); ++i) {
       const WebAnswer& answer = answers_[names[i]] = std::move(answers[i]);
-      if (!brings_file(answer) && !says_not_found(answer) && !store_.may_mean_absent(answer)) {
-        refuse(names[i]);
-      }
+      if (is_refusal(answer) && !store_.may_mean_absent(answer)) refuse(names[i]);
     }
   }
 
-  // Those that may be absent. A store that says 404 of other files means its refusals.
-  [[nodiscard]] std::vector<std::string_view> refused_names() const {
-    std::vector<std::string_view> names;
-    for (const auto& [name, answer] : answers_) {
-      if (!brings_file(answer) && !says_not_found(answer)) names.push_back(name);
+  Snapshot take_files() {
+    Snapshot files;
+    for (auto& [name, answer] : answers_) {
+      // A store that says 404 of other files means its refusals.
+      if (is_refusal(answer) && any_answer(says_not_found)) refuse(name);
+      const std::string key(name);
+      files[key] = answer.status == 304 ? cached_.at(key) : file_in(answer);
     }
-    if (!names.empty() && any_answer(says_not_found)) refuse(names.front());
-    return names;
+    return files;
   }
 
   [[nodiscard]] bool any_answer(bool (*test)(const WebAnswer&)) const {

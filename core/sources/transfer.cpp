@@ -1,12 +1,15 @@
 #include "core/sources/transfer.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <new>
+#include <system_error>
 #include <utility>
 
 #include "config/values.hpp"
 #include "core/sources/sha256.hpp"
 #include "core/sources/snapshot.hpp"
+#include "core/sources/web_text.hpp"
 
 namespace tokserve {
 namespace {
@@ -84,7 +87,8 @@ void Transfer::set_route(const WebRequest& request) {
   set(CURLOPT_URL, request.url.c_str());
   set(CURLOPT_PROTOCOLS_STR, is_secure ? "https" : "http,https");
   // libcurl would hand a session token or a form on to any host.
-  set(CURLOPT_FOLLOWLOCATION, request.signing || !request.form.empty() ? 0L : 1L);
+  const bool follows = request.follows_redirects && !request.signing && request.form.empty();
+  set(CURLOPT_FOLLOWLOCATION, follows ? 1L : 0L);
   set(CURLOPT_MAXREDIRS, kMostRedirects);
   if (request.skips_proxy) set(CURLOPT_NOPROXY, "*");
   if (request.avoids_http2) {
@@ -98,8 +102,13 @@ void Transfer::set_route(const WebRequest& request) {
 // libcurl reads the proxy variables by itself, but not these.
 void Transfer::set_certificates(const WebRequest& request, const Environment& environment) {
   std::string bundle = request.ca_bundle;
-  for (const char* variable : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
+  for (const char* variable : {"REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
     if (bundle.empty()) bundle = environment.get(variable).value_or("");
+  }
+  if (std::error_code ignored; std::filesystem::is_directory(bundle, ignored)) {
+    set(CURLOPT_CAINFO, static_cast<const char*>(nullptr));
+    set(CURLOPT_CAPATH, bundle.c_str());
+    return;
   }
   if (!bundle.empty()) set(CURLOPT_CAINFO, bundle.c_str());
   // With a folder as well, as it has by default, libcurl parses the bundle for each connection.
@@ -168,6 +177,10 @@ std::size_t Transfer::expected_bytes() const noexcept {
 WebAnswer Transfer::take_answer(CURLcode code) {
   libcurl().easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &answer_.status);
   answer_.retry_after = std::chrono::seconds(count_of(handle(), CURLINFO_RETRY_AFTER));
+  if (answer_.status == 429) {
+    answer_.retry_after =
+        std::max(answer_.retry_after, rate_limit_wait(answer_.header("ratelimit")));
+  }
   answer_.is_lasting = is_lasting_result(code);
   answer_.has_unknown_encoding =
       code == CURLE_BAD_CONTENT_ENCODING && !names_compression(answer_.header("content-encoding"));

@@ -5,12 +5,13 @@
 #include <utility>
 
 #include "core/sources/libcurl.hpp"
+#include "tokenizers/formats/model_files.hpp"
 
 namespace tokserve {
 namespace {
 
 // Enough for all the files of eight models at once, where a connection carries one at a time.
-constexpr long kMostConnections = 64;
+constexpr long kMostConnections = 8 * (1 + ModelFiles::kOptionalNames.size());
 constexpr int kLongestPollMs = 100;
 
 CURLM* open_multi() {

@@ -51,6 +51,7 @@ struct WebRequest {
   std::string bearer_token = {};           // It follows a redirect only within its host.
   std::optional<AwsSigning> signing = {};  // A signed request follows no redirect.
   std::string ca_bundle = {};              // In place of the usual certificates.
+  bool follows_redirects = true;
   bool skips_proxy = false;
   bool avoids_http2 = false;
   bool ignores_encoding = false;  // It asks for no compression, and undoes none.

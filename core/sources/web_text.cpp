@@ -2,6 +2,12 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
+#include <cstdint>
+#include <sstream>
+#include <system_error>
+
+#include "config/values.hpp"
 
 namespace tokserve {
 namespace {
@@ -33,6 +39,33 @@ bool is_plain_word(std::string_view text) noexcept {
              [](unsigned char letter) {
                return std::isalnum(letter) != 0 || letter == '-' || letter == '_';
              });
+}
+
+std::string xml_text(std::string_view xml, const std::string& element) {
+  const std::string tag = "<" + element + ">";
+  const std::size_t found = xml.find(tag);
+  if (found == std::string_view::npos) return {};
+  xml.remove_prefix(found + tag.size());
+  const std::size_t end = xml.find('<');
+  return end == std::string_view::npos ? "" : std::string(trimmed(xml.substr(0, end)));
+}
+
+std::chrono::seconds rate_limit_wait(const std::string& header) {
+  std::chrono::seconds longest{0};
+  std::istringstream quotas(header);
+  for (std::string quota; std::getline(quotas, quota, ',');) {
+    std::erase(quota, ' ');
+    quota += ';';
+    const std::size_t at = quota.find(";t=");
+    if (at == std::string::npos || quota.find(";r=0;") == std::string::npos) continue;
+    std::uint32_t left = 0;
+    const std::string_view digits = std::string_view(quota).substr(at + 3);
+    if (std::from_chars(digits.data(), digits.data() + digits.size(), left).ec != std::errc())
+      continue;
+    // One more, since the server rounds.
+    longest = std::max(longest, std::chrono::seconds(left) + std::chrono::seconds(1));
+  }
+  return longest;
 }
 
 }  // namespace tokserve

@@ -18,41 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-constexpr const char* kTemplateFile = "additional_chat_templates/tool_use.jinja";
-
-// A test with this fixture runs once for each kind of source.
-struct AnySource : Remote {
-  std::string kind = GENERATE("hub", "http", "gs", "s3");
-
-  std::size_t requests_for_a_model = kFilesOfAModel + (kind == "hub" ? 1 : 0);  // Its commit.
-
-  [[nodiscard]] std::string source(const std::string& model = "model") const {
-    if (kind == "hub") return "owner/" + model;
-    return (kind == "http" ? server.url() + "/owner/" : kind + "://owner/") + model;
-  }
-
-  [[nodiscard]] std::string path(std::string file, const std::string& model = "model") const {
-    if (kind == "hub") return "/owner/" + model + "/resolve/main/" + file;
-    if (kind != "gs") return "/owner/" + model + "/" + file;
-    if (const std::size_t slash = file.find('/'); slash != std::string::npos) {
-      file.replace(slash, 1, "%2F");
-    }
-    return "/storage/v1/b/owner/o/" + model + "%2F" + file;
-  }
-
-  void publish(const std::string& content, const std::string& model = "model") {
-    const std::string tag = "ETag: \"" + std::to_string(std::hash<std::string>{}(content)) + "\"";
-    for (const char* file : {"tokenizer.json", "config.json", kTemplateFile}) {
-      server.answer(path(file, model), {200, content, tag});
-    }
-  }
-
-  void check_files(const FetchedModel& model, const std::string& content) const {
-    INFO(kind);
-    CHECK(model.files.contents() == std::vector<std::string_view>(3, content));
-  }
-};
-
 Scripted passing_fault() {
   return GENERATE(Scripted{500}, Scripted{503}, Scripted{429}, Scripted{408}, Scripted{0},
                   Scripted{200, "{}", "", /*cut_short=*/true}, Scripted{200, R"({"a": [1, )"},
@@ -93,8 +58,7 @@ TEST_CASE_METHOD(AnySource, "older layouts are asked for only without a tokenize
 
   server.answer(path("config.json", "bare"), {200, "{}"});
   CHECK_THROWS_WITH(fetch(source("bare")), Contains("tokenizer.json"));
-  CHECK(server.take_requests().size() ==
-        requests_for_a_model + ModelFiles::kOlderLayoutNames.size());
+  CHECK(server.take_requests().size() == requests_for_a_model + 3);
 
   TempFolder folder;
   for (const auto& [file, content] :
@@ -172,6 +136,55 @@ TEST_CASE_METHOD(AnySource, "files that make no tokenizer leave the cached copy 
     server.answer(path("merges.txt"), {200, "a b\n"});
     CHECK_THROWS_AS(fetch(source()), LoadError);
   }
+  server.stop();
+  check_files(fetch(source()), good);
+}
+
+TEST_CASE_METHOD(AnySource, "a broken template leaves the cached copy as it was", "[faults]") {
+  const std::string good = tokenizer_of_word("a");
+  publish(good);
+  check_files(fetch(source()), good);
+  const std::string broken = GENERATE("{% if", " ");
+  server.answer(path(kTemplateFile), {200, broken});
+  CHECK_THAT(fetch(source()).warnings.at(0), Contains("does not replace its cached copy"));
+  options.must_fill_cache = true;
+  CHECK_THROWS_WITH(fetch(source()), Contains("tool_use.jinja") && Contains(cache.path().string()));
+
+  const bool is_meant = GENERATE(false, true);
+  if (is_meant) CHECK_NOTHROW(fetch_model(source(), options, sha256_hex(good + good + broken)));
+  options.must_fill_cache = false;
+  server.stop();
+  CHECK(fetch(source()).files.tool_use_template->content == (is_meant ? broken : good));
+}
+
+TEST_CASE_METHOD(AnySource, "half a vocab.txt leaves the cached copy as it was", "[faults]") {
+  const std::string whole = "[UNK]\na\nb\n";
+  server.answer(path("config.json"), {200, R"({"model_type": "bert"})"});
+  server.answer(path("vocab.txt"), {200, whole});
+  CHECK(fetch(source()).warnings.empty());
+  server.answer(path("vocab.txt"), {200, "[UNK]\na\n"});
+  CHECK_THROWS_WITH(fetch(source()), Contains("vocab.txt looks half written"));
+  server.stop();
+  CHECK(fetch(source()).files.contents().front() == whole);
+}
+
+TEST_CASE_METHOD(AnySource, "a cached file is not given up for an answer that may mean absent",
+                 "[faults]") {
+  const Scripted doubtful{kind == "hub" ? 404 : 403};
+  const std::string good = tokenizer_of_word("a");
+  server.answer_others(doubtful);
+  publish(good);
+  check_files(fetch(source()), good);
+
+  server.answer(path("config.json"), doubtful);
+  const FetchedModel model = fetch(source());
+  check_files(model, good);
+  CHECK_THAT(model.warnings.at(0),
+             Contains("config.json, which came before") && Contains("cached copy"));
+  options.must_fill_cache = true;
+  CHECK_THROWS_WITH(fetch(source()), Contains("config.json, which came before"));
+
+  options.must_fill_cache = false;
   server.stop();
   check_files(fetch(source()), good);
 }

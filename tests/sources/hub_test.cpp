@@ -1,5 +1,6 @@
 #include <span>
 
+#include "core/sources/web_text.hpp"
 #include "tests/sources/remote.hpp"
 
 namespace tokserve::test {
@@ -14,6 +15,8 @@ std::string path_of(const std::string& revision, const std::string& file = "toke
 }
 
 struct Hub : Remote {
+  Hub() { server.answer_others({404, "", "X-Error-Code: EntryNotFound"}); }
+
   void publish(const std::string& commit, const std::string& branch = "main") {
     for (const char* file : {"tokenizer.json", "tokenizer_config.json"}) {
       const Scripted answer{200, tokenizer_of_word(commit), "X-Repo-Commit: " + commit};
@@ -68,6 +71,82 @@ TEST_CASE_METHOD(Hub, "paths never reach the hub", "[hub]") {
   CHECK_THROWS_AS(fetch("owner/model@.."), LoadError);
   CHECK_THROWS_AS(fetch("owner/model@a/../../b"), LoadError);
   CHECK(server.take_requests().empty());
+}
+
+TEST_CASE_METHOD(Hub, "a mistyped path in a folder that exists never reaches the hub", "[hub]") {
+  struct WorkingFolder : TempFolder {
+    std::filesystem::path before = std::filesystem::current_path();
+    WorkingFolder() { std::filesystem::current_path(path()); }
+    ~WorkingFolder() { std::filesystem::current_path(before); }
+  } folder;
+  publish(kOld);
+  if (GENERATE(false, true)) {
+    folder.write("owner/modle/tokenizer.json", "{}");
+  } else {
+    std::filesystem::create_symlink("unmounted", "owner");
+  }
+  CHECK_THROWS_WITH(fetch(kName),
+                    Contains("no such file or folder") && Contains("owner/model@main"));
+  CHECK(server.take_requests().empty());
+  check_version(fetch("owner/model@main"), kOld);
+}
+
+TEST_CASE_METHOD(Hub, "a 404 without the hub's error code is asked about again", "[hub]") {
+  const std::string source = kName + (GENERATE(false, true) ? std::string("@") + kOld : "");
+  publish(kOld);
+  server.answer_once(path_of(kOld, "tokenizer_config.json"), {404});
+  CHECK_THAT(fetch(source).warnings.at(0), Contains("tokenizer_config.json") && Contains("404"));
+  server.take_requests();
+  check_version(fetch(source), kOld);
+  CHECK(count_requests_with("GET ") == 1);
+  check_version(fetch(source), kOld);
+  CHECK(count_requests_with("GET ") == 0);
+}
+
+TEST_CASE_METHOD(Hub, "a mirror that never sends the error code serves, and then offline",
+                 "[hub]") {
+  publish(kOld);
+  server.answer_others({404});
+  for (const char* is_offline : {"0", "0", "1"}) {
+    set("HF_HUB_OFFLINE", is_offline);
+    const FetchedModel model = fetch(kName);
+    check_version(model, kOld);
+    CHECK(model.warnings.empty());
+  }
+}
+
+TEST_CASE_METHOD(Hub, "a cached file of a commit that was altered is downloaded again", "[hub]") {
+  publish(kOld);
+  check_version(fetch(kName), kOld);
+  cache.write(std::string("hub/models--owner--model/snapshots/") + kOld + "/tokenizer.json",
+              tokenizer_of_word("altered"));
+  check_version(fetch(kName), kOld);
+  server.stop();
+  check_version(fetch(kName), kOld);
+}
+
+TEST_CASE_METHOD(Hub, "HF_HUB_DISABLE_IMPLICIT_TOKEN keeps every token at home", "[hub]") {
+  TempFolder home;
+  home.write("token", "sesame");
+  set("HF_HOME", home.path());
+  set("HF_TOKEN", GENERATE("", "sesame"));
+  set("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1");
+  publish(kOld);
+  check_version(fetch(kName), kOld);
+  CHECK(count_requests_with("sesame") == 0);
+  server.answer_others({401});
+  CHECK_THROWS_WITH(fetch("owner/private"), Contains("HF_HUB_DISABLE_IMPLICIT_TOKEN"));
+}
+
+TEST_CASE_METHOD(Hub, "the hub's RateLimit header says how long to wait", "[hub]") {
+  server.answer_others({429, "", R"(RateLimit: "resolvers";r=0;t=240)"});
+  CHECK_THROWS_WITH(fetch(kName), Contains("HTTP 429") && Contains("241 s"));
+  CHECK(server.take_requests().size() == 1);
+
+  CHECK(rate_limit_wait(R"("a"; t=5; r=0, "b";r=0;t=9, "c";r=1;t=99)").count() == 10);
+  for (const char* header : {"", R"("a";r=10;t=5)", R"("a";r=0;t=-1)", R"("a";r=0;t=)"}) {
+    CHECK(rate_limit_wait(header).count() == 0);
+  }
 }
 
 TEST_CASE_METHOD(Hub, "a model is downloaded once for each commit", "[hub]") {

@@ -2,6 +2,7 @@
 
 #include <catch2/catch.hpp>
 #include <string>
+#include <vector>
 
 #include "core/sources/model_source.hpp"
 #include "tests/support/stand_in_server.hpp"
@@ -47,6 +48,41 @@ struct Remote {
       count += request.find(text) != std::string::npos ? 1 : 0;
     }
     return count;
+  }
+};
+
+inline constexpr const char* kTemplateFile = "additional_chat_templates/tool_use.jinja";
+
+// A test with this fixture runs once for each kind of source.
+struct AnySource : Remote {
+  std::string kind = GENERATE("hub", "http", "gs", "s3");
+
+  std::size_t requests_for_a_model = kFilesOfAModel + (kind == "hub" ? 1 : 0);  // Its commit.
+
+  [[nodiscard]] std::string source(const std::string& model = "model") const {
+    if (kind == "hub") return "owner/" + model;
+    return (kind == "http" ? server.url() + "/owner/" : kind + "://owner/") + model;
+  }
+
+  [[nodiscard]] std::string path(std::string file, const std::string& model = "model") const {
+    if (kind == "hub") return "/owner/" + model + "/resolve/main/" + file;
+    if (kind != "gs") return "/owner/" + model + "/" + file;
+    if (const std::size_t slash = file.find('/'); slash != std::string::npos) {
+      file.replace(slash, 1, "%2F");
+    }
+    return "/storage/v1/b/owner/o/" + model + "%2F" + file;
+  }
+
+  void publish(const std::string& content, const std::string& model = "model") {
+    const std::string tag = "ETag: \"" + std::to_string(std::hash<std::string>{}(content)) + "\"";
+    for (const char* file : {"tokenizer.json", "config.json", kTemplateFile}) {
+      server.answer(path(file, model), {200, content, tag});
+    }
+  }
+
+  void check_files(const FetchedModel& model, const std::string& content) const {
+    INFO(kind);
+    CHECK(model.files.contents() == std::vector<std::string_view>(3, content));
   }
 };
 

@@ -130,6 +130,14 @@ TEST_CASE_METHOD(Remote, "a password and a signature are sent, and kept nowhere"
                     Contains("no whole copy") && !Contains("sesame"));
 }
 
+TEST_CASE_METHOD(Remote, "the first variable that names certificates counts", "[web]") {
+  const std::string source = "https" + server.url().substr(4);
+  for (const std::string variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"}) {
+    set(variable, cache.path() / variable);
+    CHECK_THROWS_WITH(fetch(source), Contains("certificate") && Contains(variable));
+  }
+}
+
 Scripted s3_error(int status, const std::string& code, const std::string& header = {}) {
   return {status, "<Error><Code>" + code + "</Code><Token-0>sesame</Token-0></Error>", header};
 }
@@ -283,6 +291,22 @@ TEST_CASE_METHOD(Gcs, "gcloud's login is traded for a token", "[gcs]") {
              Catch::StartsWith("POST /token") &&
                  Catch::EndsWith(
                      "grant_type=refresh_token&client_id=i&client_secret=s&refresh_token=1%2Fr"));
+}
+
+TEST_CASE_METHOD(Gcs, "requests name the quota project", "[gcs]") {
+  log_in_as_user();
+  CHECK(fetch("gs://bucket/a").warnings.empty());
+  CHECK(count_requests_with("x-goog-user-project") == 0);
+
+  write_credentials(R"("type": "authorized_user", "client_id": "i", "client_secret": "s",
+                       "refresh_token": "r", "quota_project_id": "filed")");
+  CHECK(fetch("gs://bucket/a").warnings.empty());
+  CHECK(count_requests_with("x-goog-user-project: filed\r\n") == kFilesOfAModel);
+
+  set("GOOGLE_CLOUD_QUOTA_PROJECT", "named");
+  server.answer_others({403});
+  CHECK_THROWS_WITH(fetch("gs://bucket/b"), Contains("quota project named"));
+  CHECK_THAT(server.take_requests().at(0), Contains("x-goog-user-project: named\r\n"));
 }
 
 std::string decode_jwt_part(std::string text) {

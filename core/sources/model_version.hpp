@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tokenizers/formats/model_files.hpp"
+
+namespace tokserve {
+
+// What is kept of a model's files, to tell their next version from a copy that is not finished.
+// Such a copy often makes a tokenizer too, but one that gives other ids.
+class ModelVersion {
+ public:
+  ModelVersion() = default;
+  explicit ModelVersion(const ModelFiles& files);
+
+  // Says why its vocab.txt or merges.txt looks half written, or returns nothing.
+  [[nodiscard]] std::string find_cut_file(const ModelVersion& before) const;
+
+  // Whether the vocabulary or config.json is new, so that any file may have come or gone with it.
+  [[nodiscard]] bool is_another_model_than(const ModelVersion& before) const;
+
+  // The files that have gone, and whose content cannot have moved into another.
+  [[nodiscard]] std::vector<std::string_view> lost_files(const ModelVersion& before) const;
+
+  bool operator==(const ModelVersion&) const = default;
+
+ private:
+  using ByName = std::map<std::string_view, std::string, std::less<>>;
+
+  [[nodiscard]] bool has_changed(std::string_view name, const ModelVersion& before) const;
+
+  ByName checksums_;
+  ByName texts_;  // Of an older layout only: its tables, and config.json.
+};
+
+}  // namespace tokserve
