@@ -17,6 +17,7 @@
 #include "config/values.hpp"
 #include "core/clock.hpp"
 #include "core/encode_plan.hpp"
+#include "core/sources/file_names.hpp"
 #include "core/sources/files_hash.hpp"
 #include "core/sources/http_client.hpp"
 #include "core/sources/model_source.hpp"
@@ -57,15 +58,25 @@ ModelOrigin origin_of(const ModelSettings& wanted, const FetchedModel& fetched) 
       throw LoadError("the chat_template of model " + wanted.name + " " + error.what());
     }
   }
-  const ModelFiles& files = fetched.files;
-  for (const ModelFile& file : files.originals) origin.file_sizes[file.name] = file.content.size();
-  origin.file_sizes[files.tokenizer.name] = files.tokenizer.content.size();
-  for (const auto* file : {&files.tokenizer_config, &files.special_tokens_map, &files.config,
-                           &files.sentence_bert_config, &files.chat_template_jinja,
-                           &files.chat_template_json, &files.tool_use_template}) {
-    if (*file) origin.file_sizes[(*file)->name] = (*file)->content.size();
-  }
+  origin.files = ModelVersion(fetched.files);
   return origin;
+}
+
+// Says what clients would lose by the new version, if it looks unfinished. Else returns nothing.
+std::string find_loss(const ModelOrigin& served, const ModelOrigin& next,
+                      const chat::ChatTemplates& chat) {
+  if (std::string cut = next.files.find_cut_file(served.files); !cut.empty()) return cut;
+  // At start-up a broken template is only a warning, but here clients are using the old one.
+  if (served.has_sound_template && !chat.warnings().empty()) return chat.warnings().front();
+
+  std::vector<std::string_view> lost = next.files.lost_files(served.files);
+  if (!next.settings.chat_template.empty()) std::erase_if(lost, is_template_name);
+  if (!lost.empty()) return "it has lost " + list_of_names(lost);
+  const bool is_meant = next.files.is_another_model_than(served.files) ||
+                        next.settings.chat_template != served.settings.chat_template;
+  return served.has_sound_template && !chat.is_sound() && !is_meant
+             ? "it has lost its chat template"
+             : "";
 }
 
 // A turn at one of the cores that builds may use. Waits for it if none is free.
@@ -177,9 +188,9 @@ class LoadRound {
     attempt.is_from_cache = built.is_from_cache;
     auto model = std::make_unique<Model>(wanted, fetched, std::move(built), defaults);
     check_defaults(*model, settings_.limits, defaults.pad_token.has_value());
-    check_chat_goes_on(wanted, model->chat());
     origin.hash = model->hash();
     origin.has_sound_template = model->chat().is_sound();
+    check_nothing_is_lost(origin, *model);
     attempt.warnings = model->warnings();
     attempt.loaded.model = std::move(model);
   }
@@ -195,14 +206,18 @@ class LoadRound {
     }
   }
 
-  // At start-up a broken template is only a warning, but here clients are using the old one.
-  void check_chat_goes_on(const ModelSettings& wanted, const chat::ChatTemplates& chat) const {
-    const auto has_had_one = [&wanted](const ModelOrigin& served) {
-      return served.has_sound_template && served.settings.name == wanted.name &&
-             served.settings.source == wanted.source;
-    };
-    if (!chat.warnings().empty() && std::ranges::any_of(served_, has_had_one)) {
-      throw LoadError(chat.warnings().front());
+  // A new source, or a pin of all the files, shows that the operator means the change.
+  void check_nothing_is_lost(const ModelOrigin& next, const Model& model) const {
+    const auto served = std::ranges::find_if(served_, [&next](const ModelOrigin& origin) {
+      return origin.settings.name == next.settings.name &&
+             origin.settings.source == next.settings.source;
+    });
+    if (served == served_.end()) return;
+    const bool is_vouched_for = next.settings.sha256 == next.hash && next.hash != served->hash;
+    if (is_vouched_for) return;
+    if (const std::string loss = find_loss(*served, next, model.chat()); !loss.empty()) {
+      throw LoadError(model.source() + ": " + loss +
+                      "; if that is meant, restart, or pin the sha256 " + next.hash);
     }
   }
 

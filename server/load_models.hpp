@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstddef>
 #include <exception>
-#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -10,6 +8,7 @@
 
 #include "config/settings.hpp"
 #include "core/model.hpp"
+#include "core/sources/model_version.hpp"
 
 // Fetches and builds the models of the settings side by side. The results, and the log lines for
 // each model and its warnings, come in the order of the settings.
@@ -20,7 +19,7 @@ struct ModelOrigin {
   ModelSettings settings;
   std::string revision;
   std::string template_file;  // The text of the file that settings.chat_template names, if any.
-  std::map<std::string, std::size_t> file_sizes;  // The hash tells neither names nor ends.
+  ModelVersion files;         // The hash tells neither names nor ends.
   std::vector<std::string> fetch_warnings;
 
   // These two are known only once it is built.

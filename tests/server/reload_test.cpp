@@ -11,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "config/values.hpp"
+#include "core/sources/files_hash.hpp"
 #include "server/reloader.hpp"
 #include "server/restart_settings.hpp"
 #include "tests/serving_support/eventually.hpp"
@@ -65,6 +67,27 @@ class Reloading {
   void reload() {
     reloader->request();
     REQUIRE(eventually([this] { return !reloader->is_busy(); }));
+  }
+
+  // Whether "one" is replaced. If it is not, the reload must count as failed.
+  bool reloads() {
+    const std::uint64_t before = served("one").load_number();
+    reload();
+    const bool is_replaced = served("one").load_number() != before;
+    CHECK(metric("last_reload_failed") == (is_replaced ? 0 : 1));
+    return is_replaced;
+  }
+  void remove(const std::string& file) const { std::filesystem::remove(folder.path() / file); }
+
+  // Makes "one" a model of an older layout, and returns the text of its `table`.
+  std::string use_older_layout(const std::string& table, const std::string& config) {
+    remove("one/tokenizer.json");
+    folder.write("one/config.json", config);
+    for (const std::string& name : {std::string("vocab.json"), table}) {
+      folder.write("one/" + name, read_text_file(TOKSERVE_TEST_DATA "/older_layouts/" + name));
+    }
+    REQUIRE(reloads());
+    return read_text_file(folder.path() / "one" / table);
   }
 
   [[nodiscard]] Answer ask(const std::string& name, std::size_t words = 1) const {
@@ -126,8 +149,7 @@ TEST_CASE_METHOD(Reloading, "a change to any file or setting rebuilds a model", 
   check_is_rebuilt();
   folder.write("template.jinja", "{{ 2 }}");
   check_is_rebuilt();
-  std::filesystem::rename(folder.path() / "one/tokenizer_config.json",
-                          folder.path() / "one/config.json");
+  folder.write("one/chat_template.jinja", "");  // It leaves the hash as it is.
   check_is_rebuilt();
 }
 
@@ -166,6 +188,101 @@ TEST_CASE_METHOD(Reloading, "a broken chat template does not replace a sound one
   CHECK(served("one").chat().is_sound());
   CHECK(metric(R"(model_load_failures_total{model="one"})") == 1);
   CHECK(ask("two").body == b_answer(32));
+}
+
+std::string first_lines(const std::string& text, std::size_t count) {
+  std::size_t end = 0;
+  for (; count > 0; --count) end = text.find('\n', end) + 1;
+  return text.substr(0, end);
+}
+
+TEST_CASE_METHOD(Reloading, "a half-written table does not replace the whole one", "[reload]") {
+  const auto [name, config] = GENERATE(table<std::string, std::string>({
+      {"vocab.txt", R"({"model_type": "bert"})"},
+      {"vocab.txt", R"({"model_type": "bert", "vocab_size": 903})"},
+      {"merges.txt", R"({"model_type": "gpt2"})"},
+  }));
+  const std::string whole = use_older_layout(name, config);
+  const std::size_t last_line = whole.rfind('\n', whole.size() - 2) + 1;
+  for (const std::size_t size : {first_lines(whole, 200).size(), whole.size() / 2, last_line}) {
+    INFO(name << " cut at " << size);
+    folder.write("one/" + name, whole.substr(0, size));
+    CHECK_FALSE(reloads());
+  }
+  folder.write("one/" + name, whole.substr(0, whole.size() - 1));
+  CHECK(reloads());
+}
+
+TEST_CASE_METHOD(Reloading, "half of a new table is told from a whole one", "[reload]") {
+  const std::string words = "[UNK]\n" + repeated("new\n", 902);
+  SECTION("by vocab_size") {
+    use_older_layout("vocab.txt", R"({"model_type": "bert", "vocab_size": 903})");
+    folder.write("one/vocab.txt", first_lines(words, 450));
+    CHECK_FALSE(reloads());
+    folder.write("one/config.json", R"({"model_type": "bert", "vocab_size": 456})");
+  }
+  SECTION("by its last line") {
+    use_older_layout("vocab.txt", R"({"model_type": "bert"})");
+    folder.write("one/vocab.txt", first_lines(words, 450) + "ne");
+    CHECK_FALSE(reloads());
+    folder.write("one/vocab.txt", first_lines(words, 450));
+  }
+  SECTION("by the tokens that no merge makes") {
+    use_older_layout("merges.txt", R"({"model_type": "gpt2"})");
+    folder.write("one/vocab.json", R"({"a": 0, "b": 1, "ba": 2, "bab": 3})");
+    folder.write("one/merges.txt", "b a\n");
+    CHECK_FALSE(reloads());
+    folder.write("one/merges.txt", "b a\nba b");
+  }
+  CHECK(reloads());
+}
+
+TEST_CASE_METHOD(Reloading, "a vocabulary may shrink if its config agrees", "[reload]") {
+  const std::string whole = use_older_layout("vocab.txt", R"({"model_type": "bert"})");
+  folder.write("one/vocab.txt", first_lines(whole, 450));
+  folder.write("one/config.json", R"({"model_type": "bert", "vocab_size": 450})");
+  CHECK(reloads());
+}
+
+TEST_CASE_METHOD(Reloading, "a file may vanish only with a change that is meant", "[reload]") {
+  const std::string name = GENERATE("chat_template.jinja", "tokenizer_config.json", "config.json",
+                                    "special_tokens_map.json", "added_tokens.json");
+  folder.write("one/" + name, "{}");
+  REQUIRE(reloads());
+  remove("one/" + name);
+  CHECK_FALSE(reloads());
+  CHECK_FALSE(reloads());
+  SECTION("another tokenizer") { model("one", 31); }
+  SECTION("another source") { wanted.models[0].source = model("copy", 21).source; }
+  SECTION("a pin") {
+    wanted.models[0].sha256 = hash_of_files(read_model_files(folder.path() / "one"));
+  }
+  CHECK(reloads());
+}
+
+TEST_CASE_METHOD(Reloading, "an older layout does not step in for a tokenizer.json that vanishes",
+                 "[reload]") {
+  use_older_layout("vocab.txt", R"({"model_type": "bert"})");
+  model("one", 31);
+  REQUIRE(reloads());
+  remove("one/tokenizer.json");
+  CHECK_FALSE(reloads());
+  CHECK(ask("one").body == b_answer(31));
+}
+
+TEST_CASE_METHOD(Reloading, "a template may move, but not vanish", "[reload]") {
+  folder.write("one/tokenizer_config.json", "{}");
+  folder.write("one/chat_template.jinja", "b");
+  REQUIRE(reloads());
+  remove("one/chat_template.jinja");
+  folder.write("one/tokenizer_config.json", R"({"chat_template": "b"})");
+  CHECK(reloads());
+  folder.write("one/tokenizer_config.json", "{}");
+  CHECK_FALSE(reloads());
+  wanted.models[0].chat_template = "{{ 1 }}";
+  CHECK(reloads());
+  wanted.models[0].chat_template.clear();
+  CHECK(reloads());
 }
 
 TEST_CASE_METHOD(Reloading, "a new default that fails leaves the old default", "[reload]") {
