@@ -1,5 +1,4 @@
 find_package(Threads REQUIRED)
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(tokserve_core
   build_tokenizer.cpp
@@ -15,7 +14,6 @@ add_library(tokserve_core
   scheduler.cpp
   spread_encoding.cpp
   thread_caches.cpp)
-target_include_directories(tokserve_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(tokserve_core
   PUBLIC tokserve_config tokserve_sources tokserve_tokenizers Threads::Threads)
 

@@ -1,11 +1,9 @@
 #include "core/compiled_cache.hpp"
 
-#define XXH_INLINE_ALL
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #include <algorithm>
 #include <bit>
@@ -15,6 +13,7 @@
 #include <random>
 #include <system_error>
 
+#include "core/sources/checksum.hpp"
 #include "core/sources/sha256.hpp"
 
 // An entry is three lines and the tables. The first says what they were made from, by quick hashes,
@@ -57,10 +56,6 @@ class MappedFile {
   void* pages_ = MAP_FAILED;
   std::size_t size_ = 0;
 };
-
-std::string checksum_of(std::string_view bytes) {
-  return std::to_string(XXH3_64bits(bytes.data(), bytes.size()));
-}
 
 std::string header_for(const ModelFiles& files) {
   std::string header = "tokserve tables " + std::to_string(kTablesVersion) +
