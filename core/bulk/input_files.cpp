@@ -56,11 +56,22 @@ std::vector<std::string> paths_below(const std::string& folder) {
   return paths;
 }
 
+// As a.jsonl.xz is, unless a.jsonl lies beside it. To pass it over would leave records out.
+bool is_unreadable_part(fs::path path) {
+  const std::string ending = ending_of(path);
+  if (ending != ".xz" && ending != ".bz2" && ending != ".lz4" && ending != ".zip") return false;
+  path.replace_extension();
+  return InputFile{path, std::nullopt, nullptr}.named_format() && !fs::exists(path);
+}
+
 void add_folder(const std::string& folder, bool takes_any_name, InputList& list) {
   list.folders.push_back(folder);
   const std::size_t before = list.files.size();
   for (const std::string& path : paths_below(folder)) {
     InputFile file{path, std::nullopt, nullptr};
+    if (is_unreadable_part(path)) {
+      throw BulkError(path + " is packed with neither gzip nor zstd; unpack it, or take it out");
+    }
     const bool is_wanted = takes_any_name || file.named_format();
     if (const auto status = is_wanted ? std::optional(status_of_input(path)) : std::nullopt;
         status && S_ISREG(status->st_mode)) {

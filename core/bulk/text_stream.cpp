@@ -27,6 +27,7 @@ struct Signature {
   std::string_view bytes;
   std::string_view meaning;
   std::size_t offset = 0;
+  std::string_view start = {};  // Of the file.
 };
 
 // UTF-32 comes first, since its mark starts as that of UTF-16 does.
@@ -44,7 +45,7 @@ constexpr auto kForeignFormats = std::to_array<Signature>({
     {"PK\3\4", "a zip archive or a workbook; unpack it, or save it as CSV"},
     {"\xD0\xCF\x11\xE0", "a workbook; save it as CSV"},
     {"\3757zXZ", "compressed with xz; pipe it in through xzcat"},
-    {"1AY&SY", "compressed with bzip2; pipe it in through bzcat", 4},
+    {"1AY&SY", "compressed with bzip2; pipe it in through bzcat", 4, "BZh"},
     {"\x04\x22\x4D\x18", "compressed with lz4; pipe it in through lz4cat"},
     {"7z\xBC\xAF", "a 7-Zip archive; unpack it"},
     {"\0ustar"sv, "a tar archive; unpack it, and name the folder", 256},
@@ -54,7 +55,8 @@ constexpr auto kForeignFormats = std::to_array<Signature>({
 std::string_view meaning_of(std::string_view head, std::span<const Signature> signatures) {
   for (const Signature& signature : signatures) {
     const std::string_view rest = head.substr(std::min(signature.offset, head.size()));
-    if (rest.starts_with(signature.bytes)) return signature.meaning;
+    if (head.starts_with(signature.start) && rest.starts_with(signature.bytes))
+      return signature.meaning;
   }
   return {};
 }

@@ -93,6 +93,14 @@ TEST_CASE_METHOD(Workbench, "the closing line counts what a stray quote has swal
              Contains("skipped 1 bad record of 51 lines"));
 }
 
+TEST_CASE_METHOD(Workbench, "a folder's records are not left out for their packing", "[bulk]") {
+  write("data/a.txt", "Not 1AY&SY");
+  write("data/b.jsonl.xz", "\3757zXZ");
+  CHECK_THAT(error_of("encode data"), Contains("data/b.jsonl.xz is packed with neither"));
+  write("data/b.jsonl", numbered_records(2));
+  CHECK(output_of("encode data | wc -l") == "3\n");
+}
+
 TEST_CASE_METHOD(Workbench, "a tar archive is not taken for text", "[bulk]") {
   write("reviews/train.jsonl", numbered_records(3));
   CHECK_THAT(error_of("tar czf a.tar.gz reviews/train.jsonl; encode a.tar.gz"),
