@@ -25,6 +25,7 @@ void Call::begin(std::size_t route, const http::Request& request, Reservation& r
   response_.status = http::Status::kOk;
   response_.content_type = http::Response::kJson;
   response_.headers = {};
+  response_.model_hash = {};
   response_.body.clear();
   response_.is_partial = false;
 }

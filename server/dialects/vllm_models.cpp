@@ -71,6 +71,7 @@ class TokenizerInfoHandler final : public Handler {
 
   bool advance(Call& call, Slice& /*slice*/) override {
     const Model& model = model_of_query(call);
+    call.response().model_hash = model.hash();
     if (call.needs_worker_for(model.tokenizer_config().size())) return false;
     constexpr std::size_t kParsedBytesPerByte = 8;
     call.reserve(model.tokenizer_config().size() * kParsedBytesPerByte);

@@ -59,7 +59,8 @@ struct Response {
 
   Status status = Status::kOk;
   std::string_view content_type = kJson;
-  std::string_view headers;  // Any further ones, each ending in CRLF. Never a client's text.
+  std::string_view headers;     // Any further ones, each ending in CRLF. Never a client's text.
+  std::string_view model_hash;  // Of the model that answers or refuses, if the route tells.
   Output body;
   bool is_partial = false;  // `body` is a part, and more follows.
 };

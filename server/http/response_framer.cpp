@@ -71,6 +71,10 @@ void ResponseFramer::write_head(const Request& request, const Response& response
   append(head_, date);
   append(head_, "\r\nX-Request-Id: ");
   append(head_, request.id);
+  if (!response.model_hash.empty()) {
+    append(head_, "\r\nX-Model-Hash: sha256:");
+    append(head_, response.model_hash);
+  }
   append(head_, "\r\n");
   append(head_, response.headers);
   append(head_, "\r\n");

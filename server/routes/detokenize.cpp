@@ -37,7 +37,9 @@ class DetokenizeHandler final : public Handler {
     }
 
     check_fields_are_known(body, kFields);
-    tokenizer_ = &call.models().find(read_optional_string("model", body)).tokenizer();
+    const Model& model = call.models().find(read_optional_string("model", body));
+    call.response().model_hash = model.hash();
+    tokenizer_ = &model.tokenizer();
     skips_special_tokens_ = is_switched_on(body, "skip_special_tokens");
     has_tokens_to_write_ = is_switched_on(body, "return_tokens");
 

@@ -24,6 +24,7 @@ class TokenizeHandler final : public Handler {
 
     const Limits& limits = call.service().settings.limits;
     read_native_request(body, call.models(), limits, request_);
+    call.response().model_hash = request_.model->hash();
     wants_tensors_ = call.request().names_in_accept(TensorWriter::kMediaType);
     if (wants_tensors_) TensorWriter::check(request_);
     task_.start(
