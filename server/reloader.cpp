@@ -134,14 +134,14 @@ bool Reloader::reload() {
     const std::lock_guard lock(mutex_);
     if (is_cancelled_) return false;
     // The key comes first, so that a model which is added with it is never open to all.
-    apply_settings(settings);
+    const bool has_applied_all = apply_settings(settings);
     const bool has_all = swap_models(settings, std::move(loaded));
     const auto took = std::chrono::ceil<std::chrono::milliseconds>(Clock::now() - start);
     write_log(LogLevel::kInfo, "reloaded",
               {{"models", origins_.size()},
                {"built", built},
                {"duration_ms", static_cast<std::uint64_t>(took.count())}});
-    return has_all;
+    return has_all && has_applied_all;
   } catch (const std::exception& error) {
     write_log(LogLevel::kError, "the reload failed, and the models are as they were",
               {{"error", error.what()}});
@@ -184,17 +184,19 @@ bool Reloader::swap_models(const Settings& settings, std::vector<LoadedModel> lo
   return has_all;
 }
 
-void Reloader::apply_settings(const Settings& settings) {
-  if (settings.api_key != service_.api_key.get()) {
+bool Reloader::apply_settings(const Settings& settings) {
+  const bool is_other_key = settings.api_key != service_.api_key.get();
+  const bool drops_key = is_other_key && settings.api_key.empty();
+  if (drops_key) {
+    write_log(LogLevel::kError,
+              "the settings have no API key, and the old one stays; only a restart removes it");
+  } else if (is_other_key) {
     service_.api_key.replace(settings.api_key);
-    if (settings.api_key.empty()) {
-      write_log(LogLevel::kWarning, "the API key is gone, so clients need none");
-    } else {
-      write_log(LogLevel::kInfo, "the API key has changed");
-    }
+    write_log(LogLevel::kInfo, "the API key has changed");
   }
   service_.has_access_log = settings.access_log;
   set_log_level(settings.log_level);
+  return !drops_key;
 }
 
 }  // namespace tokserve

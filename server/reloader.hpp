@@ -35,7 +35,7 @@ class Reloader {
   // These return whether all went well.
   [[nodiscard]] bool reload();
   [[nodiscard]] bool swap_models(const Settings& settings, std::vector<LoadedModel> loaded);
-  void apply_settings(const Settings& settings);
+  [[nodiscard]] bool apply_settings(const Settings& settings);
 
   Service& service_;
   const ReadSettings read_settings_;
