@@ -50,6 +50,12 @@ void declare_flags(CLI::App& app, std::span<const Setting> table) {
 Layer read_flags(std::span<const std::string> flags, std::span<const Setting> table) {
   CLI::App app;
   declare_flags(app, table);
+  // The parser would take the next argument for the value that --api-key=$UNSET lacks.
+  for (const std::string& flag : flags) {
+    if (flag.starts_with("--") && flag.find('=') == flag.size() - 1) {
+      throw SettingsError(flag + " has an empty value");
+    }
+  }
   try {
     app.parse(std::vector<std::string>(flags.rbegin(), flags.rend()));
   } catch (const CLI::ParseError& error) {

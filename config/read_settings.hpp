@@ -17,6 +17,10 @@ namespace tokserve {
     const Environment& environment = Environment::of_this_process(),
     const Resources& resources = Resources::of_this_process());
 
+// Other variables are ignored when they are empty or misspelt. With the key's, that would open a
+// server to all, so this throws SettingsError. `settings` were read from `environment`.
+void check_key_variables(const Settings& settings, const Environment& environment);
+
 // Whether -h or --help is among the flags. Ask before read_settings(), which refuses them.
 [[nodiscard]] bool asks_for_help(std::span<const std::string> flags) noexcept;
 

@@ -1,4 +1,5 @@
 #include <catch2/catch.hpp>
+#include <nlohmann/json.hpp>
 
 #include "config/read_settings.hpp"
 #include "config/setting_table.hpp"
@@ -19,6 +20,10 @@ Settings read(const std::vector<std::string>& flags, const Variables& variables 
 Settings read_file(std::string_view json) {
   TempFolder folder;
   return read({"--config", folder.write("tokserve.json", json)});
+}
+
+void check_variables(const Variables& variables) {
+  check_key_variables(read({}, variables), {variables});
 }
 
 TEST_CASE("defaults follow the cores and memory at hand", "[settings]") {
@@ -200,6 +205,35 @@ TEST_CASE("the API key may come from a file, and no message shows it", "[setting
   CHECK_THROWS_WITH(read({"--api-key", "open sesame"}), !Contains("sesame"));
   CHECK_THROWS_WITH(read({"--apikey=sesame"}), !Contains("sesame"));
   CHECK_THROWS_WITH(read_file(R"({"api_key": "sesame)"), !Contains("sesame"));
+}
+
+TEST_CASE("an empty or blank key is refused, wherever it is given", "[settings]") {
+  const std::string blank = GENERATE("", " ", "\r\n");
+  CAPTURE(blank);
+  TempFolder folder;
+  CHECK_THROWS_WITH(read({"--api-key", blank}), Contains("--api-key"));
+  CHECK_THROWS_WITH(read({"--api-key=" + blank, "--access-log"}), Contains("--api-key"));
+  CHECK_THROWS_WITH(read({"--api-key-file", blank}), Contains("--api-key-file"));
+  CHECK_THROWS_WITH(read({"--api-key-file", folder.write("key", blank)}), Contains("empty"));
+  for (const std::string key : {"api_key", "api_key_file"}) {
+    CHECK_THROWS_WITH(read_file(nlohmann::json{{key, blank}}.dump()), Contains(key));
+  }
+  for (const std::string variable : {"TOKSERVE_API_KEY", "TOKSERVE_API_KEY_FILE"}) {
+    CHECK_THROWS_WITH(check_variables({{variable, blank}}), Contains(variable + " is set"));
+  }
+}
+
+TEST_CASE("a misspelt variable cannot leave a server without its key", "[settings]") {
+  const std::string variable =
+      GENERATE("TOKSERVE_APIKEY", "TOKSERVE_API_KEYS", "TOKSERVE_API_KEYFILE");
+  CHECK_THROWS_WITH(check_variables({{variable, "sesame"}}),
+                    Contains(variable + "; did you mean TOKSERVE_API_KEY") && !Contains("sesame"));
+  CHECK_NOTHROW(check_variables({{variable, "other"}, {"TOKSERVE_API_KEY", "sesame"}}));
+  CHECK_NOTHROW(check_variables({{"TOKSERVE_API_PORT", "tcp://10.0.0.7:80"},
+                                 {"TOKSERVE_API_SERVICE_HOST", "10.0.0.7"},
+                                 {"TOKSERVE_API_URL", "http://tokserve"},
+                                 {"TOKSERVE_PORT", ""},
+                                 {"API_KEY", ""}}));
 }
 
 TEST_CASE("the help and the manual describe every setting", "[settings]") {
