@@ -65,6 +65,7 @@ int serve_command(std::span<const std::string> flags) {
   const auto read = [flags, environment = Environment::of_this_process(),
                      resources = Resources::of_this_process()] {
     Settings settings = read_settings(flags, environment, resources);
+    check_key_variables(settings, environment);
     if (settings.models.empty()) throw SettingsError("no model to serve; name one with --model");
     return settings;
   };

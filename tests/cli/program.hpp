@@ -9,10 +9,11 @@
 
 namespace tokserve::test {
 
-// The built program as a child process, with no environment. It is killed if it outlasts this.
+// The built program as a child process, with only the variables given, each as NAME=VALUE.
+// It is killed if it outlasts this.
 class Program {
  public:
-  explicit Program(std::vector<std::string> arguments);
+  explicit Program(std::vector<std::string> arguments, std::vector<std::string> variables = {});
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
   ~Program();
