@@ -30,6 +30,10 @@ void serve(const Settings& settings, const Reloader::ReadSettings& read_again,
              {"workers", settings.workers},
              {"io_threads", settings.io_threads},
              {"kernel", kernel_name(settings.kernel)}});
+  if (const auto address = server.metrics_address()) {
+    write_log(LogLevel::kInfo, "listening for scrapes",
+              {{"url", "http://" + *address + "/metrics"}});
+  }
   if (descriptors < settings.limits.max_connections) {
     write_log(LogLevel::kWarning, "the limit on open files is below --max-connections",
               {{"limit", descriptors}});

@@ -12,6 +12,7 @@ namespace {
 
 using std::chrono::milliseconds;
 
+constexpr std::size_t kLastPort = 65'535;
 constexpr std::size_t kMostThreads = 1024;
 constexpr std::size_t kMostItems = std::numeric_limits<std::int32_t>::max();
 // The engine keeps offsets in 32 bits, and takes texts below 1 GiB.
@@ -104,7 +105,12 @@ std::vector<Setting> setting_table(Settings& settings) {
   return {
       {"host", "ADDRESS", settings.host, "The address to listen on",
        [&](std::string_view text) { settings.host = not_empty(text); }},
-      count("port", settings.port, 0, 65'535, "The port to listen on; 0 takes a free one"),
+      count("port", settings.port, 0, kLastPort, "The port to listen on; 0 takes a free one"),
+      {"metrics-port", "N", settings.metrics_port ? std::to_string(*settings.metrics_port) : "",
+       "A second port, which has only /metrics and asks for no key",
+       [&](std::string_view text) {
+         settings.metrics_port = static_cast<std::uint16_t>(parse_count(text, 0, kLastPort));
+       }},
       {"api-key", "KEY", "", "Ask clients for this bearer token",
        [&](std::string_view text) { settings.api_key = checked_api_key(text); }},
       {"api-key-file", "FILE", "", "Read the API key from this file",

@@ -59,8 +59,9 @@ struct Settings {
   std::vector<ModelSettings> models;  // The first is the default.
 
   std::string host = "127.0.0.1";
-  std::uint16_t port = 8080;  // 0 takes any free port.
-  std::string api_key;        // Empty if none is asked for.
+  std::uint16_t port = 8080;                  // 0 takes any free port.
+  std::string api_key;                        // Empty if none is asked for.
+  std::optional<std::uint16_t> metrics_port;  // It has /metrics alone, without the key.
 
   std::size_t workers = 1;
   std::size_t io_threads = 1;

@@ -64,6 +64,10 @@ std::optional<Failure> refusal_for(const Service& service, std::size_t route,
                                    const http::Request& request) {
   if (route == kNoRoute) return Failure{Status::kNotFound, "there is no such route"};
   const Route& found = all_routes()[route];
+  if (request.port == http::Port::kMetrics) {
+    if (found.path == "/metrics") return check_method(found, request.method);
+    return Failure{Status::kNotFound, "this port has only /metrics"};
+  }
   if (auto failure = check_method(found, request.method)) return failure;
   if (found.kind == Route::Kind::kProbe) return std::nullopt;
 

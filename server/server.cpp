@@ -1,6 +1,7 @@
 #include "server/server.hpp"
 
 #include <deque>
+#include <optional>
 #include <utility>
 
 #include "server/http/io_thread.hpp"
@@ -23,7 +24,10 @@ struct Server::Parts {
   explicit Parts(Settings settings)
       : service(std::move(settings)),
         threads(make_io_threads(service)),
-        listener(service, threads) {}
+        listener(service, threads, http::Port::kApi) {
+    if (service.settings.metrics_port)
+      metrics_listener.emplace(service, threads, http::Port::kMetrics);
+  }
 
   ~Parts() {
     stop(Clock::now());
@@ -33,6 +37,7 @@ struct Server::Parts {
 
   void stop(Clock::time_point deadline) {
     if (std::exchange(is_stopped, true)) return;
+    if (metrics_listener) metrics_listener->close();
     listener.drain(deadline);
     std::size_t cut_off = 0;
     for (http::IoThread& thread : threads) cut_off += thread.join();
@@ -44,6 +49,7 @@ struct Server::Parts {
   Service service;
   std::deque<http::IoThread> threads;
   http::Listener listener;
+  std::optional<http::Listener> metrics_listener;
   bool is_stopped = false;
 };
 
@@ -62,6 +68,10 @@ void Server::stop() {
 
 std::uint16_t Server::port() const noexcept { return parts_->listener.port(); }
 std::string Server::address() const { return parts_->listener.address(); }
+std::optional<std::string> Server::metrics_address() const {
+  const std::optional<http::Listener>& listener = parts_->metrics_listener;
+  return listener ? std::optional(listener->address()) : std::nullopt;
+}
 Service& Server::service() noexcept { return parts_->service; }
 
 }  // namespace tokserve

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "config/settings.hpp"
@@ -26,6 +27,7 @@ class Server {
 
   [[nodiscard]] std::uint16_t port() const noexcept;
   [[nodiscard]] std::string address() const;  // The host and the port, as in a URL.
+  [[nodiscard]] std::optional<std::string> metrics_address() const;  // Of --metrics-port.
   [[nodiscard]] Service& service() noexcept;
 
  private:

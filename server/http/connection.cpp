@@ -47,12 +47,14 @@ std::size_t consume(std::span<asio::const_buffer> buffers, std::size_t bytes) no
 
 }  // namespace
 
-Connection::Connection(IoThread& thread, Socket socket)
+Connection::Connection(IoThread& thread, Socket socket, Port port)
     : thread_(thread),
       limits_(thread.dispatcher().service().settings.limits),
       socket_(std::move(socket)),
       reader_(limits_),
-      reservation_(thread.dispatcher().service().budget) {}
+      reservation_(thread.dispatcher().service().budget) {
+  reader_.request().port = port;
+}
 
 void Connection::start(IoThread::Connections::iterator place) {
   place_ = place;

@@ -20,7 +20,7 @@ namespace tokserve::http {
 // Only its IoThread may call it. That thread holds it until it is closed and its call is back.
 class Connection final : public std::enable_shared_from_this<Connection>, private Call::Owner {
  public:
-  Connection(IoThread& thread, Socket socket);
+  Connection(IoThread& thread, Socket socket, Port port);
 
   void start(IoThread::Connections::iterator place);
   // Drops whatever is in progress.

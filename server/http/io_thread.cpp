@@ -28,10 +28,10 @@ void IoThread::run() {
   }
 }
 
-void IoThread::adopt(Socket socket) {
-  asio::post(executor(), [this, adopted = std::move(socket)]() mutable {
+void IoThread::adopt(Socket socket, Port port) {
+  asio::post(executor(), [this, port, adopted = std::move(socket)]() mutable {
     try {
-      connections_.push_front(std::make_shared<Connection>(*this, std::move(adopted)));
+      connections_.push_front(std::make_shared<Connection>(*this, std::move(adopted), port));
     } catch (...) {
       --dispatcher_.service().connections;
       throw;

@@ -12,6 +12,7 @@
 #include "core/clock.hpp"
 #include "server/dispatcher.hpp"
 #include "server/http/asio.hpp"
+#include "server/http/message.hpp"
 #include "server/service.hpp"
 
 namespace tokserve::http {
@@ -32,7 +33,7 @@ class IoThread {
   [[nodiscard]] Executor executor() noexcept { return context_.get_executor(); }
   void start();  // Once started, it must be drained and joined.
   // The socket must be on this executor, and already counted in Service::connections.
-  void adopt(Socket socket);
+  void adopt(Socket socket, Port port);
   // Closes each connection once it has no request, and all that are left at the deadline.
   // Then the thread ends. No socket may be adopted after it.
   void drain(Clock::time_point deadline);

@@ -19,17 +19,20 @@ constexpr Clock::duration kBetweenWarnings = 10s;
 
 }  // namespace
 
-Listener::Listener(Service& service, std::deque<IoThread>& threads)
+Listener::Listener(Service& service, std::deque<IoThread>& threads, Port port)
     : service_(service),
       threads_(threads),
+      port_(port),
       acceptor_(threads.front().executor()),
       pause_(threads.front().executor()) {
   const Settings& settings = service.settings;
-  const std::string port = std::to_string(settings.port);
+  const bool is_api = port == Port::kApi;
+  const std::string number =
+      std::to_string(is_api ? settings.port : settings.metrics_port.value_or(0));
   try {
     Tcp::resolver resolver(acceptor_.get_executor());
     const Tcp::endpoint wanted =
-        *resolver.resolve(settings.host, port, Tcp::resolver::passive).begin();
+        *resolver.resolve(settings.host, number, Tcp::resolver::passive).begin();
     acceptor_.open(wanted.protocol());
     acceptor_.set_option(Acceptor::reuse_address(true));
     acceptor_.bind(wanted);
@@ -37,7 +40,8 @@ Listener::Listener(Service& service, std::deque<IoThread>& threads)
     acceptor_.non_blocking(true);
     endpoint_ = acceptor_.local_endpoint();
   } catch (const boost::system::system_error& error) {
-    throw SettingsError("cannot listen on --host " + settings.host + " --port " + port + ": " +
+    throw SettingsError("cannot listen on --host " + settings.host +
+                        (is_api ? " --port " : " --metrics-port ") + number + ": " +
                         error.code().message());
   }
   asio::post(acceptor_.get_executor(), [this] { accept_some(); });
@@ -49,8 +53,8 @@ std::string Listener::address() const {
   return text.str();
 }
 
-void Listener::drain(Clock::time_point deadline) {
-  asio::post(acceptor_.get_executor(), [this, deadline] {
+void Listener::close() {
+  asio::post(acceptor_.get_executor(), [this] {
     // To their clients these are connected already, and closing would reset them.
     for (int i = 0; i < Acceptor::max_listen_connections; ++i) {
       if (accept_one() != Outcome::kAccepted) break;
@@ -58,6 +62,12 @@ void Listener::drain(Clock::time_point deadline) {
     ErrorCode ignored;
     std::ignore = acceptor_.close(ignored);
     pause_.cancel();
+  });
+}
+
+void Listener::drain(Clock::time_point deadline) {
+  close();
+  asio::post(acceptor_.get_executor(), [this, deadline] {
     for (IoThread& thread : threads_) thread.drain(deadline);
   });
 }
@@ -99,7 +109,7 @@ Listener::Outcome Listener::accept_one() {
   if (error) return no_room(error.message());
 
   ++service_.connections;
-  thread.adopt(std::move(socket));
+  thread.adopt(std::move(socket), port_);
   next_thread_ = (next_thread_ + 1) % threads_.size();
   return Outcome::kAccepted;
 }

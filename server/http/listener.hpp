@@ -8,6 +8,7 @@
 #include "core/clock.hpp"
 #include "server/http/asio.hpp"
 #include "server/http/io_thread.hpp"
+#include "server/http/message.hpp"
 #include "server/service.hpp"
 
 namespace tokserve::http {
@@ -17,13 +18,14 @@ namespace tokserve::http {
 class Listener {
  public:
   // Throws SettingsError if it cannot listen where the settings say.
-  Listener(Service& service, std::deque<IoThread>& threads);
+  Listener(Service& service, std::deque<IoThread>& threads, Port port);
 
   [[nodiscard]] std::uint16_t port() const noexcept { return endpoint_.port(); }
   [[nodiscard]] std::string address() const;  // As in a URL: "127.0.0.1:8080", "[::1]:8080".
 
-  // Takes the connections that wait, stops listening, and has every thread drain. Any thread may
-  // call it, once.
+  // Takes the connections that wait, and stops listening. Any thread may call it, once.
+  void close();
+  // Closes, and then has every thread drain. Close any other listener first.
   void drain(Clock::time_point deadline);
 
  private:
@@ -34,6 +36,7 @@ class Listener {
 
   Service& service_;
   std::deque<IoThread>& threads_;
+  Port port_;
   Acceptor acceptor_;
   Timer pause_;
   Tcp::endpoint endpoint_;

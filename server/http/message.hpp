@@ -14,6 +14,9 @@ namespace tokserve::http {
 
 enum class Method : std::uint8_t { kGet, kHead, kPost, kOther };
 
+// Which of the server's ports a client has connected to.
+enum class Port : std::uint8_t { kApi, kMetrics };
+
 enum class Status : std::uint16_t {
   kOk = 200,
   kBadRequest = 400,
@@ -35,6 +38,7 @@ struct Request {
 
   Clock::time_point started_at;  // When its first byte was seen.
   std::string id;                // Visible ASCII.
+  Port port = Port::kApi;
   Method method = Method::kOther;
   std::string target;
   std::string headers;  // Each is its name, a colon, its value and a line feed.
