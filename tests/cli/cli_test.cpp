@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "tests/cli/program.hpp"
+#include "tests/serving_support/eventually.hpp"
 #include "tests/serving_support/test_server.hpp"
 #include "tests/serving_support/tiny_model.hpp"
 #include "tests/support/temp_folder.hpp"
@@ -186,6 +187,58 @@ TEST_CASE_METHOD(ModelFolder, "healthcheck follows /ready through the drain dela
   server.send_signal(SIGINT);
   CHECK(server.wait_for_exit() == 128 + SIGINT);
   check_fails(healthcheck, "/ready: ");
+}
+
+TEST_CASE_METHOD(ModelFolder, "an empty TOKSERVE_API_KEY stops serve, and not pull", "[cli]") {
+  Program server(serve(), {"TOKSERVE_API_KEY="});
+  CHECK(server.wait_for_exit() == 1);
+  CHECK_THAT(server.output(), Contains("TOKSERVE_API_KEY") && !Contains("listening"));
+  Program pull({"pull", path(), "--cache-dir", path() / "cache"}, {"TOKSERVE_API_KEY="});
+  CHECK(pull.wait_for_exit() == 0);
+}
+
+TEST_CASE_METHOD(ModelFolder, "a reload that drops the key keeps it, and fails", "[cli]") {
+  Program program(serve({"--config", write("settings.json", R"({"api_key": "sesame"})")}));
+  const std::uint16_t port = program.wait_until_ready();
+  write("settings.json", GENERATE("{}", R"({"api_key": null})", R"({"api_key": ""})"));
+  program.send_signal(SIGHUP);
+  CHECK(eventually([port] {
+    const Answer metrics = Client(port).get("/metrics", "Authorization: Bearer sesame\r\n");
+    return metrics.body.find("\ntokserve_last_reload_failed 1") != std::string::npos;
+  }));
+  CHECK(Client(port).post("/tokenize", kSmallBody).status == 401);
+}
+
+TEST_CASE_METHOD(ModelFolder, "the metrics port has /metrics alone, without the key", "[cli]") {
+  Program program(serve({"--api-key", "sesame", "--metrics-port", "0"}));
+  const std::uint16_t port = program.wait_until_ready();
+  const std::string before_path = program.output().substr(0, program.output().find("/metrics"));
+  const std::string metrics_port = before_path.substr(before_path.rfind(':') + 1);
+  {
+    Client scraper(static_cast<std::uint16_t>(std::stoi(metrics_port)));
+    CHECK(scraper.get("/models").status == 404);
+    CHECK(scraper.post("/tokenize", kSmallBody, "Authorization: Bearer sesame\r\n").status == 404);
+    CHECK(scraper.post("/metrics", "{}").status == 405);
+    CHECK_THAT(scraper.get("/metrics").body, Contains(R"(tokserve_pool_size{model="tiny"})"));
+    CHECK(Client(port).get("/metrics").status == 401);
+  }
+  check_fails(serve({"--metrics-port", metrics_port}), "--metrics-port " + metrics_port);
+  program.send_signal(SIGTERM);
+  CHECK(program.wait_for_exit() == 0);
+}
+
+TEST_CASE_METHOD(ModelFolder, "answers and refusals name the model that gave them", "[cli]") {
+  Program program(serve());
+  Client client(program.wait_until_ready());
+  const std::string hash = Json::parse(client.get("/models/tiny").body)["hash"];
+  const auto [route, body] = GENERATE(table<std::string, std::string>({
+      {"/tokenize", R"({"text": "a"})"},
+      {"/tokenize", R"({"text": "a", "padding": true, "pad_token": "absent"})"},
+      {"/detokenize", R"({"input_ids": [4]})"},
+      {"/detokenize", R"({"input_ids": [-1]})"},
+  }));
+  CHECK(client.post(route, body).headers["X-Model-Hash"] == hash);
+  CHECK(client.post(route, R"({"model": "absent"})").headers["X-Model-Hash"].empty());
 }
 
 TEST_CASE_METHOD(ModelFolder, "the JSON log has each request, without text or key", "[cli]") {
