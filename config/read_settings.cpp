@@ -1,7 +1,6 @@
 #include "config/read_settings.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <filesystem>
 #include <set>
@@ -9,7 +8,6 @@
 #include <system_error>
 
 #include "config/layer.hpp"
-#include "config/nearest_name.hpp"
 #include "config/setting_table.hpp"
 #include "config/source_address.hpp"
 #include "config/values.hpp"
@@ -147,19 +145,17 @@ Settings read_settings(std::span<const std::string> flags, const Environment& en
 }
 
 void check_key_variables(const Settings& settings, const Environment& environment) {
-  constexpr std::string_view kPrefix = "TOKSERVE_";
-  constexpr std::array<std::string_view, 2> kNames = {"API_KEY", "API_KEY_FILE"};
   for (const auto& [variable, value] : environment.variables) {
-    if (!variable.starts_with(kPrefix)) continue;
-    const std::string_view name = std::string_view(variable).substr(kPrefix.size());
-    if (std::ranges::find(kNames, name) != kNames.end()) {
-      if (!trimmed(value).empty() && !is_service_link(value)) continue;
+    std::string letters = lower_case(variable);
+    std::erase_if(letters, [](char letter) { return letter == '_' || letter == '-'; });
+    if (!letters.starts_with("tokserveapikey")) continue;
+    if (variable == "TOKSERVE_API_KEY" || variable == "TOKSERVE_API_KEY_FILE") {
+      if (!trimmed(value).empty() && !is_service_link(trimmed(value))) continue;
       throw SettingsError(variable + " is set, but gives no key; to serve without one, unset it");
     }
-    if (!settings.api_key.empty() || is_service_link(value)) continue;
-    if (const auto meant = nearest_name(name, kNames)) {
-      throw SettingsError("unknown variable " + variable + "; did you mean " +
-                          std::string(kPrefix).append(*meant) + "?");
+    if (settings.api_key.empty()) {
+      throw SettingsError("unknown variable " + variable +
+                          "; did you mean TOKSERVE_API_KEY or TOKSERVE_API_KEY_FILE?");
     }
   }
 }
