@@ -6,9 +6,10 @@ services:
     build: ..
     image: tokserve
     environment:
-      TOKSERVE_MODEL: ${TOKSERVE_MODEL:-google-bert/bert-base-uncased}
-      TOKSERVE_API_KEY: ${TOKSERVE_API_KEY:-}
-      HF_TOKEN: ${HF_TOKEN:-}
+      TOKSERVE_MODEL: ${TOKSERVE_MODEL:-google-bert/bert-base-uncased@86b5e0934494bd15c9632b12f734a8a67f723594}
+      # With no value here, each is passed on only if it is set.
+      TOKSERVE_API_KEY:
+      HF_TOKEN:
     ports:
       - 127.0.0.1:8080:8080
     volumes:

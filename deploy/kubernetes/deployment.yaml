@@ -15,7 +15,7 @@ spec:
       labels: *labels
       annotations:
         prometheus.io/scrape: "true"
-        prometheus.io/port: "8080"
+        prometheus.io/port: "9090"  # metrics_port in tokserve.json.
     spec:
       enableServiceLinks: false
       automountServiceAccountToken: false
@@ -37,11 +37,16 @@ spec:
           env:
             - name: TOKSERVE_CONFIG
               value: /etc/tokserve/tokserve.json
+            # Without the Secret, or without this key in it, the pod does not start.
+            - name: TOKSERVE_API_KEY
+              valueFrom:
+                secretKeyRef: {name: tokserve, key: TOKSERVE_API_KEY}
           envFrom:
-            # For TOKSERVE_API_KEY and HF_TOKEN.
-            - secretRef: {name: tokserve, optional: true}
+            # For HF_TOKEN.
+            - secretRef: {name: tokserve}
           ports:
             - {name: http, containerPort: 8080}
+            - {name: metrics, containerPort: 9090}  # It asks for no key, so the Service omits it.
           # The thread counts and the memory budget follow the limits.
           resources:
             requests: {cpu: "2", memory: 1Gi}

@@ -29,7 +29,8 @@ spec:
           image: registry.example.com/tokserve:0.1.0  # Where you pushed the image.
           args:
             - encode
-            - --model=google-bert/bert-base-uncased
+            # A commit, so that every shard gets the same ids.
+            - --model=google-bert/bert-base-uncased@86b5e0934494bd15c9632b12f734a8a67f723594
             - --truncation
             - --padding=max_length
             - --shard=$(SHARD)/16
