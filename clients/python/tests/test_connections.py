@@ -13,10 +13,19 @@ from types import SimpleNamespace
 
 import pytest
 
-from tokserve import RemoteTokenizer, RequestError, TokserveError, UnavailableError, _transport
+from tokserve import (
+    ModelChangedError,
+    RemoteTokenizer,
+    RequestError,
+    TokserveError,
+    UnavailableError,
+    _parts,
+    _transport,
+)
 
 PREFIX = "/behind/ingress"
 BUSY = b'{"error":{"message":"the queue is full","param":null}}'
+FORWARDED = ("Content-Type", "X-Model-Hash")
 TOKENS = ["[CLS]", "a", "[SEP]"]
 
 
@@ -27,17 +36,18 @@ class Proxy(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_POST(self):
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.requests.append(self.connection)
-        if self.server.faults:
-            self.server.faults.pop(0)(self)
-        elif self.path.startswith(PREFIX + "/"):
+        (self.server.faults.pop(0) if self.server.faults else Proxy.forward)(self)
+
+    def forward(self):
+        if self.path.startswith(PREFIX + "/"):
             with closing(http.client.HTTPConnection(self.server.upstream)) as upstream:
-                upstream.request(self.command, self.path[len(PREFIX) :], body, dict(self.headers))
+                path = self.path[len(PREFIX) :]
+                upstream.request(self.command, path, self.body, dict(self.headers))
                 real = upstream.getresponse()
-                self.answer(
-                    real.status, real.read(), {"Content-Type": real.headers["Content-Type"]}
-                )
+                kept = {name: real.headers[name] for name in FORWARDED if name in real.headers}
+                self.answer(real.status, real.read(), kept)
         else:
             self.answer(404, b"<h1>Not here</h1>", {})
 
@@ -151,6 +161,37 @@ def test_other_answers_are_not_retried(proxy, status, error, message):
     headers = {"Content-Type": "text/html", "Location": proxy.url}
     with pytest.raises(error, match=message):
         connect(proxy, [lambda proxy: proxy.answer(status, b"A page", headers)])("a")
+    assert len(proxy.requests) == 1
+
+
+def test_a_page_that_echoes_the_key_is_quoted_without_it(proxy):
+    def echo(proxy):
+        proxy.answer(403, f"Denied: {proxy.headers['Authorization']}".encode(), {})
+
+    with pytest.raises(RequestError, match=r"Denied: Bearer \*\*\*"):
+        connect(proxy, [echo], api_key="sesame")("a")
+
+
+def test_a_proxys_limit_on_bodies_splits_a_batch(proxy, remote):
+    def too_large(proxy):
+        proxy.answer(413, b"<h1>Too large</h1>", {})
+
+    assert connect(proxy, [too_large])(["a", "b c", "d"]) == remote(["a", "b c", "d"])
+    assert len(proxy.requests) == 3
+
+
+def test_a_batch_stops_at_a_part_that_another_model_answers(proxy, monkeypatch):
+    def other_replica(proxy):
+        proxy.answer(200, b"", {"X-Model-Hash": "sha256:" + "0" * 64})
+
+    monkeypatch.setattr(_parts, "PART_BYTES", 1)
+    with pytest.raises(ModelChangedError):
+        connect(proxy, [Proxy.forward, other_replica])(["a", "b", "c"])
+    assert len(proxy.requests) == 2
+
+
+def test_a_chat_is_rendered_and_encoded_in_one_request(proxy):
+    connect(proxy, model="org/byte bpe").apply_chat_template([{"role": "user", "content": "Hi"}])
     assert len(proxy.requests) == 1
 
 

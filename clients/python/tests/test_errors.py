@@ -1,14 +1,10 @@
 """What cannot be done raises, and says why."""
 
-import json
 import pickle
-import shutil
-import signal
-import time
 
 import pytest
 
-from tokserve import RemoteTokenizer, RequestError, TokserveError
+from tokserve import RemoteTokenizer, RequestError
 
 CHAT = [{"role": "user", "content": "Hi"}]
 
@@ -36,6 +32,7 @@ def test_a_refusal_has_the_servers_message_status_and_param(remote):
         (lambda t: t("\ud800"), RequestError, "surrogates"),
         (lambda t: t("a", padding="left"), RequestError, "padding must be"),
         (lambda t: t.decode([-100]), RequestError, "input_ids"),
+        (lambda t: t.get_special_tokens_mask([5]), ValueError, "already_has_special_tokens"),
         (lambda t: t.apply_chat_template(CHAT), RequestError, "template"),
         (lambda t: t.apply_chat_template(CHAT, chat_template="x"), ValueError, "chat_template is"),
         (
@@ -89,19 +86,3 @@ def test_the_key_and_the_limit_on_bodies(serve, folders):
         assert remote("a").tokens() == ["[CLS]", "a", "[SEP]"]
     assert (unknown.value.status, too_long.value.status) == (401, 413)
     assert "secret" not in repr(remote)
-
-
-def test_lookups_refuse_a_model_that_has_changed_since_the_call(serve, folders, tmp_path):
-    folder = shutil.copytree(folders["wordpiece"], tmp_path / "model")
-    with serve({"changing": folder}) as server:
-        url = f"http://127.0.0.1:{server.port}"
-        remote = RemoteTokenizer(url)
-        before = remote("Hello")
-        (folder / "tokenizer_config.json").write_text(json.dumps({"do_lower_case": False}))
-        server.process.send_signal(signal.SIGHUP)
-        deadline = time.monotonic() + 60
-        while remote("Hello") == before and time.monotonic() < deadline:
-            time.sleep(0.02)
-        for lookup in (before.word_ids, before.tokens):
-            with pytest.raises(TokserveError, match="has changed"):
-                lookup()

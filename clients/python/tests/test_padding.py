@@ -9,6 +9,7 @@ from test_like_transformers import TEXTS, described
 
 from tokserve import RemoteTokenizer
 
+FIXED_LENGTH = {"padding": "max_length", "truncation": True, "max_length": 24}
 CHOICES = {
     "padding": [False, "longest", "max_length", "do_not_pad"],
     "max_length": [4, 70],
@@ -60,6 +61,49 @@ def test_the_data_collators(both, collator, tensors):
         return described(make(tokenizer, pad_to_multiple_of=8, return_tensors=tensors)(rows))
 
     assert collated(both[0]) == collated(both[1])
+
+
+@pytest.mark.parametrize("tensors", ["np", "pt"])
+@pytest.mark.parametrize(
+    ("collator", "options", "make_row"),
+    [
+        ("LanguageModeling", {"seed": 1, "mlm_probability": 0.6}, lambda t, text: t(text)),
+        ("LanguageModeling", {"seed": 1, "mlm_probability": 0.6}, lambda t, text: t.encode(text)),
+        ("LanguageModeling", {"mlm": False, "pad_to_multiple_of": 8}, lambda t, text: t(text)),
+        (
+            "LanguageModeling",
+            {"seed": 1, "whole_word_mask": True, "mask_replace_prob": 1, "random_replace_prob": 0},
+            lambda t, text: t(text, **FIXED_LENGTH, return_offsets_mapping=True),
+        ),
+        ("PermutationLanguageModeling", {}, lambda t, text: t(text, **FIXED_LENGTH)),
+        ("Seq2Seq", {}, lambda t, text: {**t(text), "labels": t.encode(text[:9])}),
+        ("MultipleChoice", {}, lambda t, text: {**t([text, "b"]), "label": 1}),
+    ],
+)
+def test_the_collators_of_other_tasks(url, auto, collator, options, make_row, tensors):
+    import transformers
+
+    if tensors == "pt" or collator == "MultipleChoice":
+        torch = pytest.importorskip("torch", reason="PyTorch is not installed, so pt is not tested")
+        tensors = "pt"
+
+    def collated(tokenizer):
+        random.seed(1)
+        np.random.seed(1)
+        if tensors == "pt":
+            torch.manual_seed(1)
+        make = getattr(transformers, f"DataCollatorFor{collator}")
+        rows = [make_row(tokenizer, text) for text in TEXTS]
+        return described(make(tokenizer, **options, return_tensors=tensors)(rows))
+
+    assert collated(RemoteTokenizer(url, "wordpiece")) == collated(auto("wordpiece"))
+
+
+def test_the_mask_of_special_tokens(both):
+    ids = np.arange(len(both[1]))
+    actual, expected = (one.get_special_tokens_mask(ids, None, True) for one in both)
+    assert actual == expected
+    assert 0 < sum(actual) < len(ids)
 
 
 def test_an_empty_batch_stays_empty(remote):

@@ -27,6 +27,18 @@ KNOWN = {
         {"bos_token": "<bos>", "eos_token": "<eos>", "unk_token": "<unk>"},
     ),
     "plain": ("Plain", "BPE", END, {"eos_token": END}),
+    "listing some": (
+        "Plain",
+        "BPE",
+        f"{END} <listed> <image> <reserved>",
+        {"eos_token": END, "additional_special_tokens": ["<listed>"], "image_token": "<image>"},
+    ),
+    "naming its own": (
+        "Plain",
+        "BPE",
+        f"{END} <image> <reserved>",
+        {"eos_token": END, "extra_special_tokens": {"image_token": "<image>"}},
+    ),
     "bare": ("Plain", "BPE", "", {}),
 }
 UNKNOWN = {
@@ -35,6 +47,10 @@ UNKNOWN = {
     "deberta": ("Deberta", "BPE", BERT, {}),
     "albert": ("Albert", "Unigram", "<pad> <unk> [CLS] [SEP] [MASK]", {}),
 }
+
+
+def special_in(name):
+    return KNOWN[name][2].split()
 
 
 def save(folder, model_class, family, special, config):
@@ -71,6 +87,8 @@ def test_the_tokens_of_a_common_class_are_as_in_transformers(served, name):
     local = AutoTokenizer.from_pretrained(folder)
     for attribute in (*ROLES, *(f"{role}_id" for role in ROLES)):
         assert getattr(remote, attribute) == getattr(local, attribute), attribute
+    special = [token for token in local.all_special_tokens if token in special_in(name)]
+    assert sorted(remote.all_special_ids) == sorted(local.convert_tokens_to_ids(special))
 
 
 @pytest.mark.parametrize("name", UNKNOWN)
@@ -80,3 +98,17 @@ def test_other_tokens_are_not_guessed(served, name):
         with pytest.raises(AttributeError, match="name its special tokens"):
             getattr(remote, attribute)
     assert remote("a", add_special_tokens=False).tokens() == ["a"]
+
+
+def test_clips_class_takes_the_word_suffix_out_of_decoded_text(serve, tmp_path):
+    from transformers import CLIPTokenizer
+
+    tokens = ["<|startoftext|>", END, "a", "a</w>", "b</w>"]
+    local = CLIPTokenizer(vocab={token: index for index, token in enumerate(tokens)}, merges=[])
+    local.save_pretrained(tmp_path)
+    with serve({"clip": tmp_path}) as server:
+        remote = RemoteTokenizer(f"http://127.0.0.1:{server.port}")
+        ids = local(["ab a", "b"]).input_ids
+        for skips in (False, True):
+            assert remote.batch_decode(ids, skips) == local.batch_decode(ids, skips)
+        assert remote.decode(ids[0], skip_special_tokens=True) == "ab a"

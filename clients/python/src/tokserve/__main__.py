@@ -9,6 +9,7 @@ import sys
 import traceback
 from pathlib import Path
 
+from tokserve._api_key import KEY_VARIABLE
 from tokserve._errors import TokserveError
 from tokserve._verify.command import verify
 from tokserve._verify.sample import CannotRun
@@ -38,7 +39,7 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "--api-key",
         metavar="KEY",
-        default=os.environ.get("TOKSERVE_API_KEY"),
+        default=os.environ.get(KEY_VARIABLE),
         help="the server's key (default: $TOKSERVE_API_KEY, which other users cannot see)",
     )
     add("--field", default="text", help="the key of the text (default: %(default)s)")

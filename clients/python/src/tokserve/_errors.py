@@ -19,3 +19,7 @@ class RequestError(TokserveError, ValueError):
 
 class UnavailableError(TokserveError):
     """The server could not be reached, was too slow, or was still overloaded at the last retry."""
+
+
+class ModelChangedError(TokserveError):
+    """The server now has another model under this name. A new RemoteTokenizer will use that one."""

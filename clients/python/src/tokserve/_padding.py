@@ -8,6 +8,10 @@ from typing import Any
 
 import numpy as np
 
+MASK_FILLERS = {"token_type_ids": 0, "attention_mask": 0, "special_tokens_mask": 1}
+# As the binary answer has them.
+FILLERS = {**MASK_FILLERS, "offset_mapping": 0, "word_ids": -1, "sequence_ids": -1}
+
 
 def as_columns(encoded: Mapping[str, Any] | Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     if not isinstance(encoded, Mapping):

@@ -1,4 +1,4 @@
-"""The server's binary answer, as the lists or tensors that transformers would give."""
+"""The server's answer, as the lists or tensors that transformers would give."""
 
 from __future__ import annotations
 
@@ -8,19 +8,17 @@ import zlib
 from typing import Any
 
 import numpy as np
-import safetensors.numpy
 
-from tokserve._transport import Transport
+Columns = dict[str, Any]  # A NumPy array for each key.
 
-SAFETENSORS = "application/x-safetensors"
 PER_ROW_KEYS = ("length", "overflow_to_sample_mapping")
 
 
 class Rows:
-    """One answer of /tokenize. Under a per-token key, the rows lie one after another."""
+    """The answer to a call. Under a per-token key, the rows lie one after another."""
 
-    def __init__(self, transport: Transport, request: bytes) -> None:
-        self._tensors = safetensors.numpy.load(transport.request("/tokenize", request, SAFETENSORS))
+    def __init__(self, tensors: Columns) -> None:
+        self._tensors = tensors
         self._lengths: list[int] = self._tensors["length"].tolist()
         self._starts = [0, *itertools.accumulate(self._lengths)]
 

@@ -26,6 +26,8 @@ OTHER_SETS = (
     {"bos_token": "<|startoftext|>", "eos_token": "<|endoftext|>", "unk_token": "<|endoftext|>"},
     {"bos_token": "<|endoftext|>", "eos_token": "<|endoftext|>", "unk_token": "<|endoftext|>"},
 )
+ROLES = tuple(f"{role}_token" for role in ("bos", "eos", "unk", "sep", "pad", "cls", "mask"))
+SENTINEL = re.compile(r"<extra_id_\d+>")
 WITHOUT_ROLE = re.compile(r"\[PAD\]|<pad>|<extra_id_\d+>|</?s>NOTUSED")
 # These have no tokens of their own. The server also gives the first if the config names no class.
 PLAIN_CLASSES = ("PreTrainedTokenizerFast", "TokenizersBackend")
@@ -53,3 +55,24 @@ def tokens_by_role(described: dict[str, Any], config: dict[str, Any]) -> dict[st
         if is_whole_set and all(named.get(role, one) == one for role, one in customary.items()):
             return {role: one for role, one in customary.items() if role not in disowned} | named
     return named if names_roles or not unexplained else None
+
+
+def extra_special_tokens(described: dict[str, Any], config: dict[str, Any]) -> list[str]:
+    """What `all_special_tokens` has besides the usual roles.
+
+    That is what the config names, and not each token that tokenizer.json calls special.
+    """
+    special = [token["content"] for token in described["special_tokens"]]
+    if tokens_by_role(described, config) is None:
+        return special
+    named = [value for key, value in config.items() if key.endswith("_token") and key not in ROLES]
+    for key in (
+        "model_specific_special_tokens",
+        "extra_special_tokens",
+        "additional_special_tokens",
+    ):
+        listed = config.get(key) or []
+        named += listed.values() if isinstance(listed, dict) else listed
+    if config["tokenizer_class"] not in PLAIN_CLASSES or not described["named_tokens"]:
+        named += filter(SENTINEL.fullmatch, special)  # T5's class adds them.
+    return [token for token in named if isinstance(token, str)]

@@ -4,24 +4,27 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from tokserve._alignment import Alignment
 from tokserve._batch import BatchEncoding
+from tokserve._chat import Chats, is_nested
 from tokserve._encoding import Encoding
-from tokserve._errors import RequestError
-from tokserve._model import LONGEST_MAX_LENGTH, fetch_model
-from tokserve._padding import as_columns, as_plain, as_tensor, padded, tensor_type
+from tokserve._model import LONGEST_MAX_LENGTH, ask_for_id, fetch_model
+from tokserve._padding import MASK_FILLERS, as_columns, as_plain, as_tensor, padded, tensor_type
+from tokserve._parts import send_in_parts
+from tokserve._request import Request
 from tokserve._rows import PER_ROW_KEYS, Rows
+from tokserve._special_tokens import ROLES
 from tokserve._transport import Transport, as_json
 
 CONVERTERS = {None: Rows.as_lists, "np": Rows.as_numpy, "pt": Rows.as_torch}
 PADDINGS = (True, "longest", "max_length", False, "do_not_pad")
-MASK_FILLERS = {"token_type_ids": 0, "attention_mask": 0, "special_tokens_mask": 1}
 # What clean_up_tokenization_spaces joins to the word before, in the order that it does so.
 CLOSED_UP = (" .", " ?", " !", " ,", " ' ", " n't", " 'm", " 's", " 've", " 're")
 # The operator may have made these defaults, which would change what a call means.
-FIXED_FIELDS = {"offset_unit": "char", "return_tokens": False}
+FIXED_FIELDS = {"offset_unit": "char", "return_tokens": False, "return_truncated": False}
 
 
 class _RoleToken:
@@ -55,6 +58,9 @@ class RemoteTokenizer:
     """A model on a tokserve server, called like a fast tokenizer of transformers.
 
     A call changes nothing in it, so threads may share one. It may be pickled, or cross a fork.
+
+    It stands for one version of the model. Once the server has another, its requests raise
+    ModelChangedError: following would mix new ids with the rows and ids that callers already hold.
     """
 
     # Setting any other attribute would have no effect, so it raises.
@@ -136,9 +142,25 @@ class RemoteTokenizer:
                 return
         raise ValueError(f"{token_id} is not the id of a special token; set pad_token instead")
 
+    @property
+    def all_special_tokens(self) -> list[str]:
+        """The tokens that have a role, and those that the config lists as extra."""
+        by_role = {**(self._model.tokens_by_role or {}), "pad_token": self.pad_token}
+        tokens = [*(by_role.get(role) for role in ROLES), *self._model.extra_special_tokens]
+        return [token for token in dict.fromkeys(tokens) if token]
+
+    @property
+    def all_special_ids(self) -> list[int]:
+        # Collators ask for each row, so this makes no request.
+        ids = [
+            self.pad_token_id if token == self.pad_token else self._model.ids_by_token.get(token)
+            for token in self.all_special_tokens
+        ]
+        return [one for one in ids if one is not None]
+
     def __call__(
         self,
-        text: str | Sequence[Any],
+        text: str | Sequence[Any] | Chats,
         text_pair: str | Sequence[Any] | None = None,
         *,
         add_special_tokens: bool = True,
@@ -163,7 +185,7 @@ class RemoteTokenizer:
         verbose: bool = True,
     ) -> BatchEncoding:
         """Encodes a text, a pair or a batch."""
-        if not isinstance(text, (str, list, tuple)):
+        if not isinstance(text, (str, list, tuple, Chats)):
             raise ValueError(f"text must be a str, a list or a tuple, not {type(text).__name__}")
         _check_tensor_type(return_tensors)
         if truncation is None:
@@ -183,33 +205,36 @@ class RemoteTokenizer:
         if pad_to_multiple_of is None and "pad_to_multiple_of" in self._model.defaults:
             pad_to_multiple_of = 1
 
+        if isinstance(text, Chats):
+            inputs, is_batch = text.inputs, text.is_batch
+        else:
+            inputs = [{"text": text}]
+            is_batch = is_nested(text) if is_split_into_words else not isinstance(text, str)
         # The server would read a None as absent, and so take the operator's default.
-        request = as_json(
-            {
-                "model": self._model.name,
-                "text": text,
-                "text_pair": text_pair,
-                "add_special_tokens": bool(add_special_tokens),
-                "padding": padding or False,
-                "truncation": truncation,
-                "max_length": max_length,
-                "stride": stride or 0,
-                "is_split_into_words": bool(is_split_into_words),
-                "pad_to_multiple_of": pad_to_multiple_of,
-                "padding_side": padding_side or self.padding_side,
-                "truncation_side": truncation_side or self.truncation_side,
-                "pad_token": pad_token or self.pad_token,
-                "split_special_tokens": split_special_tokens,
-                "add_prefix_space": add_prefix_space,
-                "return_token_type_ids": return_token_type_ids,
-                "return_attention_mask": return_attention_mask,
-                "return_overflowing_tokens": bool(return_overflowing_tokens),
-                "return_special_tokens_mask": return_special_tokens_mask,
-                "return_offsets_mapping": return_offsets_mapping,
-                **FIXED_FIELDS,
-            }
-        )
-        rows = Rows(self._transport, request)
+        fields = {
+            "model": self._model.name,
+            "text_pair": text_pair,
+            "add_special_tokens": bool(add_special_tokens),
+            "padding": padding or False,
+            "truncation": truncation,
+            "max_length": max_length,
+            "stride": stride or 0,
+            "is_split_into_words": bool(is_split_into_words),
+            "pad_to_multiple_of": pad_to_multiple_of,
+            "padding_side": padding_side or self.padding_side,
+            "truncation_side": truncation_side or self.truncation_side,
+            "pad_token": pad_token or self.pad_token,
+            "split_special_tokens": split_special_tokens,
+            "add_prefix_space": add_prefix_space,
+            "return_token_type_ids": return_token_type_ids,
+            "return_attention_mask": return_attention_mask,
+            "return_overflowing_tokens": bool(return_overflowing_tokens),
+            "return_special_tokens_mask": return_special_tokens_mask,
+            "return_offsets_mapping": return_offsets_mapping,
+            **FIXED_FIELDS,
+        }
+        request = Request(self._transport, [as_json(one | fields) for one in inputs])
+        rows = request.rows()
         wanted = {
             "input_ids": True,
             "token_type_ids": return_token_type_ids,
@@ -221,10 +246,9 @@ class RemoteTokenizer:
         }
         convert = CONVERTERS[return_tensors]
         data = {key: convert(rows, key) for key, is_wanted in wanted.items() if is_wanted}
-        is_batch = _is_nested(text) if is_split_into_words else not isinstance(text, str)
         if not (is_batch or return_tensors or return_overflowing_tokens):
             data = {key: value if key in PER_ROW_KEYS else value[0] for key, value in data.items()}
-        alignment = Alignment(self._transport, request, rows.checksum())
+        alignment = Alignment(request, rows.checksum())
         return BatchEncoding(data, [Encoding(alignment, index) for index in range(len(rows))])
 
     def encode(
@@ -291,6 +315,21 @@ class RemoteTokenizer:
             data = {key: as_tensor(key, values, return_tensors) for key, values in data.items()}
         return BatchEncoding(data)
 
+    def get_special_tokens_mask(
+        self,
+        token_ids_0: Iterable[int],
+        token_ids_1: Iterable[int] | None = None,
+        already_has_special_tokens: bool = False,
+    ) -> list[int]:
+        """1 for each id that is among `all_special_ids`, and 0 for the others."""
+        if token_ids_1 is not None or not already_has_special_tokens:
+            raise ValueError(
+                "get_special_tokens_mask takes one row, with already_has_special_tokens=True; "
+                "for a text, pass return_special_tokens_mask=True to the call"
+            )
+        special = set(self.all_special_ids)
+        return [int(int(token_id) in special) for token_id in token_ids_0]
+
     def num_special_tokens_to_add(self, pair: bool = False) -> int:
         """How many tokens the model puts around a text, or around a pair."""
         encoded = self([""], [""] if pair else None, return_special_tokens_mask=True)
@@ -308,7 +347,7 @@ class RemoteTokenizer:
     def convert_ids_to_tokens(self, ids: Any) -> Any:
         """The token of an id, or of each in a list, array or tensor."""
         is_one = _is_one_id(ids)
-        tokens = self._detokenize([ids] if is_one else ids, return_tokens=True)["tokens"]
+        tokens = self._detokenize([ids] if is_one else ids, "tokens", return_tokens=True)
         return tokens[0] if is_one else tokens
 
     def decode(
@@ -319,12 +358,16 @@ class RemoteTokenizer:
     ) -> Any:
         """The text of an id or of a list, array or tensor of ids. For a batch, a list of texts."""
         ids = [token_ids] if _is_one_id(token_ids) else token_ids
-        text = self._detokenize(ids, skip_special_tokens=skip_special_tokens)["text"]
+        text = self._detokenize(ids, "text", skip_special_tokens=skip_special_tokens)
         if clean_up_tokenization_spaces is None:
             clean_up_tokenization_spaces = self.clean_up_tokenization_spaces
-        if not clean_up_tokenization_spaces:
-            return text
-        return _cleaned_up(text) if isinstance(text, str) else [_cleaned_up(one) for one in text]
+
+        def finished(one: str) -> str:
+            if self._model.word_suffix:
+                one = one.replace(self._model.word_suffix, " ").strip()
+            return _cleaned_up(one) if clean_up_tokenization_spaces else one
+
+        return finished(text) if isinstance(text, str) else [finished(one) for one in text]
 
     def batch_decode(
         self,
@@ -353,36 +396,31 @@ class RemoteTokenizer:
         return_tensors: str | None = None,
         return_dict: bool = True,
         tokenizer_kwargs: Mapping[str, Any] | None = None,
+        parse_control_tokens: bool | None = None,
         **variables: Any,
     ) -> Any:
         """Renders a conversation, or a batch of them, with the model's template, and encodes it.
 
-        Further keyword arguments are variables of the template.
+        A control token that a message spells stays ordinary text, unless `parse_control_tokens` is
+        set. Further keyword arguments are variables of the template.
         """
         for name in ("chat_template", "return_assistant_tokens_mask"):
             if variables.pop(name, None):
                 raise ValueError(f"{name} is not supported: the server renders its own template")
-        body = {
-            "model": self._model.name,
+        fields = {
             "tools": tools,
             "documents": documents,
             "add_generation_prompt": add_generation_prompt,
             "continue_final_message": continue_final_message,
             "chat_template_kwargs": variables,
-            "return_text": True,
-            "return_attention_mask": False,
+            "parse_control_tokens": parse_control_tokens,
         }
-
-        def render(messages: Sequence[Any]) -> Any:
-            request = as_json({**body, "conversation": messages})
-            return self._transport.json("/tokenize", request)["text"]
-
-        is_batch = _is_nested(conversation)
-        text = [render(one) for one in conversation] if is_batch else render(conversation)
+        chats = Chats.of(conversation, fields)
         if not tokenize:
-            return text
+            prompts = [self._render(one) for one in chats.inputs]
+            return prompts if chats.is_batch else prompts[0]
         encoded = self(
-            text,
+            chats,
             add_special_tokens=False,
             padding=padding,
             truncation=truncation,
@@ -392,9 +430,15 @@ class RemoteTokenizer:
         )
         return encoded if return_dict else encoded.input_ids
 
-    def _detokenize(self, ids: Any, **fields: bool) -> Any:
-        body = {"model": self._model.name, "input_ids": ids, **fields}
-        return self._transport.json("/detokenize", as_json(body))
+    def _render(self, chat: dict[str, Any]) -> Any:
+        fields = {"model": self._model.name, "return_text": True, "return_attention_mask": False}
+        return self._transport.json("/tokenize", as_json(chat | fields))["text"]
+
+    def _detokenize(self, ids: Any, key: str, **fields: bool) -> Any:
+        request = as_json({"model": self._model.name, "input_ids": ids, **fields})
+        parts = send_in_parts(partial(self._transport.json, "/detokenize"), request)
+        values = [answer[key] for _, answer in parts]
+        return values[0] if len(values) == 1 else [row for rows in values for row in rows]
 
     def _default_length(self, verbose: bool) -> int | None:
         if self.model_max_length <= LONGEST_MAX_LENGTH:
@@ -411,22 +455,12 @@ class RemoteTokenizer:
             return None
         if token in self._model.ids_by_token:
             return self._model.ids_by_token[token]
-        try:  # No route looks a token up, but padding an empty text with it shows its id.
-            ids = self.encode("", None, False, padding="max_length", max_length=1, pad_token=token)
-        except RequestError as error:
-            if error.param != "pad_token":
-                raise
-            return None
-        return int(ids[0])
+        return ask_for_id(self._transport, self._model.name, token)
 
 
 def _check_tensor_type(return_tensors: str | None) -> None:
     if return_tensors not in CONVERTERS:
         raise ValueError(f'return_tensors must be "np", "pt" or None, not {return_tensors!r}')
-
-
-def _is_nested(items: Sequence[Any]) -> bool:
-    return len(items) > 0 and isinstance(items[0], (list, tuple))
 
 
 def _is_one_id(ids: Any) -> bool:

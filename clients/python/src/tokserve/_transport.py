@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import json
 import os
 import random
@@ -13,9 +14,11 @@ from urllib.parse import urlsplit
 import urllib3
 from urllib3 import exceptions
 
-from tokserve._errors import RequestError, TokserveError, UnavailableError
+from tokserve._api_key import KEY_VARIABLE, ApiKey, is_sendable
+from tokserve._errors import ModelChangedError, RequestError, TokserveError, UnavailableError
 
 JSON = "application/json"
+MODEL_HASH = "X-Model-Hash"
 # More threads than this can call at once, but their connections are closed after use.
 KEPT_CONNECTIONS = 256
 FIRST_BACKOFF_SECONDS = 0.1
@@ -58,7 +61,7 @@ class Transport:
         has_extras = "@" in parts.netloc or parts.query or parts.fragment
         if parts.scheme not in ("http", "https") or not parts.hostname or has_extras:
             raise ValueError("url must be of the form http[s]://host[:port][/prefix]")
-        if api_key and not (api_key.isascii() and api_key.isprintable()):
+        if api_key and not is_sendable(api_key):
             raise ValueError("api_key must be printable ASCII; does it end in a newline?")
         if not timeout > 0:
             raise ValueError(f"timeout must be above 0 seconds, not {timeout}")
@@ -66,13 +69,21 @@ class Transport:
             raise ValueError(f"retries must be 0 or more, not {retries}")
         self.url = url.rstrip("/")
         self._prefix = parts.path.rstrip("/")
-        self._api_key = api_key
+        # Once it is set, an answer of any other model raises.
+        self.model_hash: str | None = None
+        self._api_key = ApiKey(self.url, api_key) if api_key else None
         self._timeout = timeout
         self._retries = retries
         self._pools_by_process: dict[int, urllib3.HTTPConnectionPool] = {}
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Transport, (self.url, self._api_key, self._timeout, self._retries)
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_pools_by_process": {}}
+
+    def without_key(self) -> Transport:
+        """A copy that takes the key, if it needs one, from the process that uses it."""
+        other = copy.copy(self)
+        other._api_key = self._api_key and ApiKey(self.url, None)
+        return other
 
     def json(self, path: str, body: bytes | None = None) -> Any:
         return json.loads(self.request(path, body, JSON))
@@ -107,8 +118,9 @@ class Transport:
 
     def _try(self, path: str, body: bytes | None, accept: str) -> bytes | _Setback:
         headers = {"Accept": accept, "Content-Type": JSON}
-        if self._api_key:
-            headers["Authorization"] = f"Bearer {self._api_key}"
+        key = self._api_key.get() if self._api_key else None
+        if key:
+            headers["Authorization"] = f"Bearer {key}"
         method = "GET" if body is None else "POST"
         try:
             answer = self._pool().urlopen(
@@ -126,24 +138,35 @@ class Transport:
         except exceptions.HTTPError as error:
             raise UnavailableError(f"cannot talk to {self.url}: {error}") from error
 
+        # A refusal counts too: the other model may lack a token or an id that ours has.
+        if self.model_hash and answer.headers.get(MODEL_HASH, self.model_hash) != self.model_hash:
+            raise ModelChangedError(
+                f"the model at {self.url} has changed since this tokenizer was made, and its ids "
+                "may not fit the earlier ones; make a new RemoteTokenizer"
+            )
         if answer.status == 200:
             content_type = answer.headers.get("Content-Type", "no content type")
             if not content_type.startswith(accept):
                 message = f"{self.url}{path} answered with {content_type}, not {accept}"
                 raise TokserveError(f"{message}; is that a tokserve server?", answer.status)
+            if self._api_key:
+                self._api_key.note_accepted()
             return answer.data
-        failure = _failure(self.url + path, answer.status, answer.data)
+        if answer.status == 401 and self._api_key and not key:
+            raise RequestError(f"the API key is not in the pickle; set {KEY_VARIABLE}", 401)
+        failure = _failure(self.url + path, answer.status, answer.data, key)
         if isinstance(failure, UnavailableError):
             return _Setback(failure, _seconds(answer.headers.get("Retry-After", "")))
         raise failure
 
 
-def _failure(address: str, status: int, body: bytes) -> TokserveError:
+def _failure(address: str, status: int, body: bytes, key: str | None) -> TokserveError:
     try:
         error = json.loads(body)["error"]
         message, param = str(error["message"]), error["param"]
     except (ValueError, LookupError, TypeError):  # A proxy's page, most likely.
-        message, param = f"{address} answered with status {status}: {body[:200]!r}", None
+        page = body.replace(key.encode(), b"***") if key else body  # It may echo the headers.
+        message, param = f"{address} answered with status {status}: {page[:200]!r}", None
     if param and str(param) not in message:
         message = f"{param}: {message}"
     if status in (502, 503, 504):  # A proxy answers 502 or 504 while a replica goes away.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from tokserve._errors import RequestError
@@ -107,9 +108,20 @@ def compare_settings(local: Any, remote: Any) -> Iterator[Mismatch]:
             yield Mismatch(name, value, actual[name])
 
 
-def chat_of(tokenizer: Any) -> dict[str, Any]:
-    text = tokenizer.apply_chat_template(CHAT, tokenize=False, add_generation_prompt=True)
-    return {"text": text, "ids": tokenizer.encode(text, add_special_tokens=False)}
+def expected_chat(local: Any) -> dict[str, Any]:
+    text = local.apply_chat_template(CHAT, tokenize=False, add_generation_prompt=True)
+    # The server never splits the template's own tokens, whatever the config says.
+    ids = local.encode(text, add_special_tokens=False, split_special_tokens=False)
+    return {"text": text, "ids": ids}
+
+
+def actual_chat(remote: Any) -> dict[str, Any]:
+    """With control tokens matched as transformers does: to keep them as text is no fault."""
+    chat = partial(
+        remote.apply_chat_template, CHAT, add_generation_prompt=True, parse_control_tokens=True
+    )
+    encoded = chat(tokenizer_kwargs={"split_special_tokens": False})
+    return {"text": chat(tokenize=False), "ids": encoded.input_ids}
 
 
 def _settings(tokenizer: Any) -> dict[str, Any]:

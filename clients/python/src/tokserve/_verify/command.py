@@ -16,8 +16,9 @@ from tokserve._verify.checks import (
     Case,
     Check,
     Mismatch,
-    chat_of,
+    actual_chat,
     compare_settings,
+    expected_chat,
     further_checks,
 )
 from tokserve._verify.sample import CannotRun, read_sample
@@ -105,12 +106,12 @@ def _run_chat(local: Any, remote: Any) -> bool:
     if not getattr(local, "chat_template", None):
         return True
     try:
-        expected = chat_of(local)
+        expected = expected_chat(local)
     except Exception as error:  # A template may raise anything, and Jinja may not be installed.
         print(f"note       a chat is not compared, as transformers cannot render it: {error}")
         return True
     try:
-        actual = chat_of(remote)
+        actual = actual_chat(remote)
     except RequestError as error:
         actual = {"text": f"{REFUSED}: {error}"}
     for key, value in expected.items():
@@ -148,8 +149,7 @@ def _failing(check: Check, local: Any, remote: Any, cases: list[Case]) -> Iterat
         batch = cases[start : start + BATCH]
         if mismatch := check.mismatch(local, remote, batch):
             failing = [case for case in batch if check.mismatch(local, remote, [case])]
-            # A batch that is refused may only be over the server's limits.
-            if not failing and mismatch.what != REFUSED:
+            if not failing:
                 raise CannotRun(f"{mismatch.what} differs in a batch, but for none of its texts")
             yield from failing
 

@@ -1,0 +1,76 @@
+"""The key reaches the server from workers and copies, and stays out of what gets stored."""
+
+import copy
+import os
+import pickle
+import subprocess
+import sys
+
+import pytest
+
+from tokserve import RemoteTokenizer, RequestError
+
+KEY = "open-sesame"
+TOKENS = ["[CLS]", "a", "[SEP]"]
+
+
+@pytest.fixture(scope="module")
+def guarded(serve, folders):
+    with serve({"wordpiece": folders["wordpiece"]}, f"--api-key={KEY}") as server:
+        yield f"http://127.0.0.1:{server.port}"
+
+
+def in_new_process(value, expression, **variables):
+    """What a process prints, of the expression or of its error, once it has unpickled `value`."""
+    code = f"import pickle, sys; value = pickle.load(sys.stdin.buffer); print({expression})"
+    done = subprocess.run(
+        [sys.executable, "-c", code],
+        input=pickle.dumps(value),
+        env={**os.environ, **variables},
+        capture_output=True,
+        timeout=120,
+    )
+    return (done.stdout + done.stderr).decode().splitlines()[-1]
+
+
+@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
+def test_no_pickle_of_a_result_holds_the_key(guarded, protocol):
+    remote = RemoteTokenizer(guarded, api_key=KEY)
+    batch, looked_up = remote(["a", "b"]), remote("a")
+    looked_up.tokens(), looked_up.word_ids()
+    for value in (batch, batch[0], looked_up, copy.copy(batch), copy.deepcopy(batch)):
+        assert KEY.encode() not in pickle.dumps(value, protocol)
+        assert KEY not in repr(value)
+
+
+def test_a_copy_of_a_result_has_lookups_in_a_process_that_has_the_key(guarded):
+    batch = RemoteTokenizer(guarded, api_key=KEY)("a")
+    assert pickle.loads(pickle.dumps(batch)).tokens() == copy.deepcopy(batch).tokens() == TOKENS
+    assert in_new_process(batch, "value.tokens()", TOKSERVE_API_KEY=KEY) == str(TOKENS)
+    assert in_new_process(batch, "value.input_ids") == str(batch.input_ids)
+    assert in_new_process(batch, "value.tokens()").endswith("set TOKSERVE_API_KEY")
+
+
+def test_a_worker_can_use_a_pickled_tokenizer(guarded):
+    remote = RemoteTokenizer(guarded, api_key=KEY)
+    assert in_new_process(remote, "value('a').tokens()") == str(TOKENS)
+
+
+def test_a_key_from_the_environment_stays_out_of_a_tokenizers_pickle(guarded, monkeypatch):
+    monkeypatch.setenv("TOKSERVE_API_KEY", KEY)
+    remote = RemoteTokenizer(guarded, api_key=KEY)
+    assert KEY.encode() not in pickle.dumps(remote)
+    assert in_new_process(remote, "value('a').tokens()") == str(TOKENS)
+
+
+def test_a_tokenizer_without_a_key_borrows_none(guarded, monkeypatch):
+    monkeypatch.setenv("TOKSERVE_API_KEY", KEY)
+    RemoteTokenizer(guarded, api_key=KEY)
+    with pytest.raises(RequestError, match="missing or wrong"):
+        RemoteTokenizer(guarded)
+
+
+def test_an_error_does_not_hold_the_key(guarded):
+    with pytest.raises(RequestError) as caught:
+        RemoteTokenizer(guarded, api_key=KEY)([7])
+    assert KEY.encode() not in pickle.dumps(caught.value)
