@@ -58,6 +58,8 @@ Model::Model(const ModelSettings& settings, const FetchedModel& fetched, BuiltTo
       warnings_(fetched.warnings),
       tokenizer_config_(fetched.files.tokenizer_config ? fetched.files.tokenizer_config->content
                                                        : ""),
+      special_tokens_map_(
+          fetched.files.special_tokens_map ? fetched.files.special_tokens_map->content : ""),
       load_number_(next_load_number()),
       tokenizer_(std::move(built.tokenizer)),
       chat_(fetched.files, tokenizer_->config(), configured_template(settings)),

@@ -42,6 +42,10 @@ class Model {
   [[nodiscard]] const std::vector<std::string>& warnings() const noexcept { return warnings_; }
   // The text of its tokenizer_config.json, or empty.
   [[nodiscard]] const std::string& tokenizer_config() const noexcept { return tokenizer_config_; }
+  // Likewise of its special_tokens_map.json.
+  [[nodiscard]] const std::string& special_tokens_map() const noexcept {
+    return special_tokens_map_;
+  }
   [[nodiscard]] std::chrono::system_clock::time_point loaded_at() const noexcept {
     return loaded_at_;
   }
@@ -67,6 +71,7 @@ class Model {
   std::string hash_;
   std::vector<std::string> warnings_;
   std::string tokenizer_config_;
+  std::string special_tokens_map_;
   std::chrono::system_clock::time_point loaded_at_ = std::chrono::system_clock::now();
   std::uint64_t load_number_;
   std::shared_ptr<const Tokenizer> tokenizer_;

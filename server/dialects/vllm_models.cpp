@@ -44,6 +44,15 @@ void add_customary_tokens(const Tokenizer& tokenizer, UnorderedJson& info) {
   add("eos_token", {"</s>", "<|endoftext|>"});
 }
 
+// Older releases of transformers saved this list in the map alone.
+void add_listed_tokens(const Model& model, UnorderedJson& info) {
+  constexpr const char* kKey = "additional_special_tokens";
+  if (info.contains("added_tokens_decoder")) return;  // The map is then not read.
+  const UnorderedJson map =
+      UnorderedJson::parse(as_strict_json(model.special_tokens_map()), nullptr, false);
+  if (map.contains(kKey) && info[kKey].empty()) info[kKey] = map[kKey];
+}
+
 UnorderedJson tokenizer_info(const Model& model) {
   UnorderedJson info =
       UnorderedJson::parse(as_strict_json(model.tokenizer_config()), nullptr, false);
@@ -51,6 +60,7 @@ UnorderedJson tokenizer_info(const Model& model) {
   info.erase("vocab_file");
   info.erase("merges_file");
   info.erase("chat_template");
+  add_listed_tokens(model, info);
   reduce_token_objects(info);
 
   const Tokenizer& tokenizer = model.tokenizer();
@@ -72,9 +82,10 @@ class TokenizerInfoHandler final : public Handler {
   bool advance(Call& call, Slice& /*slice*/) override {
     const Model& model = model_of_query(call);
     call.response().model_hash = model.hash();
-    if (call.needs_worker_for(model.tokenizer_config().size())) return false;
+    const std::size_t bytes = model.tokenizer_config().size() + model.special_tokens_map().size();
+    if (call.needs_worker_for(bytes)) return false;
     constexpr std::size_t kParsedBytesPerByte = 8;
-    call.reserve(model.tokenizer_config().size() * kParsedBytesPerByte);
+    call.reserve(bytes * kParsedBytesPerByte);
     answer_with_json(call, tokenizer_info(model));
     return true;
   }
