@@ -74,3 +74,13 @@ def test_an_error_does_not_hold_the_key(guarded):
     with pytest.raises(RequestError) as caught:
         RemoteTokenizer(guarded, api_key=KEY)([7])
     assert KEY.encode() not in pickle.dumps(caught.value)
+
+
+def test_a_result_that_was_stored_with_its_key_opens_and_is_stored_without(guarded):
+    batch = RemoteTokenizer(guarded, api_key=KEY)("a")
+    alignment = batch[0]._alignment
+    request = vars(alignment).pop("_request")
+    stored = {**vars(alignment), "_transport": request.transport, "_request": request.bodies[0]}
+    alignment.__setstate__({**stored, "_tokens": [TOKENS]})
+    assert (batch.tokens(), batch.word_ids()) == (TOKENS, [None, 0, None])
+    assert KEY.encode() not in pickle.dumps(batch)

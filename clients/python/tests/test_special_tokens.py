@@ -100,6 +100,18 @@ def test_other_tokens_are_not_guessed(served, name):
     assert remote("a", add_special_tokens=False).tokens() == ["a"]
 
 
+def test_tokens_that_only_the_map_lists_are_special(serve, tmp_path):
+    from transformers import AutoTokenizer
+
+    save(tmp_path, "Plain", "BPE", f"{END} <listed> <reserved>", {"eos_token": END})
+    listed = {"additional_special_tokens": ["<listed>", "a"]}
+    (tmp_path / "special_tokens_map.json").write_text(json.dumps(listed))
+    with serve({"mapped": tmp_path}) as server:
+        remote = RemoteTokenizer(f"http://127.0.0.1:{server.port}")
+    expected = AutoTokenizer.from_pretrained(tmp_path).all_special_ids
+    assert remote.all_special_ids == expected == [0, 1, 3]
+
+
 def test_clips_class_takes_the_word_suffix_out_of_decoded_text(serve, tmp_path):
     from transformers import CLIPTokenizer
 

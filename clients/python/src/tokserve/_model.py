@@ -48,13 +48,20 @@ def fetch_model(transport: Transport, name: str | None) -> Model:
     config = transport.json(f"/tokenizer_info?model={quote(described['name'])}")
     tokens = [*described["special_tokens"], *described["named_tokens"].values()]
     ids = {token["content"]: token["id"] for token in tokens if token["id"] is not None}
+    roles, extra = tokens_by_role(described, config), extra_special_tokens(described, config)
+    for token in [*(roles or {}).values(), *extra]:  # The file may have one as an ordinary token.
+        if (
+            token not in ids
+            and (found := ask_for_id(transport, described["name"], token)) is not None
+        ):
+            ids[token] = found
     return Model(
         name=described["name"],
         size=described["vocabulary_size"],
         max_length=described["model_max_length"] or NO_MAX_LENGTH,
         defaults=described["defaults"],
-        tokens_by_role=tokens_by_role(described, config),
-        extra_special_tokens=tuple(extra_special_tokens(described, config)),
+        tokens_by_role=roles,
+        extra_special_tokens=tuple(extra),
         ids_by_token=ids,
         # transformers 5 ignores the setting for BPE, whose decoding it would spoil.
         cleans_up_spaces=bool(config.get("clean_up_tokenization_spaces"))

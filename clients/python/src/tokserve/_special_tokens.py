@@ -75,4 +75,4 @@ def extra_special_tokens(described: dict[str, Any], config: dict[str, Any]) -> l
         named += listed.values() if isinstance(listed, dict) else listed
     if config["tokenizer_class"] not in PLAIN_CLASSES or not described["named_tokens"]:
         named += filter(SENTINEL.fullmatch, special)  # T5's class adds them.
-    return [token for token in named if isinstance(token, str)]
+    return [token for token in named if token and isinstance(token, str)]
