@@ -12,6 +12,7 @@ target_sources(tokserve_tokenizers PRIVATE
   older_vocabulary.cpp
   plan.cpp
   planned_model.cpp
+  read_architecture.cpp
   read_decoder.cpp
   read_model.cpp
   read_normalizer.cpp
