@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tokenizers/architecture_config.hpp"
 #include "tokenizers/options.hpp"
 
 namespace tokserve {
@@ -18,6 +19,7 @@ struct ModelConfig {
 
   std::optional<std::size_t> model_max_length;
   std::optional<std::size_t> max_seq_length;  // What sentence-transformers cuts a text to.
+  ArchitectureConfig architecture;
   Side truncation_side = Side::kRight;
   Side padding_side = Side::kRight;
   std::optional<std::string> pad_token;

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "tokenizers/formats/file_text.hpp"
+#include "tokenizers/formats/read_architecture.hpp"
 
 namespace tokserve {
 namespace {
@@ -88,6 +89,7 @@ std::optional<std::string> ConfigFiles::named_token(std::string_view role) const
 
 ConfigFiles read_config_files(const ModelFiles& files) {
   ConfigFiles config;
+  config.architecture = read_architecture(files);
   bool names_class = false;
   read_if_present(files.tokenizer_config, [&](const JsonNode& root) {
     read_tokenizer_config(root, config);

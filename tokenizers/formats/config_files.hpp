@@ -24,6 +24,7 @@ struct ConfigFiles {
   std::vector<ModelConfig::NamedToken> named_tokens;
   std::optional<std::size_t> model_max_length;
   std::optional<std::size_t> max_seq_length;
+  ArchitectureConfig architecture;
   std::optional<Side> truncation_side;
   std::optional<Side> padding_side;
   std::optional<std::vector<std::string>> model_input_names;

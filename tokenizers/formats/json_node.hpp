@@ -24,6 +24,9 @@ class JsonNode {
   [[nodiscard]] bool is_string() const noexcept;
   [[nodiscard]] bool is_boolean() const noexcept;
   [[nodiscard]] bool is_object() const noexcept;
+  [[nodiscard]] bool is_number() const noexcept {
+    return is(JsonItem::Kind::kWhole) || is(JsonItem::Kind::kNumber);
+  }
 
   [[nodiscard]] JsonNode operator[](std::string_view key) const;
   [[nodiscard]] std::vector<JsonNode> elements() const;

@@ -87,6 +87,7 @@ ModelConfig resolve_config(const ConfigFiles& config, const JsonNode& root,
   ModelConfig resolved;
   resolved.model_max_length = config.model_max_length;
   resolved.max_seq_length = config.max_seq_length;
+  resolved.architecture = config.architecture;
   resolved.truncation_side =
       config.truncation_side.value_or(stored_side(root["truncation"]).value_or(Side::kRight));
   resolved.padding_side = config.padding_side.value_or(
