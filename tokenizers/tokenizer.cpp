@@ -53,11 +53,16 @@ TokenId Tokenizer::id_limit() const noexcept {
   return limit;
 }
 
+bool Tokenizer::can_decode(TokenId id) const noexcept {
+  return id < config_.architecture.vocab_size || id_to_token(id).has_value();
+}
+
 std::string Tokenizer::decode(std::span<const TokenId> ids, bool skip_special_tokens) const {
   const AddedTokens& added_tokens = *pipeline_->added_tokens;
   StringList tokens;
   for (const TokenId id : ids) {
     const auto token = id_to_token(id);
+    if (!token && can_decode(id)) continue;
     if (!token)
       throw InputError("the id " + std::to_string(id) + " is not in the vocabulary", "input_ids");
     // The reference goes by the string, so a special token that normalization changes stays.

@@ -43,7 +43,9 @@ class Tokenizer {
   // Above every id that encoding can give.
   [[nodiscard]] TokenId id_limit() const noexcept;
 
-  // Gives valid UTF-8. Throws InputError for an id outside the vocabulary.
+  // Whether the id has a token, or the model can emit it all the same: any below its vocab_size.
+  [[nodiscard]] bool can_decode(TokenId id) const noexcept;
+  // Gives valid UTF-8. An id without a token adds nothing. Throws InputError unless can_decode().
   [[nodiscard]] std::string decode(std::span<const TokenId> ids, bool skip_special_tokens) const;
 
  private:

@@ -26,7 +26,8 @@ std::size_t Decoding::allocated_bytes() const noexcept {
 
 void Decoding::read_ids(Call& call, JsonValue body, std::string_view field) {
   tokenizer_ = &model_of_body(call, body).tokenizer();
-  rows_.read(body, field, *tokenizer_, call.service().settings.limits.max_batch);
+  rows_.read(body, field, *tokenizer_, call.service().settings.limits.max_batch,
+             IdRows::Unknown::kDropped);
 }
 
 AnswerSteps Decoding::write_decoded(Output& out, bool skip_special_tokens) {

@@ -24,7 +24,8 @@ class Decoding : public Handler {
   [[nodiscard]] std::size_t allocated_bytes() const noexcept final;
 
  protected:
-  // Finds the body's model, and its ids in that field.
+  // Finds the body's model, and its ids in that field. Unknown ones are dropped, as by vLLM and
+  // TEI.
   void read_ids(Call& call, JsonValue body, std::string_view field);
   [[nodiscard]] bool is_batch() const noexcept { return rows_.is_batch(); }
 

@@ -75,7 +75,8 @@ class DetokenizeHandler final : public Handler {
     for (std::size_t steps = 1; next_row_ < rows_.size(); ++steps) {
       if (const std::span<const TokenId> ids = rows_[next_row_]; next_token_ < ids.size()) {
         if (next_token_ > 0) out.push_back(',');
-        append_json_string(out, *tokenizer_->id_to_token(ids[next_token_++]));
+        const std::optional<std::string_view> token = tokenizer_->id_to_token(ids[next_token_++]);
+        token ? append_json_string(out, *token) : append(out, "null");
       } else {
         next_token_ = 0;
         if (++next_row_ < rows_.size()) append(out, "],[");

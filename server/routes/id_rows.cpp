@@ -11,9 +11,10 @@
 namespace tokserve {
 
 void IdRows::read(JsonValue body, std::string_view field, const Tokenizer& tokenizer,
-                  std::size_t max_batch) {
+                  std::size_t max_batch, Unknown unknown) {
   const std::optional<JsonValue> ids = body.member(field);
   if (!ids) throw InputError(std::string(field) + " is required", std::string(field));
+  unknown_ = unknown;
   ids_.clear();
   row_ends_.clear();
   spelled_bytes_ = 0;
@@ -29,18 +30,21 @@ void IdRows::read_row(JsonValue row, std::string_view name, const Tokenizer& tok
   if (!row.is_list()) refuse_value(name, "a list of ids", row);
   const std::size_t begin = ids_.size();
   std::size_t bytes = 0;
+  std::size_t index = 0;
   row.for_each_element([&](JsonValue value) {
     const auto number = value.whole_number();
-    const auto token = number && *number <= std::numeric_limits<TokenId>::max()
-                           ? tokenizer.id_to_token(static_cast<TokenId>(*number))
-                           : std::nullopt;
-    if (!number || !token) {
-      throw InputError(indexed(name, ids_.size() - begin) +
-                           " must be an id of the model's vocabulary, not " + value.description(),
+    const bool is_id = number && *number <= std::numeric_limits<TokenId>::max();
+    const auto id = static_cast<TokenId>(number.value_or(0));
+    const auto token = is_id ? tokenizer.id_to_token(id) : std::nullopt;
+    if (token || (is_id && tokenizer.can_decode(id))) {
+      ids_.push_back(id);
+      bytes += token ? token->size() : 1;  // Even one without a token takes time.
+    } else if (!is_id || unknown_ == Unknown::kRefused) {
+      throw InputError(indexed(name, index) + " must be an id of the model's vocabulary, not " +
+                           value.description(),
                        std::string(name));
     }
-    ids_.push_back(static_cast<TokenId>(*number));
-    bytes += token->size();
+    ++index;
   });
   row_ends_.push_back(ids_.size());
   spelled_bytes_ += bytes;

@@ -13,9 +13,12 @@ namespace tokserve {
 // The ids of a request to decode, in any dialect: one list of them, or a batch of lists.
 class IdRows {
  public:
+  // What becomes of an id that the tokenizer cannot decode.
+  enum class Unknown { kRefused, kDropped };
+
   // Checks every id, since an error cannot follow the first part of an answer. Throws InputError.
   void read(JsonValue body, std::string_view field, const Tokenizer& tokenizer,
-            std::size_t max_batch);
+            std::size_t max_batch, Unknown unknown = Unknown::kRefused);
 
   [[nodiscard]] bool is_batch() const noexcept { return is_batch_; }
   [[nodiscard]] std::size_t size() const noexcept { return row_ends_.size(); }
@@ -35,6 +38,7 @@ class IdRows {
  private:
   void read_row(JsonValue row, std::string_view name, const Tokenizer& tokenizer);
 
+  Unknown unknown_ = Unknown::kRefused;
   bool is_batch_ = false;
   Buffer<TokenId> ids_;
   Buffer<std::size_t> row_ends_;

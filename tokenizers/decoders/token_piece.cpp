@@ -1,5 +1,8 @@
 #include "tokenizers/decoders/token_piece.hpp"
 
+#include <optional>
+#include <string_view>
+
 #include "tokenizers/pipeline.hpp"
 #include "tokenizers/unicode/utf8.hpp"
 
@@ -10,7 +13,9 @@ std::string token_piece(const Tokenizer& tokenizer, TokenId id) {
   const AddedToken* added = pipeline.added_tokens->find(id);
   if (added != nullptr && added->special) return added->content;
 
-  std::string piece(added != nullptr ? added->content : pipeline.token(id).value_or(""));
+  const std::optional<std::string_view> token = pipeline.token(id);
+  if (!token) return {};
+  std::string piece(added != nullptr ? added->content : *token);
   for (const Decoder& decoder : pipeline.decoders) {
     if (!decoder.make_piece || (added != nullptr && !decoder.applies_to_added_pieces)) continue;
     if (!utf8::is_valid(piece)) break;
