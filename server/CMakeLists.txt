@@ -21,6 +21,7 @@ add_library(tokserve_server
   json/long_strings.cpp
   json/reader.cpp
   json/unescape.cpp
+  json/value_writer.cpp
   json/writer.cpp
   load_models.cpp
   log.cpp

@@ -58,6 +58,12 @@ std::optional<std::string_view> read_optional_string(std::string_view field, Jso
   return value ? std::optional(read_string(field, *value)) : std::nullopt;
 }
 
+std::optional<JsonValue> read_optional_object(std::string_view field, JsonValue object) {
+  const std::optional<JsonValue> value = object.member(field);
+  if (value && !value->is_object()) refuse_value(field, "an object", *value);
+  return value;
+}
+
 std::string indexed(std::string_view field, std::size_t index) {
   return std::string(field) + '[' + std::to_string(index) + ']';
 }

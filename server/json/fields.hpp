@@ -24,6 +24,8 @@ void check_fields_are_known(JsonValue object, std::span<const std::string_view> 
 [[nodiscard]] std::string_view read_string(std::string_view field, JsonValue value);
 [[nodiscard]] std::optional<std::string_view> read_optional_string(std::string_view field,
                                                                    JsonValue object);
+[[nodiscard]] std::optional<JsonValue> read_optional_object(std::string_view field,
+                                                            JsonValue object);
 
 // "FIELD[INDEX]".
 [[nodiscard]] std::string indexed(std::string_view field, std::size_t index);

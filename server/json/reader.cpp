@@ -4,26 +4,35 @@
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
 #include <new>
+#include <system_error>
 
 #include "server/json/long_strings.hpp"
 #include "server/json/unescape.hpp"
 #include "tokenizers/chat/arena.hpp"
+#include "tokenizers/chat/wide_numbers.hpp"
 #include "tokenizers/errors.hpp"
 
 namespace tokserve {
 
 namespace dom = simdjson::dom;
 
+// What was taken out of a document before simdjson parsed it.
+struct StandIns {
+  LongStrings strings;
+  chat::WideNumbers numbers;
+};
+
 // Converts between a JsonValue and what it hides.
 struct ParsedValue {
   static dom::element unwrap(JsonValue value) noexcept {
     return std::bit_cast<dom::element>(value.element_);
   }
-  static JsonValue wrap(dom::element element, const LongStrings* long_strings) noexcept {
+  static JsonValue wrap(dom::element element, const StandIns* stand_ins) noexcept {
     JsonValue value;
     value.element_ = std::bit_cast<decltype(value.element_)>(element);
-    value.long_strings_ = long_strings;
+    value.stand_ins_ = stand_ins;
     return value;
   }
 };
@@ -32,6 +41,7 @@ namespace {
 
 static_assert(JsonParser::kPadding >= simdjson::SIMDJSON_PADDING);
 static_assert(JsonParser::kPadding == LongStrings::kPadding);
+static_assert(JsonParser::kPadding == chat::WideNumbers::kPadding);
 
 // An index entry and two tape words in the parser, and a view or an id in the request.
 constexpr std::size_t kBytesPerValue = 40;
@@ -57,8 +67,7 @@ std::string explain(simdjson::error_code error) {
     case simdjson::STRING_ERROR: return kBadEscape;
     case simdjson::UNESCAPED_CHARS: return kUnescapedControl;
     case simdjson::UNCLOSED_STRING: return kUnclosedString;
-    case simdjson::NUMBER_ERROR:
-      return "the body is not valid JSON: a number is malformed or out of range";
+    case simdjson::NUMBER_ERROR: return "the body is not valid JSON: a number is malformed";
     case simdjson::DEPTH_ERROR:
       return "the body nests deeper than " + std::to_string(JsonParser::kMaxDepth) + " levels";
     case simdjson::CAPACITY: return "the body is too large to parse";
@@ -85,16 +94,16 @@ std::size_t count_of(Container container) noexcept {
   return count;
 }
 
-chat::Value chat_value_of(dom::element element, const LongStrings& strings, chat::Arena& arena) {
+chat::Value chat_value_of(dom::element element, const StandIns& stand_ins, chat::Arena& arena) {
   using chat::Value;
   switch (element.type()) {
     case dom::element_type::STRING:
-      return Value::string(strings.resolve(element.get_string().value_unsafe()));
+      return Value::string(stand_ins.strings.resolve(element.get_string().value_unsafe()));
     case dom::element_type::ARRAY: {
       const dom::array list = element.get_array().value_unsafe();
       const std::span<Value> items = arena.allocate<Value>(count_of(list));
       Value* out = items.data();
-      for (const dom::element child : list) *out++ = chat_value_of(child, strings, arena);
+      for (const dom::element child : list) *out++ = chat_value_of(child, stand_ins, arena);
       return Value::list(items);
     }
     case dom::element_type::OBJECT: {
@@ -102,15 +111,17 @@ chat::Value chat_value_of(dom::element element, const LongStrings& strings, chat
       const std::span<chat::DictEntry> entries = arena.allocate<chat::DictEntry>(count_of(object));
       chat::DictEntry* out = entries.data();
       for (const dom::key_value_pair field : object) {
-        *out++ = {Value::string(strings.resolve(field.key)),
-                  chat_value_of(field.value, strings, arena)};
+        *out++ = {Value::string(stand_ins.strings.resolve(field.key)),
+                  chat_value_of(field.value, stand_ins, arena)};
       }
       return chat::dict_in_place(entries);
     }
     case dom::element_type::INT64: return Value::integer(element.get_int64().value_unsafe());
-    case dom::element_type::UINT64:
-      return Value::big_integer(
-          arena.string(std::to_string(element.get_uint64().value_unsafe())).text());
+    case dom::element_type::UINT64: {
+      const std::uint64_t number = element.get_uint64().value_unsafe();
+      if (stand_ins.numbers.is_stand_in(number)) return stand_ins.numbers.value(number, arena);
+      return Value::big_integer(arena.string(std::to_string(number)).text());
+    }
     case dom::element_type::DOUBLE: return Value::real(element.get_double().value_unsafe());
     case dom::element_type::BOOL: return Value::boolean(element.get_bool().value_unsafe());
     default: return Value::none();
@@ -126,14 +137,26 @@ bool JsonValue::is_object() const noexcept { return unwrap(*this).is_object(); }
 std::optional<bool> JsonValue::boolean() const noexcept { return get<bool>(*this); }
 
 std::optional<std::uint64_t> JsonValue::whole_number() const noexcept {
-  return get<std::uint64_t>(*this);
+  const auto parsed = get<std::uint64_t>(*this);
+  if (!parsed || !stand_ins_->numbers.is_stand_in(*parsed)) return parsed;
+  const std::string_view spelling = stand_ins_->numbers.spelling(*parsed);
+  const char* const end = spelling.data() + spelling.size();
+  std::uint64_t number = 0;
+  const auto [stop, error] = std::from_chars(spelling.data(), end, number);
+  return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+}
+
+std::optional<double> JsonValue::number() const noexcept {
+  if (unwrap(*this).type() != dom::element_type::UINT64) return get<double>(*this);
+  const std::optional<std::uint64_t> whole = whole_number();
+  return whole ? std::optional(static_cast<double>(*whole)) : std::nullopt;
 }
 
 std::optional<std::int64_t> JsonValue::integer() const noexcept { return get<std::int64_t>(*this); }
 
 std::optional<std::string_view> JsonValue::string() const noexcept {
   const auto parsed = get<std::string_view>(*this);
-  return parsed ? std::optional(long_strings_->resolve(*parsed)) : std::nullopt;
+  return parsed ? std::optional(stand_ins_->strings.resolve(*parsed)) : std::nullopt;
 }
 
 std::optional<std::size_t> JsonValue::size() const noexcept {
@@ -144,28 +167,35 @@ std::optional<std::size_t> JsonValue::size() const noexcept {
 std::optional<JsonValue> JsonValue::element(std::size_t index) const noexcept {
   dom::element found;
   if (unwrap(*this).at(index).get(found) != simdjson::SUCCESS) return std::nullopt;
-  return ParsedValue::wrap(found, long_strings_);
+  return ParsedValue::wrap(found, stand_ins_);
 }
 
 std::optional<JsonValue> JsonValue::member(std::string_view key) const noexcept {
   std::optional<JsonValue> found;
   if (const auto object = get<dom::object>(*this)) {
     for (const dom::key_value_pair field : *object) {
-      if (long_strings_->resolve(field.key) == key && !field.value.is_null())
-        found = ParsedValue::wrap(field.value, long_strings_);
+      if (stand_ins_->strings.resolve(field.key) == key && !field.value.is_null())
+        found = ParsedValue::wrap(field.value, stand_ins_);
     }
   }
   return found;
 }
 
 chat::Value JsonValue::to_chat_value(chat::Arena& arena) const {
-  return chat_value_of(unwrap(*this), *long_strings_, arena);
+  return chat_value_of(unwrap(*this), *stand_ins_, arena);
 }
 
 std::string JsonValue::description() const {
   if (is_list()) return "a list";
   if (is_object()) return "an object";
   if (string()) return "a string";
+  if (const auto parsed = get<std::uint64_t>(*this);
+      parsed && stand_ins_->numbers.is_stand_in(*parsed)) {
+    constexpr std::size_t kLongestQuotedNumber = 100;
+    const std::string_view wide = stand_ins_->numbers.spelling(*parsed);
+    if (wide.size() <= kLongestQuotedNumber) return std::string(wide);
+    return "a number of " + std::to_string(wide.size()) + " characters";
+  }
   std::string spelling = simdjson::minify(unwrap(*this));
   const bool looks_whole = spelling.find_first_of(".e") == std::string::npos;
   if (unwrap(*this).type() == dom::element_type::DOUBLE && looks_whole) spelling += ".0";
@@ -174,18 +204,18 @@ std::string JsonValue::description() const {
 
 void JsonValue::visit_elements(const std::function<void(JsonValue)>& visit) const {
   for (const dom::element child : dom::array(unwrap(*this)))
-    visit(ParsedValue::wrap(child, long_strings_));
+    visit(ParsedValue::wrap(child, stand_ins_));
 }
 
 void JsonValue::visit_members(const std::function<void(std::string_view, JsonValue)>& visit) const {
   for (const dom::key_value_pair field : dom::object(unwrap(*this))) {
-    visit(long_strings_->resolve(field.key), ParsedValue::wrap(field.value, long_strings_));
+    visit(stand_ins_->strings.resolve(field.key), ParsedValue::wrap(field.value, stand_ins_));
   }
 }
 
 struct JsonParser::State {
   dom::parser parser;
-  LongStrings long_strings;
+  StandIns stand_ins;
 };
 
 JsonParser::JsonParser() : state_(std::make_unique<State>()) {
@@ -196,28 +226,39 @@ JsonParser::JsonParser() : state_(std::make_unique<State>()) {
 JsonParser::~JsonParser() = default;
 
 JsonValue JsonParser::parse_object(std::string_view json) {
-  state_->long_strings.clear();
-  return parse(json);
+  state_->stand_ins.strings.clear();
+  return parse(json, {});
 }
 
 JsonValue JsonParser::parse_body(std::span<char> json, Kernel kernel,
                                  const std::function<void(std::size_t)>& reserve) {
   std::string_view rest(json.data(), json.size());
-  state_->long_strings.clear();
+  state_->stand_ins.strings.clear();
   if (kernel == Kernel::kAvx2 && json.size() >= kLeastBytesInPlace) {
     if (!simdjson::validate_utf8(rest)) throw InputError(explain(simdjson::UTF8_ERROR));
-    rest = state_->long_strings.take_from(json);
+    rest = state_->stand_ins.strings.take_from(json);
   }
-  if (json.size() > kMostBytesUnannounced) reserve(bytes_needed_for(rest));
-  return parse(rest);
+  if (json.size() <= kMostBytesUnannounced) return parse(rest, {});
+  reserve(bytes_needed_for(rest));
+  return parse(rest, reserve);
 }
 
-JsonValue JsonParser::parse(std::string_view json) {
+JsonValue JsonParser::parse(std::string_view json,
+                            const std::function<void(std::size_t)>& reserve) {
   if (json.starts_with(kByteOrderMark)) json.remove_prefix(kByteOrderMark.size());
   if (json.empty()) throw InputError(explain(simdjson::EMPTY));
 
   dom::element root;
-  const auto error = state_->parser.parse(json.data(), json.size(), false).get(root);
+  auto error = state_->parser.parse(json.data(), json.size(), false).get(root);
+  chat::WideNumbers& numbers = state_->stand_ins.numbers;
+  numbers.clear();
+  // Such numbers are rare, so only a document that fails is searched for them.
+  if (error != simdjson::SUCCESS) {
+    json = numbers.take_from(json, [&](std::size_t bytes) {
+      if (reserve) reserve(2 * bytes + bytes_needed_for(json));
+    });
+    if (!numbers.empty()) error = state_->parser.parse(json.data(), json.size(), false).get(root);
+  }
   // The parser allocates for the worst case, but pages that it never touches cost nothing.
   const std::size_t structurals =
       state_->parser.implementation ? state_->parser.implementation->n_structural_indexes : 0;
@@ -225,7 +266,7 @@ JsonValue JsonParser::parse(std::string_view json) {
 
   if (error == simdjson::MEMALLOC) throw std::bad_alloc();
   if (error != simdjson::SUCCESS) throw InputError(explain(error));
-  const JsonValue value = ParsedValue::wrap(root, &state_->long_strings);
+  const JsonValue value = ParsedValue::wrap(root, &state_->stand_ins);
   if (!root.is_object()) {
     throw InputError("the body must be a JSON object, not " + value.description());
   }
@@ -233,7 +274,8 @@ JsonValue JsonParser::parse(std::string_view json) {
 }
 
 std::size_t JsonParser::allocated_bytes() const noexcept {
-  return most_bytes_ + state_->long_strings.allocated_bytes();
+  return most_bytes_ + state_->stand_ins.strings.allocated_bytes() +
+         state_->stand_ins.numbers.allocated_bytes();
 }
 
 }  // namespace tokserve

@@ -14,7 +14,7 @@
 
 namespace tokserve {
 
-class LongStrings;
+struct StandIns;
 
 namespace chat {
 class Arena;
@@ -33,6 +33,7 @@ class JsonValue {
   [[nodiscard]] std::optional<bool> boolean() const noexcept;
   [[nodiscard]] std::optional<std::uint64_t> whole_number() const noexcept;
   [[nodiscard]] std::optional<std::int64_t> integer() const noexcept;
+  [[nodiscard]] std::optional<double> number() const noexcept;  // Finite, and within 64 bits.
   [[nodiscard]] std::optional<std::string_view> string() const noexcept;
   // Of a list. The size stops growing at 2^24 - 1.
   [[nodiscard]] std::optional<std::size_t> size() const noexcept;
@@ -66,10 +67,11 @@ class JsonValue {
 
   // The bytes of a simdjson::dom::element, whose header takes seconds to compile.
   std::array<std::uintptr_t, 2> element_{};
-  const LongStrings* long_strings_ = nullptr;
+  const StandIns* stand_ins_ = nullptr;
 };
 
-// Parses one document after another, reusing its memory.
+// Parses one document after another, reusing its memory. Numbers are read as Python reads them, so
+// NaN, Infinity and integers of any size are valid.
 class JsonParser {
  public:
   static constexpr std::size_t kPadding = 64;
@@ -92,7 +94,8 @@ class JsonParser {
  private:
   struct State;
 
-  [[nodiscard]] JsonValue parse(std::string_view json);
+  [[nodiscard]] JsonValue parse(std::string_view json,
+                                const std::function<void(std::size_t)>& reserve);
 
   std::unique_ptr<State> state_;
   std::size_t most_bytes_ = 0;

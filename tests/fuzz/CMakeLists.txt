@@ -11,6 +11,7 @@ endfunction()
 
 fuzzer(encode_fuzzer tokserve_test_tokenizers)
 fuzzer(model_fuzzer tokserve_test_tokenizers)
+fuzzer(numbers_fuzzer tokserve_server)
 fuzzer(records_fuzzer tokserve_server)
 target_sources(records_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/cli/bulk/json_record.cpp)
 target_link_libraries(records_fuzzer PRIVATE tokserve_bulk nlohmann_json::nlohmann_json)

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <catch2/catch.hpp>
+#include <cmath>
 #include <cstdint>
 #include <random>
 #include <string>
@@ -11,6 +12,7 @@
 #include "server/native/answer_writer.hpp"
 #include "server/native/request.hpp"
 #include "tests/serving_support/tiny_model.hpp"
+#include "tokenizers/chat/arena.hpp"
 #include "tokenizers/errors.hpp"
 
 namespace tokserve {
@@ -114,6 +116,56 @@ TEST_CASE("a written string reads back the same", "[json]") {
   append(out, "}");
   JsonParser parser;
   CHECK(parse(parser, std::string(view(out))).member("key")->string() == text);
+}
+
+TEST_CASE("a body's numbers are those that Python reads", "[json]") {
+  // A long string and a number of 64 bits must both survive beside the numbers that are taken out.
+  const std::string text = test::repeated("NaN 1e999 ", 60);
+  const std::string json = R"({"NaN\"":"-Infinity","text":")" + text +
+                           R"(","v":[NaN,-Infinity,1.5e999,-18446744073709552000,)"
+                           R"(18446744073709551615,9223372036854775808,7,0.5]})";
+  std::string padded = json + std::string(JsonParser::kPadding, ' ');
+  JsonParser parser;
+  const JsonValue body =
+      parser.parse_body({padded.data(), json.size()}, GENERATE(Kernel::kScalar, best_kernel()), {});
+  CHECK(body.member("NaN\"")->string() == "-Infinity");
+  CHECK(body.member("text")->string() == text);
+
+  const JsonValue list = *body.member("v");
+  chat::Arena arena;
+  const auto items = list.to_chat_value(arena).items();
+  CHECK(std::isnan(items[0].as_real()));
+  CHECK(items[1].as_real() == -HUGE_VAL);
+  CHECK(items[2].as_real() == HUGE_VAL);
+  CHECK(items[3].text() == "-18446744073709552000");
+  CHECK(items[5].text() == "9223372036854775808");
+  CHECK(list.element(4)->whole_number() == UINT64_MAX);
+  CHECK(list.element(6)->number() == 7);
+  for (std::size_t index = 0; index < 4; ++index) {
+    const JsonValue wide = *list.element(index);
+    CHECK_FALSE((wide.whole_number() || wide.integer() || wide.number() || wide.string()));
+  }
+  CHECK(list.element(2)->description() == "1.5e999");
+  // Nothing of them is left for the next body.
+  CHECK(parse(parser, R"({"v":9223372036854775808})").member("v")->whole_number() == 1ULL << 63U);
+}
+
+TEST_CASE("a number that Python would not read is refused", "[json]") {
+  const std::string number = GENERATE("nan", "-NaN", "+Infinity", "Infinity1", "NaN NaN", "01e999",
+                                      "1.e999", "1e999e", "0123456789012345678901", "{NaN:1}");
+  JsonParser parser;
+  CHECK_THROWS_WITH(parse(parser, R"({"a":NaN,"b":)" + number + '}'),
+                    Catch::Contains("not valid JSON"));
+}
+
+TEST_CASE("the stand-ins of a body's numbers are announced before they are made", "[json]") {
+  const std::string json = R"({"v":[)" + test::repeated("NaN,", 100'000) + "0]}";
+  std::string padded = json + std::string(JsonParser::kPadding, ' ');
+  JsonParser parser;
+  std::size_t announced = 0;
+  (void)parser.parse_body({padded.data(), json.size()}, best_kernel(),
+                          [&](std::size_t bytes) { announced = bytes; });
+  CHECK(announced >= parser.allocated_bytes());
 }
 
 TEST_CASE("a body may nest 128 levels and no more", "[json]") {

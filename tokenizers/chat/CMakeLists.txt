@@ -45,4 +45,5 @@ target_sources(tokserve_tokenizers PRIVATE
   syntax/scopes.cpp
   syntax/statement_parser.cpp
   template.cpp
-  template_error.cpp)
+  template_error.cpp
+  wide_numbers.cpp)

@@ -1,20 +1,22 @@
 #include "tokenizers/chat/parse_json.hpp"
 
+#include <algorithm>
 #include <cstdint>
-#include <limits>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
+#include "tokenizers/chat/wide_numbers.hpp"
 #include "tokenizers/errors.hpp"
 
 namespace tokserve::chat {
 namespace {
 
-// Takes the events of nlohmann's parser, which alone hands over the digits of a big integer.
+// Takes the events of nlohmann's parser.
 class ValueCollector {
  public:
-  explicit ValueCollector(Arena& arena) noexcept : arena_(arena) {}
+  ValueCollector(const WideNumbers& numbers, Arena& arena) noexcept
+      : numbers_(numbers), arena_(arena) {}
 
   [[nodiscard]] Value result() const { return values_.front(); }
 
@@ -22,12 +24,11 @@ class ValueCollector {
   bool boolean(bool value) { return add(Value::boolean(value)); }
   bool number_integer(std::int64_t value) { return add(Value::integer(value)); }
   bool number_unsigned(std::uint64_t value) {
-    if (value > std::numeric_limits<std::int64_t>::max()) return add_big(std::to_string(value));
+    if (numbers_.is_stand_in(value)) return add(numbers_.value(value, arena_));
     return number_integer(static_cast<std::int64_t>(value));
   }
-  bool number_float(double value, const std::string& spelling) {
-    const bool is_whole = spelling.find_first_not_of("-0123456789") == std::string::npos;
-    return is_whole ? add_big(spelling) : add(Value::real(value));
+  bool number_float(double value, const std::string& /*spelling*/) {
+    return add(Value::real(value));
   }
   bool string(const std::string& text) { return add(arena_.string(text)); }
   bool key(const std::string& text) { return string(text); }
@@ -51,9 +52,6 @@ class ValueCollector {
     values_.push_back(value);
     return true;
   }
-  bool add_big(std::string_view digits) {
-    return add(Value::big_integer(arena_.string(digits).text()));
-  }
   bool open() {
     if (starts_.size() == Value::kMaxDepth) {
       throw InputError("JSON in a string nests deeper than " + std::to_string(Value::kMaxDepth) +
@@ -71,16 +69,28 @@ class ValueCollector {
     return add(container);
   }
 
+  const WideNumbers& numbers_;
   Arena& arena_;
   std::vector<Value> values_;        // Of the containers that are open.
   std::vector<std::size_t> starts_;  // Where those of each begin.
 };
 
+// The parser keeps a token twice, and the values of open containers in a growing vector.
+std::size_t parsing_bytes(std::string_view json) {
+  const auto values = std::ranges::count_if(json, [](char c) { return c == ',' || c == ':'; });
+  return 2 * (json.size() + static_cast<std::size_t>(values) * sizeof(Value));
+}
+
 }  // namespace
 
-std::optional<Value> parse_json(std::string_view json, Arena& arena) {
-  ValueCollector collector(arena);
-  if (!nlohmann::json::sax_parse(json, &collector)) return std::nullopt;
+std::optional<Value> parse_json(std::string_view json, Arena& arena, const MemoryGuard& guard) {
+  // The parser would take it for the end of the text.
+  if (json.find('\0') != std::string_view::npos) return std::nullopt;
+  WideNumbers numbers;
+  const std::string_view strict = numbers.take_from(json, guard);
+  if (guard) guard(numbers.allocated_bytes() + parsing_bytes(json));
+  ValueCollector collector(numbers, arena);
+  if (!nlohmann::json::sax_parse(strict, &collector)) return std::nullopt;
   return collector.result();
 }
 
