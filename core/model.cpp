@@ -67,6 +67,7 @@ Model::Model(const ModelSettings& settings, const FetchedModel& fetched, BuiltTo
       special_tokens_(chat::special_control_tokens(*tokenizer_)),
       max_length_(settings.model_max_length ? settings.model_max_length
                                             : tokenizer_->config().model_max_length),
+      has_own_max_length_(settings.model_max_length.has_value()),
       defaults_(over_config(std::move(defaults), tokenizer_->config())),
       pool_(settings.pool_size) {
   warnings_.insert(warnings_.end(), built.warnings.begin(), built.warnings.end());

@@ -58,6 +58,8 @@ class Model {
   [[nodiscard]] const ControlTokens& control_tokens() const noexcept { return control_tokens_; }
   [[nodiscard]] const ControlTokens& special_tokens() const noexcept { return special_tokens_; }
   [[nodiscard]] std::optional<std::size_t> max_length() const noexcept { return max_length_; }
+  // Whether that is the operator's, which then beats every length in the files.
+  [[nodiscard]] bool has_own_max_length() const noexcept { return has_own_max_length_; }
   // What a request starts from: the operator's defaults over those of the files.
   [[nodiscard]] const RequestOptions& defaults() const noexcept { return defaults_; }
 
@@ -79,6 +81,7 @@ class Model {
   ControlTokens control_tokens_;
   ControlTokens special_tokens_;
   std::optional<std::size_t> max_length_;
+  bool has_own_max_length_;
   RequestOptions defaults_;
   InstancePool pool_;
   Counters counters_;

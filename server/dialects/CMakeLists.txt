@@ -12,8 +12,11 @@ target_sources(tokserve_server PRIVATE
   openai_chat.cpp
   openai_messages.cpp
   openai_tools.cpp
+  prompt_fields.cpp
   render_fields.cpp
   row_steps.cpp
+  sampling_params.cpp
+  structured_outputs.cpp
   tei.cpp
   tokenize_dialects.cpp
   translation.cpp

@@ -19,6 +19,13 @@ Model& find_foreign_model(const ModelSet& models, std::string_view name) {
   return models.find(name.empty() || is_placeholder ? std::nullopt : std::optional(name));
 }
 
+// `derived` is what the other server makes of the model's files, if they say enough.
+std::size_t reported_length(const Model& model, std::optional<std::size_t> derived) noexcept {
+  constexpr std::size_t kLargest = std::numeric_limits<std::int32_t>::max();
+  if (model.has_own_max_length() || !derived) derived = model.max_length();
+  return std::min(derived.value_or(kLargest), kLargest);
+}
+
 }  // namespace
 
 Model& model_of_body(const Call& call, JsonValue body) {
@@ -29,9 +36,19 @@ Model& model_of_query(const Call& call) {
   return find_foreign_model(call.models(), call.request().query_value("model").value_or(""));
 }
 
-std::size_t reported_max_length(const Model& model) noexcept {
-  constexpr std::size_t kLargest = std::numeric_limits<std::int32_t>::max();
-  return std::min(model.max_length().value_or(kLargest), kLargest);
+std::size_t vllm_max_model_len(const Model& model) noexcept {
+  const ModelConfig& config = model.tokenizer().config();
+  std::optional<std::size_t> length = config.architecture.context_length;
+  if (length && config.architecture.has_absolute_positions) {
+    length = std::min(*length, config.model_max_length.value_or(*length));
+  }
+  return reported_length(model, config.max_seq_length ? config.max_seq_length : length);
+}
+
+std::size_t tei_max_input_length(const Model& model) noexcept {
+  const ModelConfig& config = model.tokenizer().config();
+  return reported_length(
+      model, config.max_seq_length ? config.max_seq_length : config.architecture.input_positions);
 }
 
 void begin_foreign_request(Model& model, EncodeRequest& request) {

@@ -15,8 +15,9 @@ namespace tokserve {
 [[nodiscard]] Model& model_of_body(const Call& call, JsonValue body);
 [[nodiscard]] Model& model_of_query(const Call& call);
 
-// The model's maximum length, for clients that need it to be a 32-bit integer.
-[[nodiscard]] std::size_t reported_max_length(const Model& model) noexcept;
+// The model's length as vLLM and as TEI report it. Their clients need it to be a 32-bit integer.
+[[nodiscard]] std::size_t vllm_max_model_len(const Model& model) noexcept;
+[[nodiscard]] std::size_t tei_max_input_length(const Model& model) noexcept;
 
 // Leaves the request without texts, and with none of the defaults that would pad, truncate or
 // add to an answer.

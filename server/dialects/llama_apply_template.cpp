@@ -10,6 +10,8 @@
 #include "server/dialects/foreign_request.hpp"
 #include "server/dialects/openai_chat.hpp"
 #include "server/dialects/openai_messages.hpp"
+#include "server/dialects/prompt_fields.hpp"
+#include "server/json/fields.hpp"
 #include "tokenizers/chat/prompt_renderer.hpp"
 #include "tokenizers/errors.hpp"
 #include "tokenizers/pipeline.hpp"
@@ -30,14 +32,23 @@ std::string_view take_prefill(JsonValue given, chat::Conversation& conversation,
   if (is_assistants(2)) {
     throw InputError("messages cannot end with two messages of the assistant", "messages");
   }
-  if (count == 1) {
+  const std::span<const chat::Value> messages = conversation.messages.items();
+  if (messages.size() == 1) {
     throw InputError("a final message of the assistant is a prefill, and needs a message before it",
                      "messages");
   }
-  const std::span<const chat::Value> messages = conversation.messages.items();
+  const JsonValue prefill = *given.element(count - 1);
+  for (const std::string_view key :
+       {"tool_calls", "function_call", "reasoning", "reasoning_content", "refusal"}) {
+    if (const auto value = prefill.member(key); !value || holds_nothing(*value)) continue;
+    const std::string field = indexed("messages", count - 1).append(".").append(key);
+    throw InputError(field + " cannot be in a final message of the assistant, which is a prefill",
+                     field);
+  }
+  conversation.continue_final_message = false;
   conversation.messages = chat::Value::list(messages.first(messages.size() - 1));
   conversation.add_generation_prompt = true;
-  return text_of_message(*given.element(count - 1), count - 1, "\n\n", arena);
+  return text_of_message(prefill, count - 1, "\n\n", arena);
 }
 
 // Clients tokenize the prompt with add_special, which would otherwise double these.
@@ -54,11 +65,14 @@ std::string_view without_added_ends(std::string_view prompt, const Tokenizer& to
 class ApplyTemplateHandler final : public Handler {
   void start(Call& call) override {
     const JsonValue body = call.parse_body();
-    read_openai_messages(call, body, request_);
+    read_openai_chat(call, body, request_);
     chat::Conversation& conversation = *request_.conversation;
-    conversation.continue_final_message = false;
-    conversation.add_generation_prompt = read_flag(body, "add_generation_prompt", true);
     prefill_ = take_prefill(read_required(body, "messages"), conversation, request_.arena);
+    // llama.cpp has a model think unless it is told not to. A prefill is an answer, not a thought.
+    if (prefill_.empty() && conversation.variables.find("enable_thinking").is_undefined()) {
+      conversation.variables = request_.arena.with(conversation.variables, "enable_thinking",
+                                                   chat::Value::boolean(true));
+    }
     renderer_.start(request_.model->chat(), conversation,
                     [&call](std::size_t bytes) { call.reserve(bytes); });
     is_rendered_ = false;

@@ -6,6 +6,7 @@
 
 #include "server/dialects/dialect_handlers.hpp"
 #include "server/dialects/foreign_request.hpp"
+#include "server/dialects/prompt_fields.hpp"
 #include "server/dialects/row_steps.hpp"
 #include "server/dialects/translation.hpp"
 #include "server/json/fields.hpp"
@@ -20,6 +21,7 @@ namespace {
 class LlamaTokenize final : public Translation {
   void read(Call& call, JsonValue body, EncodeRequest& request) override {
     begin_foreign_request(model_of_body(call, body), request);
+    refuse_prompt_fields_besides(body, "content");
     with_pieces_ = read_flag(body, "with_pieces", false);
     request.options.split_special_tokens = !read_flag(body, "parse_special", true);
 
@@ -47,7 +49,7 @@ class LlamaTokenize final : public Translation {
     }
     const std::size_t index = given_ids_.size() + ids_before_row_.size();
     given_ids_.push_back(read_listed_id("content", index, item));
-    if (with_pieces_ && !request.model->tokenizer().id_to_token(given_ids_.back())) {
+    if (with_pieces_ && !request.model->tokenizer().can_decode(given_ids_.back())) {
       refuse_value(indexed("content", index), "an id of the model's vocabulary", item);
     }
   }

@@ -4,14 +4,16 @@
 #include "server/call.hpp"
 #include "server/json/reader.hpp"
 
-// Reads a body with OpenAI's `messages` into a request with a conversation, anew. Its values lie
-// in the request's arena and the parsed body. Both functions throw InputError, UnknownModel, or as
-// Call::reserve() does.
 namespace tokserve {
 
-// The fields that vLLM's /tokenize takes.
-void read_openai_messages(Call& call, JsonValue body, EncodeRequest& request);
-// A whole request for a chat completion, where `documents` and `reasoning_effort` count too.
-void read_openai_chat(Call& call, JsonValue body, EncodeRequest& request);
+// Whose rules hold where the servers differ. SGLang lets `tool_choice` decide which tools the
+// template sees, and gives it the variables `thinking` and `response_format`.
+enum class ChatRules { kVllm, kSglang };
+
+// Reads a body with OpenAI's `messages` into a request with a conversation, anew. Its values lie
+// in the request's arena and the parsed body. Throws InputError, UnknownModel, or as
+// Call::reserve() does.
+void read_openai_chat(Call& call, JsonValue body, EncodeRequest& request,
+                      ChatRules rules = ChatRules::kVllm);
 
 }  // namespace tokserve

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "server/dialects/openai_tools.hpp"
+#include "server/dialects/prompt_fields.hpp"
 #include "server/json/fields.hpp"
 #include "tokenizers/errors.hpp"
 
@@ -37,11 +38,14 @@ std::string_view join_texts(std::span<const std::string_view> texts, std::string
   return {begin, end};
 }
 
-// Absent if the part's text is null.
-std::optional<std::string_view> text_of_part(JsonValue part, std::size_t message,
-                                             std::size_t index) {
+std::string name_of_part(std::size_t message, std::size_t index) {
+  return indexed(indexed("messages", message) + ".content", index);
+}
+
+// Absent if the part's text is null. name() gives what errors call the part.
+template <typename Name>
+std::optional<std::string_view> text_of_part(JsonValue part, const Name& name) {
   if (const auto text = part.string()) return text;
-  const auto name = [&] { return indexed(indexed("messages", message) + ".content", index); };
   if (!part.is_object()) refuse_value(name(), "a string or an object", part);
   const std::optional<JsonValue> given = part.member("type");
   const std::string_view type = given ? given->string().value_or("") : "";
@@ -67,20 +71,38 @@ class MessageRewriter {
   [[nodiscard]] Value rewrite(JsonValue message, std::size_t index) {
     index_ = index;
     if (!message.is_object()) refuse_value(place(""), "an object", message);
-    const std::optional<std::string_view> role = read_text(message, "role");
+    std::optional<std::string_view> role = read_text(message, "role");
     if (!role) throw InputError(place(".role") + " is required", place(".role"));
+    if (role == "function") role = "tool";  // Its older name, which templates pass over.
     const bool is_renamed = role == "developer" && !knows_developer();
     has_renamed_ = has_renamed_ || is_renamed;
 
     entries_.assign(1, text_entry("role", is_renamed ? "system" : *role));
     const bool wants_parts = chosen_.loops_over_content() && role != "tool";
-    add("content", rewrite_content(message.member("content"), wants_parts));
-    if (role == "assistant") add_assistant_keys(message);
+    add("content", rewrite_content(message, wants_parts));
+    if (role == "assistant") {
+      add_assistant_keys(message);
+    } else {
+      refuse_key(message, "tool_calls", "is only for the role assistant");
+    }
+    refuse_key(message, "audio", "needs the model's own processor");
     if (role == "tool") keep(message, "tool_call_id");
     for (const std::string_view key : {"name", "task"}) {
       if (const auto value = message.member(key); value && value->string()) keep(message, key);
     }
-    if (role == "developer" && !is_renamed) keep(message, "tools");
+    if (role == "developer" && !is_renamed) {
+      keep(message, "tools");
+    } else {
+      refuse_key(message, "tools", "would not reach the template; send it as the request's tools");
+    }
+    return arena_.dict(entries_);
+  }
+
+  [[nodiscard]] Value system_message(std::string_view text) {
+    const std::array part = {text_entry("type", "text"), text_entry("text", text)};
+    entries_.assign(1, text_entry("role", "system"));
+    parts_.assign(1, arena_.dict(part));
+    add("content", chosen_.loops_over_content() ? arena_.list(parts_) : Value::string(text));
     return arena_.dict(entries_);
   }
 
@@ -113,9 +135,17 @@ class MessageRewriter {
     if (const auto value = message.member(key)) add(key, value->to_chat_value(arena_));
   }
 
+  // For a key that belongs in the prompt, and would be dropped.
+  void refuse_key(JsonValue message, std::string_view key, std::string_view reason) const {
+    if (const auto value = message.member(key); !value || holds_nothing(*value)) return;
+    const std::string field = place(".").append(key);
+    throw InputError(field + ' ' + std::string(reason), field);
+  }
+
   void add_assistant_keys(JsonValue message) {
-    if (const auto calls = message.member("tool_calls"); calls && calls->size() != 0U) {
-      add("tool_calls", rewrite_tool_calls(*calls, place(".tool_calls"), arena_, guard_));
+    if (message.member("tool_calls") || message.member("function_call")) {
+      const Value calls = read_tool_calls(message, place(""), arena_, guard_);
+      if (!calls.is_none()) add("tool_calls", calls);
     }
     std::optional<std::string_view> reasoning = read_text(message, "reasoning");
     if (!reasoning) reasoning = read_text(message, "reasoning_content");
@@ -124,12 +154,15 @@ class MessageRewriter {
     add("reasoning_content", Value::string(*reasoning));
   }
 
-  [[nodiscard]] Value rewrite_content(std::optional<JsonValue> content, bool wants_parts) {
+  [[nodiscard]] Value rewrite_content(JsonValue message, bool wants_parts) {
+    const std::optional<JsonValue> content = message.member("content");
     texts_.clear();
     parts_.clear();
     std::size_t index = 0;
     const auto add_part = [&](JsonValue part) {
-      const std::optional<std::string_view> text = text_of_part(part, index_, index++);
+      const std::optional<std::string_view> text =
+          text_of_part(part, [&] { return name_of_part(index_, index); });
+      ++index;
       if (text && wants_parts) parts_.push_back(text_part(*text, part));
       if (text && !wants_parts) texts_.push_back(*text);
     };
@@ -141,6 +174,7 @@ class MessageRewriter {
     } else if (content) {
       refuse_value(place(".content"), "a string or a list of parts", *content);
     }
+    if (!read_text(message, "refusal").value_or("").empty()) add_part(*message.member("refusal"));
     return wants_parts ? arena_.list(parts_) : Value::string(join_texts(texts_, "\n", arena_));
   }
 
@@ -195,14 +229,32 @@ void merge_system_messages(std::vector<Value>& messages, chat::Arena& arena) {
 
 }  // namespace
 
-Value rewrite_messages(JsonValue messages, const chat::Template& chosen, chat::Arena& arena,
+std::string_view read_system_prompt(JsonValue body, chat::Arena& arena) {
+  const auto text_of = [&](std::string_view field) -> std::string_view {
+    const std::optional<JsonValue> value = body.member(field);
+    if (!value || value->string()) return value ? *value->string() : "";
+    if (!value->is_list()) refuse_value(field, "a string or a list of parts", *value);
+    std::vector<std::string_view> texts;
+    value->for_each_element([&](JsonValue part) {
+      texts.push_back(
+          text_of_part(part, [&] { return indexed(field, texts.size()); }).value_or(""));
+    });
+    return join_texts(texts, "", arena);  // As vLLM joins Anthropic's blocks.
+  };
+  return join_texts(std::array{text_of("system"), text_of("instructions")}, "\n\n", arena);
+}
+
+Value rewrite_messages(std::string_view system_prompt, JsonValue messages,
+                       const chat::Template& chosen, chat::Arena& arena,
                        const chat::MemoryGuard& guard) {
   if (!messages.is_list()) refuse_value("messages", "a list of messages", messages);
   MessageRewriter rewriter(chosen, arena, guard);
   std::vector<Value> rewritten;
+  if (!system_prompt.empty()) rewritten.push_back(rewriter.system_message(system_prompt));
+  std::size_t index = 0;
   messages.for_each_element(
-      [&](JsonValue message) { rewritten.push_back(rewriter.rewrite(message, rewritten.size())); });
-  if (rewriter.has_renamed()) merge_system_messages(rewritten, arena);
+      [&](JsonValue message) { rewritten.push_back(rewriter.rewrite(message, index++)); });
+  if (rewriter.has_renamed() || !system_prompt.empty()) merge_system_messages(rewritten, arena);
   return arena.list(rewritten);
 }
 
@@ -212,7 +264,8 @@ std::string_view text_of_message(JsonValue message, std::size_t index, std::stri
   if (!content || !content->is_list()) return content ? content->string().value_or("") : "";
   std::vector<std::string_view> texts;
   content->for_each_element([&](JsonValue part) {
-    texts.push_back(text_of_part(part, index, texts.size()).value_or(""));
+    const auto name = [&] { return name_of_part(index, texts.size()); };
+    texts.push_back(text_of_part(part, name).value_or(""));
   });
   return join_texts(texts, separator, arena);
 }

@@ -6,15 +6,27 @@
 #include "tokenizers/chat/arena.hpp"
 #include "tokenizers/chat/value.hpp"
 
-// OpenAI's tools and their calls, as vLLM hands them to a template. The values lie in the arena
-// and the parsed body. Both functions throw InputError.
+// OpenAI's tools and their calls, as vLLM hands them to a template. Their older forms, `functions`
+// and `function_call`, become the newer. The values lie in the arena and the parsed body. Every
+// function throws InputError.
 namespace tokserve {
 
-// Each tool is rebuilt with its keys in a fixed order, which `tojson` shows.
-[[nodiscard]] chat::Value rewrite_tools(JsonValue tools, chat::Arena& arena);
-// Each call's arguments become an object. `field` is what errors call the list. The guard is
-// told of the scratch memory for parsing them, and may throw.
-[[nodiscard]] chat::Value rewrite_tool_calls(JsonValue calls, const std::string& field,
-                                             chat::Arena& arena, const chat::MemoryGuard& guard);
+// A body's tools, or none if it has not one. Each is rebuilt with its keys in a fixed order, which
+// `tojson` shows.
+[[nodiscard]] chat::Value read_tools(JsonValue body, chat::Arena& arena);
+
+struct ToolChoice {
+  enum class Kind { kFree, kAny, kNamed };  // Whether the model must call a tool, and which.
+
+  Kind kind = Kind::kFree;
+  chat::Value tools;  // Those that it may call, or none.
+};
+
+[[nodiscard]] ToolChoice read_tool_choice(JsonValue body, chat::Value tools);
+
+// An assistant's calls, or none if it made not one. Their arguments become objects. `place` is what
+// errors call the message. The guard is told of the scratch memory for parsing, and may throw.
+[[nodiscard]] chat::Value read_tool_calls(JsonValue message, const std::string& place,
+                                          chat::Arena& arena, const chat::MemoryGuard& guard);
 
 }  // namespace tokserve

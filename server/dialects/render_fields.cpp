@@ -5,7 +5,9 @@
 #include <string_view>
 
 #include "server/dialects/foreign_request.hpp"
+#include "server/dialects/sampling_params.hpp"
 #include "server/json/fields.hpp"
+#include "server/json/value_writer.hpp"
 #include "server/json/writer.hpp"
 #include "tokenizers/errors.hpp"
 #include "tokenizers/pipeline.hpp"
@@ -18,7 +20,7 @@ namespace {
 constexpr std::size_t kLongestCacheSalt = 1024;
 
 std::size_t room_for_prompt(JsonValue body, const Model& model) {
-  const std::size_t length = reported_max_length(model);
+  const std::size_t length = vllm_max_model_len(model);
   for (const std::string field : {"max_completion_tokens", "max_tokens"}) {
     const std::optional<JsonValue> value = body.member(field);
     if (!value) continue;
@@ -79,8 +81,11 @@ PromptCut read_prompt_cut(JsonValue body, EncodeRequest& request) {
   return {*most, side == "right" ? Side::kRight : Side::kLeft};
 }
 
-void append_echoed_fields(JsonValue body, const Model& model, Output& out) {
-  append(out, R"("features":null,"sampling_params":{},"model":)");
+void append_echoed_fields(JsonValue body, EncodeRequest& request, Output& out) {
+  const Model& model = *request.model;
+  append(out, R"("features":null,"sampling_params":)");
+  append_sampling_params(body, request, out);
+  append(out, R"(,"model":)");
   const std::string_view named = read_optional_string("model", body).value_or("");
   append_json_string(out, utf8::repair(named.empty() ? std::string_view(model.name()) : named));
   append(out, R"(,"stream":)");
@@ -94,6 +99,19 @@ void append_echoed_fields(JsonValue body, const Model& model, Output& out) {
   if (priority && !priority->integer()) refuse_value("priority", "an integer", *priority);
   append(out, R"(,"priority":)");
   append(out, std::to_string(priority ? *priority->integer() : 0));
+
+  if (const auto value = body.member("return_token_ids")) {
+    append(out, R"(,"return_token_ids":)");
+    append_flag(out, read_boolean("return_token_ids", *value));
+  }
+  for (const std::string_view name : {"kv_transfer_params", "ec_transfer_params"}) {
+    const std::optional<JsonValue> value = read_optional_object(name, body);
+    if (!value) continue;
+    out.push_back(',');
+    append_json_string(out, name);
+    out.push_back(':');
+    append_json_value(out, name, value->to_chat_value(request.arena));
+  }
 }
 
 }  // namespace tokserve

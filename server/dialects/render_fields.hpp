@@ -28,7 +28,8 @@ struct PromptCut {
 // have its model and its add_special_tokens.
 [[nodiscard]] PromptCut read_prompt_cut(JsonValue body, EncodeRequest& request);
 
-// Appends the members that end each object of an answer, most of which echo the request.
-void append_echoed_fields(JsonValue body, const Model& model, Output& out);
+// Appends the members that end each object of an answer, most of which echo the body. The
+// request must have its conversation if it is a chat.
+void append_echoed_fields(JsonValue body, EncodeRequest& request, Output& out);
 
 }  // namespace tokserve

@@ -1,11 +1,13 @@
 // The routes of Text Embeddings Inference.
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "server/dialects/decoding.hpp"
 #include "server/dialects/dialect_handlers.hpp"
 #include "server/dialects/foreign_request.hpp"
+#include "server/dialects/prompt_fields.hpp"
 #include "server/dialects/row_steps.hpp"
 #include "server/dialects/translation.hpp"
 #include "server/json/writer.hpp"
@@ -19,11 +21,13 @@ namespace {
 // So many bytes of the slices that tokens repeat count as one token of output.
 constexpr std::size_t kSliceBytesPerToken = 16;
 
-void append_added_token(Output& out, const Run& run) {
+constexpr std::string_view kQwenEndToken = "<|endoftext|>";
+
+void append_added_token(Output& out, TokenId id, std::string_view token) {
   append(out, R"({"id":)");
-  append_number(out, run.id);
+  append_number(out, id);
   append(out, R"(,"text":)");
-  append_json_string(out, run.token);
+  append_json_string(out, token);
   append(out, R"(,"special":true,"start":null,"stop":null},)");
 }
 
@@ -52,7 +56,12 @@ class TeiTokenize final : public Translation {
           "prompt_name cannot be used, as the model has no prompts; put the prompt in the text",
           "prompt_name");
     }
+    refuse_prompt_fields_besides(body, "inputs");
     request.options.add_special_tokens = read_flag(body, "add_special_tokens", true);
+    const Tokenizer& tokenizer = request.model->tokenizer();
+    const bool adds_end = request.options.add_special_tokens == true &&
+                          tokenizer.config().architecture.expects_end_token;
+    end_id_ = adds_end ? tokenizer.token_to_id(kQwenEndToken) : std::nullopt;
     request.options.return_offsets_mapping = true;
     request.options.offset_unit = OffsetUnit::kByte;
     read_texts(call, body, "inputs", request);
@@ -66,7 +75,7 @@ class TeiTokenize final : public Translation {
     for (std::size_t row = 0; row < result().rows().size(); ++row) {
       out.push_back('[');
       const auto write_run = [&](const Run& run) {
-        if (run.kind != Run::Kind::kText) return append_added_token(out, run);
+        if (run.kind != Run::Kind::kText) return append_added_token(out, run.id, run.token);
         for (std::size_t i = 0; i < run.size; ++i) {
           append_token_of_text(out, id_in_run(result(), run, i), offset_in_run(result(), run, i),
                                request().input.texts[row]);
@@ -74,6 +83,7 @@ class TeiTokenize final : public Translation {
       };
       co_yield write_runs(RowView(result(), row), write_run,
                           1 + longest_slice_ / kSliceBytesPerToken);
+      if (end_id_) append_added_token(out, *end_id_, kQwenEndToken);
       close_list(out);
       out.push_back(',');
     }
@@ -104,6 +114,11 @@ class TeiTokenize final : public Translation {
     }
   }
 
+  [[nodiscard]] std::size_t passed_ids() const noexcept override {
+    return end_id_ ? result().rows().size() : 0;
+  }
+
+  std::optional<TokenId> end_id_;  // Ends each row, though tokenizer.json does not add it.
   std::size_t max_output_tokens_ = 0;
   std::size_t longest_slice_ = 0;
 };
@@ -141,7 +156,7 @@ void answer_tei_info(Call& call) {
   // No model runs here, but clients look for its type and for max_batch_tokens.
   append(out, R"(,"model_sha":null,"model_dtype":"float32",)"
               R"("model_type":{"embedding":{"pooling":"cls"}},"max_input_length":)");
-  append_number(out, reported_max_length(model));
+  append_number(out, tei_max_input_length(model));
   append(out, R"(,"max_batch_tokens":16384,"max_batch_requests":null,"max_client_batch_size":)");
   append_number(out, settings.limits.max_batch);
   append(out, R"(,"max_concurrent_requests":)");

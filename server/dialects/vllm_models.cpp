@@ -108,7 +108,7 @@ void answer_openai_models(Call& call) {
                      {"owned_by", "tokserve"},
                      {"root", model->name()},
                      {"parent", nullptr},
-                     {"max_model_len", reported_max_length(*model)},
+                     {"max_model_len", vllm_max_model_len(*model)},
                      {"permission", UnorderedJson::array()}});
   }
   answer_with_json(call, {{"object", "list"}, {"data", std::move(cards)}});

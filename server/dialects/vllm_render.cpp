@@ -10,11 +10,13 @@
 #include "server/dialects/dialect_handlers.hpp"
 #include "server/dialects/foreign_request.hpp"
 #include "server/dialects/openai_chat.hpp"
+#include "server/dialects/prompt_fields.hpp"
 #include "server/dialects/render_fields.hpp"
 #include "server/dialects/row_steps.hpp"
 #include "server/dialects/translation.hpp"
 #include "server/json/fields.hpp"
 #include "server/json/writer.hpp"
+#include "tokenizers/errors.hpp"
 
 namespace tokserve {
 namespace {
@@ -25,9 +27,30 @@ class VllmRender : public Translation {
   void read_shared_fields(const Call& call, JsonValue body, EncodeRequest& request) {
     request.options.return_offsets_mapping = read_flag(body, "return_token_offsets", false);
     cut_ = read_prompt_cut(body, request);
-    request_id_ = call.request().id;
+    request_id_ = read_optional_string("request_id", body).value_or(call.request().id);
     echoed_.clear();
-    append_echoed_fields(body, *request.model, echoed_);
+    append_echoed_fields(body, request, echoed_);
+  }
+
+  // Of what each object of the answer repeats.
+  [[nodiscard]] std::size_t repeated_bytes() const noexcept {
+    return request_id_.size() + echoed_.size();
+  }
+
+  [[nodiscard]] std::size_t own_bytes() const noexcept override {
+    return echoed_.allocated_bytes();
+  }
+
+  // No engine would take a prompt that is empty or overlong once it is cut.
+  void check_length(const std::string& field, std::size_t length) const {
+    const auto [begin, end] = cut_.range_of(length);
+    if (begin == end) throw InputError(field + " must give at least one token", field);
+    const std::size_t most = vllm_max_model_len(*request().model);
+    if (end - begin <= most) return;
+    throw InputError(field + " gives " + std::to_string(end - begin) +
+                         " tokens, more than the model's length of " + std::to_string(most) +
+                         "; shorten it, or set truncate_prompt_tokens",
+                     field);
   }
 
   // Of an encoded row, or else of the ids. `prefix` and `suffix` go around the request's id.
@@ -52,7 +75,7 @@ class VllmRender : public Translation {
     out.push_back(',');
     append(out, view(echoed_));
     out.push_back('}');
-    co_yield echoed_.size() / 8;
+    co_yield repeated_bytes() / 8;
   }
 
   [[nodiscard]] std::span<const TokenId> kept_of_ids(std::span<const TokenId> ids) const noexcept {
@@ -91,6 +114,7 @@ class ChatRender final : public VllmRender {
   }
 
   AnswerSteps write(http::Response& response) override {
+    check_length("messages", RowView(result(), 0).end);
     return write_prompt(response.body, "chatcmpl-", "", 0, {});
   }
 };
@@ -105,6 +129,8 @@ class CompletionsRender final : public VllmRender {
 
   void read(Call& call, JsonValue body, EncodeRequest& request) override {
     begin_foreign_request(model_of_body(call, body), request);
+    refuse_prompt_fields_besides(body, "prompt");
+    request.arena.reset([&call](std::size_t bytes) { call.reserve(bytes); });
     request.options.add_special_tokens = read_flag(body, "add_special_tokens", true);
     read_shared_fields(call, body, request);
 
@@ -112,11 +138,26 @@ class CompletionsRender final : public VllmRender {
     given_ids_.clear();
     const JsonValue prompt = read_required(body, "prompt");
     const std::optional<JsonValue> first = prompt.element(0);
-    const bool is_batch = prompt.is_list() && (!first || first->string() || first->is_list());
-    if (!is_batch) return read_prompt("prompt", prompt, request);
-    check_batch_size("prompt", prompt, call.service().settings.limits.max_batch);
+    is_batch_ = first && (first->string() || first->is_list());
+    if (!is_batch_) return read_prompt("prompt", prompt, request);
+    const Limits& limits = call.service().settings.limits;
+    check_repetition(check_batch_size("prompt", prompt, limits.max_batch), limits);
     prompt.for_each_element(
         [&](JsonValue one) { read_prompt(indexed("prompt", prompts_.size()), one, request); });
+  }
+
+  // Many prompts beside a large field would make a small request's answer endless.
+  void check_repetition(std::size_t prompts, const Limits& limits) const {
+    constexpr std::size_t kFreeBytes = 2048;
+    constexpr std::size_t kBytesPerToken = 16;
+    if (repeated_bytes() <= kFreeBytes ||
+        (prompts - 1) * repeated_bytes() / kBytesPerToken <= limits.max_output_tokens) {
+      return;
+    }
+    throw InputError("the fields that are repeated for each prompt would have more than " +
+                         std::to_string(kBytesPerToken) +
+                         " bytes for each token of --max-output-tokens",
+                     "prompt");
   }
 
   void read_prompt(std::string_view field, JsonValue prompt, EncodeRequest& request) {
@@ -133,6 +174,12 @@ class CompletionsRender final : public VllmRender {
   }
 
   AnswerSteps write(http::Response& response) override {
+    for (std::size_t index = 0; index < prompts_.size(); ++index) {
+      const Prompt& prompt = prompts_[index];
+      check_length(is_batch_ ? indexed("prompt", index) : "prompt",
+                   prompt.row ? RowView(result(), *prompt.row).end : prompt.id_count);
+      co_yield 1;
+    }
     Output& out = response.body;
     out.push_back('[');
     for (std::size_t index = 0; index < prompts_.size(); ++index) {
@@ -155,9 +202,11 @@ class CompletionsRender final : public VllmRender {
   }
 
   [[nodiscard]] std::size_t own_bytes() const noexcept override {
-    return prompts_.capacity() * sizeof(Prompt) + given_ids_.allocated_bytes();
+    return VllmRender::own_bytes() + prompts_.capacity() * sizeof(Prompt) +
+           given_ids_.allocated_bytes();
   }
 
+  bool is_batch_ = false;
   std::vector<Prompt> prompts_;
   Buffer<TokenId> given_ids_;
 };

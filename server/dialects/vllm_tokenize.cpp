@@ -4,6 +4,7 @@
 #include "server/dialects/dialect_handlers.hpp"
 #include "server/dialects/foreign_request.hpp"
 #include "server/dialects/openai_chat.hpp"
+#include "server/dialects/prompt_fields.hpp"
 #include "server/dialects/row_steps.hpp"
 #include "server/dialects/translation.hpp"
 #include "server/json/writer.hpp"
@@ -14,9 +15,11 @@ namespace {
 class VllmTokenize final : public Translation {
   void read(Call& call, JsonValue body, EncodeRequest& request) override {
     if (body.member("messages")) {
-      read_openai_messages(call, body, request);
+      // vLLM ignores the fields that only SGLang reads here, so its clients send none.
+      read_openai_chat(call, body, request, ChatRules::kSglang);
     } else {
       begin_foreign_request(model_of_body(call, body), request);
+      refuse_prompt_fields_besides(body, "prompt");
       request.options.add_special_tokens = read_flag(body, "add_special_tokens", true);
       read_texts(call, body, "prompt", request);
     }
@@ -28,7 +31,7 @@ class VllmTokenize final : public Translation {
     append(out, R"({"count":)");
     co_yield write_rows(out, write_count);
     append(out, R"(,"max_model_len":)");
-    append_number(out, reported_max_length(*request().model));
+    append_number(out, vllm_max_model_len(*request().model));
     append(out, R"(,"tokens":)");
     co_yield write_rows(out, write_id_list);
     append(out, R"(,"token_strs":)");

@@ -12,6 +12,7 @@ tokserve_embed(tokserve_server openapi_files
   pages.json
   vllm_tokenize.json
   vllm_render.json
+  vllm_sampling.json
   vllm_models.json
   openai_chat.json
   llama_cpp.json

@@ -46,8 +46,8 @@ TEST_CASE("messages are rewritten for a template that takes strings", "[messages
       {"{'role':'assistant','content':null,'tool_calls':[],'reasoning_content':'r'}",
        "{'role':'assistant','content':'','reasoning':'r','reasoning_content':'r'}"},
       {R"({'role':'assistant','tool_calls':[{'id':'i','function':{'arguments':'{\'z\':1,\'a\':2}'}},)"
-       "{'function':{'arguments':{'k':null}}},{'function':{'arguments':'[1]'}},"
-       "{'function':{'arguments':'{'}},{'type':'function','function':{'name':'f'}}]}",
+       "{'function':{'arguments':{'k':null}}},{'function':{'arguments':''}},"
+       "{'function':{'arguments':null}},{'type':'function','function':{'name':'f'}}]}",
        "{'role':'assistant','content':'','tool_calls':[{'id':'i','function':{'arguments':"
        "{'z':1,'a':2}}},{'function':{'arguments':{'k':null}}},{'function':{'arguments':{}}},"
        "{'function':{'arguments':{}}},{'type':'function','function':{'name':'f','arguments':{}}}]"
@@ -175,9 +175,9 @@ TEST_CASE("the parsing of a call's arguments is charged to the memory budget", "
   const TestServer server(settings);
   const auto status_with = [&](const std::string& item) {
     return server
-        .post("/tokenize",
-              R"({"messages":[{"role":"assistant","tool_calls":[{"function":{"arguments":"[)" +
-                  repeated(item, 800'000) + R"("}}]}]})")
+        .post("/tokenize", R"({"messages":[{"role":"assistant","tool_calls":[{"function":)"
+                           R"({"arguments":"{\"a\":[)" +
+                               repeated(item, 800'000) + R"(0]}"}}]}]})")
         .status;
   };
   CHECK(status_with("  ") == 200);

@@ -22,11 +22,12 @@ std::string vllm_answer(const std::string& count, const std::string& tokens,
          spellings + '}';
 }
 
-std::string rendered(std::size_t index, const std::string& ids,
-                     const std::string& offsets = "null") {
+std::string rendered(std::size_t index, const std::string& ids, const std::string& offsets = "null",
+                     const std::string& max_tokens = "16") {
   return R"({"request_id":"cmpl-r-)" + std::to_string(index) + R"(","token_ids":)" + ids +
-         R"(,"token_offsets":)" + offsets +
-         R"(,"features":null,"sampling_params":{},"model":"tiny","stream":false,)"
+         R"(,"token_offsets":)" + offsets + R"(,"features":null,"sampling_params":{"max_tokens":)" +
+         max_tokens +
+         R"(,"ignore_eos":false},"model":"tiny","stream":false,)"
          R"("stream_options":null,"cache_salt":null,"priority":0})";
 }
 
@@ -99,21 +100,21 @@ TEST_CASE("a prompt is tokenized as by vLLM, and a list of them as by SGLang", "
 TEST_CASE("completions are rendered to a list, with ids passing through", "[dialects]") {
   const TestServer server;
   const auto [fields, objects] = GENERATE(table<std::string, std::string>({
-      {R"("prompt":"a","top_p":1)", rendered(0, "[2,4,3]")},
+      {R"("prompt":"a","user":"u")", rendered(0, "[2,4,3]")},
       {R"("prompt":[7,900],"return_token_offsets":true)", rendered(0, "[7,900]")},
       {R"("prompt":["a","b"])", rendered(0, "[2,4,3]") + ',' + rendered(1, "[2,5,3]")},
-      {R"("prompt":[[1],[]])", rendered(0, "[1]") + ',' + rendered(1, "[]")},
+      {R"("prompt":[[1],[2]])", rendered(0, "[1]") + ',' + rendered(1, "[2]")},
       {R"("prompt":"😀 b","return_token_offsets":true)",
        rendered(0, "[2,11,5,3]", "[[0,0],[0,1],[2,3],[0,0]]")},
       {R"("prompt":"a b c","truncate_prompt_tokens":3)", rendered(0, "[2,6,3]")},
       {R"("prompt":"a b c","truncate_prompt_tokens":1)", rendered(0, "[3]")},
-      {R"("prompt":"a b c","truncate_prompt_tokens":0)", rendered(0, "[]")},
       {R"("prompt":"a b c","truncate_prompt_tokens":2,"truncation_side":"left",)"
        R"("return_token_offsets":true)",
        rendered(0, "[6,3]", "[[4,5],[0,0]]")},
       {R"("prompt":[4,5,6],"truncate_prompt_tokens":2,"truncation_side":"right")",
        rendered(0, "[4,5]")},
-      {R"("prompt":[4,5,6],"truncate_prompt_tokens":-1,"max_tokens":6)", rendered(0, "[5,6]")},
+      {R"("prompt":[4,5,6],"truncate_prompt_tokens":-1,"max_tokens":6)",
+       rendered(0, "[5,6]", "null", "6")},
   }));
   CAPTURE(fields);
   CHECK(Client(server.port())
