@@ -96,6 +96,9 @@ Value read_tools(JsonValue body, chat::Arena& arena) {
 }
 
 ToolChoice read_tool_choice(JsonValue body, Value tools) {
+  if (body.member("tool_choice") && body.member("function_call")) {
+    throw InputError("send tool_choice or function_call, not both", "function_call");
+  }
   const std::string field = body.member("tool_choice") ? "tool_choice" : "function_call";
   const std::optional<JsonValue> choice = body.member(field);
   if (!choice || choice->string() == "auto") return {ToolChoice::Kind::kFree, tools};

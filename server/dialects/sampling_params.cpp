@@ -70,8 +70,8 @@ class SamplingWriter {
   void add_max_tokens() {
     // Only the prompt's log probabilities may be wanted, but an engine needs a token to make.
     const std::int64_t least = echoes_ && !is_chat_ ? 0 : 1;
-    std::optional<std::int64_t> most = integer("max_completion_tokens", least);
-    if (!most) most = integer("max_tokens", least);
+    std::optional<std::int64_t> most = integer("max_tokens", least);
+    if (const auto newer = integer("max_completion_tokens", least)) most = newer;
     if (!most && !is_chat_) most = kCompletionTokens;
     if (most) add_integer("max_tokens", std::max<std::int64_t>(*most, 1));
   }

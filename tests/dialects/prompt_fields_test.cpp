@@ -199,6 +199,7 @@ TEST_CASE("tool_choice picks the tools that are tokenized, as for SGLang", "[mes
              Contains("[4,5,6]"));
   check_refusals(server, "/tokenize",
                  {{with_choice("'tool_choice':{'function':{'name':'d'}}"), "not among the tools"},
+                  {with_choice("'tool_choice':'auto','function_call':'none'"), "not both"},
                   {with_choice("'tool_choice':'some'"), "tool_choice must be"},
                   {chat_with_fields("'tool_choice':'required'"), "tool_choice needs tools"}});
 }
