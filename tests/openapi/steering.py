@@ -53,14 +53,36 @@ def fit_tensors(body, model):
     fit_options(body.get("parameters") or {}, model)
 
 
+def fit_message(message):
+    if message["role"] not in ROLES:
+        message["role"] = ROLES[len(message["role"]) % len(ROLES)]
+    message.pop("tools", None)
+
+
+def fit_generation(body):
+    """These must agree with other fields, in ways that no schema says."""
+    for field in ["tool_choice", "function_call", "top_logprobs", "structured_outputs"]:
+        body.pop(field, None)
+    form = body.get("response_format")
+    if isinstance(form, dict) and form.get("type") == "json_schema":
+        form["json_schema"] = {"schema": {}}
+    for field in ["max_completion_tokens", "truncate_prompt_tokens"]:
+        if isinstance(body.get(field), int):
+            body[field] = 1 + body[field] % 20
+    if isinstance(body.get("prompt"), list):
+        body["prompt"] = [one or "a" if isinstance(one, list) else one for one in body["prompt"]]
+        body["prompt"] = body["prompt"] or "a"
+
+
 def fit_body(body, model):
     body["model"] = model
     for field in ["input_ids", "tokens", "ids"]:
         if body.get(field):
             body[field] = within_vocabulary(body[field])
     for message in body.get("messages") or []:
-        if message["role"] not in ROLES:
-            message["role"] = ROLES[len(message["role"]) % len(ROLES)]
+        fit_message(message)
+    if body.get("messages") or "prompt" in body:
+        fit_generation(body)
     fit_options(body, model)
 
 

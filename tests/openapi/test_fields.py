@@ -33,9 +33,13 @@ REQUESTS = [
     ("/count", ["CountMessagesRequest"], {"messages": CHAT}),
     ("/chunk", ["ChunkRequest"], {"text": "a"}),
     ("/decode", ["TeiDecodeRequest"], {"ids": [1]}),
-    ("/apply-template", ["OpenAiChatFields"], {"messages": CHAT}),
+    ("/apply-template", ["OpenAiChatRequest"], {"messages": CHAT}),
     ("/v1/completions/render", ["VllmCompletionRequest"], {"prompt": "a"}),
-    ("/v1/chat/completions/render", ["OpenAiChatRequest", "VllmRenderFields"], {"messages": CHAT}),
+    (
+        "/v1/chat/completions/render",
+        ["OpenAiChatRequest", "VllmRenderFields", "VllmChatSamplingFields"],
+        {"messages": CHAT},
+    ),
 ]
 
 
@@ -87,13 +91,15 @@ def test_a_field_that_the_schema_lacks_is_refused_or_ignored_as_the_schema_says(
         assert answer.ok == probe.allows(field, NO_FIELD_TAKES), (field, answer.text)
         if not answer.ok and not answer.json()["error"]["message"].startswith("unknown field"):
             # The server knows it, but it must be for another form of the body.
-            assert not any(probe.send(field, value).ok for value in VALUES[1:]), field
+            filled = [value for value in VALUES if value not in (None, [])]
+            assert not any(probe.send(field, value).ok for value in filled), field
 
 
 def test_a_field_takes_some_value_and_none_that_the_schema_forbids(probe):
     for field, schema in probe.fields.items():
         taken = []
-        for value in [*VALUES, *schema.get("enum", []), probe.body.get(field)]:
+        listed = [*schema.get("enum", []), *schema.get("examples", [])]
+        for value in [*VALUES, *listed, probe.body.get(field)]:
             answer = probe.send(field, value)
             probe.served.check_answer(probe.operation, answer)
             if answer.ok:
@@ -101,7 +107,8 @@ def test_a_field_takes_some_value_and_none_that_the_schema_forbids(probe):
                 taken.append(value)
         assert schema.get("type") == "null" or any(one is not None for one in taken), field
         # A dialect would take anything for a field that it did not read.
-        assert NO_FIELD_TAKES not in taken or schema.keys() == {"description"}, field
+        takes_any_number = schema.keys() == {"description"} or "number" in schema.get("type", [])
+        assert NO_FIELD_TAKES not in taken or takes_any_number, field
 
 
 def test_the_choices_of_a_field_are_those_of_the_schema(served):
