@@ -34,7 +34,7 @@ std::optional<std::size_t> as_whole_count(std::optional<double> number) {
   return static_cast<std::size_t>(std::min(*number, 1e18));
 }
 
-bool is_among(std::string_view name, std::initializer_list<std::string_view> names) {
+bool is_one_named(std::string_view name, std::initializer_list<std::string_view> names) {
   return std::ranges::find(names, name) != names.end();
 }
 
@@ -79,10 +79,10 @@ std::optional<double> derived_context_length(const JsonNode& config) {
   double factor = 1;
   for (const JsonNode& rope : rope_settings(config)) {
     const std::string type = string_member(rope, rope["rope_type"] ? "rope_type" : "type");
-    if (is_among(type, {"longrope", "su"})) {
+    if (is_one_named(type, {"longrope", "su"})) {
       return positive_member(config, "original_max_position_embeddings").value_or(*length);
     }
-    const bool is_scaled_already = is_among(
+    const bool is_scaled_already = is_one_named(
         type, {"llama3", "yarn", "deepseek_yarn", "deepseek_llama_scaling", "proportional"});
     if (!is_scaled_already) factor = positive_member(rope, "factor").value_or(factor);
   }
@@ -93,7 +93,7 @@ ArchitectureConfig architecture_of(const JsonNode& root) {
   const JsonNode language = language_part(root);
   const std::string model_type = string_member(root, "model_type");
   // These number their positions from one past the padding id.
-  const bool is_like_roberta = is_among(model_type, {"roberta", "xlm-roberta", "camembert"});
+  const bool is_like_roberta = is_one_named(model_type, {"roberta", "xlm-roberta", "camembert"});
 
   ArchitectureConfig read;
   read.vocab_size = as_whole_count(std::max(positive_member(language, "vocab_size"),
