@@ -105,7 +105,11 @@ class SamplingWriter {
     const std::optional<JsonValue> chosen = body_.member("logprob_token_ids");
     if (is_asked && (!chosen || chosen->size() == 0U)) add_integer("logprobs", count);
     const std::optional<std::int64_t> of_prompt = integer("prompt_logprobs", -1);
-    add_integer("prompt_logprobs", !of_prompt && echoes_ ? count : of_prompt);
+    const bool streams = read_flag(body_, "stream", false);
+    if (streams && of_prompt.value_or(0) != 0) {
+      throw InputError("prompt_logprobs cannot go with stream", "prompt_logprobs");
+    }
+    add_integer("prompt_logprobs", !of_prompt && echoes_ && !streams ? count : of_prompt);
   }
 
   void add_id_list(std::string_view name) {

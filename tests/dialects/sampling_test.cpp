@@ -93,6 +93,7 @@ TEST_CASE("a sampling field that no engine would take is refused", "[sampling]")
       {R"("stop_token_ids":[-1])", "stop_token_ids[0] must be a token id"},
       {R"("logit_bias":{"1":-Infinity})", "logit_bias must hold only finite numbers"},
       {R"("top_logprobs":2)", "top_logprobs needs logprobs"},
+      {R"("prompt_logprobs":1,"stream":true)", "prompt_logprobs cannot go with stream"},
       {R"("use_beam_search":true)", "use_beam_search"},
       {R"("response_format":{"type":"json_schema"})", "response_format must have"},
       {R"("response_format":{"type":"json_object"},"structured_outputs":{})", "cannot go with"},
