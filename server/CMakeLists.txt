@@ -43,9 +43,3 @@ target_link_libraries(tokserve_server
           spdlog::spdlog)
 set_source_files_properties(version.cpp PROPERTIES
   COMPILE_DEFINITIONS TOKSERVE_VERSION="${PROJECT_VERSION}")
-
-# GCC warns that ThreadSanitizer does not model the fences in Asio, and it takes the sources of a
-# unity build for headers.
-if(TOKSERVE_SANITIZE MATCHES thread AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  target_compile_options(tokserve_server PRIVATE -Wno-tsan -Wno-subobject-linkage)
-endif()
