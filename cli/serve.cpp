@@ -1,6 +1,9 @@
+#include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
 #include <exception>
+#include <future>
 #include <optional>
 #include <thread>
 #include <tuple>
@@ -8,7 +11,9 @@
 
 #include "cli/commands.hpp"
 #include "cli/stop_signals.hpp"
+#include "config/memory_shares.hpp"
 #include "config/read_settings.hpp"
+#include "core/clock.hpp"
 #include "core/process.hpp"
 #include "server/load_models.hpp"
 #include "server/log.hpp"
@@ -20,8 +25,30 @@
 namespace tokserve {
 namespace {
 
-void serve(const Settings& settings, const Reloader::ReadSettings& read_again,
-           std::optional<LogOutput>& log) {
+// If the log's reader does not take the last lines soon, the process ends without them.
+void close_log(std::optional<LogOutput>& log, Clock::time_point drain_end) {
+  using namespace std::chrono_literals;
+  const auto patience = std::clamp<Clock::duration>(drain_end - Clock::now(), 50ms, 1s);
+  const auto closed = std::async(std::launch::async, [&log] { log.reset(); });
+  if (closed.wait_for(patience) == std::future_status::timeout) std::_Exit(EXIT_SUCCESS);
+}
+
+void fit_budget(Service& service, const Resources& resources) {
+  const auto [budget, fits] = fit_budget_to_models(service.settings, resources, resident_bytes());
+  if (budget < service.budget.limit()) {
+    service.budget.set_limit(budget);
+    write_log(LogLevel::kInfo, "lowered the memory budget, to leave room for the models",
+              {{"max_inflight_bytes", budget}});
+  }
+  if (!fits) {
+    write_log(LogLevel::kWarning,
+              "the models, --cache-bytes and --max-inflight-bytes can pass the memory limit",
+              {{"limit", resources.memory_bytes.value_or(0)}});
+  }
+}
+
+void serve(const Settings& settings, const Resources& resources,
+           const Reloader::ReadSettings& read_again, std::optional<LogOutput>& log) {
   const std::size_t descriptors = raise_descriptor_limit();
   Server server(settings);
   write_log(LogLevel::kInfo, "listening",
@@ -41,24 +68,24 @@ void serve(const Settings& settings, const Reloader::ReadSettings& read_again,
 
   exit_on_stop_signal();
   auto models = load_first_models(settings);
+  return_free_memory();  // Loading takes several times what a model keeps.
+  fit_budget(server.service(), resources);
   hold_stop_signals();
   Reloader reloader(server.service(), std::move(models), read_again);
   write_log(LogLevel::kInfo, "ready");
-  return_free_memory();  // Loading takes several times what a model keeps.
 
   const std::string_view signal = wait_for_stop_signal([&reloader] { reloader.request(); });
   server.announce_stop();
   reloader.cancel();
   write_log(LogLevel::kInfo, "shutting down", {{"signal", signal}});
   std::this_thread::sleep_for(settings.drain_delay);
+  const Clock::time_point drain_end = Clock::now() + settings.drain_timeout;
   server.stop();
   write_log(LogLevel::kInfo, "stopped");
+  close_log(log, drain_end);
 
   // A download may block for long, and nothing needs its result.
-  if (reloader.is_busy()) {
-    log.reset();
-    std::_Exit(EXIT_SUCCESS);
-  }
+  if (reloader.is_busy()) std::_Exit(EXIT_SUCCESS);
 }
 
 }  // namespace
@@ -66,8 +93,8 @@ void serve(const Settings& settings, const Reloader::ReadSettings& read_again,
 int serve_command(std::span<const std::string> flags) {
   hold_reload_signal();
   // The resources are those of start-up, so that a reload works out the same defaults.
-  const auto read = [flags, environment = Environment::of_this_process(),
-                     resources = Resources::of_this_process()] {
+  const Resources resources = Resources::of_this_process();
+  const auto read = [flags, environment = Environment::of_this_process(), resources] {
     Settings settings = read_settings(flags, environment, resources);
     check_key_variables(settings, environment);
     if (settings.models.empty()) throw SettingsError("no model to serve; name one with --model");
@@ -80,8 +107,9 @@ int serve_command(std::span<const std::string> flags) {
   hold_stop_signals();
   std::optional<LogOutput> log(std::in_place, settings.log_level, settings.log_format);
   try {
-    serve(settings, read, log);
+    serve(settings, resources, read, log);
   } catch (const std::exception& error) {
+    exit_on_stop_signal();  // Reporting the error may block.
     // Whoever collects a JSON log expects every line to be JSON.
     if (settings.log_format != LogFormat::kJson || settings.log_level == LogLevel::kOff) throw;
     write_log(LogLevel::kError, error.what());

@@ -6,6 +6,7 @@ add_library(tokserve_config
   config_file.cpp
   environment.cpp
   flags.cpp
+  memory_shares.cpp
   nearest_name.cpp
   read_settings.cpp
   resources.cpp

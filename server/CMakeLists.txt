@@ -25,6 +25,7 @@ add_library(tokserve_server
   json/writer.cpp
   load_models.cpp
   log.cpp
+  memory_trimmer.cpp
   prometheus_text.cpp
   reloader.cpp
   request_ids.cpp

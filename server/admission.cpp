@@ -3,6 +3,7 @@
 #include <openssl/crypto.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,11 @@ std::size_t forecast(const MemoryBudget& budget, std::size_t body_bytes) noexcep
   constexpr std::size_t kBytesPerBodyByte = 6;
   // A guess must not shut out a request that might fit.
   return std::min(body_bytes * kBytesPerBodyByte, budget.limit() / 3 * 2);
+}
+
+// A retry has nothing to mark it as one, but it has the route and the length of the first try.
+std::uint64_t retry_key(std::size_t route, const http::Request& request) noexcept {
+  return 1 + route + all_routes().size() * request.content_length.value_or(0);
 }
 
 bool has_key(const http::Request& request, std::string_view key) noexcept {
@@ -43,7 +49,8 @@ std::optional<Failure> check_method(const Route& route, Method method) {
       .headers = route.method == Method::kGet ? "Allow: GET, HEAD\r\n" : "Allow: POST\r\n"};
 }
 
-std::optional<Failure> check_room(const Service& service, const http::Request& request) {
+std::optional<Failure> check_room(const Service& service, const http::Request& request,
+                                  Reservation& reservation) {
   const std::size_t body_bytes = request.content_length.value_or(0);
   // The body and its parsed text are both in memory.
   if (body_bytes > service.budget.limit() / 2) {
@@ -52,7 +59,9 @@ std::optional<Failure> check_room(const Service& service, const http::Request& r
   if (service.scheduler.is_full() && !is_inline_size(service.settings, body_bytes)) {
     return to_failure(Overloaded(Overloaded::Reason::kQueueFull));
   }
-  if (!service.budget.has_room_for(forecast(service.budget, body_bytes))) {
+  const std::size_t expected = forecast(service.budget, body_bytes);
+  reservation.expect(expected);
+  if (!reservation.ask_for(expected)) {
     return to_failure(Overloaded(Overloaded::Reason::kMemory));
   }
   return std::nullopt;
@@ -61,8 +70,9 @@ std::optional<Failure> check_room(const Service& service, const http::Request& r
 }  // namespace
 
 std::optional<Failure> refusal_for(const Service& service, std::size_t route,
-                                   const http::Request& request) {
+                                   const http::Request& request, Reservation& reservation) {
   if (route == kNoRoute) return Failure{Status::kNotFound, "there is no such route"};
+  reservation.identify(retry_key(route, request));
   const Route& found = all_routes()[route];
   if (request.port == http::Port::kMetrics) {
     if (found.path == "/metrics") return check_method(found, request.method);
@@ -80,7 +90,8 @@ std::optional<Failure> refusal_for(const Service& service, std::size_t route,
   if (found.kind == Route::Kind::kStatus) return std::nullopt;
 
   if (!service.models.is_loaded()) return unavailable("the models are still loading");
-  return found.kind == Route::Kind::kWork ? check_room(service, request) : std::nullopt;
+  return found.kind == Route::Kind::kWork ? check_room(service, request, reservation)
+                                          : std::nullopt;
 }
 
 bool is_inline_size(const Settings& settings, std::size_t body_bytes) noexcept {

@@ -13,7 +13,8 @@ namespace tokserve {
 
 // Why the request is refused from its head alone, if it is.
 [[nodiscard]] std::optional<Failure> refusal_for(const Service& service, std::size_t route,
-                                                 const http::Request& request);
+                                                 const http::Request& request,
+                                                 Reservation& reservation);
 
 // Whether a body of this size starts on its I/O thread.
 [[nodiscard]] bool is_inline_size(const Settings& settings, std::size_t body_bytes) noexcept;

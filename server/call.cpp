@@ -7,6 +7,12 @@
 #include "server/routes/router.hpp"
 
 namespace tokserve {
+namespace {
+
+// The call itself, its handler and its connection.
+constexpr std::size_t kBookkeepingBytes = 8 * kKiB;
+
+}  // namespace
 
 static_assert(http::Request::kBodyPadding >= JsonParser::kPadding);
 
@@ -21,6 +27,8 @@ void Call::begin(std::size_t route, const http::Request& request, Reservation& r
   owner_ = &owner;
   handler_ = nullptr;
   inherited_bytes_ = allocated_bytes();
+  most_work_bytes_ = 0;
+  is_inline_ = false;
 
   response_.status = http::Status::kOk;
   response_.content_type = http::Response::kJson;
@@ -32,29 +40,42 @@ void Call::begin(std::size_t route, const http::Request& request, Reservation& r
 
 bool Call::run_inline(ThreadCaches& caches) {
   is_inline_ = true;
+  bool is_done = true;
   try {
     Slice slice(caches, Clock::now() + Slice::kDuration);
-    return advance(slice);
+    is_done = advance(slice);
+    if (is_done) most_work_bytes_ = 0;
+    if (is_done && response_.body.size() > kBookkeepingBytes) check_room_for_inline_answer();
   } catch (const std::exception&) {
-    fail(to_failure(std::current_exception()));
-    return true;
+    is_done = true;
+    abandon(to_failure(std::current_exception()));
   }
+  is_inline_ = false;
+  return is_done;
+}
+
+// A small answer is charged only if the socket does not take it at once. That is too late to refuse
+// it, so none is sent while such answers have used up the room.
+void Call::check_room_for_inline_answer() {
+  if (const std::size_t bytes = charge(); bytes > MemoryBudget::kSmallRequestBytes) {
+    return reservation_->grow_to(bytes);
+  }
+  // Metrics matter most under overload.
+  if (route().kind == Route::Kind::kStatus && service_.budget.is_below_ceiling()) return;
+  if (!reservation_->ask_for(0)) throw Overloaded(Overloaded::Reason::kMemory);
 }
 
 bool Call::run(Slice& slice) {
-  is_inline_ = false;
   const bool has_sent_part = response_.is_partial;
   has_ended_part_ = false;
   const bool is_done = advance(slice);
-  const bool has_part = !is_done && (has_ended_part_ || response_.body.size() >= kPartBytes);
-  response_.is_partial = !is_done && (has_sent_part || has_part);
+  const bool has_part = !is_done && (has_ended_part_ || response_.body.size() >= part_bytes());
+  if (is_done) most_work_bytes_ = 0;
 
-  // Once the answer has begun, sending it frees the memory as surely as refusing it would.
-  if (is_done || response_.is_partial || !response_.body.empty()) {
-    force_reservation();
-  } else {
-    reservation_->grow_to(held_bytes());
-  }
+  // An error cannot follow a part, but the later parts use the buffer of the first.
+  if (!has_sent_part) reservation_->grow_to(charge());
+  response_.is_partial = !is_done && (has_sent_part || has_part);
+  if (is_done || response_.is_partial) force_reservation();
   return is_done || has_part;
 }
 
@@ -70,7 +91,7 @@ bool Call::advance(Slice& slice) {
 
 void Call::on_return(std::exception_ptr error) noexcept {
   try {
-    if (error) fail(to_failure(error));
+    if (error) abandon(to_failure(error));
   } catch (const std::bad_alloc&) {
     response_.status = http::Status::kUnavailable;
     response_.body.clear();
@@ -84,15 +105,44 @@ void Call::fail(const Failure& failure) {
   write_failure(failure, request_->path(), response_);
 }
 
+void Call::abandon(const Failure& failure) {
+  if (allocated_bytes() > inherited_bytes_ + kBookkeepingBytes) {
+    handler_ = nullptr;
+    handlers_[route_].reset();
+    json_.reset();
+    response_.body = {};
+  }
+  most_work_bytes_ = 0;
+  fail(failure);
+  if (reservation_->bytes() > charge()) force_reservation();
+}
+
 const Route& Call::route() const noexcept { return all_routes()[route_]; }
 
 JsonValue Call::parse_body() {
-  return json_.parse_body(request_->body, service_.settings.kernel,
-                          [this](std::size_t bytes) { reserve(bytes); });
+  if (!json_) json_.emplace();
+  return json_->parse_body(request_->body, service_.settings.kernel,
+                           [this](std::size_t bytes) { reserve(bytes); });
 }
 
 void Call::reserve(std::size_t more_bytes) {
-  const std::size_t bytes = held_bytes() + more_bytes;
+  most_work_bytes_ = std::max(most_work_bytes_, work_bytes() + more_bytes);
+  grow_reservation(charge_with(most_work_bytes_, response_.body.allocated_bytes()));
+}
+
+void Call::reserve_answer(std::size_t likely_bytes) {
+  // The step that fills a part goes past its end.
+  const std::size_t wanted = std::min(likely_bytes, part_bytes() + part_bytes() / 8);
+  Output& out = response_.body;
+  grow_reservation(charge_with(std::max(most_work_bytes_, work_bytes()),
+                               std::max(wanted, out.allocated_bytes())));
+  if (out.empty() && out.allocated_bytes() < wanted) {
+    out = {};  // Growing would add a half.
+    out.room(wanted);
+  }
+}
+
+void Call::grow_reservation(std::size_t bytes) {
   // What most inline calls take is too small and short-lived to be worth a lock.
   if (!is_inline_ || bytes > MemoryBudget::kSmallRequestBytes) reservation_->grow_to(bytes);
 }
@@ -109,16 +159,25 @@ std::size_t Call::pieces_ahead() const noexcept {
   return workers > 1 && affordable > 1 ? std::min(4 * workers, affordable) : 0;
 }
 
-void Call::force_reservation() { reservation_->force(held_bytes()); }
+void Call::force_reservation() { reservation_->force(charge()); }
 
 std::size_t Call::allocated_bytes() const noexcept {
-  std::size_t bytes = json_.allocated_bytes() + response_.body.allocated_bytes();
+  return work_bytes() + response_.body.allocated_bytes();
+}
+
+std::size_t Call::work_bytes() const noexcept {
+  std::size_t bytes = json_ ? json_->allocated_bytes() : 0;
   for (const auto& handler : handlers_) bytes += handler ? handler->allocated_bytes() : 0;
   return bytes;
 }
 
-std::size_t Call::held_bytes() const noexcept {
-  return request_->body.size() + std::max(allocated_bytes(), inherited_bytes_) - inherited_bytes_;
+std::size_t Call::charge() const noexcept {
+  return charge_with(std::max(most_work_bytes_, work_bytes()), response_.body.allocated_bytes());
+}
+
+std::size_t Call::charge_with(std::size_t work, std::size_t answer) const noexcept {
+  return kBookkeepingBytes + request_->head_memory() + request_->body.size() +
+         std::max(work + answer, inherited_bytes_) - inherited_bytes_;
 }
 
 }  // namespace tokserve

@@ -1,6 +1,5 @@
 #include "server/call_pool.hpp"
 
-#include <algorithm>
 #include <utility>
 
 namespace tokserve {
@@ -12,10 +11,7 @@ constexpr std::size_t kMostBytesOfOneCall = 4 * kMiB;
 
 }  // namespace
 
-CallPool::CallPool(Service& service)
-    : service_(service),
-      models_(service.models.current()),
-      max_bytes_(std::min(kMostBytes, service.budget.limit() / 8 / service.settings.io_threads)) {
+CallPool::CallPool(Service& service) : service_(service), models_(service.models.current()) {
   spare_.reserve(kMostCalls);
 }
 
@@ -31,10 +27,11 @@ void CallPool::put_back(std::unique_ptr<Call> call) noexcept {
   bytes_ -= call->inherited_bytes();
   if (call->is_cancelled() || &call->models() != models_.get()) return;
   const std::size_t bytes = call->allocated_bytes();
-  if (spare_.size() == kMostCalls || bytes > kMostBytesOfOneCall || bytes_ + bytes > max_bytes_) {
+  if (spare_.size() == kMostCalls || bytes > kMostBytesOfOneCall) return;
+  const std::size_t kept = bytes_ + bytes;
+  if (kept > kMostBytes || kept * service_.settings.io_threads > service_.budget.limit() / 8)
     return;
-  }
-  bytes_ += bytes;
+  bytes_ = kept;
   spare_.push_back(std::move(call));
 }
 

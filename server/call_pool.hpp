@@ -27,6 +27,7 @@ class CallPool {
   void put_back(std::unique_ptr<Call> call) noexcept;
 
   void release_memory() noexcept;
+  [[nodiscard]] std::size_t kept_bytes() const noexcept { return bytes_; }
   // Lets go of the models if they have been reloaded. Taking a call does so too.
   void follow_reload();
 
@@ -34,8 +35,7 @@ class CallPool {
   Service& service_;
   std::uint64_t models_version_ = 0;
   std::shared_ptr<const ModelSet> models_;
-  std::size_t max_bytes_;
-  std::size_t bytes_ = 0;
+  std::size_t bytes_ = 0;  // Of the spare calls, and what those that are out took along.
   std::vector<std::unique_ptr<Call>> spare_;
 };
 

@@ -11,7 +11,9 @@
 namespace tokserve {
 
 Dispatcher::Dispatcher(Service& service, std::size_t io_thread)
-    : service_(service), state_(service.io_threads[io_thread]), calls_(service) {}
+    : service_(service), state_(service.io_threads[io_thread]), calls_(service) {
+  if (io_thread == 0) trimmer_.emplace(service);
+}
 
 bool Dispatcher::start(Call& call) {
   state_.caches.drop_retired();
@@ -27,9 +29,9 @@ bool Dispatcher::try_submit(Call& call) {
     reserve_for_body(service_, call.request(), call.request().body.size(), call.reservation());
     call.reserve();
     if (service_.scheduler.try_submit(call)) return true;
-    call.fail(to_failure(Overloaded(Overloaded::Reason::kQueueFull)));
+    call.abandon(to_failure(Overloaded(Overloaded::Reason::kQueueFull)));
   } catch (const std::exception&) {
-    call.fail(to_failure(std::current_exception()));
+    call.abandon(to_failure(std::current_exception()));
   }
   return false;
 }
@@ -60,6 +62,7 @@ void Dispatcher::record(const http::Request& request, std::size_t route, http::S
 void Dispatcher::tick(Clock::time_point now) {
   calls_.follow_reload();
   state_.caches.drop_retired();
+  if (trimmer_) trimmer_->tick(now);
 
   const Clock::duration spell = service_.settings.idle_release;
   if (!has_served_ || spell == Clock::duration::zero() || now - quiet_since_ < spell) return;

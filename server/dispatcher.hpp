@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "core/clock.hpp"
 #include "server/call.hpp"
 #include "server/call_pool.hpp"
 #include "server/http/message.hpp"
+#include "server/memory_trimmer.hpp"
 #include "server/request_ids.hpp"
 #include "server/service.hpp"
 
@@ -28,7 +30,7 @@ class Dispatcher {
   void record(const http::Request& request, std::size_t route, http::Status status,
               std::size_t response_bytes) noexcept;
 
-  // Call it now and then. It gives memory back after a reload or a quiet spell.
+  // Call it now and then. It gives memory back after a reload, a burst or a quiet spell.
   void tick(Clock::time_point now);
 
  private:
@@ -38,6 +40,7 @@ class Dispatcher {
   Service::IoThreadState& state_;
   CallPool calls_;
   RequestIds request_ids_;
+  std::optional<MemoryTrimmer> trimmer_;  // One thread has it, for the whole process.
 
   Clock::time_point quiet_since_ = Clock::now();
   bool has_served_ = false;  // Since memory was last given back.

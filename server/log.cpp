@@ -103,6 +103,12 @@ LogOutput::~LogOutput() {
 
 void set_log_level(LogLevel level) noexcept { destination().level = level; }
 
+std::uint64_t dropped_log_lines() {
+  Destination& to = destination();
+  const std::shared_lock lock(to.mutex);
+  return to.writer ? to.writer->overrun_counter() : 0;
+}
+
 void write_log(LogLevel level, std::string_view message,
                std::initializer_list<LogField> fields) noexcept {
   Destination& to = destination();

@@ -23,11 +23,14 @@ class LogOutput {
   LogOutput(LogLevel level, LogFormat format);
   LogOutput(const LogOutput&) = delete;
   LogOutput& operator=(const LogOutput&) = delete;
-  ~LogOutput();  // Writes what is still queued.
+  ~LogOutput();  // Writes what is still queued, so it waits for a stalled reader.
 };
 
 // Changes the level of the LogOutput, if there is one.
 void set_log_level(LogLevel level) noexcept;
+
+// How many lines the LogOutput has dropped because its reader was too far behind.
+[[nodiscard]] std::uint64_t dropped_log_lines();
 
 // Whatever they hold, the message and the fields take one line.
 void write_log(LogLevel level, std::string_view message,

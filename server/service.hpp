@@ -34,7 +34,7 @@ struct Service {
   // With several models, no one of them may fill the queue.
   void share_queue_between(std::size_t model_count) noexcept;
 
-  // A thread calls this after a quiet spell, when it has freed what is its own.
+  // Frees the buffers of the instances that are not in use, and trims the heaps.
   void release_idle_memory() const;
 
   ModelRegistry models;

@@ -1,6 +1,5 @@
 #include "server/dialects/translation.hpp"
 
-#include <algorithm>
 #include <string>
 
 #include "tokenizers/errors.hpp"
@@ -29,14 +28,9 @@ bool Translation::advance(Call& call, Slice& slice) {
                        std::to_string(most_tokens) + " tokens, the ids that were sent included");
     }
     steps_ = write(call.response());
-    call.reserve();  // This is the last chance to refuse.
+    constexpr std::size_t kLikelyBytesPerToken = 8;
+    call.reserve_answer((result().total_length() + passed_ids()) * kLikelyBytesPerToken);
     if (call.needs_worker_for(result().total_length())) return false;
-  }
-  // Growing a new call's buffer bit by bit would copy it many times.
-  constexpr std::size_t kLikelyBytesPerToken = 8;
-  Output& out = call.response().body;
-  if (out.empty()) {
-    out.room(std::min(result().total_length() * kLikelyBytesPerToken, Call::kPartBytes));
   }
   return steps_.advance(call, slice);
 }

@@ -25,6 +25,8 @@ constexpr Clock::duration kIdleBeforeBufferGoes = 1s;
 // A client that was active this recently may have a request on the wire. So a drain waits for
 // it, and that request's answer can tell the client to close.
 constexpr Clock::duration kIdleBeforeDrainCloses = 500ms;
+// A request whose client is this slow lets younger ones use the room that is kept for the oldest.
+constexpr Clock::duration kSlowClient = 1s;
 // Each look is a system call, and under overload a whole queue of clients is waiting.
 constexpr Clock::duration kBetweenLooksAtClient = 250ms;
 
@@ -70,8 +72,11 @@ void Connection::enter(State state, Clock::duration timeout) noexcept {
   entered_at_ = Clock::now();
   deadline_ = entered_at_ + timeout;
   next_attention_ = deadline_;
-  if (state == State::kIdle)
+  if (state == State::kIdle) {
     next_attention_ = entered_at_ + std::min(timeout, kIdleBeforeBufferGoes);
+  } else if (state == State::kBody || state == State::kSending) {
+    next_attention_ = entered_at_ + std::min(timeout, kSlowClient);
+  }
 }
 
 void Connection::advance() noexcept {
@@ -114,15 +119,21 @@ bool Connection::begin_request() {
 bool Connection::read_head() {
   Request& request = reader_.request();
   try {
-    if (!reader_.read_head()) return wait_for_bytes();
-  } catch (const ProtocolError& error) {
+    if (!reader_.read_head()) {
+      reservation_.grow_to(reader_.head_bytes_held());
+      reservation_.step_aside();
+      return wait_for_bytes();
+    }
+  } catch (const std::exception&) {
     route_ = find_route(request.path());
-    refuse({error.status(), error.what()}, /*can_skip_body=*/false);
+    refuse(to_failure(std::current_exception()), /*can_skip_body=*/false);
     return true;
   }
 
+  reservation_.release();  // Only now can it be told whether the request is a retry.
   route_ = find_route(request.path());
-  if (const auto failure = refusal_for(thread_.dispatcher().service(), route_, request)) {
+  const Service& service = thread_.dispatcher().service();
+  if (const auto failure = refusal_for(service, route_, request, reservation_)) {
     // A client that asked first may or may not send its body now.
     refuse(*failure, /*can_skip_body=*/!request.expects_continue);
     return true;
@@ -142,6 +153,7 @@ bool Connection::read_head() {
 bool Connection::read_body() {
   try {
     if (!reader_.read_body()) {
+      reservation_.grow_to(reader_.head_bytes_held());
       if (const std::size_t held = reader_.body_bytes_held(); held > 0) {
         reserve_for_body(thread_.dispatcher().service(), reader_.request(), held, reservation_);
       }
@@ -233,6 +245,7 @@ bool Connection::after_sending() {
     return false;
   }
   let_go_of_request();
+  reader_.shrink();
   if (!framer_.keeps_alive()) {
     ErrorCode ignored;
     std::ignore = socket_.shutdown(Socket::shutdown_send, ignored);
@@ -328,6 +341,10 @@ bool Connection::has_idled_enough(Clock::time_point now) const noexcept {
 }
 
 void Connection::attend(Clock::time_point now) {
+  if ((state_ == State::kBody || state_ == State::kSending) && now < deadline_) {
+    next_attention_ = std::min(deadline_, now + kSlowClient);
+    return reservation_.step_aside();
+  }
   ErrorCode ignored;
   switch (state_) {
     case State::kIdle:

@@ -1,5 +1,9 @@
 #include "server/http/listener.hpp"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+
 #include <boost/system/system_error.hpp>
 #include <chrono>
 #include <sstream>
@@ -16,6 +20,13 @@ using namespace std::chrono_literals;
 constexpr int kAcceptsInOneTurn = 64;
 constexpr Clock::duration kPauseWithoutRoom = 10ms;
 constexpr Clock::duration kBetweenWarnings = 10s;
+
+// The kernel would take megabytes from us for each client that does not read: outside the budget,
+// but inside a container's limit. This does not limit the bytes that are on their way.
+void limit_unsent_bytes(int socket) noexcept {
+  const int bytes = 256 * kKiB;
+  setsockopt(socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &bytes, sizeof bytes);
+}
 
 }  // namespace
 
@@ -35,6 +46,7 @@ Listener::Listener(Service& service, std::deque<IoThread>& threads, Port port)
         *resolver.resolve(settings.host, number, Tcp::resolver::passive).begin();
     acceptor_.open(wanted.protocol());
     acceptor_.set_option(Acceptor::reuse_address(true));
+    limit_unsent_bytes(acceptor_.native_handle());  // Its connections inherit that.
     acceptor_.bind(wanted);
     acceptor_.listen();
     acceptor_.non_blocking(true);

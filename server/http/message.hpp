@@ -48,6 +48,12 @@ struct Request {
   std::optional<std::size_t> content_length;  // Absent if the body comes in chunks.
   std::span<char> body;                       // kBodyPadding bytes after it are readable.
 
+  // About what a head of this length takes: as it came, and in the strings above.
+  [[nodiscard]] static std::size_t head_memory(std::size_t length) noexcept { return 3 * length; }
+  [[nodiscard]] std::size_t head_memory() const noexcept {
+    return head_memory(target.size() + headers.size());
+  }
+
   // Still percent-encoded, without the query.
   [[nodiscard]] std::string_view path() const noexcept;
   // The first value of that name in the query, decoded.

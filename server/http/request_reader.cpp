@@ -1,6 +1,7 @@
 #include "server/http/request_reader.hpp"
 
 #include <algorithm>
+#include <array>
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/error.hpp>
 #include <cstdint>
@@ -8,6 +9,7 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "core/process.hpp"
 
@@ -85,6 +87,9 @@ class RequestReader::Parser final : public beast::http::basic_parser<true> {
         (request_.is_http_1_0 || !equals_in_any_case(value, "chunked"))) {
       refuse_malformed("the only Transfer-Encoding taken is chunked, in HTTP/1.1");
     }
+    if (field == Field::host && std::exchange(has_host_, true)) {
+      refuse_malformed("it has more than one Host header");
+    }
     if (field == Field::expect && !request_.is_http_1_0) {
       if (!equals_in_any_case(value, "100-continue")) {
         throw ProtocolError(Status::kExpectationFailed, "the only Expect taken is 100-continue");
@@ -93,6 +98,10 @@ class RequestReader::Parser final : public beast::http::basic_parser<true> {
     }
     request_.headers.append(name.data(), name.size()).push_back(':');
     request_.headers.append(value.data(), value.size()).push_back('\n');
+  }
+
+  void on_header_impl(Error& /*error*/) override {
+    if (!has_host_ && !request_.is_http_1_0) refuse_malformed("HTTP/1.1 needs a Host header");
   }
 
   std::size_t on_chunk_body_impl(std::uint64_t /*left*/, Text part, Error& /*error*/) override {
@@ -105,11 +114,11 @@ class RequestReader::Parser final : public beast::http::basic_parser<true> {
   void on_body_init_impl(const boost::optional<std::uint64_t>& /*size*/, Error& /*e*/) override {}
   void on_chunk_header_impl(std::uint64_t /*size*/, Text /*extensions*/, Error& /*e*/) override {}
   void on_response_impl(int /*code*/, Text /*reason*/, int /*version*/, Error& /*e*/) override {}
-  void on_header_impl(Error& /*error*/) override {}
   void on_finish_impl(Error& /*error*/) override {}
 
   RequestReader& reader_;
   Request& request_;
+  bool has_host_ = false;
 };
 
 RequestReader::RequestReader(const Limits& limits)
@@ -118,6 +127,10 @@ RequestReader::RequestReader(const Limits& limits)
 RequestReader::~RequestReader() = default;
 
 std::span<char> RequestReader::space() {
+  if (is_skipping_) {
+    thread_local std::array<char, 8 * kInputBytes> never_read;
+    return std::span(never_read).first(std::min(never_read.size(), body_bytes_left_));
+  }
   if (is_filling_body_) {
     // It grows as bytes come, so that a length which is only claimed takes no memory.
     if (body_.size() >= kBytesBeforeWholeBody) allocate_whole_body();
@@ -131,7 +144,7 @@ std::span<char> RequestReader::space() {
 
   // With more than kInputBytes unread, a long header line or chunk is on its way.
   std::size_t size = kept.size() < kInputBytes ? kInputBytes - kept.size() : kInputBytes;
-  if (body_.size() > kInputBytes || body_bytes_left_ > kInputBytes) size = 8 * kInputBytes;
+  if (body_.size() > kInputBytes) size = 8 * kInputBytes;
   return {input_.room(size + Request::kBodyPadding), size};
 }
 
@@ -143,6 +156,10 @@ void RequestReader::allocate_whole_body() {
 }
 
 void RequestReader::received(std::size_t bytes) noexcept {
+  if (is_skipping_) {
+    body_bytes_left_ -= bytes;
+    return;
+  }
   Buffer<char>& target = is_filling_body_ ? body_ : input_;
   target.set_end(target.end() + bytes);
   if (is_filling_body_) body_bytes_left_ -= bytes;
@@ -226,7 +243,8 @@ bool RequestReader::skip_body() noexcept {
   const std::size_t skipped = std::min(unread().size(), body_bytes_left_);
   read_ += skipped;
   body_bytes_left_ -= skipped;
-  return body_bytes_left_ == 0;
+  is_skipping_ = body_bytes_left_ > 0;
+  return !is_skipping_;
 }
 
 void RequestReader::drop_body() noexcept {
@@ -235,7 +253,25 @@ void RequestReader::drop_body() noexcept {
   request_.body = {};
 }
 
-void RequestReader::drop_input() noexcept { read_ = input_.size(); }
+std::size_t RequestReader::head_bytes_held() const noexcept {
+  const std::size_t length = head_bytes_ + (parser_->is_header_done() ? 0 : unread().size());
+  return length > kInputBytes ? Request::head_memory(length) : 0;
+}
+
+void RequestReader::shrink() {
+  if (input_.allocated_bytes() <= 2 * kInputBytes && head_bytes_ <= kInputBytes) return;
+  Buffer<char> rest;
+  rest.room(unread().size() + Request::kBodyPadding);
+  rest.append(unread());
+  release_memory();
+  input_ = std::move(rest);
+}
+
+void RequestReader::drop_input() noexcept {
+  release_memory();
+  is_skipping_ = true;
+  body_bytes_left_ = std::numeric_limits<std::size_t>::max();
+}
 
 void RequestReader::release_memory() noexcept {
   input_ = {};

@@ -49,8 +49,12 @@ class RequestReader {
   // The memory that the body takes, which is none if it fits in the buffer for heads.
   [[nodiscard]] std::size_t body_bytes_held() const noexcept { return body_.size(); }
   void drop_body() noexcept;
+  // The memory that the head takes so far, which is none unless it outgrows that buffer.
+  [[nodiscard]] std::size_t head_bytes_held() const noexcept;
+  // Frees the buffers that a request has made larger than usual. The request must be finished.
+  void shrink();
 
-  // Forgets whatever has been received and not read.
+  // Forgets whatever has been received and not read, and all that is received from now on.
   void drop_input() noexcept;
   // Frees all buffers. There must be no unread input.
   void release_memory() noexcept;
@@ -76,6 +80,7 @@ class RequestReader {
   Buffer<char> body_;
   std::size_t body_bytes_left_ = 0;  // Of a known length, and not yet in body_ or skipped.
   bool is_filling_body_ = false;     // space() is in body_, which spares large bodies a copy.
+  bool is_skipping_ = false;  // space() is the thread's, so that a refused body takes no memory.
 };
 
 }  // namespace tokserve::http

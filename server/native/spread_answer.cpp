@@ -21,7 +21,8 @@ SpreadAnswer::Progress SpreadAnswer::advance(Output& out, Slice& slice) {
 void SpreadAnswer::plan_pieces(Slice& slice) {
   const auto plan = [this](Piece& piece) {
     piece.writer = planner_;
-    piece.out.room(part_bytes_);  // Here, so that the job is charged for it from the start.
+    // Here, so that the job is charged for it from the start. Its last step goes past a part's end.
+    piece.out.room(part_bytes_ + part_bytes_ / 8);
     for (std::size_t bytes = 0; bytes < part_bytes_ && !is_all_planned_; ++piece.steps_left) {
       bytes += planner_.likely_step_bytes();
       is_all_planned_ = planner_.skip_step();

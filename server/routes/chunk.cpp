@@ -76,7 +76,7 @@ class ChunkHandler final : public Handler {
       if (!task_.run(slice)) return false;
       is_chunked_ = true;
       writer_.start(request_, task_.result());
-      call.reserve();  // This is the last chance to refuse.
+      call.reserve_answer(writer_.likely_bytes());
       if (call.needs_worker_for(task_.result().chunks.size() + task_.result().ids.size())) {
         return false;
       }

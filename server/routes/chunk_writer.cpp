@@ -32,6 +32,16 @@ bool ChunkWriter::step(Output& out) {
   return false;
 }
 
+std::size_t ChunkWriter::likely_bytes() const noexcept {
+  constexpr std::size_t kBytesPerId = 6;
+  constexpr std::size_t kBytesAroundText = 64;
+  std::size_t bytes = result_->ids.size() * kBytesPerId;
+  for (const ChunkedTexts::Chunk& chunk : result_->chunks) {
+    bytes += chunk.bytes.end - chunk.bytes.start + kBytesAroundText;
+  }
+  return bytes;
+}
+
 bool ChunkWriter::write_between_chunks(Output& out) {
   const Buffer<std::size_t>& text_ends = result_->text_ends;
   if (row_ == text_ends.size()) {

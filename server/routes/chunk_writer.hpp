@@ -17,6 +17,7 @@ class ChunkWriter {
   void start(const ChunkRequest& request, const ChunkedTexts& result) noexcept;
   // Appends a little more, and returns whether the answer is complete.
   [[nodiscard]] bool step(Output& out);
+  [[nodiscard]] std::size_t likely_bytes() const noexcept;  // Of the whole answer.
 
  private:
   enum class Part : std::uint8_t { kOpening, kBetweenChunks, kText, kIds };

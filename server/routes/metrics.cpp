@@ -5,6 +5,7 @@
 
 #include "core/process.hpp"
 #include "server/call.hpp"
+#include "server/log.hpp"
 #include "server/prometheus_text.hpp"
 #include "server/routes/handlers.hpp"
 #include "server/routes/router.hpp"
@@ -121,6 +122,9 @@ void write_process(PrometheusText& text) {
       .sample(resident_bytes());
   text.begin("tokserve_cpu_seconds_total", "counter", "Processor time of the process.")
       .sample_seconds(cpu_seconds());
+  text.begin("tokserve_dropped_log_lines_total", "counter",
+             "Lines dropped because the log's reader was too far behind.")
+      .sample(dropped_log_lines());
   text.begin("tokserve_build_info", "gauge", "Always 1.").sample(1, {{"version", version()}});
 }
 

@@ -40,8 +40,8 @@ class TokenizeHandler final : public Handler {
       if (makes_windows && call.is_inline()) return false;
       if (!task_.run(slice)) return false;
       is_encoded_ = true;
+      call.reserve_answer(likely_answer_bytes());
       start_answer(call);
-      call.reserve();  // This is the last chance to refuse.
       if (call.needs_worker_for(task_.result().total_length())) return false;
     }
     if (wants_tensors_) return write_alone(tensor_writer_, call, slice);
@@ -64,9 +64,9 @@ class TokenizeHandler final : public Handler {
     constexpr std::size_t kMostPartsAhead = 4;
     writer_.start(request_, task_.result(), task_.prompt());
     // Spreading sends parts, so it is for answers that would come in parts anyway.
-    if (writer_.least_bytes() < 2 * Call::kPartBytes) return;
+    if (writer_.least_bytes() < 2 * call.part_bytes()) return;
     if (const std::size_t parts = std::min(call.pieces_ahead(), kMostPartsAhead); parts > 0) {
-      spread_ = std::make_unique<SpreadAnswer>(writer_, Call::kPartBytes, parts);
+      spread_ = std::make_unique<SpreadAnswer>(writer_, call.part_bytes(), parts);
     }
   }
 
@@ -78,10 +78,7 @@ class TokenizeHandler final : public Handler {
 
   template <typename Writer>
   bool write_alone(Writer& writer, Call& call, const Slice& slice) {
-    Output& out = call.response().body;
-    // Under overload most calls are new, and growing their buffer bit by bit copies it many times.
-    if (out.empty()) out.room(std::min(likely_answer_bytes(), Call::kPartBytes));
-    while (!writer.step(out)) {
+    while (!writer.step(call.response().body)) {
       if (call.should_pause(slice)) return false;
     }
     return true;

@@ -1,6 +1,8 @@
 #include "core/memory_budget.hpp"
 
 #include <catch2/catch.hpp>
+#include <cstddef>
+#include <cstdint>
 #include <deque>
 
 #include "core/errors.hpp"
@@ -15,8 +17,8 @@ TEST_CASE("large requests share nine tenths of the budget", "[budget]") {
   Reservation first(budget);
   Reservation second(budget);
   first.grow_to(50 * kMiB);
-  CHECK(budget.has_room_for(40 * kMiB));
-  CHECK_FALSE(budget.has_room_for(40 * kMiB + 1));
+  CHECK(second.ask_for(40 * kMiB));
+  CHECK_FALSE(second.ask_for(40 * kMiB + 1));
   second.grow_to(40 * kMiB);
 
   CHECK_THROWS_AS(second.grow_to(40 * kMiB + 1), Overloaded);
@@ -25,19 +27,77 @@ TEST_CASE("large requests share nine tenths of the budget", "[budget]") {
   CHECK(budget.used() == 40 * kMiB);
 }
 
-TEST_CASE("the oldest request may always grow, up to the limit", "[budget]") {
+TEST_CASE("the oldest request may take the total up to the ceiling", "[budget]") {
   MemoryBudget budget(kLimit);
   Reservation oldest(budget);
   Reservation next(budget);
   oldest.grow_to(kMiB);
   next.grow_to(89 * kMiB);
-  CHECK_NOTHROW(oldest.grow_to(kLimit));
+  CHECK_NOTHROW(oldest.grow_to(51 * kMiB));
+  CHECK_THROWS_AS(oldest.grow_to(51 * kMiB + 1), Overloaded);
   CHECK_THROWS_AS(oldest.grow_to(kLimit + 1), TooLarge);
 
   CHECK_THROWS_AS(next.grow_to(kLimit), Overloaded);
   oldest.release();
   oldest.grow_to(1);  // Now for a new request, which is the youngest.
   CHECK_NOTHROW(next.grow_to(kLimit));
+}
+
+// One try of a request, which ends at once.
+bool gets_through(MemoryBudget& budget, std::uint64_t key, std::size_t bytes) {
+  Reservation reservation(budget);
+  reservation.identify(key);
+  if (!reservation.ask_for(bytes)) return false;
+  reservation.grow_to(bytes);
+  CHECK(budget.used() <= kLimit + kLimit / 2);
+  return true;
+}
+
+TEST_CASE("a retry is as old as its first refusal, until it gets through", "[budget]") {
+  MemoryBudget budget(kLimit);
+  Reservation others(budget);
+  others.grow_to(80 * kMiB);
+  CHECK_FALSE(gets_through(budget, 1, 40 * kMiB));
+  CHECK_FALSE(gets_through(budget, 1, 40 * kMiB));
+
+  others.release();
+  others.grow_to(80 * kMiB);
+  CHECK_FALSE(gets_through(budget, 2, 40 * kMiB));
+  CHECK(gets_through(budget, 1, 40 * kMiB));
+  CHECK_FALSE(gets_through(budget, 1, 40 * kMiB));
+}
+
+TEST_CASE("a retry gets through a stream that keeps the budget full", "[budget]") {
+  const std::size_t bytes = GENERATE(20 * kMiB, 70 * kMiB, kLimit);
+  MemoryBudget budget(kLimit);
+  std::deque<Reservation> stream;
+  const auto renew_stream = [&] {
+    stream.clear();
+    for (;;) {
+      stream.emplace_back(budget).identify(2);
+      if (!stream.back().ask_for(8 * kMiB)) break;
+      stream.back().grow_to(8 * kMiB);
+    }
+    stream.pop_back();
+  };
+  std::size_t refusals = 0;
+  for (renew_stream(); !gets_through(budget, 1, bytes); renew_stream()) REQUIRE(++refusals <= 2);
+  CHECK(refusals > 0);
+
+  renew_stream();
+  CHECK(budget.used() == 88 * kMiB);
+}
+
+TEST_CASE("a request that waits for its client lets another be the oldest", "[budget]") {
+  MemoryBudget budget(kLimit);
+  Reservation stalled(budget);
+  stalled.grow_to(90 * kMiB);
+  CHECK_FALSE(gets_through(budget, 1, kMiB));
+  stalled.step_aside();
+  stalled.force(90 * kMiB);
+  CHECK(gets_through(budget, 1, kMiB));
+  stalled.grow_to(91 * kMiB);
+  CHECK_FALSE(gets_through(budget, 1, kMiB));
 }
 
 TEST_CASE("a tenth is kept for small requests, even when the budget is overdrawn", "[budget]") {

@@ -13,7 +13,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-const std::string kPost = "POST /tokenize HTTP/1.1\r\n";
+const std::string kPost = "POST /tokenize HTTP/1.1\r\nHost: a\r\n";
 const std::string kChunked = kPost + "Transfer-Encoding: chunked\r\n\r\n";
 constexpr std::size_t kWordsForParts = 800'000;
 
@@ -21,7 +21,7 @@ TEST_CASE("requests read the same however their bytes are split", "[http]") {
   const std::string large = repeated("0123456789", 1000);
   const std::string stream = post_request("/a", "small") + "\r\n" + post_request("/b", large) +
                              kChunked + "2;x=y\r\nin\r\n6\r\n parts\r\n0\r\nLate: 1\r\n\r\n" +
-                             "GET /d HTTP/1.1\r\nLong: " + large + "\r\n\r\n";
+                             "GET /d HTTP/1.1\r\nHost: a\r\nLong: " + large + "\r\n\r\n";
   const std::size_t piece = GENERATE(1, 2, 3, 7, 50, 4096, 100'000);
   const Limits limits;
   http::RequestReader reader(limits);
@@ -41,9 +41,10 @@ TEST_CASE("requests read the same however their bytes are split", "[http]") {
     feed_until(&http::RequestReader::read_body);
     CHECK(std::string(reader.request().body.begin(), reader.request().body.end()) == body);
     CHECK_FALSE(reader.request().header("late"));
+    if (body.empty()) CHECK(reader.request().header("long") == large);
     reader.drop_body();
+    reader.shrink();
   }
-  CHECK(reader.request().header("long") == large);
 }
 
 TEST_CASE("pipelined requests are answered in order", "[http]") {
@@ -77,7 +78,7 @@ TEST_CASE("the connection lasts as long as the client asks", "[http]") {
   client.send("GET /health HTTP/1.0\r\nConnection: keep-alive\r\n\r\n");
   CHECK(client.receive().headers["Connection"] == "keep-alive");
   client.send(GENERATE("GET /health HTTP/1.0\r\n\r\n",
-                       "GET /health HTTP/1.1\r\nConnection: close\r\n\r\n"));
+                       "GET /health HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n"));
   CHECK(client.receive().headers["Connection"] == "close");
   CHECK(client.is_closed_next());
 }
@@ -85,7 +86,7 @@ TEST_CASE("the connection lasts as long as the client asks", "[http]") {
 TEST_CASE("HEAD gets the head of GET and no body", "[http]") {
   const TestServer server;
   Client client(server.port());
-  client.send("HEAD /health HTTP/1.1\r\n\r\n");
+  client.send("HEAD /health HTTP/1.1\r\nHost: a\r\n\r\n");
   Answer head = client.receive(/*is_for_head=*/true);
   CHECK(head.headers["Content-Length"] == std::to_string(client.get("/health").body.size()));
 }
@@ -99,7 +100,7 @@ TEST_CASE("a client that asks first is told to go on, or refused at once", "[htt
   client.send(kSmallBody);
   CHECK(client.receive().body == kSmallAnswer);
 
-  client.send("POST /absent HTTP/1.1\r\n" + asking);
+  client.send("POST /absent HTTP/1.1\r\nHost: a\r\n" + asking);
   CHECK(client.receive().status == 404);
   CHECK(client.is_closed_next());
 }
@@ -113,6 +114,10 @@ TEST_CASE("bad HTTP gets its status and a close, even if the client sends on", "
       {"\x16\x03\x01 a TLS greeting", 400},
       {"GET /health HTTP/2.0\r\n\r\n", 400},
       {"GET /health HTTP/1.1\r\nNo colon\r\n\r\n", 400},
+      {"GET /health HTTP/1.1\r\n\r\n", 400},
+      {"GET http://a/health HTTP/1.1\r\n\r\n", 400},
+      {"GET /health HTTP/1.1\r\nHost: a\r\nhost: a\r\n\r\n", 400},
+      {"GET /health HTTP/1.0\r\nHost: a\r\nHost: b\r\n\r\n", 400},
       {kPost + "Content-Length: -1\r\n\r\n", 400},
       {kPost + "Content-Length: 2\r\nContent-Length: 3\r\n\r\n{}", 400},
       {kPost + "Content-Length: 2\r\nTransfer-Encoding: chunked\r\n\r\n{}", 400},

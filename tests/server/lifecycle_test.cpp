@@ -77,7 +77,8 @@ TEST_CASE("a stop gives up on a stalled request at the drain timeout", "[lifecyc
   settings.limits.body_timeout = 1h;
   TestServer server(settings);
   Client stalled(server.port());
-  stalled.send("POST /tokenize HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 9\r\n\r\n");
+  stalled.send(
+      "POST /tokenize HTTP/1.1\r\nHost: a\r\nExpect: 100-continue\r\nContent-Length: 9\r\n\r\n");
   REQUIRE(stalled.receive().status == 100);
   server.stop();
   CHECK(stalled.is_closed_next());

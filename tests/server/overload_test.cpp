@@ -142,7 +142,7 @@ TEST_CASE("the scratch for a text with no safe cut counts against the budget", "
 TEST_CASE("a length that is only claimed takes none of the budget", "[overload]") {
   TestServer server;
   Client client(server.port());
-  client.send("POST /tokenize HTTP/1.1\r\nContent-Length: 30000000\r\n\r\n{");
+  client.send("POST /tokenize HTTP/1.1\r\nHost: a\r\nContent-Length: 30000000\r\n\r\n{");
   REQUIRE(eventually([&] { return server.service().budget.used() > 0; }));
   CHECK(server.service().budget.used() < kKiB);
 }

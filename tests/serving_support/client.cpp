@@ -79,6 +79,14 @@ Answer Client::receive(bool is_for_head) {
   return answer;
 }
 
+int Client::peek_status() {
+  constexpr std::size_t kStatusAt = std::string_view("HTTP/1.1 ").size();
+  while (unread_.size() < kStatusAt + 3) {
+    if (!read_more()) throw std::runtime_error("closed without an answer");
+  }
+  return std::stoi(unread_.substr(kStatusAt, 3));
+}
+
 void Client::stop_sending() const { shutdown(socket_, SHUT_WR); }
 
 bool Client::is_closed_next() { return unread_.empty() && !read_more(); }

@@ -28,6 +28,8 @@ class Client {
 
   void send(std::string_view bytes) const;
   Answer receive(bool is_for_head = false);
+  // The status of the next answer, of which it takes only the start. receive() can still follow.
+  [[nodiscard]] int peek_status();
   void stop_sending() const;
   // Waits for the end of the connection, and returns whether nothing else came first.
   [[nodiscard]] bool is_closed_next();

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+
+#include "config/resources.hpp"
+#include "config/settings.hpp"
+
+// How a container's memory limit is shared out. Requests take up to twice their budget, with the
+// buffers that are kept and the heaps' waste. A model is there twice during its reload.
+namespace tokserve {
+
+// Lowers the default budget and word caches, so that they leave three eighths of the limit free.
+void fit_defaults_to_memory(Settings& settings, const Resources& resources) noexcept;
+
+struct BudgetFit {
+  std::size_t budget = 0;
+  bool fits = true;  // Whether all the bounds together are within the limit.
+};
+
+// For a process that takes `loaded_bytes` with its models. Only a default budget is lowered, and
+// never below a sixteenth of the limit.
+[[nodiscard]] BudgetFit fit_budget_to_models(const Settings& settings, const Resources& resources,
+                                             std::size_t loaded_bytes) noexcept;
+
+}  // namespace tokserve
