@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "config/layer.hpp"
+#include "config/memory_shares.hpp"
 #include "config/setting_table.hpp"
 #include "config/source_address.hpp"
 #include "config/values.hpp"
@@ -33,11 +34,7 @@ Settings default_settings(const Environment& environment, const Resources& resou
   settings.pool_size = kPoolSizeUnset;
   settings.kernel = best_kernel();
   settings.cache_dir = default_cache_dir(environment);
-  if (const auto memory = resources.memory_bytes) {
-    settings.limits.max_inflight_bytes = std::min(settings.limits.max_inflight_bytes, *memory / 2);
-    // Full word caches must fit beside that half and the models, so they get a quarter in all.
-    settings.cache_bytes = std::min(settings.cache_bytes, *memory / 4 / (2 * resources.cpus));
-  }
+  fit_defaults_to_memory(settings, resources);
   return settings;
 }
 

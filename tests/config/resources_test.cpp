@@ -1,7 +1,11 @@
 #include "config/resources.hpp"
 
+#include <algorithm>
 #include <catch2/catch.hpp>
+#include <cstddef>
 
+#include "config/memory_shares.hpp"
+#include "config/read_settings.hpp"
 #include "config/settings.hpp"
 #include "tests/support/temp_folder.hpp"
 
@@ -58,6 +62,30 @@ TEST_CASE("cgroup v1 limits are found at the mount point too", "[resources]") {
   root.write("sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n");
   CHECK(on_16_cores(root).cpus == 16);
   CHECK_FALSE(on_16_cores(root).memory_bytes);
+}
+
+TEST_CASE("the default bounds fit under a memory limit, with the models", "[resources]") {
+  const std::size_t memory = GENERATE(256 * kMiB, kGiB, 16 * kGiB);
+  const Resources resources{.cpus = GENERATE(1U, 2U, 64U), .memory_bytes = memory};
+  const std::size_t models = memory / 100 * GENERATE(1U, 18U, 35U);
+  const Settings settings = read_settings({}, {}, resources);
+  const auto [budget, fits] = fit_budget_to_models(settings, resources, models);
+  CHECK(fits);
+  CHECK(budget >= std::min(kGiB, memory / 16));
+  const std::size_t caches = (settings.workers + settings.io_threads) * settings.cache_bytes;
+  CHECK(2 * budget + caches + 2 * models <= memory);
+}
+
+TEST_CASE("bounds that cannot fit are reported, and a chosen budget stays", "[resources]") {
+  const Resources resources{.cpus = 2, .memory_bytes = kGiB};
+  Settings settings = read_settings({}, {}, resources);
+  CHECK(fit_budget_to_models(settings, resources, 600 * kMiB).budget == 64 * kMiB);
+  CHECK_FALSE(fit_budget_to_models(settings, resources, 600 * kMiB).fits);
+
+  settings.limits.max_inflight_bytes = 512 * kMiB;
+  CHECK(fit_budget_to_models(settings, resources, kMiB).budget == 512 * kMiB);
+  CHECK_FALSE(fit_budget_to_models(settings, resources, kMiB).fits);
+  CHECK(fit_budget_to_models(settings, {.cpus = 2, .memory_bytes = {}}, kGiB).fits);
 }
 
 }  // namespace
