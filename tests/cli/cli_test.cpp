@@ -116,7 +116,8 @@ TEST_CASE_METHOD(ModelFolder, "on a signal the server finishes its requests and 
   Program program(serve());
   {
     Client client(program.wait_until_ready());
-    client.send("POST /tokenize HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 12\r\n\r\n");
+    client.send(
+        "POST /tokenize HTTP/1.1\r\nHost: a\r\nExpect: 100-continue\r\nContent-Length: 12\r\n\r\n");
     REQUIRE(client.receive().status == 100);
     program.send_signal(GENERATE(SIGTERM, SIGINT));
     program.wait_for_output("shutting down");
@@ -125,6 +126,21 @@ TEST_CASE_METHOD(ModelFolder, "on a signal the server finishes its requests and 
     CHECK(client.receive().body == kSmallAnswer);
   }
   CHECK(program.wait_for_exit() == 0);
+}
+
+TEST_CASE_METHOD(ModelFolder, "a log that is not read stalls neither requests nor exit", "[cli]") {
+  std::vector<std::string> arguments = serve();
+  arguments.insert(arguments.end(), {"--access-log", "--drain-timeout=1s"});
+  Program program(arguments);
+  {
+    Client client(program.wait_until_ready());
+    // More lines than the pipe and the log's queue hold together.
+    for (int i = 0; i < 6000; ++i) REQUIRE(client.get("/health").status == 200);
+    CHECK_THAT(client.get("/metrics").body, Contains("\ntokserve_dropped_log_lines_total ") &&
+                                                !Contains("dropped_log_lines_total 0\n"));
+  }
+  program.send_signal(SIGTERM);
+  CHECK(program.wait_for_exit_unread() == 0);
 }
 
 TEST_CASE_METHOD(ModelFolder, "SIGHUP applies the config file, unless it is broken", "[cli]") {

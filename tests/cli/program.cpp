@@ -10,7 +10,6 @@
 #include <array>
 #include <csignal>
 #include <stdexcept>
-#include <utility>
 
 #include "tests/serving_support/eventually.hpp"
 
@@ -63,8 +62,15 @@ void Program::wait_for_output(std::string_view text) {
 int Program::wait_for_exit() {
   while (read_more()) {
   }
+  return wait_for_exit_unread();
+}
+
+int Program::wait_for_exit_unread() {
   int status = 0;
-  waitpid(std::exchange(pid_, 0), &status, 0);
+  if (!eventually([&] { return waitpid(pid_, &status, WNOHANG) == pid_; })) {
+    throw std::runtime_error("the program does not end after: " + output_);
+  }
+  pid_ = 0;
   return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 

@@ -23,6 +23,8 @@ class Program {
   void wait_for_output(std::string_view text);
   // Returns the exit code, or -1 if a signal ended it.
   int wait_for_exit();
+  // The same, without reading any more of the output.
+  int wait_for_exit_unread();
 
   void send_signal(int signal) const;
   void limit_open_files(unsigned count) const;

@@ -53,7 +53,7 @@ class Harness final : private Call::Owner {
     Reservation reservation(service_->budget);
     call_.begin(route, request, reservation, *this);
     std::string body;
-    if (const auto failure = refusal_for(*service_, route, request)) {
+    if (const auto failure = refusal_for(*service_, route, request, reservation)) {
       call_.fail(*failure);
     } else if (!call_.run_inline(caches_)) {
       body = finish_as_worker();
@@ -132,7 +132,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     return 0;
   }
   const std::string rest =
-      "\r\nContent-Length: " + std::to_string(size) + "\r\n\r\n" + std::string(input);
+      "\r\nHost: test\r\nContent-Length: " + std::to_string(size) + "\r\n\r\n" + std::string(input);
   std::string stream;
   for (const tokserve::Route& route : tokserve::all_routes()) {
     if (route.method != tokserve::http::Method::kPost) continue;
