@@ -55,6 +55,9 @@ class Server:
     def peak_bytes(self) -> int:
         return self._status_bytes("VmHWM:")
 
+    def forget_peak(self) -> None:
+        Path(f"/proc/{self.process.pid}/clear_refs").write_text("5")
+
     def cpu_seconds(self) -> float:
         fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
         user, system = fields[11:13]
