@@ -4,6 +4,7 @@ tokserve_embed(tokserve_server playground_files
   chat_editor.js
   clipboard.js
   dom.js
+  draft.js
   examples.js
   form.js
   graphemes.js
@@ -11,8 +12,8 @@ tokserve_embed(tokserve_server playground_files
   key_form.js
   latest.js
   layout.js
-  long_text.js
   main.js
+  notices.js
   page.css
   request_view.js
   snippets.js

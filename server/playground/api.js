@@ -7,7 +7,9 @@
  * @property {number} vocabulary_size
  * @property {number | null} model_max_length
  * @property {Record<string, any>} defaults Fields of `POST /tokenize`.
+ * @property {Record<string, {id: number, content: string}>} named_tokens
  * @property {{id: number, content: string}[]} special_tokens
+ * @property {number[]} control_token_ids
  * @property {{default: boolean}} chat_templates
  */
 

@@ -56,6 +56,7 @@ function paint(cell, token, result) {
   cell.classList.add(`hue${token % HUES}`);
   cell.classList.toggle("added", result.isAdded(token));
   cell.classList.toggle("special", result.isSpecial(token));
+  cell.classList.toggle("control", result.isControl(token));
   cell.classList.toggle("cut", result.isCut(token));
 }
 
@@ -74,6 +75,7 @@ function paintShared(cell, tokens, result) {
     cell.style.setProperty(`--${part}s`, `linear-gradient(to right, ${bands})`);
   }
   cell.classList.add("shared");
+  cell.classList.toggle("control", tokens.some(result.isControl));
   cell.classList.toggle("cut", tokens.every(result.isCut));
 }
 

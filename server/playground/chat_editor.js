@@ -1,22 +1,29 @@
 // The list of messages. A change to it raises an `input` event, as typing does.
 
 import { byId, changed } from "./dom.js";
-import { textOf } from "./long_text.js";
 
 /** @typedef {{role: string, content: string}} Message */
 
 const list = byId("messages");
 
+let didLastClickRemove = false;
+
 /** @returns {Message[]} */
 export function readMessages() {
   return [...list.children].map(controlsOf).map(({ role, content }) => ({
     role: role.value,
-    content: textOf(content).toWellFormed(),
+    content: content.value.toWellFormed(),
   }));
 }
 
+/** @param {Message[]} messages */
+export function setMessages(messages) {
+  list.replaceChildren();
+  messages.forEach(addMessage);
+}
+
 /** @param {Message} message */
-export function addMessage(message) {
+function addMessage(message) {
   list.append(byId("message", HTMLTemplateElement).content.cloneNode(true));
   const item = list.children[list.children.length - 1];
   const { role, content, remove } = controlsOf(item);
@@ -25,6 +32,7 @@ export function addMessage(message) {
   remove.addEventListener("click", () => {
     controlsOf(item.nextElementSibling ?? item.previousElementSibling ?? item).content.focus();
     item.remove();
+    didLastClickRemove = true;
     listChanged();
   });
   listChanged();
@@ -54,3 +62,17 @@ byId("add-message").addEventListener("click", () => {
   const role = readMessages().at(-1)?.role === "user" ? "assistant" : "user";
   addMessage({ role, content: "" }).focus();
 });
+
+/**
+ * Removing a message moves another control under the pointer, which a double click would then hit.
+ * @param {MouseEvent} event
+ */
+function ignoreRestOfDoubleClick(event) {
+  if (event.detail <= 1) didLastClickRemove = false;
+  if (!didLastClickRemove) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+addEventListener("mousedown", ignoreRestOfDoubleClick, { capture: true });
+addEventListener("click", ignoreRestOfDoubleClick, { capture: true });

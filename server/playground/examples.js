@@ -1,8 +1,11 @@
-// What the page starts with, and other texts to try.
+// What the page starts with, and other texts and chats to try. An example replaces the input beyond
+// undoing, so none is offered over the user's own.
 
-import { addMessage } from "./chat_editor.js";
+import { readMessages, setMessages } from "./chat_editor.js";
 import { byId, changed, element } from "./dom.js";
-import { textOf } from "./long_text.js";
+
+/** @import {Model} from "./api.js" */
+/** @import {Message} from "./chat_editor.js" */
 
 const TEXTS = {
   Prose:
@@ -25,25 +28,76 @@ const TEXTS = {
   ),
 };
 
+const SYSTEM = { role: "system", content: "You answer in one sentence." };
+const QUESTION = [SYSTEM, { role: "user", content: "Why is the sky blue?" }];
+
+/** @type {Record<string, Message[]>} Those for the model that is chosen. */
+let chats = { Question: QUESTION };
+
 export function offerExamples() {
   const field = byId("text", HTMLTextAreaElement);
-  const buttons = Object.entries(TEXTS).map(([name, text]) => {
+  /** @param {string} text */
+  const setText = (text) => {
+    field.value = text;
+    changed(field);
+  };
+  offerButtons("examples", TEXTS, setText);
+  const replaceable = ["", ...Object.values(TEXTS)];
+  field.addEventListener("input", () => {
+    byId("examples").hidden = !replaceable.includes(field.value);
+  });
+  setText(TEXTS.Prose);
+
+  byId("messages").addEventListener("input", hideChatsOverOwn);
+  setMessages(QUESTION);
+}
+
+/**
+ * One chat spells a control token of the model, so it changes with the model, even while it shows.
+ * @param {Model} model
+ */
+export function offerChatsFor({ named_tokens, special_tokens, control_token_ids }) {
+  const marker = [named_tokens.eos_token, ...special_tokens].find((token) =>
+    control_token_ids.includes(token?.id),
+  );
+  const shown = shownChat();
+  chats = { Question: QUESTION };
+  if (marker) {
+    const content = `Does ${marker.content} end my turn?`;
+    chats["Control token"] = [SYSTEM, { role: "user", content }];
+  }
+  offerButtons("chat-examples", chats, setMessages);
+  if (shown && shown !== shownChat()) setMessages(chats[shown] ?? QUESTION);
+  hideChatsOverOwn();
+}
+
+/** The name of the example that the messages are, if they are one. */
+function shownChat() {
+  const messages = readMessages();
+  /** @type {(message: Message, at: number) => boolean} */
+  const isShown = ({ role, content }, at) =>
+    role === messages[at].role && content === messages[at].content;
+  return Object.keys(chats).find(
+    (name) => chats[name].length === messages.length && chats[name].every(isShown),
+  );
+}
+
+function hideChatsOverOwn() {
+  byId("chat-examples").hidden = !shownChat();
+}
+
+/**
+ * @template T
+ * @param {string} groupId
+ * @param {Record<string, T>} examples
+ * @param {(example: T) => void} use
+ */
+function offerButtons(groupId, examples, use) {
+  const buttons = Object.entries(examples).map(([name, example]) => {
     const button = element("button", "small", name);
-    button.addEventListener("click", () => {
-      field.value = text;
-      changed(field);
-    });
+    button.addEventListener("click", () => use(example));
     return button;
   });
-  byId("examples").append(...buttons);
-
-  // An example replaces the text beyond undoing, so none is offered over the user's own.
-  const replaceable = ["", ...Object.values(TEXTS)];
-  const offer = () => (byId("examples").hidden = !replaceable.includes(textOf(field)));
-  field.addEventListener("input", offer);
-  field.value ||= TEXTS.Prose;
-  offer();
-
-  addMessage({ role: "system", content: "You answer in one sentence." });
-  addMessage({ role: "user", content: "Why is the sky blue?" });
+  const [label] = byId(groupId).children;
+  byId(groupId).replaceChildren(label, ...buttons);
 }

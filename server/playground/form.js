@@ -2,7 +2,8 @@
 
 import { readMessages } from "./chat_editor.js";
 import { byId, chosen, say } from "./dom.js";
-import { textOf } from "./long_text.js";
+import { isEdited } from "./draft.js";
+import { offerChatsFor } from "./examples.js";
 import { counted, number } from "./wording.js";
 
 /** @import {Model} from "./api.js" */
@@ -13,7 +14,8 @@ import { counted, number } from "./wording.js";
  *   that would only repeat the model's defaults.
  * @property {Model} model
  * @property {{text: string, add_special_tokens?: boolean}
- *   | {conversation: Message[], add_generation_prompt: boolean}} input
+ *   | {conversation: Message[], add_generation_prompt: boolean, parse_control_tokens?: boolean}
+ *   } input
  * @property {{truncation?: boolean, max_length?: number, truncation_side?: string}} truncation
  * @property {Record<string, boolean>} resets Fields that undo the operator's defaults, where those
  *   would not make one text into one row of its own tokens.
@@ -28,6 +30,7 @@ const modelField = byId("model", HTMLSelectElement);
 const lengthField = byId("max-length", HTMLInputElement);
 const sideField = byId("side", HTMLSelectElement);
 const specialBox = byId("add-special", HTMLInputElement);
+const controlBox = byId("parse-control", HTMLInputElement);
 
 /** @type {Model[]} */
 let models = [];
@@ -40,11 +43,12 @@ function defaultsOf({ defaults, model_max_length }) {
     limit: defaults.max_length ?? model_max_length,
     side: defaults.truncation_side ?? "right",
     addSpecial: defaults.add_special_tokens ?? true,
+    parseControl: defaults.parse_control_tokens ?? false,
   };
 }
 
 /**
- * Keeps the model that was chosen, and its options, if it is still served.
+ * Keeps the model that was chosen, if it is still served.
  * @param {Model[]} served
  */
 export function offerModels(served) {
@@ -52,9 +56,10 @@ export function offerModels(served) {
   models = served;
   modelField.replaceChildren(...models.map(({ name }) => new Option(name)));
   modelField.selectedIndex = Math.max(kept, 0);
-  describeModel();
-  if (kept < 0) takeDefaults();
+  showModel();
 }
+
+export const hasModels = () => models.length > 0;
 
 /** @returns {Query} */
 export function readQuery() {
@@ -68,7 +73,7 @@ export function readQuery() {
   const side = sideField.value;
   return {
     model,
-    input: readInput(defaults.addSpecial),
+    input: readInput(defaults),
     truncation: {
       ...(limit !== null && { truncation: true }),
       // The Python client would take the model's length, and not the operator's default.
@@ -85,22 +90,26 @@ export function readQuery() {
   };
 }
 
-/** @param {boolean} addsSpecialByDefault */
-function readInput(addsSpecialByDefault) {
+/** @param {ReturnType<typeof defaultsOf>} defaults */
+function readInput(defaults) {
   if (chosen("mode") === "chat") {
-    const add_generation_prompt = byId("add-prompt", HTMLInputElement).checked;
-    return { conversation: readMessages(), add_generation_prompt };
+    const parses = controlBox.checked;
+    return {
+      conversation: readMessages(),
+      add_generation_prompt: byId("add-prompt", HTMLInputElement).checked,
+      ...((parses || defaults.parseControl) && { parse_control_tokens: parses }),
+    };
   }
   // The Python client adds them unless it is told not to, whatever the model's default.
-  const goesWithoutSaying = specialBox.checked && addsSpecialByDefault;
+  const goesWithoutSaying = specialBox.checked && defaults.addSpecial;
   return {
     // Half a surrogate pair has no UTF-8. Its replacement is as long, so offsets still hold.
-    text: textOf(byId("text", HTMLTextAreaElement)).toWellFormed(),
+    text: byId("text", HTMLTextAreaElement).value.toWellFormed(),
     ...(!goesWithoutSaying && { add_special_tokens: specialBox.checked }),
   };
 }
 
-function describeModel() {
+function showModel() {
   const model = currentModel();
   const facts = [
     model.family,
@@ -110,13 +119,14 @@ function describeModel() {
       : `limit of ${counted(model.model_max_length, "token")}`,
   ];
   say("model-facts", facts.join(" · "));
-  lengthField.placeholder = String(defaultsOf(model).limit ?? "none");
-}
 
-function takeDefaults() {
-  const { side, addSpecial } = defaultsOf(currentModel());
-  sideField.value = side;
-  specialBox.checked = addSpecial;
+  const { limit, side, addSpecial, parseControl } = defaultsOf(model);
+  lengthField.placeholder = String(limit ?? "none");
+  // An option follows the model only until the user sets it.
+  if (!isEdited(sideField)) sideField.value = side;
+  if (!isEdited(specialBox)) specialBox.checked = addSpecial;
+  if (!isEdited(controlBox)) controlBox.checked = parseControl;
+  offerChatsFor(model);
 }
 
 function showMode() {
@@ -124,10 +134,5 @@ function showMode() {
   byId("chat-pane").hidden = chosen("mode") !== "chat";
 }
 
-modelField.addEventListener("input", () => {
-  describeModel();
-  takeDefaults();
-});
+modelField.addEventListener("input", showModel);
 byId("mode").addEventListener("input", showMode);
-// A browser may restore the controls when it reloads the page.
-showMode();

@@ -8,6 +8,8 @@ import { number } from "./wording.js";
 
 /** @import {Tokenized} from "./tokenize.js" */
 
+const LONGEST_EDIT = 1000;
+
 const view = byId("tokens");
 
 // Both are set before the view is first visible.
@@ -25,13 +27,26 @@ let cells = new Map();
 let picked = null;
 
 /**
- * Stays on the same page, since most new results come from a small edit.
+ * Keeps the reader's place through a small edit, and shows another text from its start.
  * @param {Tokenized} newResult
  */
 export function showTokens(newResult) {
+  if (result && !isSmallEdit(result.text, newResult.text)) page = cursor = view.scrollTop = 0;
   result = newResult;
   layout = new Layout(result);
   draw(Math.min(page, layout.pageCount - 1));
+}
+
+/**
+ * @param {string} before
+ * @param {string} after
+ */
+function isSmallEdit(before, after) {
+  const shorter = Math.min(before.length, after.length);
+  let kept = 0;
+  while (kept < shorter && before[kept] === after[kept]) kept += 1;
+  for (let back = -1; kept < shorter && before.at(back) === after.at(back); back -= 1) kept += 1;
+  return Math.max(before.length, after.length) - kept <= Math.min(kept, LONGEST_EDIT);
 }
 
 /** @param {number} newPage */
@@ -51,7 +66,11 @@ function draw(newPage) {
     }
   }
   unpick();
-  view.replaceChildren(...cells.keys());
+  // Real spaces part the chips, so that they are still apart when they are copied.
+  const isChips = view.classList.toggle("chips", chosen("view") !== "text");
+  view.replaceChildren(
+    ...[...cells.keys()].flatMap((cell, at) => (isChips && at > 0 ? [" ", cell] : cell)),
+  );
   for (const cell of view.querySelectorAll(".spaced")) cell.before(element("wbr", ""));
 
   for (const entry of byId("legend").querySelectorAll("li")) {

@@ -12,7 +12,8 @@ import { ApiError, ask } from "./api.js";
  * @property {[number, number][]} spans In UTF-16 units of `text`.
  * @property {(index: number) => boolean} isAdded By the post-processor, so that it has no span.
  * @property {(index: number) => boolean} isSpecial
- * @property {(index: number) => boolean} isUnknown For a token that has a span.
+ * @property {(index: number) => boolean} isControl
+ * @property {(index: number) => boolean} isUnknown
  * @property {(index: number) => boolean} isCut
  * @property {number} cutCount
  * @property {number} cutEdge The cut token that is next to those that stay.
@@ -43,7 +44,8 @@ export async function tokenize({ model, input, truncation, resets, limit, side }
 
   let kept = whole;
   let refusal = "";
-  if (limit !== null && whole.input_ids.length > limit) {
+  // The server may refuse a max length even where the text fits it.
+  if (limit !== null && (whole.input_ids.length > limit || "max_length" in truncation)) {
     try {
       kept = await ask("/tokenize", signal, { ...body, ...truncation });
     } catch (error) {
@@ -59,19 +61,28 @@ export async function tokenize({ model, input, truncation, resets, limit, side }
       ? whole.sequence_ids.indexOf(0)
       : whole.sequence_ids.lastIndexOf(0) + 1 - cutCount;
   const special = new Map(model.special_tokens.map(({ id, content }) => [id, content]));
+  const control = new Set(model.control_token_ids);
   const text = "text" in input ? input.text : whole.text;
+  /** @param {number} index */
+  const isAdded = (index) => whole.sequence_ids[index] === null;
+  /**
+   * Many models name no unknown token. It is the special one that stands for other text.
+   * @param {number} index
+   */
+  const isUnknown = (index) => {
+    const content = special.get(whole.input_ids[index]);
+    if (content === undefined || isAdded(index)) return false;
+    return !text.slice(...whole.offset_mapping[index]).includes(content);
+  };
   return {
     text,
     ids: whole.input_ids,
     spellings: whole.tokens,
     spans: whole.offset_mapping,
-    isAdded: (index) => whole.sequence_ids[index] === null,
+    isAdded,
     isSpecial: (index) => special.has(whole.input_ids[index]),
-    // Many models name no unknown token. It is the special one that stands for other text.
-    isUnknown: (index) => {
-      const content = special.get(whole.input_ids[index]);
-      return content !== undefined && !text.slice(...whole.offset_mapping[index]).includes(content);
-    },
+    isControl: (index) => control.has(whole.input_ids[index]) && !isUnknown(index),
+    isUnknown,
     isCut: (index) => index >= firstCut && index < firstCut + cutCount,
     cutCount,
     cutEdge: side === "left" ? firstCut + cutCount - 1 : firstCut,

@@ -54,7 +54,9 @@ function heading(tokens, result) {
 function row(token, result) {
   const id = element("b", "", String(result.ids[token]));
   const item = element("li", "", "id ", id, " ", drawChip(result.spellings[token], token, result));
-  if (result.isCut(token)) item.append(element("span", "quiet", " cut"));
+  const facts = [result.isControl(token) && "control token", result.isCut(token) && "cut"];
+  const said = facts.filter(Boolean).join(", ");
+  if (said) item.append(element("span", "quiet", ` ${said}`));
   return item;
 }
 

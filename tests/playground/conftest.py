@@ -3,6 +3,7 @@
 import http.client
 import json
 import re
+import shutil
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,9 @@ TEMPLATE = (
     "{{ m.role }}: {{ m.content }}</s>{{ '\\r\\n' }}{% endfor %}"
     "{% if add_generation_prompt %}assistant:{% endif %}"
 )
+# Neither is special. The template writes only the first, so only that is a control token.
+TURN, PLAIN = "<|turn|>", "<plain>"
+TURNS = "{% for m in messages %}<|turn|>{{ m.role }}\n{{ m.content }}</s>{% endfor %}"
 MODELS = [
     {"name": "bytes", "source": "byte_bpe", "chat_template": TEMPLATE},
     {"name": "wordpiece", "source": "wordpiece"},
@@ -38,6 +42,14 @@ MODELS = [
         },
     },
     {"name": "words", "source": "wordpiece", "defaults": {"is_split_into_words": True}},
+    {"name": "bare", "source": "wordpiece", "defaults": {"add_special_tokens": False}},
+    {"name": "turns", "source": "marked", "chat_template": TURNS},
+    {
+        "name": "parsing",
+        "source": "marked",
+        "chat_template": TURNS,
+        "defaults": {"parse_control_tokens": True},
+    },
 ]
 
 
@@ -61,8 +73,20 @@ class Served:
         return self.tokenize(**body)["input_ids"]
 
 
+def add_markers(folder):
+    file = folder / "tokenizer.json"
+    tokenizer = json.loads(file.read_bytes())
+    added = tokenizer["added_tokens"]
+    for id, content in enumerate([TURN, PLAIN], start=len(tokenizer["model"]["vocab"])):
+        added.append({**added[0], "id": id, "content": content, "special": False})
+    file.write_text(json.dumps(tokenizer))
+    (folder / "tokenizer_config.json").write_text(json.dumps({"eos_token": "</s>"}))
+
+
 def serve(folder, key):
-    models = [{**model, "source": str(TOKENIZERS / model["source"])} for model in MODELS]
+    sources = shutil.copytree(TOKENIZERS, folder / "sources")
+    add_markers(shutil.copytree(sources / "byte_bpe", sources / "marked"))
+    models = [{**model, "source": str(sources / model["source"])} for model in MODELS]
     config = folder / "config.json"
     config.write_text(json.dumps({"models": models, **({"api_key": key} if key else {})}))
     with tokserve([], f"--config={config}", f"--cache-dir={folder}") as server:

@@ -19,6 +19,7 @@ CHROMIUM_FLAGS = [
     f"--host-resolver-rules=MAP {OTHER_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 PATIENCE_MS = 30_000
+PHONE = {"viewport": {"width": 320, "height": 640}, "has_touch": True, "is_mobile": True}
 
 
 @contextmanager
@@ -58,12 +59,12 @@ class Playground:
     def enter(self, text):
         self.fill("Text to tokenize", text)
 
-    def paste(self, text):
+    def paste(self, text, field="#text"):
         """Over the whole text. Playwright's own way of filling is slow for a long one."""
         self.page.context.grant_permissions(["clipboard-write"])
         self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
-        self["#text"].press("ControlOrMeta+a")
-        self["#text"].press("ControlOrMeta+v")
+        self[field].press("ControlOrMeta+a")
+        self[field].press("ControlOrMeta+v")
         self.settle()
 
     def select(self, label, option):
@@ -73,6 +74,16 @@ class Playground:
     def choose(self, name):
         self.page.get_by_role("radio", name=name, exact=True).check()
         self.settle()
+
+    def box(self, label):
+        return self.page.get_by_role("checkbox", name=label, exact=True)
+
+    def tick(self, label, checked=True):
+        self.box(label).set_checked(checked)
+        self.settle()
+
+    def messages(self):
+        return self["#messages textarea"].evaluate_all("all => all.map((it) => it.value)")
 
     def click(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
@@ -98,10 +109,19 @@ class Playground:
         return ids
 
     def copy(self, language):
-        """What Copy puts on the clipboard, found by pasting it."""
+        """What Copy puts on the clipboard."""
         self.choose(language)
         self.click("Copy")
         expect(self["#copied"]).to_have_text("Copied")
+        return self.clipboard()
+
+    def copy_tokens(self):
+        """What a user gets who selects all the tokens and copies them."""
+        self["#tokens"].select_text()
+        self.page.keyboard.press("ControlOrMeta+c")
+        return self.clipboard()
+
+    def clipboard(self):
         self.page.evaluate("""() => {
             window.pasted = new Promise((resolve) => addEventListener("paste", (event) => {
                 event.preventDefault();

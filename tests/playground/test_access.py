@@ -2,9 +2,9 @@
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from driver import PHONE
 from playwright.sync_api import expect
 
-PHONE = {"viewport": {"width": 320, "height": 640}, "has_touch": True, "is_mobile": True}
 # The colours of each kind of text on the tints, which axe cannot see through a gradient.
 INKS_AND_TINTS = """(cells) => cells.map((cell) => {
     const {color, backgroundImage} = getComputedStyle(cell);

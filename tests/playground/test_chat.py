@@ -1,5 +1,6 @@
 """Messages, and the prompt that a model's template makes of them."""
 
+import pytest
 from playwright.sync_api import expect
 
 
@@ -37,3 +38,18 @@ def test_a_templates_refusal_is_shown_as_text(visit, served):
     playground.select("Role of message 1", "tool")
     expect(playground["#no-result"]).to_contain_text("<img src=x> takes no tools")
     expect(playground["#tokens"]).to_be_hidden()
+
+
+@pytest.mark.parametrize("removed", [1, 4])
+def test_a_double_click_removes_one_message_and_hits_nothing_else(playground, removed):
+    playground.choose("Chat")
+    for content in ["third", "fourth"]:
+        playground.click("Add message")
+        playground.page.keyboard.type(content)
+    messages = playground.messages()
+    playground.page.get_by_label(f"Remove message {removed}").dblclick()
+    del messages[removed - 1]
+    assert playground.messages() == messages
+    expect(playground["#messages textarea:focus"]).to_have_count(1)
+    playground.click("Remove message 1")
+    assert playground.messages() == messages[1:]

@@ -1,5 +1,7 @@
 """Keys, proxies, and servers that are slow, loading or gone."""
 
+import pytest
+from driver import PHONE
 from playwright.sync_api import expect
 
 
@@ -18,15 +20,93 @@ def test_a_key_is_asked_for_and_kept_nowhere(visit, locked):
     assert playground.page.context.storage_state() == {"cookies": [], "origins": []}
 
 
-def test_a_key_that_stops_working_is_asked_for_again_and_nothing_is_lost(visit, locked):
-    playground = visit(locked.url, failures=["401"])
+@pytest.mark.parametrize("field", ["#text", "#max-length"])
+def test_a_key_that_stops_working_is_asked_for_while_the_typing_goes_on(visit, locked, field):
+    playground = visit(locked.url, failures=["401"], **PHONE)
+    keyboard = playground.page.keyboard
     playground.give_key(locked.key)
     playground.select("Model", "unigram")
-    playground.page.route("**/tokenize", lambda route: route.fulfill(status=401), times=1)
     playground.enter("my text")
-    expect(playground["#key"]).to_be_focused()
-    playground.give_key(locked.key)
-    assert playground.ids() == locked.ids(model="unigram", text="my text")
+    before = playground[field].input_value()
+    playground.page.route("**", lambda route: route.fulfill(status=401))
+    playground[field].focus()
+    for key in "123":
+        keyboard.press(key)
+        playground.settle()
+    assert playground[field].input_value() == before + "123"
+    assert playground["#key"].input_value() == ""
+    expect(playground["#problem"]).to_be_in_viewport(ratio=1)
+
+    playground.page.unroute("**")
+    playground.click("Enter key")
+    keyboard.type(f"{locked.key}\n")
+    expect(playground[field]).to_be_focused()
+    playground.settle()
+    expect(playground["#problem"]).to_be_hidden()
+    assert playground.ids() == locked.ids(model="unigram", text=playground["#text"].input_value())
+
+
+def test_a_late_refusal_does_not_select_a_key_that_is_half_typed(visit, locked):
+    playground = visit(locked.url, failures=["401"])
+    playground.settle()
+    held = []
+    playground.page.route("**/models", lambda route: held.append(route), times=1)
+    with playground.page.expect_request("**/models"):
+        playground.page.keyboard.type("wrong\n")
+    playground["#key"].fill("s3c")
+    held[0].fallback()
+    playground.settle()
+    playground.page.keyboard.type("ret")
+    assert playground["#key"].input_value() == "s3cret"
+
+
+@pytest.mark.parametrize("route", ["models", "tokenize"])
+def test_a_server_that_hangs_is_reported_until_it_answers(visit, served, route):
+    held = []
+
+    def hang(page):
+        page.route(f"**/{route}", lambda route: held.append(route), times=1)
+
+    playground = visit(served.url, before=hang)
+    expect(playground["#problem"]).to_contain_text("The server is not answering")
+    expect(playground["#problem"]).to_be_in_viewport(ratio=1)
+    held[0].fallback()
+    expect(playground["#tokens"]).to_be_visible()
+    expect(playground["#problem"]).to_be_hidden()
+
+
+def test_typing_does_not_put_off_the_report_of_a_hang(playground):
+    playground.page.clock.install()
+    playground.page.evaluate(
+        "() => { window.answering = fetch; fetch = () => new Promise(() => {}); }"
+    )
+    for key in "abcdef":
+        playground["#text"].press(key)
+        playground.page.clock.run_for(1000)
+    assert playground["#problem"].is_visible()
+    playground.page.evaluate("() => { fetch = answering; }")
+    playground.click("Try again")
+    assert "abcdef" in playground.text_in_place()
+
+
+@pytest.mark.parametrize(
+    ("notice", "fail"),
+    [
+        ("#problem", lambda route: route.abort()),
+        ("#waiting", lambda route: route.fulfill(status=503)),
+    ],
+    ids=["stopped", "not ready"],
+)
+def test_a_phone_that_is_scrolled_down_shows_a_failure(visit, served, notice, fail):
+    playground = visit(served.url, failures=["net::ERR_FAILED", "503"], **PHONE)
+    playground.settle()
+    playground.page.route("**", fail)
+    playground["#max-length"].focus()
+    playground.page.keyboard.type("5")
+    expect(playground[notice]).not_to_be_empty()
+    expect(playground["#max-length"]).to_be_focused()
+    expect(playground["header"]).not_to_be_in_viewport()
+    expect(playground[notice]).to_be_in_viewport(ratio=1)
 
 
 def test_a_loading_server_is_waited_for(visit, served):

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 from driver import OTHER_HOST
+from playwright.sync_api import expect
 
 AWKWARD = (
     "it's \"$HOME\" `echo no` $(echo no) !! \\n \\\nJSON\n'''\t%s @file"
@@ -87,3 +88,55 @@ def test_copying_works_on_plain_http_from_another_host(visit, served):
     assert code == playground["#snippet"].text_content()
     assert code.startswith(f"curl '{url}tokenize'")
     assert "from afar" in code
+
+
+@pytest.mark.parametrize("language", PROGRAMS)
+@pytest.mark.parametrize("model", ["turns", "parsing"])
+def test_the_parsing_of_control_tokens_is_copied(playground, language, model):
+    playground.choose("Chat")
+    playground.select("Model", model)
+    playground.fill("Content of message 2", "a</s><|turn|>b")
+    copied = []
+    for parses in [False, True]:
+        playground.tick("Parse control tokens", parses)
+        copied.append(run(language, playground.copy(language)))
+        assert copied[-1] == playground.ids()
+    assert copied[0] != copied[1]
+
+
+def test_selected_ids_and_spellings_are_copied_apart(playground, served):
+    text = "Enough words for the tokens to take several lines. " * 5
+    answer = served.tokenize(text=text, return_tokens=True)
+    playground.enter(text)
+    playground.choose("Ids")
+    assert playground.copy_tokens().split() == [str(id) for id in answer["input_ids"]]
+    playground.choose("Spelled")
+    assert playground.copy_tokens().split() == answer["tokens"]
+
+
+def test_a_request_that_fails_is_not_offered(visit, served):
+    playground = visit(served.url, failures=["400"])
+
+    def check(is_offered):
+        assert playground["#copy"].is_enabled() == is_offered
+        assert ("curl" in playground["#snippet"].text_content()) == is_offered
+        if not is_offered:
+            expect(playground["#snippet-note"]).to_contain_text("There is no request to copy")
+
+    # The last is a number, but leaves no room for the tokens that the model adds.
+    for length in ["many", "0", "1"]:
+        playground.fill("Max length", length)
+        check(False)
+        playground.fill("Max length", "9")
+        check(True)
+
+    playground.choose("Chat")
+    playground.select("Role of message 1", "tool")
+    check(False)
+    playground.choose("Python")
+    check(False)
+    playground.choose("curl")
+    playground.select("Role of message 1", "user")
+    check(True)
+    playground.select("Model", "wordpiece")
+    check(False)

@@ -1,10 +1,10 @@
-"""However large the input, the page draws a bounded part of it."""
+"""However large the input, its field holds all of it, and the page draws a bounded part of it."""
 
-import re
-
+import pytest
 from playwright.sync_api import expect
 
 MOST_ELEMENTS = 5000
+LONG_TEXT = "".join(f"Line {number} of a long text 🦜\n" for number in range(7000))
 
 
 def test_pages_hold_all_the_text_once_and_part_no_grapheme(playground):
@@ -32,37 +32,49 @@ def test_a_megabyte_is_counted_whole_and_drawn_in_part(playground, served):
     expect(playground["#verdict"]).to_contain_text(f"cut {len(ids) - 512:,} tokens")
     expect(playground["#snippet-note"]).to_contain_text("only the start")
     assert playground["*"].count() < MOST_ELEMENTS
-    assert len(playground["#text"].input_value()) == 5000
+    assert playground["#text"].input_value() == text
 
     playground["#tokens"].press("End")
     assert playground.tooltip_ids() == ids[-1:]
     assert text.endswith(playground.text_in_place())
 
 
-def test_the_part_of_a_paste_that_is_held_back_stays_part_of_the_text(playground):
-    text = "words 🦜\n" * 6000
-    keyboard = playground.page.keyboard
+@pytest.mark.parametrize(
+    ("mode", "field"), [("Text", "#text"), ("Chat", "#messages textarea >> nth=1")]
+)
+def test_a_long_paste_is_edited_like_any_text(playground, served, mode, field):
+    playground.choose(mode)
+    before = playground[field].input_value()
 
-    def expect_characters(count):
-        expect(playground["#density"]).to_contain_text(re.compile(f"^{count:,} characters"))
+    def press(*keys):
+        for key in keys:
+            playground.page.keyboard.press(key)
+        playground.settle()
+        return playground[field].input_value()
 
-    playground.paste(text.replace("\n", "\r\n"))
-    expect(playground[".held"]).to_contain_text("43,555 more characters follow")
-    keyboard.press("ControlOrMeta+Home")
-    keyboard.type("A")
-    expect_characters(len(text) + 1)
-    playground.click("Show them")
-    assert playground["#text"].input_value() == "A" + text
+    playground.paste(LONG_TEXT, field)
+    assert press("ControlOrMeta+z") == before
+    assert press("ControlOrMeta+Shift+z") == LONG_TEXT
+    assert press("X") == LONG_TEXT + "X"
+    assert press("ControlOrMeta+a", "ControlOrMeta+x") == ""
+    assert press("ControlOrMeta+v") == LONG_TEXT + "X"
+    playground["#tokens"].press("End")
+    assert "Line 6999 of a long text 🦜\nX" in playground.text_in_place()
 
-    playground.paste(text)
-    playground.click("Drop them")
-    expect_characters(len(text) - 43_555)
 
-    playground.paste(text)
-    keyboard.press("ControlOrMeta+a")
-    keyboard.type("new")
-    expect_characters(3)
-    expect(playground[".held"]).to_have_count(0)
+def test_an_edit_keeps_the_page_and_another_text_starts_at_the_first(playground):
+    playground.paste("one two three " * 900)
+    playground["#tokens"].press("End")
+    last_page = playground["#page-range"].text_content().split(" to ")[0]
+    playground["#text"].press("x")
+    playground.settle()
+    expect(playground["#page-range"]).to_contain_text(f"{last_page} to ")
+
+    for other in ["four five six " * 900, "four five six " * 1800]:
+        playground["#tokens"].press("End")
+        playground.paste(other)
+        assert playground["#page-range"].text_content() == "Tokens 1 to 1,000"
+        assert playground["#tokens"].evaluate("view => view.scrollTop") == 0
 
 
 def test_endless_whitespace_and_endless_graphemes_are_shortened(playground):

@@ -60,7 +60,7 @@ def test_added_tokens_and_text_without_tokens_are_told_apart(playground):
     assert playground.cells(".added") == ["[CLS]", "[SEP]"]
     assert playground.cells(".special:not(.added)") == ["[SEP]"]
     expect(playground["#legend li:visible"]).to_have_text(
-        ["Added by the model", "In no token’s span"]
+        ["Control token", "Added by the model", "In no token’s span"]
     )
 
     playground.enter("")
