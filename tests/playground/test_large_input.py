@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 MOST_ELEMENTS = 5000
-LONG_TEXT = "".join(f"Line {number} of a long text 🦜\n" for number in range(7000))
+LONG_TEXT = "".join(f"{'A long text. ' * 40}Line {number} 🦜\n" for number in range(400))
 
 
 def test_pages_hold_all_the_text_once_and_part_no_grapheme(playground):
@@ -42,7 +42,7 @@ def test_a_megabyte_is_counted_whole_and_drawn_in_part(playground, served):
 @pytest.mark.parametrize(
     ("mode", "field"), [("Text", "#text"), ("Chat", "#messages textarea >> nth=1")]
 )
-def test_a_long_paste_is_edited_like_any_text(playground, served, mode, field):
+def test_a_long_paste_is_edited_like_any_text(playground, mode, field):
     playground.choose(mode)
     before = playground[field].input_value()
 
@@ -59,7 +59,7 @@ def test_a_long_paste_is_edited_like_any_text(playground, served, mode, field):
     assert press("ControlOrMeta+a", "ControlOrMeta+x") == ""
     assert press("ControlOrMeta+v") == LONG_TEXT + "X"
     playground["#tokens"].press("End")
-    assert "Line 6999 of a long text 🦜\nX" in playground.text_in_place()
+    assert "399 🦜\nX" in playground.text_in_place()
 
 
 def test_an_edit_keeps_the_page_and_another_text_starts_at_the_first(playground):
