@@ -16,7 +16,7 @@ install(EXPORT tokserve NAMESPACE tokserve:: FILE tokserve-config.cmake DESTINAT
 write_basic_package_version_file(tokserve-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/tokserve-config-version.cmake DESTINATION ${package_dir})
 
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)  # The one file there that slim images keep.
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
