@@ -132,6 +132,6 @@ def main(program: str, scratch: Path) -> int:
 if __name__ == "__main__":
     if not shutil.which("weed"):
         print("SKIPPED: there is no weed on the PATH; conda-forge's package seaweedfs has it")
-        sys.exit(0)
+        sys.exit(77)  # As automake and CTest mark a skipped test.
     with tempfile.TemporaryDirectory() as folder:
         sys.exit(main(sys.argv[1] if sys.argv[1:] else str(ROOT / "build/tokserve"), Path(folder)))
