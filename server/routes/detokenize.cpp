@@ -15,7 +15,7 @@
 namespace tokserve {
 namespace {
 
-constexpr auto kFields =
+constexpr auto kDetokenizeFields =
     std::to_array<std::string_view>({"model", "input_ids", "skip_special_tokens", "return_tokens"});
 constexpr std::size_t kStepBytes = 64 * kKiB;
 constexpr std::size_t kStepTokens = 256;
@@ -36,7 +36,7 @@ class DetokenizeHandler final : public Handler {
       return foreign_->start_with(call, body);
     }
 
-    check_fields_are_known(body, kFields);
+    check_fields_are_known(body, kDetokenizeFields);
     const Model& model = call.models().find(read_optional_string("model", body));
     call.response().model_hash = model.hash();
     tokenizer_ = &model.tokenizer();
