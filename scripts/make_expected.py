@@ -10,6 +10,7 @@ from itertools import accumulate, product
 from typing import Any
 
 from expected import DATA, Json, texts, variants
+from expected.right_offsets import twin_of
 
 from tokenizers import Tokenizer
 
@@ -38,12 +39,12 @@ def shortened(text: str) -> str:
     return text if len(text.encode()) <= 600 else f"crc {zlib.crc32(text.encode())}"
 
 
-def show_row(tokenizer: Any, row: Any, first: Any, places: list[int] | None) -> str:
+def show_row(tokenizer: Any, row: Any, first: Any, places: list[int] | None, offsets: Any) -> str:
     # Later windows get the first one's type ids, which is a deliberate departure.
     of_first = zip(first.sequence_ids, first.type_ids, first.word_ids, strict=True)
     type_of = {sequence: type_id for sequence, type_id, word in of_first if word is not None}
     shown = []
-    columns = [row.ids, row.tokens, row.offsets, row.word_ids, row.type_ids, row.sequence_ids]
+    columns = [row.ids, row.tokens, offsets, row.word_ids, row.type_ids, row.sequence_ids]
     for token_id, token, offset, word, own_type, sequence, is_seen in zip(
         *columns, row.attention_mask, strict=True
     ):
@@ -57,7 +58,8 @@ def show_row(tokenizer: Any, row: Any, first: Any, places: list[int] | None) -> 
     return " ".join(shown)
 
 
-def encode(tokenizer: Any, case: Json) -> Json:
+def encode(tokenizer: Any, case: Json, twin: Any = None) -> Json:
+    """A twin gives the offsets, for a case that is one text without options."""
     tokenizer.no_truncation()
     tokenizer.no_padding()
     tokenizer.encode_special_tokens = case.get("split_special_tokens", False)
@@ -78,7 +80,10 @@ def encode(tokenizer: Any, case: Json) -> Json:
         samples, case.get("pre_split", False), case.get("add_special_tokens", True)
     ):
         windows = [first, *first.overflowing] if case.get("keep_overflow") else [first]
-        rows += [show_row(tokenizer, row, first, places) for row in windows]
+        for row in windows:
+            placed = twin.encode(samples[0]) if twin else row
+            assert placed.ids == row.ids, case
+            rows.append(show_row(tokenizer, row, first, places, placed.offsets))
     return {**case, "rows": shortened("\n".join(rows))}
 
 
@@ -135,7 +140,8 @@ def family_lines() -> Iterator[Json]:
     for base in FAMILIES:
         tokenizer = load(base, {})
         named = {**texts.AWKWARD, **texts.LONG}
-        cases = [encode(tokenizer, {"name": name, "text": text}) for name, text in named.items()]
+        twin = twin_of(tokenizer)
+        cases = [encode(tokenizer, {"name": n, "text": text}, twin) for n, text in named.items()]
         cases += [encode(tokenizer, case) for case in option_cases()]
         cases += decode(tokenizer, "The dog's café ! 世😀 <mask> [MASK]</s>")
         yield {"name": base, "base": base, "patch": {}, "cases": cases}
@@ -163,8 +169,9 @@ def variant_lines(kind: str, listed: list[variants.Variant]) -> Iterator[Json]:
         if kind == "decoders":
             cases = list(decode(tokenizer, " The dog 's  .. café do not 世😀</s><s>\tԖ"))
         else:
+            twin = twin_of(tokenizer)
             cases = [
-                encode(tokenizer, {"text": text}) | {"text": n}
+                encode(tokenizer, {"text": text}, twin) | {"text": n}
                 for n, text in enumerate(texts.MIXED)
             ]
         if kind == "post_processors":

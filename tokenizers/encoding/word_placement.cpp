@@ -1,7 +1,5 @@
 #include "tokenizers/encoding/word_placement.hpp"
 
-#include <algorithm>
-
 namespace tokserve {
 namespace {
 
@@ -54,17 +52,13 @@ std::uint32_t place_word(const EncodeContext& context, std::string_view word) {
   for_each_piece(context, word, [&](const TextView& piece) {
     tokens.clear();
     encode_piece(context, piece, tokens);
-    // Bytes that stand in for a character with an affix can outnumber the piece's.
-    const auto origin = [&piece](std::size_t i) {
-      return piece.origin(std::min(i, piece.size() - 1));
-    };
     for (const auto [id, span] : tokens) {
       if (id == spelled_id) {
         context.tokens.spellings.push_back(
             {context.tokens.size() + placed.size(),
              std::string(piece.bytes.substr(span.begin, span.size()))});
       }
-      placed.push_back({id, origin(span.begin), origin(span.end - 1), words});
+      placed.push_back({id, piece.origin(span.begin), piece.origin(span.end - 1), words});
     }
     ++words;
   });

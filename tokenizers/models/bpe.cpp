@@ -7,12 +7,23 @@
 namespace tokserve {
 namespace {
 
-// As in the reference, a token's place is the sum of the sizes before it, even where characters
-// were dropped or reordered.
-void add_token(Buffer<WordToken>& tokens, TokenId id, std::uint32_t size) {
-  const std::uint32_t begin = tokens.empty() ? 0 : tokens.back().span.end;
-  tokens.push_back({id, {begin, begin + size}});
-}
+// Gives each token the bytes after those of the one before. That is where they stand, but for bytes
+// that overtake an unknown token, which the reference places the same way.
+class TokenPlacer {
+ public:
+  explicit TokenPlacer(Buffer<WordToken>& tokens) noexcept : tokens_(tokens) {}
+
+  void add(TokenId id, std::uint32_t size) {
+    add_in_place(id, size);
+    skip(size);
+  }
+  void add_in_place(TokenId id, std::uint32_t size) { tokens_.push_back({id, {at_, at_ + size}}); }
+  void skip(std::uint32_t size) noexcept { at_ += size; }
+
+ private:
+  Buffer<WordToken>& tokens_;
+  std::uint32_t at_ = 0;
+};
 
 class Bpe final : public TokenModel {
  public:
@@ -58,10 +69,11 @@ class Bpe final : public TokenModel {
   }
 
   void add_characters(std::string_view word, Buffer<WordToken>& tokens) const {
+    TokenPlacer placer(tokens);
     std::uint32_t unknown_bytes = 0;
     const auto flush_unknown = [&] {
       if (unknown_bytes > 0)
-        add_token(tokens, unknown_or_throw(unknown_), std::exchange(unknown_bytes, 0));
+        placer.add(unknown_or_throw(unknown_), std::exchange(unknown_bytes, 0));
     };
     std::string affixed;
     for (std::size_t i = 0; i < word.size();) {
@@ -80,16 +92,28 @@ class Bpe final : public TokenModel {
 
       if (id != kNoToken) {
         flush_unknown();
-        add_token(tokens, id, c.size);
+        placer.add(id, c.size);
       } else if (byte_tokens_.cover(symbol)) {
         // The reference lets these overtake an unknown token that is still open.
-        for (const char byte : symbol) add_token(tokens, byte_tokens_[byte], 1);
-      } else if (!drops_unknown_) {
+        add_bytes(symbol, c.size, placer);
+      } else if (drops_unknown_) {
+        placer.skip(c.size);
+      } else {
         if (!fuse_unknown_) flush_unknown();
         unknown_bytes += c.size;
       }
     }
     flush_unknown();
+  }
+
+  // With an affix there are more bytes than the character has, and each stands for all of it.
+  void add_bytes(std::string_view symbol, std::uint32_t character_size, TokenPlacer& placer) const {
+    if (symbol.size() == character_size) {
+      for (const char byte : symbol) placer.add(byte_tokens_[byte], 1);
+      return;
+    }
+    for (const char byte : symbol) placer.add_in_place(byte_tokens_[byte], character_size);
+    placer.skip(character_size);
   }
 
   PairRanks ranks_;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "tokenizers/text/aligned_text.hpp"
@@ -20,7 +21,9 @@ class Normalizer {
   enum class Outcome : std::uint8_t {
     kUnchanged,  // Nothing was written.
     kWritten,
-    kDrifted,  // Written, with an error in its origins that would carry on past a cut.
+    // Written, without the first characters. The reference loses count of them, and so takes the
+    // first one that is left for the first one that was there.
+    kDeletedStart,
   };
 
   virtual ~Normalizer() = default;
@@ -37,7 +40,9 @@ using Normalizers = std::vector<NormalizerPtr>;
 
 struct Normalized {
   TextView text;  // In the input or in the buffers.
-  bool drifted = false;
+  // If steps gave kDeletedStart: the origins of the first character before them, and after.
+  std::optional<Origin> deleted_start = {};
+  Origin first_left = 0;
 };
 
 [[nodiscard]] inline Normalized normalize(const Normalizers& steps, const TextView& text,
@@ -49,11 +54,15 @@ struct Normalized {
   for (const NormalizerPtr& step : steps) {
     if (result.text.bytes.empty()) break;
     const auto outcome = step->apply(result.text, edges, buffers.spare(track_origins, text.base));
+    const Origin start = result.text.origin(0);
     if (outcome != Normalizer::Outcome::kUnchanged) result.text = buffers.commit();
     if (result.text.size() > most_bytes) {
       throw InputError("the model's normalizer makes a text over 128 times as long", "text");
     }
-    if (outcome == Normalizer::Outcome::kDrifted) result.drifted = true;
+    if (outcome == Normalizer::Outcome::kDeletedStart && result.text.size() > 0) {
+      result.deleted_start = result.deleted_start.value_or(start & ~kEmptyOrigin);
+      result.first_left = result.text.origin(0) & ~kEmptyOrigin;
+    }
   }
   return result;
 }

@@ -21,7 +21,7 @@ class Writer {
 
   void replace(std::size_t begin, std::size_t end, std::string_view replacement) {
     if (replacement.empty()) {
-      if (out_.size() == 0) dropped_start_ = end;
+      if (out_.size() == 0) deletes_start_ = true;
       // An inserted character moves on to the one deleted after it.
       out_.set_origin_of_last(std::exchange(inserted_bytes_, 0), text_.origin(begin));
     }
@@ -35,14 +35,14 @@ class Writer {
     }
   }
 
-  // The bytes that were deleted before anything was written.
-  [[nodiscard]] std::size_t dropped_start() const noexcept { return dropped_start_; }
+  // Whether something was deleted before anything was written.
+  [[nodiscard]] bool deletes_start() const noexcept { return deletes_start_; }
 
  private:
   const TextView& text_;
   TextBuffer& out_;
   std::size_t inserted_bytes_ = 0;  // Of the last character, if it stands for none of the text's.
-  std::size_t dropped_start_ = 0;
+  bool deletes_start_ = false;
 };
 
 class Precompiled final : public Normalizer {
@@ -65,22 +65,8 @@ class Precompiled final : public Normalizer {
   }
 
   Outcome apply(const TextView& text, Edges edges, TextBuffer& out) const override {
-    const std::size_t dropped = map_text(text, out);
-    if (dropped == 0 || !edges.start || !out.tracks_origins()) return Outcome::kWritten;
-
-    // The reference loses count of characters deleted at the very start, so every later one
-    // gets the offset of the character that many places before it.
-    Buffer<Origin> drifted;
-    drifted.resize(text.size());
-    for (std::size_t i = 0, source = 0; i < text.size(); ++i) {
-      if (i > dropped && !utf8::is_continuation(text.bytes[i])) {
-        source += utf8::size_from_lead(text.bytes[source]);
-      }
-      drifted[i] = text.origin(source);
-    }
-    out.reset(true, text.base);
-    map_text({text.bytes, drifted.data(), text.base}, out);
-    return Outcome::kDrifted;
+    const bool deletes_start = map_text(text, out);
+    return deletes_start && edges.start ? Outcome::kDeletedStart : Outcome::kWritten;
   }
 
   [[nodiscard]] bool separates(char32_t before, char32_t after) const override {
@@ -91,8 +77,8 @@ class Precompiled final : public Normalizer {
   // Shorter graphemes are looked up whole, and a match of their start replaces all of them.
   static constexpr std::size_t kLongGrapheme = 6;
 
-  // Returns Writer::dropped_start().
-  std::size_t map_text(const TextView& text, TextBuffer& out) const {
+  // Returns Writer::deletes_start().
+  bool map_text(const TextView& text, TextBuffer& out) const {
     Writer writer(text, out);
     PrefixFilter::Search notable(notable_, text);
     for (std::size_t done = 0; done < text.size();) {
@@ -113,7 +99,7 @@ class Precompiled final : public Normalizer {
       done = graphemes_.end_of(text.bytes, begin);
       map_grapheme(text.bytes, begin, done, writer);
     }
-    return writer.dropped_start();
+    return writer.deletes_start();
   }
 
   void map_grapheme(std::string_view text, std::size_t begin, std::size_t end,
