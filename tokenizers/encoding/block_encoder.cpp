@@ -30,8 +30,7 @@ class BlockEncoder {
     call_.add_prefix_space = context.options.add_prefix_space;
   }
 
-  // Gives false if the block's end proves to be no safe cut after all, and its tokens are wrong.
-  bool encode(std::string_view text, std::size_t end) {
+  void encode(std::string_view text, std::size_t end) {
     const std::size_t begin = start_.cut.position;
     // Copies of the text, its words and its tokens, and with tracking their origins.
     context_.expect_scratch(end - begin, call_.track_origins ? 24 : 8);
@@ -62,11 +61,10 @@ class BlockEncoder {
                         end == text.size() || span.end < block.size()};
       const Normalized normalized = normalize(pipeline_.normalizers, block.slice(span), edges,
                                               call_.track_origins, workspace_.normalized);
-      if (normalized.drifted && !edges.end) return false;
+      if (begin == 0 && span.begin == 0) follow_deleted_start(normalized);
       add_normalized(normalized.text, !edges.start);
     }
     flush_queue(block);
-    return true;
   }
 
   [[nodiscard]] std::uint32_t words() const noexcept { return words_; }
@@ -79,6 +77,14 @@ class BlockEncoder {
   }
 
  private:
+  // A prefix for the start of the text goes where the reference puts it, or the ids would differ.
+  void follow_deleted_start(const Normalized& normalized) {
+    std::size_t& end = call_.first_char_bytes;
+    if (!normalized.deleted_start || *normalized.deleted_start >= end) return;
+    end = normalized.first_left + 1;
+    while (end < block_.size() && utf8::is_continuation(block_.bytes[end])) ++end;
+  }
+
   void split_segments(const TokenFinder& finder, const TextView& text,
                       Buffer<Segment>& segments) const {
     finder.split(text, {context_.options.split_special_tokens, filter_ ? &*filter_ : nullptr},
@@ -248,19 +254,16 @@ void encode_block(const EncodeContext& context, std::string_view text, Cut end,
                   TextCursor& cursor) {
   const std::size_t begin = cursor.cut.position;
   const std::size_t first_token = context.tokens.size();
-  for (bool filters_words = false;;) {
+  for (const bool filters_words : {false, true}) {
     BlockEncoder encoder(context, cursor, filters_words);
-    if (!encoder.encode(text, end.position)) {
-      end = {text.size()};
-    } else if (encoder.needs_word_filter(std::span(context.tokens.ids).subspan(first_token))) {
-      filters_words = true;
-    } else {
+    encoder.encode(text, end.position);
+    if (!encoder.needs_word_filter(std::span(context.tokens.ids).subspan(first_token))) {
       cursor.words = encoder.words();
-      cursor.cut = end;
       break;
     }
     context.tokens.erase(first_token, context.tokens.size());
   }
+  cursor.cut = end;
   if (!context.tracks) return;
   cursor.characters = resolve_origins(std::span(context.tokens.offsets).subspan(first_token),
                                       text.substr(begin, cursor.cut.position - begin),

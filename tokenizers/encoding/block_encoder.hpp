@@ -16,7 +16,7 @@ struct TextCursor {
 };
 
 // Appends the tokens of the text from the cursor to `end`, with offsets in characters, and moves
-// the cursor there. In the rare text whose offsets drift across the cut, it takes all the rest.
+// the cursor there.
 void encode_block(const EncodeContext& context, std::string_view text, Cut end, TextCursor& cursor);
 
 }  // namespace tokserve
