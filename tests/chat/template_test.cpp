@@ -26,7 +26,7 @@ std::size_t finish_render(PromptRenderer& renderer) {
 // The prompt, or "(refused)".
 std::string prompt_for(Value source, const Conversation& conversation) {
   ModelConfig config;
-  config.named_tokens = {{"bos_token", "<s>"}, {"eos_token", "</s>"}};
+  config.template_tokens = {{"bos_token", "<s>"}, {"eos_token", "</s>"}};
   const ChatTemplates templates({}, config, ModelFile{"test", std::string(source.text())});
   PromptRenderer renderer;
   renderer.start(templates, conversation);

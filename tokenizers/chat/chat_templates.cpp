@@ -1,6 +1,5 @@
 #include "tokenizers/chat/chat_templates.hpp"
 
-#include <algorithm>
 #include <map>
 #include <string_view>
 
@@ -31,13 +30,11 @@ std::map<std::string, std::string> templates_by_name(const JsonNode& node) {
 
 ChatTemplates::ChatTemplates(const ModelFiles& files, const ModelConfig& config,
                              const std::optional<ModelFile>& replacement)
-    : tokens_(config.named_tokens) {
-  const auto read = [this](const std::optional<ModelFile>& file, bool may_hold_templates) {
-    if (!file) return;
+    : tokens_(config.template_tokens) {
+  const auto read = [this](const std::optional<ModelFile>& file) {
+    if (!file || default_) return;
     try {
-      const JsonDocument document(file->content);
-      read_further_tokens(document.root());
-      if (may_hold_templates && !default_) read_templates(document.root(), file->name);
+      read_templates(JsonDocument(file->content).root(), file->name);
     } catch (const LoadError& error) {
       warnings_.push_back(file->name + ": its chat template cannot be read: " + error.what());
     }
@@ -48,10 +45,8 @@ ChatTemplates::ChatTemplates(const ModelFiles& files, const ModelConfig& config,
     if (files.chat_template_jinja) adopt(default_, *files.chat_template_jinja);
     if (files.tool_use_template) adopt(tool_use_, *files.tool_use_template);
   }
-  if (config.pad_token) tokens_.push_back({"pad_token", *config.pad_token});
-  read(files.tokenizer_config, /*may_hold_templates=*/true);
-  read(files.special_tokens_map, /*may_hold_templates=*/false);
-  if (!default_) read(files.chat_template_json, /*may_hold_templates=*/true);
+  read(files.tokenizer_config);
+  read(files.chat_template_json);
 }
 
 void ChatTemplates::read_templates(const JsonNode& root, const std::string& file_name) {
@@ -61,23 +56,6 @@ void ChatTemplates::read_templates(const JsonNode& root, const std::string& file
     if (name == "default") adopt(default_, {file_name, source});
     if (name == "tool_use" && !tool_use_) adopt(tool_use_, {file_name + " (tool_use)", source});
   }
-}
-
-// Besides the usual seven, transformers passes those of a model's own, such as image_token.
-void ChatTemplates::read_further_tokens(const JsonNode& root) {
-  for (const std::string_view group : {"extra_special_tokens", "model_specific_special_tokens"}) {
-    if (!root[group].is_object()) continue;
-    for (const auto& [role, token] : root[group].members()) add_token(role, token);
-  }
-  for (const auto& [key, value] : root.members()) {
-    if (key.ends_with("_token") && !value.is_boolean()) add_token(key, value);
-  }
-}
-
-void ChatTemplates::add_token(const std::string& role, const JsonNode& token) {
-  if (std::ranges::find(tokens_, role, &ModelConfig::NamedToken::role) != tokens_.end()) return;
-  const JsonNode content = token.is_object() ? token["content"] : token;
-  if (content.is_string()) tokens_.push_back({role, content.string()});
 }
 
 void ChatTemplates::adopt(std::optional<Template>& place, const ModelFile& file) {

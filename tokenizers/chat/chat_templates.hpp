@@ -45,8 +45,6 @@ class ChatTemplates {
 
  private:
   void read_templates(const JsonNode& root, const std::string& file_name);
-  void read_further_tokens(const JsonNode& root);
-  void add_token(const std::string& role, const JsonNode& token);
   void adopt(std::optional<Template>& place, const ModelFile& file);
 
   std::optional<Template> default_;
