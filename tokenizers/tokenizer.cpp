@@ -67,6 +67,8 @@ std::string Tokenizer::decode(std::span<const TokenId> ids, bool skip_special_to
       throw InputError("the id " + std::to_string(id) + " is not in the vocabulary", "input_ids");
     // The reference goes by the string, so a special token that normalization changes stays.
     const AddedToken* spelled = skip_special_tokens ? added_tokens.find(*token) : nullptr;
+    if (skip_special_tokens && spelled == nullptr && config_.skips_respelled_tokens)
+      spelled = added_tokens.find(id);
     if (spelled == nullptr || !spelled->special) tokens.push_back(*token);
   }
   for (const Decoder& decoder : pipeline_->decoders) {
