@@ -61,7 +61,9 @@ std::string header_for(const ModelFiles& files) {
   std::string header = "tokserve tables " + std::to_string(kTablesVersion) +
                        (std::endian::native == std::endian::little ? " little " : " big ") +
                        std::to_string(8 * sizeof(void*));
-  for (const auto* file : {&files.tokenizer_config, &files.special_tokens_map, &files.config}) {
+  // These shape the stages that the tables are planned for, so it matters which content is which.
+  for (const auto* file :
+       {&files.tokenizer_config, &files.special_tokens_map, &files.config, &files.added_tokens}) {
     header += file->has_value() ? " +" : " -";
   }
   for (const std::string_view content : files.contents()) header += " " + checksum_of(content);

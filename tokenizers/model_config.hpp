@@ -24,10 +24,12 @@ struct ModelConfig {
   Side padding_side = Side::kRight;
   std::optional<std::string> pad_token;
   bool split_special_tokens = false;
+  bool skips_respelled_tokens = false;  // Special ones that normalization changes, in decoding.
   bool return_attention_mask = true;
   bool return_token_type_ids = false;
-  std::vector<NamedToken> named_tokens;
-  std::vector<std::string> warnings;  // Where the config disagrees with the file, which wins.
+  std::vector<NamedToken> named_tokens;     // Of the seven usual roles.
+  std::vector<NamedToken> template_tokens;  // Those and the model's own, such as "image_token".
+  std::vector<std::string> warnings;        // Where the config disagrees with the file, which wins.
 };
 
 }  // namespace tokserve

@@ -1,6 +1,6 @@
 tokserve_test(core_tests
   SOURCES
-    compiled_cache_test.cpp
+    compiled_cache_test.cpp config_files_test.cpp
     encode_task_test.cpp
     instance_pool_test.cpp
     memory_budget_test.cpp

@@ -70,6 +70,25 @@ TEST_CASE_METHOD(CacheFolder, "a change in any file is not served from the old t
   CHECK(sample_tokens(after) != before);
 }
 
+TEST_CASE_METHOD(CacheFolder, "added_tokens.json is not served from tables that were made without",
+                 "[compiled]") {
+  // A token that is looked for in normalized text changes the plan for this model.
+  ModelFiles files = model_files("sentencepiece_bpe");
+  const std::string before = sample_tokens(build(files));
+  for (const char* content : {R"({"Tokens":855})", R"({"1234":855})"}) {
+    files.sentence_bert_config = {"the same bytes in another file", content};
+    files.added_tokens.reset();
+    CHECK(sample_tokens(build(files)) == before);
+    std::swap(files.added_tokens, files.sentence_bert_config);
+    const std::string expected = sample_tokens({load_tokenizer(files), {}, false, {}});
+    CHECK(expected != before);
+    CHECK(sample_tokens(build(files)) == expected);
+    const BuiltTokenizer restored = build(files);
+    CHECK(restored.is_from_cache);
+    CHECK(sample_tokens(restored) == expected);
+  }
+}
+
 TEST_CASE_METHOD(CacheFolder, "a damaged, stale or foreign entry is rebuilt", "[compiled]") {
   const ModelFiles files = model_files("byte_bpe");
   const ModelFiles other = model_files("unigram");
@@ -163,7 +182,7 @@ TEST_CASE("the tables change only with their version", "[compiled]") {
     std::ignore = load_tokenizer(model_files(variant.base, variant.patch), {}, &tables);
   }
   CHECK(std::to_string(kTablesVersion) + " " + sha256_hex(tables).substr(0, 16) ==
-        "1 b3b3cbde536ebcae");
+        "2 b3b3cbde536ebcae");
 }
 
 }  // namespace tokserve::test

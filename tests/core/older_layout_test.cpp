@@ -126,14 +126,41 @@ TEST_CASE_METHOD(OlderFolder, "what is not known to be equal is refused with a c
       {"config.json", "{}", "what kind it is"},
       {"config.json", R"({"model_type": "clip", "eps": NaN})", R"(model_type "clip")"},
       {"config.json", R"({"model_type": "qwen2", "tokenizer_class": "GPT2Tokenizer"})", "qwen2"},
-      {"tokenizer_config.json", R"({"tokenizer_class": "BertJapaneseTokenizer"})", "Japanese"},
-      {"tokenizer_config.json", R"({"auto_map": {"AutoTokenizer": ["a.B", null]}})", "auto_map"},
+      {"tokenizer_config.json", R"({"tokenizer_class": "FunnelTokenizer"})", "Funnel"},
+      {"tokenizer_config.json", R"({"auto_map": {"AutoTokenizer": ["a.B", "a.C"]}})", "auto_map"},
       {"tokenizer_config.json", R"({"cls_token": null})", "without a cls_token"},
   }));
   set_type("bert");
   write(file, text);
   CHECK_THROWS_WITH(load(), Contains(words) && Contains("save_pretrained") &&
                                 Contains("'" + path().string() + "' converted"));
+}
+
+TEST_CASE_METHOD(OlderFolder,
+                 "a named class loads beside a model type that has no class of its own",
+                 "[older]") {
+  write("tokenizer_config.json", R"({"tokenizer_class": "RobertaTokenizer"})");
+  const std::string alone = read_model_files(path()).tokenizer.content;
+  set_type(GENERATE("vision-encoder-decoder", "t5", "unheard-of"));
+  CHECK(bool(read_model_files(path()).tokenizer.content == alone));
+}
+
+TEST_CASE_METHOD(OlderFolder, "what cannot be converted is called unsupported", "[older]") {
+  const auto [file, text, words] = GENERATE(table<std::string, std::string, std::string>({
+      {"config.json", R"({"model_type": "wav2vec2"})", "Wav2Vec2CTCTokenizer"},
+      {"config.json", R"({"model_type": "marian"})", "MarianTokenizer"},
+      {"tokenizer_config.json", R"({"tokenizer_class": "BertJapaneseTokenizer"})", "Japanese"},
+      {"tokenizer_config.json", R"({"auto_map": {"AutoTokenizer": ["a.B", null]}})", "Python"},
+  }));
+  write(file, text);
+  CHECK_THROWS_WITH(
+      load(), Contains(words) && Contains("is not supported") && !Contains("save_pretrained"));
+
+  TempFolder other;
+  other.write(file, text);
+  other.write("source.spm", "\n\x0e\n\x05<unk>");
+  CHECK_THROWS_WITH(read_model_files(other.path()),
+                    Contains(words) && !Contains("save_pretrained"));
 }
 
 TEST_CASE_METHOD(OlderFolder, "half a layout, or a SentencePiece model, is refused", "[older]") {

@@ -44,7 +44,8 @@ void check_against_reference(std::string_view kind,
   REQUIRE_FALSE(variants.empty());
   for (const Variant& variant : variants) {
     CAPTURE(variant.name, variant.patch.substr(0, 300));
-    check(variant, model_files(variant.base, variant.patch));
+    // The reference reads no config, whose class could add tokens.
+    check(variant, {model_files(variant.base, variant.patch).tokenizer});
   }
 }
 

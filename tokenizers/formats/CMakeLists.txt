@@ -1,6 +1,8 @@
 target_sources(tokserve_tokenizers PRIVATE
+  class_template.cpp
   components.cpp
   config_files.cpp
+  declared_tokens.cpp
   json_document.cpp
   json_faults.cpp
   json_node.cpp
@@ -19,4 +21,6 @@ target_sources(tokserve_tokenizers PRIVATE
   read_post_processor.cpp
   read_pre_tokenizer.cpp
   resolve_config.cpp
-  score.cpp)
+  resolve_tokens.cpp
+  score.cpp
+  tokenizer_class.cpp)

@@ -52,15 +52,29 @@ struct BertOverrides {
   std::optional<bool> handle_chinese_chars;
 };
 
+// What it lays over the pre-tokenizer.
+struct PreTokenizerOverrides {
+  std::optional<bool> add_prefix_space;  // Of a ByteLevel that stands alone.
+  bool fixes_mistral_regex = false;      // Mistral's own split replaces the first of a Sequence.
+};
+
+// What it lays over a RobertaProcessing that stands alone.
+struct PostProcessorOverrides {
+  std::optional<bool> add_prefix_space;
+  std::optional<bool> trim_offsets;
+};
+
 // BPE and Unigram are built last, since how depends on the stages before them.
 using ModelPart = std::variant<ModelPtr, BpeDefinition, UnigramDefinition>;
 
 [[nodiscard]] NormalizerChain read_normalizer(const JsonNode& node, const BertOverrides& overrides,
                                               const LoadOptions& options);
 [[nodiscard]] std::vector<Stage> read_pre_tokenizer(const JsonNode& node,
+                                                    const PreTokenizerOverrides& overrides,
                                                     const LoadOptions& options);
 [[nodiscard]] ModelPart read_model(const JsonNode& node, ModelTables tables);
-[[nodiscard]] PostProcessor read_post_processor(const JsonNode& node);
+[[nodiscard]] PostProcessor read_post_processor(const JsonNode& node,
+                                                const PostProcessorOverrides& overrides);
 [[nodiscard]] std::vector<Decoder> read_decoder(const JsonNode& node, const LoadOptions& options);
 
 // The component's type. Old files name none, and then the first of `by_key` whose key the

@@ -1,7 +1,9 @@
 #include "tokenizers/formats/config_files.hpp"
 
 #include <algorithm>
-#include <map>
+#include <array>
+#include <charconv>
+#include <utility>
 
 #include "tokenizers/formats/file_text.hpp"
 #include "tokenizers/formats/read_architecture.hpp"
@@ -18,11 +20,6 @@ std::string plain_class_name(std::string name) {
   return name;
 }
 
-// Keys that transformers passes on unchecked may hold anything; only a boolean means something.
-std::optional<bool> flag(const JsonNode& node) {
-  return node.is_boolean() ? std::optional(node.boolean()) : std::nullopt;
-}
-
 std::optional<Side> read_side(const JsonNode& node) {
   if (node.string_or("").empty()) return std::nullopt;
   return node.one_of<Side>({{"left", Side::kLeft}, {"right", Side::kRight}});
@@ -33,34 +30,59 @@ std::optional<std::size_t> read_max_length(const JsonNode& node) {
   return static_cast<std::size_t>(std::min(node.number(), 1e18));
 }
 
-std::vector<AddedToken> read_added_tokens(const JsonNode& node) {
-  // The keys are ids, so the shorter is the smaller.
-  std::map<std::pair<std::size_t, std::string>, AddedToken> by_id;
-  for (const auto& [id, token] : node.members()) by_id[{id.size(), id}] = read_added_token(token);
-  std::vector<AddedToken> tokens;
-  tokens.reserve(by_id.size());
-  for (auto& [id, token] : by_id) tokens.push_back(std::move(token));
-  return tokens;
+// A config file and its root, which is absent if the file is.
+class ParsedFile {
+ public:
+  explicit ParsedFile(const std::optional<ModelFile>& file) : file_(file) {
+    if (file) in_file(*file, [&] { document_.emplace(file->content); });
+  }
+
+  // Calls read(root), even for an absent file.
+  template <typename Read>
+  void read(Read read) const {
+    if (!file_) return read(JsonNode());
+    in_file(*file_, [&] { read(document_->root()); });
+  }
+
+ private:
+  const std::optional<ModelFile>& file_;
+  std::optional<JsonDocument> document_;
+};
+
+ClassNames class_names_in(const ParsedFile& tokenizer_config, const ParsedFile& model_config) {
+  ClassNames names;
+  const auto read_class = [&names](const JsonNode& root) {
+    if (names.tokenizer_class.empty())
+      names.tokenizer_class = root["tokenizer_class"].string_or("");
+  };
+  tokenizer_config.read(read_class);
+  model_config.read(read_class);
+  model_config.read([&](const JsonNode& root) {
+    if (root["model_type"].is_string()) names.model_type = root["model_type"].string();
+  });
+  return names;
 }
 
-void read_named_tokens(const JsonNode& root, ConfigFiles& config) {
-  for (const std::string_view role : kTokenRoles) {
-    const JsonNode node = root[role];
-    std::string content = node.is_string() ? node.string() : node["content"].string_or("");
-    if (!content.empty() && !config.named_token(role))
-      config.named_tokens.push_back({std::string(role), std::move(content)});
+void read_tokens(const JsonNode& root, DeclaredTokens& tokens) {
+  constexpr std::uint64_t kMostExtraIds = 100'000;
+  tokens.in_config = read_special_token_keys(root, DeclaredToken::Form::kObjectInConfig);
+  if (const JsonNode table = root["added_tokens_decoder"]) tokens.table = read_token_table(table);
+  if (const JsonNode count = root["extra_ids"]) {
+    tokens.extra_ids = count.whole_number();
+    if (tokens.extra_ids > kMostExtraIds)
+      count.fail("must be at most " + std::to_string(kMostExtraIds));
   }
 }
 
-void read_tokenizer_config(const JsonNode& root, ConfigFiles& config) {
-  config.model_class = plain_class_name(root["tokenizer_class"].string_or(""));
-  if (const JsonNode added = root["added_tokens_decoder"])
-    config.added_tokens = read_added_tokens(added);
-  config.bert.lowercase = flag(root["do_lower_case"]);
-  config.bert.handle_chinese_chars = flag(root["tokenize_chinese_chars"]);
-  if (root.has("strip_accents")) config.bert.strip_accents.emplace(flag(root["strip_accents"]));
-  read_named_tokens(root, config);
-  config.model_max_length = read_max_length(root["model_max_length"]);
+// Version 4 takes extra_special_tokens only as an object of the config.
+bool is_refused_by_version_4(const DeclaredTokens& tokens) {
+  return (tokens.in_config.has_extra && !tokens.in_config.has_extra_object) ||
+         (tokens.in_map.has_extra && !tokens.table);
+}
+
+void read_defaults(const JsonNode& root, ConfigFiles& config) {
+  const bool has_older_key = config.tokenizer_class && !root.has("model_max_length");
+  config.model_max_length = read_max_length(root[has_older_key ? "max_len" : "model_max_length"]);
   config.truncation_side = read_side(root["truncation_side"]);
   config.padding_side = read_side(root["padding_side"]);
   if (const JsonNode names = root["model_input_names"]) {
@@ -68,41 +90,116 @@ void read_tokenizer_config(const JsonNode& root, ConfigFiles& config) {
     for (const JsonNode& name : names.elements())
       config.model_input_names->push_back(name.string());
   }
-  config.split_special_tokens = flag(root["split_special_tokens"]).value_or(false);
-  config.add_bos_token = flag(root["add_bos_token"]);
-  config.add_eos_token = flag(root["add_eos_token"]);
-  config.add_prefix_space = flag(root["add_prefix_space"]);
-  config.legacy = flag(root["legacy"]);
+  config.split_special_tokens = root["split_special_tokens"].flag().value_or(false);
 }
 
-template <typename Read>
-void read_if_present(const std::optional<ModelFile>& file, Read read) {
-  if (file) in_file(*file, [&] { read(JsonDocument(file->content).root()); });
+// Where the versions differ, a value that the config gives is taken.
+BertOverrides read_bert_overrides(const JsonNode& root,
+                                  const std::optional<TokenizerClass>& known) {
+  const auto is_taken = [&](Switch which) { return !known || known->either_takes(which); };
+  const auto value = [&](Switch which, std::string_view key) -> std::optional<bool> {
+    if (!is_taken(which)) return std::nullopt;
+    if (const auto given = root[key].flag(); given || !known) return given;
+    return known->agreed(which, std::nullopt);
+  };
+  BertOverrides bert;
+  bert.lowercase = value(Switch::kLowercase, "do_lower_case");
+  bert.handle_chinese_chars = value(Switch::kChineseChars, "tokenize_chinese_chars");
+  const bool has_default = known && known->agreed(Switch::kStripAccents, std::nullopt).has_value();
+  if (is_taken(Switch::kStripAccents) && (has_default || root.has("strip_accents")))
+    bert.strip_accents.emplace(root["strip_accents"].flag());
+  return bert;
+}
+
+void read_class_template(const JsonNode& root, const TokenizerClass& known, ConfigFiles& config) {
+  using enum ConfigFiles::Template;
+  const std::string_view name = known.in_4->name == known.in_5->name ? known.in_4->name : "";
+  if (name == "NllbTokenizer") {
+    config.source_language = root["src_lang"].string_or("eng_Latn");
+    const bool is_legacy = root["legacy_behaviour"].flag().value_or(false);
+    config.class_template = is_legacy ? kLanguageLast : kLanguageFirst;
+  } else if (name == "MBartTokenizer" || name == "MBart50Tokenizer") {
+    config.source_language = root["src_lang"].string_or("en_XX");
+    config.class_template = name == "MBartTokenizer" ? kLanguageLast : kLanguageFirst;
+  } else if (config.add_eos_token != true) {
+    // Version 5 goes by the defaults of these classes, whatever the config says.
+    if (config.add_bos_token != true && known.agreed(ClassTraits::kPutsNoTokens) == true)
+      config.class_template = kNoTokens;
+    if (config.add_bos_token != false && known.agreed(ClassTraits::kPutsBosFirst) == true)
+      config.class_template = kBosFirst;
+  }
+}
+
+void read_switches(const JsonNode& root, ConfigFiles& config) {
+  const std::optional<TokenizerClass>& known = config.tokenizer_class;
+  config.bert = read_bert_overrides(root, known);
+  config.add_prefix_space = root["add_prefix_space"].flag();
+  const bool is_generic = known ? known->in_4->name == kGenericClass
+                                : config.model_class == plain_class_name("TokenizersBackend");
+  if (!is_generic) config.legacy = root["legacy"].flag();
+  if (known ? known->in_4->has(ClassTraits::kFollowsAddBos) : !is_generic) {
+    config.add_bos_token = root["add_bos_token"].flag();
+    config.add_eos_token = root["add_eos_token"].flag();
+  }
+  if (!known) return;
+  config.pre_tokenizer = {known->agreed(Switch::kPrefixSpace, config.add_prefix_space),
+                          root["fix_mistral_regex"].flag().value_or(false)};
+  config.post_processor = {known->agreed(Switch::kProcessorPrefixSpace, config.add_prefix_space),
+                           known->agreed(Switch::kTrimOffsets, root["trim_offsets"].flag())};
+  read_class_template(root, *known, config);
+}
+
+// Whether config.json is one for which both versions heed fix_mistral_regex.
+bool may_have_broken_regex(const JsonNode& root) {
+  if (!root) return false;
+  const std::string version = root["transformers_version"].string_or("");
+  if (version.empty()) return true;
+  unsigned major = 0;
+  std::from_chars(version.data(), version.data() + version.size(), major);
+  constexpr std::array<std::string_view, 6> kTypes = {"",        "mistral",   "mistral3",
+                                                      "voxtral", "ministral", "pixtral"};
+  return major < 5 && std::ranges::count(kTypes, root["model_type"].string_or("")) > 0;
 }
 
 }  // namespace
 
-std::optional<std::string> ConfigFiles::named_token(std::string_view role) const {
-  const auto found = std::ranges::find(named_tokens, role, &ModelConfig::NamedToken::role);
-  return found != named_tokens.end() ? std::optional(found->content) : std::nullopt;
+ClassNames read_class_names(const ModelFiles& files) {
+  return class_names_in(ParsedFile(files.tokenizer_config), ParsedFile(files.config));
 }
 
 ConfigFiles read_config_files(const ModelFiles& files) {
   ConfigFiles config;
   config.architecture = read_architecture(files);
-  bool names_class = false;
-  read_if_present(files.tokenizer_config, [&](const JsonNode& root) {
-    read_tokenizer_config(root, config);
-    names_class = !root["tokenizer_class"].string_or("").empty();
+  const ParsedFile tokenizer_config(files.tokenizer_config);
+  tokenizer_config.read([&](const JsonNode& root) {
+    read_tokens(root, config.tokens);
+    config.model_class = plain_class_name(root["tokenizer_class"].string_or(""));
   });
-  read_if_present(files.special_tokens_map,
-                  [&](const JsonNode& root) { read_named_tokens(root, config); });
-  read_if_present(files.sentence_bert_config, [&](const JsonNode& root) {
+  ParsedFile(files.special_tokens_map).read([&](const JsonNode& root) {
+    config.tokens.in_map = read_special_token_keys(root, DeclaredToken::Form::kObjectInMap);
+  });
+
+  const ParsedFile model_config(files.config);
+  const ClassNames names = class_names_in(tokenizer_config, model_config);
+  if (config.model_class.empty()) config.model_class = plain_class_name(names.model_type);
+  // The conversion of an older layout has done the work of the class.
+  if (files.originals.empty() && !is_refused_by_version_4(config.tokens))
+    config.tokenizer_class = find_tokenizer_class(names);
+
+  tokenizer_config.read([&](const JsonNode& root) {
+    read_defaults(root, config);
+    read_switches(root, config);
+  });
+  if (bool& fixes = config.pre_tokenizer.fixes_mistral_regex; fixes)
+    model_config.read([&](const JsonNode& root) { fixes = may_have_broken_regex(root); });
+  if (config.tokenizer_class && !config.tokens.table && files.added_tokens) {
+    ParsedFile(files.added_tokens).read([&](const JsonNode& root) {
+      for (const auto& [content, id] : root.members_as_written())
+        config.tokens.added_tokens_json[id.whole_number()] = content;
+    });
+  }
+  ParsedFile(files.sentence_bert_config).read([&](const JsonNode& root) {
     config.max_seq_length = read_max_length(root["max_seq_length"]);
-  });
-  if (names_class) return config;
-  read_if_present(files.config, [&](const JsonNode& root) {
-    config.model_class = plain_class_name(root["model_type"].string_or(""));
   });
   return config;
 }

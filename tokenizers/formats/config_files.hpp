@@ -1,27 +1,43 @@
 #pragma once
 
-#include <array>
+#include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "tokenizers/formats/components.hpp"
+#include "tokenizers/formats/declared_tokens.hpp"
 #include "tokenizers/formats/model_files.hpp"
-#include "tokenizers/model_config.hpp"
+#include "tokenizers/formats/tokenizer_class.hpp"
 
 namespace tokserve {
 
-// The special tokens that any config may name, in the order that transformers adds them.
-inline constexpr std::array<std::string_view, 7> kTokenRoles = {
-    "bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token"};
-
-// What the files beside tokenizer.json say, so far as transformers 4 and 5 both apply it.
+// What the files beside tokenizer.json say. A setting is applied as AutoTokenizer does where
+// transformers 4.57 and 5.17 agree on it; scripts/compare_configs.py checks that.
 struct ConfigFiles {
-  std::string model_class;  // In lower case, without "Tokenizer", "Fast" or separators.
-  std::vector<AddedToken> added_tokens;
+  // What stands around a text. With a language, the end token follows the texts.
+  enum class Template : std::uint8_t {
+    kOfFile,
+    kNoTokens,
+    kBosFirst,
+    kLanguageFirst,
+    kLanguageLast
+  };
+
+  // Nothing if either version would refuse these files.
+  std::optional<TokenizerClass> tokenizer_class;
+  // The config's class, or else the model type, in lower case and without "Tokenizer", "Fast" or
+  // separators. It settles the defaults that `tokenizer_class` leaves open.
+  std::string model_class;
+  DeclaredTokens tokens;
+
   BertOverrides bert;
-  std::vector<ModelConfig::NamedToken> named_tokens;
+  PreTokenizerOverrides pre_tokenizer;  // The Mistral regex is only for a large vocabulary.
+  PostProcessorOverrides post_processor;
+  Template class_template = Template::kOfFile;
+  std::string source_language;  // The token of a translation model.
+
   std::optional<std::size_t> model_max_length;
   std::optional<std::size_t> max_seq_length;
   ArchitectureConfig architecture;
@@ -30,16 +46,15 @@ struct ConfigFiles {
   std::optional<std::vector<std::string>> model_input_names;
   bool split_special_tokens = false;
 
-  // Only compared with the file.
+  // Only compared with the file, and only those that some version may act on.
   std::optional<bool> add_bos_token;
   std::optional<bool> add_eos_token;
   std::optional<bool> add_prefix_space;
   std::optional<bool> legacy;
-
-  [[nodiscard]] std::optional<std::string> named_token(std::string_view role) const;
 };
 
-// Throws LoadError.
+// These throw LoadError.
 [[nodiscard]] ConfigFiles read_config_files(const ModelFiles& files);
+[[nodiscard]] ClassNames read_class_names(const ModelFiles& files);
 
 }  // namespace tokserve

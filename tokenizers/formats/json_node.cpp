@@ -28,6 +28,7 @@ JsonNode::operator bool() const noexcept { return value_ != nullptr && !is(JsonI
 bool JsonNode::has(std::string_view key) const { return find(key) != nullptr; }
 bool JsonNode::is_string() const noexcept { return is(JsonItem::Kind::kString); }
 bool JsonNode::is_boolean() const noexcept { return is(JsonItem::Kind::kBoolean); }
+bool JsonNode::is_list() const noexcept { return is(JsonItem::Kind::kList); }
 bool JsonNode::is_object() const noexcept { return is(JsonItem::Kind::kObject); }
 
 // Of equal keys the last wins, as in Python.
@@ -49,7 +50,7 @@ JsonNode JsonNode::operator[](std::string_view key) const {
 }
 
 std::vector<JsonNode> JsonNode::elements() const {
-  expect(is(JsonItem::Kind::kList), "a list");
+  expect(is_list(), "a list");
   std::vector<JsonNode> all;
   for_each_child(*value_, [&all](const JsonItem& child) { all.emplace_back(child); });
   return all;
@@ -62,6 +63,14 @@ std::vector<std::pair<std::string, JsonNode>> JsonNode::members() const {
   std::vector<std::pair<std::string, JsonNode>> all;
   all.reserve(by_key.size());
   for (const auto& [key, child] : by_key) all.emplace_back(key, JsonNode(*child));
+  return all;
+}
+
+std::vector<std::pair<std::string, JsonNode>> JsonNode::members_as_written() const {
+  expect(is_object(), "an object");
+  std::vector<std::pair<std::string, JsonNode>> all;
+  for_each_child(*value_,
+                 [&all](const JsonItem& child) { all.emplace_back(child.key, JsonNode(child)); });
   return all;
 }
 

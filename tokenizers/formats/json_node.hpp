@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -23,6 +24,7 @@ class JsonNode {
   [[nodiscard]] bool has(std::string_view key) const;  // Even if its value is null.
   [[nodiscard]] bool is_string() const noexcept;
   [[nodiscard]] bool is_boolean() const noexcept;
+  [[nodiscard]] bool is_list() const noexcept;
   [[nodiscard]] bool is_object() const noexcept;
   [[nodiscard]] bool is_number() const noexcept {
     return is(JsonItem::Kind::kWhole) || is(JsonItem::Kind::kNumber);
@@ -31,6 +33,7 @@ class JsonNode {
   [[nodiscard]] JsonNode operator[](std::string_view key) const;
   [[nodiscard]] std::vector<JsonNode> elements() const;
   [[nodiscard]] std::vector<std::pair<std::string, JsonNode>> members() const;  // By key.
+  [[nodiscard]] std::vector<std::pair<std::string, JsonNode>> members_as_written() const;
 
   [[nodiscard]] const std::string& string() const;
   [[nodiscard]] char32_t character() const;
@@ -42,6 +45,10 @@ class JsonNode {
     return *this ? string() : std::string(absent);
   }
   [[nodiscard]] bool boolean_or(bool absent) const { return *this ? boolean() : absent; }
+  // For keys that transformers passes on unchecked, of which only a boolean means something.
+  [[nodiscard]] std::optional<bool> flag() const {
+    return is_boolean() ? std::optional(boolean()) : std::nullopt;
+  }
 
   // The choice that the string names.
   template <typename T>

@@ -1,36 +1,24 @@
 #include "tokenizers/formats/load_tokenizer.hpp"
 
-#include <set>
-
+#include "tokenizers/formats/class_template.hpp"
 #include "tokenizers/formats/config_files.hpp"
 #include "tokenizers/formats/file_text.hpp"
 #include "tokenizers/formats/plan.hpp"
 #include "tokenizers/formats/resolve_config.hpp"
+#include "tokenizers/formats/resolve_tokens.hpp"
 #include "tokenizers/support/messages.hpp"
 #include "tokenizers/support/table_archive.hpp"
 
 namespace tokserve {
 namespace {
 
-// The file's own, and then those of the config that it lacks.
-std::vector<AddedToken> read_added_tokens(const JsonNode& node, const ConfigFiles& config) {
-  std::vector<AddedToken> tokens;
-  std::set<std::string> in_file;
-  for (const JsonNode& token : node ? node.elements() : std::vector<JsonNode>()) {
-    tokens.push_back(read_added_token(token));
-    in_file.insert(tokens.back().content);
-  }
-  for (const AddedToken& token : config.added_tokens) {
-    if (!in_file.contains(token.content)) tokens.emplace_back(token).from_config = true;
-  }
-  return tokens;
-}
-
 EncodingParts read_parts(const JsonNode& root, const ConfigFiles& config,
-                         const LoadOptions& options) {
-  EncodingParts parts{read_added_tokens(root["added_tokens"], config),
+                         std::size_t vocabulary_size, const LoadOptions& options) {
+  PreTokenizerOverrides overrides = config.pre_tokenizer;
+  if (vocabulary_size <= 100'000) overrides.fixes_mistral_regex = false;  // As in transformers.
+  EncodingParts parts{resolve_added_tokens(config, root),
                       read_normalizer(root["normalizer"], config.bert, options),
-                      read_pre_tokenizer(root["pre_tokenizer"], options)};
+                      read_pre_tokenizer(root["pre_tokenizer"], overrides, options)};
   plan_stages(parts, options);
   return parts;
 }
@@ -41,7 +29,9 @@ std::shared_ptr<const Tokenizer> make_tokenizer(const JsonNode& root, const Conf
   auto pipeline = std::make_unique<Pipeline>();
   plan_encoding(std::move(parts), std::move(model), options, *pipeline);
   pipeline->accepts_prefix_space = root["pre_tokenizer"]["type"].string_or("") == "ByteLevel";
-  pipeline->post_processor = read_post_processor(root["post_processor"]);
+  pipeline->post_processor = read_post_processor(root["post_processor"], config.post_processor);
+  if (auto replacement = class_template(config, root, *pipeline))
+    pipeline->post_processor = std::move(*replacement);
   pipeline->decoders = read_decoder(root["decoder"], options);
   ModelConfig resolved = resolve_config(config, root, *pipeline);
   return std::make_shared<Tokenizer>(std::move(pipeline), std::move(resolved));
@@ -53,11 +43,12 @@ std::shared_ptr<const Tokenizer> load_from_json(const std::string& text, const C
   const JsonDocument document(text, tables);
   const JsonNode root = document.root();
   const std::string outline = std::move(tables.outline);
+  const std::size_t vocabulary_size = tables.vocabulary.size();
   ModelPart definition = read_model(root["model"], std::move(tables));
   if (const std::string version = root["version"].string_or("1.0"); version != "1.0") {
     root["version"].fail(in_quotes(version) + " is unknown; only \"1.0\" can be read");
   }
-  EncodingParts parts = read_parts(root, config, options);
+  EncodingParts parts = read_parts(root, config, vocabulary_size, options);
   PlannedModel model = plan_model(std::move(definition), parts.stages, options);
   if (stored != nullptr) {
     TableWriter out(*stored);
@@ -87,8 +78,10 @@ std::shared_ptr<const Tokenizer> restore_tokenizer(const ModelFiles& files,
   const ConfigFiles config = read_config_files(files);
   TableReader in(tables);
   const JsonDocument outline(in.next<std::string>());
-  return make_tokenizer(outline.root(), config, read_parts(outline.root(), config, options),
-                        restore_model(in, options.kernel), options);
+  PlannedModel model = restore_model(in, options.kernel);
+  EncodingParts parts =
+      read_parts(outline.root(), config, model.model->vocabulary().size(), options);
+  return make_tokenizer(outline.root(), config, std::move(parts), std::move(model), options);
 }
 
 }  // namespace tokserve

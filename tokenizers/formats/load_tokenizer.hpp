@@ -22,8 +22,9 @@ struct LoadOptions {
                                                               const LoadOptions& options = {},
                                                               std::string* tables = nullptr);
 
-// Raise it with any change to what the tables hold, or to how they are laid out or hashed.
-inline constexpr std::uint32_t kTablesVersion = 1;
+// Raise it with any change to what the tables hold, to how they are laid out or hashed, or to the
+// stages that the same files are read as.
+inline constexpr std::uint32_t kTablesVersion = 2;
 
 // Gives what load_tokenizer() did, without reading tokenizer.json. The tables are trusted: they
 // must be the very bytes that it gave, for the same files and `tuned`, under this kTablesVersion

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "tokenizers/errors.hpp"
+#include "tokenizers/formats/older_class.hpp"
 #include "tokenizers/formats/older_layout.hpp"
 
 namespace tokserve {
@@ -98,6 +99,15 @@ constexpr std::array kOptionalMembers = {&ModelFiles::tokenizer_config,
                                          &ModelFiles::added_tokens};
 static_assert(kOptionalMembers.size() == ModelFiles::kOptionalNames.size());
 
+ModelFiles with_optional_files(const FoundFiles& found) {
+  ModelFiles files;
+  for (std::size_t i = 0; i < kOptionalMembers.size(); ++i) {
+    const auto file = found.find(ModelFiles::kOptionalNames[i]);
+    if (file != found.end()) files.*kOptionalMembers[i] = file->second;
+  }
+  return files;
+}
+
 }  // namespace
 
 std::vector<std::string_view> ModelFiles::contents() const {
@@ -132,11 +142,7 @@ void ModelFiles::leave_out(std::string_view name) {
 }
 
 ModelFiles assemble_model_files(FoundFiles found, std::string_view source) {
-  ModelFiles files;
-  for (std::size_t i = 0; i < kOptionalMembers.size(); ++i) {
-    const auto file = found.find(ModelFiles::kOptionalNames[i]);
-    if (file != found.end()) files.*kOptionalMembers[i] = file->second;
-  }
+  ModelFiles files = with_optional_files(found);
   if (const auto tokenizer = found.find(ModelFiles::kTokenizerName); tokenizer != found.end()) {
     files.tokenizer = std::move(tokenizer->second);
     return files;
@@ -173,6 +179,8 @@ ModelFiles read_model_files(const fs::path& path) {
     read_those_present(folder, ModelFiles::kOlderLayoutNames, found);
     const bool has_tables = found.contains("vocab.txt") || found.contains("merges.txt");
     if (!has_tables && holds_sentencepiece(source)) {
+      read_those_present(folder, ModelFiles::kOptionalNames, found);
+      check_has_fast_class(with_optional_files(found), source);
       refuse_older_layout(source, "a SentencePiece model cannot be read");
     }
   }

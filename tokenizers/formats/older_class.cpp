@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
-#include <span>
 #include <string>
 
+#include "tokenizers/formats/config_files.hpp"
 #include "tokenizers/formats/file_text.hpp"
 #include "tokenizers/formats/json_document.hpp"
 #include "tokenizers/support/messages.hpp"
@@ -25,6 +24,7 @@ constexpr auto kByClassName = std::to_array<NamedClass>({
     {"ConvBertTokenizer", kBert},
     {"ElectraTokenizer", kBert},
     {"LayoutLMTokenizer", kBert},
+    {"LxmertTokenizer", kBert},
     {"MobileBertTokenizer", kBert},
     {"SqueezeBertTokenizer", kBert},
     {"DistilBertTokenizer", kDistilBert},
@@ -32,59 +32,47 @@ constexpr auto kByClassName = std::to_array<NamedClass>({
     {"GPT2Tokenizer", kGpt2},
     {"RobertaTokenizer", kRoberta},
     {"BartTokenizer", kRoberta},
+    {"MvpTokenizer", kRoberta},
     {"LEDTokenizer", kRoberta},
     {"LongformerTokenizer", kRoberta},
 });
 
-constexpr auto kByModelType = std::to_array<NamedClass>({
-    {"bert", kBert},          {"convbert", kBert},
-    {"distilbert", kBert},    {"electra", kBert},
-    {"ernie", kBert},         {"layoutlm", kBert},
-    {"megatron-bert", kBert}, {"mobilebert", kBert},
-    {"squeezebert", kBert},   {"mpnet", kMpNet},
-    {"gpt2", kGpt2},          {"gpt_neo", kGpt2},
-    {"gptj", kGpt2},          {"opt", kGpt2},
-    {"bart", kRoberta},       {"data2vec-text", kRoberta},
-    {"led", kRoberta},        {"longformer", kRoberta},
-    {"roberta", kRoberta},
-});
-
-OlderClass look_up(std::span<const NamedClass> table, std::string_view key, std::string_view name) {
-  const auto found = std::ranges::find(table, name, &NamedClass::name);
-  if (found != table.end()) return found->kind;
-  throw NeedsConversion("its " + std::string(key) + " " + in_quotes(name) +
-                        " is not one that can be read without it");
+// The second entry of auto_map names the fast class.
+bool has_only_python_code(const ModelFiles& files) {
+  if (!files.tokenizer_config) return false;
+  return in_file(*files.tokenizer_config, [&] {
+    const JsonDocument config(files.tokenizer_config->content);
+    JsonNode classes = config.root()["auto_map"];
+    if (classes.is_object()) classes = classes["AutoTokenizer"];
+    return classes.is_list() && classes.elements().size() == 2 && !classes.elements()[1];
+  });
 }
 
 }  // namespace
 
+void check_has_fast_class(const ModelFiles& files, std::string_view source) {
+  const std::string name = class_without_tokenizer_json(read_class_names(files));
+  if (!is_python_only(name) && !has_only_python_code(files)) return;
+  throw LoadError(std::string(source) + ": its tokenizer class" +
+                  (name.empty() ? "" : " " + in_quotes(name)) +
+                  " is not supported. It is written in Python alone, and has no tokenizer.json "
+                  "that it could be converted to");
+}
+
 OlderClass choose_older_class(const ModelFiles& files) {
-  std::string class_name;
-  std::string model_type;
-  if (const auto& file = files.tokenizer_config) {
-    in_file(*file, [&] {
-      class_name = JsonDocument(file->content).root()["tokenizer_class"].string_or("");
-    });
-  }
-  if (const auto& file = files.config) {
-    in_file(*file, [&] {
-      const JsonDocument config(file->content);
-      if (class_name.empty()) class_name = config.root()["tokenizer_class"].string_or("");
-      model_type = config.root()["model_type"].string_or("");
-    });
-  }
-  if (class_name.empty() && model_type.empty()) {
+  const ClassNames names = read_class_names(files);
+  if (names.tokenizer_class.empty() && names.model_type.empty()) {
     throw NeedsConversion(
         "neither a tokenizer_class in tokenizer_config.json nor a model_type in config.json says "
         "what kind it is");
   }
-
-  // For some types transformers overrules the class, so the type must be known even beside one.
-  std::optional<OlderClass> of_type;
-  if (!model_type.empty()) of_type = look_up(kByModelType, "model_type", model_type);
-  if (class_name.empty()) return *of_type;
-  if (class_name.ends_with("TokenizerFast")) class_name.resize(class_name.rfind("Fast"));
-  return look_up(kByClassName, "tokenizer_class", class_name);
+  const std::string name = class_without_tokenizer_json(names);
+  const auto* const found = std::ranges::find(kByClassName, name, &NamedClass::name);
+  if (found != kByClassName.end()) return found->kind;
+  const bool is_named = !name.empty() && names.tokenizer_class.starts_with(name);
+  throw NeedsConversion((is_named ? "its tokenizer_class " + in_quotes(name)
+                                  : "its model_type " + in_quotes(names.model_type)) +
+                        " is not one that can be read without it");
 }
 
 }  // namespace tokserve

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "tokenizers/errors.hpp"
 #include "tokenizers/formats/model_files.hpp"
@@ -20,6 +21,9 @@ class NeedsConversion : public LoadError {
  public:
   using LoadError::LoadError;
 };
+
+// Throws LoadError, naming `source`, if no conversion could make a tokenizer.json of the model.
+void check_has_fast_class(const ModelFiles& files, std::string_view source);
 
 // The class that AutoTokenizer picks, from tokenizer_config.json and config.json.
 // Throws NeedsConversion, or LoadError for a broken file.

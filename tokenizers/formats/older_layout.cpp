@@ -212,6 +212,7 @@ std::string as_shell_word(std::string_view text) {
 }  // namespace
 
 void convert_older_layout(const FoundFiles& found, std::string_view source, ModelFiles& files) {
+  check_has_fast_class(files, source);
   try {
     convert_files(found, source, files);
   } catch (const NeedsConversion& error) {

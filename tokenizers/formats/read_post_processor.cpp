@@ -81,9 +81,13 @@ void add_steps(const JsonNode& node, bool stands_alone, std::vector<PostProcesso
 
 }  // namespace
 
-PostProcessor read_post_processor(const JsonNode& node) {
+PostProcessor read_post_processor(const JsonNode& node, const PostProcessorOverrides& overrides) {
   std::vector<PostProcessorStep> steps;
   if (node) add_steps(node, true, steps);
+  if (auto* roberta = steps.size() == 1 ? std::get_if<RobertaStep>(steps.data()) : nullptr) {
+    roberta->add_prefix_space = overrides.add_prefix_space.value_or(roberta->add_prefix_space);
+    roberta->trim_offsets = overrides.trim_offsets.value_or(roberta->trim_offsets);
+  }
   return node.blame([&] { return PostProcessor(steps); });
 }
 

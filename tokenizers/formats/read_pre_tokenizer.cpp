@@ -11,6 +11,12 @@ namespace {
 using Role = Stage::Role;
 using Where = PrefixOptions::Where;
 
+// The split of Mistral's Tekken tokenizers, which their first tokenizer.json files got wrong.
+constexpr std::string_view kMistralRegex =
+    R"([^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+)"
+    R"(|[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*)"
+    R"(|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+)";
+
 SplitBehavior read_behavior(const JsonNode& node) {
   using enum SplitBehavior;
   return node.one_of<SplitBehavior>({{"Removed", kRemoved},
@@ -22,12 +28,20 @@ SplitBehavior read_behavior(const JsonNode& node) {
 
 class StageReader {
  public:
-  explicit StageReader(const LoadOptions& options) : options_(options) {}
+  StageReader(const PreTokenizerOverrides& overrides, const LoadOptions& options)
+      : overrides_(overrides), options_(options) {}
 
   void read(const JsonNode& node, bool stands_alone) {
     const std::string& type = node["type"].string();
     if (type == "Sequence") {
-      for (const JsonNode& inner : node["pretokenizers"].elements()) read(inner, false);
+      bool replaces_next = stands_alone && overrides_.fixes_mistral_regex;
+      for (const JsonNode& inner : node["pretokenizers"].elements()) {
+        if (std::exchange(replaces_next, false)) {
+          add_isolating_split(kMistralRegex);
+        } else {
+          read(inner, false);
+        }
+      }
     } else if (type == "ByteLevel") {
       read_byte_level(node, stands_alone);
     } else if (type == "Metaspace") {
@@ -45,21 +59,26 @@ class StageReader {
   std::vector<Stage> take() { return std::move(stages_); }
 
  private:
+  void add_isolating_split(std::string_view regex) {
+    constexpr SplitBehavior kBehavior = SplitBehavior::kIsolated;
+    PreTokenizerPtr split =
+        options_.tuned ? make_word_splitter(regex, kBehavior, false, options_.kernel) : nullptr;
+    if (!split) {
+      split =
+          make_split(make_regex_pattern(regex, options_.kernel, options_.tuned), kBehavior, false);
+    }
+    stages_.push_back({std::move(split)});
+  }
+
   void read_byte_level(const JsonNode& node, bool stands_alone) {
-    const bool adds_prefix = node["add_prefix_space"].boolean();
+    bool adds_prefix = node["add_prefix_space"].boolean();
+    if (stands_alone) adds_prefix = overrides_.add_prefix_space.value_or(adds_prefix);
     if (adds_prefix || stands_alone) {
       stages_.push_back({make_prefix_space({adds_prefix ? Where::kEveryPiece : Where::kNowhere, ' ',
                                             stands_alone}),
                          Role::kPrefix});
     }
-    if (node["use_regex"].boolean_or(true)) {
-      const std::string_view regex = known_regexes().front().source;
-      stages_.push_back(
-          {options_.tuned
-               ? make_word_splitter(regex, SplitBehavior::kIsolated, false, options_.kernel)
-               : make_split(make_regex_pattern(regex, options_.kernel, false),
-                            SplitBehavior::kIsolated, false)});
-    }
+    if (node["use_regex"].boolean_or(true)) add_isolating_split(known_regexes().front().source);
     stages_.push_back({make_byte_speller(), Role::kByteSpeller});
   }
 
@@ -157,6 +176,7 @@ class StageReader {
     return make_class_splitter(classes, options_.kernel);
   }
 
+  const PreTokenizerOverrides& overrides_;
   const LoadOptions& options_;
   std::vector<Stage> stages_;
   std::vector<std::string> chain_;  // The regexes of the stages that end at chain_end_.
@@ -165,8 +185,9 @@ class StageReader {
 
 }  // namespace
 
-std::vector<Stage> read_pre_tokenizer(const JsonNode& node, const LoadOptions& options) {
-  StageReader reader(options);
+std::vector<Stage> read_pre_tokenizer(const JsonNode& node, const PreTokenizerOverrides& overrides,
+                                      const LoadOptions& options) {
+  StageReader reader(overrides, options);
   if (node) reader.read(node, true);
   return reader.take();
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tokenizers/formats/resolve_tokens.hpp"
+
 namespace tokserve {
 namespace {
 
@@ -15,15 +17,35 @@ std::optional<Side> stored_side(const JsonNode& stored) {
   return direction.one_of<Side>({{"Left", Side::kLeft}, {"Right", Side::kRight}});
 }
 
-std::optional<std::string> find_pad_token(const ConfigFiles& config, const JsonNode& root,
-                                          const Pipeline& pipeline) {
-  if (auto named = config.named_token("pad_token")) return named;
+// For a model that names none.
+std::optional<std::string> guess_pad_token(const JsonNode& root, const Pipeline& pipeline) {
   if (std::string stored = root["padding"]["pad_token"].string_or(""); !stored.empty())
     return stored;
   for (const std::string_view spelling : {"[PAD]", "<pad>"}) {
     if (pipeline.added_tokens->find(spelling) != nullptr) return std::string(spelling);
   }
   return std::nullopt;
+}
+
+void resolve_roles(const ConfigFiles& config, const JsonNode& root, const Pipeline& pipeline,
+                   ModelConfig& resolved) {
+  auto& named = resolved.named_tokens = resolve_named_tokens(config, root);
+  auto& variables = resolved.template_tokens = named;
+  const auto pad = std::ranges::find(named, "pad_token", &ModelConfig::NamedToken::role);
+  if (pad != named.end()) {
+    resolved.pad_token = pad->content;
+  } else if (!declines_pad_token(config)) {
+    resolved.pad_token = guess_pad_token(root, pipeline);
+    const auto& known = config.tokenizer_class;
+    const bool has_none_in_both =
+        known && known->in_4->tokens[kPadRole].empty() && known->in_5->tokens[kPadRole].empty();
+    if (resolved.pad_token && !has_none_in_both)
+      variables.push_back({"pad_token", *resolved.pad_token});
+  }
+  for (auto& own : resolve_own_tokens(config)) {
+    if (std::ranges::count(variables, own.role, &ModelConfig::NamedToken::role) == 0)
+      variables.push_back(std::move(own));
+  }
 }
 
 // The first component of a type: the node itself, or one in its Sequence.
@@ -71,7 +93,8 @@ std::vector<std::string> disagreements(const ConfigFiles& config, const JsonNode
   compare("add_bos_token", config.add_bos_token, !items.empty() && !items.front().input);
   compare("add_eos_token", config.add_eos_token, !items.empty() && !items.back().input);
   const PrefixBehavior prefix = prefix_behavior(root);
-  compare("add_prefix_space", config.add_prefix_space, prefix.adds_space);
+  if (!config.pre_tokenizer.add_prefix_space || !pipeline.accepts_prefix_space)
+    compare("add_prefix_space", config.add_prefix_space, prefix.adds_space);
   compare("legacy", config.legacy, prefix.is_legacy);
   if (found.empty()) return {};
   return {"in tokenizer_config.json " + found +
@@ -83,7 +106,13 @@ std::vector<std::string> disagreements(const ConfigFiles& config, const JsonNode
 ModelConfig resolve_config(const ConfigFiles& config, const JsonNode& root,
                            const Pipeline& pipeline) {
   const std::string& model_class = config.model_class;
-  const bool pads_left = is_one_of(model_class, {"llama", "codellama", "gemma", "cohere", "xlnet"});
+  const auto of_class = [&config](ClassTraits::Flag flag, bool otherwise) {
+    const auto& known = config.tokenizer_class;
+    return known ? known->agreed(flag).value_or(otherwise) : otherwise;
+  };
+  const bool pads_left =
+      of_class(ClassTraits::kPadsLeft,
+               is_one_of(model_class, {"llama", "codellama", "gemma", "cohere", "xlnet"}));
   ModelConfig resolved;
   resolved.model_max_length = config.model_max_length;
   resolved.max_seq_length = config.max_seq_length;
@@ -92,17 +121,22 @@ ModelConfig resolve_config(const ConfigFiles& config, const JsonNode& root,
       config.truncation_side.value_or(stored_side(root["truncation"]).value_or(Side::kRight));
   resolved.padding_side = config.padding_side.value_or(
       stored_side(root["padding"]).value_or(pads_left ? Side::kLeft : Side::kRight));
-  resolved.pad_token = find_pad_token(config, root, pipeline);
+  // Version 4 skips them all, and a class of version 5 rebuilds the normalizer without its Prepend.
+  resolved.skips_respelled_tokens = config.tokenizer_class &&
+                                    config.tokenizer_class->in_5->has(ClassTraits::kRebuilds) &&
+                                    find_component(root["normalizer"], "normalizers", "Prepend");
   resolved.split_special_tokens = config.split_special_tokens;
   if (const auto& names = config.model_input_names) {
     resolved.return_attention_mask = std::ranges::count(*names, "attention_mask") > 0;
     resolved.return_token_type_ids = std::ranges::count(*names, "token_type_ids") > 0;
   } else {
-    resolved.return_token_type_ids = is_one_of(model_class, {"deberta", "debertav2", "fnet"}) ||
-                                     (pipeline.model->family() == "WordPiece" &&
-                                      !is_one_of(model_class, {"distilbert", "mpnet"}));
+    resolved.return_attention_mask = of_class(ClassTraits::kReturnsMask, true);
+    resolved.return_token_type_ids = of_class(
+        ClassTraits::kReturnsTypeIds, is_one_of(model_class, {"deberta", "debertav2", "fnet"}) ||
+                                          (pipeline.model->family() == "WordPiece" &&
+                                           !is_one_of(model_class, {"distilbert", "mpnet"})));
   }
-  resolved.named_tokens = config.named_tokens;
+  resolve_roles(config, root, pipeline, resolved);
   resolved.warnings = disagreements(config, root, pipeline);
   return resolved;
 }

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "tokenizers/added_tokens/added_token.hpp"
+#include "tokenizers/formats/config_files.hpp"
+#include "tokenizers/formats/json_node.hpp"
+#include "tokenizers/model_config.hpp"
+
+// Lays the tokens of the config files over those of `root`, a tokenizer.json. What transformers
+// 4.57 and 5.17 both do is done. Where they differ, or either does not know the class, the file's
+// tokens stay as they are, and only those of added_tokens_decoder join them.
+namespace tokserve {
+
+// The file's tokens, and then the new ones. Throws LoadError.
+[[nodiscard]] std::vector<AddedToken> resolve_added_tokens(const ConfigFiles& config,
+                                                           const JsonNode& root);
+
+// The tokens that have one of kTokenRoles.
+[[nodiscard]] std::vector<ModelConfig::NamedToken> resolve_named_tokens(const ConfigFiles& config,
+                                                                        const JsonNode& root);
+
+// Whether the config files take the pad token away, with a null.
+[[nodiscard]] bool declines_pad_token(const ConfigFiles& config);
+
+// The tokens of roles that only this model has, such as "image_token".
+[[nodiscard]] std::vector<ModelConfig::NamedToken> resolve_own_tokens(const ConfigFiles& config);
+
+}  // namespace tokserve
