@@ -1,7 +1,9 @@
 // tests/core/config_files_test.cpp has the settings on which transformers 4.57 and 5.17 agree.
 // These are the rest, and what its cases cannot show.
 #include <catch2/catch.hpp>
+#include <cstddef>
 #include <string>
+#include <string_view>
 
 #include "tests/tokenizers/support.hpp"
 
@@ -41,6 +43,22 @@ TEST_CASE("a null takes the pad token away", "[config]") {
   CHECK_FALSE(load_tokenizer(of_class("wordpiece", "BertTokenizer", R"("pad_token":null)"))
                   ->config()
                   .pad_token);
+}
+
+TEST_CASE("a template is given an empty token, but not a null one", "[config]") {
+  const auto tokenizer = load_tokenizer(
+      of_class("byte_bpe", "PreTrainedTokenizerFast", R"("bos_token":"","eos_token":null)"));
+  const auto& tokens = tokenizer->config().template_tokens;
+  REQUIRE(tokens.size() == 1);
+  CHECK(tokens[0].role == "bos_token");
+}
+
+TEST_CASE("a broken config.json is refused only if the class must come from it", "[config]") {
+  ModelFiles files = of_class("wordpiece", "BertTokenizer", R"("do_lower_case":true)");
+  files.config = {"config.json", "{"};
+  CHECK_NOTHROW(load_tokenizer(files));
+  files.tokenizer_config.reset();
+  CHECK_THROWS_WITH(load_tokenizer(files), Catch::StartsWith("config.json: "));
 }
 
 TEST_CASE("add_bos_token is warned of only for a class that acts on it", "[config]") {

@@ -37,11 +37,11 @@ class ParsedFile {
     if (file) in_file(*file, [&] { document_.emplace(file->content); });
   }
 
-  // Calls read(root), even for an absent file.
-  template <typename Read>
-  void read(Read read) const {
-    if (!file_) return read(JsonNode());
-    in_file(*file_, [&] { read(document_->root()); });
+  // Calls visit(root), even for an absent file.
+  template <typename Visit>
+  void read(Visit visit) const {
+    if (!file_) return visit(JsonNode());
+    in_file(*file_, [&] { visit(document_->root()); });
   }
 
  private:
@@ -49,29 +49,28 @@ class ParsedFile {
   std::optional<JsonDocument> document_;
 };
 
-ClassNames class_names_in(const ParsedFile& tokenizer_config, const ParsedFile& model_config) {
+ClassNames class_names_in(const ParsedFile& tokenizer_config,
+                          const std::optional<ModelFile>& model_config) {
   ClassNames names;
-  const auto read_class = [&names](const JsonNode& root) {
-    if (names.tokenizer_class.empty())
-      names.tokenizer_class = root["tokenizer_class"].string_or("");
-  };
-  tokenizer_config.read(read_class);
-  model_config.read(read_class);
-  model_config.read([&](const JsonNode& root) {
-    if (root["model_type"].is_string()) names.model_type = root["model_type"].string();
-  });
+  tokenizer_config.read(
+      [&](const JsonNode& root) { names.tokenizer_class = root["tokenizer_class"].string_or(""); });
+  try {
+    ParsedFile(model_config).read([&](const JsonNode& root) {
+      names.model_type = root["model_type"].string_or("");
+      if (names.tokenizer_class.empty() && root["tokenizer_class"].is_string())
+        names.tokenizer_class = root["tokenizer_class"].string();
+    });
+  } catch (const LoadError&) {
+    if (names.tokenizer_class.empty()) throw;  // Otherwise the tokenizer can do without the file.
+  }
   return names;
 }
 
-void read_tokens(const JsonNode& root, DeclaredTokens& tokens) {
-  constexpr std::uint64_t kMostExtraIds = 100'000;
-  tokens.in_config = read_special_token_keys(root, DeclaredToken::Form::kObjectInConfig);
-  if (const JsonNode table = root["added_tokens_decoder"]) tokens.table = read_token_table(table);
-  if (const JsonNode count = root["extra_ids"]) {
-    tokens.extra_ids = count.whole_number();
-    if (tokens.extra_ids > kMostExtraIds)
-      count.fail("must be at most " + std::to_string(kMostExtraIds));
-  }
+std::uint64_t read_extra_ids(const JsonNode& count) {
+  constexpr std::uint64_t kMost = 100'000;
+  if (!count) return 100;
+  if (count.whole_number() > kMost) count.fail("must be at most " + std::to_string(kMost));
+  return count.whole_number();
 }
 
 // Version 4 takes extra_special_tokens only as an object of the config.
@@ -147,6 +146,8 @@ void read_switches(const JsonNode& root, ConfigFiles& config) {
   config.post_processor = {known->agreed(Switch::kProcessorPrefixSpace, config.add_prefix_space),
                            known->agreed(Switch::kTrimOffsets, root["trim_offsets"].flag())};
   read_class_template(root, *known, config);
+  if (known->agreed(ClassTraits::kAddsExtraIds) == true)
+    config.tokens.extra_ids = read_extra_ids(root["extra_ids"]);
 }
 
 // Whether config.json is one for which both versions heed fix_mistral_regex.
@@ -164,7 +165,7 @@ bool may_have_broken_regex(const JsonNode& root) {
 }  // namespace
 
 ClassNames read_class_names(const ModelFiles& files) {
-  return class_names_in(ParsedFile(files.tokenizer_config), ParsedFile(files.config));
+  return class_names_in(ParsedFile(files.tokenizer_config), files.config);
 }
 
 ConfigFiles read_config_files(const ModelFiles& files) {
@@ -172,15 +173,16 @@ ConfigFiles read_config_files(const ModelFiles& files) {
   config.architecture = read_architecture(files);
   const ParsedFile tokenizer_config(files.tokenizer_config);
   tokenizer_config.read([&](const JsonNode& root) {
-    read_tokens(root, config.tokens);
+    config.tokens.in_config = read_special_token_keys(root, DeclaredToken::Form::kObjectInConfig);
+    if (const JsonNode table = root["added_tokens_decoder"])
+      config.tokens.table = read_token_table(table);
     config.model_class = plain_class_name(root["tokenizer_class"].string_or(""));
   });
   ParsedFile(files.special_tokens_map).read([&](const JsonNode& root) {
     config.tokens.in_map = read_special_token_keys(root, DeclaredToken::Form::kObjectInMap);
   });
 
-  const ParsedFile model_config(files.config);
-  const ClassNames names = class_names_in(tokenizer_config, model_config);
+  const ClassNames names = class_names_in(tokenizer_config, files.config);
   if (config.model_class.empty()) config.model_class = plain_class_name(names.model_type);
   // The conversion of an older layout has done the work of the class.
   if (files.originals.empty() && !is_refused_by_version_4(config.tokens))
@@ -191,7 +193,9 @@ ConfigFiles read_config_files(const ModelFiles& files) {
     read_switches(root, config);
   });
   if (bool& fixes = config.pre_tokenizer.fixes_mistral_regex; fixes)
-    model_config.read([&](const JsonNode& root) { fixes = may_have_broken_regex(root); });
+    ParsedFile(files.config).read([&](const JsonNode& root) {
+      fixes = may_have_broken_regex(root);
+    });
   if (config.tokenizer_class && !config.tokens.table && files.added_tokens) {
     ParsedFile(files.added_tokens).read([&](const JsonNode& root) {
       for (const auto& [content, id] : root.members_as_written())

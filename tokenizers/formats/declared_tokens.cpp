@@ -7,15 +7,16 @@
 namespace tokserve {
 namespace {
 
-using Form = DeclaredToken::Form;
+using TokenForm = DeclaredToken::Form;
 
 bool is_token_node(const JsonNode& node) {
   return node.is_string() || (node.is_object() && node["content"].is_string());
 }
 
-DeclaredToken read_declared_token(const JsonNode& node, Form form_of_objects) {
+DeclaredToken read_declared_token(const JsonNode& node, TokenForm form_of_objects) {
   DeclaredToken declared;
   if (!node.is_object()) {
+    if (!node) declared.form = TokenForm::kNull;
     declared.token.content = node.string_or("");
     declared.token.special = true;
     return declared;
@@ -28,11 +29,11 @@ DeclaredToken read_declared_token(const JsonNode& node, Form form_of_objects) {
   declared.token.lstrip = is_set("lstrip");
   declared.token.rstrip = is_set("rstrip");
   declared.token.normalized = is_set("normalized");
-  declared.token.special = is_set("special") || form_of_objects == Form::kObjectInMap;
+  declared.token.special = is_set("special") || form_of_objects == TokenForm::kObjectInMap;
   return declared;
 }
 
-SpecialTokenKeys::ByKey read_tokens_by_key(const JsonNode& node, Form form_of_objects) {
+SpecialTokenKeys::ByKey read_tokens_by_key(const JsonNode& node, TokenForm form_of_objects) {
   SpecialTokenKeys::ByKey tokens;
   if (!node.is_object()) return tokens;
   for (const auto& [key, value] : node.members_as_written()) {
@@ -50,7 +51,7 @@ AddedToken DeclaredToken::added(bool is_made_special) const {
   return result;
 }
 
-SpecialTokenKeys read_special_token_keys(const JsonNode& root, Form form_of_objects) {
+SpecialTokenKeys read_special_token_keys(const JsonNode& root, TokenForm form_of_objects) {
   SpecialTokenKeys keys;
   for (std::size_t i = 0; i < kTokenRoles.size(); ++i) {
     if (root.has(kTokenRoles[i])) {
@@ -83,7 +84,7 @@ std::vector<DeclaredToken> read_token_table(const JsonNode& node) {
   tokens.reserve(members.size());
   for (const auto& [id, token] : members) {
     tokens.push_back(
-        {read_added_token(token), Form::kObjectInConfig, token["normalized"].is_boolean()});
+        {read_added_token(token), TokenForm::kObjectInConfig, token["normalized"].is_boolean()});
   }
   return tokens;
 }

@@ -16,7 +16,7 @@ namespace tokserve {
 
 // A token as a config file writes it. Its content is empty for a null.
 struct DeclaredToken {
-  enum class Form : std::uint8_t { kString, kObjectInConfig, kObjectInMap };
+  enum class Form : std::uint8_t { kString, kNull, kObjectInConfig, kObjectInMap };
 
   AddedToken token;
   Form form = Form::kString;
@@ -46,7 +46,7 @@ struct DeclaredTokens {
   // nor added_tokens.json.
   std::optional<std::vector<DeclaredToken>> table;
   std::map<std::uint64_t, std::string> added_tokens_json;
-  std::uint64_t extra_ids = 100;
+  std::uint64_t extra_ids = 0;  // How many the class adds.
 };
 
 // These throw LoadError. What is no token is passed over.

@@ -127,8 +127,7 @@ class TokenAdditions {
     const auto is_extra_id = [](const DeclaredToken& declared) {
       return declared.token.content.find("<extra_id_") != std::string::npos;
     };
-    if (traits_.has(ClassTraits::kAddsExtraIds) && !is_closed &&
-        std::ranges::none_of(listed, is_extra_id)) {
+    if (!is_closed && std::ranges::none_of(listed, is_extra_id)) {
       for (std::uint64_t n = 0; n < tokens_.extra_ids; ++n) {
         listed.push_back(special_string("<extra_id_" + std::to_string(n) + ">"));
       }
@@ -269,6 +268,11 @@ std::vector<ModelConfig::NamedToken> resolve_own_tokens(const ConfigFiles& confi
       }
     }
   };
+  for (std::size_t role = 0; role < kTokenRoles.size(); ++role) {
+    const auto& given = given_for_role(config.tokens, role);
+    if (given && given->token.content.empty() && given->form != DeclaredToken::Form::kNull)
+      own.push_back({std::string(kTokenRoles[role]), ""});
+  }
   add_those_of(config.tokens.in_config);
   if (!config.tokenizer_class || !config.tokens.table) add_those_of(config.tokens.in_map);
   return own;

@@ -23,7 +23,8 @@ namespace tokserve {
 // Whether the config files take the pad token away, with a null.
 [[nodiscard]] bool declines_pad_token(const ConfigFiles& config);
 
-// The tokens of roles that only this model has, such as "image_token".
+// What else a chat template is given: the tokens of roles that only this model has, such as
+// "image_token", and the usual ones that are empty strings.
 [[nodiscard]] std::vector<ModelConfig::NamedToken> resolve_own_tokens(const ConfigFiles& config);
 
 }  // namespace tokserve
