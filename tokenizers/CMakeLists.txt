@@ -16,7 +16,6 @@ add_library(tokserve_tokenizers STATIC
   encoding/block_encoder.cpp
   encoding/cuts.cpp
   encoding/filtered_words.cpp
-  encoding/home_slots.cpp
   encoding/offsets.cpp
   encoding/row_maker.cpp
   encoding/sequence_encoder.cpp
@@ -32,7 +31,6 @@ add_library(tokserve_tokenizers STATIC
   models/live_merges.cpp
   models/merge_lanes.cpp
   models/merge_word.cpp
-  models/pair_ranks.cpp
   models/piece_trie.cpp
   models/spaced_bpe.cpp
   models/unigram.cpp
@@ -55,16 +53,10 @@ add_library(tokserve_tokenizers STATIC
   pre_tokenizers/class_splitter.cpp
   pre_tokenizers/rewriters.cpp
   pre_tokenizers/split.cpp
-  pre_tokenizers/word_rules.cpp
-  pre_tokenizers/word_rules_avx2.cpp
   pre_tokenizers/word_splitter.cpp
   scratch.cpp
-  simd/ascii_map.cpp
-  simd/byte_set.cpp
-  simd/class_table.cpp
-  simd/kernel.cpp
-  simd/prefix_filter.cpp
   support/pages.cpp
+  support/pair_ranks.cpp
   support/trie.cpp
   tokenizer.cpp
   tokens.cpp
@@ -77,9 +69,10 @@ add_library(tokserve_tokenizers STATIC
 )
 add_subdirectory(chat)
 add_subdirectory(formats)
+add_subdirectory(kernels)
 target_include_directories(tokserve_tokenizers PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tokserve_tokenizers
   PRIVATE ICU::uc nlohmann_json::nlohmann_json PkgConfig::PCRE2 simdjson::simdjson)
 # It also goes into the shared library. Hidden symbols keep its calls as direct as a program's.
-set_target_properties(tokserve_tokenizers PROPERTIES
+set_target_properties(tokserve_tokenizers tokserve_kernels PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

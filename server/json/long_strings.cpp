@@ -26,7 +26,7 @@ std::size_t end_if_short(std::string_view json, std::size_t begin) noexcept {
 
 }  // namespace
 
-std::string_view LongStrings::take_from(std::span<char> json) {
+std::string_view LongStrings::take_from(std::span<char> json, Kernel kernel) {
   const std::string_view text(json.data(), json.size());
   strings_.clear();
   outline_.clear();
@@ -42,7 +42,7 @@ std::string_view LongStrings::take_from(std::span<char> json) {
     }
     append(outline_, text.substr(copied, begin - copied));
     append_stand_in();
-    const Unescaped string = unescape_in_place(json.subspan(begin));
+    const Unescaped string = unescape_in_place(json.subspan(begin), kernel);
     strings_.push_back(string.text);
     copied = quote = begin + string.source_bytes;
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "server/output.hpp"
+#include "tokenizers/kernels/kernel.hpp"
 
 namespace tokserve {
 
@@ -16,9 +17,9 @@ class LongStrings {
   static constexpr std::size_t kPadding = 64;
 
   // Returns the document with a stand-in for each long string, which is valid only if `json` was.
-  // kPadding bytes after `json` must be readable, and so they are after the result. It needs AVX2.
+  // kPadding bytes after `json` must be readable, and so they are after the result.
   // `json` must be valid UTF-8. Throws InputError for a string that is not valid JSON.
-  [[nodiscard]] std::string_view take_from(std::span<char> json);
+  [[nodiscard]] std::string_view take_from(std::span<char> json, Kernel kernel);
   void clear() noexcept { strings_.clear(); }
 
   // What a string of the returned document stands for.

@@ -4,6 +4,8 @@
 #include <span>
 #include <string_view>
 
+#include "tokenizers/kernels/kernel.hpp"
+
 namespace tokserve {
 
 // What can be wrong with a string, in the words that a client gets.
@@ -18,8 +20,11 @@ struct Unescaped {
   std::size_t source_bytes;  // Up to the closing quote.
 };
 
+// Only vector code gains by it: with any other kernel, leave strings to the parser.
+[[nodiscard]] bool unescapes_faster_in_place(Kernel kernel) noexcept;
+
 // Decodes the JSON string whose opening quote comes just before `json`, over its own bytes. It
-// needs AVX2, and 33 readable bytes after `json`. Throws InputError, but does not check UTF-8.
-[[nodiscard]] Unescaped unescape_in_place(std::span<char> json);
+// needs 33 readable bytes after `json`. Throws InputError, but does not check UTF-8.
+[[nodiscard]] Unescaped unescape_in_place(std::span<char> json, Kernel kernel);
 
 }  // namespace tokserve

@@ -116,7 +116,7 @@ TEST_CASE("byte-level BPE gives the tokens of general BPE, whatever the merges",
     BpeDefinition bpe = random_model(random, letters, spelled_bytes);
     bpe.ignore_merges = n % 3 == 0;
     REQUIRE(can_take_bytes(bpe));
-    const Kernel kernel = kernels()[n % kernels().size()];
+    const Kernel kernel = supported_kernels()[n % supported_kernels().size()];
     require_same_tokens(random, *make_byte_bpe(bpe, kernel), *make_bpe(bpe), spelled_bytes);
   }
 }
@@ -134,7 +134,7 @@ TEST_CASE("BPE that respells spaces gives the tokens of general BPE, whatever th
     BpeDefinition bpe = random_model(random, letters, marked_characters);
     bpe.byte_fallback = true;
     REQUIRE(can_take_spaces(bpe, U'▁'));
-    const Kernel kernel = kernels()[n % kernels().size()];
+    const Kernel kernel = supported_kernels()[n % supported_kernels().size()];
     require_same_tokens(random, *make_spaced_bpe(bpe, U'▁', kernel), *make_bpe(bpe),
                         marked_characters);
   }

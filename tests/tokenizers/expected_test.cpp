@@ -24,7 +24,7 @@ void check_cases(const Variant& variant, const Tokenizer& tokenizer,
 void check_every_path(const Variant& variant, const ModelFiles& files) {
   const auto plain = load_tokenizer(files, {.kernel = Kernel::kScalar, .tuned = false});
   check_cases(variant, *plain);
-  for (const Kernel kernel : kernels()) {
+  for (const Kernel kernel : supported_kernels()) {
     CAPTURE(kernel_name(kernel));
     check_cases(variant, *load_tokenizer(files, {kernel}), plain.get());
   }

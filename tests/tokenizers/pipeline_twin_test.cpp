@@ -144,7 +144,7 @@ TEST_CASE("a tuned tokenizer gives what the plain one does, with any cache and s
     const Variant variant = tokenizers.next(random);
     const ModelFiles files = model_files(variant.base, variant.patch);
     const auto plain = load_tokenizer(files, {Kernel::kScalar, false});
-    const auto tuned = load_tokenizer(files, {pick(random, kernels()), true});
+    const auto tuned = load_tokenizer(files, {pick(random, supported_kernels()), true});
     WordCache no_cache(0);
     WordCache cache(pick(random, std::array<std::size_t, 4>{0, 600, 5000, 1U << 20U}));
     for (int m = 0; m < 20; ++m) {

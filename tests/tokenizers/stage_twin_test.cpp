@@ -7,10 +7,10 @@
 #include "tests/tokenizers/random_text.hpp"
 #include "tests/tokenizers/support.hpp"
 #include "tokenizers/added_tokens/token_finder.hpp"
+#include "tokenizers/kernels/prefix_filter.hpp"
 #include "tokenizers/normalizers/bert.hpp"
 #include "tokenizers/normalizers/character_map.hpp"
 #include "tokenizers/pre_tokenizers/word_splitter.hpp"
-#include "tokenizers/simd/prefix_filter.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
 namespace tokserve::test {
@@ -79,7 +79,7 @@ TEST_CASE("a prefix filter finds each start of its strings, and no other charact
   CAPTURE(seed());
   Random random(seed());
   for (int n = 0; n < 200; ++n) {
-    PrefixFilter filter(pick(random, kernels()));
+    PrefixFilter filter(pick(random, supported_kernels()));
     const bool has_only_characters = n % 2 == 0;
     std::array<std::string, 3> prefixes;
     for (std::string& prefix : prefixes) {
@@ -152,7 +152,7 @@ TEST_CASE("a character map does to every character what its rules say", "[twin]"
   for (const char32_t code : rules.applied_to(utf8::to_code_points(text))) {
     expected += utf8::encode(code);
   }
-  for (const Kernel kernel : kernels()) {
+  for (const Kernel kernel : supported_kernels()) {
     Normalizers steps;
     steps.push_back(make_character_map(rules, kernel));
     CHECK((normalized(steps, text).first == expected));
@@ -194,7 +194,7 @@ TEST_CASE("hand-written splitters find the words that their regexes do", "[twin]
   for (const KnownRegex& known : known_regexes()) {
     const auto regex = make_split(make_regex_pattern(known.source, Kernel::kScalar, false),
                                   SplitBehavior::kIsolated, false);
-    for (const Kernel kernel : kernels()) {
+    for (const Kernel kernel : supported_kernels()) {
       const auto splitter =
           make_word_splitter(known.source, SplitBehavior::kIsolated, false, kernel);
       for (int n = 0; n < 2500; ++n) {
@@ -216,7 +216,7 @@ TEST_CASE("the splitter for a chain finds the words that its three regexes do", 
     chain.push_back(make_split(make_regex_pattern(source, Kernel::kScalar, false),
                                SplitBehavior::kIsolated, false));
   }
-  for (const Kernel kernel : kernels()) {
+  for (const Kernel kernel : supported_kernels()) {
     const auto splitter = make_chain_splitter(kernel);
     for (int n = 0; n < 5000; ++n) {
       const std::string text = random_text(random, 90);

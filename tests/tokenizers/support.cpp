@@ -190,10 +190,4 @@ std::vector<Variant> read_variants(std::string_view kind) {
   return variants;
 }
 
-std::vector<Kernel> kernels() {
-  std::vector<Kernel> all{Kernel::kScalar};
-  if (is_supported(Kernel::kAvx2)) all.push_back(Kernel::kAvx2);
-  return all;
-}
-
 }  // namespace tokserve::test

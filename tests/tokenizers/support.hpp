@@ -62,7 +62,4 @@ struct Variant {
 
 [[nodiscard]] std::vector<Variant> read_variants(std::string_view kind);
 
-// Every kernel that this processor has.
-[[nodiscard]] std::vector<Kernel> kernels();
-
 }  // namespace tokserve::test

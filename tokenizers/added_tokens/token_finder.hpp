@@ -7,7 +7,7 @@
 
 #include "tokenizers/added_tokens/added_token.hpp"
 #include "tokenizers/added_tokens/control_tokens.hpp"
-#include "tokenizers/simd/prefix_filter.hpp"
+#include "tokenizers/kernels/prefix_filter.hpp"
 #include "tokenizers/support/buffer.hpp"
 #include "tokenizers/support/trie.hpp"
 #include "tokenizers/text/aligned_text.hpp"

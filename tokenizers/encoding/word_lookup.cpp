@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "tokenizers/encoding/home_slots.hpp"
 #include "tokenizers/encoding/word_placement.hpp"
+#include "tokenizers/kernels/table.hpp"
 
 namespace tokserve {
 namespace {
@@ -44,7 +44,7 @@ class WordLookup {
   std::span<const std::uint16_t> try_homes() {
     std::uint16_t* const others = scratch_.others.room(words_.size());
     return {others,
-            try_home_slots(context_.pipeline.kernel, homes_, text_, words_, entries_, others)};
+            context_.pipeline.kernel->try_home_slots(homes_, text_, words_, entries_, others)};
   }
 
   void find_others(std::span<const std::uint16_t> others) {
@@ -52,7 +52,7 @@ class WordLookup {
     for (std::size_t i = 0; i < others.size(); ++i) {
       const std::string_view word = bytes_of(others[i]);
       keys[i] = word.size() <= WordTable::kLongestKey
-                    ? WordTable::short_key(word.data(), word.size())
+                    ? short_key(word.data(), word.size())
                     : WordTable::long_key(word.substr(0, WordTable::kLongestWord + 1));
       __builtin_prefetch(homes_[keys[i]]);
     }

@@ -1,5 +1,7 @@
 #include "tokenizers/encoding/word_table.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <cstring>
 
 namespace tokserve {

@@ -1,15 +1,12 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string_view>
 #include <utility>
 
-#include "tokenizers/encoding/word_entry.hpp"
+#include "tokenizers/kernels/word_slots.hpp"
 #include "tokenizers/support/hash.hpp"
 #include "tokenizers/support/pages.hpp"
 #include "tokenizers/word_cache.hpp"
@@ -24,54 +21,15 @@ namespace tokserve {
 // and values that do not fit in a slot, lie in an arena. When that is full, all starts over.
 class WordTable {
  public:
-  static constexpr std::size_t kLongestKey = 15;
+  static constexpr std::size_t kLongestKey = kLongestWordKey;
   static constexpr std::size_t kLongestWord = 254;
   // So many values can be read at any spilled ones.
   static constexpr std::size_t kReadableValues = 16;
 
-  struct Key {
-    std::uint64_t low;
-    std::uint64_t high;  // Never 0.
+  using Key = WordKey;
+  using Slot = WordSlot;
+  using Homes = WordHomes;  // It lasts until the next prepare().
 
-    [[nodiscard]] bool operator==(const Key& other) const noexcept {
-      return ((low ^ other.low) | (high ^ other.high)) == 0;
-    }
-    // Only its top bits are good. Its products are of 32 bits, which vector code can do.
-    [[nodiscard]] std::uint32_t hash() const noexcept {
-      const auto part = [](std::uint64_t half, std::size_t i) {
-        return static_cast<std::uint32_t>(half >> 32 * (i % 2)) * kFactors[i];
-      };
-      return part(low, 0) + part(low, 1) + part(high, 2) + part(high, 3);
-    }
-    static constexpr std::array<std::uint32_t, 4> kFactors = {0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D,
-                                                              0x27D4EB2F};
-  };
-
-  struct Slot {
-    Key key;  // All zero in an empty slot.
-    WordEntry entry;
-  };
-
-  // Where each key belongs. It lasts until the next prepare().
-  struct Homes {
-    Slot* slots;
-    unsigned shift;
-
-    [[nodiscard]] Slot* operator[](const Key& key) const noexcept {
-      return slots + (key.hash() >> shift);
-    }
-    [[nodiscard]] Slot* beside(const Slot* slot) const noexcept {
-      return slots + (static_cast<std::size_t>(slot - slots) ^ 1U);
-    }
-  };
-
-  // The word, filled up with a byte that UTF-8 never has. A word that is too long for that gets a
-  // key that no slot has. 16 bytes can be read at `bytes`.
-  [[nodiscard]] static Key short_key(const char* bytes, std::size_t size) noexcept {
-    static_assert(std::endian::native == std::endian::little);
-    const Key& filling = kFillings[std::min(size, kLongestKey + 1)];
-    return {load_word(bytes) | filling.low, load_word(bytes + 8) | filling.high};
-  }
   [[nodiscard]] static Key long_key(std::string_view word) noexcept {
     return {hash_bytes(word), word.size()};
   }
@@ -113,16 +71,6 @@ class WordTable {
   [[nodiscard]] WordCache::Counts counts() const noexcept { return counts_; }
 
  private:
-  static constexpr auto kFillings = [] {
-    std::array<Key, kLongestKey + 2> fillings{};
-    for (std::size_t size = 0; size < fillings.size(); ++size) {
-      const __uint128_t filling = ~__uint128_t{0} << 8 * (size % (kLongestKey + 1));
-      fillings[size] = {static_cast<std::uint64_t>(filling),
-                        static_cast<std::uint64_t>(filling >> 64U)};
-    }
-    return fillings;
-  }();
-
   [[nodiscard]] static std::string_view stored_word(const WordEntry& entry,
                                                     std::size_t size) noexcept {
     const std::span values = entry.spilled_values();

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tokenizers/models/model.hpp"
-#include "tokenizers/models/pair_ranks.hpp"
+#include "tokenizers/support/pair_ranks.hpp"
 #include "tokenizers/unicode/code_point_map.hpp"
 
 namespace tokserve {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tokenizers/models/model.hpp"
-#include "tokenizers/models/pair_ranks.hpp"
+#include "tokenizers/support/pair_ranks.hpp"
 
 namespace tokserve {
 

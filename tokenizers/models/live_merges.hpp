@@ -5,7 +5,7 @@
 
 #include "tokenizers/models/find_live_merges.hpp"
 #include "tokenizers/models/model.hpp"
-#include "tokenizers/models/pair_ranks.hpp"
+#include "tokenizers/support/pair_ranks.hpp"
 
 namespace tokserve {
 

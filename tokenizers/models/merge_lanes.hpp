@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tokenizers/models/pair_ranks.hpp"
+#include "tokenizers/kernels/kernel.hpp"
+#include "tokenizers/kernels/merge_rounds.hpp"
 #include "tokenizers/models/vocabulary.hpp"
-#include "tokenizers/simd/kernel.hpp"
 #include "tokenizers/support/buffer.hpp"
 
 namespace tokserve {
@@ -20,13 +20,7 @@ class MergeLanes {
  public:
   static constexpr std::size_t kLongestWord = 254;  // In symbols: their places fit in a byte.
 
-  // A lane is a linked list of symbols, at the places from 1 on, between two that are no tokens.
-  struct Symbol {
-    TokenId id;
-    std::uint8_t previous;
-    std::uint8_t next;
-    std::uint16_t begin;  // In bytes of the word.
-  };
+  using Symbol = MergeRounds::Symbol;
 
   // Fills a lane, between open() and close().
   class Filler {
@@ -74,27 +68,18 @@ class MergeLanes {
   [[nodiscard]] std::size_t allocated_bytes() const noexcept;
 
  private:
-  static constexpr std::size_t kRow = 16;  // Lanes are whole rows long.
-  static constexpr std::uint32_t kNoPair = PairRanks::kNoRank << 8U;
+  static constexpr std::size_t kRow = MergeRounds::kRow;
+  static constexpr std::uint32_t kNoPair = MergeRounds::kNoPair;
 
-  struct Lane {
-    std::uint32_t start;
-    std::uint32_t end;
-    std::uint32_t best_pair;
-  };
-  struct Lookup {
-    PairRanks::Probe probe;
-    std::uint32_t at;
-    std::uint32_t place;
-  };
-  class Rounds;
+  using Lane = MergeRounds::Lane;
+  using Lookup = MergeRounds::Lookup;
 
   [[nodiscard]] static std::size_t lane_size(std::size_t symbols) noexcept {
     return (symbols + 2 + kRow - 1) / kRow * kRow;
   }
 
   Buffer<Symbol> symbols_;
-  Buffer<std::uint32_t> pairs_;  // For each symbol, its rank with the next, above its place.
+  Buffer<std::uint32_t> pairs_;
   Buffer<std::uint32_t> starts_;
   // Apart, so that the loop over a lane's rows is easy to predict.
   Buffer<Lane> short_lanes_;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tokenizers/models/model.hpp"
-#include "tokenizers/models/pair_ranks.hpp"
+#include "tokenizers/support/pair_ranks.hpp"
 
 namespace tokserve {
 

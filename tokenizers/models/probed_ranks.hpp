@@ -6,9 +6,9 @@
 #include <span>
 
 #include "tokenizers/errors.hpp"
-#include "tokenizers/models/pair_ranks.hpp"
 #include "tokenizers/support/hash.hpp"
 #include "tokenizers/support/pages.hpp"
+#include "tokenizers/support/pair_ranks.hpp"
 
 namespace tokserve {
 

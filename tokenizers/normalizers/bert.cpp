@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "tokenizers/kernels/prefix_filter.hpp"
 #include "tokenizers/normalizers/character_map.hpp"
 #include "tokenizers/normalizers/unicode_form.hpp"
-#include "tokenizers/simd/prefix_filter.hpp"
 #include "tokenizers/unicode/normalization_data.hpp"
 #include "tokenizers/unicode/properties.hpp"
 

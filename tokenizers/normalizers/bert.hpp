@@ -1,7 +1,7 @@
 #pragma once
 
+#include "tokenizers/kernels/kernel.hpp"
 #include "tokenizers/normalizers/normalizer.hpp"
-#include "tokenizers/simd/kernel.hpp"
 
 namespace tokserve {
 

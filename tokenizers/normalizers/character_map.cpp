@@ -4,8 +4,8 @@
 #include <cstring>
 #include <utility>
 
-#include "tokenizers/simd/ascii_map.hpp"
-#include "tokenizers/simd/prefix_filter.hpp"
+#include "tokenizers/kernels/ascii_map.hpp"
+#include "tokenizers/kernels/prefix_filter.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
 namespace tokserve {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "tokenizers/kernels/kernel.hpp"
 #include "tokenizers/normalizers/normalizer.hpp"
-#include "tokenizers/simd/kernel.hpp"
 #include "tokenizers/unicode/code_point_map.hpp"
 
 namespace tokserve {

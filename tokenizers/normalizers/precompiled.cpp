@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "tokenizers/simd/ascii_map.hpp"
-#include "tokenizers/simd/prefix_filter.hpp"
+#include "tokenizers/kernels/ascii_map.hpp"
+#include "tokenizers/kernels/prefix_filter.hpp"
 #include "tokenizers/unicode/graphemes.hpp"
 
 namespace tokserve {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "tokenizers/kernels/kernel.hpp"
 #include "tokenizers/normalizers/charsmap.hpp"
 #include "tokenizers/normalizers/normalizer.hpp"
-#include "tokenizers/simd/kernel.hpp"
 
 namespace tokserve {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "tokenizers/simd/prefix_filter.hpp"
+#include "tokenizers/kernels/prefix_filter.hpp"
 #include "tokenizers/unicode/normalization_data.hpp"
 
 namespace tokserve {

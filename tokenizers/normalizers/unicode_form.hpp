@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
+#include "tokenizers/kernels/kernel.hpp"
 #include "tokenizers/normalizers/normalizer.hpp"
-#include "tokenizers/simd/kernel.hpp"
 
 namespace tokserve {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "tokenizers/simd/kernel.hpp"
+#include "tokenizers/kernels/kernel.hpp"
 #include "tokenizers/support/buffer.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 #include "tokenizers/unicode/code_point_set.hpp"

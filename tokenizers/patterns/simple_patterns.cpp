@@ -1,7 +1,7 @@
 #include <utility>
 
+#include "tokenizers/kernels/byte_set.hpp"
 #include "tokenizers/patterns/pattern.hpp"
-#include "tokenizers/simd/byte_set.hpp"
 #include "tokenizers/unicode/code_point_map.hpp"
 #include "tokenizers/unicode/utf8.hpp"
 

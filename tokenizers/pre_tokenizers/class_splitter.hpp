@@ -1,7 +1,7 @@
 #pragma once
 
+#include "tokenizers/kernels/kernel.hpp"
 #include "tokenizers/pre_tokenizers/pre_tokenizer.hpp"
-#include "tokenizers/simd/kernel.hpp"
 #include "tokenizers/unicode/code_point_set.hpp"
 
 namespace tokserve {

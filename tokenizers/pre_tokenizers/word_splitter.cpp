@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "tokenizers/kernels/table.hpp"
+
 namespace tokserve {
 namespace {
 
@@ -48,19 +50,11 @@ class WordSplitter final : public Splitter {
 
  private:
   void split(std::string_view text, std::size_t begin, Pieces& pieces) const override {
-#ifdef TOKSERVE_HAS_AVX2
-    if (kernel_ == Kernel::kAvx2) {
-      split_words_avx2(rules_, text, begin, pieces.next_spans);
-      return;
-    }
-#endif
-    for (; begin < text.size(); begin = pieces.next_spans.back().end) {
-      pieces.next_spans.push_back(Span::of(begin, rules_.word_end(text, begin)));
-    }
+    kernel_->split_words(rules_, text, begin, pieces.next_spans);
   }
 
   WordRules rules_;
-  [[maybe_unused]] Kernel kernel_;
+  Kernel kernel_;
 };
 
 }  // namespace

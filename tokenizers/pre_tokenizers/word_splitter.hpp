@@ -4,10 +4,10 @@
 #include <span>
 #include <string_view>
 
+#include "tokenizers/kernels/kernel.hpp"
+#include "tokenizers/kernels/word_rules.hpp"
 #include "tokenizers/pre_tokenizers/pre_tokenizer.hpp"
 #include "tokenizers/pre_tokenizers/split.hpp"
-#include "tokenizers/pre_tokenizers/word_rules.hpp"
-#include "tokenizers/simd/kernel.hpp"
 
 namespace tokserve {
 

@@ -1,4 +1,4 @@
-#include "tokenizers/models/pair_ranks.hpp"
+#include "tokenizers/support/pair_ranks.hpp"
 
 #include <bit>
 #include <numeric>

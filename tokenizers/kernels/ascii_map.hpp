@@ -1,12 +1,12 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
-#include "tokenizers/simd/kernel.hpp"
+#include "tokenizers/kernels/kernel.hpp"
 
 namespace tokserve {
 
@@ -21,10 +21,17 @@ class AsciiMap {
   // It may read and write 32 bytes more than the text has.
   void copy(std::string_view text, char* out) const noexcept;
 
+  // The bits of each byte that change.
+  [[nodiscard]] const std::array<std::uint8_t, 256>& flips() const noexcept { return flips_; }
+  // The first byte of each row of 16 that has any.
+  [[nodiscard]] std::span<const std::uint8_t> changed_rows() const noexcept {
+    return changed_rows_;
+  }
+
  private:
-  [[maybe_unused]] Kernel kernel_;
-  std::array<std::uint8_t, 256> flips_{};   // The bits of each byte that change.
-  std::vector<std::uint8_t> changed_rows_;  // The first byte of each row of 16 that has any.
+  Kernel kernel_;
+  std::array<std::uint8_t, 256> flips_{};
+  std::vector<std::uint8_t> changed_rows_;
 };
 
 }  // namespace tokserve

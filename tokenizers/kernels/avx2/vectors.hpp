@@ -1,14 +1,11 @@
 #pragma once
 
-// Vector code is compiled function by function, not with a flag for the file: a flag would also
-// put AVX2 into shared inline functions, and the program would no longer start on every x86-64.
-#if defined(__x86_64__)
-
 #include <immintrin.h>
 
 #include <cstdint>
 
-#define TOKSERVE_HAS_AVX2 1
+// Vector code is compiled function by function, not with a flag for the file: a flag would also
+// put AVX2 into shared inline functions, and the program would no longer start on every x86-64.
 #define TOKSERVE_AVX2 [[gnu::target("avx2,bmi,bmi2,popcnt")]]
 
 namespace tokserve::avx2 {
@@ -57,5 +54,3 @@ TOKSERVE_AVX2 inline std::uint32_t members(__m256i ascii_rows, __m256i other_row
 }
 
 }  // namespace tokserve::avx2
-
-#endif

@@ -4,9 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "tokenizers/simd/class_table.hpp"
-#include "tokenizers/support/buffer.hpp"
-#include "tokenizers/text/aligned_text.hpp"
+#include "tokenizers/kernels/class_table.hpp"
 
 namespace tokserve {
 
@@ -53,11 +51,5 @@ class WordRules {
   ClassTable classes_;
   WordGrammar grammar_;
 };
-
-#ifdef TOKSERVE_HAS_AVX2
-// Appends the words that word_end() would give. `text` is padded as a TextView is.
-void split_words_avx2(const WordRules& rules, std::string_view text, std::size_t begin,
-                      Buffer<Span>& words);
-#endif
 
 }  // namespace tokserve

@@ -1,48 +1,25 @@
-// Every word passes here. Slots are found, and their memory asked for, well before they are read,
-// so the waits overlap. No branch depends on whether a word is there.
+#pragma once
 
-#include "tokenizers/encoding/home_slots.hpp"
-
-#include <algorithm>
 #include <array>
 #include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
 
-#include "tokenizers/simd/avx2.hpp"
+#include "tokenizers/kernels/avx2/vectors.hpp"
+#include "tokenizers/kernels/scalar/home_slots.hpp"
 
-namespace tokserve {
-namespace {
+namespace tokserve::avx2 {
 
-using Slot = WordTable::Slot;
-
-constexpr std::size_t kAhead = 64;
-
+// Tries the home slots of eight words at a time.
 class HomeSlots {
  public:
-  HomeSlots(WordTable::Homes homes, const char* text, const Span* words,
-            WordEntry* entries) noexcept
+  HomeSlots(WordHomes homes, const char* text, const Span* words, WordEntry* entries) noexcept
       : homes_(homes), text_(text), words_(words), entries_(entries) {}
 
-  // Takes the words from `first` on, at most kAhead, and gives a bit for each that is not home.
-  [[nodiscard]] std::uint64_t try_scalar(std::size_t first, std::size_t count) const noexcept {
-    std::array<WordTable::Key, kAhead> keys;
-    std::array<const Slot*, kAhead> slots;
-    for (std::size_t i = 0; i < count; ++i) {
-      const Span word = words_[first + i];
-      keys[i] = WordTable::short_key(text_ + word.begin, word.size());
-      slots[i] = homes_[keys[i]];
-      __builtin_prefetch(slots[i]);
-    }
-    std::uint64_t others = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      entries_[first + i] = slots[i]->entry;
-      others |= (slots[i]->key == keys[i] ? std::uint64_t{0} : 1) << i;
-    }
-    return others;
-  }
-
-#ifdef TOKSERVE_HAS_AVX2
-  // Takes the first `groups` times eight words, and writes a byte of such bits for each.
-  TOKSERVE_AVX2 void try_avx2(std::size_t groups, std::uint8_t* others) const noexcept {
+  // Takes the first `groups` times eight words, and writes a byte for each group, with a bit for
+  // each word that is not home.
+  TOKSERVE_AVX2 void try_groups(std::size_t groups, std::uint8_t* others) const noexcept {
     constexpr std::size_t kLead = 16;  // Groups whose slots are on their way.
     std::array<Group, kLead> ring;
     for (std::size_t i = 0; i < groups + kLead; ++i) {
@@ -64,20 +41,20 @@ class HomeSlots {
   TOKSERVE_AVX2 static __m256i load_two(const void* low, const void* high) noexcept {
     return _mm256_loadu2_m128i(static_cast<const __m128i*>(high), static_cast<const __m128i*>(low));
   }
-  [[nodiscard]] const Slot& slot_at(std::uint32_t offset) const noexcept {
-    return *reinterpret_cast<const Slot*>(reinterpret_cast<const char*>(homes_.slots) + offset);
+  [[nodiscard]] const WordSlot& slot_at(std::uint32_t offset) const noexcept {
+    return *reinterpret_cast<const WordSlot*>(reinterpret_cast<const char*>(homes_.slots) + offset);
   }
 
-  // WordTable::short_key() and Key::hash(), for eight words.
+  // short_key() and WordKey::hash(), for eight words.
   [[gnu::always_inline]] TOKSERVE_AVX2 void find_slots(const Span* words,
                                                        Group& group) const noexcept {
     __m256i sizes = _mm256_abs_epi32(
         _mm256_hsub_epi32(load_two(words, words + 4), load_two(words + 2, words + 6)));
-    const __m256i longest = _mm256_set1_epi32(WordTable::kLongestKey);
+    const __m256i longest = _mm256_set1_epi32(kLongestWordKey);
     sizes = _mm256_andnot_si256(_mm256_cmpgt_epi32(sizes, longest), sizes);
     const __m256i counts = _mm256_broadcastsi128_si256(
         _mm_setr_epi8(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16));
-    const __m256i factors = avx2::load_table(WordTable::Key::kFactors.data());
+    const __m256i factors = load_table(WordKey::kFactors.data());
 
     std::array<Group::TwoKeys, 4> products;
 #pragma GCC unroll 4
@@ -91,7 +68,7 @@ class HomeSlots {
                                              _mm256_hadd_epi32(products[2].both, products[3].both));
     const __m256i slots =
         _mm256_srlv_epi32(hashes, _mm256_set1_epi32(static_cast<int>(homes_.shift)));
-    avx2::store(group.offsets.data(), _mm256_slli_epi32(slots, std::countr_zero(sizeof(Slot))));
+    store(group.offsets.data(), _mm256_slli_epi32(slots, std::countr_zero(sizeof(WordSlot))));
     // Through memory, the offsets take fewer instructions than out of the register.
     asm("" : "+m"(group.offsets));
 #pragma GCC unroll 8
@@ -103,8 +80,8 @@ class HomeSlots {
     std::array<Group::TwoKeys, 4> equal;
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < 4; ++i) {
-      const Slot& low = slot_at(group.offsets[i]);
-      const Slot& high = slot_at(group.offsets[i + 4]);
+      const WordSlot& low = slot_at(group.offsets[i]);
+      const WordSlot& high = slot_at(group.offsets[i + 4]);
       equal[i].both = _mm256_cmpeq_epi32(group.keys[i].both, load_two(&low.key, &high.key));
       entries[i] = low.entry;
       entries[i + 4] = high.entry;
@@ -114,53 +91,28 @@ class HomeSlots {
     const __m256i at_home = _mm256_cmpeq_epi32(by_word, _mm256_set1_epi8(-1));
     return static_cast<std::uint8_t>(~_mm256_movemask_ps(_mm256_castsi256_ps(at_home)));
   }
-#else
- private:
-#endif
 
-  WordTable::Homes homes_;
+  WordHomes homes_;
   const char* text_;
   const Span* words_;
   WordEntry* entries_;
 };
 
-std::uint16_t* append_places(std::uint64_t bits, std::size_t first, std::uint16_t* out) noexcept {
-  for (; bits != 0; bits &= bits - 1) {
-    *out++ = static_cast<std::uint16_t>(first + static_cast<std::size_t>(std::countr_zero(bits)));
-  }
-  return out;
-}
-
-#ifdef TOKSERVE_HAS_AVX2
-[[gnu::flatten]] TOKSERVE_AVX2 std::uint16_t* try_groups(HomeSlots slots, std::size_t count,
-                                                         std::uint16_t* others) noexcept {
+[[gnu::flatten]] TOKSERVE_AVX2 inline std::uint16_t* try_whole_groups(
+    HomeSlots slots, std::size_t count, std::uint16_t* others) noexcept {
   std::array<std::uint8_t, kMostHomeSlotWords / 8> bits{};
-  slots.try_avx2(count / 8, bits.data());
+  slots.try_groups(count / 8, bits.data());
   for (std::size_t first = 0; first < count; first += 64) {
-    others = append_places(load_word(&bits[first / 8]), first, others);
-  }
-  return others;
-}
-#endif
-
-}  // namespace
-
-std::uint16_t* try_home_slots([[maybe_unused]] Kernel kernel, WordTable::Homes homes,
-                              const char* text, std::span<const Span> words, WordEntry* entries,
-                              std::uint16_t* others) noexcept {
-  const HomeSlots slots(homes, text, words.data(), entries);
-  std::size_t first = 0;
-#ifdef TOKSERVE_HAS_AVX2
-  if (kernel == Kernel::kAvx2) {
-    first = words.size() / 8 * 8;
-    others = try_groups(slots, first, others);
-  }
-#endif
-  for (; first < words.size(); first += kAhead) {
-    const std::size_t count = std::min(kAhead, words.size() - first);
-    others = append_places(slots.try_scalar(first, count), first, others);
+    others = scalar::append_places(load_word(&bits[first / 8]), first, others);
   }
   return others;
 }
 
-}  // namespace tokserve
+inline std::uint16_t* try_home_slots(WordHomes homes, const char* text, std::span<const Span> words,
+                                     WordEntry* entries, std::uint16_t* others) noexcept {
+  const std::size_t grouped = words.size() / 8 * 8;
+  others = try_whole_groups({homes, text, words.data(), entries}, grouped, others);
+  return scalar::try_home_slots_from(grouped, homes, text, words, entries, others);
+}
+
+}  // namespace tokserve::avx2

@@ -1,3 +1,5 @@
+// Turns the bit masks of a vector scan into spans. Bit i stands for byte `base` + i.
+
 #pragma once
 
 #include <array>
@@ -5,14 +7,11 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tokenizers/simd/avx2.hpp"
+#include "tokenizers/kernels/avx2/vectors.hpp"
 #include "tokenizers/support/buffer.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 
-// Turns the bit masks of a vector scan into spans. Bit i stands for byte `base` + i.
-#ifdef TOKSERVE_HAS_AVX2
-
-namespace tokserve {
+namespace tokserve::avx2 {
 
 // The place of the highest bit, of which there must be one.
 inline std::size_t highest_bit(std::uint64_t bits) noexcept {
@@ -57,14 +56,12 @@ TOKSERVE_AVX2 inline void append_touching_spans(std::uint64_t ends, std::size_t 
   for (unsigned shift = 0; shift < 64; shift += 8) {
     const std::size_t bits = ends >> shift & 0xFFU;
     const std::uint8_t* const places = kPlacesTwice[bits].data();
-    avx2::store(&out[0].end, _mm256_add_epi32(first, avx2::load_widened(places)));
-    avx2::store(&out[4].end, _mm256_add_epi32(first, avx2::load_widened(places + 8)));
+    store(&out[0].end, _mm256_add_epi32(first, load_widened(places)));
+    store(&out[4].end, _mm256_add_epi32(first, load_widened(places + 8)));
     out += _mm_popcnt_u64(bits);
     first = _mm256_add_epi32(first, _mm256_set1_epi32(8));
   }
   spans.set_end(out);
 }
 
-}  // namespace tokserve
-
-#endif
+}  // namespace tokserve::avx2

@@ -1,4 +1,4 @@
-#include "tokenizers/simd/class_table.hpp"
+#include "tokenizers/kernels/class_table.hpp"
 
 namespace tokserve {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "tokenizers/simd/kernel.hpp"
+#include "tokenizers/kernels/table.hpp"
 
 namespace tokserve {
 
@@ -24,15 +24,21 @@ class ByteSet {
 
   // The first position from `from` on that holds a member, or the text's size.
   [[nodiscard]] std::size_t find(std::string_view text, std::size_t from) const noexcept {
-    return from < text.size() && contains(text[from]) ? from : search(text, from);
+    return from < text.size() && contains(text[from]) ? from
+                                                      : kernel_->find_member(*this, text, from);
+  }
+  // Writes the position of each member, and returns how many there are. `text` is padded as a
+  // TextView is, and `places` has room for that padding too.
+  std::size_t find_all(std::string_view text, std::uint16_t* places) const noexcept {
+    return kernel_->find_members(*this, text, places);
   }
 
- private:
-  [[nodiscard]] std::size_t search(std::string_view text, std::size_t from) const noexcept;
+  // By low nibble, a bit for each high nibble: 16 rows for ASCII, then 16 for the rest.
+  [[nodiscard]] const std::uint8_t* rows() const noexcept { return rows_.data(); }
 
+ private:
   Kernel kernel_;
   std::array<bool, 256> members_{};
-  // By low nibble, a bit for each high nibble: 16 rows for ASCII, then 16 for the rest.
   std::array<std::uint8_t, 32> rows_{};
 };
 

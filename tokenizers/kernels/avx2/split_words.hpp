@@ -4,20 +4,24 @@
 // A window begins at the start of a word, so no state is carried between windows. Rare cases are
 // not worked out here: they are marked as doubtful, and WordRules::word_end() takes that word.
 
-#include "tokenizers/pre_tokenizers/word_rules.hpp"
-#include "tokenizers/simd/span_bits.hpp"
+#pragma once
 
-#ifdef TOKSERVE_HAS_AVX2
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
 
-namespace tokserve {
-namespace {
+#include "tokenizers/kernels/avx2/class_window.hpp"
+#include "tokenizers/kernels/avx2/span_bits.hpp"
+#include "tokenizers/kernels/word_rules.hpp"
+
+namespace tokserve::avx2 {
 
 using Mask = std::uint64_t;
 
-Mask run_starts(Mask mask) noexcept { return mask & ~(mask << 1U); }
-Mask lowest(Mask mask) noexcept { return mask & (0 - mask); }
+inline Mask run_starts(Mask mask) noexcept { return mask & ~(mask << 1U); }
+inline Mask lowest(Mask mask) noexcept { return mask & (0 - mask); }
 // Adding a bit at the start of a run of ones carries through it, to the first bit past it.
-Mask past_runs(Mask starts, Mask runs) noexcept { return (starts + runs) & ~runs; }
+inline Mask past_runs(Mask starts, Mask runs) noexcept { return (starts + runs) & ~runs; }
 
 template <WordShape Shape>
 class WordWindow {
@@ -162,8 +166,8 @@ class WordWindow {
 };
 
 template <WordShape Shape>
-[[gnu::flatten]] TOKSERVE_AVX2 void split(const WordRules& rules, std::string_view text,
-                                          std::size_t begin, Buffer<Span>& words) {
+[[gnu::flatten]] TOKSERVE_AVX2 void split_shape(const WordRules& rules, std::string_view text,
+                                                std::size_t begin, Buffer<Span>& words) {
   while (begin < text.size()) {
     if (const Mask ends = WordWindow<Shape>(rules, text.substr(begin)).ends(); ends != 0) {
       append_touching_spans(ends, begin, words);
@@ -175,19 +179,15 @@ template <WordShape Shape>
   }
 }
 
-}  // namespace
-
-void split_words_avx2(const WordRules& rules, std::string_view text, std::size_t begin,
-                      Buffer<Span>& words) {
+inline void split_words(const WordRules& rules, std::string_view text, std::size_t begin,
+                        Buffer<Span>& words) {
   using enum WordShape;
   switch (rules.shape()) {
-    case kGpt2: split<kGpt2>(rules, text, begin, words); break;
-    case kLlama3: split<kLlama3>(rules, text, begin, words); break;
-    case kO200k: split<kO200k>(rules, text, begin, words); break;
-    case kDeepSeek: split<kDeepSeek>(rules, text, begin, words); break;
+    case kGpt2: split_shape<kGpt2>(rules, text, begin, words); break;
+    case kLlama3: split_shape<kLlama3>(rules, text, begin, words); break;
+    case kO200k: split_shape<kO200k>(rules, text, begin, words); break;
+    case kDeepSeek: split_shape<kDeepSeek>(rules, text, begin, words); break;
   }
 }
 
-}  // namespace tokserve
-
-#endif
+}  // namespace tokserve::avx2

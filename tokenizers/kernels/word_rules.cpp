@@ -1,4 +1,6 @@
-#include "tokenizers/pre_tokenizers/word_rules.hpp"
+#include "tokenizers/kernels/word_rules.hpp"
+
+#include <algorithm>
 
 #include "tokenizers/unicode/properties.hpp"
 

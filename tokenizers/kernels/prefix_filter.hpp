@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tokenizers/simd/kernel.hpp"
+#include "tokenizers/kernels/byte_set.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 
 namespace tokserve {
@@ -15,7 +15,7 @@ namespace tokserve {
 // none, and may find others too: but for characters of up to three bytes it is exact.
 class PrefixFilter {
  public:
-  explicit PrefixFilter(Kernel kernel) noexcept : kernel_(kernel) {}
+  explicit PrefixFilter(Kernel kernel) noexcept : first_bytes_(kernel) {}
 
   // It is UTF-8, and not empty.
   void add(std::string_view prefix);
@@ -56,15 +56,12 @@ class PrefixFilter {
   // By the low six bits of the second byte, a bit for those of the third.
   using Tails = std::array<std::uint64_t, 64>;
 
-  std::size_t find_first_bytes(std::string_view text, std::uint16_t* places) const noexcept;
   std::size_t keep_likely(const char* text, std::uint16_t* places,
                           std::size_t count) const noexcept;
 
-  [[maybe_unused]] Kernel kernel_;
+  ByteSet first_bytes_;
   std::vector<Tails> tails_;
   std::array<std::uint8_t, 256> tails_of_{};  // By first byte: 0, or 1 + a place in tails_.
-  // The first bytes. By low nibble, a bit for each high one: 16 rows for ASCII, 16 for the rest.
-  std::array<std::uint8_t, 32> rows_{};
 };
 
 }  // namespace tokserve
