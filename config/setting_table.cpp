@@ -81,7 +81,7 @@ Kernel parse_kernel(std::string_view text) {
   const std::string name = lower_case(text);
   if (name == "auto") return best_kernel();
   const auto kernel = kernel_named(name);
-  if (!kernel) throw BadValue("one of auto|scalar|avx2", text);
+  if (!kernel) throw BadValue("one of auto|" + kernel_names(), text);
   if (!is_supported(*kernel)) throw BadValue("asks for " + name + ", which this processor lacks");
   return *kernel;
 }
@@ -133,7 +133,7 @@ std::vector<Setting> setting_table(Settings& settings) {
            "Requests up to this size may skip the workers; 0 lets none"),
       size("cache-bytes", settings.cache_bytes, 0, kAnySize,
            "Word caches of each thread; 0 turns them off"),
-      {"kernel", "auto|scalar|avx2", "auto", "The instruction set that scans text",
+      {"kernel", "auto|" + kernel_names(), "auto", "The instruction set that scans text",
        [&](std::string_view text) { settings.kernel = parse_kernel(text); }},
 
       size("max-body-bytes", limits.max_body_bytes, 1, kMostBodyBytes, "The largest request body"),

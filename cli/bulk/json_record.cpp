@@ -44,8 +44,8 @@ void explaining_scan(const Scan& scan) {
 
 }  // namespace
 
-JsonRecord::JsonRecord(WantedColumns columns, Kernel kernel) : columns_(columns) {
-  if (!columns.are_texts || kernel != Kernel::kAvx2) return;
+JsonRecord::JsonRecord(WantedColumns columns, Kernel kernel) : columns_(columns), kernel_(kernel) {
+  if (!columns.are_texts || !unescapes_faster_in_place(kernel)) return;
   // Decoding in place saves a pass over most of the input, but spoils what --keep would copy.
   for (const std::string& name : columns.names.first(columns.first_kept)) {
     const auto is_alike = [&](const std::string& kept) { return is_same_name(kept, name); };
@@ -87,7 +87,7 @@ void JsonRecord::scan(std::span<char> record) {
     const std::span<char> rest = record.subspan(scanner.position());
     if (!rest.empty() && rest[0] == '"' &&
         std::ranges::find(decoded_in_place_, key) != decoded_in_place_.end()) {
-      const Unescaped string = unescape_in_place(rest.subspan(1));
+      const Unescaped string = unescape_in_place(rest.subspan(1), kernel_);
       scanner.pass(string.source_bytes + 2);
       members_.push_back({key, string.text, true});
     } else {

@@ -56,6 +56,7 @@ class JsonRecord {
   [[nodiscard]] JsonValue parse_excerpt();
 
   WantedColumns columns_;
+  Kernel kernel_;
   std::vector<std::string_view> decoded_in_place_;  // Keys.
   std::vector<Member> members_;
   std::deque<std::string> unescaped_keys_;

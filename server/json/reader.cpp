@@ -234,9 +234,9 @@ JsonValue JsonParser::parse_body(std::span<char> json, Kernel kernel,
                                  const std::function<void(std::size_t)>& reserve) {
   std::string_view rest(json.data(), json.size());
   state_->stand_ins.strings.clear();
-  if (kernel == Kernel::kAvx2 && json.size() >= kLeastBytesInPlace) {
+  if (unescapes_faster_in_place(kernel) && json.size() >= kLeastBytesInPlace) {
     if (!simdjson::validate_utf8(rest)) throw InputError(explain(simdjson::UTF8_ERROR));
-    rest = state_->stand_ins.strings.take_from(json);
+    rest = state_->stand_ins.strings.take_from(json, kernel);
   }
   if (json.size() <= kMostBytesUnannounced) return parse(rest, {});
   reserve(bytes_needed_for(rest));

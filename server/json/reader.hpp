@@ -84,7 +84,7 @@ class JsonParser {
   // unless it is a JSON object.
   [[nodiscard]] JsonValue parse_object(std::string_view json);
 
-  // The same for a request's body. With AVX2, it decodes long strings in place, so their values
+  // The same for a request's body. A vector kernel decodes long strings in place, so their values
   // point into `json`. For a large body, it first tells `reserve` about how much memory it needs.
   [[nodiscard]] JsonValue parse_body(std::span<char> json, Kernel kernel,
                                      const std::function<void(std::size_t)>& reserve);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "server/json/reader.hpp"
+#include "server/json/unescape.hpp"
 #include "server/json/writer.hpp"
 #include "server/native/answer_writer.hpp"
 #include "server/native/request.hpp"
@@ -60,6 +61,8 @@ TEST_CASE("a body that is decoded in place reads as simdjson reads it, or fails 
   constexpr auto kFaults = std::to_array<std::string_view>(
       {"\"", "\\", "\n", "\x1f", "\xC3", R"(\x)", R"(\u12)", R"(\ud800)", R"(\udc00)",
        R"(\ud800\u0041)", R"(\udc00\udc00)"});
+  const Kernel kernel = GENERATE(from_range(supported_kernels()));
+  CAPTURE(kernel_name(kernel));
   std::mt19937 random(1);
   JsonParser plain;
   JsonParser in_place;
@@ -77,13 +80,27 @@ TEST_CASE("a body that is decoded in place reads as simdjson reads it, or fails 
     std::string body = json + std::string(JsonParser::kPadding, "\"\\n}"[random() % 4]);
     const std::string padding = body.substr(json.size());
     REQUIRE(outline_or_error([&] {
-              return in_place.parse_body({body.data(), json.size()}, best_kernel(), {});
+              return in_place.parse_body({body.data(), json.size()}, kernel, {});
             }) == expected);
     REQUIRE(body.ends_with(padding));  // The next request may be there.
     errors += expected == "error" ? 1 : 0;
   }
   CHECK(errors > 1000);
   CHECK(errors < 2000);
+}
+
+TEST_CASE("every kernel unescapes a string in place as the parser does", "[json]") {
+  const Kernel kernel = GENERATE(from_range(supported_kernels()));
+  std::mt19937 random(2);
+  JsonParser parser;
+  for (int n = 0; n < 1000; ++n) {
+    const std::string quoted = random_string(random);
+    CAPTURE(kernel_name(kernel), quoted);
+    std::string padded = quoted + std::string(JsonParser::kPadding, ' ');
+    const Unescaped string = unescape_in_place({&padded[1], quoted.size() - 1}, kernel);
+    REQUIRE(string.text == parse(parser, R"({"text":)" + quoted + '}').member("text")->string());
+    REQUIRE(string.source_bytes == quoted.size() - 2);
+  }
 }
 
 TEST_CASE("numbers are written as std::to_string does, in lists of any length", "[json]") {
@@ -126,8 +143,8 @@ TEST_CASE("a body's numbers are those that Python reads", "[json]") {
                            R"(18446744073709551615,9223372036854775808,7,0.5]})";
   std::string padded = json + std::string(JsonParser::kPadding, ' ');
   JsonParser parser;
-  const JsonValue body =
-      parser.parse_body({padded.data(), json.size()}, GENERATE(Kernel::kScalar, best_kernel()), {});
+  const JsonValue body = parser.parse_body({padded.data(), json.size()},
+                                           GENERATE(from_range(supported_kernels())), {});
   CHECK(body.member("NaN\"")->string() == "-Infinity");
   CHECK(body.member("text")->string() == text);
 

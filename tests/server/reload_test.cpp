@@ -426,7 +426,7 @@ TEST_CASE("a reload names the settings that it cannot apply", "[reload]") {
   Settings wanted = running;
   wanted.workers = 1;
   wanted.pool_size = wanted.models[0].pool_size = wanted.workers + wanted.io_threads;
-  wanted.kernel = Kernel::kAvx2;
+  wanted.kernel = *kernel_named("avx2");
   wanted.limits.max_batch = 7;
   wanted.log_level = LogLevel::kError;
   wanted.cache_dir = "elsewhere";
