@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "tokenizers/simd/kernel.hpp"
+#include "tokenizers/kernels/kernel.hpp"
 
 namespace tokserve {
 

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "tokenizers/simd/kernel.hpp"
+#include "tokenizers/kernels/kernel.hpp"
 
 namespace tokserve {
 

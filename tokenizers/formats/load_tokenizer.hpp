@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "tokenizers/formats/model_files.hpp"
-#include "tokenizers/simd/kernel.hpp"
+#include "tokenizers/kernels/kernel.hpp"
 #include "tokenizers/tokenizer.hpp"
 
 namespace tokserve {

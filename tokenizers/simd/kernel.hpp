@@ -1,3 +1,0 @@
-#pragma once
-
-#include "tokenizers/kernels/kernel.hpp"
