@@ -63,9 +63,9 @@ def use_of(name: str, key: str, base: str, part: str, field: str) -> str:
     return "kOther"
 
 
-def is_special(tokenizer: Any, content: str) -> bool:
+def has_flag(tokenizer: Any, content: str, flag: str) -> bool:
     added = tokenizer.added_tokens_decoder.values() if tokenizer else []
-    return any(token.content == content and token.special for token in added)
+    return any(token.content == content and getattr(token, flag) for token in added)
 
 
 def traits_of(name: str) -> Json | None:
@@ -88,26 +88,28 @@ def traits_of(name: str) -> Json | None:
         {**patch, "added_tokens": [*file["added_tokens"], unlisted]},
         {"added_tokens_decoder": {}, "mask_token": "<new>"},
     )
-    added = {t.content: t for t in with_table.added_tokens_decoder.values()}
     with_bos = [
         load(name, base, patch, {"add_bos_token": value, "bos_token": "<new>"})
         for value in (False, True)
     ]
     listed = {"additional_special_tokens": ["<own>"]}
     with_list = load(name, base, {**patch, "added_tokens": [unlisted]}, listed)
+    flagged = {"__type": "AddedToken", "content": "<new>", "rstrip": True}
+    with_flag = load(name, base, patch, {"pad_token": flagged})
     own_bos = load(name, base, patch, {"bos_token": "<new>"})
     around = own_bos.backend_tokenizer.encode("").tokens if own_bos else None
     flags = {
         "kPadsLeft": plain.padding_side == "left",
         "kReturnsTypeIds": "token_type_ids" in plain.model_input_names,
         "kReturnsMask": "attention_mask" in plain.model_input_names,
-        "kRebuilds": "<own>" not in added,
-        "kStripsBeforeMask": "<new>" in added and added["<new>"].lstrip,
+        "kRebuilds": "<own>" not in with_table.get_vocab(),
+        "kStripsBeforeMask": has_flag(with_table, "<new>", "lstrip"),
         "kAddsExtraIds": "<extra_id_0>" in plain.get_vocab(),
         "kFollowsAddBos": len({len(t.backend_tokenizer.encode("")) for t in with_bos if t}) > 1,
         "kPutsNoTokens": around == [],
         "kPutsBosFirst": around == ["<new>"],
-        "kAddsSpecialsAgain": not IS_4 and is_special(with_list, "<own>"),
+        "kResetsListed": not IS_4 and has_flag(with_list, "<own>", "special"),
+        "kResetsNamed": not has_flag(with_flag, "<new>", "rstrip"),
     }
     return {
         "tokens": [plain.special_tokens_map.get(role, "") for role in ROLES],

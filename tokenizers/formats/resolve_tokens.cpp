@@ -35,8 +35,10 @@ DeclaredToken token_for_role(const DeclaredTokens& tokens, const ClassTraits& tr
     token.token.content = root["padding"]["pad_token"].string_or("");
   }
   token = given_for_role(tokens, role).value_or(token);
-  if (role == kMaskRole && token.form == DeclaredToken::Form::kString) {
-    token.token.lstrip = traits.has(ClassTraits::kStripsBeforeMask);
+  if (role == kMaskRole && token.form == DeclaredToken::Form::kString &&
+      traits.has(ClassTraits::kStripsBeforeMask)) {
+    token.form = DeclaredToken::Form::kObjectInConfig;  // The class makes an object of it.
+    token.token.lstrip = true;
   }
   return token;
 }
@@ -85,10 +87,11 @@ class TokenAdditions {
         if (!known.contains(token.token.content)) add(token);
       }
     }
-    if (traits_.has(ClassTraits::kAddsSpecialsAgain)) {
-      insert_contents(listed, special);
-      for (const std::string& content : special) add(special_string(content));
-    }
+    const auto reset = [&](const DeclaredToken& token) {
+      add(special_string(token.token.content));
+    };
+    if (traits_.has(ClassTraits::kResetsNamed)) std::ranges::for_each(named, reset);
+    if (traits_.has(ClassTraits::kResetsListed)) std::ranges::for_each(listed, reset);
     return added;
   }
 

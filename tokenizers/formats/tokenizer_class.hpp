@@ -46,8 +46,9 @@ struct ClassTraits {
     kFollowsAddBos = 1U << 6U,     // add_bos_token and add_eos_token replace the post-processor.
     kPutsNoTokens =
         1U << 7U,  // By default, around a text, whatever the file's post-processor does.
-    kPutsBosFirst = 1U << 8U,       // The same, but for the bos token.
-    kAddsSpecialsAgain = 1U << 9U,  // At last it adds each named or listed token with plain flags.
+    kPutsBosFirst = 1U << 8U,  // The same, but for the bos token.
+    kResetsListed = 1U << 9U,  // In the end each listed token is special, without other flags.
+    kResetsNamed = 1U << 10U,  // The same for those that have a role.
   };
 
   std::string_view name;                                    // Without "Fast".
