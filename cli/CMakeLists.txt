@@ -3,7 +3,6 @@ add_executable(tokserve
   bulk/bulk_run.cpp
   bulk/interruption.cpp
   bulk/json_record.cpp
-  bulk/npy_columns.cpp
   bulk/npy_format.cpp
   bulk/option_flags.cpp
   bulk/output_name.cpp

@@ -55,7 +55,7 @@ class RecordDecoder final : public RecordConverter {
         fields_({.names = flags.reading.columns, .first_kept = 1, .are_texts = false}, kernel) {}
 
   void convert(const RecordSource& source, std::span<char> record, Instance& /*instance*/,
-               WordCache& /*cache*/, Converted& out) override {
+               WordCache& /*cache*/, BlockOutput& out) override {
     if (!fields_.read(source, record)) return;
     rows_.read(fields_.object(), fields_[0].text, tokenizer_, SIZE_MAX);
     texts_.clear();
@@ -148,7 +148,7 @@ int decode_command(std::span<const std::string> arguments) {
   const Tokenizer& tokenizer = run.model().tokenizer();
   run.convert(
       [&] { return std::make_unique<RecordDecoder>(flags, tokenizer, run.settings().kernel); },
-      [&](const Converted& converted) { file.append(view(converted.files[0])); }, [] {});
+      [&](const BlockOutput& converted) { file.append(view(converted.files[0])); }, [] {});
   return EXIT_SUCCESS;
 }
 

@@ -42,7 +42,7 @@ struct EncodeFlags : BulkFlags {
   std::optional<std::string> pair_field;
   std::vector<std::string> texts;
   std::optional<std::string> text_pair;
-  Output options;
+  OptionFlags options;
 
   [[nodiscard]] std::vector<Setting> main_table() {
     std::vector<Setting> table = bulk_flag_table(*this, "text");
@@ -94,7 +94,7 @@ InputList typed_inputs(EncodeFlags& flags) {
 InputList read_encode_arguments(std::span<const std::string> arguments, EncodeFlags& flags) {
   std::vector<Setting> table = flags.main_table();
   std::ranges::move(input_format_flag_table(flags.reading), std::back_inserter(table));
-  std::ranges::move(option_flag_table(flags.options), std::back_inserter(table));
+  std::ranges::move(flags.options.table(), std::back_inserter(table));
   const std::vector<std::string> paths = read_command_flags(arguments, table);
   if (!flags.texts.empty() && !paths.empty()) {
     throw SettingsError("give --text or files, not both; a text with spaces needs quotes");
@@ -132,39 +132,39 @@ RequestOptions options_for_counts(RequestOptions options, const RequestOptions& 
 }
 
 // A data set is one batch: its longest first window sets the length, for every block and shard.
-void fix_longest_length(BulkRun& run, RecordEncoder::Task& task) {
-  RecordEncoder::Task unpadded = task;
+void fix_longest_length(BulkRun& run, RecordEncoder::Setup& setup) {
+  RecordEncoder::Setup unpadded = setup;
   unpadded.plan.padding = {};
   EncodeOptions& options = unpadded.plan.options;
   options.offsets = options.word_ids = options.token_strings = false;
   std::size_t longest = 0;
   run.survey([&] { return std::make_unique<RecordEncoder>(unpadded, nullptr); },
-             [&](const Converted& converted) {
+             [&](const BlockOutput& converted) {
                std::size_t row = 0;
                for (const std::uint32_t rows : converted.rows_of_records) {
                  longest = std::max<std::size_t>(longest, converted.row_lengths[row]);
                  row += rows;
                }
              });
-  task.plan.padding.strategy = Padding::Strategy::kFixed;
-  task.plan.padding.length = longest;
+  setup.plan.padding.strategy = Padding::Strategy::kFixed;
+  setup.plan.padding.length = longest;
 }
 
 std::unique_ptr<RowFormat> make_row_format(const EncodeFlags& flags, RequestOptions asked,
-                                           const RecordEncoder::Task& task, OutputSet& outputs) {
+                                           const RecordEncoder::Setup& setup, OutputSet& outputs) {
   const RowDestination to{outputs, flags.output, flags.kept};
   switch (flags.chosen_format()) {
-    case EncodeFormat::kJsonLines: return make_json_lines_format(to, task.options);
+    case EncodeFormat::kJsonLines: return make_json_lines_format(to, setup.options);
     case EncodeFormat::kTokens: return make_token_table_format(to);
     case EncodeFormat::kCounts:
-      return make_counts_format(to, asked.max_length ? asked.max_length : task.model.max_length());
+      return make_counts_format(to, asked.max_length ? asked.max_length : setup.model.max_length());
     case EncodeFormat::kNpy: break;
   }
-  if (task.model.tokenizer().id_limit() > TokenId{INT32_MAX}) {
+  if (setup.model.tokenizer().id_limit() > TokenId{INT32_MAX}) {
     throw SettingsError("this model's ids are too large for the 32-bit integers of a .npy");
   }
-  asked.return_overflowing_tokens = task.options.return_overflowing_tokens;
-  return make_npy_format(to, asked, task.plan.padding);
+  asked.return_overflowing_tokens = setup.options.return_overflowing_tokens;
+  return make_npy_format(to, asked, setup.plan.padding);
 }
 
 }  // namespace
@@ -172,27 +172,25 @@ std::unique_ptr<RowFormat> make_row_format(const EncodeFlags& flags, RequestOpti
 int encode_command(std::span<const std::string> arguments) {
   EncodeFlags flags;
   InputList inputs = read_encode_arguments(arguments, flags);
-  RequestOptions asked;
-  apply_option_flags(flags.options, asked);
+  const RequestOptions asked = flags.options.over({});
   BulkRun run(flags, std::move(inputs));
 
-  RequestOptions options = run.model().defaults();
-  apply_option_flags(flags.options, options);
+  RequestOptions options = flags.options.over(run.model().defaults());
   if (flags.chosen_format() == EncodeFormat::kCounts) options = options_for_counts(options, asked);
   if (flags.chosen_format() == EncodeFormat::kTokens) {
     options.return_tokens = options.return_offsets_mapping = true;
   }
-  RecordEncoder::Task task{run.model(),
-                           options,
-                           plan_encoding(options, run.model(), run.settings().limits),
-                           flags.reading.columns,
-                           flags.pair_field.has_value(),
-                           run.settings().kernel};
+  RecordEncoder::Setup setup{run.model(),
+                             options,
+                             plan_encoding(options, run.model(), run.settings().limits),
+                             flags.reading.columns,
+                             flags.pair_field.has_value(),
+                             run.settings().kernel};
 
-  const std::unique_ptr<RowFormat> format = make_row_format(flags, asked, task, run.outputs());
-  if (task.plan.padding.strategy == Padding::Strategy::kLongest) fix_longest_length(run, task);
-  run.convert([&] { return std::make_unique<RecordEncoder>(task, format.get()); },
-              [&](const Converted& converted) { format->store(converted); },
+  const std::unique_ptr<RowFormat> format = make_row_format(flags, asked, setup, run.outputs());
+  if (setup.plan.padding.strategy == Padding::Strategy::kLongest) fix_longest_length(run, setup);
+  run.convert([&] { return std::make_unique<RecordEncoder>(setup, format.get()); },
+              [&](const BlockOutput& converted) { format->store(converted); },
               [&] { format->complete(); });
   if (const std::string summary = format->summary(); !summary.empty()) print_note(summary);
   return EXIT_SUCCESS;
@@ -202,8 +200,10 @@ std::string encode_help() {
   EncodeFlags flags;
   return std::string(kEncodeExamples) + "\nFlags:\n" + describe_command_flags(flags.main_table()) +
          "\nReading:\n" + describe_command_flags(input_format_flag_table(flags.reading)) +
-         "\nOptions, as POST /tokenize has them; --no-NAME turns one off:\n" +
-         describe_command_flags(option_flag_table(flags.options));
+         "\nOptions, as POST /tokenize has them; --no-NAME turns one off. --padding longest is of "
+         "the\n"
+         "whole input, which is then read twice. A .npy has only the arrays that flags ask for:\n" +
+         describe_command_flags(flags.options.table());
 }
 
 }  // namespace tokserve

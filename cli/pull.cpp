@@ -2,15 +2,14 @@
 #include <cstdlib>
 #include <future>
 #include <iostream>
+#include <memory>
 #include <stdexcept>
 #include <vector>
 
 #include "cli/commands.hpp"
 #include "config/read_settings.hpp"
 #include "config/setting_table.hpp"
-#include "core/build_tokenizer.hpp"
-#include "core/model.hpp"
-#include "core/sources/model_source.hpp"
+#include "core/loading/load_model.hpp"
 
 namespace tokserve {
 namespace {
@@ -35,35 +34,35 @@ std::vector<std::string> with_model_flags(std::span<const std::string> arguments
 }
 
 // Building proves that the files make a model, and fills the compiled cache.
-void build_and_report(const FetchedModel& fetched, const ModelSettings& model,
-                      const Settings& settings) {
-  const Model built(model, fetched, build_tokenizer(fetched.files, model, settings), {});
-  for (const std::string& warning : built.warnings()) {
-    std::cerr << "tokserve: warning: " + model.name + ": " + warning + "\n";
+void build_and_report(const ModelParts& parts, const Settings& settings) {
+  const std::unique_ptr<Model> model = build_model(parts, settings);
+  for (const std::string& warning : model->warnings()) {
+    std::cerr << "tokserve: warning: " + model->name() + ": " + warning + "\n";
   }
-  std::cout << model.name << '\t' << (fetched.revision.empty() ? "-" : fetched.revision) << '\t'
-            << built.hash() << '\n'
+  std::cout << model->name() << '\t' << (model->revision().empty() ? "-" : model->revision())
+            << '\t' << model->hash() << '\n'
             << std::flush;
 }
 
 }  // namespace
 
 int pull_command(std::span<const std::string> flags) {
-  const Settings settings = read_settings(with_model_flags(flags));
+  Settings settings = read_settings(with_model_flags(flags));
   if (settings.models.empty()) throw SettingsError("nothing to pull; give a SOURCE or --config");
 
   ModelFetcher fetcher({.cache_dir = settings.cache_dir, .must_fill_cache = true});
-  std::vector<std::future<FetchedModel>> downloads;
+  std::vector<std::future<ModelParts>> downloads;
   downloads.reserve(settings.models.size());
-  for (const ModelSettings& model : settings.models) {
+  for (ModelSettings& model : settings.models) {
+    model.request_defaults = "{}";  // They have no bearing on the files.
     downloads.push_back(
-        std::async(std::launch::async, [&] { return fetcher.fetch(model.source, model.sha256); }));
+        std::async(std::launch::async, [&] { return fetch_model_parts(model, fetcher); }));
   }
 
   int exit_code = EXIT_SUCCESS;
   for (std::size_t i = 0; i < downloads.size(); ++i) {
     try {
-      build_and_report(downloads[i].get(), settings.models[i], settings);
+      build_and_report(downloads[i].get(), settings);
     } catch (const LoadError& error) {
       std::cerr << "tokserve: " + std::string(error.what()) + "\n";
       exit_code = EXIT_FAILURE;

@@ -18,3 +18,6 @@ target_link_libraries(tokserve_config
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 # These run once, and their libraries take twice as long to compile at -O2.
 set_source_files_properties(config_file.cpp flags.cpp PROPERTIES COMPILE_OPTIONS -O1)
+# It also goes into the shared library.
+set_target_properties(tokserve_config PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

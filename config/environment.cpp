@@ -21,4 +21,10 @@ std::optional<std::string> Environment::get(std::string_view name) const {
   return found->second;
 }
 
+std::filesystem::path default_cache_dir(const Environment& environment) {
+  if (const auto cache = environment.get("XDG_CACHE_HOME")) return *cache + "/tokserve";
+  if (const auto home = environment.get("HOME")) return *home + "/.cache/tokserve";
+  return "/var/cache/tokserve";
+}
+
 }  // namespace tokserve

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <optional>
@@ -17,5 +18,8 @@ struct Environment {
   // A variable that is empty counts as unset.
   [[nodiscard]] std::optional<std::string> get(std::string_view name) const;
 };
+
+// Where models are kept, unless a setting says otherwise.
+[[nodiscard]] std::filesystem::path default_cache_dir(const Environment& environment);
 
 }  // namespace tokserve

@@ -19,12 +19,6 @@ namespace {
 
 constexpr std::size_t kPoolSizeUnset = 0;
 
-std::filesystem::path default_cache_dir(const Environment& environment) {
-  if (const auto cache = environment.get("XDG_CACHE_HOME")) return *cache + "/tokserve";
-  if (const auto home = environment.get("HOME")) return *home + "/.cache/tokserve";
-  return "/var/cache/tokserve";
-}
-
 Settings default_settings(const Environment& environment, const Resources& resources) {
   Settings settings;
   // Small requests run on the I/O threads and large ones on the workers, and either kind alone

@@ -33,7 +33,7 @@ struct ModelSettings {
   std::optional<std::size_t> model_max_length;  // In place of what the model's files say.
   std::string sha256;         // What the hash of its files must be, in lower-case hex. Or empty.
   std::string chat_template;  // In place of the model's own: Jinja, or a file's path. Or empty.
-  // A JSON object of request options. Only the request parser knows whether they are valid.
+  // A JSON object of request options. Only the loader knows whether they are valid.
   std::string request_defaults = "{}";
 
   bool operator==(const ModelSettings&) const = default;

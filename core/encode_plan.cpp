@@ -1,6 +1,7 @@
 #include "core/encode_plan.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <string>
 
 #include "tokenizers/errors.hpp"
@@ -94,6 +95,14 @@ EncodePlan plan_encoding(const RequestOptions& options, const Model& model, cons
                       .max_output_tokens = limits.max_output_tokens},
           .truncation = truncation,
           .padding = padding};
+}
+
+EncodePlan plan_counting(const RequestOptions& options, const Model& model) {
+  RequestOptions kept;
+  for_each_option([&](auto member, const OptionInfo& info) {
+    if (decides_tokens(info.group)) member(kept) = member(options);
+  });
+  return plan_encoding(kept, model, {.max_output_tokens = SIZE_MAX});
 }
 
 }  // namespace tokserve

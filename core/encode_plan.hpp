@@ -17,5 +17,8 @@ struct EncodePlan {
 // `options` must have started as a copy of model.defaults(). Throws InputError.
 [[nodiscard]] EncodePlan plan_encoding(const RequestOptions& options, const Model& model,
                                        const Limits& limits);
+// The same for whole texts and ids alone, so no option counts that cuts, pads or asks for more.
+// No tokens are sent with a count, so there may be any number.
+[[nodiscard]] EncodePlan plan_counting(const RequestOptions& options, const Model& model);
 
 }  // namespace tokserve

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
+#include "core/columns.hpp"
 #include "core/process.hpp"
 #include "core/spread_encoding.hpp"
 #include "tokenizers/errors.hpp"
@@ -24,11 +26,30 @@ EncodeTask::~EncodeTask() = default;
 void EncodeTask::start(const EncodeRequest& request, const Limits& limits, ScratchGuard guard,
                        std::size_t pieces_ahead) {
   spread_.reset();
+  begin(request, plan_encoding(request.options, *request.model, limits), limits.max_inflight_bytes,
+        std::move(guard), pieces_ahead);
+}
+
+void EncodeTask::start_counting(const EncodeRequest& request, const Limits& limits,
+                                ScratchGuard guard, std::size_t pieces_ahead) {
+  spread_.reset();
+  begin(request, plan_counting(request.options, *request.model), limits.max_inflight_bytes,
+        std::move(guard), pieces_ahead);
+}
+
+void EncodeTask::start(const EncodeRequest& request, const EncodePlan& plan) {
+  spread_.reset();
+  begin(request, plan, /*max_inflight_bytes=*/0, {}, /*pieces_ahead=*/0);
+}
+
+void EncodeTask::begin(const EncodeRequest& request, const EncodePlan& plan,
+                       std::size_t max_inflight_bytes, ScratchGuard guard,
+                       std::size_t pieces_ahead) {
   request_ = &request;
-  plan_ = plan_encoding(request.options, *request.model, limits);
+  plan_ = plan;
   guard_ = std::move(guard);
   pieces_ahead_ = pieces_ahead;
-  max_inflight_bytes_ = limits.max_inflight_bytes;
+  max_inflight_bytes_ = max_inflight_bytes;
   prompt_.texts.clear();
   needs_rendering_ = request.conversation.has_value();
   if (needs_rendering_) {
@@ -85,6 +106,14 @@ bool EncodeTask::run(Slice& slice) {
   const bool is_done = spread_ ? encode_spread(resources, slice) : encode_alone(resources, slice);
   if (is_done) count();
   return is_done;
+}
+
+void EncodeTask::run_to_end(Instance& instance, WordCache& cache) {
+  while (needs_rendering_ && !render()) {
+  }
+  instance.configure(plan_.truncation, plan_.padding);
+  while (!encoder_.step(instance.resources(cache), Instance::kStepBytes)) {
+  }
 }
 
 bool EncodeTask::encode_alone(const StepResources& resources, const Slice& slice) {

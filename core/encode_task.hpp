@@ -31,7 +31,7 @@ struct EncodeRequest {
 };
 
 // The one way from an EncodeRequest to its result: check it, render its conversation if it has
-// one, lease an instance, encode.
+// one, encode. After a start, call run() with a slice after another, or else run_to_end().
 // One task can run many requests in turn. One thread may use it at a time.
 class EncodeTask {
  public:
@@ -42,8 +42,17 @@ class EncodeTask {
   // If there is much text, idle workers may encode up to `pieces_ahead` pieces of it.
   void start(const EncodeRequest& request, const Limits& limits, ScratchGuard guard = {},
              std::size_t pieces_ahead = 0);
-  // Works until the slice is over, and returns whether the result is complete. Throws InputError.
+  // The same, with the plan of plan_counting(): the counts are the lengths of the rows.
+  void start_counting(const EncodeRequest& request, const Limits& limits, ScratchGuard guard = {},
+                      std::size_t pieces_ahead = 0);
+  // For work that no budget bounds and nobody helps with. One plan may serve many requests.
+  void start(const EncodeRequest& request, const EncodePlan& plan);
+
+  // Works under a lease until the slice is over, and returns whether the result is complete. It
+  // then adds to the model's counters. Throws InputError.
   [[nodiscard]] bool run(Slice& slice);
+  // Does all the work on this thread, with what the caller lends it. Throws InputError.
+  void run_to_end(Instance& instance, WordCache& cache);
 
   [[nodiscard]] const EncodedBatch& result() const noexcept { return encoder_.result(); }
   // The rendered conversation, or empty if there was none. It lasts as long as the result.
@@ -52,6 +61,8 @@ class EncodeTask {
   [[nodiscard]] std::size_t allocated_bytes() const noexcept;
 
  private:
+  void begin(const EncodeRequest& request, const EncodePlan& plan, std::size_t max_inflight_bytes,
+             ScratchGuard guard, std::size_t pieces_ahead);
   void start_encoder(const BatchInput& input);
   [[nodiscard]] bool render();
   [[nodiscard]] bool encode_alone(const StepResources& resources, const Slice& slice);
@@ -70,10 +81,5 @@ class EncodeTask {
   BatchEncoder encoder_;
   std::unique_ptr<SpreadEncoding> spread_;
 };
-
-// Whether the row is the first window of its text.
-[[nodiscard]] inline bool starts_sample(const EncodedBatch& batch, std::size_t row) noexcept {
-  return row == 0 || batch.rows()[row].sample != batch.rows()[row - 1].sample;
-}
 
 }  // namespace tokserve

@@ -4,12 +4,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 
 // Why a request may fail, besides the engine's InputError.
 namespace tokserve {
+
+// Throws an InputError, which suggests the nearest of the known names if one is close.
+[[noreturn]] void refuse_unknown_field(std::string_view field,
+                                       std::span<const std::string_view> known);
 
 class UnknownModel : public std::runtime_error {
  public:

@@ -15,7 +15,7 @@ class Scheduler;
 
 // Work that a Scheduler runs slice by slice, each on any worker. From when it is handed over
 // until on_return() its owner must keep it alive, and may call nothing but cancel().
-class Job : private InstancePool::Waiter, private Slice::Recruiter {
+class Job : private InstancePool::Waiter, private Slice::HelperSpawner {
  public:
   Job() = default;
   Job(const Job&) = delete;

@@ -55,6 +55,7 @@ Model::Model(const ModelSettings& settings, const FetchedModel& fetched, BuiltTo
       source_(fetched.source),
       revision_(fetched.revision),
       hash_(std::move(built.hash)),
+      is_from_cache_(built.is_from_cache),
       warnings_(fetched.warnings),
       tokenizer_config_(fetched.files.tokenizer_config ? fetched.files.tokenizer_config->content
                                                        : ""),

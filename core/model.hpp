@@ -40,6 +40,8 @@ class Model {
   // As hash_of_files() gives it.
   [[nodiscard]] const std::string& hash() const noexcept { return hash_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const noexcept { return warnings_; }
+  // Whether its tables came from the compiled cache.
+  [[nodiscard]] bool is_from_cache() const noexcept { return is_from_cache_; }
   // The text of its tokenizer_config.json, or empty.
   [[nodiscard]] const std::string& tokenizer_config() const noexcept { return tokenizer_config_; }
   // Likewise of its special_tokens_map.json.
@@ -71,6 +73,7 @@ class Model {
   std::string source_;
   std::string revision_;
   std::string hash_;
+  bool is_from_cache_;
   std::vector<std::string> warnings_;
   std::string tokenizer_config_;
   std::string special_tokens_map_;

@@ -16,18 +16,18 @@ class Slice {
   static constexpr Clock::duration kDuration = std::chrono::milliseconds{2};
 
   // Finds idle workers for a job.
-  class Recruiter {
+  class HelperSpawner {
    public:
     virtual void ask_for_help(SharedWork& work) = 0;
 
    protected:
-    ~Recruiter() = default;
+    ~HelperSpawner() = default;
   };
 
-  // `lease` is the one that the job waited for, if it did. Without a recruiter no help comes.
+  // `lease` is the one that the job waited for, if it did. Without a spawner no help comes.
   Slice(ThreadCaches& caches, Clock::time_point end, Lease lease = {},
-        Recruiter* recruiter = nullptr) noexcept
-      : caches_(caches), end_(end), lease_(std::move(lease)), recruiter_(recruiter) {}
+        HelperSpawner* spawner = nullptr) noexcept
+      : caches_(caches), end_(end), lease_(std::move(lease)), spawner_(spawner) {}
   Slice(const Slice&) = delete;
   Slice& operator=(const Slice&) = delete;
   ~Slice() { caches_.publish_stats(); }
@@ -48,7 +48,7 @@ class Slice {
   // Offers one piece of the work to a worker that has nothing else to do. The work must last
   // until the job has returned for good.
   void ask_for_help(SharedWork& work) {
-    if (recruiter_ != nullptr) recruiter_->ask_for_help(work);
+    if (spawner_ != nullptr) spawner_->ask_for_help(work);
   }
   // The job must stop after this. It goes on when a helper has ended its slice, or none is at work.
   void await_helpers() noexcept { awaits_helpers_ = true; }
@@ -58,7 +58,7 @@ class Slice {
   ThreadCaches& caches_;
   Clock::time_point end_;
   Lease lease_;
-  Recruiter* recruiter_;
+  HelperSpawner* spawner_;
   InstancePool* awaited_pool_ = nullptr;
   bool awaits_helpers_ = false;
 };

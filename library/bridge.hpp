@@ -1,15 +1,20 @@
 #pragma once
 
 #include <span>
+#include <string_view>
+#include <vector>
 
 // The installed header gives its types the plain names that the engine's have too, in an inline
 // namespace. From there on a name such as tokserve::Side is ambiguous. So every header of the
 // engine that the library uses comes before it, and its types get a second name.
-#include "core/encode_plan.hpp"
+#include "config/source_address.hpp"
+#include "config/values.hpp"
+#include "core/columns.hpp"
+#include "core/loading/load_model.hpp"
+#include "core/template_variables.hpp"
 #include "library/call_states.hpp"
-#include "tokenizers/encoded_batch.hpp"
+#include "tokenizers/chat/parse_json.hpp"
 #include "tokenizers/errors.hpp"
-#include "tokenizers/formats/load_tokenizer.hpp"
 
 namespace tokserve::engine {
 using InputError = tokserve::InputError;
@@ -25,14 +30,19 @@ using Truncation = tokserve::Truncation;
 // Between the installed types and the engine's.
 namespace tokserve {
 
-// Lays the options over the model's defaults, as the server does with those of a request.
-[[nodiscard]] RequestOptions request_options(const v1::EncodeOptions& given, const Model& model);
-
-// Checks the texts, since the engine trusts them. Throws engine::InputError.
-void fill_batch_input(std::span<const v1::Input> inputs, bool is_batch, BatchInput& batch);
+// These lay the options over the defaults of the request's model, as the server does, and check the
+// texts, which must outlive the request. They throw engine::InputError.
+void fill_request(std::span<const v1::Input> inputs, bool is_batch,
+                  const v1::EncodeOptions& options, EncodeRequest& request);
+void fill_request(const v1::ChatInput& input, const v1::EncodeOptions& options,
+                  EncodeRequest& request);
+[[nodiscard]] ChunkRequest chunk_request(Model& model, std::string_view text,
+                                         const v1::ChunkOptions& options);
 
 // `encodings` has an empty one for each sample of the batch.
 void fill_encodings(const EncodedBatch& batch, const RequestOptions& options,
                     std::span<v1::Encoding> encodings);
+[[nodiscard]] std::vector<v1::TextChunk> public_chunks(const ChunkRequest& request,
+                                                       const ChunkedTexts& result);
 
 }  // namespace tokserve

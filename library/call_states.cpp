@@ -17,9 +17,11 @@ std::size_t first_slot() noexcept {
 
 void release_large_buffers(CallState& state) noexcept {
   state.instance.release_memory_above(kKeptBufferBytes);
-  if (state.encoder.allocated_bytes() <= kKeptBufferBytes) return;
-  state.encoder = BatchEncoder();
-  state.input = BatchInput();
+  if (!state.tasks) return;
+  const auto& [request, encode, render, chunk] = *state.tasks;
+  const std::size_t bytes = request.arena.allocated_bytes() + encode.allocated_bytes() +
+                            render.allocated_bytes() + chunk.allocated_bytes();
+  if (bytes > kKeptBufferBytes) state.tasks.reset();
 }
 
 }  // namespace
@@ -33,7 +35,10 @@ CallStates::Borrowed CallStates::borrow() {
   for (std::size_t i = 0; i < kSlots; ++i) {
     std::atomic<CallState*>& slot = slots_[(first + i) % kSlots].state;
     if (slot.load() == nullptr) continue;  // Reading alone leaves the line with its thread.
-    if (CallState* const state = slot.exchange(nullptr)) return {state, {this}};
+    Borrowed state(slot.exchange(nullptr), {this});
+    if (!state) continue;
+    if (!state->tasks) state->tasks = std::make_unique<CallState::Tasks>();
+    return state;
   }
   return {new CallState(cache_bytes_), {this}};
 }

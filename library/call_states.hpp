@@ -5,20 +5,27 @@
 #include <cstddef>
 #include <memory>
 
+#include "core/chunking/chunk_task.hpp"
+#include "core/encode_task.hpp"
 #include "core/instance.hpp"
-#include "tokenizers/batch_encoder.hpp"
 #include "tokenizers/word_cache.hpp"
 
 namespace tokserve {
 
 // What a call of the library changes, and the next one reuses. None of it affects an answer.
 struct CallState {
+  struct Tasks {
+    EncodeRequest request;
+    EncodeTask encode;
+    chat::PromptRenderer render;
+    ChunkTask chunk;
+  };
+
   explicit CallState(std::size_t cache_bytes) : cache(cache_bytes) {}
 
   WordCache cache;
   Instance instance;
-  BatchInput input;
-  BatchEncoder encoder;
+  std::unique_ptr<Tasks> tasks = std::make_unique<Tasks>();  // Null only while it is idle.
 };
 
 // The idle states of one tokenizer, about as many as it has ever had calls at once. Any thread may

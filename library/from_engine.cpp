@@ -1,4 +1,8 @@
+#include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string>
+#include <type_traits>
 #include <vector>
 
 #include "library/bridge.hpp"
@@ -6,98 +10,86 @@
 namespace tokserve {
 namespace {
 
-// Makes the arrays of one row.
-class RowColumns {
- public:
-  RowColumns(const EncodedBatch& batch, const EncodedBatch::Row& row) noexcept
-      : batch_(batch), row_(row), length_(batch.length(row)) {}
-
-  void fill(const RequestOptions& options, v1::Encoding& encoding) const {
-    encoding.truncated = row_.truncated;
-    copy(encoding.input_ids, batch_.tokens().ids, [](const Run& run) { return run.id; });
-    if (options.return_token_type_ids == true) {
-      repeat(encoding.token_type_ids, [](const Run& run) { return run.type_id; });
+template <auto OfRun, typename T>
+void fill_numbers(const EncodedBatch& batch, const EncodedBatch::Row& row, std::vector<T>& column) {
+  column.reserve(batch.length(row));
+  batch.for_each_run(row, [&](const Run& run) {
+    const RunNumbers numbers = OfRun(batch, run);
+    if (numbers.each != nullptr) {
+      column.insert(column.end(), numbers.each, numbers.each + run.size);
+    } else if constexpr (std::is_integral_v<T>) {
+      column.insert(column.end(), run.size, static_cast<T>(numbers[0]));
+    } else {
+      column.insert(column.end(), run.size, numbers.shared);
     }
-    if (options.return_attention_mask == true) {
-      repeat(encoding.attention_mask,
-             [](const Run& run) { return run.kind != Run::Kind::kPadding; });
-    }
-    if (options.return_special_tokens_mask == true) {
-      repeat(encoding.special_tokens_mask, [](const Run& run) { return !is_text(run); });
-    }
-    if (options.return_offsets_mapping == true) fill_offsets(encoding.offset_mapping);
-    if (options.return_tokens == true) fill_tokens(encoding.tokens);
-    if (options.return_word_ids == true) {
-      copy(encoding.word_ids, batch_.tokens().word_ids, [](const Run&) { return std::nullopt; });
-    }
-    if (options.return_sequence_ids == true) {
-      repeat(encoding.sequence_ids, [](const Run& run) { return run.sequence_id; });
-    }
+  });
+}
+
+void fill_offsets(const EncodedBatch& batch, const EncodedBatch::Row& row,
+                  std::vector<v1::Offset>& column) {
+  column.resize(batch.length(row));
+  v1::Offset* out = column.data();
+  batch.for_each_run(row, [&](const Run& run) {
+    const RunOffsets offsets = columns::offsets(batch, run);
+    for (std::size_t i = 0; i < run.size; ++i) *out++ = {offsets[i].start, offsets[i].end};
+  });
+}
+
+void fill_tokens(const EncodedBatch& batch, const EncodedBatch::Row& row,
+                 std::vector<std::string>& column) {
+  column.reserve(batch.length(row));
+  batch.for_each_run(row, [&](const Run& run) {
+    for (std::size_t i = 0; i < run.size; ++i) column.emplace_back(columns::token(batch, run, i));
+  });
+}
+
+void fill_row(const EncodedBatch& batch, const EncodedBatch::Row& row,
+              const RequestOptions& options, v1::Encoding& out) {
+  out.truncated = row.truncated;
+  fill_numbers<columns::input_ids>(batch, row, out.input_ids);
+  if (options.return_token_type_ids == true) {
+    fill_numbers<columns::token_type_ids>(batch, row, out.token_type_ids);
   }
-
- private:
-  static bool is_text(const Run& run) noexcept { return run.kind == Run::Kind::kText; }
-
-  // For a value that all tokens of a run share.
-  template <typename T, typename ValueOf>
-  void repeat(std::vector<T>& column, ValueOf value_of) const {
-    column.reserve(length_);
-    batch_.for_each_run(
-        row_, [&](const Run& run) { column.insert(column.end(), run.size, T(value_of(run))); });
+  if (options.return_attention_mask == true) {
+    fill_numbers<columns::attention_mask>(batch, row, out.attention_mask);
   }
-
-  // For a value that each token of the text has to itself.
-  template <typename T, typename ValueOf>
-  void copy(std::vector<T>& column, const Buffer<std::uint32_t>& of_text, ValueOf of_others) const {
-    column.reserve(length_);
-    batch_.for_each_run(row_, [&](const Run& run) {
-      if (is_text(run)) {
-        const std::uint32_t* const first = of_text.data() + run.begin;
-        column.insert(column.end(), first, first + run.size);
-      } else {
-        column.insert(column.end(), run.size, T(of_others(run)));
-      }
-    });
+  if (options.return_special_tokens_mask == true) {
+    fill_numbers<columns::special_tokens_mask>(batch, row, out.special_tokens_mask);
   }
-
-  void fill_offsets(std::vector<v1::Offset>& column) const {
-    column.resize(length_);
-    v1::Offset* out = column.data();
-    batch_.for_each_run(row_, [&](const Run& run) {
-      if (is_text(run)) {
-        const auto* const offsets = batch_.tokens().offsets.data() + run.begin;
-        out[0] = {run.first_offset.start, run.first_offset.end};
-        for (std::size_t i = 1; i < run.size; ++i) out[i] = {offsets[i].start, offsets[i].end};
-      }
-      out += run.size;
-    });
+  if (options.return_offsets_mapping == true) fill_offsets(batch, row, out.offset_mapping);
+  if (options.return_tokens == true) fill_tokens(batch, row, out.tokens);
+  if (options.return_word_ids == true) fill_numbers<columns::word_ids>(batch, row, out.word_ids);
+  if (options.return_sequence_ids == true) {
+    fill_numbers<columns::sequence_ids>(batch, row, out.sequence_ids);
   }
-
-  void fill_tokens(std::vector<std::string>& column) const {
-    column.reserve(length_);
-    batch_.for_each_run(row_, [&](const Run& run) {
-      for (std::size_t i = 0; i < run.size; ++i) {
-        column.emplace_back(is_text(run) ? batch_.token_string(run.begin + i) : run.token);
-      }
-    });
-  }
-
-  const EncodedBatch& batch_;
-  const EncodedBatch::Row& row_;
-  std::size_t length_;
-};
+}
 
 }  // namespace
 
 void fill_encodings(const EncodedBatch& batch, const RequestOptions& options,
                     std::span<v1::Encoding> encodings) {
-  std::optional<std::uint32_t> last_sample;
-  for (const EncodedBatch::Row& row : batch.rows()) {
+  for (std::size_t index = 0; index < batch.rows().size(); ++index) {
+    const EncodedBatch::Row& row = batch.rows()[index];
     v1::Encoding& first = encodings[row.sample];
-    RowColumns(batch, row)
-        .fill(options, row.sample == last_sample ? first.overflowing.emplace_back() : first);
-    last_sample = row.sample;
+    fill_row(batch, row, options,
+             starts_sample(batch, index) ? first : first.overflowing.emplace_back());
   }
+}
+
+std::vector<v1::TextChunk> public_chunks(const ChunkRequest& request, const ChunkedTexts& result) {
+  std::vector<v1::TextChunk> chunks;
+  chunks.reserve(result.chunks.size());
+  const TokenId* ids = result.ids.data();
+  for (const auto& [bytes, offset, count] : result.chunks) {
+    v1::TextChunk& chunk = chunks.emplace_back();
+    chunk.text = request.texts[0].substr(bytes.start, bytes.end - bytes.start);
+    chunk.offset = {offset.start, offset.end};
+    chunk.count = count;
+    if (!request.return_input_ids) continue;
+    chunk.input_ids.assign(ids, ids + count);
+    ids += count;
+  }
+  return chunks;
 }
 
 }  // namespace tokserve

@@ -1,92 +1,107 @@
 #include <simdjson.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
 
 #include "library/bridge.hpp"
 
 namespace tokserve {
 namespace {
 
-engine::Truncation::Strategy in_engine(v1::Truncation truncation) noexcept {
-  using Strategy = engine::Truncation::Strategy;
-  switch (truncation) {
-    case v1::Truncation::kLongestFirst: return Strategy::kLongestFirst;
-    case v1::Truncation::kOnlyFirst: return Strategy::kOnlyFirst;
-    case v1::Truncation::kOnlySecond: return Strategy::kOnlySecond;
-    case v1::Truncation::kDoNotTruncate: break;
+// Each installed enum is cast to the engine's.
+template <auto Installed, auto Engine>
+constexpr bool kAreAlike = static_cast<int>(Installed) == static_cast<int>(Engine);
+static_assert(
+    kAreAlike<v1::Truncation::kDoNotTruncate, engine::Truncation::Strategy::kNone> &&
+    kAreAlike<v1::Truncation::kLongestFirst, engine::Truncation::Strategy::kLongestFirst> &&
+    kAreAlike<v1::Truncation::kOnlyFirst, engine::Truncation::Strategy::kOnlyFirst> &&
+    kAreAlike<v1::Truncation::kOnlySecond, engine::Truncation::Strategy::kOnlySecond>);
+static_assert(kAreAlike<v1::Padding::kDoNotPad, engine::Padding::Strategy::kNone> &&
+              kAreAlike<v1::Padding::kLongest, engine::Padding::Strategy::kLongest> &&
+              kAreAlike<v1::Padding::kMaxLength, engine::Padding::Strategy::kFixed>);
+static_assert(kAreAlike<v1::Side::kLeft, engine::Side::kLeft> &&
+              kAreAlike<v1::Side::kRight, engine::Side::kRight>);
+static_assert(kAreAlike<v1::OffsetUnit::kChar, engine::OffsetUnit::kChar> &&
+              kAreAlike<v1::OffsetUnit::kByte, engine::OffsetUnit::kByte> &&
+              kAreAlike<v1::OffsetUnit::kUtf16, engine::OffsetUnit::kUtf16>);
+
+template <typename T, typename Given>
+void set_option(std::optional<T>& option, const Given& given) {
+  option = static_cast<T>(given);
+}
+
+template <typename T, typename Given>
+void set_option(std::optional<T>& option, const std::optional<Given>& given) {
+  if (given) set_option(option, *given);
+}
+
+// Sets each option for which `given` has a member of the same name, unless that is empty.
+template <typename Given>
+void set_options(const Given& given, RequestOptions& options) {
+  for_each_option([&]<typename Member>(Member member, const OptionInfo& /*info*/) {
+    if constexpr (std::is_invocable_v<Member, const Given&>) {
+      set_option(member(options), member(given));
+    }
+  });
+}
+
+// The engine trusts its texts. An error names `field`, and the place in it if it is a list.
+std::string_view checked_text(std::string_view text, std::string_view field,
+                              std::optional<std::size_t> place = {}) {
+  if (text.empty()) return "";  // An empty view may be null.
+  if (text.size() < kGiB && simdjson::validate_utf8(text)) return text;
+  std::string name(field);
+  if (place) name += '[' + std::to_string(*place) + ']';
+  throw engine::InputError(
+      name + (text.size() < kGiB ? " is not valid UTF-8" : " must be shorter than 1 GiB"));
+}
+
+chat::Value parse_argument(std::string_view json, const std::string& field, chat::Arena& arena) {
+  const std::optional<chat::Value> value = chat::parse_json(checked_text(json, field), arena);
+  if (!value) throw engine::InputError(field + " is not valid JSON");
+  return *value;
+}
+
+chat::Value messages_of(const v1::ChatInput& input, chat::Arena& arena) {
+  if (!input.messages_json.empty()) {
+    if (!input.messages.empty())
+      throw engine::InputError("give messages or messages_json, not both");
+    const chat::Value list = parse_argument(input.messages_json, "messages_json", arena);
+    if (list.is_list() && std::ranges::all_of(list.items(), &chat::Value::is_dict)) return list;
+    throw engine::InputError("messages_json must be a list of objects");
   }
-  return Strategy::kNone;
-}
-
-engine::Padding::Strategy in_engine(v1::Padding padding) noexcept {
-  using Strategy = engine::Padding::Strategy;
-  switch (padding) {
-    case v1::Padding::kLongest: return Strategy::kLongest;
-    case v1::Padding::kMaxLength: return Strategy::kFixed;
-    case v1::Padding::kDoNotPad: break;
+  std::vector<chat::Value> list;
+  for (const auto& [role, content] : input.messages) {
+    // A string's address tells whose it is, so each message has keys of its own.
+    const auto entry = [&](std::string_view key, std::string_view text) {
+      return chat::DictEntry{arena.string(key),
+                             chat::Value::string(checked_text(text, "messages", list.size()))};
+    };
+    list.push_back(arena.dict(std::array{entry("role", role), entry("content", content)}));
   }
-  return Strategy::kNone;
-}
-
-engine::Side in_engine(v1::Side side) noexcept {
-  return side == v1::Side::kLeft ? engine::Side::kLeft : engine::Side::kRight;
-}
-
-engine::OffsetUnit in_engine(v1::OffsetUnit unit) noexcept {
-  switch (unit) {
-    case v1::OffsetUnit::kByte: return engine::OffsetUnit::kByte;
-    case v1::OffsetUnit::kUtf16: return engine::OffsetUnit::kUtf16;
-    case v1::OffsetUnit::kChar: break;
-  }
-  return engine::OffsetUnit::kChar;
-}
-
-// Null if the text is fine.
-const char* fault_of(std::string_view text) noexcept {
-  if (text.size() >= kGiB) return " must be shorter than 1 GiB";
-  return simdjson::validate_utf8(text) ? nullptr : " is not valid UTF-8";
+  return arena.list(list);
 }
 
 }  // namespace
 
-RequestOptions request_options(const v1::EncodeOptions& given, const Model& model) {
-  RequestOptions options = model.defaults();
-  options.add_special_tokens = given.add_special_tokens;
-  if (given.split_special_tokens) options.split_special_tokens = given.split_special_tokens;
-  options.add_prefix_space = given.add_prefix_space;
+void fill_request(std::span<const v1::Input> inputs, bool is_batch,
+                  const v1::EncodeOptions& options, EncodeRequest& request) {
+  request.options = request.model->defaults();
+  set_options(options, request.options);
+  request.conversation.reset();
 
-  if (given.truncation) options.truncation = in_engine(*given.truncation);
-  if (given.padding) options.padding = in_engine(*given.padding);
-  options.max_length = given.max_length;
-  options.pad_to_multiple_of = given.pad_to_multiple_of;
-  if (given.truncation_side) options.truncation_side = in_engine(*given.truncation_side);
-  if (given.padding_side) options.padding_side = in_engine(*given.padding_side);
-  if (given.pad_token) options.pad_token = given.pad_token;
-  options.return_overflowing_tokens = given.return_overflowing_tokens;
-  options.stride = given.stride;
-
-  if (given.return_token_type_ids) options.return_token_type_ids = given.return_token_type_ids;
-  if (given.return_attention_mask) options.return_attention_mask = given.return_attention_mask;
-  options.return_special_tokens_mask = given.return_special_tokens_mask;
-  options.return_offsets_mapping = given.return_offsets_mapping;
-  options.return_tokens = given.return_tokens;
-  options.return_word_ids = given.return_word_ids;
-  options.return_sequence_ids = given.return_sequence_ids;
-  options.offset_unit = in_engine(given.offset_unit);
-  return options;
-}
-
-void fill_batch_input(std::span<const v1::Input> inputs, bool is_batch, BatchInput& batch) {
+  BatchInput& batch = request.input;
   batch.texts.clear();
   batch.samples.clear();
-  const auto add = [&](std::string_view text, std::string field) -> BatchInput::Sequence {
-    if (text.empty()) text = "";  // An empty view may be null.
-    if (const char* fault = fault_of(text)) {
-      if (is_batch) field += '[' + std::to_string(batch.samples.size()) + ']';
-      throw engine::InputError(field + fault);
-    }
-    batch.texts.push_back(text);
+  const auto add = [&](std::string_view text, std::string_view field) -> BatchInput::Sequence {
+    batch.texts.push_back(
+        checked_text(text, field, is_batch ? std::optional(batch.samples.size()) : std::nullopt));
     return {static_cast<std::uint32_t>(batch.texts.size() - 1), 1};
   };
   for (const v1::Input& input : inputs) {
@@ -96,6 +111,47 @@ void fill_batch_input(std::span<const v1::Input> inputs, bool is_batch, BatchInp
     }
     batch.samples.push_back(sample);
   }
+}
+
+void fill_request(const v1::ChatInput& input, const v1::EncodeOptions& options,
+                  EncodeRequest& request) {
+  request.options = request.model->defaults();
+  set_options(options, request.options);
+  set_options(input, request.options);
+
+  chat::Arena& arena = request.arena;
+  arena.reset();
+  chat::Conversation conversation;
+  conversation.param = "messages";
+  conversation.messages = messages_of(input, arena);
+  if (!input.tools_json.empty()) {
+    conversation.tools = parse_argument(input.tools_json, "tools_json", arena);
+  }
+  if (!input.documents_json.empty()) {
+    conversation.documents = parse_argument(input.documents_json, "documents_json", arena);
+  }
+  if (!input.chat_template_kwargs_json.empty()) {
+    const std::string field = "chat_template_kwargs_json";
+    conversation.variables = parse_argument(input.chat_template_kwargs_json, field, arena);
+    if (!conversation.variables.is_dict()) throw engine::InputError(field + " must be an object");
+    check_template_variables(conversation.variables);
+  }
+  conversation.add_generation_prompt = input.add_generation_prompt;
+  conversation.continue_final_message = input.continue_final_message;
+  request.conversation = conversation;
+}
+
+ChunkRequest chunk_request(Model& model, std::string_view text, const v1::ChunkOptions& options) {
+  ChunkRequest request{.model = &model,
+                       .options = model.defaults(),
+                       .texts = {checked_text(text, "text")},
+                       .prefix = checked_text(options.prefix, "prefix"),
+                       .max_tokens = options.max_tokens,
+                       .overlap_tokens = options.overlap_tokens,
+                       .max_chunks = options.max_chunks,
+                       .return_input_ids = options.return_input_ids};
+  set_options(options, request.options);
+  return request;
 }
 
 }  // namespace tokserve

@@ -1,4 +1,5 @@
 #include <cstdint>
+#include <memory>
 #include <utility>
 
 #include "library/bridge.hpp"
@@ -18,56 +19,144 @@ auto with_public_errors(Work work) {
   }
 }
 
-BuiltTokenizer build_from(const std::filesystem::path& path) {
-  BuiltTokenizer built;
-  built.tokenizer = load_tokenizer(read_model_files(path));
-  return built;
+// Nothing is fetched, and nothing stored.
+std::unique_ptr<Model> load_path(const std::filesystem::path& path) {
+  Settings settings;
+  settings.kernel = best_kernel();
+  settings.compiled_cache = false;
+  return build_model({{}, {}, {read_model_files(path), path.string(), {}, {}}}, settings);
+}
+
+std::unique_ptr<Model> load_source(std::string_view source, const SourceOptions& options) {
+  const Environment environment = Environment::of_this_process();
+  Settings settings;
+  settings.kernel = best_kernel();
+  settings.compiled_cache = options.compiled_cache;
+  settings.cache_dir = options.cache_dir;
+  if (settings.cache_dir.empty()) {
+    settings.cache_dir =
+        environment.get("TOKSERVE_CACHE_DIR").value_or(default_cache_dir(environment).string());
+  }
+  ModelSettings model;
+  model.name = without_secrets(source);
+  model.source = source;
+  model.sha256 = lower_case(options.sha256);
+  model.chat_template = options.chat_template;
+  ModelFetcher fetcher(
+      {.cache_dir = settings.cache_dir, .environment = environment, .progress = nullptr});
+  return build_model(fetch_model_parts(model, fetcher), settings);
+}
+
+// The server's limits on a request do not apply.
+constexpr Limits kNoLimits = {.max_output_tokens = SIZE_MAX};
+
+const EncodedBatch& run_plan(CallState& state, const EncodePlan& plan) {
+  EncodeTask& task = state.tasks->encode;
+  task.start(state.tasks->request, plan);
+  task.run_to_end(state.instance, state.cache);
+  return task.result();
 }
 
 }  // namespace
 
+// In each call, `arguments` are those of a fill_request().
 class Tokenizer::Impl {
  public:
-  // The model is the server's, so that defaults and options cannot come to mean something else.
-  // It is given no files, since it would only look in them for chat templates.
-  Impl(const std::filesystem::path& path, const LoadOptions& options)
-      : model_({}, {}, build_from(path), {}), states_(options.cache_bytes) {}
+  Impl(std::unique_ptr<Model> model, const LoadOptions& options)
+      : model_(std::move(model)), states_(options.cache_bytes) {}
 
-  [[nodiscard]] const Model& model() const noexcept { return model_; }
+  [[nodiscard]] const Model& model() const noexcept { return *model_; }
 
-  void encode(std::span<const Input> inputs, bool is_batch, const EncodeOptions& given,
-              std::span<Encoding> encodings) const {
-    const RequestOptions options = request_options(given, model_);
-    const EncodePlan plan = plan_encoding(options, model_, {.max_output_tokens = SIZE_MAX});
-    const CallStates::Borrowed state = states_.borrow();
-    fill_batch_input(inputs, is_batch, state->input);
-    state->instance.configure(plan.truncation, plan.padding);
-    state->encoder.start(model_.tokenizer(), state->input, plan.options);
-    while (!state->encoder.step(state->instance.resources(state->cache), Instance::kStepBytes)) {
+  void encode(std::span<Encoding> encodings, const auto&... arguments) const {
+    const CallStates::Borrowed state = borrow_for(arguments...);
+    const RequestOptions& options = state->tasks->request.options;
+    fill_encodings(run_plan(*state, plan_encoding(options, *model_, kNoLimits)), options,
+                   encodings);
+  }
+
+  [[nodiscard]] std::size_t count(const auto&... arguments) const {
+    const CallStates::Borrowed state = borrow_for(arguments...);
+    return run_plan(*state, plan_counting(state->tasks->request.options, *model_)).total_length();
+  }
+
+  [[nodiscard]] std::string render(const ChatInput& input) const {
+    const CallStates::Borrowed state = borrow_for(input, EncodeOptions());
+    chat::PromptRenderer& renderer = state->tasks->render;
+    renderer.start(model_->chat(), *state->tasks->request.conversation);
+    while (!renderer.run()) {
     }
-    fill_encodings(state->encoder.result(), options, encodings);
+    return std::string(renderer.prompt().text);
+  }
+
+  [[nodiscard]] std::vector<TextChunk> chunk(std::string_view text,
+                                             const ChunkOptions& options) const {
+    const ChunkRequest request = chunk_request(*model_, text, options);
+    const CallStates::Borrowed state = states_.borrow();
+    ChunkTask& task = state->tasks->chunk;
+    task.start(request, kNoLimits);
+    task.run_to_end(state->instance, state->cache);
+    return public_chunks(request, task.result());
   }
 
  private:
-  Model model_;
+  [[nodiscard]] CallStates::Borrowed borrow_for(const auto&... arguments) const {
+    CallStates::Borrowed state = states_.borrow();
+    state->tasks->request.model = model_.get();
+    fill_request(arguments..., state->tasks->request);
+    return state;
+  }
+
+  std::unique_ptr<Model> model_;
   mutable CallStates states_;
 };
 
 Tokenizer::Tokenizer(const std::filesystem::path& path, const LoadOptions& options)
-    : impl_(with_public_errors([&] { return std::make_shared<const Impl>(path, options); })) {}
+    : impl_(std::make_shared<const Impl>(with_public_errors([&] { return load_path(path); }),
+                                         options)) {}
+
+Tokenizer Tokenizer::from_source(std::string_view source, const SourceOptions& source_options,
+                                 const LoadOptions& options) {
+  Tokenizer tokenizer;
+  tokenizer.impl_ = std::make_shared<const Impl>(
+      with_public_errors([&] { return load_source(source, source_options); }), options);
+  return tokenizer;
+}
 
 Encoding Tokenizer::encode(const Input& input, const EncodeOptions& options) const {
   Encoding encoding;
   with_public_errors(
-      [&] { impl_->encode({&input, 1}, /*is_batch=*/false, options, {&encoding, 1}); });
+      [&] { impl_->encode({&encoding, 1}, std::span(&input, 1), /*is_batch=*/false, options); });
   return encoding;
 }
 
 std::vector<Encoding> Tokenizer::encode_batch(const std::vector<Input>& inputs,
                                               const EncodeOptions& options) const {
   std::vector<Encoding> encodings(inputs.size());
-  with_public_errors([&] { impl_->encode(inputs, /*is_batch=*/true, options, encodings); });
+  with_public_errors([&] { impl_->encode(encodings, inputs, /*is_batch=*/true, options); });
   return encodings;
+}
+
+Encoding Tokenizer::encode_chat(const ChatInput& input, const EncodeOptions& options) const {
+  Encoding encoding;
+  with_public_errors([&] { impl_->encode({&encoding, 1}, input, options); });
+  return encoding;
+}
+
+std::string Tokenizer::render_chat(const ChatInput& input) const {
+  return with_public_errors([&] { return impl_->render(input); });
+}
+
+std::size_t Tokenizer::count(const Input& input, const EncodeOptions& options) const {
+  return with_public_errors(
+      [&] { return impl_->count(std::span(&input, 1), /*is_batch=*/false, options); });
+}
+
+std::size_t Tokenizer::count_chat(const ChatInput& input, const EncodeOptions& options) const {
+  return with_public_errors([&] { return impl_->count(input, options); });
+}
+
+std::vector<TextChunk> Tokenizer::chunk(std::string_view text, const ChunkOptions& options) const {
+  return with_public_errors([&] { return impl_->chunk(text, options); });
 }
 
 std::string Tokenizer::decode(std::span<const TokenId> ids, const DecodeOptions& options) const {

@@ -17,25 +17,16 @@
 #include "config/values.hpp"
 #include "core/clock.hpp"
 #include "core/encode_plan.hpp"
+#include "core/loading/load_model.hpp"
 #include "core/sources/file_names.hpp"
 #include "core/sources/files_hash.hpp"
 #include "core/sources/http_client.hpp"
 #include "core/sources/model_source.hpp"
-#include "server/json/reader.hpp"
 #include "server/log.hpp"
-#include "server/native/options.hpp"
 #include "tokenizers/errors.hpp"
 
 namespace tokserve {
 namespace {
-
-RequestOptions read_defaults(const std::string& json) {
-  const std::string padded = json + std::string(JsonParser::kPadding, ' ');
-  JsonParser parser;
-  RequestOptions options;
-  read_options(parser.parse_object({padded.data(), json.size()}), {}, options);
-  return options;
-}
 
 // Defaults that would fail every request that relies on them are the operator's to mend.
 void check_defaults(const Model& model, const Limits& limits, bool names_pad_token) {
@@ -140,7 +131,6 @@ class LoadRound {
   struct Attempt {
     LoadedModel loaded;
     std::vector<std::string> warnings;
-    bool is_from_cache = false;
     bool is_cancelled = false;
     Clock::duration took{};
   };
@@ -173,9 +163,9 @@ class LoadRound {
   }
 
   void load(const ModelSettings& wanted, Attempt& attempt) {
-    const RequestOptions defaults = read_defaults(wanted.request_defaults);
     check_path_is_still_there(wanted.source);
-    const FetchedModel fetched = fetcher_.fetch(wanted.source, wanted.sha256);
+    const ModelParts parts = fetch_model_parts(wanted, fetcher_);
+    const FetchedModel& fetched = parts.fetched;
     ModelOrigin& origin = attempt.loaded.origin = origin_of(wanted, fetched);
 
     const BuildTurn turn(cores_);
@@ -184,10 +174,8 @@ class LoadRound {
       attempt.warnings = fetched.warnings;
       return;
     }
-    BuiltTokenizer built = build_tokenizer(fetched.files, wanted, settings_);
-    attempt.is_from_cache = built.is_from_cache;
-    auto model = std::make_unique<Model>(wanted, fetched, std::move(built), defaults);
-    check_defaults(*model, settings_.limits, defaults.pad_token.has_value());
+    std::unique_ptr<Model> model = build_model(parts, settings_);
+    check_defaults(*model, settings_.limits, parts.defaults.pad_token.has_value());
     origin.hash = model->hash();
     origin.has_sound_template = model->chat().is_sound();
     check_nothing_is_lost(origin, *model);
@@ -241,7 +229,7 @@ class LoadRound {
                  {"family", model->tokenizer().family()},
                  {"vocabulary_size", model->tokenizer().vocabulary_size()},
                  {"pool_size", wanted.pool_size},
-                 {"from", attempt.is_from_cache ? "compiled_cache" : "files"},
+                 {"from", model->is_from_cache() ? "compiled_cache" : "files"},
                  {"duration_ms", static_cast<std::uint64_t>(took.count())}});
     }
     for (const std::string& warning : attempt.warnings) {

@@ -6,13 +6,12 @@
 #include <filesystem>
 #include <utility>
 
-#include "cli/bulk/option_flags.hpp"
 #include "cli/bulk/run_report.hpp"
 #include "config/read_settings.hpp"
 #include "config/values.hpp"
 #include "core/bulk/block_reader.hpp"
+#include "core/loading/load_model.hpp"
 #include "core/process.hpp"
-#include "core/sources/model_source.hpp"
 #include "server/output.hpp"
 
 namespace tokserve {
@@ -53,13 +52,8 @@ bool has_records(std::span<const InputFile> files, const ReadOptions& reading) {
 }
 
 std::unique_ptr<Model> load_first_model(const Settings& settings) {
-  const ModelSettings& wanted = settings.models.front();
-  RequestOptions defaults;
-  apply_option_object(wanted.request_defaults, defaults);
-  const FetchedModel fetched =
-      fetch_model(wanted.source, {.cache_dir = settings.cache_dir}, wanted.sha256);
-  auto model = std::make_unique<Model>(wanted, fetched,
-                                       build_tokenizer(fetched.files, wanted, settings), defaults);
+  ModelFetcher fetcher({.cache_dir = settings.cache_dir});
+  auto model = build_model(fetch_model_parts(settings.models.front(), fetcher), settings);
   for (const std::string& warning : model->warnings()) print_note("warning: " + warning);
   return model;
 }

@@ -21,7 +21,7 @@ namespace tokserve {
 class BulkRun {
  public:
   using MakeConverter = std::function<std::unique_ptr<RecordConverter>()>;
-  using Store = std::function<void(const Converted&)>;
+  using Store = std::function<void(const BlockOutput&)>;
 
   // `flags` must outlive it.
   BulkRun(const BulkFlags& flags, InputList inputs);

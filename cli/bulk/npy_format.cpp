@@ -2,10 +2,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "cli/bulk/npy_columns.hpp"
 #include "cli/bulk/row_format.hpp"
 #include "config/values.hpp"
 #include "core/bulk/npy.hpp"
+#include "core/columns.hpp"
+#include "server/native/column_layout.hpp"
 
 namespace tokserve {
 namespace {
@@ -17,10 +18,10 @@ class NpyFormat final : public RowFormat {
   NpyFormat(const RowDestination& to, const RequestOptions& asked, const Padding& padding)
       : outputs_(to.outputs), stem_(to.path), padding_(padding) {
     if (lower_case(stem_).ends_with(".npy")) stem_.resize(stem_.size() - 4);
-    for (const NpyColumn& column : npy_columns()) {
-      OutputFile* file = column.option == nullptr
-                             ? start_array(&outputs_.add(to.path))
-                             : add_array(column.key, asked.*column.option == true);
+    for (const Column& column : kColumns) {
+      if (column.per != Column::Per::kToken || column.type == Column::Type::kString) continue;
+      OutputFile* file = column.option == nullptr ? start_array(&outputs_.add(to.path))
+                                                  : add_array(column.name, column.is_wanted(asked));
       if (file != nullptr) columns_.push_back({&column, file});
     }
     kept_ = add_beside("kept.jsonl", !to.kept.empty());
@@ -37,7 +38,7 @@ class NpyFormat final : public RowFormat {
     for (const EncodedBatch::Row& row : batch.rows()) {
       batch.for_each_run(row, [&](const Run& run) {
         for (std::size_t i = 0; i < columns_.size(); ++i) {
-          columns_[i].column->append_run(files[i], batch, run);
+          append_run_as_integers(files[i], *columns_[i].column, batch, run, sizeof(std::int32_t));
         }
       });
     }
@@ -52,7 +53,7 @@ class NpyFormat final : public RowFormat {
       files[columns_.size() + 1].push_back(batch.rows()[0].truncated ? 1 : 0);
   }
 
-  void store(const Converted& converted) override {
+  void store(const BlockOutput& converted) override {
     const auto& [files, lengths, rows_of_records, truncated_records] = converted;
     for (std::size_t i = 0; i < columns_.size(); ++i) columns_[i].file->append(view(files[i]));
     if (kept_ != nullptr) kept_->append(view(files[columns_.size()]));
@@ -86,7 +87,7 @@ class NpyFormat final : public RowFormat {
     }
     for (const auto& [column, file] : columns_) {
       std::vector shape = is_matrix ? std::vector{rows_, first_length_} : std::vector{tokens_};
-      if (column->values_per_token > 1) shape.push_back(column->values_per_token);
+      if (column->type == Column::Type::kOffsets) shape.push_back(2);
       file->overwrite_start(npy_header("<i4", shape));
     }
     complete_list(truncated_, "|b1", records_);
@@ -99,7 +100,7 @@ class NpyFormat final : public RowFormat {
 
  private:
   struct ColumnFile {
-    const NpyColumn* column;
+    const Column* column;
     OutputFile* file;
   };
 

@@ -1,93 +1,72 @@
 #include "cli/bulk/option_flags.hpp"
 
-#include <array>
+#include <algorithm>
 #include <charconv>
+#include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
+#include <string_view>
 
 #include "config/values.hpp"
-#include "server/json/reader.hpp"
-#include "server/json/writer.hpp"
-#include "server/native/options.hpp"
 #include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
 namespace {
 
-struct OptionFlag {
-  std::string_view name;
-  std::string_view value_name;
-  std::string_view help;
-};
+// A Setting only points to its name, so the names last as long as the program.
+std::string_view flag_name_of(const Option& option) {
+  static std::map<std::string_view, std::string> names;
+  std::string& name = names.try_emplace(option.name, option.name).first->second;
+  std::ranges::replace(name, '_', '-');
+  return name;
+}
 
-constexpr auto kOptionFlags = std::to_array<OptionFlag>({
-    {"truncation", "[longest_first|only_first|only_second|do_not_truncate]",
-     "Cut rows to --max-length"},
-    {"padding", "[longest|max_length|do_not_pad]",
-     "longest is of the whole input, which is then read twice"},
-    {"max-length", "N", "Alone, it turns truncation on (default: the model's)"},
-    {"pad-to-multiple-of", "N", "Round the padded length up"},
-    {"truncation-side", "left|right", "Which end is cut"},
-    {"padding-side", "left|right", "Which end is padded"},
-    {"pad-token", "TOKEN", "For a model that has none"},
-    {"add-special-tokens", "", "On, unless you give --no-add-special-tokens"},
-    {"split-special-tokens", "", "Encode their spellings as ordinary text"},
-    {"add-prefix-space", "", "For byte-level models"},
-    {"is-split-into-words", "", "The field is a JSON list of words"},
-    {"return-overflowing-tokens", "", "What truncation cuts off becomes further rows"},
-    {"stride", "N", "The tokens that those rows share"},
-    {"return-attention-mask", "", "In JSON Lines, on if the model takes it"},
-    {"return-token-type-ids", "", "Likewise"},
-    {"return-special-tokens-mask", "", "1 for special tokens and padding"},
-    {"return-offsets-mapping", "", "Where each token is in its text"},
-    {"offset-unit", "char|byte|utf16", "Of those offsets"},
-    {"return-length", "", "The length of each row"},
-    {"return-tokens", "", "The tokens' strings"},
-    {"return-word-ids", "", "The word that each token is from"},
-    {"return-sequence-ids", "", "The side of a pair that each token is from"},
-    {"return-truncated", "", "Whether the text did not fit"},
-});
+// As read_command_flags() understands it.
+std::string value_name_of(const Option& option) {
+  if (option.type == Option::Type::kNumber) return "N";
+  if (option.type == Option::Type::kString) return "TEXT";
+  std::string choices;
+  for (const std::string_view choice : option.choices) {
+    choices.append(choices.empty() ? "" : "|").append(choice);
+  }
+  return option.type == Option::Type::kBooleanOrChoice ? '[' + choices + ']' : choices;
+}
 
-void append_option_value(Output& out, const OptionFlag& flag, std::string_view text) {
-  const std::string word = lower_case(text);
+OptionValue parse_flag_value(const Option& option, std::string_view text) {
+  if (option.type == Option::Type::kBoolean) return parse_switch(text);
+  if (option.type == Option::Type::kBooleanOrChoice) {
+    const std::string word = lower_case(text);
+    if (word == "true" || word == "false") return word == "true";
+  }
+  if (option.type != Option::Type::kNumber) return utf8::repair(text);
+
   std::int64_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (flag.value_name.empty()) return append(out, parse_switch(text) ? "true" : "false");
-  if (flag.value_name.starts_with('[') && (word == "true" || word == "false")) {
-    return append(out, word);
-  }
-  if (flag.value_name != "N") return append_json_string(out, utf8::repair(text));
   if (error != std::errc() || end != text.data() + text.size()) {
     throw BadValue("a whole number of 0 or more", text);
   }
-  append(out, std::to_string(number));
+  if (number < 0) return OtherValue{std::to_string(number)};
+  return static_cast<std::size_t>(number);
 }
 
 }  // namespace
 
-std::vector<Setting> option_flag_table(Output& members) {
-  std::vector<Setting> table;
-  for (const OptionFlag& flag : kOptionFlags) {
-    Setting& row =
-        table.emplace_back(Setting{flag.name, std::string(flag.value_name), "", flag.help, {}});
-    row.assign = [&members, &flag, key = row.key()](std::string_view text) {
-      if (!members.empty()) members.push_back(',');
-      append_json_string(members, key);
-      members.push_back(':');
-      append_option_value(members, flag, text);
-    };
+std::vector<Setting> OptionFlags::table() {
+  std::vector<Setting> rows;
+  for (const Option& option : option_table()) {
+    if (option.group == OptionGroup::kConversation) continue;  // A record is a text.
+    rows.push_back({flag_name_of(option), value_name_of(option), std::string(option.shown_default),
+                    option.help, [this, &option](std::string_view text) {
+                      given_.emplace_back(&option, parse_flag_value(option, text));
+                    }});
   }
-  return table;
+  return rows;
 }
 
-void apply_option_flags(const Output& members, RequestOptions& options) {
-  apply_option_object('{' + std::string(view(members)) + '}', options);
-}
-
-void apply_option_object(std::string_view json, RequestOptions& options) {
-  const std::string padded = std::string(json) + std::string(JsonParser::kPadding, ' ');
-  JsonParser parser;
-  read_options(parser.parse_object({padded.data(), json.size()}), {}, options);
+RequestOptions OptionFlags::over(RequestOptions options) const {
+  for (const auto& [option, value] : given_) option->set(options, value);
+  return options;
 }
 
 }  // namespace tokserve

@@ -1,21 +1,23 @@
 #pragma once
 
-#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "config/setting_table.hpp"
-#include "core/request_options.hpp"
-#include "server/output.hpp"
+#include "core/option_table.hpp"
 
-// The options of POST /tokenize as flags. They are written as a request's fields, so that the
-// server's own code reads and checks them.
 namespace tokserve {
 
-// The rows append to `members`, which must outlive them.
-[[nodiscard]] std::vector<Setting> option_flag_table(Output& members);
+// The options of POST /tokenize as flags.
+class OptionFlags {
+ public:
+  // The rows write to this, which must outlive them.
+  [[nodiscard]] std::vector<Setting> table();
+  // `options`, with those set that the flags gave. Throws InputError.
+  [[nodiscard]] RequestOptions over(RequestOptions options) const;
 
-// These set the options that are given, and leave the others. They throw InputError.
-void apply_option_flags(const Output& members, RequestOptions& options);
-void apply_option_object(std::string_view json, RequestOptions& options);
+ private:
+  std::vector<std::pair<const Option*, OptionValue>> given_;
+};
 
 }  // namespace tokserve

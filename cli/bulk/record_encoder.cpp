@@ -7,34 +7,32 @@
 
 namespace tokserve {
 
-RecordEncoder::RecordEncoder(const Task& task, const RowFormat* format)
-    : task_(task),
+RecordEncoder::RecordEncoder(const Setup& setup, const RowFormat* format)
+    : setup_(setup),
       format_(format),
-      fields_({task.columns, task.has_pairs ? 2U : 1U, task.options.is_split_into_words != true},
-              task.kernel),
-      request_{&task.model, task.options, {}} {
-  request_.input.pre_split = task.options.is_split_into_words.value_or(false);
+      fields_({setup.columns, setup.has_pairs ? 2U : 1U, setup.options.is_split_into_words != true},
+              setup.kernel),
+      request_{&setup.model, setup.options, {}} {
+  request_.input.pre_split = setup.options.is_split_into_words.value_or(false);
 }
 
 void RecordEncoder::convert(const RecordSource& source, std::span<char> record, Instance& instance,
-                            WordCache& cache, Converted& out) {
+                            WordCache& cache, BlockOutput& out) {
   if (!fields_.read(source, record)) return;
   BatchInput& input = request_.input;
   input.texts.clear();
   input.samples.assign(1, {read_sequence(0), std::nullopt});
   // As in a request, a pair that is null or empty is none.
-  if (task_.has_pairs && !(fields_[1].json && fields_[1].json->is_null())) {
+  if (setup_.has_pairs && !(fields_[1].json && fields_[1].json->is_null())) {
     const BatchInput::Sequence pair = read_sequence(1);
     if (input.pre_split ? pair.count > 0 : !input.texts.back().empty())
       input.samples[0].second = pair;
   }
 
-  instance.configure(task_.plan.truncation, task_.plan.padding);
-  encoder_.start(task_.model.tokenizer(), input, task_.plan.options);
-  while (!encoder_.step(instance.resources(cache), Instance::kStepBytes)) {
-  }
+  task_.start(request_, setup_.plan);
+  task_.run_to_end(instance, cache);
 
-  const EncodedBatch& batch = encoder_.result();
+  const EncodedBatch& batch = task_.result();
   if (format_ != nullptr) format_->write({request_, batch, fields_}, out.files);
   for (const EncodedBatch::Row& row : batch.rows()) {
     out.row_lengths.push_back(static_cast<std::uint32_t>(batch.length(row)));

@@ -5,7 +5,7 @@
 
 #include "cli/bulk/record_fields.hpp"
 #include "cli/bulk/row_format.hpp"
-#include "core/bulk/converted.hpp"
+#include "core/bulk/record_converter.hpp"
 #include "core/encode_plan.hpp"
 #include "core/encode_task.hpp"
 
@@ -15,7 +15,7 @@ namespace tokserve {
 class RecordEncoder final : public RecordConverter {
  public:
   // What all encoders of a run share. It must outlive them.
-  struct Task {
+  struct Setup {
     Model& model;
     RequestOptions options;
     EncodePlan plan;
@@ -25,19 +25,19 @@ class RecordEncoder final : public RecordConverter {
   };
 
   // Without a format it gives only the lengths.
-  RecordEncoder(const Task& task, const RowFormat* format);
+  RecordEncoder(const Setup& setup, const RowFormat* format);
 
   void convert(const RecordSource& source, std::span<char> record, Instance& instance,
-               WordCache& cache, Converted& out) override;
+               WordCache& cache, BlockOutput& out) override;
 
  private:
   [[nodiscard]] BatchInput::Sequence read_sequence(std::size_t column);
 
-  const Task& task_;
+  const Setup& setup_;
   const RowFormat* format_;
   RecordFields fields_;
   EncodeRequest request_;
-  BatchEncoder encoder_;
+  EncodeTask task_;
 };
 
 }  // namespace tokserve

@@ -7,8 +7,8 @@
 #include <string>
 
 #include "cli/bulk/record_fields.hpp"
-#include "core/bulk/converted.hpp"
 #include "core/bulk/output_set.hpp"
+#include "core/bulk/record_converter.hpp"
 #include "core/encode_task.hpp"
 
 namespace tokserve {
@@ -25,11 +25,11 @@ class RowFormat {
  public:
   virtual ~RowFormat() = default;
 
-  // Appends to Converted::files. Any number of workers call it at once.
+  // Appends to BlockOutput::files. Any number of workers call it at once.
   virtual void write(const EncodedRecord& record, std::span<Output> files) const = 0;
 
   // One thread calls these, in order. They throw BulkError.
-  virtual void store(const Converted& converted) = 0;
+  virtual void store(const BlockOutput& converted) = 0;
   virtual void complete() {}
   [[nodiscard]] virtual std::string summary() const { return {}; }
 };

@@ -5,6 +5,7 @@
 
 #include "cli/bulk/row_format.hpp"
 #include "cli/bulk/run_report.hpp"
+#include "core/columns.hpp"
 #include "server/json/writer.hpp"
 #include "server/native/answer_writer.hpp"
 #include "tokenizers/unicode/utf8.hpp"
@@ -30,7 +31,7 @@ class OneFileFormat : public RowFormat {
  public:
   explicit OneFileFormat(const RowDestination& to) : file_(to.outputs.add(to.path)) {}
 
-  void store(const Converted& converted) override { file_.append(view(converted.files[0])); }
+  void store(const BlockOutput& converted) override { file_.append(view(converted.files[0])); }
 
  private:
   OutputFile& file_;
@@ -68,7 +69,7 @@ class CountsFormat final : public OneFileFormat {
     append(out, "}\n");
   }
 
-  void store(const Converted& converted) override {
+  void store(const BlockOutput& converted) override {
     OneFileFormat::store(converted);
     for (const std::uint32_t length : converted.row_lengths) {
       ++rows_by_length_[length];
@@ -127,15 +128,11 @@ class TokenTableFormat final : public OneFileFormat {
  private:
   static void append_run(Output& out, const EncodedBatch& batch, const Run& run) {
     for (std::size_t i = 0; i < run.size; ++i) {
-      if (run.kind != Run::Kind::kText) {
-        append_cells(out, std::to_string(run.id), "", run.token);
-        continue;
-      }
-      const std::size_t index = run.begin + i;
-      const Offset offset = i == 0 ? run.first_offset : batch.tokens().offsets[index];
-      append_cells(out, std::to_string(batch.tokens().ids[index]),
-                   std::to_string(offset.start) + '-' + std::to_string(offset.end),
-                   batch.token_string(index));
+      const auto [start, end] = columns::offsets(batch, run)[i];
+      append_cells(
+          out, std::to_string(columns::input_ids(batch, run)[i]),
+          run.kind == Run::Kind::kText ? std::to_string(start) + '-' + std::to_string(end) : "",
+          columns::token(batch, run, i));
     }
   }
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/bulk/block_reader.hpp"
-#include "core/bulk/converted.hpp"
+#include "core/bulk/record_converter.hpp"
 #include "core/job.hpp"
 #include "core/model.hpp"
 
@@ -31,7 +31,7 @@ class BlockJob final : public Job {
 
   // What has been done since the job last set out.
   struct Outcome {
-    Converted converted;
+    BlockOutput converted;
     std::vector<BadRecord> bad_records;
     std::uint64_t blank_records = 0;
     std::uint64_t records = 0;  // Of any kind.

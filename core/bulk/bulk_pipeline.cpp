@@ -80,7 +80,7 @@ class PassRunner {
     const BlockJob::Outcome& outcome = job.outcome();
     if (outcome.error) std::rethrow_exception(outcome.error);
     if (job.block().source != source_) enter(job.block().source);
-    const Converted& converted = outcome.converted;
+    const BlockOutput& converted = outcome.converted;
     pass_.store(converted);
     for (const BlockJob::BadRecord& bad : outcome.bad_records) {
       const std::string message = place_of(bad) + ": " + bad.reason;

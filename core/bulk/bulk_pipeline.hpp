@@ -9,7 +9,7 @@
 
 #include "config/settings.hpp"
 #include "core/bulk/block_queue.hpp"
-#include "core/bulk/converted.hpp"
+#include "core/bulk/record_converter.hpp"
 #include "core/bulk/record_source.hpp"
 #include "core/bulk/shard.hpp"
 #include "core/model.hpp"
@@ -34,13 +34,13 @@ struct BulkPass {
   std::span<const InputPart> parts;
   ReadOptions reading;
   bool skips_bad_records = false;
-  std::size_t output_files = 0;  // The size of Converted::files.
+  std::size_t output_files = 0;  // The size of BlockOutput::files.
 
   // It is called on the reader's thread, for each of a few converters that take turns.
   std::function<std::unique_ptr<RecordConverter>()> make_converter;
 
   // These are called on the caller's thread, in the order of the input.
-  std::function<void(const Converted&)> store;
+  std::function<void(const BlockOutput&)> store;
   std::function<void(const std::string&)> note;  // Of each guess, and each record that is skipped.
   std::function<void(const BulkTotals&)> show_progress;
 };

@@ -50,9 +50,9 @@ bool is_plainly_table(std::string_view text, const TableHeader& header) {
       return name.find(' ') == std::string::npos;
     };
     return header.names.size() > 2 && std::ranges::all_of(header.names, is_word) &&
-           is_borne_out(header, text);
+           next_row_matches(header, text);
   }
-  return trimmed(text.substr(0, header.begin)).empty() || is_borne_out(header, text);
+  return trimmed(text.substr(0, header.begin)).empty() || next_row_matches(header, text);
 }
 
 std::string_view first_line_of(std::string_view text) {
@@ -81,7 +81,7 @@ std::optional<InputFormat> format_below_title(FileHead head, const ReadOptions& 
       return InputFormat::kJsonLines;
     }
     const std::optional<TableHeader> header = header_of(head, options, InputFormat::kCsv);
-    if (header && is_plainly_table(head.text, *header) && is_borne_out(*header, head.text)) {
+    if (header && is_plainly_table(head.text, *header) && next_row_matches(*header, head.text)) {
       return InputFormat::kCsv;
     }
   }

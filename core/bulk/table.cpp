@@ -150,7 +150,7 @@ bool is_same_name(std::string_view one, std::string_view other) noexcept {
   });
 }
 
-bool is_borne_out(const TableHeader& header, std::string_view head) {
+bool next_row_matches(const TableHeader& header, std::string_view head) {
   const std::string_view rest =
       head.substr(std::min(head.find_first_not_of("\r\n", header.end), head.size()));
   const std::string_view row = rest.substr(0, header.syntax.record_size(rest));
@@ -180,8 +180,8 @@ std::optional<TableHeader> find_header(std::string_view head, bool is_whole_file
   }
   // A title may name the column too, as "Comments" does above "id;comments".
   const std::optional<TableHeader> next = first_from(first->end);
-  const bool is_plainer =
-      next && next->names.size() > 1 && could_be_header(next->names) && is_borne_out(*next, head);
+  const bool is_plainer = next && next->names.size() > 1 && could_be_header(next->names) &&
+                          next_row_matches(*next, head);
   return is_plainer ? next : first;
 }
 

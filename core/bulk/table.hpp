@@ -35,7 +35,7 @@ struct TableHeader {
 };
 
 // Whether the row below the header has as many cells.
-[[nodiscard]] bool is_borne_out(const TableHeader& header, std::string_view head);
+[[nodiscard]] bool next_row_matches(const TableHeader& header, std::string_view head);
 
 // Finds the row that names `column` among the first whole records of a file, which may start with
 // a title. Of `delimiters`, it takes the one that makes the most cells, or else the first.

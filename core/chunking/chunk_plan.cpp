@@ -30,29 +30,12 @@ ChunkPlan plan_chunking(const ChunkRequest& request) {
     }
   }
   if (request.max_chunks == 0U) throw InputError("max_chunks must be 1 or more", "max_chunks");
-  const EncodePlan encoding =
-      plan_encoding(options_for_counting(request.options), *request.model, limits_for_counting({}));
   return {.tokenizer = &request.model->tokenizer(),
-          .options = encoding.options,
+          .options = plan_counting(request.options, *request.model).options,
           .prefix = request.prefix,
           .max_tokens = max_tokens_of(request),
           .overlap_tokens = request.overlap_tokens,
           .max_chunks = request.max_chunks.value_or(SIZE_MAX)};
-}
-
-RequestOptions options_for_counting(const RequestOptions& options) {
-  RequestOptions kept;
-  kept.is_split_into_words = options.is_split_into_words;
-  kept.add_special_tokens = options.add_special_tokens;
-  kept.split_special_tokens = options.split_special_tokens;
-  kept.parse_control_tokens = options.parse_control_tokens;
-  kept.add_prefix_space = options.add_prefix_space;
-  return kept;
-}
-
-Limits limits_for_counting(Limits limits) noexcept {
-  limits.max_output_tokens = SIZE_MAX;
-  return limits;
 }
 
 }  // namespace tokserve

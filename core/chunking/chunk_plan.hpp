@@ -5,7 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "config/settings.hpp"
 #include "core/model.hpp"
 #include "core/request_options.hpp"
 #include "tokenizers/options.hpp"
@@ -38,11 +37,5 @@ struct ChunkPlan {
 
 // Throws InputError.
 [[nodiscard]] ChunkPlan plan_chunking(const ChunkRequest& request);
-
-// Only those of the options that decide the tokens of a whole text: none that cuts, pads or asks
-// for more than ids.
-[[nodiscard]] RequestOptions options_for_counting(const RequestOptions& options);
-// No tokens are sent with a count, so there may be any number.
-[[nodiscard]] Limits limits_for_counting(Limits limits) noexcept;
 
 }  // namespace tokserve

@@ -55,6 +55,12 @@ bool ChunkTask::run(Slice& slice) {
   return true;
 }
 
+void ChunkTask::run_to_end(Instance& instance, WordCache& cache) {
+  instance.configure({}, {});
+  while (!step(instance.resources(cache))) {
+  }
+}
+
 std::size_t ChunkTask::allocated_bytes() const noexcept {
   return chunker_.allocated_bytes() + id_counter_.allocated_bytes() +
          result_.chunks.allocated_bytes() + result_.text_ends.allocated_bytes() +

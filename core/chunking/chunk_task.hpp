@@ -35,6 +35,8 @@ class ChunkTask {
   void start(const ChunkRequest& request, const Limits& limits, const ScratchGuard& guard = {});
   // Works until the slice is over, and returns whether the result is complete. Throws InputError.
   [[nodiscard]] bool run(Slice& slice);
+  // Or it does all the work on this thread, with what the caller lends it. Throws InputError.
+  void run_to_end(Instance& instance, WordCache& cache);
 
   [[nodiscard]] const ChunkedTexts& result() const noexcept { return result_; }
   [[nodiscard]] std::size_t encoded_bytes() const noexcept { return chunker_.encoded_bytes(); }

@@ -40,3 +40,6 @@ target_include_directories(tokserve_sources SYSTEM PRIVATE ${CURL_INCLUDE_DIRS} 
 target_compile_options(tokserve_sources PRIVATE -O1)
 # This runs over every file at each start.
 set_source_files_properties(checksum.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_UNITY_BUILD_INCLUSION ON)
+# It also goes into the shared library.
+set_target_properties(tokserve_sources PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

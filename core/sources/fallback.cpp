@@ -50,8 +50,8 @@ DownloadLimits limits_for(const FetchOptions& options, bool has_cached_copy) {
   return has_cached_copy && !options.must_fill_cache ? options.limits.impatient() : options.limits;
 }
 
-std::string excuse_outage(const FetchOptions& options, const std::string& source,
-                          const std::string& cause, bool has_cached_copy) {
+std::string stale_copy_warning(const FetchOptions& options, const std::string& source,
+                               const std::string& cause, bool has_cached_copy) {
   const std::string outage = source + " cannot be downloaded (" + cause + ")";
   if (options.must_fill_cache) throw SourceUnreachable(outage);
   if (!has_cached_copy) throw SourceUnreachable(outage + ", and no whole copy is cached");

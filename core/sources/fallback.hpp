@@ -15,8 +15,8 @@ namespace tokserve {
 [[nodiscard]] DownloadLimits limits_for(const FetchOptions& options, bool has_cached_copy);
 
 // Returns the warning to serve the cached copy with, or throws SourceUnreachable if none may serve.
-[[nodiscard]] std::string excuse_outage(const FetchOptions& options, const std::string& source,
-                                        const std::string& cause, bool has_cached_copy);
+[[nodiscard]] std::string stale_copy_warning(const FetchOptions& options, const std::string& source,
+                                             const std::string& cause, bool has_cached_copy);
 
 // For a cached copy that serves although these files were never asked for.
 [[nodiscard]] std::string warning_of_unknown(const std::string& source,

@@ -66,7 +66,7 @@ class HubModel {
       // A mistyped folder ends up here too.
       const std::string subject = cached_.files.empty() ? name_ + " (no such folder)" : name_;
       return serve_cached(
-          {excuse_outage(options_, subject, error.what(), cached_.has_essentials())});
+          {stale_copy_warning(options_, subject, error.what(), cached_.has_essentials())});
     }
   }
 

@@ -54,7 +54,7 @@ class StoredModel {
       files = take_files();
       check_nothing_is_withheld(files, copy, "access is refused");
     } catch (const TransferError& error) {
-      model.warnings.push_back(excuse_outage(options_, model.source, error.what(), has_copy));
+      model.warnings.push_back(stale_copy_warning(options_, model.source, error.what(), has_copy));
       if (const auto unknown = unknown_names(cached_); !unknown.empty()) {
         model.warnings.push_back(warning_of_unknown(model.source, unknown));
       }

@@ -1,6 +1,6 @@
 target_sources(tokserve_server PRIVATE
   answer_steps.cpp
-  decoding.cpp
+  decode_adapter.cpp
   detokenize_tokens.cpp
   dialect_routes.cpp
   foreign_request.cpp
@@ -19,7 +19,7 @@ target_sources(tokserve_server PRIVATE
   structured_outputs.cpp
   tei.cpp
   tokenize_dialects.cpp
-  translation.cpp
+  encode_adapter.cpp
   vllm_models.cpp
   vllm_render.cpp
   vllm_tokenize.cpp)

@@ -3,13 +3,13 @@
 #include <memory>
 #include <utility>
 
-#include "server/dialects/decoding.hpp"
+#include "server/dialects/decode_adapter.hpp"
 #include "server/dialects/foreign_request.hpp"
 
 namespace tokserve {
 namespace {
 
-class ForeignDetokenize final : public Decoding {
+class ForeignDetokenize final : public DecodeAdapter {
   void read(Call& call, JsonValue body) override {
     others_skip_ = read_flag(body, "skip_special_tokens", false);
     sglang_skips_ = read_flag(body, "skip_special_tokens", true);
@@ -39,7 +39,7 @@ class ForeignDetokenize final : public Decoding {
 
 }  // namespace
 
-std::unique_ptr<Decoding> make_foreign_detokenize() {
+std::unique_ptr<DecodeAdapter> make_foreign_detokenize() {
   return std::make_unique<ForeignDetokenize>();
 }
 

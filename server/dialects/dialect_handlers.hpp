@@ -8,21 +8,21 @@
 // tokenize_dialects.cpp.
 namespace tokserve {
 
-class Translation;
+class EncodeAdapter;
 
 // vLLM and SGLang.
-[[nodiscard]] std::unique_ptr<Translation> make_vllm_tokenize();
+[[nodiscard]] std::unique_ptr<EncodeAdapter> make_vllm_tokenize();
 [[nodiscard]] std::unique_ptr<Handler> make_chat_render_handler();
 [[nodiscard]] std::unique_ptr<Handler> make_completions_render_handler();
 [[nodiscard]] std::unique_ptr<Handler> make_tokenizer_info_handler();
 void answer_openai_models(Call& call);
 
 // llama.cpp.
-[[nodiscard]] std::unique_ptr<Translation> make_llama_tokenize();
+[[nodiscard]] std::unique_ptr<EncodeAdapter> make_llama_tokenize();
 [[nodiscard]] std::unique_ptr<Handler> make_apply_template_handler();
 
 // Text Embeddings Inference.
-[[nodiscard]] std::unique_ptr<Translation> make_tei_tokenize();
+[[nodiscard]] std::unique_ptr<EncodeAdapter> make_tei_tokenize();
 [[nodiscard]] std::unique_ptr<Handler> make_tei_decode_handler();
 void answer_tei_info(Call& call);
 

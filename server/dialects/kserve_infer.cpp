@@ -6,12 +6,13 @@
 #include <vector>
 
 #include "server/dialects/dialect_handlers.hpp"
+#include "server/dialects/encode_adapter.hpp"
 #include "server/dialects/kserve.hpp"
 #include "server/dialects/kserve_inputs.hpp"
 #include "server/dialects/row_steps.hpp"
-#include "server/dialects/translation.hpp"
 #include "server/json/fields.hpp"
 #include "server/json/writer.hpp"
+#include "server/native/column_layout.hpp"
 #include "server/native/options.hpp"
 #include "tokenizers/errors.hpp"
 #include "tokenizers/unicode/utf8.hpp"
@@ -80,29 +81,22 @@ void read_outputs(JsonValue body, std::vector<WantedTensor>& wanted) {
   });
 }
 
-// Only the ids of text differ within a run.
-std::uint32_t value_in_run(Tensor tensor, const EncodedBatch& batch, const Run& run,
-                           std::size_t index) noexcept {
-  if (tensor == Tensor::kInputIds) return id_in_run(batch, run, index);
-  if (tensor == Tensor::kTokenTypeIds) return run.type_id;
-  return run.kind == Run::Kind::kPadding ? 0 : 1;
+RunNumbers numbers_of(Tensor tensor, const EncodedBatch& batch, const Run& run) noexcept {
+  if (tensor == Tensor::kInputIds) return columns::input_ids(batch, run);
+  if (tensor == Tensor::kTokenTypeIds) return columns::token_type_ids(batch, run);
+  return columns::attention_mask(batch, run);
 }
 
-void append_as_json(Output& out, Tensor tensor, const EncodedBatch& batch, const Run& run) {
-  if (tensor == Tensor::kInputIds) return append_run_ids(out, batch, run);
-  append_copies(out, value_in_run(tensor, batch, run, 0), run.size);
-}
-
-void append_as_binary(Output& out, Tensor tensor, const EncodedBatch& batch, const Run& run) {
-  char* end = out.room(run.size * kInt64Bytes);
-  for (std::size_t index = 0; index < run.size; ++index) {
-    const std::uint64_t value = value_in_run(tensor, batch, run, index);
+void append_as_binary(Output& out, const RunNumbers& numbers, std::size_t count) {
+  char* end = out.room(count * kInt64Bytes);
+  for (std::size_t index = 0; index < count; ++index) {
+    const std::uint64_t value = numbers[index];
     for (std::size_t i = 0; i < kInt64Bytes; ++i) *end++ = static_cast<char>(value >> (8 * i));
   }
   out.set_end(end);
 }
 
-class KserveInfer final : public Translation {
+class KserveInfer final : public EncodeAdapter {
  public:
   void start(Call& call) override {
     const kserve::FramedBody body = kserve::split_body(call.request());
@@ -194,8 +188,10 @@ class KserveInfer final : public Translation {
   }
 
   AnswerSteps write_values(Output& out, WantedTensor wanted) const {
-    const auto append_run = wanted.is_binary ? append_as_binary : append_as_json;
-    const auto write_run = [&](const Run& run) { append_run(out, wanted.tensor, result(), run); };
+    const auto append_run = wanted.is_binary ? append_as_binary : append_run_numbers;
+    const auto write_run = [&](const Run& run) {
+      append_run(out, numbers_of(wanted.tensor, result(), run), run.size);
+    };
     for (std::size_t row = 0; row < result().rows().size(); ++row) {
       co_yield write_runs(RowView(result(), row), write_run);
     }

@@ -5,12 +5,13 @@
 #include <string>
 
 #include "server/dialects/dialect_handlers.hpp"
+#include "server/dialects/encode_adapter.hpp"
 #include "server/dialects/foreign_request.hpp"
 #include "server/dialects/prompt_fields.hpp"
 #include "server/dialects/row_steps.hpp"
-#include "server/dialects/translation.hpp"
 #include "server/json/fields.hpp"
 #include "server/json/writer.hpp"
+#include "server/native/column_layout.hpp"
 #include "tokenizers/decoders/token_piece.hpp"
 #include "tokenizers/errors.hpp"
 #include "tokenizers/unicode/utf8.hpp"
@@ -18,7 +19,7 @@
 namespace tokserve {
 namespace {
 
-class LlamaTokenize final : public Translation {
+class LlamaTokenize final : public EncodeAdapter {
   void read(Call& call, JsonValue body, EncodeRequest& request) override {
     begin_foreign_request(model_of_body(call, body), request);
     refuse_prompt_fields_besides(body, "content");
@@ -104,7 +105,7 @@ class LlamaTokenize final : public Translation {
   static void append_piece(Output& out, std::string_view piece) {
     if (utf8::is_valid(piece)) return append_json_string(out, piece);
     out.push_back('[');
-    for (const char byte : piece) append_copies(out, utf8::byte(byte), 1);
+    for (const char byte : piece) append_run_numbers(out, {.shared = utf8::byte(byte)}, 1);
     close_list(out);
   }
 
@@ -122,6 +123,6 @@ class LlamaTokenize final : public Translation {
 
 }  // namespace
 
-std::unique_ptr<Translation> make_llama_tokenize() { return std::make_unique<LlamaTokenize>(); }
+std::unique_ptr<EncodeAdapter> make_llama_tokenize() { return std::make_unique<LlamaTokenize>(); }
 
 }  // namespace tokserve

@@ -4,12 +4,12 @@
 #include <string>
 #include <string_view>
 
-#include "server/dialects/decoding.hpp"
+#include "server/dialects/decode_adapter.hpp"
 #include "server/dialects/dialect_handlers.hpp"
+#include "server/dialects/encode_adapter.hpp"
 #include "server/dialects/foreign_request.hpp"
 #include "server/dialects/prompt_fields.hpp"
 #include "server/dialects/row_steps.hpp"
-#include "server/dialects/translation.hpp"
 #include "server/json/writer.hpp"
 #include "server/version.hpp"
 #include "tokenizers/errors.hpp"
@@ -48,7 +48,7 @@ void append_token_of_text(Output& out, TokenId id, Offset offset, std::string_vi
   append(out, "},");
 }
 
-class TeiTokenize final : public Translation {
+class TeiTokenize final : public EncodeAdapter {
   void read(Call& call, JsonValue body, EncodeRequest& request) override {
     begin_foreign_request(model_of_body(call, body), request);
     if (body.member("prompt_name")) {
@@ -77,8 +77,8 @@ class TeiTokenize final : public Translation {
       const auto write_run = [&](const Run& run) {
         if (run.kind != Run::Kind::kText) return append_added_token(out, run.id, run.token);
         for (std::size_t i = 0; i < run.size; ++i) {
-          append_token_of_text(out, id_in_run(result(), run, i), offset_in_run(result(), run, i),
-                               request().input.texts[row]);
+          append_token_of_text(out, columns::input_ids(result(), run)[i],
+                               columns::offsets(result(), run)[i], request().input.texts[row]);
         }
       };
       co_yield write_runs(RowView(result(), row), write_run,
@@ -99,7 +99,7 @@ class TeiTokenize final : public Translation {
       const auto measure_run = [&](const Run& run) {
         for (std::size_t i = 0; i < run.size; ++i) {
           const std::size_t size =
-              slice_at(offset_in_run(result(), run, i), request().input.texts[row]).size();
+              slice_at(columns::offsets(result(), run)[i], request().input.texts[row]).size();
           longest_slice_ = std::max(longest_slice_, size);
           bytes += size;
         }
@@ -123,7 +123,7 @@ class TeiTokenize final : public Translation {
   std::size_t longest_slice_ = 0;
 };
 
-class TeiDecode final : public Decoding {
+class TeiDecode final : public DecodeAdapter {
   void read(Call& call, JsonValue body) override {
     skips_special_tokens_ = read_flag(body, "skip_special_tokens", true);
     read_ids(call, body, "ids");
@@ -140,7 +140,7 @@ class TeiDecode final : public Decoding {
 
 }  // namespace
 
-std::unique_ptr<Translation> make_tei_tokenize() { return std::make_unique<TeiTokenize>(); }
+std::unique_ptr<EncodeAdapter> make_tei_tokenize() { return std::make_unique<TeiTokenize>(); }
 
 std::unique_ptr<Handler> make_tei_decode_handler() { return std::make_unique<TeiDecode>(); }
 

@@ -12,7 +12,7 @@ namespace {
 
 struct TextKey {
   std::string_view name;
-  std::unique_ptr<Translation> (*make_dialect)();  // Null for a native key.
+  std::unique_ptr<EncodeAdapter> (*make_dialect)();  // Null for a native key.
 };
 
 constexpr auto kTextKeys = std::to_array<TextKey>({
@@ -26,7 +26,7 @@ constexpr auto kTextKeys = std::to_array<TextKey>({
 
 }  // namespace
 
-Translation* TokenizeDialects::find(JsonValue body) {
+EncodeAdapter* TokenizeDialects::find(JsonValue body) {
   static_assert(kTextKeys.size() == kKeyCount);
   const TextKey* found = nullptr;
   body.for_each_member([&](std::string_view name, JsonValue value) {
@@ -41,7 +41,8 @@ Translation* TokenizeDialects::find(JsonValue body) {
   });
   if (found == nullptr || found->make_dialect == nullptr) return nullptr;
 
-  std::unique_ptr<Translation>& dialect = made_[static_cast<std::size_t>(found - kTextKeys.data())];
+  std::unique_ptr<EncodeAdapter>& dialect =
+      made_[static_cast<std::size_t>(found - kTextKeys.data())];
   if (!dialect) dialect = found->make_dialect();
   return dialect.get();
 }

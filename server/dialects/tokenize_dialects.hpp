@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "server/dialects/translation.hpp"
+#include "server/dialects/encode_adapter.hpp"
 #include "server/json/reader.hpp"
 
 namespace tokserve {
@@ -13,14 +13,14 @@ namespace tokserve {
 class TokenizeDialects {
  public:
   // The dialect of the body, or null for a native one. Throws InputError if it has two such keys.
-  [[nodiscard]] Translation* find(JsonValue body);
+  [[nodiscard]] EncodeAdapter* find(JsonValue body);
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept;
 
  private:
   static constexpr std::size_t kKeyCount = 6;
 
-  std::array<std::unique_ptr<Translation>, kKeyCount> made_;  // By key, each on first use.
+  std::array<std::unique_ptr<EncodeAdapter>, kKeyCount> made_;  // By key, each on first use.
 };
 
 }  // namespace tokserve

@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "server/dialects/dialect_handlers.hpp"
+#include "server/dialects/encode_adapter.hpp"
 #include "server/dialects/foreign_request.hpp"
 #include "server/dialects/openai_chat.hpp"
 #include "server/dialects/prompt_fields.hpp"
 #include "server/dialects/render_fields.hpp"
 #include "server/dialects/row_steps.hpp"
-#include "server/dialects/translation.hpp"
 #include "server/json/fields.hpp"
 #include "server/json/writer.hpp"
 #include "tokenizers/errors.hpp"
@@ -22,7 +22,7 @@ namespace tokserve {
 namespace {
 
 // Writes the object that both routes give for a prompt.
-class VllmRender : public Translation {
+class VllmRender : public EncodeAdapter {
  protected:
   void read_shared_fields(const Call& call, JsonValue body, EncodeRequest& request) {
     request.options.return_offsets_mapping = read_flag(body, "return_token_offsets", false);
@@ -93,7 +93,7 @@ class VllmRender : public Translation {
   static AnswerSteps write_offset_list(Output& out, RowView row) {
     const auto write_run = [&](const Run& run) {
       for (std::size_t i = 0; i < run.size; ++i) {
-        const Offset offset = offset_in_run(*row.batch, run, i);
+        const Offset offset = columns::offsets(*row.batch, run)[i];
         append_offsets(out, {&offset, 1});
       }
     };

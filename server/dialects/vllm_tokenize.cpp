@@ -2,17 +2,17 @@
 #include <cstddef>
 
 #include "server/dialects/dialect_handlers.hpp"
+#include "server/dialects/encode_adapter.hpp"
 #include "server/dialects/foreign_request.hpp"
 #include "server/dialects/openai_chat.hpp"
 #include "server/dialects/prompt_fields.hpp"
 #include "server/dialects/row_steps.hpp"
-#include "server/dialects/translation.hpp"
 #include "server/json/writer.hpp"
 
 namespace tokserve {
 namespace {
 
-class VllmTokenize final : public Translation {
+class VllmTokenize final : public EncodeAdapter {
   void read(Call& call, JsonValue body, EncodeRequest& request) override {
     if (body.member("messages")) {
       // vLLM ignores the fields that only SGLang reads here, so its clients send none.
@@ -66,9 +66,8 @@ class VllmTokenize final : public Translation {
 
   static AnswerSteps write_spellings(Output& out, RowView view) {
     const auto write_run = [&](const Run& run) {
-      const bool is_text = run.kind == Run::Kind::kText;
       for (std::size_t i = 0; i < run.size; ++i) {
-        append_json_string(out, is_text ? view.batch->token_string(run.begin + i) : run.token);
+        append_json_string(out, columns::token(*view.batch, run, i));
         out.push_back(',');
       }
     };
@@ -80,6 +79,6 @@ class VllmTokenize final : public Translation {
 
 }  // namespace
 
-std::unique_ptr<Translation> make_vllm_tokenize() { return std::make_unique<VllmTokenize>(); }
+std::unique_ptr<EncodeAdapter> make_vllm_tokenize() { return std::make_unique<VllmTokenize>(); }
 
 }  // namespace tokserve

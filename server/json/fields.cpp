@@ -2,33 +2,14 @@
 
 #include <algorithm>
 
-#include "config/nearest_name.hpp"
 #include "tokenizers/errors.hpp"
 
 namespace tokserve {
-namespace {
-
-// Longer than any real field, so it is probably a text in the wrong place.
-constexpr std::size_t kLongestQuotedField = 100;
-
-}  // namespace
 
 void refuse_value(std::string_view field, std::string_view expected, JsonValue value) {
   const std::string name(field);
   throw InputError(name + " must be " + std::string(expected) + ", not " + value.description(),
                    name);
-}
-
-void refuse_unknown_field(std::string_view field, std::span<const std::string_view> known) {
-  if (field.size() > kLongestQuotedField) {
-    throw InputError("unknown field, with a name of " + std::to_string(field.size()) + " bytes");
-  }
-  const std::string name(field);
-  std::string message = "unknown field \"" + name + '"';
-  if (const auto nearest = nearest_name(field, known)) {
-    message.append("; did you mean \"").append(*nearest).append("\"?");
-  }
-  throw InputError(message, name);
 }
 
 void check_fields_are_known(JsonValue object, std::span<const std::string_view> known) {

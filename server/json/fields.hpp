@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/errors.hpp"
 #include "server/json/reader.hpp"
 
 // Reads the fields of a request. Each function throws an InputError that names the field.
@@ -13,9 +14,6 @@ namespace tokserve {
 
 // "FIELD must be EXPECTED, not ...".
 [[noreturn]] void refuse_value(std::string_view field, std::string_view expected, JsonValue value);
-// Suggests the nearest of the known names, if one is close.
-[[noreturn]] void refuse_unknown_field(std::string_view field,
-                                       std::span<const std::string_view> known);
 // A field that is null counts as absent.
 void check_fields_are_known(JsonValue object, std::span<const std::string_view> known);
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 #include <string_view>
 
+#include "core/columns.hpp"
 #include "core/encode_task.hpp"
 #include "server/output.hpp"
 #include "tokenizers/encoded_batch.hpp"
@@ -29,9 +29,6 @@ class AnswerWriter {
   [[nodiscard]] std::size_t likely_step_bytes() const noexcept;
 
  private:
-  struct Column;
-
-  [[nodiscard]] static std::span<const Column> columns() noexcept;
   // Without `out`, these only move on.
   [[nodiscard]] bool write(Output* out, std::size_t budget);
   [[nodiscard]] bool write_prompt(Output* out, std::size_t budget);

@@ -1,22 +1,13 @@
 #include "server/native/conversation.hpp"
 
-#include <array>
 #include <optional>
-#include <string>
 #include <string_view>
 
+#include "core/template_variables.hpp"
 #include "server/json/fields.hpp"
-#include "tokenizers/errors.hpp"
 
 namespace tokserve {
 namespace {
-
-// To apply_chat_template() these are not variables.
-constexpr auto kReservedVariables = std::to_array<std::string_view>(
-    {"messages", "conversation", "tools", "documents", "add_generation_prompt",
-     "continue_final_message", "chat_template", "conversations", "self", "tokenize", "padding",
-     "truncation", "max_length", "return_tensors", "return_dict", "return_assistant_tokens_mask",
-     "tokenizer_kwargs"});
 
 chat::Value read_objects(std::string_view field, JsonValue body, chat::Arena& arena) {
   const std::optional<JsonValue> list = body.member(field);
@@ -31,13 +22,9 @@ chat::Value read_objects(std::string_view field, JsonValue body, chat::Arena& ar
 }
 
 chat::Value read_variables(JsonValue object, chat::Arena& arena) {
-  constexpr std::string_view kField = "chat_template_kwargs";
-  if (!object.is_object()) refuse_value(kField, "an object", object);
+  if (!object.is_object()) refuse_value("chat_template_kwargs", "an object", object);
   const chat::Value variables = object.to_chat_value(arena);
-  for (const std::string_view name : kReservedVariables) {
-    if (variables.find(name).is_undefined()) continue;
-    throw InputError(std::string(kField) + " cannot set " + std::string(name), std::string(kField));
-  }
+  check_template_variables(variables);
   return variables;
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 #include <string_view>
 
+#include "core/columns.hpp"
 #include "core/encode_task.hpp"
 #include "server/output.hpp"
 #include "tokenizers/encoded_batch.hpp"
@@ -26,11 +26,9 @@ class TensorWriter {
   [[nodiscard]] bool step(Output& out, std::size_t values = kStepValues);
 
  private:
-  struct Tensor;
-
-  [[nodiscard]] static std::span<const Tensor> tensors() noexcept;
+  [[nodiscard]] bool is_wanted(const Column& column) const noexcept;
   void write_header(Output& out) const;
-  [[nodiscard]] bool write_tensor(const Tensor& tensor, Output& out, std::size_t& budget);
+  [[nodiscard]] bool write_tensor(const Column& column, Output& out, std::size_t& budget);
 
   const EncodeRequest* request_ = nullptr;
   const EncodedBatch* batch_ = nullptr;

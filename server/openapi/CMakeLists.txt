@@ -1,4 +1,5 @@
-# /openapi.json is these merged, in this order. tests/openapi/run holds it to the server.
+# /openapi.json is these merged, in this order, with the options of core/request_options.hpp.
+# tests/openapi/run holds it to the server.
 tokserve_embed(tokserve_server openapi_files
   overview.json
   tokenize.json

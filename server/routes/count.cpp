@@ -1,12 +1,10 @@
-#include <algorithm>
-#include <array>
 #include <cstddef>
 #include <memory>
 #include <string>
 #include <string_view>
 
-#include "core/chunking/chunk_plan.hpp"
 #include "core/encode_task.hpp"
+#include "core/option_table.hpp"
 #include "server/call.hpp"
 #include "server/dialects/openai_chat.hpp"
 #include "server/json/fields.hpp"
@@ -18,15 +16,12 @@
 namespace tokserve {
 namespace {
 
-// The fields of /tokenize that cut or pad its rows, or say what they hold, besides return_*.
-constexpr auto kRowFields = std::to_array<std::string_view>(
-    {"truncation", "padding", "max_length", "pad_to_multiple_of", "truncation_side", "padding_side",
-     "pad_token", "stride", "offset_unit"});
-
-bool is_row_field(std::string_view name) noexcept {
+// Whether it is a field of /tokenize that cuts or pads its rows, or says what they hold.
+bool is_row_field(std::string_view name) {
   constexpr std::size_t kLongestReturnField = 32;  // The name is quoted in the refusal.
-  return (name.starts_with("return_") && name.size() <= kLongestReturnField) ||
-         std::ranges::find(kRowFields, name) != kRowFields.end();
+  if (name.starts_with("return_")) return name.size() <= kLongestReturnField;
+  const Option* option = find_option(name);
+  return option != nullptr && !decides_tokens(option->group);
 }
 
 void refuse_row_fields(JsonValue body) {
@@ -63,10 +58,8 @@ class CountHandler final : public Handler {
       refuse_row_fields(body);
       read_native_request(body, call.models(), limits, request_);
     }
-    request_.options = options_for_counting(request_.options);
-    task_.start(
-        request_, limits_for_counting(limits), [&call](std::size_t bytes) { call.reserve(bytes); },
-        call.pieces_ahead());
+    task_.start_counting(
+        request_, limits, [&call](std::size_t bytes) { call.reserve(bytes); }, call.pieces_ahead());
   }
 
   bool advance(Call& call, Slice& slice) override {

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "server/call.hpp"
-#include "server/dialects/decoding.hpp"
+#include "server/dialects/decode_adapter.hpp"
 #include "server/json/fields.hpp"
 #include "server/json/writer.hpp"
 #include "server/routes/handlers.hpp"
@@ -111,7 +111,7 @@ class DetokenizeHandler final : public Handler {
     return true;
   }
 
-  std::unique_ptr<Decoding> foreign_;
+  std::unique_ptr<DecodeAdapter> foreign_;
   bool is_foreign_ = false;
 
   const Tokenizer* tokenizer_ = nullptr;

@@ -90,7 +90,7 @@ class TokenizeHandler final : public Handler {
   }
 
   TokenizeDialects dialects_;
-  Translation* foreign_ = nullptr;  // It has the request, unless that is native.
+  EncodeAdapter* foreign_ = nullptr;  // It has the request, unless that is native.
 
   EncodeRequest request_;
   EncodeTask task_;

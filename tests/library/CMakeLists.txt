@@ -1,5 +1,6 @@
 tokserve_test(library_tests
-  SOURCES same_as_server_test.cpp tokenizer_test.cpp ../cli/program.cpp
+  SOURCES operations_test.cpp same_as_server_test.cpp tokenizer_test.cpp ../cli/program.cpp
+          ../support/stand_in_server.cpp
   LIBRARIES tokserve::tokserve tokserve_serving_support)
 target_compile_definitions(library_tests PRIVATE TOKSERVE_PROGRAM="$<TARGET_FILE:tokserve>")
 add_dependencies(library_tests tokserve)
@@ -7,4 +8,4 @@ add_dependencies(library_tests tokserve)
 # A program of its own, since it uses the engine's names and those above use the installed ones.
 tokserve_test(call_states_tests
   SOURCES call_states_test.cpp ../../library/call_states.cpp
-  LIBRARIES tokserve_tokenizers)
+  LIBRARIES tokserve_core)

@@ -11,8 +11,8 @@ namespace {
 
 // An address would not do as a mark, since a new state may get that of a freed one.
 bool was_used(CallState& state) {
-  const bool is_marked = state.input.pre_split;
-  state.input.pre_split = true;
+  const bool is_marked = state.tasks->request.input.pre_split;
+  state.tasks->request.input.pre_split = true;
   return is_marked;
 }
 

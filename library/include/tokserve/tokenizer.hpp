@@ -5,7 +5,8 @@
 //   const tokserve::Tokenizer tokenizer("models/bert");
 //   const tokserve::Encoding encoding = tokenizer.encode("Hello world", {.max_length = 128});
 //
-// Options and results have the names and the meaning that they have in the server's POST /tokenize.
+// Options and results have the names and the meaning that they have in the server's POST /tokenize,
+// /count and /chunk.
 // Later releases may append members to the structs, so initialize those by name, as above.
 // C++ wants the names in the order in which they stand here.
 
@@ -122,6 +123,51 @@ struct LoadOptions {
   std::size_t cache_bytes = std::size_t{64} << 20U;
 };
 
+struct SourceOptions {
+  // For downloads and compiled tables. If empty: the program's, so `tokserve pull` can fill it.
+  std::filesystem::path cache_dir = {};
+  bool compiled_cache =
+      true;                 // Stores the model's tables there, so that it loads faster next time.
+  std::string sha256 = {};  // What the hash of its files must be, as `tokserve pull` prints it.
+  std::string chat_template = {};  // In place of the model's own: Jinja, or a file's path.
+};
+
+struct ChatMessage {
+  std::string role;
+  std::string content;
+};
+
+// A conversation, as apply_chat_template() of `transformers` takes it. A member that ends in _json
+// holds JSON text, or is empty.
+struct ChatInput {
+  std::vector<ChatMessage> messages = {};
+  std::string messages_json = {};  // In their place, for messages with tool calls, parts or more.
+  std::string tools_json = {};     // A list of objects, as is the next.
+  std::string documents_json = {};
+  std::string chat_template_kwargs_json = {};  // An object of further variables for the template.
+  bool add_generation_prompt = false;   // Ends the prompt with the start of the assistant's turn.
+  bool continue_final_message = false;  // Ends it right after the final message's content.
+  // The template writes its own, so this one counts and not that of EncodeOptions.
+  bool add_special_tokens = false;
+  // Lets the strings above spell control tokens. Set it only for text that you trust.
+  bool parse_control_tokens = false;
+};
+
+struct ChunkOptions {
+  // Of a chunk, its prefix and special tokens included. If empty: the model's length.
+  std::optional<std::size_t> max_tokens = {};
+  std::size_t overlap_tokens = 0;  // The most that a chunk repeats of the one before.
+  std::string prefix = {};         // What you will put before each chunk, such as "passage: ".
+  std::optional<std::size_t> max_chunks = {};  // If empty: all of them.
+  bool return_input_ids = false;
+
+  // As in EncodeOptions.
+  bool add_special_tokens = true;
+  std::optional<bool> split_special_tokens = {};
+  std::optional<bool> add_prefix_space = {};
+  OffsetUnit offset_unit = OffsetUnit::kChar;
+};
+
 // A range of the original text, the end excluded.
 struct Offset {
   std::uint32_t start = 0;
@@ -146,13 +192,25 @@ struct Encoding {
   std::vector<Encoding> overflowing;  // The windows after this, the first.
 };
 
+struct TextChunk {
+  std::string text;                // Without the prefix.
+  Offset offset;                   // Where it is in the original.
+  std::size_t count = 0;           // The tokens of the prefix and the text, special ones included.
+  std::vector<TokenId> input_ids;  // Those, if they were asked for.
+};
+
 // A loaded model. No call changes an answer of another, so any number of threads may share one,
 // each with its own options. Calls do not wait for each other. Copies are cheap and share it all.
 class Tokenizer {
  public:
   // Reads a model's folder, or a tokenizer.json with the config files that stand beside it.
-  // Throws LoadError.
+  // It never downloads or stores anything. Throws LoadError.
   explicit Tokenizer(const std::filesystem::path& path, const LoadOptions& options = {});
+  // Loads whatever `tokserve --model` does: a path, a hub name, or an https://, gs:// or s3://
+  // address. It blocks while it downloads. Throws LoadError.
+  [[nodiscard]] static Tokenizer from_source(std::string_view source,
+                                             const SourceOptions& source_options = {},
+                                             const LoadOptions& options = {});
   Tokenizer(const Tokenizer&) = default;  // A move copies too, so no Tokenizer is ever empty.
   Tokenizer& operator=(const Tokenizer&) = default;
 
@@ -161,6 +219,22 @@ class Tokenizer {
   // Gives an Encoding for each input, all made on the calling thread. Throws InputError.
   [[nodiscard]] std::vector<Encoding> encode_batch(const std::vector<Input>& inputs,
                                                    const EncodeOptions& options = {}) const;
+  // Applies the model's chat template, and encodes the prompt. Throws InputError.
+  [[nodiscard]] Encoding encode_chat(const ChatInput& input,
+                                     const EncodeOptions& options = {}) const;
+  // The prompt alone. As text it no longer tells who spelled a control token, so for its ids use
+  // encode_chat(). Throws InputError.
+  [[nodiscard]] std::string render_chat(const ChatInput& input) const;
+
+  // The tokens of the whole input: the options that cut, pad or return have no effect here.
+  // They throw InputError.
+  [[nodiscard]] std::size_t count(const Input& input, const EncodeOptions& options = {}) const;
+  [[nodiscard]] std::size_t count_chat(const ChatInput& input,
+                                       const EncodeOptions& options = {}) const;
+  // Cuts a text into chunks that fit, between sentences where it can. Throws InputError.
+  [[nodiscard]] std::vector<TextChunk> chunk(std::string_view text,
+                                             const ChunkOptions& options = {}) const;
+
   // Gives valid UTF-8. Throws InputError for an id outside the vocabulary.
   [[nodiscard]] std::string decode(std::span<const TokenId> ids,
                                    const DecodeOptions& options = {}) const;
@@ -176,6 +250,8 @@ class Tokenizer {
 
  private:
   class Impl;
+
+  Tokenizer() = default;
 
   std::shared_ptr<const Impl> impl_;
 };

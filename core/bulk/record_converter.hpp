@@ -13,7 +13,7 @@
 namespace tokserve {
 
 // What some consecutive records have become.
-struct Converted {
+struct BlockOutput {
   std::vector<Buffer<char>> files;        // The bytes for each file of the output.
   Buffer<std::uint32_t> row_lengths;      // In tokens.
   Buffer<std::uint32_t> rows_of_records;  // More than 1 with overflow windows.
@@ -41,7 +41,7 @@ class RecordConverter {
   // RecordBlock::kPadding readable bytes. It adds nothing if the record turns out to be blank, or
   // is bad, for which it throws InputError.
   virtual void convert(const RecordSource& source, std::span<char> record, Instance& instance,
-                       WordCache& cache, Converted& out) = 0;
+                       WordCache& cache, BlockOutput& out) = 0;
 };
 
 }  // namespace tokserve

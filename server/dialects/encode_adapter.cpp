@@ -1,4 +1,4 @@
-#include "server/dialects/translation.hpp"
+#include "server/dialects/encode_adapter.hpp"
 
 #include <string>
 
@@ -6,7 +6,7 @@
 
 namespace tokserve {
 
-void Translation::start_with(Call& call, JsonValue body) {
+void EncodeAdapter::start_with(Call& call, JsonValue body) {
   steps_ = {};
   is_encoded_ = false;
   read(call, body, request_);
@@ -15,7 +15,7 @@ void Translation::start_with(Call& call, JsonValue body) {
       call.pieces_ahead());
 }
 
-bool Translation::advance(Call& call, Slice& slice) {
+bool EncodeAdapter::advance(Call& call, Slice& slice) {
   if (!is_encoded_) {
     // A few bytes of text can make a great many windows.
     const bool makes_windows = request_.options.return_overflowing_tokens.value_or(false);
@@ -35,7 +35,7 @@ bool Translation::advance(Call& call, Slice& slice) {
   return steps_.advance(call, slice);
 }
 
-std::size_t Translation::allocated_bytes() const noexcept {
+std::size_t EncodeAdapter::allocated_bytes() const noexcept {
   return request_.arena.allocated_bytes() + task_.allocated_bytes() + own_bytes();
 }
 

@@ -1,4 +1,4 @@
-#include "server/dialects/decoding.hpp"
+#include "server/dialects/decode_adapter.hpp"
 
 #include <span>
 
@@ -8,7 +8,7 @@
 
 namespace tokserve {
 
-void Decoding::start_with(Call& call, JsonValue body) {
+void DecodeAdapter::start_with(Call& call, JsonValue body) {
   steps_ = {};
   text_ = {};
   read(call, body);
@@ -16,21 +16,21 @@ void Decoding::start_with(Call& call, JsonValue body) {
   steps_ = write(call.response().body);
 }
 
-bool Decoding::advance(Call& call, Slice& slice) {
+bool DecodeAdapter::advance(Call& call, Slice& slice) {
   return !call.needs_worker_for(rows_.spelled_bytes()) && steps_.advance(call, slice);
 }
 
-std::size_t Decoding::allocated_bytes() const noexcept {
+std::size_t DecodeAdapter::allocated_bytes() const noexcept {
   return rows_.allocated_bytes() + text_.capacity();
 }
 
-void Decoding::read_ids(Call& call, JsonValue body, std::string_view field) {
+void DecodeAdapter::read_ids(Call& call, JsonValue body, std::string_view field) {
   tokenizer_ = &model_of_body(call, body).tokenizer();
   rows_.read(body, field, *tokenizer_, call.service().settings.limits.max_batch,
              IdRows::Unknown::kDropped);
 }
 
-AnswerSteps Decoding::write_decoded(Output& out, bool skip_special_tokens) {
+AnswerSteps DecodeAdapter::write_decoded(Output& out, bool skip_special_tokens) {
   for (std::size_t row = 0; row < rows_.size(); ++row) {
     text_ = tokenizer_->decode(rows_[row], skip_special_tokens);
     co_yield rows_[row].size();
@@ -39,7 +39,7 @@ AnswerSteps Decoding::write_decoded(Output& out, bool skip_special_tokens) {
   }
 }
 
-AnswerSteps Decoding::write_joined_pieces(Output& out, bool skip_special_tokens) {
+AnswerSteps DecodeAdapter::write_joined_pieces(Output& out, bool skip_special_tokens) {
   for (std::size_t row = 0; row < rows_.size(); ++row) {
     text_.clear();
     for (const TokenId id : rows_[row]) {

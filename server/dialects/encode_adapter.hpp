@@ -12,7 +12,7 @@ namespace tokserve {
 
 // The handler of another server's route that encodes. A dialect says how to read its body and how
 // to write its answer, and what lies between is the same as for a native request.
-class Translation : public Handler {
+class EncodeAdapter : public Handler {
  public:
   void start(Call& call) override { start_with(call, call.parse_body()); }
   // For a body that has been parsed already.

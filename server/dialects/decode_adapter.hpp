@@ -15,7 +15,7 @@ namespace tokserve {
 
 // The handler of another server's route that decodes. A dialect says how to read its body and how
 // to write its answer. Decoding needs none of an instance's state, so it takes no lease.
-class Decoding : public Handler {
+class DecodeAdapter : public Handler {
  public:
   void start(Call& call) final { start_with(call, call.parse_body()); }
   // For a body that has been parsed already.
@@ -45,6 +45,6 @@ class Decoding : public Handler {
 };
 
 // POST /detokenize with `tokens`, for vLLM, SGLang and llama.cpp at once.
-[[nodiscard]] std::unique_ptr<Decoding> make_foreign_detokenize();
+[[nodiscard]] std::unique_ptr<DecodeAdapter> make_foreign_detokenize();
 
 }  // namespace tokserve

@@ -1,0 +1,159 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "core/request_options.hpp"
+#include "tokenizers/encoded_batch.hpp"
+
+// What the keys of an answer hold. A format only lays these values out.
+namespace tokserve {
+
+// The numbers of a run's tokens: each has its own, or all share one, which may be null.
+struct RunNumbers {
+  const std::uint32_t* each = nullptr;
+  std::optional<std::uint32_t> shared = {};
+
+  // Only for a column that has no nulls.
+  [[nodiscard]] std::uint32_t operator[](std::size_t index) const noexcept {
+    return each != nullptr ? each[index] : shared.value_or(0);
+  }
+};
+
+// The offsets of a run's tokens. Without `rest`, all are (0, 0).
+struct RunOffsets {
+  Offset first{};
+  const Offset* rest = nullptr;
+
+  [[nodiscard]] Offset operator[](std::size_t index) const noexcept {
+    return index == 0 || rest == nullptr ? first : rest[index - 1];
+  }
+};
+
+// Offsets, strings and word ids must have been asked for when the batch was encoded.
+namespace columns {
+
+inline RunNumbers input_ids(const EncodedBatch& batch, const Run& run) noexcept {
+  if (run.kind != Run::Kind::kText) return {.shared = run.id};
+  return {.each = batch.tokens().ids.data() + run.begin};
+}
+
+inline RunNumbers token_type_ids(const EncodedBatch& /*batch*/, const Run& run) noexcept {
+  return {.shared = run.type_id};
+}
+
+inline RunNumbers attention_mask(const EncodedBatch& /*batch*/, const Run& run) noexcept {
+  return {.shared = run.kind == Run::Kind::kPadding ? 0U : 1U};
+}
+
+inline RunNumbers special_tokens_mask(const EncodedBatch& /*batch*/, const Run& run) noexcept {
+  return {.shared = run.kind == Run::Kind::kText ? 0U : 1U};
+}
+
+inline RunNumbers word_ids(const EncodedBatch& batch, const Run& run) noexcept {
+  if (run.kind != Run::Kind::kText) return {};
+  return {.each = batch.tokens().word_ids.data() + run.begin};
+}
+
+inline RunNumbers sequence_ids(const EncodedBatch& /*batch*/, const Run& run) noexcept {
+  return {.shared = run.sequence_id};
+}
+
+inline RunOffsets offsets(const EncodedBatch& batch, const Run& run) noexcept {
+  if (run.kind != Run::Kind::kText) return {};
+  return {run.first_offset, batch.tokens().offsets.data() + run.begin + 1};
+}
+
+inline std::string_view token(const EncodedBatch& batch, const Run& run, std::size_t index) {
+  return run.kind == Run::Kind::kText ? batch.token_string(run.begin + index) : run.token;
+}
+
+inline std::size_t length(const EncodedBatch& batch, const EncodedBatch::Row& row) noexcept {
+  return batch.length(row);
+}
+
+inline std::size_t sample(const EncodedBatch& /*batch*/, const EncodedBatch::Row& row) noexcept {
+  return row.sample;
+}
+
+inline std::size_t truncated(const EncodedBatch& /*batch*/, const EncodedBatch::Row& row) noexcept {
+  return row.truncated ? 1 : 0;
+}
+
+}  // namespace columns
+
+struct Column {
+  enum class Type : std::uint8_t { kInt32, kInt8, kMask, kBoolean, kOffsets, kString };
+  enum class Per : std::uint8_t { kToken, kRow, kText };  // A text's value is its first row's.
+
+  std::string_view name;
+  std::optional<bool> RequestOptions::* option;  // Null if it is always there.
+  Type type;
+  Per per;
+  std::size_t likely_bytes;  // Of a value in print, with a comma.
+  // Offsets and strings have neither.
+  RunNumbers (*of_run)(const EncodedBatch&, const Run&) = nullptr;
+  std::size_t (*of_row)(const EncodedBatch&, const EncodedBatch::Row&) = nullptr;
+
+  [[nodiscard]] bool is_wanted(const RequestOptions& options) const noexcept {
+    return option == nullptr || options.*option == true;
+  }
+};
+
+// In the order of an answer.
+inline constexpr auto kColumns = [] {
+  using enum Column::Type;
+  using enum Column::Per;
+  using Options = RequestOptions;
+  return std::to_array<Column>({
+      {"input_ids", nullptr, kInt32, kToken, 6, columns::input_ids},
+      {"token_type_ids", &Options::return_token_type_ids, kInt32, kToken, 2,
+       columns::token_type_ids},
+      {"attention_mask", &Options::return_attention_mask, kMask, kToken, 2,
+       columns::attention_mask},
+      {"special_tokens_mask", &Options::return_special_tokens_mask, kMask, kToken, 2,
+       columns::special_tokens_mask},
+      {"offset_mapping", &Options::return_offsets_mapping, kOffsets, kToken, 20},
+      {"tokens", &Options::return_tokens, kString, kToken, 12},
+      {"word_ids", &Options::return_word_ids, kInt32, kToken, 8, columns::word_ids},
+      {"sequence_ids", &Options::return_sequence_ids, kInt8, kToken, 2, columns::sequence_ids},
+      {"length", &Options::return_length, kInt32, kRow, 6, nullptr, columns::length},
+      {"overflow_to_sample_mapping", &Options::return_overflowing_tokens, kInt32, kRow, 6, nullptr,
+       columns::sample},
+      {"truncated", &Options::return_truncated, kBoolean, kText, 6, nullptr, columns::truncated},
+  });
+}();
+
+// Whether the row is the first window of its text.
+[[nodiscard]] inline bool starts_sample(const EncodedBatch& batch, std::size_t row) noexcept {
+  return row == 0 || batch.rows()[row].sample != batch.rows()[row - 1].sample;
+}
+
+// Calls visit(const Run&) for the runs of a row, cut to its tokens [begin, end).
+template <typename Visit>
+void for_each_run_between(const EncodedBatch& batch, const EncodedBatch::Row& row,
+                          std::size_t begin, std::size_t end, Visit&& visit) {
+  std::size_t start = 0;
+  batch.for_each_run(row, [&](const Run& run) {
+    const std::size_t from = std::max(begin, start);
+    const std::size_t to = std::min(end, start + run.size);
+    const std::size_t skipped = from - start;
+    start += run.size;
+    if (from >= to) return;
+    if (to - from == run.size) return visit(run);
+
+    Run part = run;
+    part.size = to - from;
+    if (run.kind == Run::Kind::kText && skipped > 0) {
+      part.begin += skipped;
+      if (!batch.tokens().offsets.empty()) part.first_offset = batch.tokens().offsets[part.begin];
+    }
+    visit(part);
+  });
+}
+
+}  // namespace tokserve

@@ -1,0 +1,22 @@
+#include "core/errors.hpp"
+
+#include "config/nearest_name.hpp"
+#include "tokenizers/errors.hpp"
+
+namespace tokserve {
+
+void refuse_unknown_field(std::string_view field, std::span<const std::string_view> known) {
+  // Longer than any real field, so it is probably a text in the wrong place.
+  constexpr std::size_t kLongestQuotedField = 100;
+  if (field.size() > kLongestQuotedField) {
+    throw InputError("unknown field, with a name of " + std::to_string(field.size()) + " bytes");
+  }
+  const std::string name(field);
+  std::string message = "unknown field \"" + name + '"';
+  if (const auto nearest = nearest_name(field, known)) {
+    message.append("; did you mean \"").append(*nearest).append("\"?");
+  }
+  throw InputError(message, name);
+}
+
+}  // namespace tokserve
