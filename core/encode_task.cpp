@@ -37,7 +37,7 @@ void EncodeTask::start_counting(const EncodeRequest& request, const Limits& limi
         std::move(guard), pieces_ahead);
 }
 
-void EncodeTask::start(const EncodeRequest& request, const EncodePlan& plan) {
+void EncodeTask::start_planned(const EncodeRequest& request, const EncodePlan& plan) {
   spread_.reset();
   begin(request, plan, /*max_inflight_bytes=*/0, {}, /*pieces_ahead=*/0);
 }

@@ -46,7 +46,7 @@ class EncodeTask {
   void start_counting(const EncodeRequest& request, const Limits& limits, ScratchGuard guard = {},
                       std::size_t pieces_ahead = 0);
   // For work that no budget bounds and nobody helps with. One plan may serve many requests.
-  void start(const EncodeRequest& request, const EncodePlan& plan);
+  void start_planned(const EncodeRequest& request, const EncodePlan& plan);
 
   // Works under a lease until the slice is over, and returns whether the result is complete. It
   // then adds to the model's counters. Throws InputError.

@@ -20,22 +20,25 @@ using Choice = std::pair<std::string_view, T>;
 
 template <>
 struct Choices<Truncation::Strategy> {
-  using enum Truncation::Strategy;
+  using Strategy = Truncation::Strategy;
   static constexpr auto kAll =
-      std::to_array<Choice<Truncation::Strategy>>({{"longest_first", kLongestFirst},
-                                                   {"only_first", kOnlyFirst},
-                                                   {"only_second", kOnlySecond},
-                                                   {"do_not_truncate", kNone}});
-  static Truncation::Strategy of_boolean(bool is_on) { return is_on ? kLongestFirst : kNone; }
+      std::to_array<Choice<Strategy>>({{"longest_first", Strategy::kLongestFirst},
+                                       {"only_first", Strategy::kOnlyFirst},
+                                       {"only_second", Strategy::kOnlySecond},
+                                       {"do_not_truncate", Strategy::kNone}});
+  static Strategy of_boolean(bool is_on) {
+    return is_on ? Strategy::kLongestFirst : Strategy::kNone;
+  }
 };
 
 template <>
 struct Choices<Padding::Strategy> {
-  using enum Padding::Strategy;
-  static constexpr auto kAll = std::to_array<Choice<Padding::Strategy>>(
-      {{"longest", kLongest}, {"max_length", kFixed}, {"do_not_pad", kNone}});
-  static std::optional<Padding::Strategy> of_boolean(bool is_on) {
-    return is_on ? std::optional(kLongest) : std::nullopt;
+  using Strategy = Padding::Strategy;
+  static constexpr auto kAll = std::to_array<Choice<Strategy>>({{"longest", Strategy::kLongest},
+                                                                {"max_length", Strategy::kFixed},
+                                                                {"do_not_pad", Strategy::kNone}});
+  static std::optional<Strategy> of_boolean(bool is_on) {
+    return is_on ? std::optional(Strategy::kLongest) : std::nullopt;
   }
 };
 

@@ -68,11 +68,11 @@ struct OptionInfo {
 // any struct that has one; its type is the option's.
 template <typename Visit>
 constexpr void for_each_option(Visit visit) {
-  using enum OptionGroup;
   constexpr std::string_view kModels = "the model's";
-// NOLINTBEGIN(bugprone-macro-parentheses): `name` is that of a member.
-#define TOKSERVE_OPTION(name, ...) \
-  visit([](auto& of) -> decltype((of.name)) { return of.name; }, OptionInfo{#name, __VA_ARGS__})
+// NOLINTBEGIN(bugprone-macro-parentheses): these are names, not expressions.
+#define TOKSERVE_OPTION(name, group, ...)                        \
+  visit([](auto& of) -> decltype((of.name)) { return of.name; }, \
+        OptionInfo{#name, OptionGroup::group, __VA_ARGS__})
   // NOLINTEND(bugprone-macro-parentheses)
   TOKSERVE_OPTION(truncation, kLength, "", "Cuts rows to max_length; true is longest_first");
   TOKSERVE_OPTION(padding, kLength, "", "Pads rows to one length; true is longest");

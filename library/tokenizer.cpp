@@ -52,7 +52,7 @@ constexpr Limits kNoLimits = {.max_output_tokens = SIZE_MAX};
 
 const EncodedBatch& run_plan(CallState& state, const EncodePlan& plan) {
   EncodeTask& task = state.tasks->encode;
-  task.start(state.tasks->request, plan);
+  task.start_planned(state.tasks->request, plan);
   task.run_to_end(state.instance, state.cache);
   return task.result();
 }

@@ -29,7 +29,7 @@ void RecordEncoder::convert(const RecordSource& source, std::span<char> record, 
       input.samples[0].second = pair;
   }
 
-  task_.start(request_, setup_.plan);
+  task_.start_planned(request_, setup_.plan);
   task_.run_to_end(instance, cache);
 
   const EncodedBatch& batch = task_.result();

@@ -49,6 +49,7 @@ void add_option_schemas(nlohmann::ordered_json& schemas) {
   // Some routes take these without the rest of their groups.
   schemas["OffsetUnit"] = schema_of(option_named("offset_unit"));
   schemas["ParseControlTokens"] = schema_of(option_named("parse_control_tokens"));
+  schemas["ParseControlTokens"]["default"] = false;
 }
 
 std::string merge_openapi_files() {

@@ -27,10 +27,10 @@ constexpr const char* kTemplate =
 
 // One model with a chat template, in the library and in a server.
 struct LibraryAndServer {
-  static const std::filesystem::path& with_model(TempFolder& folder) {
-    std::filesystem::copy(kByteBpe, folder.path());
-    folder.write("chat_template.jinja", kTemplate);
-    return folder.path();
+  static const std::filesystem::path& with_model(TempFolder& empty) {
+    std::filesystem::copy(kByteBpe, empty.path());
+    empty.write("chat_template.jinja", kTemplate);
+    return empty.path();
   }
 
   Body ask(const std::string& route, const Body& body) {
