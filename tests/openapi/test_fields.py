@@ -1,7 +1,7 @@
 """The fields of each request, and the choices of each field, are those that the server reads.
 
-The server has no list of them to ask for. But each is a quoted word in its source, so every such
-word is tried as a field, and as a choice.
+The server has no list of them to ask for. But each is a quoted word in its source, or a row of
+the options table, so every such word is tried as a field, and as a choice.
 """
 
 import re
@@ -10,8 +10,12 @@ from pathlib import Path
 import pytest
 from served import JSON
 
-SOURCES = (Path(__file__).parents[2] / "server").rglob("*.cpp")
+ROOT = Path(__file__).parents[2]
+SOURCES = [*(ROOT / "server").rglob("*.cpp"), ROOT / "core/option_table.cpp"]
 WORDS = {word for file in SOURCES for word in re.findall(r'"([a-z]\w*)"', file.read_text())}
+WORDS |= set(
+    re.findall(r"  TOKSERVE_OPTION\((\w+)", (ROOT / "core/request_options.hpp").read_text())
+)
 # A second of these in a body makes it another request, or none.
 TEXT_KEYS = {"text", "conversation", "prompt", "messages", "content", "inputs", "input_ids"}
 NO_FIELD_TAKES = 0.5
