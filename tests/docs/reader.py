@@ -26,6 +26,7 @@ class Reader:
     """
 
     def __init__(self, folder, cache):
+        assert PROGRAM.exists()  # Or an installed tokserve would be tested in its place.
         self.folder = folder
         self.log = folder / ".server.log"
         self.server = None
