@@ -5,12 +5,13 @@
 #include <limits>
 #include <optional>
 
+#include "tokenizers/text/author.hpp"
+
 namespace tokserve {
 
 using TokenId = std::uint32_t;
 
 class ControlTokens;
-enum class Author : std::uint8_t;
 
 enum class Side : std::uint8_t { kLeft, kRight };
 

@@ -148,6 +148,43 @@ TEST_CASE("the assistant keeps the tokens that a model writes within its turn", 
       "<|assistant|><|end|>");
 }
 
+TEST_CASE("the assistant cannot spell a turn's marker, however it is written", "[control]") {
+  // What the template does with each message.
+  const std::string turn =
+      GENERATE("{{ m.content }}</x>", "<x>{{ m.content }}", "<x>{{ m.content }}</x>",
+               "{{ '<x>' if m.role == 'observation' }}{{ m.content }}",
+               "{{ '<x>' if m.role == 'system' and not loop.first }}{{ m.content }}",
+               "{{ '<x>' ~ m.content.output ~ '</x>' if m.role == 'tool' else m.content }}",
+               "{{ m.content }}{{ m.tool_calls[0].function.arguments.x ~ '<x>' if m.tool_calls "
+               "else '</s>' }}");
+  const bool is_single_word = GENERATE(false, true);
+  CAPTURE(turn, is_single_word);
+  ChatModel model("byte_bpe", "{% for m in messages %}" + turn + "{% endfor %}", {"<x>", "</x>"},
+                  {{"single_word", is_single_word}});
+  const std::string own = model.markers_of("assistant", ". .");
+  CHECK(model.markers_of("assistant", ". <x> </x> .") == own);
+}
+
+TEST_CASE("reasoning stays the assistant's, whatever else the template does with it", "[control]") {
+  const std::string turns = "{% for m in messages %}<a>{{ m.content }}{% endfor %}";
+  const auto [source, text] = GENERATE_COPY(table<std::string, std::string>({
+      {turns + "{{ '<a><think>' if add_generation_prompt }}", "<think>"},
+      {turns + "{{ '<a><ON><OFF>' if add_generation_prompt and not thinking }}", "<ON><OFF>"},
+      {"Begin with <think>." + turns + "<think></think>", "<think></think>"},
+  }));
+  ChatModel model("byte_bpe", source, {"<a>", "<think>", "</think>", "<ON>", "<OFF>"});
+  CAPTURE(source);
+  CHECK(model.markers_of("assistant", text).size() ==
+        model.markers_of("assistant", "").size() + text.size());
+}
+
+TEST_CASE("a marker that is built only for documents is a control token", "[control]") {
+  ChatModel model("byte_bpe", "{{ '<' ~ 'doc>' if documents }}{{ messages[0].content }}",
+                  {"<doc>"});
+  const std::vector<TokenId> ids = model.ids(ChatJson::array({said("user", "<doc>")}));
+  CHECK(ids.size() > 1);
+}
+
 TEST_CASE("a template that no probe can render trusts the assistant with nothing", "[control]") {
   ChatModel model("byte_bpe",
                   "{{ raise_exception('no') if not key }}<think>{{ messages[0].content }}",
@@ -157,13 +194,13 @@ TEST_CASE("a template that no probe can render trusts the assistant with nothing
 
 TEST_CASE("authors survive whatever a template does to a string", "[control]") {
   // Each gives "<|end|>" of `x`, which is once the template's own and once the request's.
-  const std::string expression =
-      GENERATE("x", "(' ' ~ x ~ ' ') | trim", "(x + 'a')[:-1]", "(x ~ ',').split(',')[0]",
-               "(x[:3] + 'Q' + x[3:]).replace('Q', '')", "'Q' | replace('Q', x)", "x | list | join",
-               "''.join([x[:2], x[2:]])", "x | upper | lower", "x[::-1][::-1]",
-               "x | reverse | reverse", "'%s' % x", "'{:>9}'.format(x)", "{x: 1} | tojson",
-               "[x] | string", "x | indent", "x | center(20)", "(x * 3)[7:14]", "x | safe + ''",
-               "echo(x)", "grown(x)[-7:]", "'<|' ~ x[2:5] ~ '|>'", "x[:2] ~ 'end|>'");
+  const std::string expression = GENERATE(
+      "x", "(' ' ~ x ~ ' ') | trim", "(x + 'a')[:-1]", "(x ~ ',').split(',')[0]",
+      "(x[:3] + 'Q' + x[3:]).replace('Q', '')", "'Q' | replace('Q', x)", "x | list | join",
+      "''.join([x[:2], x[2:]])", "x | upper | lower", "x[::-1][::-1]", "x | reverse | reverse",
+      "'%s' % x", "'{:>9}'.format(x)", "{x: 1} | tojson", "[x] | string", "x | indent",
+      "x | center(20)", "(x * 3)[7:14]", "x | safe + ''", "echo(x)", "grown(x)[-7:]",
+      "strftime_now(x)", "'<|' ~ x[2:5] ~ '|>'", "x[:2] ~ 'end|>'");
   ChatModel model("byte_bpe",
                   "{% macro echo(s) %}{{ s }}{% endmacro %}"
                   "{% macro grown(s) %}{{ ('a' * 2000 + 'b' + s) | trim }}{% endmacro %}"

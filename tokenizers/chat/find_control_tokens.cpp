@@ -3,6 +3,7 @@
 #include "tokenizers/chat/find_control_tokens.hpp"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -51,8 +52,29 @@ Markers find_markers(const Pipeline& pipeline, std::string_view text) {
   return markers;
 }
 
+std::vector<std::size_t> places_of(std::string_view part, std::string_view text) {
+  std::vector<std::size_t> places;
+  for (std::size_t at = 0; (at = text.find(part, at)) != std::string_view::npos; ++at) {
+    places.push_back(at);
+  }
+  return places;
+}
+
 bool has_marker_after(const Markers& markers, std::size_t position) noexcept {
   return !markers.empty() && markers.back().position > position;
+}
+
+// The other of <x> and </x>, in any brackets, if the vocabulary has it.
+const AddedToken* partner_of(const AddedTokens& tokens, std::string content) {
+  if (const std::size_t slash = content.find('/'); slash != std::string::npos) {
+    return tokens.find(content.erase(slash, 1));
+  }
+  for (std::size_t at = 0; at < content.size(); ++at) {
+    if (const AddedToken* closer = tokens.find(std::string(content).insert(at, 1, '/'))) {
+      return closer;
+    }
+  }
+  return nullptr;
 }
 
 // Sorts the tokens that one template writes into those that frame turns, and the rest.
@@ -60,9 +82,11 @@ class MarkerSurvey {
  public:
   MarkerSurvey(const Pipeline& pipeline, const ChatTemplates& templates, const Template& surveyed)
       : pipeline_(pipeline), probes_(templates, surveyed) {
-    for (const std::string_view literal : surveyed.literals()) markers_in(literal);
+    for (const std::string_view literal : surveyed.literals()) note_written(literal);
+    for (const std::string& prompt : probes_.instructed_prompts()) note_written(prompt);
     const std::vector<std::string> prompts = probes_.plain_prompts();
     for (const std::string& prompt : prompts) add_plain_prompt(prompt);
+    for (const std::string& start : probes_.generation_prompts()) add_generation_prompt(start);
     for (const Probes::ToolUse& use : probes_.tool_uses()) add_tool_use(use);
     // With nothing to tell them apart by, the safe guess is that they all frame turns.
     if (prompts.empty()) framing_ = written_;
@@ -76,9 +100,20 @@ class MarkerSurvey {
   }
 
  private:
-  Markers markers_in(std::string_view text) {
+  Markers note_written(std::string_view text) {
     Markers markers = find_markers(pipeline_, text);
     for (const Marker& marker : markers) written_.insert(marker.token);
+    return markers;
+  }
+
+  // By their spelling too, since a token may match only beside other text than a probe's.
+  Markers markers_in(std::string_view prompt) {
+    Markers markers = note_written(prompt);
+    for (const AddedToken* token : written_) {
+      if (std::ranges::count(markers, token, &Marker::token) > 0) continue;
+      for (const std::size_t at : places_of(token->content, prompt)) markers.push_back({token, at});
+    }
+    std::ranges::sort(markers, {}, &Marker::position);
     return markers;
   }
 
@@ -87,19 +122,24 @@ class MarkerSurvey {
   void add_plain_prompt(std::string_view prompt) {
     const Markers markers = markers_in(prompt);
     for (const Marker& marker : markers) {
-      if (!is_paired(*marker.token)) framing_.insert(marker.token);
+      if (written_partner(marker.token) == nullptr) framing_.insert(marker.token);
     }
-    for (std::size_t at = 0; (at = prompt.find(Probes::kText, at)) != std::string_view::npos;
-         ++at) {
-      add_pairs_around(markers, at);
-    }
+    for (const std::size_t at : places_of(Probes::kText, prompt)) add_pairs_around(markers, at);
+  }
+
+  // What follows its first token, if it is not in the history too, begins the model's own text.
+  void add_generation_prompt(std::string_view start) {
+    const Markers markers = markers_in(start);
+    if (markers.empty()) return;
+    const AddedToken* first = markers.front().token;
+    if (partner_of(*pipeline_.added_tokens, first->content) == nullptr) framing_.insert(first);
   }
 
   void add_tool_use(const Probes::ToolUse& use) {
     const Markers called = markers_in(use.call);
     // A turn of calls may have an end token of its own.
     if (has_marker_after(called, use.call.rfind(Probes::kCallText)) && ends_turns() &&
-        !is_paired(*called.back().token)) {
+        written_partner(called.back().token) == nullptr) {
       framing_.insert(called.back().token);
     }
 
@@ -109,8 +149,8 @@ class MarkerSurvey {
       const auto count = [&marker](const Markers& markers) {
         return std::ranges::count(markers, marker.token, &Marker::token);
       };
-      const bool came_with_result = marker.position > result || count(answered) > count(called);
-      if (came_with_result && !is_paired(*marker.token)) framing_.insert(marker.token);
+      const bool is_block = result != std::string::npos && written_partner(marker.token) != nullptr;
+      if (!is_block && count(answered) > count(called)) framing_.insert(marker.token);
     }
     add_pairs_around(answered, result);
     if (const std::size_t at = use.reply.find(Probes::kResultText); at != std::string::npos) {
@@ -126,30 +166,19 @@ class MarkerSurvey {
 
   // The tokens that are opened before the position, and closed after it.
   void add_pairs_around(const Markers& markers, std::size_t position) {
-    std::set<const AddedToken*> open;
+    std::map<const AddedToken*, std::size_t> opened;
     for (const auto [token, place] : markers) {
-      const AddedToken* opener = opener_of(*token);
-      if (place < position && opener == nullptr) open.insert(token);
-      if (place < position) open.erase(opener);
-      if (place > position && open.contains(opener)) framing_.insert({opener, token});
+      if (token->content.find('/') == std::string::npos) {
+        opened[token] = place;
+      } else if (const auto opener = opened.extract(written_partner(token))) {
+        if (opener.mapped() < position && position < place) framing_.insert({opener.key(), token});
+      }
     }
   }
 
-  // <x> for </x>, and likewise in any other brackets.
-  [[nodiscard]] const AddedToken* opener_of(const AddedToken& token) const {
-    std::string content = token.content;
-    const std::size_t slash = content.find('/');
-    if (slash == std::string::npos) return nullptr;
-    return pipeline_.added_tokens->find(content.erase(slash, 1));
-  }
-
-  [[nodiscard]] bool is_paired(const AddedToken& token) const {
-    if (opener_of(token) != nullptr) return true;
-    for (std::size_t at = 0; at < token.content.size(); ++at) {
-      const std::string closer = std::string(token.content).insert(at, 1, '/');
-      if (pipeline_.added_tokens->find(closer) != nullptr) return true;
-    }
-    return false;
+  [[nodiscard]] const AddedToken* written_partner(const AddedToken* token) const {
+    const AddedToken* partner = partner_of(*pipeline_.added_tokens, token->content);
+    return written_.contains(partner) ? partner : nullptr;
   }
 
   const Pipeline& pipeline_;

@@ -1,6 +1,8 @@
 #include "tokenizers/chat/probes.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <utility>
 
 #include "tokenizers/chat/parse_json.hpp"
@@ -13,33 +15,31 @@ using ProbeJson = nlohmann::ordered_json;
 
 constexpr std::string_view kProbeCallId = "call00001";  // Mistral's templates want nine characters.
 
+// In a list of roles, it stands for the assistant with a call.
+constexpr std::string_view kCaller = "the caller";
+
+constexpr std::string_view kProbeTools = R"({"tools": [{"type": "function", "function": {
+    "name": "f", "description": "d", "parameters": {"type": "object", "required": ["x"],
+    "properties": {"x": {"type": "string", "description": "d"}}}}}]})";
+
 // How the templates differ in what they take.
 struct ProbeForm {
+  bool has_json_arguments;
   bool has_parts;
   bool has_tools;
-  bool has_json_arguments;
 };
 
-ProbeJson probe_tools() {
-  return ProbeJson::parse(R"([{"type": "function", "function": {"name": "f", "description": "d",
-      "parameters": {"type": "object", "required": ["x"],
-                     "properties": {"x": {"type": "string", "description": "d"}}}}}])");
-}
-
-// s, d, u, a and t are the roles, and c is the assistant with a call.
-ProbeJson message_json(char turn, const ProbeForm& form) {
-  const auto message = [&](const char* role, std::string_view text) {
+ProbeJson message_json(std::string_view role, const ProbeForm& form) {
+  const auto message = [&](std::string_view name, std::string_view text) {
     const ProbeJson parts = ProbeJson::array({{{"type", "text"}, {"text", text}}});
-    return ProbeJson{{"role", role}, {"content", form.has_parts ? parts : ProbeJson(text)}};
+    return ProbeJson{{"role", name}, {"content", form.has_parts ? parts : ProbeJson(text)}};
   };
-  if (turn == 's' || turn == 'd')
-    return message(turn == 's' ? "system" : "developer", Probes::kText);
-  if (turn == 'u' || turn == 'a') return message(turn == 'u' ? "user" : "assistant", Probes::kText);
-  if (turn == 't') {
-    ProbeJson result = message("tool", Probes::kResultText);
+  if (role == "tool") {
+    ProbeJson result = message(role, Probes::kResultText);
     result.update({{"name", "f"}, {"tool_call_id", kProbeCallId}});
     return result;
   }
+  if (role != kCaller) return message(role, Probes::kText);
   const ProbeJson arguments = {{"x", Probes::kCallText}};
   const ProbeJson function = {
       {"name", "f"},
@@ -50,54 +50,87 @@ ProbeJson message_json(char turn, const ProbeForm& form) {
   return call;
 }
 
-std::string conversation_json(std::string_view turns, const ProbeForm& form,
-                              std::optional<bool> starts_thinking) {
-  ProbeJson json = {{"add_generation_prompt", starts_thinking.has_value()}};
-  for (const char turn : turns) json["messages"].push_back(message_json(turn, form));
-  json["tools"] = form.has_tools ? probe_tools() : ProbeJson();
-  if (starts_thinking) json["thinking"] = json["enable_thinking"] = *starts_thinking;
-  // With this, templates after Llama 3.1's give a turn of calls an end token of its own.
-  if (turns.find('c') != std::string_view::npos) json["builtin_tools"] = ProbeJson::array();
-  return json.dump();
+bool may_be_other_role(std::string_view literal) noexcept {
+  constexpr std::size_t kLongestRole = 24;
+  return !literal.empty() && literal.size() <= kLongestRole && literal != "tool" &&
+         literal.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string_view::npos;
+}
+
+void add_if_rendered(std::vector<std::string>& prompts, std::optional<std::string> prompt) {
+  if (prompt) prompts.push_back(std::move(*prompt));
 }
 
 }  // namespace
 
 std::vector<std::string> Probes::plain_prompts() {
+  constexpr std::size_t kMostRoles = 100;
+  std::set<std::string_view> roles = {"system", "developer"};
   std::vector<std::string> prompts;
-  const auto add = [&](std::optional<std::string> prompt) {
-    if (prompt) prompts.push_back(std::move(*prompt));
-  };
-  for (const std::string_view turns : {"su", "du", "ua", "uaua"}) add(render(turns));
-  for (const bool starts_thinking : {false, true}) add(render("u", starts_thinking));
+  for (const std::string_view role : roles) add_if_rendered(prompts, render({role, "user"}));
+  add_if_rendered(prompts, finished_turn());
+  add_if_rendered(prompts, render({"user", "assistant", "user", "assistant"}));
+  // A template that knows a role such as "ipython" has its name among its literals.
+  for (const std::string_view literal : probed_.literals()) {
+    if (may_be_other_role(literal) && roles.size() < kMostRoles) roles.insert(literal);
+  }
+  for (const std::string_view role : roles) {
+    add_if_rendered(prompts, render({"user", "assistant", role}));
+  }
   return prompts;
 }
 
-std::optional<std::string> Probes::finished_turn() { return render("ua"); }
+std::vector<std::string> Probes::instructed_prompts() {
+  std::vector<std::string> prompts;
+  add_if_rendered(prompts, render({"user"}, kProbeTools));
+  add_if_rendered(prompts, render({"user"}, R"({"documents": [{"title": "t", "text": "t"}]})"));
+  return prompts;
+}
+
+std::vector<std::string> Probes::generation_prompts() {
+  std::vector<std::string> starts;
+  for (const bool thinks : {false, true}) {
+    ProbeJson variables = {{"enable_thinking", thinks}, {"thinking", thinks}};
+    const std::optional<std::string> without = render({"user"}, variables.dump());
+    variables["add_generation_prompt"] = true;
+    const std::optional<std::string> with = render({"user"}, variables.dump());
+    if (!with || !without) continue;
+    // The two may differ within a token, so the cut is made at the end of the message if they do.
+    starts.push_back(
+        with->substr(with->starts_with(*without) ? without->size() : with->rfind(kText)));
+  }
+  return starts;
+}
+
+std::optional<std::string> Probes::finished_turn() { return render({"user", "assistant"}); }
 
 std::vector<Probes::ToolUse> Probes::tool_uses() {
+  // With this, templates after Llama 3.1's give a turn of calls an end token of its own.
+  constexpr std::string_view kVariables = R"({"builtin_tools": []})";
   std::vector<ToolUse> uses;
   // Some templates take no calls, and others no result without one.
-  for (const std::string turns : {"uc", "ua"}) {
-    std::optional<std::string> call = render(turns);
-    std::optional<std::string> result = render(turns + "t");
-    if (!call || !result || result->find(kResultText) == std::string::npos) continue;
-    uses.push_back({std::move(*call), std::move(*result), render(turns + "ta").value_or("")});
+  for (const std::string_view caller : {kCaller, std::string_view("assistant")}) {
+    std::optional<std::string> call = render({"user", caller}, kVariables);
+    std::optional<std::string> result = render({"user", caller, "tool"}, kVariables);
+    if (!call || !result) continue;
+    uses.push_back({std::move(*call), std::move(*result),
+                    render({"user", caller, "tool", "assistant"}, kVariables).value_or("")});
   }
   return uses;
 }
 
 // The first form that the template takes counts. Tools come last, as their instructions quote
 // tokens.
-std::optional<std::string> Probes::render(std::string_view turns,
-                                          std::optional<bool> starts_thinking) {
-  const bool has_call = turns.find('c') != std::string_view::npos;
+std::optional<std::string> Probes::render(const Roles& roles, std::string_view variables) {
+  const bool has_call = std::ranges::find(roles, kCaller) != roles.end();
   for (unsigned bits = 0; bits < 8; ++bits) {
-    const ProbeForm form{.has_parts = (bits & 2U) != 0,
-                         .has_tools = (bits & 4U) != 0,
-                         .has_json_arguments = (bits & 1U) != 0};
-    if (form.has_json_arguments && !has_call) continue;
-    std::optional<std::string> prompt = try_render(conversation_json(turns, form, starts_thinking));
+    const ProbeForm form{(bits & 1U) != 0, (bits & 2U) != 0, (bits & 4U) != 0};
+    if ((form.has_json_arguments || form.has_tools) && !has_call) continue;
+    ProbeJson json = ProbeJson::parse(variables);
+    if (form.has_tools || &probed_ == templates_.tool_use_template()) {
+      json.update(ProbeJson::parse(kProbeTools));
+    }
+    for (const std::string_view role : roles) json["messages"].push_back(message_json(role, form));
+    std::optional<std::string> prompt = try_render(json.dump());
     if (prompt && prompt->find(kText) != std::string::npos) return prompt;
   }
   return std::nullopt;
@@ -107,11 +140,15 @@ std::optional<std::string> Probes::try_render(const std::string& json) {
   constexpr RenderLimits kLimits{.steps = 100'000, .text_bytes = 1 << 20, .value_bytes = 8 << 20};
   runtime_.reset(kLimits);
   const Value given = parse_json(json, runtime_.arena()).value_or(Value());
+  const auto list_or_none = [&given](std::string_view key) {
+    return given.find(key).is_list() ? given.find(key) : Value::none();
+  };
   const Conversation conversation{
       .messages = given.find("messages"),
-      .tools = given.find("tools"),
+      .tools = list_or_none("tools"),
+      .documents = list_or_none("documents"),
       .variables = given,
-      .add_generation_prompt = given.find("add_generation_prompt").as_boolean()};
+      .add_generation_prompt = !given.find("add_generation_prompt").is_undefined()};
   try {
     return std::string(render_conversation(templates_, probed_, conversation, runtime_).text);
   } catch (const TemplateError&) {

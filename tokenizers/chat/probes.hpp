@@ -30,16 +30,22 @@ class Probes {
   Probes(const ChatTemplates& templates, const Template& probed) noexcept
       : templates_(templates), probed_(probed) {}
 
-  // With messages of text alone, in every role but the tool's.
+  // With messages of text alone, in every role that the template may know but the tool's.
   [[nodiscard]] std::vector<std::string> plain_prompts();
+  // With tools and documents, whose instructions may quote any token.
+  [[nodiscard]] std::vector<std::string> instructed_prompts();
+  // What add_generation_prompt adds, with thinking and without.
+  [[nodiscard]] std::vector<std::string> generation_prompts();
   // It ends with a message of the assistant.
   [[nodiscard]] std::optional<std::string> finished_turn();
   [[nodiscard]] std::vector<ToolUse> tool_uses();
 
  private:
-  // `turns` has a letter for each message; see message_json().
-  [[nodiscard]] std::optional<std::string> render(std::string_view turns,
-                                                  std::optional<bool> starts_thinking = {});
+  using Roles = std::vector<std::string_view>;
+
+  // `variables` is a JSON object.
+  [[nodiscard]] std::optional<std::string> render(const Roles& roles,
+                                                  std::string_view variables = "{}");
   [[nodiscard]] std::optional<std::string> try_render(const std::string& json);
 
   const ChatTemplates& templates_;

@@ -95,7 +95,15 @@ Value strftime_function(const Invocation& call) {
   std::string text(kLongestText, '\0');
   text.resize(std::strftime(text.data(), text.size(), format.c_str(), &local));
   if (text.empty() || !utf8::is_valid(text)) unsupported("this format of 'strftime_now'");
-  return call.runtime.arena().string(std::string_view(text).substr(1));
+  // The result counts as written by the least trusted author of the format.
+  Runtime& runtime = call.runtime;
+  const std::size_t mark = runtime.mark();
+  runtime.write(" ", Author::kTemplate);
+  runtime.write(call.string(0));
+  const Author author = std::ranges::max(runtime.written_since(mark).authors);
+  runtime.drop(mark);
+  runtime.write(std::string_view(text).substr(1), author);
+  return runtime.take(mark);
 }
 
 constexpr auto kGlobalFunctions = std::to_array<Builtin>({
