@@ -92,6 +92,9 @@ std::string why_it_looks_cut(const LineTable& now, const LineTable& before,
     return "it has " + std::to_string(now.entries) + " entries where " + std::string(other_file) +
            " calls for " + std::to_string(*now.expected);
   }
+  if (!now.expected && now.entries < before.entries - before.entries / 10) {
+    return "it is much shorter than the version before, and no vocab_size says that it should be";
+  }
   if (is_cut_in_line && now.entries < now.expected.value_or(before.entries)) {
     return "it is short, and its last line has no end";
   }
@@ -134,13 +137,12 @@ bool ModelVersion::has_changed(std::string_view name, const ModelVersion& before
 
 bool ModelVersion::is_another_model_than(const ModelVersion& before) const {
   const auto is_new = [&](std::string_view name) { return has_changed(name, before); };
-  if (is_new("config.json")) return true;
   for (const std::string_view name : {"tokenizer.json", "vocab.txt", "vocab.json"}) {
     if (checksums_.contains(name) && before.checksums_.contains(name)) return is_new(name);
   }
   // The layouts differ. Many folders hold both, so the older shows when tokenizer.json goes.
   const auto is_kept = [&](const auto& entry) { return checksums_.contains(entry.first); };
-  return !before.checksums_.contains(ModelFiles::kTokenizerName) ||
+  return !before.checksums_.contains(ModelFiles::kTokenizerName) || is_new("config.json") ||
          is_new("tokenizer_config.json") || std::ranges::none_of(before.checksums_, is_kept);
 }
 

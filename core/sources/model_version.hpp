@@ -20,7 +20,7 @@ class ModelVersion {
   // Says why its vocab.txt or merges.txt looks half written, or returns nothing.
   [[nodiscard]] std::string find_cut_file(const ModelVersion& before) const;
 
-  // Whether the vocabulary or config.json is new, so that any file may have come or gone with it.
+  // Whether the vocabulary is new, so that any file may have come or gone with it.
   [[nodiscard]] bool is_another_model_than(const ModelVersion& before) const;
 
   // The files that have gone, and whose content cannot have moved into another.

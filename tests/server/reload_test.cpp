@@ -223,9 +223,15 @@ TEST_CASE_METHOD(Reloading, "half of a new table is told from a whole one", "[re
   }
   SECTION("by its last line") {
     use_older_layout("vocab.txt", R"({"model_type": "bert"})");
-    folder.write("one/vocab.txt", first_lines(words, 450) + "ne");
+    folder.write("one/vocab.txt", first_lines(words, 880) + "ne");
     CHECK_FALSE(reloads());
+    folder.write("one/vocab.txt", first_lines(words, 880));
+  }
+  SECTION("by the length of the version before") {
+    use_older_layout("vocab.txt", R"({"model_type": "bert"})");
     folder.write("one/vocab.txt", first_lines(words, 450));
+    CHECK_FALSE(reloads());
+    folder.write("one/vocab.txt", words);
   }
   SECTION("by the tokens that no merge makes") {
     use_older_layout("merges.txt", R"({"model_type": "gpt2"})");
@@ -258,6 +264,15 @@ TEST_CASE_METHOD(Reloading, "a file may vanish only with a change that is meant"
     wanted.models[0].sha256 = hash_of_files(read_model_files(folder.path() / "one"));
   }
   CHECK(reloads());
+}
+
+TEST_CASE_METHOD(Reloading, "a config.json that is saved anew excuses no loss", "[reload]") {
+  folder.write("one/config.json", "{}");
+  folder.write("one/chat_template.jinja", "b");
+  REQUIRE(reloads());
+  folder.write("one/config.json", R"({"transformers_version": "5"})");
+  remove("one/chat_template.jinja");
+  CHECK_FALSE(reloads());
 }
 
 TEST_CASE_METHOD(Reloading, "an older layout does not step in for a tokenizer.json that vanishes",
