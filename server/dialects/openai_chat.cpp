@@ -25,25 +25,42 @@ Value read_template_variables(JsonValue body, chat::Arena& arena) {
   return kwargs ? kwargs->to_chat_value(arena) : Value::dict({});
 }
 
+std::optional<std::string_view> string_within(std::optional<JsonValue> object,
+                                              std::string_view key) {
+  const std::optional<JsonValue> value = object ? object->member(key) : std::nullopt;
+  return value ? value->string() : std::nullopt;
+}
+
 // `reasoning` is the Responses API's form of the effort, and `thinking` is Anthropic's switch.
+// Other clients send a bare switch or effort under those names.
 Value with_reasoning(Value variables, JsonValue body, ChatRules rules, chat::Arena& arena) {
-  const std::optional<JsonValue> reasoning = read_optional_object("reasoning", body);
-  const std::optional<JsonValue> thinking = read_optional_object("thinking", body);
-  std::optional<std::string_view> effort = read_optional_string("reasoning_effort", body);
-  for (const std::optional<JsonValue>& object : {reasoning, thinking}) {
-    if (object && object->member("effort")) effort = read_optional_string("effort", *object);
+  const std::optional<JsonValue> reasoning = body.member("reasoning");
+  const std::optional<JsonValue> thinking = body.member("thinking");
+  std::optional<std::string_view> effort = string_within(body, "reasoning");
+  for (const auto& given :
+       {string_within(body, "reasoning_effort"), string_within(reasoning, "effort"),
+        string_within(thinking, "effort")}) {
+    if (given) effort = given;
   }
   if (effort == "off") effort = "none";
 
   std::optional<bool> thinks;
-  if (thinking || (reasoning && read_flag(*reasoning, "enabled", false))) thinks = true;
+  if ((thinking && thinking->is_object()) ||
+      (reasoning && read_flag(*reasoning, "enabled", false))) {
+    thinks = true;
+  }
   if (effort) thinks = effort != "none";
-  if (const auto type = thinking ? read_optional_string("type", *thinking) : std::nullopt) {
-    thinks = type != "disabled";
+  if (const auto type = string_within(thinking, "type")) thinks = type != "disabled";
+  for (const std::optional<JsonValue>& given : {reasoning, thinking}) {
+    if (given && given->boolean()) thinks = given->boolean();
+  }
+  if (effort) {
+    variables = arena.with(variables, "reasoning_effort", Value::string(*effort));
+  } else if (const auto level = body.member("reasoning_effort")) {  // Some models take a number.
+    variables = arena.with(variables, "reasoning_effort", level->to_chat_value(arena));
   }
   if (!thinks) return variables;
 
-  if (effort) variables = arena.with(variables, "reasoning_effort", Value::string(*effort));
   const auto set_unless_given = [&](std::string_view name) {
     if (!variables.find(name).is_undefined()) return;
     variables = arena.with(variables, name, Value::boolean(*thinks));
@@ -55,9 +72,9 @@ Value with_reasoning(Value variables, JsonValue body, ChatRules rules, chat::Are
 
 // Some templates write the schema into the prompt.
 Value with_response_format(Value variables, JsonValue body, chat::Arena& arena) {
-  const std::optional<JsonValue> format = read_optional_object("response_format", body);
+  const std::optional<JsonValue> format = body.member("response_format");
   if (!format || !variables.find("response_format").is_undefined()) return variables;
-  const std::optional<std::string_view> type = read_optional_string("type", *format);
+  const std::optional<std::string_view> type = string_within(format, "type");
   if (type != "json_object" && type != "json_schema") return variables;
   return arena.with(variables, "response_format", format->to_chat_value(arena));
 }
@@ -95,7 +112,7 @@ void read_openai_chat(Call& call, JsonValue body, EncodeRequest& request, ChatRu
   if (conversation.tools.is_none()) conversation.tools = variable_or_none(conversation, "tools");
   if (rules == ChatRules::kSglang) {
     conversation.variables = with_response_format(conversation.variables, body, arena);
-    conversation.tools = read_tool_choice(body, conversation.tools).tools;
+    conversation.tools = chosen_tools(body, conversation.tools);
   }
 
   const chat::Template& chosen =

@@ -118,6 +118,14 @@ ToolChoice read_tool_choice(JsonValue body, Value tools) {
   throw InputError(field + " names a function that is not among the tools", field);
 }
 
+Value chosen_tools(JsonValue body, Value tools) {
+  const std::optional<JsonValue> choice =
+      body.member("tool_choice") ? body.member("tool_choice") : body.member("function_call");
+  if (!choice || tools.is_none()) return tools;
+  const bool has_name = choice->member("function").value_or(*choice).member("name").has_value();
+  return has_name || choice->string() == "none" ? read_tool_choice(body, tools).tools : tools;
+}
+
 Value read_tool_calls(JsonValue message, const std::string& place, chat::Arena& arena,
                       const chat::MemoryGuard& guard) {
   std::vector<Value> calls;

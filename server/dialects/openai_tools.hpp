@@ -23,6 +23,8 @@ struct ToolChoice {
 };
 
 [[nodiscard]] ToolChoice read_tool_choice(JsonValue body, chat::Value tools);
+// The tools that SGLang shows the template: all, unless the choice is "none" or names one.
+[[nodiscard]] chat::Value chosen_tools(JsonValue body, chat::Value tools);
 
 // An assistant's calls, or none if it made not one. Their arguments become objects. `place` is what
 // errors call the message. The guard is told of the scratch memory for parsing, and may throw.

@@ -197,7 +197,9 @@ TEST_CASE("tool_choice picks the tools that are tokenized, as for SGLang", "[mes
   // vLLM renders all of them.
   CHECK_THAT(server.post("/v1/chat/completions/render", with_choice(choice)).body,
              Contains("[4,5,6]"));
-  check_refusals(server, "/tokenize",
+  CHECK_THAT(server.post("/tokenize", with_choice("'tool_choice':{'type':'any'}")).body,
+             Contains("[4,5,6]"));
+  check_refusals(server, "/v1/chat/completions/render",
                  {{with_choice("'tool_choice':{'function':{'name':'d'}}"), "not among the tools"},
                   {with_choice("'tool_choice':'auto','function_call':'none'"), "not both"},
                   {with_choice("'tool_choice':'some'"), "tool_choice must be"},
@@ -218,6 +220,9 @@ TEST_CASE("the effort of reasoning is tokenized, as for SGLang", "[messages]") {
       {"'thinking':{'type':'disabled'}", "[7,7]"},
       {"'response_format':{'type':'json_object'}", "[9]"},
       {"'response_format':{'type':'text'}", "[]"},
+      {"'response_format':'json'", "[]"},
+      {"'thinking':false", "[7,7]"},
+      {"'reasoning':'low'", "[4,6,6]"},
   }));
   CHECK_THAT(server.post("/tokenize", chat_with_fields(fields)).body,
              Contains(R"("tokens":)" + ids));

@@ -145,8 +145,10 @@ TEST_CASE("the tokenizer's info is its config, with tokens as strings", "[dialec
       {R"({"tokenizer_class":"BertTokenizer","vocab_file":"/v","merges_file":"/m","x":[1.5],)"
        R"("eos_token":{"content":"[SEP]"},"more":{"deep":[{"content":"a","special":true}]},)"
        R"("chat_template":[{"name":"default","template":"{{ 1 }}"}]})",
-       R"({"chat_template":"{{ 1 }}","eos_token":"[SEP]","more":{"deep":["a"]},)"
-       R"("tokenizer_class":"BertTokenizer","x":[1.5]})"},
+       // The class supplies the other tokens.
+       R"({"chat_template":"{{ 1 }}","cls_token":"[CLS]","eos_token":"[SEP]","mask_token":"[MASK]",)"
+       R"("more":{"deep":["a"]},"pad_token":"[PAD]","sep_token":"[SEP]",)"
+       R"("tokenizer_class":"BertTokenizer","unk_token":"[UNK]","x":[1.5]})"},
   }));
   Server server(test_settings());
   std::vector<std::unique_ptr<Model>> models;

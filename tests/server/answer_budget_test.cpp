@@ -20,6 +20,7 @@ Settings with_small_budget() {
   Settings settings = test_settings();
   settings.limits.max_inflight_bytes = kAnswerBudget;
   settings.models[0].chat_template = "{{ messages[0].content * 100000 }}";
+  settings.models[0].model_max_length = 1'000'000;  // Or the render routes refuse that prompt.
   return settings;
 }
 
