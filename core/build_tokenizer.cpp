@@ -25,7 +25,7 @@ void restore_or_build(const CompiledCacheEntry& entry, const ModelFiles& files,
   if (built.is_from_cache) return;
 
   std::string tables;
-  tables.reserve(files.tokenizer.content.size());
+  tables.reserve(files.contents().front().size());
   built.tokenizer = load_tokenizer(files, options, &tables);
   try {
     entry.store(tables);

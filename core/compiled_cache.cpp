@@ -61,14 +61,14 @@ std::string header_for(const ModelFiles& files) {
   std::string header = "tokserve tables " + std::to_string(kTablesVersion) +
                        (std::endian::native == std::endian::little ? " little " : " big ") +
                        std::to_string(8 * sizeof(void*));
-  // These shape the stages that the tables are planned for, so it matters which content is which.
-  for (const auto* file :
-       {&files.tokenizer_config, &files.special_tokens_map, &files.config, &files.added_tokens}) {
-    header += file->has_value() ? " +" : " -";
-  }
+  // It matters which content is which.
+  const auto note = [&](std::string_view name) {
+    header += files.find(name) != nullptr ? '+' : '-';
+  };
+  header += ' ';
+  std::ranges::for_each(ModelFiles::kOlderLayoutNames, note);
+  std::ranges::for_each(ModelFiles::kOptionalNames, note);
   for (const std::string_view content : files.contents()) header += " " + checksum_of(content);
-  // A later release may convert an older layout otherwise.
-  if (!files.originals.empty()) header += " " + checksum_of(files.tokenizer.content);
   return header;
 }
 

@@ -68,6 +68,7 @@ add_library(tokserve_tokenizers STATIC
   word_cache.cpp
 )
 add_subdirectory(chat)
+add_subdirectory(compile)
 add_subdirectory(formats)
 add_subdirectory(kernels)
 target_include_directories(tokserve_tokenizers PUBLIC ${PROJECT_SOURCE_DIR})

@@ -4,6 +4,6 @@ tokserve_test(core_tests
     encode_task_test.cpp
     instance_pool_test.cpp
     memory_budget_test.cpp
-    older_layout_test.cpp
     scheduler_test.cpp
+    vocabulary_files_test.cpp
   LIBRARIES tokserve_serving_support tokserve_test_tokenizers)

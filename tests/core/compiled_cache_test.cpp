@@ -182,7 +182,7 @@ TEST_CASE("the tables change only with their version", "[compiled]") {
     std::ignore = load_tokenizer(model_files(variant.base, variant.patch), {}, &tables);
   }
   CHECK(std::to_string(kTablesVersion) + " " + sha256_hex(tables).substr(0, 16) ==
-        "2 b3b3cbde536ebcae");
+        "3 d0b728438a5f4a25");
 }
 
 }  // namespace tokserve::test

@@ -1,26 +1,28 @@
 target_sources(tokserve_tokenizers PRIVATE
+  apply_config.cpp
   class_template.cpp
-  components.cpp
   config_files.cpp
   declared_tokens.cpp
   json_document.cpp
   json_faults.cpp
   json_node.cpp
   load_tokenizer.cpp
+  merges.cpp
   model_files.cpp
-  older_class.cpp
-  older_config.cpp
-  older_layout.cpp
-  older_vocabulary.cpp
-  plan.cpp
-  planned_model.cpp
   read_architecture.cpp
-  read_decoder.cpp
-  read_model.cpp
-  read_normalizer.cpp
-  read_post_processor.cpp
-  read_pre_tokenizer.cpp
   resolve_config.cpp
   resolve_tokens.cpp
   score.cpp
-  tokenizer_class.cpp)
+  tokenizer_class.cpp
+  tokenizer_json/components.cpp
+  tokenizer_json/read_decoder.cpp
+  tokenizer_json/read_model.cpp
+  tokenizer_json/read_normalizer.cpp
+  tokenizer_json/read_post_processor.cpp
+  tokenizer_json/read_pre_tokenizer.cpp
+  tokenizer_json/reader.cpp
+  vocabulary_files/assemble.cpp
+  vocabulary_files/class_arguments.cpp
+  vocabulary_files/known_class.cpp
+  vocabulary_files/reader.cpp
+  vocabulary_files/tables.cpp)

@@ -26,11 +26,12 @@ std::optional<TemplatePiece> piece_of_token(const std::string& token, const Pipe
   return piece;
 }
 
-std::optional<TemplateStep> template_of_kind(const ConfigFiles& config, const JsonNode& root,
+std::optional<TemplateStep> template_of_kind(const ConfigFiles& config,
+                                             const spec::Defaults& defaults,
                                              const Pipeline& pipeline) {
   using enum ConfigFiles::Template;
   const auto of_role = [&](std::string_view role) -> std::optional<TemplatePiece> {
-    const auto named = resolve_named_tokens(config, root);
+    const auto named = resolve_named_tokens(config, defaults);
     const auto found = std::ranges::find(named, role, &ModelConfig::NamedToken::role);
     return found != named.end() ? piece_of_token(found->content, pipeline) : std::nullopt;
   };
@@ -63,10 +64,11 @@ bool have_same_tokens(const PostProcessor& one, const PostProcessor& other, bool
 
 }  // namespace
 
-std::optional<PostProcessor> class_template(const ConfigFiles& config, const JsonNode& root,
+std::optional<PostProcessor> class_template(const ConfigFiles& config,
+                                            const spec::Defaults& defaults,
                                             const Pipeline& pipeline) {
   if (config.class_template == ConfigFiles::Template::kOfFile) return std::nullopt;
-  const auto step = template_of_kind(config, root, pipeline);
+  const auto step = template_of_kind(config, defaults, pipeline);
   if (!step) return std::nullopt;
   PostProcessor made(std::vector<PostProcessorStep>{*step});
   const PostProcessor& of_file = pipeline.post_processor;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tokenizers/formats/file_text.hpp"
+#include "tokenizers/formats/json_document.hpp"
 #include "tokenizers/formats/read_architecture.hpp"
 
 namespace tokserve {
@@ -184,8 +185,8 @@ ConfigFiles read_config_files(const ModelFiles& files) {
 
   const ClassNames names = class_names_in(tokenizer_config, files.config);
   if (config.model_class.empty()) config.model_class = plain_class_name(names.model_type);
-  // The conversion of an older layout has done the work of the class.
-  if (files.originals.empty() && !is_refused_by_version_4(config.tokens))
+  // The reader of vocabulary files does the work of the class.
+  if (!files.class_arguments && !is_refused_by_version_4(config.tokens))
     config.tokenizer_class = find_tokenizer_class(names);
 
   tokenizer_config.read([&](const JsonNode& root) {

@@ -6,14 +6,34 @@
 #include <string>
 #include <vector>
 
-#include "tokenizers/formats/components.hpp"
+#include "tokenizers/architecture_config.hpp"
 #include "tokenizers/formats/declared_tokens.hpp"
 #include "tokenizers/formats/model_files.hpp"
 #include "tokenizers/formats/tokenizer_class.hpp"
+#include "tokenizers/options.hpp"
 
 namespace tokserve {
 
-// What the files beside tokenizer.json say. A setting is applied as AutoTokenizer does where
+// What tokenizer_config.json lays over a BertNormalizer that stands alone.
+struct BertOverrides {
+  std::optional<bool> lowercase;
+  std::optional<std::optional<bool>> strip_accents;
+  std::optional<bool> handle_chinese_chars;
+};
+
+// What it lays over the pre-tokenizer.
+struct PreTokenizerOverrides {
+  std::optional<bool> add_prefix_space;  // Of a ByteLevel that stands alone.
+  bool fixes_mistral_regex = false;      // Mistral's own split replaces the first of a Sequence.
+};
+
+// What it lays over a RobertaProcessing that stands alone.
+struct PostProcessorOverrides {
+  std::optional<bool> add_prefix_space;
+  std::optional<bool> trim_offsets;
+};
+
+// What the files beside the tokenizer's own say. A setting is applied as AutoTokenizer does where
 // transformers 4.57 and 5.17 agree on it; scripts/compare_configs.py checks that.
 struct ConfigFiles {
   // What stands around a text. With a language, the end token follows the texts.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tokenizers/formats/components.hpp"
+#include "tokenizers/formats/tokenizer_json/components.hpp"
 
 namespace tokserve {
 namespace {

@@ -103,19 +103,18 @@ class DocumentReader {
  public:
   // The text is followed by simdjson's padding. `tables` may be null.
   DocumentReader(std::string_view text, ModelTables* tables)
-      : unread_(text),
+      : text_size_(text.size()),
         tables_(tables),
         document_(parser_.iterate(text, text.size() + simdjson::SIMDJSON_PADDING)) {}
 
   std::vector<JsonItem> read() {
-    items_.reserve(std::min(unread_.size() / 12, kItemsReserved));
+    items_.reserve(std::min(text_size_ / 12, kItemsReserved));
     items_.emplace_back().kind = JsonItem::Kind::kObject;
     read_members(document_.get_object(), 1);
     if (document_.current_location().error() != simdjson::OUT_OF_BOUNDS) {
       throw simdjson::simdjson_error(simdjson::TRAILING_CONTENT);
     }
     items_.front().extent = static_cast<std::uint32_t>(items_.size());
-    if (tables_ != nullptr) tables_->outline += unread_;
     return std::move(items_);
   }
 
@@ -130,7 +129,7 @@ class DocumentReader {
     for (ondemand::field field : object) {
       const std::string_view key = field.unescaped_key();
       if (is_model && (key == "vocab" || key == "merges") && !field.value().is_scalar()) {
-        read_table(key, field.value());
+        (key == "vocab" ? read_vocabulary : read_merges)(field.value(), *tables_);
       } else {
         add(self, key, field.value(), depth);
       }
@@ -179,13 +178,7 @@ class DocumentReader {
     items_[self].extent = static_cast<std::uint32_t>(items_.size() - self);
   }
 
-  void read_table(std::string_view key, ondemand::value table) {
-    tables_->outline.append(unread_.data(), table.raw_json_token().data()).append("null");
-    key == "vocab" ? read_vocabulary(table, *tables_) : read_merges(table, *tables_);
-    unread_ = {document_.current_location().value(), unread_.data() + unread_.size()};
-  }
-
-  std::string_view unread_;  // What the outline lacks so far.
+  std::size_t text_size_;
   ModelTables* tables_;
   ondemand::parser parser_;
   ondemand::document document_;

@@ -18,8 +18,7 @@ struct ModelTables {
   bool is_scored = false;  // It is a list of pieces and scores, not an object.
   std::vector<double> scores;
   bool has_merges = false;
-  StringList merges;    // Two strings for each.
-  std::string outline;  // The file's text, with null in place of the two.
+  StringList merges;  // Two strings for each.
 };
 
 // A parsed JSON object, which keeps nothing of its text. A BOM is skipped. The constructors throw

@@ -26,6 +26,7 @@ class JsonNode {
   [[nodiscard]] bool is_boolean() const noexcept;
   [[nodiscard]] bool is_list() const noexcept;
   [[nodiscard]] bool is_object() const noexcept;
+  [[nodiscard]] bool is_whole_number() const noexcept { return is(JsonItem::Kind::kWhole); }
   [[nodiscard]] bool is_number() const noexcept {
     return is(JsonItem::Kind::kWhole) || is(JsonItem::Kind::kNumber);
   }
@@ -61,17 +62,8 @@ class JsonNode {
     fail("must be one of " + names);
   }
 
+  [[nodiscard]] std::string path() const;  // Such as "normalizer.normalizers[0]".
   [[noreturn]] void fail(const std::string& problem) const;
-
-  // Gives what make() gives, and names this value in any LoadError.
-  template <typename Make>
-  auto blame(Make make) const {
-    try {
-      return make();
-    } catch (const LoadError& error) {
-      fail(error.what());
-    }
-  }
 
  private:
   void expect(bool holds, std::string_view what) const;
@@ -80,7 +72,6 @@ class JsonNode {
     return value_ != nullptr && value_->kind == kind;
   }
   [[nodiscard]] const JsonItem* find(std::string_view key) const noexcept;
-  [[nodiscard]] std::string path() const;
 
   const JsonItem* value_ = nullptr;
   const JsonItem* nearest_ = nullptr;  // The value, or the last on its path that is there.

@@ -1,61 +1,34 @@
 #include "tokenizers/formats/load_tokenizer.hpp"
 
+#include <algorithm>
+#include <utility>
+
+#include "tokenizers/compile/compile.hpp"
+#include "tokenizers/compile/stored_spec.hpp"
+#include "tokenizers/formats/apply_config.hpp"
 #include "tokenizers/formats/class_template.hpp"
 #include "tokenizers/formats/config_files.hpp"
 #include "tokenizers/formats/file_text.hpp"
-#include "tokenizers/formats/plan.hpp"
+#include "tokenizers/formats/formats.hpp"
 #include "tokenizers/formats/resolve_config.hpp"
-#include "tokenizers/formats/resolve_tokens.hpp"
-#include "tokenizers/support/messages.hpp"
 #include "tokenizers/support/table_archive.hpp"
 
 namespace tokserve {
 namespace {
 
-EncodingParts read_parts(const JsonNode& root, const ConfigFiles& config,
-                         std::size_t vocabulary_size, const LoadOptions& options) {
-  PreTokenizerOverrides overrides = config.pre_tokenizer;
-  if (vocabulary_size <= 100'000) overrides.fixes_mistral_regex = false;  // As in transformers.
-  EncodingParts parts{resolve_added_tokens(config, root),
-                      read_normalizer(root["normalizer"], config.bert, options),
-                      read_pre_tokenizer(root["pre_tokenizer"], overrides, options)};
-  plan_stages(parts, options);
-  return parts;
+TokenizerSpec read_spec(const ModelFiles& files) {
+  const auto recognizes = [&files](const Format& format) { return format.recognizes(files); };
+  return std::find_if(kFormats.rbegin(), kFormats.rend(), recognizes)->read(files);
 }
 
-std::shared_ptr<const Tokenizer> make_tokenizer(const JsonNode& root, const ConfigFiles& config,
-                                                EncodingParts parts, PlannedModel model,
-                                                const LoadOptions& options) {
-  auto pipeline = std::make_unique<Pipeline>();
-  plan_encoding(std::move(parts), std::move(model), options, *pipeline);
-  pipeline->accepts_prefix_space = root["pre_tokenizer"]["type"].string_or("") == "ByteLevel";
-  pipeline->post_processor = read_post_processor(root["post_processor"], config.post_processor);
-  if (auto replacement = class_template(config, root, *pipeline))
+// The rest of the config needs the ids of added tokens, which compiling gives them.
+std::shared_ptr<const Tokenizer> make_tokenizer(const ConfigFiles& config,
+                                                const spec::Components& components,
+                                                std::unique_ptr<Pipeline> pipeline) {
+  if (auto replacement = class_template(config, components.defaults, *pipeline))
     pipeline->post_processor = std::move(*replacement);
-  pipeline->decoders = read_decoder(root["decoder"], options);
-  ModelConfig resolved = resolve_config(config, root, *pipeline);
+  ModelConfig resolved = resolve_config(config, components, *pipeline);
   return std::make_shared<Tokenizer>(std::move(pipeline), std::move(resolved));
-}
-
-std::shared_ptr<const Tokenizer> load_from_json(const std::string& text, const ConfigFiles& config,
-                                                const LoadOptions& options, std::string* stored) {
-  ModelTables tables;
-  const JsonDocument document(text, tables);
-  const JsonNode root = document.root();
-  const std::string outline = std::move(tables.outline);
-  const std::size_t vocabulary_size = tables.vocabulary.size();
-  ModelPart definition = read_model(root["model"], std::move(tables));
-  if (const std::string version = root["version"].string_or("1.0"); version != "1.0") {
-    root["version"].fail(in_quotes(version) + " is unknown; only \"1.0\" can be read");
-  }
-  EncodingParts parts = read_parts(root, config, vocabulary_size, options);
-  PlannedModel model = plan_model(std::move(definition), parts.stages, options);
-  if (stored != nullptr) {
-    TableWriter out(*stored);
-    out(outline);
-    store_model(model, out);
-  }
-  return make_tokenizer(root, config, std::move(parts), std::move(model), options);
 }
 
 }  // namespace
@@ -63,12 +36,12 @@ std::shared_ptr<const Tokenizer> load_from_json(const std::string& text, const C
 std::shared_ptr<const Tokenizer> load_tokenizer(const ModelFiles& files, const LoadOptions& options,
                                                 std::string* tables) {
   const ConfigFiles config = read_config_files(files);
+  TokenizerSpec read = read_spec(files);
+  if (tables != nullptr) store_components(read.components, *tables);
+  apply_config(config, spec::vocabulary_of(read.model).size(), read.components);
   return in_file(files.tokenizer, [&] {
-    try {
-      return load_from_json(files.tokenizer.content, config, options, tables);
-    } catch (const InputError& error) {
-      throw LoadError(std::string("an added token cannot be normalized: ") + error.what());
-    }
+    return make_tokenizer(config, read.components,
+                          compile(read.components, std::move(read.model), options, tables));
   });
 }
 
@@ -77,11 +50,10 @@ std::shared_ptr<const Tokenizer> restore_tokenizer(const ModelFiles& files,
                                                    std::string_view tables) {
   const ConfigFiles config = read_config_files(files);
   TableReader in(tables);
-  const JsonDocument outline(in.next<std::string>());
+  spec::Components components = restore_components(in);
   PlannedModel model = restore_model(in, options.kernel);
-  EncodingParts parts =
-      read_parts(outline.root(), config, model.model->vocabulary().size(), options);
-  return make_tokenizer(outline.root(), config, std::move(parts), std::move(model), options);
+  apply_config(config, model.model->vocabulary().size(), components);
+  return make_tokenizer(config, components, compile(components, std::move(model), options));
 }
 
 }  // namespace tokserve

@@ -12,8 +12,9 @@
 #include <utility>
 
 #include "tokenizers/errors.hpp"
-#include "tokenizers/formats/older_class.hpp"
-#include "tokenizers/formats/older_layout.hpp"
+#include "tokenizers/formats/formats.hpp"
+#include "tokenizers/formats/vocabulary_files/assemble.hpp"
+#include "tokenizers/formats/vocabulary_files/known_class.hpp"
 
 namespace tokserve {
 namespace {
@@ -70,6 +71,15 @@ void read_those_present(const fs::path& folder, std::span<const std::string_view
   }
 }
 
+// The file of the first format that the folder has, or else the tokenizer.json that it lacks.
+fs::path tokenizer_in(const fs::path& folder) {
+  for (const Format& format : kFormats) {
+    if (!format.usual_name.empty() && is_present(folder / format.usual_name))
+      return folder / format.usual_name;
+  }
+  return folder / ModelFiles::kTokenizerName;
+}
+
 bool is_named(const ModelFile& file, std::string_view name) {
   return file.name == name || file.name.ends_with("/" + std::string(name));
 }
@@ -78,7 +88,7 @@ bool is_sentencepiece(const fs::path& path) {
   return path.extension() == ".model" || path.extension() == ".spm";
 }
 
-bool is_of_older_layout(const fs::path& path) {
+bool is_vocabulary_file(const fs::path& path) {
   return is_sentencepiece(path) ||
          std::ranges::count(ModelFiles::kOlderLayoutNames, path.filename().string()) > 0;
 }
@@ -143,25 +153,13 @@ void ModelFiles::leave_out(std::string_view name) {
 
 ModelFiles assemble_model_files(FoundFiles found, std::string_view source) {
   ModelFiles files = with_optional_files(found);
-  if (const auto tokenizer = found.find(ModelFiles::kTokenizerName); tokenizer != found.end()) {
-    files.tokenizer = std::move(tokenizer->second);
-    return files;
+  for (const Format& format : kFormats) {
+    if (const auto tokenizer = found.find(format.usual_name); tokenizer != found.end()) {
+      files.tokenizer = std::move(tokenizer->second);
+      return files;
+    }
   }
-
-  convert_older_layout(found, source, files);
-  files.added_tokens.reset();  // They are in the converted tokenizer.
-  // The first of the originals is the vocabulary in use, whose hash may be pinned.
-  if (const auto unused = found.find("vocab.txt");
-      unused != found.end() && unused->second.name != files.tokenizer.name) {
-    found.erase(unused);
-  }
-  const auto keep = [&](std::string_view name) {
-    // Taken out, since added_tokens.json is in both lists.
-    if (auto file = found.extract(std::string(name)))
-      files.originals.push_back(std::move(file.mapped()));
-  };
-  std::ranges::for_each(ModelFiles::kOlderLayoutNames, keep);
-  std::ranges::for_each(ModelFiles::kOptionalNames, keep);
+  assemble_vocabulary_files(std::move(found), source, files);
   return files;
 }
 
@@ -170,18 +168,18 @@ ModelFiles read_model_files(const fs::path& path) {
   const bool is_folder = fs::is_directory(path, ignored);
   const fs::path folder = is_folder ? path : path.parent_path();
   const std::string source = folder.empty() ? "." : folder.string();
-  const fs::path tokenizer = is_folder ? path / ModelFiles::kTokenizerName : path;
+  const fs::path tokenizer = is_folder ? tokenizer_in(path) : path;
 
   FoundFiles found;
-  if (is_folder ? !is_present(tokenizer) : is_of_older_layout(path) && is_present(path)) {
+  if (is_folder ? !is_present(tokenizer) : is_vocabulary_file(path) && is_present(path)) {
     // As in transformers, a tokenizer.json beats the older files beside it.
-    if (is_present(folder / ModelFiles::kTokenizerName)) return read_model_files(source);
+    if (is_present(tokenizer_in(folder))) return read_model_files(source);
     read_those_present(folder, ModelFiles::kOlderLayoutNames, found);
     const bool has_tables = found.contains("vocab.txt") || found.contains("merges.txt");
     if (!has_tables && holds_sentencepiece(source)) {
       read_those_present(folder, ModelFiles::kOptionalNames, found);
       check_has_fast_class(with_optional_files(found), source);
-      refuse_older_layout(source, "a SentencePiece model cannot be read");
+      advise_conversion(source, "a SentencePiece model cannot be read");
     }
   }
   if (found.empty()) found.emplace(ModelFiles::kTokenizerName, read_file(tokenizer));

@@ -4,12 +4,15 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace tokserve {
+
+struct ClassArguments;
 
 struct ModelFile {
   std::string name;  // For messages: its path or address.
@@ -18,7 +21,7 @@ struct ModelFile {
 
 struct ModelFiles {
   static constexpr std::string_view kTokenizerName = "tokenizer.json";
-  // What stands in for it in older models.
+  // The vocabulary files, which stand in for it in older models.
   static constexpr std::array<std::string_view, 4> kOlderLayoutNames = {
       "vocab.txt", "vocab.json", "merges.txt", "added_tokens.json"};
   // In the order of the members below.
@@ -32,7 +35,7 @@ struct ModelFiles {
       "additional_chat_templates/tool_use.jinja",
       "added_tokens.json"};
 
-  ModelFile tokenizer;
+  ModelFile tokenizer;  // In any format. Of vocabulary files it has only a name, for messages.
   std::optional<ModelFile> tokenizer_config = {};
   std::optional<ModelFile> special_tokens_map = {};
   std::optional<ModelFile> config = {};
@@ -41,8 +44,11 @@ struct ModelFiles {
   std::optional<ModelFile> chat_template_json = {};
   std::optional<ModelFile> tool_use_template = {};
   std::optional<ModelFile> added_tokens = {};
-  // If `tokenizer` and `tokenizer_config` were made from an older layout, every file as it was
-  // found: those of kOlderLayoutNames, and then of kOptionalNames.
+
+  // Only with vocabulary files. Their config files are merged into the arguments of their class,
+  // which `tokenizer_config` then spells out.
+  std::shared_ptr<const ClassArguments> class_arguments = {};
+  // With those, every file as it was found: of kOlderLayoutNames, and then of kOptionalNames.
   std::vector<ModelFile> originals = {};
 
   // The contents of the originals, or else of the members that are there, in their order.
@@ -50,14 +56,14 @@ struct ModelFiles {
 
   // The file of one of the names above, as it was found. Null if the model has none.
   [[nodiscard]] const ModelFile* find(std::string_view name) const;
-  // As if this one of kOptionalNames had not been found. It does not undo a conversion.
+  // As if this one of kOptionalNames had not been found. It leaves `class_arguments` alone.
   void leave_out(std::string_view name);
 };
 
 // The files that a source has, by the names above.
 using FoundFiles = std::map<std::string, ModelFile, std::less<>>;
 
-// Converts an older layout. Throws LoadError, naming `source`, if they make no tokenizer.
+// Picks the files that make the tokenizer. Throws LoadError, naming `source`, if none do.
 [[nodiscard]] ModelFiles assemble_model_files(FoundFiles found, std::string_view source);
 
 // Reads a folder, or a tokenizer or vocabulary file with the config files that stand beside it.

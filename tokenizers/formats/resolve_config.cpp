@@ -11,31 +11,25 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
   return std::ranges::find(names, name) != names.end();
 }
 
-std::optional<Side> stored_side(const JsonNode& stored) {
-  const JsonNode direction = stored["direction"];
-  if (!direction) return std::nullopt;
-  return direction.one_of<Side>({{"Left", Side::kLeft}, {"Right", Side::kRight}});
-}
-
 // For a model that names none.
-std::optional<std::string> guess_pad_token(const JsonNode& root, const Pipeline& pipeline) {
-  if (std::string stored = root["padding"]["pad_token"].string_or(""); !stored.empty())
-    return stored;
+std::optional<std::string> guess_pad_token(const spec::Defaults& defaults,
+                                           const Pipeline& pipeline) {
+  if (!defaults.pad_token.empty()) return defaults.pad_token;
   for (const std::string_view spelling : {"[PAD]", "<pad>"}) {
     if (pipeline.added_tokens->find(spelling) != nullptr) return std::string(spelling);
   }
   return std::nullopt;
 }
 
-void resolve_roles(const ConfigFiles& config, const JsonNode& root, const Pipeline& pipeline,
-                   ModelConfig& resolved) {
-  auto& named = resolved.named_tokens = resolve_named_tokens(config, root);
+void resolve_roles(const ConfigFiles& config, const spec::Defaults& defaults,
+                   const Pipeline& pipeline, ModelConfig& resolved) {
+  auto& named = resolved.named_tokens = resolve_named_tokens(config, defaults);
   auto& variables = resolved.template_tokens = named;
   const auto pad = std::ranges::find(named, "pad_token", &ModelConfig::NamedToken::role);
   if (pad != named.end()) {
     resolved.pad_token = pad->content;
   } else if (!declines_pad_token(config)) {
-    resolved.pad_token = guess_pad_token(root, pipeline);
+    resolved.pad_token = guess_pad_token(defaults, pipeline);
     const auto& known = config.tokenizer_class;
     const bool has_none_in_both =
         known && known->in_4->tokens[kPadRole].empty() && known->in_5->tokens[kPadRole].empty();
@@ -48,38 +42,25 @@ void resolve_roles(const ConfigFiles& config, const JsonNode& root, const Pipeli
   }
 }
 
-// The first component of a type: the node itself, or one in its Sequence.
-JsonNode find_component(const JsonNode& node, std::string_view list_key, std::string_view type) {
-  if (node["type"].string_or("") == type) return node;
-  if (!node[list_key]) return {};
-  for (const JsonNode& inner : node[list_key].elements()) {
-    if (JsonNode found = find_component(inner, list_key, type)) return found;
-  }
-  return {};
-}
-
 // Whether the file puts a space before the text, and whether also after each added token.
 struct PrefixBehavior {
   std::optional<bool> adds_space;
   std::optional<bool> is_legacy;
 };
 
-PrefixBehavior prefix_behavior(const JsonNode& root) {
-  if (const JsonNode metaspace =
-          find_component(root["pre_tokenizer"], "pretokenizers", "Metaspace")) {
-    const PrependScheme scheme = read_prepend_scheme(metaspace);
-    if (scheme == PrependScheme::kNever) return {false, std::nullopt};
-    return {true, scheme == PrependScheme::kAlways};
+PrefixBehavior prefix_behavior(const spec::Components& components) {
+  if (const auto* metaspace = components.pre_tokenizers.find<spec::Metaspace>()) {
+    if (metaspace->prepend_scheme == spec::PrependScheme::kNever) return {false, std::nullopt};
+    return {true, metaspace->prepend_scheme == spec::PrependScheme::kAlways};
   }
-  if (find_component(root["normalizer"], "normalizers", "Prepend")) return {true, true};
-  if (const JsonNode byte_level =
-          find_component(root["pre_tokenizer"], "pretokenizers", "ByteLevel")) {
-    return {byte_level["add_prefix_space"].boolean(), std::nullopt};
-  }
+  if (components.normalizers.find<spec::Prepend>() != nullptr) return {true, true};
+  if (const auto* byte_level = components.pre_tokenizers.find<spec::ByteLevel>())
+    return {byte_level->add_prefix_space, std::nullopt};
   return {};
 }
 
-std::vector<std::string> disagreements(const ConfigFiles& config, const JsonNode& root,
+std::vector<std::string> disagreements(const ConfigFiles& config,
+                                       const spec::Components& components,
                                        const Pipeline& pipeline) {
   std::string found;
   const auto compare = [&found](std::string_view key, std::optional<bool> in_config,
@@ -92,7 +73,7 @@ std::vector<std::string> disagreements(const ConfigFiles& config, const JsonNode
   const std::vector<Layout::Item>& items = pipeline.post_processor.layout(false, true).items;
   compare("add_bos_token", config.add_bos_token, !items.empty() && !items.front().input);
   compare("add_eos_token", config.add_eos_token, !items.empty() && !items.back().input);
-  const PrefixBehavior prefix = prefix_behavior(root);
+  const PrefixBehavior prefix = prefix_behavior(components);
   if (!config.pre_tokenizer.add_prefix_space || !pipeline.accepts_prefix_space)
     compare("add_prefix_space", config.add_prefix_space, prefix.adds_space);
   compare("legacy", config.legacy, prefix.is_legacy);
@@ -103,7 +84,7 @@ std::vector<std::string> disagreements(const ConfigFiles& config, const JsonNode
 
 }  // namespace
 
-ModelConfig resolve_config(const ConfigFiles& config, const JsonNode& root,
+ModelConfig resolve_config(const ConfigFiles& config, const spec::Components& components,
                            const Pipeline& pipeline) {
   const std::string& model_class = config.model_class;
   const auto of_class = [&config](ClassTraits::Flag flag, bool otherwise) {
@@ -118,13 +99,13 @@ ModelConfig resolve_config(const ConfigFiles& config, const JsonNode& root,
   resolved.max_seq_length = config.max_seq_length;
   resolved.architecture = config.architecture;
   resolved.truncation_side =
-      config.truncation_side.value_or(stored_side(root["truncation"]).value_or(Side::kRight));
+      config.truncation_side.value_or(components.defaults.truncation_side.value_or(Side::kRight));
   resolved.padding_side = config.padding_side.value_or(
-      stored_side(root["padding"]).value_or(pads_left ? Side::kLeft : Side::kRight));
+      components.defaults.padding_side.value_or(pads_left ? Side::kLeft : Side::kRight));
   // Version 4 skips them all, and a class of version 5 rebuilds the normalizer without its Prepend.
   resolved.skips_respelled_tokens = config.tokenizer_class &&
                                     config.tokenizer_class->in_5->has(ClassTraits::kRebuilds) &&
-                                    find_component(root["normalizer"], "normalizers", "Prepend");
+                                    components.normalizers.find<spec::Prepend>() != nullptr;
   resolved.split_special_tokens = config.split_special_tokens;
   if (const auto& names = config.model_input_names) {
     resolved.return_attention_mask = std::ranges::count(*names, "attention_mask") > 0;
@@ -136,8 +117,8 @@ ModelConfig resolve_config(const ConfigFiles& config, const JsonNode& root,
                                           (pipeline.model->family() == "WordPiece" &&
                                            !is_one_of(model_class, {"distilbert", "mpnet"})));
   }
-  resolve_roles(config, root, pipeline, resolved);
-  resolved.warnings = disagreements(config, root, pipeline);
+  resolve_roles(config, components.defaults, pipeline, resolved);
+  resolved.warnings = disagreements(config, components, pipeline);
   return resolved;
 }
 

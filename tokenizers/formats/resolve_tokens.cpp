@@ -6,8 +6,6 @@
 #include <unordered_set>
 #include <utility>
 
-#include "tokenizers/formats/components.hpp"
-
 namespace tokserve {
 namespace {
 
@@ -29,10 +27,10 @@ const std::optional<DeclaredToken>& given_for_role(const DeclaredTokens& tokens,
 
 // Its content is empty if the role has no token.
 DeclaredToken token_for_role(const DeclaredTokens& tokens, const ClassTraits& traits,
-                             const JsonNode& root, std::size_t role) {
+                             const spec::Defaults& defaults, std::size_t role) {
   DeclaredToken token = special_string(traits.tokens[role]);
   if (role == kPadRole && token.token.content.empty()) {
-    token.token.content = root["padding"]["pad_token"].string_or("");
+    token.token.content = defaults.pad_token;
   }
   token = given_for_role(tokens, role).value_or(token);
   if (role == kMaskRole && token.form == DeclaredToken::Form::kString &&
@@ -50,10 +48,10 @@ void insert_contents(const Declared& tokens, Contents& contents) {
 // The tokens that one version's from_pretrained() adds to the tokenizer, in their order.
 class TokenAdditions {
  public:
-  TokenAdditions(const ConfigFiles& config, const JsonNode& root, bool is_version_4)
+  TokenAdditions(const ConfigFiles& config, const spec::Defaults& defaults, bool is_version_4)
       : tokens_(config.tokens),
         traits_(is_version_4 ? *config.tokenizer_class->in_4 : *config.tokenizer_class->in_5),
-        root_(root),
+        defaults_(defaults),
         is_version_4_(is_version_4) {}
 
   [[nodiscard]] std::vector<AddedToken> make(const std::vector<AddedToken>& in_file) const {
@@ -99,7 +97,7 @@ class TokenAdditions {
   [[nodiscard]] Declared named_tokens() const {
     Declared named;
     for (std::size_t role = 0; role < kTokenRoles.size(); ++role) {
-      named.push_back(token_for_role(tokens_, traits_, root_, role));
+      named.push_back(token_for_role(tokens_, traits_, defaults_, role));
     }
     SpecialTokenKeys::ByKey own;
     if (!is_version_4_) own = tokens_.in_config.own;
@@ -168,7 +166,7 @@ class TokenAdditions {
 
   const DeclaredTokens& tokens_;
   const ClassTraits& traits_;
-  const JsonNode& root_;
+  const spec::Defaults& defaults_;
   bool is_version_4_;
 };
 
@@ -197,10 +195,10 @@ void take_agreed_flags(const AddedToken& in_4, const AddedToken& in_5, AddedToke
 }
 
 // `tokens` has the file's, which `in_file` repeats, and the new ones of the table.
-void lay_over(const ConfigFiles& config, const JsonNode& root,
+void lay_over(const ConfigFiles& config, const spec::Defaults& defaults,
               const std::vector<AddedToken>& in_file, std::vector<AddedToken>& tokens) {
-  const auto added_in_4 = TokenAdditions(config, root, /*is_version_4=*/true).make(in_file);
-  const auto added_in_5 = TokenAdditions(config, root, /*is_version_4=*/false).make(in_file);
+  const auto added_in_4 = TokenAdditions(config, defaults, /*is_version_4=*/true).make(in_file);
+  const auto added_in_5 = TokenAdditions(config, defaults, /*is_version_4=*/false).make(in_file);
   ByContent in_4 = final_flags(added_in_4);
   ByContent in_5 = final_flags(added_in_5);
   for (AddedToken& token : tokens) {
@@ -216,29 +214,24 @@ void lay_over(const ConfigFiles& config, const JsonNode& root,
 
 }  // namespace
 
-std::vector<AddedToken> resolve_added_tokens(const ConfigFiles& config, const JsonNode& root) {
-  std::vector<AddedToken> in_file;
-  Contents known;
-  const JsonNode listed = root["added_tokens"];
-  for (const JsonNode& node : listed ? listed.elements() : std::vector<JsonNode>()) {
-    AddedToken& token = in_file.emplace_back(read_added_token(node));
-    if (config.tokenizer_class && node["id"])
-      token.id = static_cast<TokenId>(node["id"].whole_number());
-    known.insert(token.content);
-  }
+std::vector<AddedToken> resolve_added_tokens(const ConfigFiles& config,
+                                             const spec::Defaults& defaults,
+                                             const std::vector<AddedToken>& in_file) {
   std::vector<AddedToken> tokens = in_file;
   if (const auto& table = config.tokens.table) {
+    std::unordered_set<std::string_view> known;
+    for (const AddedToken& token : in_file) known.insert(token.content);
     for (const DeclaredToken& declared : *table) {
       if (!known.contains(declared.token.content))
         tokens.emplace_back(declared.token).from_config = true;
     }
   }
-  if (config.tokenizer_class) lay_over(config, root, in_file, tokens);
+  if (config.tokenizer_class) lay_over(config, defaults, in_file, tokens);
   return tokens;
 }
 
 std::vector<ModelConfig::NamedToken> resolve_named_tokens(const ConfigFiles& config,
-                                                          const JsonNode& root) {
+                                                          const spec::Defaults& defaults) {
   const DeclaredTokens& tokens = config.tokens;
   std::vector<ModelConfig::NamedToken> named;
   for (std::size_t role = 0; role < kTokenRoles.size(); ++role) {
@@ -247,8 +240,8 @@ std::vector<ModelConfig::NamedToken> resolve_named_tokens(const ConfigFiles& con
       if (content.empty() && keys->roles[role]) content = keys->roles[role]->token.content;
     }
     if (const auto& known = config.tokenizer_class) {
-      std::string in_4 = token_for_role(tokens, *known->in_4, root, role).token.content;
-      if (in_4 == token_for_role(tokens, *known->in_5, root, role).token.content)
+      std::string in_4 = token_for_role(tokens, *known->in_4, defaults, role).token.content;
+      if (in_4 == token_for_role(tokens, *known->in_5, defaults, role).token.content)
         content = std::move(in_4);
     }
     if (!content.empty()) named.push_back({std::string(kTokenRoles[role]), std::move(content)});

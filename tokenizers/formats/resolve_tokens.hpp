@@ -4,21 +4,22 @@
 
 #include "tokenizers/added_tokens/added_token.hpp"
 #include "tokenizers/formats/config_files.hpp"
-#include "tokenizers/formats/json_node.hpp"
 #include "tokenizers/model_config.hpp"
+#include "tokenizers/spec.hpp"
 
-// Lays the tokens of the config files over those of `root`, a tokenizer.json. What transformers
+// Lays the tokens of the config files over those of the tokenizer's own file. What transformers
 // 4.57 and 5.17 both do is done. Where they differ, or either does not know the class, the file's
 // tokens stay as they are, and only those of added_tokens_decoder join them.
 namespace tokserve {
 
-// The file's tokens, and then the new ones. Throws LoadError.
+// The file's tokens, and then the new ones.
 [[nodiscard]] std::vector<AddedToken> resolve_added_tokens(const ConfigFiles& config,
-                                                           const JsonNode& root);
+                                                           const spec::Defaults& defaults,
+                                                           const std::vector<AddedToken>& in_file);
 
 // The tokens that have one of kTokenRoles.
-[[nodiscard]] std::vector<ModelConfig::NamedToken> resolve_named_tokens(const ConfigFiles& config,
-                                                                        const JsonNode& root);
+[[nodiscard]] std::vector<ModelConfig::NamedToken> resolve_named_tokens(
+    const ConfigFiles& config, const spec::Defaults& defaults);
 
 // Whether the config files take the pad token away, with a null.
 [[nodiscard]] bool declines_pad_token(const ConfigFiles& config);

@@ -1,13 +1,19 @@
-#include "tokenizers/formats/plan.hpp"
+#include "tokenizers/compile/plan.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
+#include <variant>
 
+#include "tokenizers/compile/components.hpp"
 #include "tokenizers/models/byte_bpe.hpp"
 #include "tokenizers/models/spaced_bpe.hpp"
 #include "tokenizers/models/unigram_lattice.hpp"
+#include "tokenizers/models/word_models.hpp"
 #include "tokenizers/pre_tokenizers/class_splitter.hpp"
 #include "tokenizers/pre_tokenizers/rewriters.hpp"
 #include "tokenizers/unicode/properties.hpp"
+#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
 namespace {
@@ -15,18 +21,26 @@ namespace {
 using Role = Stage::Role;
 using Absorbs = PlannedModel::Absorbs;
 
-// SentencePiece-style files respell spaces as their last normalizer, and have no words. As a
+// The character that the last normalizer spells spaces as, if that is all that it does.
+std::optional<char32_t> final_space_marker(const std::vector<spec::Normalizer>& steps) {
+  const auto* last = steps.empty() ? nullptr : std::get_if<spec::Replace>(&steps.back());
+  if (last == nullptr || !last->pattern.is_one_space() || utf8::count(last->content) != 1)
+    return std::nullopt;
+  return utf8::at(last->content, 0).code;
+}
+
+// SentencePiece-style models respell spaces as their last normalizer, and have no words. As a
 // stage, the respelling can wait until the cache has missed.
-void defer_space_marker(EncodingParts& parts) {
-  const auto marker = parts.normalizer.final_space_marker;
+void defer_space_marker(const spec::Components& components, TextStages& text) {
+  const auto marker = final_space_marker(components.normalizers.steps);
   const auto finds_nothing = [](const Stage& stage) { return stage.role == Role::kSplitAtSpaces; };
-  if (!marker || *marker == ' ' || !std::ranges::all_of(parts.stages, finds_nothing) ||
-      std::ranges::any_of(parts.added_tokens, &AddedToken::normalized)) {
+  if (!marker || *marker == ' ' || !std::ranges::all_of(text.stages, finds_nothing) ||
+      std::ranges::any_of(components.added_tokens, &AddedToken::normalized)) {
     return;
   }
-  parts.normalizer.steps.pop_back();
-  parts.stages.clear();
-  parts.stages.push_back({make_space_marker(*marker), Role::kSpaceMarker, *marker});
+  text.normalizers.pop_back();
+  text.stages.clear();
+  text.stages.push_back({make_space_marker(*marker), Role::kSpaceMarker, *marker});
 }
 
 // How many stages it takes to split a text into words, if any do.
@@ -101,11 +115,15 @@ void keep_only_split_of_metaspace(std::vector<Stage>& stages, Kernel kernel) {
 
 }  // namespace
 
-void plan_stages(EncodingParts& parts, const LoadOptions& options) {
-  if (options.tuned) defer_space_marker(parts);
+TextStages plan_stages(const spec::Components& components, const LoadOptions& options) {
+  TextStages text;
+  text.normalizers = compile_normalizers(components.normalizers.steps, options);
+  text.stages = compile_stages(components.pre_tokenizers, options);
+  if (options.tuned) defer_space_marker(components, text);
+  return text;
 }
 
-PlannedModel plan_model(ModelPart model, const std::vector<Stage>& stages,
+PlannedModel plan_model(spec::Model model, const std::vector<Stage>& stages,
                         const LoadOptions& options) {
   if (auto* bpe = std::get_if<BpeDefinition>(&model)) {
     return options.tuned ? plan_bpe(std::move(*bpe), stages, options.kernel)
@@ -115,18 +133,22 @@ PlannedModel plan_model(ModelPart model, const std::vector<Stage>& stages,
     return options.tuned ? plan_unigram(std::move(*unigram), stages)
                          : PlannedModel{make_unigram(std::move(*unigram))};
   }
-  return {std::get<ModelPtr>(std::move(model))};
+  if (auto* words = std::get_if<spec::WordLevel>(&model))
+    return {make_word_level(std::move(words->vocabulary), words->unknown)};
+  auto& pieces = std::get<spec::WordPiece>(model);
+  return {make_word_piece(std::move(pieces.vocabulary), pieces.unknown, pieces.continuing_prefix,
+                          pieces.max_word_characters)};
 }
 
-void plan_encoding(EncodingParts parts, PlannedModel model, const LoadOptions& options,
+void plan_encoding(TextStages text, PlannedModel model, const LoadOptions& options,
                    Pipeline& pipeline) {
-  std::vector<Stage>& stages = parts.stages;
+  std::vector<Stage>& stages = text.stages;
   if (model.absorbs == Absorbs::kLastStage) stages.pop_back();
   if (model.absorbs == Absorbs::kMetaspace) keep_only_split_of_metaspace(stages, options.kernel);
   pipeline.model = std::move(model.model);
   pipeline.bpe_cuts = std::move(model.cuts);
 
-  pipeline.normalizers = std::move(parts.normalizer.steps);
+  pipeline.normalizers = std::move(text.normalizers);
   const std::size_t block_stages = options.tuned ? stages_before_cache(stages) : stages.size();
   for (std::size_t i = 0; i < stages.size(); ++i) {
     const bool text_may_have_moved = i > 0 || !pipeline.normalizers.empty();
@@ -137,8 +159,6 @@ void plan_encoding(EncodingParts parts, PlannedModel model, const LoadOptions& o
   }
   pipeline.kernel = options.kernel;
   pipeline.walks_in_blocks = options.tuned;
-  pipeline.added_tokens = std::make_unique<AddedTokens>(
-      std::move(parts.added_tokens), *pipeline.model, pipeline.normalizers, options.kernel);
 }
 
 }  // namespace tokserve

@@ -1,4 +1,4 @@
-#include "tokenizers/formats/planned_model.hpp"
+#include "tokenizers/compile/planned_model.hpp"
 
 #include "tokenizers/models/byte_bpe.hpp"
 #include "tokenizers/models/spaced_bpe.hpp"

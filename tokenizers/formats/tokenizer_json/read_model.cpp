@@ -1,44 +1,11 @@
-#include <array>
+#include <optional>
+#include <utility>
 
-#include "tokenizers/formats/components.hpp"
-#include "tokenizers/models/unigram.hpp"
-#include "tokenizers/models/word_models.hpp"
-#include "tokenizers/support/messages.hpp"
+#include "tokenizers/formats/merges.hpp"
+#include "tokenizers/formats/tokenizer_json/components.hpp"
 
 namespace tokserve {
 namespace {
-
-std::vector<Merge> resolve_merges(const StringList& names, const Vocabulary& vocabulary,
-                                  std::size_t prefix_size) {
-  constexpr std::size_t kBatch = 64;
-  const std::size_t count = names.size() / 2;
-  std::vector<Merge> merges;
-  merges.reserve(count);
-  std::array<std::string, kBatch> joined;
-  std::array<std::string_view, 3 * kBatch> tokens;
-  std::array<TokenId, 3 * kBatch> ids{};
-  while (merges.size() < count) {
-    const std::size_t size = std::min(kBatch, count - merges.size());
-    for (std::size_t i = 0; i < size; ++i) {
-      const std::string_view left = tokens[3 * i] = names[2 * (merges.size() + i)];
-      const std::string_view right = tokens[3 * i + 1] = names[2 * (merges.size() + i) + 1];
-      // The list holds them side by side.
-      tokens[3 * i + 2] =
-          prefix_size == 0
-              ? std::string_view(left.begin(), right.end())
-              : joined[i].assign(left).append(right.substr(std::min(prefix_size, right.size())));
-    }
-    vocabulary.find_all(std::span(tokens).first(3 * size), std::span(ids).first(3 * size));
-    for (std::size_t i = 0; i < 3 * size; ++i) {
-      if (ids[i] == kNoToken) {
-        throw LoadError("model.merges[" + std::to_string(merges.size()) + "]: the token " +
-                        in_quotes(tokens[i]) + " is not in the vocabulary");
-      }
-      if (i % 3 == 2) merges.push_back({ids[i - 2], ids[i - 1], ids[i]});
-    }
-  }
-  return merges;
-}
 
 BpeDefinition read_bpe(const JsonNode& node, ModelTables tables) {
   if (node["dropout"] && node["dropout"].number() != 0) {
@@ -76,7 +43,7 @@ std::string model_type(const JsonNode& node, const ModelTables& tables) {
 
 }  // namespace
 
-ModelPart read_model(const JsonNode& node, ModelTables tables) {
+spec::Model read_model(const JsonNode& node, ModelTables tables) {
   if (!node) node.fail("is missing, so this is no tokenizer.json");
   const std::string type = model_type(node, tables);
   if (type != "BPE" && type != "Unigram" && type != "WordPiece" && type != "WordLevel")
@@ -87,11 +54,11 @@ ModelPart read_model(const JsonNode& node, ModelTables tables) {
   }
   if (type == "BPE") return read_bpe(node, std::move(tables));
   if (type == "Unigram") return read_unigram(node, std::move(tables));
-  if (type == "WordLevel")
-    return make_word_level(std::move(tables.vocabulary), node["unk_token"].string());
-  return make_word_piece(std::move(tables.vocabulary), node["unk_token"].string(),
-                         node["continuing_subword_prefix"].string(),
-                         node["max_input_chars_per_word"].whole_number());
+  const std::string& unknown = node["unk_token"].string();
+  if (type == "WordLevel") return spec::WordLevel{std::move(tables.vocabulary), unknown};
+  const std::string& prefix = node["continuing_subword_prefix"].string();
+  const std::size_t max_word_characters = node["max_input_chars_per_word"].whole_number();
+  return spec::WordPiece{std::move(tables.vocabulary), unknown, prefix, max_word_characters};
 }
 
 }  // namespace tokserve

@@ -10,10 +10,10 @@ namespace tokserve {
 
 // Without a tokenizer.json, the pipeline is written in the code of a class of transformers. These
 // are the classes whose result scripts/make_older_layouts.py records for the tests.
-enum class OlderClass : std::uint8_t { kBert, kDistilBert, kMpNet, kGpt2, kRoberta };
+enum class KnownClass : std::uint8_t { kBert, kDistilBert, kMpNet, kGpt2, kRoberta };
 
-[[nodiscard]] inline bool is_word_piece(OlderClass kind) noexcept {
-  return kind != OlderClass::kGpt2 && kind != OlderClass::kRoberta;
+[[nodiscard]] inline bool is_word_piece(KnownClass kind) noexcept {
+  return kind != KnownClass::kGpt2 && kind != KnownClass::kRoberta;
 }
 
 // The files may be sound, but only transformers knows what to make of them.
@@ -27,6 +27,6 @@ void check_has_fast_class(const ModelFiles& files, std::string_view source);
 
 // The class that AutoTokenizer picks, from tokenizer_config.json and config.json.
 // Throws NeedsConversion, or LoadError for a broken file.
-[[nodiscard]] OlderClass choose_older_class(const ModelFiles& files);
+[[nodiscard]] KnownClass choose_known_class(const ModelFiles& files);
 
 }  // namespace tokserve

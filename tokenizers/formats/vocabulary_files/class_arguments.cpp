@@ -1,4 +1,4 @@
-#include "tokenizers/formats/older_config.hpp"
+#include "tokenizers/formats/vocabulary_files/class_arguments.hpp"
 
 #include <algorithm>
 #include <array>
@@ -28,13 +28,13 @@ constexpr const char* kAdditional = "additional_special_tokens";  // The older n
 constexpr const char* kFromMap = "from_map";  // Marks the objects of special_tokens_map.json.
 
 // By role. Empty where the class has none.
-std::array<std::string_view, kTokenRoles.size()> default_tokens(OlderClass kind) {
+std::array<std::string_view, kTokenRoles.size()> default_tokens(KnownClass kind) {
   switch (kind) {
-    case OlderClass::kMpNet: return {"<s>", "</s>", "[UNK]", "</s>", "<pad>", "<s>", "<mask>"};
-    case OlderClass::kRoberta: return {"<s>", "</s>", "<unk>", "</s>", "<pad>", "<s>", "<mask>"};
-    case OlderClass::kGpt2: return {"<|endoftext|>", "<|endoftext|>", "<|endoftext|>"};
-    case OlderClass::kBert:
-    case OlderClass::kDistilBert: break;
+    case KnownClass::kMpNet: return {"<s>", "</s>", "[UNK]", "</s>", "<pad>", "<s>", "<mask>"};
+    case KnownClass::kRoberta: return {"<s>", "</s>", "<unk>", "</s>", "<pad>", "<s>", "<mask>"};
+    case KnownClass::kGpt2: return {"<|endoftext|>", "<|endoftext|>", "<|endoftext|>"};
+    case KnownClass::kBert:
+    case KnownClass::kDistilBert: break;
   }
   return {"", "", "[UNK]", "[SEP]", "[PAD]", "[CLS]", "[MASK]"};
 }
@@ -151,8 +151,10 @@ class ArgumentGatherer {
     });
   }
 
-  OlderConfig finish(OlderClass kind) && {
-    OlderConfig config;
+  ClassArguments finish(KnownClass kind, std::string_view source) && {
+    ClassArguments config;
+    config.kind = kind;
+    config.source = source;
     config.lowercase = switch_in(arguments_, "do_lower_case").value_or(true);
     config.handle_chinese_chars = switch_in(arguments_, "tokenize_chinese_chars").value_or(true);
     config.strip_accents = switch_in(arguments_, "strip_accents");
@@ -201,14 +203,14 @@ class ArgumentGatherer {
     }
   }
 
-  [[nodiscard]] Arguments named_tokens(OlderClass kind) const {
+  [[nodiscard]] Arguments named_tokens(KnownClass kind) const {
     Arguments named = Arguments::object();
     const auto defaults = default_tokens(kind);
     for (std::size_t i = 0; i < kTokenRoles.size(); ++i) {
       const std::string role(kTokenRoles[i]);
       const Arguments token =
           arguments_.value(role, defaults[i].empty() ? Arguments() : Arguments(defaults[i]));
-      if (kind == OlderClass::kMpNet && token.is_string()) {
+      if (kind == KnownClass::kMpNet && token.is_string()) {
         named[role] = {{"content", token}, {"lstrip", role == "mask_token"}};
       } else if (!token.is_null()) {
         named[role] = token;
@@ -241,8 +243,8 @@ class ArgumentGatherer {
     return tokens;
   }
 
-  std::string spelled_out(OlderClass kind, const OlderConfig& config) {
-    // The tokenizer.json has taken these in.
+  std::string spelled_out(KnownClass kind, const ClassArguments& config) {
+    // The spec takes these in.
     for (const char* key :
          {"added_tokens_decoder", "add_bos_token", "add_eos_token", "add_prefix_space", "legacy"}) {
       arguments_.erase(key);
@@ -251,7 +253,7 @@ class ArgumentGatherer {
     arguments_.emplace("model_max_length", arguments_.value("max_len", Arguments()));
     arguments_.emplace("padding_side", "right");
     Arguments inputs = {"input_ids", "attention_mask"};
-    if (kind == OlderClass::kBert) inputs.push_back("token_type_ids");
+    if (kind == KnownClass::kBert) inputs.push_back("token_type_ids");
     arguments_.emplace("model_input_names", std::move(inputs));
     return arguments_.dump();
   }
@@ -263,17 +265,17 @@ class ArgumentGatherer {
 
 }  // namespace
 
-OlderConfig read_older_config(OlderClass kind, const ModelFiles& files,
-                              const ModelFile* added_tokens, std::string_view source) {
+ClassArguments read_class_arguments(KnownClass kind, const ModelFiles& files,
+                                    std::string_view source) {
   ArgumentGatherer gatherer;
   if (files.tokenizer_config) gatherer.read_tokenizer_config(*files.tokenizer_config);
   if (!gatherer.has_token_table()) {
     if (files.special_tokens_map) gatherer.read_special_tokens_map(*files.special_tokens_map);
-    if (added_tokens != nullptr) gatherer.read_added_tokens(*added_tokens);
+    if (files.added_tokens) gatherer.read_added_tokens(*files.added_tokens);
   }
   // By now a value belongs to no one file.
   const ModelFile merged{"the config files of " + std::string(source), {}};
-  return in_file(merged, [&] { return std::move(gatherer).finish(kind); });
+  return in_file(merged, [&] { return std::move(gatherer).finish(kind, source); });
 }
 
 }  // namespace tokserve

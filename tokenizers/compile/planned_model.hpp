@@ -8,7 +8,7 @@
 
 namespace tokserve {
 
-// All that is built from a file's vocabulary and merges. That takes time, so it is stored.
+// All that is built from a spec's vocabulary and merges. That takes time, so it is stored.
 struct PlannedModel {
   // The stages whose work the model does itself.
   enum class Absorbs : std::uint8_t { kNothing, kLastStage, kMetaspace };

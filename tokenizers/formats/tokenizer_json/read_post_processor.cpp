@@ -1,4 +1,4 @@
-#include "tokenizers/formats/components.hpp"
+#include "tokenizers/formats/tokenizer_json/components.hpp"
 #include "tokenizers/support/messages.hpp"
 
 namespace tokserve {
@@ -55,40 +55,32 @@ std::vector<TemplatePiece> read_template(const JsonNode& node, const JsonNode& s
   return pieces;
 }
 
-void add_steps(const JsonNode& node, bool stands_alone, std::vector<PostProcessorStep>& steps) {
-  const std::string type =
-      component_type(node, {{"cls", "BertProcessing"}, {"single", "TemplateProcessing"}});
-  if (type == "Sequence") {
-    for (const JsonNode& inner : node["processors"].elements()) add_steps(inner, false, steps);
-  } else if (type == "TemplateProcessing") {
-    const JsonNode special_tokens = node["special_tokens"];
-    steps.emplace_back(TemplateStep{read_template(node["single"], special_tokens),
-                                    read_template(node["pair"], special_tokens)});
-  } else if (type == "ByteLevel") {
-    steps.emplace_back(
-        ByteLevelStep{node["trim_offsets"].boolean(), node["add_prefix_space"].boolean()});
-  } else if (type != "BertProcessing" && type != "RobertaProcessing") {
-    refuse_type(node, type);
-  } else if (node["trim_offsets"] && node["add_prefix_space"]) {
-    // The reference tells these two apart by their fields, whatever the type says.
-    steps.emplace_back(RobertaStep{read_token_and_id(node["cls"]), read_token_and_id(node["sep"]),
-                                   node["trim_offsets"].boolean(),
-                                   node["add_prefix_space"].boolean(), stands_alone});
-  } else {
-    steps.emplace_back(BertStep{read_token_and_id(node["cls"]), read_token_and_id(node["sep"])});
+PostProcessorStep read_post_processor_step(const JsonNode& node, const std::string& type) {
+  if (type == "TemplateProcessing") {
+    TemplateStep step;
+    step.single = read_template(node["single"], node["special_tokens"]);
+    step.pair = read_template(node["pair"], node["special_tokens"]);
+    return step;
   }
+  if (type == "ByteLevel")
+    return ByteLevelStep{node["trim_offsets"].boolean(), node["add_prefix_space"].boolean()};
+  if (type != "BertProcessing" && type != "RobertaProcessing") refuse_type(node, type);
+  const Layout::Item cls = read_token_and_id(node["cls"]);
+  const Layout::Item sep = read_token_and_id(node["sep"]);
+  // The reference tells these two apart by their fields, whatever the type says.
+  if (!node["trim_offsets"] || !node["add_prefix_space"]) return BertStep{cls, sep};
+  return RobertaStep{cls, sep, node["trim_offsets"].boolean(), node["add_prefix_space"].boolean(),
+                     /*follows_request=*/false};
 }
 
 }  // namespace
 
-PostProcessor read_post_processor(const JsonNode& node, const PostProcessorOverrides& overrides) {
-  std::vector<PostProcessorStep> steps;
-  if (node) add_steps(node, true, steps);
-  if (auto* roberta = steps.size() == 1 ? std::get_if<RobertaStep>(steps.data()) : nullptr) {
-    roberta->add_prefix_space = overrides.add_prefix_space.value_or(roberta->add_prefix_space);
-    roberta->trim_offsets = overrides.trim_offsets.value_or(roberta->trim_offsets);
-  }
-  return node.blame([&] { return PostProcessor(steps); });
+std::vector<PostProcessorStep> read_post_processor(const JsonNode& node) {
+  auto read =
+      read_steps(node, "processors", {{"cls", "BertProcessing"}, {"single", "TemplateProcessing"}},
+                 read_post_processor_step);
+  if (auto* roberta = read.alone<RobertaStep>()) roberta->follows_request = true;
+  return std::move(read.steps);
 }
 
 }  // namespace tokserve

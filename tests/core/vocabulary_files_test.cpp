@@ -13,6 +13,7 @@
 #include "tests/serving_support/test_server.hpp"
 #include "tests/serving_support/tiny_model.hpp"
 #include "tests/support/temp_folder.hpp"
+#include "tests/tokenizers/support.hpp"
 #include "tokenizers/formats/load_tokenizer.hpp"
 
 namespace tokserve::test {
@@ -36,6 +37,12 @@ struct OlderFolder : TempFolder {
     write("config.json", Json{{"model_type", type}}.dump());
   }
   void load() const { std::ignore = load_tokenizer(read_model_files(path())); }
+  // All that the files are read as.
+  [[nodiscard]] std::string tables() const {
+    std::string stored;
+    std::ignore = load_tokenizer(read_model_files(path()), {}, &stored);
+    return stored;
+  }
 };
 
 TEST_CASE("older layouts give the answers of AutoTokenizer", "[older]") {
@@ -73,7 +80,7 @@ TEST_CASE("older layouts give the answers of AutoTokenizer", "[older]") {
 TEST_CASE_METHOD(OlderFolder, "a BOM, other line ends or no last one change no table", "[older]") {
   set_type(GENERATE("bert", "gpt2"));
   const std::string line_end = GENERATE("\r\n", "\r", " \n");
-  const std::string clean = read_model_files(path()).tokenizer.content;
+  const std::string clean = tables();
   for (const char* name : {"vocab.txt", "merges.txt"}) {
     std::string text = "\uFEFF";
     for (const char letter : older_data(name))
@@ -82,10 +89,19 @@ TEST_CASE_METHOD(OlderFolder, "a BOM, other line ends or no last one change no t
   }
   write("vocab.json", "\uFEFF" + older_data("vocab.json"));
   write("tokenizer_config.json", "\uFEFF{}\r\n");
-  CHECK(bool(read_model_files(path()).tokenizer.content == clean));
+  CHECK(bool(tables() == clean));
 
   write("merges.txt", "\n" + older_data("merges.txt") + "\r\n \n");
-  CHECK(bool(read_model_files(path()).tokenizer.content == clean));
+  CHECK(bool(tables() == clean));
+}
+
+TEST_CASE_METHOD(OlderFolder, "vocabulary files are restored from their tables", "[older]") {
+  set_type(GENERATE("bert", "mpnet", "gpt2", "roberta"));
+  write("added_tokens.json", R"({"<new>": 5000})");
+  const ModelFiles files = read_model_files(path());
+  const EncodeRequest request = EncodeRequest::of("The <new> Tokens of é 1234.");
+  CHECK(encode(*restore_tokenizer(files, {}, tables()), request) ==
+        encode(*load_tokenizer(files), request));
 }
 
 TEST_CASE_METHOD(OlderFolder, "the hash of an older layout is that of its own files", "[older]") {
@@ -140,9 +156,9 @@ TEST_CASE_METHOD(OlderFolder,
                  "a named class loads beside a model type that has no class of its own",
                  "[older]") {
   write("tokenizer_config.json", R"({"tokenizer_class": "RobertaTokenizer"})");
-  const std::string alone = read_model_files(path()).tokenizer.content;
+  const std::string alone = tables();
   set_type(GENERATE("vision-encoder-decoder", "t5", "unheard-of"));
-  CHECK(bool(read_model_files(path()).tokenizer.content == alone));
+  CHECK(bool(tables() == alone));
 }
 
 TEST_CASE_METHOD(OlderFolder, "what cannot be converted is called unsupported", "[older]") {

@@ -1,4 +1,4 @@
-#include "tokenizers/formats/older_class.hpp"
+#include "tokenizers/formats/vocabulary_files/known_class.hpp"
 
 #include <algorithm>
 #include <array>
@@ -12,11 +12,11 @@
 namespace tokserve {
 namespace {
 
-using enum OlderClass;
+using enum KnownClass;
 
 struct NamedClass {
   std::string_view name;
-  OlderClass kind;
+  KnownClass kind;
 };
 
 constexpr auto kByClassName = std::to_array<NamedClass>({
@@ -59,7 +59,7 @@ void check_has_fast_class(const ModelFiles& files, std::string_view source) {
                   "that it could be converted to");
 }
 
-OlderClass choose_older_class(const ModelFiles& files) {
+KnownClass choose_known_class(const ModelFiles& files) {
   const ClassNames names = read_class_names(files);
   if (names.tokenizer_class.empty() && names.model_type.empty()) {
     throw NeedsConversion(

@@ -1,7 +1,9 @@
-#include "tokenizers/formats/older_vocabulary.hpp"
+#include "tokenizers/formats/vocabulary_files/tables.hpp"
 
 #include <algorithm>
 #include <cstddef>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "tokenizers/formats/file_text.hpp"
@@ -33,47 +35,40 @@ std::vector<std::string_view> lines_of_file(const ModelFile& file) {
   return lines;
 }
 
-void start_element(std::string& json) {
-  if (json.size() > 1) json += ',';
-}
-
 }  // namespace
 
-OlderVocabulary read_vocab_txt(const ModelFile& file) {
+Vocabulary read_vocab_txt(const ModelFile& file) {
   std::vector<std::string_view> tokens = lines_of_file(file);
-  OlderVocabulary vocabulary;
-  vocabulary.ids.reserve(tokens.size());
-  // Even a blank line takes an id, and a repeated token has the id of its last line.
-  for (std::size_t id = 0; id < tokens.size(); ++id) {
-    std::string_view& token = tokens[id];
+  for (std::string_view& token : tokens)
     token = token.substr(0, unicode::skip_whitespace_back(token, token.size(), 0));
-    vocabulary.ids[std::string(token)] = id;
-  }
-  const bool has_repeats = vocabulary.ids.size() < tokens.size();
-  std::string& json = vocabulary.json = "{";
-  for (std::size_t id = 0; id < tokens.size(); ++id) {
-    if (has_repeats && vocabulary.ids[std::string(tokens[id])] != id) continue;
-    start_element(json);
-    json.append(as_json_string(tokens[id])).append(":").append(std::to_string(id));
-  }
-  json += '}';
-  return vocabulary;
-}
-
-OlderVocabulary read_vocab_json(const ModelFile& file) {
-  OlderVocabulary vocabulary;
+  // Even a blank line takes an id.
+  Vocabulary all;
+  all.reserve(tokens.size());
   in_file(file, [&] {
-    const JsonDocument document(file.content);
-    auto members = document.root().members();
-    vocabulary.ids.reserve(members.size());
-    for (auto& [token, id] : members) vocabulary.ids[std::move(token)] = id.whole_number();
+    for (std::size_t id = 0; id < tokens.size(); ++id) all.add(tokens[id], id);
   });
-  vocabulary.json = without_bom(file.content);
-  return vocabulary;
+  if (all.size() == tokens.size()) return all;
+  // A repeated token has only the id of its last line.
+  Vocabulary distinct;
+  all.for_each([&](std::string_view token, TokenId id) {
+    if (all.find(token) == id) distinct.add(token, id);
+  });
+  return distinct;
 }
 
-std::string read_merges_txt(const ModelFile& file) {
-  std::string json = "[";
+Vocabulary read_vocab_json(const ModelFile& file) {
+  return in_file(file, [&file] {
+    const JsonDocument document(file.content);
+    const auto members = document.root().members_as_written();
+    Vocabulary vocabulary;
+    vocabulary.reserve(members.size());
+    for (const auto& [token, id] : members) vocabulary.add(token, id.whole_number());
+    return vocabulary;
+  });
+}
+
+StringList read_merges_txt(const ModelFile& file) {
+  StringList merges;
   std::size_t number = 0;
   for (std::string_view line : lines_of_file(file)) {
     ++number;
@@ -84,26 +79,10 @@ std::string read_merges_txt(const ModelFile& file) {
                       ", is not two tokens with a space between them");
     }
     const std::size_t space = line.find(' ');
-    start_element(json);
-    json.append("[").append(as_json_string(line.substr(0, space))).append(",");
-    json.append(as_json_string(line.substr(space + 1))).append("]");
+    merges.push_back(line.substr(0, space));
+    merges.push_back(line.substr(space + 1));
   }
-  return json + ']';
-}
-
-std::string as_json_string(std::string_view text) {
-  constexpr std::string_view kHexDigits = "0123456789abcdef";
-  std::string json = "\"";
-  for (const char letter : text) {
-    if (utf8::byte(letter) < ' ') {
-      json.append("\\u00").append({kHexDigits[letter / 16], kHexDigits[letter % 16]});
-      continue;
-    }
-    if (letter == '"' || letter == '\\') json += '\\';
-    json += letter;
-  }
-  json += '"';
-  return json;
+  return merges;
 }
 
 }  // namespace tokserve

@@ -9,13 +9,16 @@
 
 #include "tokenizers/added_tokens/added_token.hpp"
 #include "tokenizers/formats/model_files.hpp"
-#include "tokenizers/formats/older_class.hpp"
+#include "tokenizers/formats/vocabulary_files/known_class.hpp"
 
 namespace tokserve {
 
 // What transformers 5 takes from the config files of a model that has no tokenizer.json, over the
 // defaults of its class.
-struct OlderConfig {
+struct ClassArguments {
+  KnownClass kind = KnownClass::kBert;
+  std::string source;  // Of the model, for messages.
+
   bool lowercase = true;
   bool handle_chinese_chars = true;
   std::optional<bool> strip_accents;
@@ -30,8 +33,8 @@ struct OlderConfig {
   std::string tokenizer_config;
 };
 
-// `added_tokens` is added_tokens.json, or null. Throws NeedsConversion, or LoadError.
-[[nodiscard]] OlderConfig read_older_config(OlderClass kind, const ModelFiles& files,
-                                            const ModelFile* added_tokens, std::string_view source);
+// Throws NeedsConversion, or LoadError.
+[[nodiscard]] ClassArguments read_class_arguments(KnownClass kind, const ModelFiles& files,
+                                                  std::string_view source);
 
 }  // namespace tokserve

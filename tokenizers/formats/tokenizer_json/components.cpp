@@ -1,0 +1,52 @@
+#include "tokenizers/formats/tokenizer_json/components.hpp"
+
+#include "tokenizers/support/messages.hpp"
+
+namespace tokserve {
+
+std::string component_type(const JsonNode& node, TypesByKey by_key) {
+  for (const auto& [key, type] : by_key) {
+    if (!node["type"] && node.has(key)) return std::string(type);
+  }
+  return node["type"].string();
+}
+
+void refuse_type(const JsonNode& node, std::string_view type) {
+  node.fail("the type " + in_quotes(type) + " is unknown");
+}
+
+spec::Pattern read_pattern(const JsonNode& node) {
+  if (node["String"]) return {node["String"].string()};
+  const std::string& regex = node["Regex"].string();
+  return {regex, /*is_regex=*/true, node.path()};
+}
+
+spec::Replace read_replace(const JsonNode& node) {
+  spec::Pattern pattern = read_pattern(node["pattern"]);
+  return {std::move(pattern), node["content"].string()};
+}
+
+AddedToken read_added_token(const JsonNode& node) {
+  AddedToken token;
+  token.content = node["content"].string();
+  token.single_word = node["single_word"].boolean_or(false);
+  token.lstrip = node["lstrip"].boolean_or(false);
+  token.rstrip = node["rstrip"].boolean_or(false);
+  token.special = node["special"].boolean_or(false);
+  token.normalized = node["normalized"].boolean_or(!token.special);
+  return token;
+}
+
+spec::Metaspace read_metaspace(const JsonNode& node) {
+  using enum spec::PrependScheme;
+  const char32_t replacement = node["replacement"].character();
+  const bool adds_prefix = node["add_prefix_space"].boolean_or(true);
+  const JsonNode named = node["prepend_scheme"];
+  if (!named) return {replacement, adds_prefix ? kAlways : kNever};
+  const auto scheme = named.one_of<spec::PrependScheme>(
+      {{"always", kAlways}, {"first", kFirst}, {"never", kNever}});
+  if (!adds_prefix && scheme != kNever) named.fail("contradicts add_prefix_space, which is false");
+  return {replacement, scheme};
+}
+
+}  // namespace tokserve
