@@ -67,10 +67,10 @@ TEST_CASE_METHOD(AnySource, "older layouts are asked for only without a tokenize
     folder.write(file, content);
     server.answer(path(file, "bare"), {200, content});
   }
-  const std::string converted = read_model_files(folder.path()).tokenizer.content;
-  CHECK(fetch(source("bare")).files.tokenizer.content == converted);
+  const ModelFiles local = read_model_files(folder.path());
+  CHECK(fetch(source("bare")).files.contents() == local.contents());
   server.stop();
-  CHECK(fetch(source("bare")).files.tokenizer.content == converted);
+  CHECK(fetch(source("bare")).files.contents() == local.contents());
 }
 
 TEST_CASE_METHOD(AnySource, "a file that fails is asked for again, alone", "[faults]") {
