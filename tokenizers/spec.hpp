@@ -21,7 +21,7 @@
 namespace tokserve {
 namespace spec {
 
-struct Pattern {
+struct SearchPattern {
   std::string text;
   bool is_regex = false;   // In Oniguruma's syntax.
   std::string place = {};  // Where a file has it, for the message if it cannot be used.
@@ -74,12 +74,12 @@ struct Prepend {
   std::string prefix;
 };
 struct Replace {  // Also a decoder.
-  Pattern pattern;
+  SearchPattern pattern;
   std::string content;
 };
 struct Precompiled {
   std::string charsmap;  // SentencePiece's bytes.
-  std::string place;     // As in Pattern.
+  std::string place;     // As in SearchPattern.
 };
 
 using Normalizer = std::variant<UnicodeForm, BertNormalizer, Lowercase, StripAccents, Nmt,
@@ -99,7 +99,7 @@ struct Metaspace {  // Also a decoder.
   bool split = true;
 };
 struct Split {
-  Pattern pattern;
+  SearchPattern pattern;
   SplitBehavior behavior = SplitBehavior::kIsolated;
   bool invert = false;
 };

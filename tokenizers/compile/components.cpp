@@ -81,7 +81,7 @@ struct DecoderCompiler {
 
 }  // namespace
 
-PatternPtr compile_pattern(const spec::Pattern& pattern, const LoadOptions& options) {
+PatternPtr compile_pattern(const spec::SearchPattern& pattern, const LoadOptions& options) {
   if (!pattern.is_regex) return make_literal_pattern(pattern.text, options.kernel);
   return at_place(pattern.place,
                   [&] { return make_regex_pattern(pattern.text, options.kernel, options.tuned); });

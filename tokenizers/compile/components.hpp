@@ -10,7 +10,8 @@
 // The components that compile one by one, whatever stands beside them. These throw LoadError.
 namespace tokserve {
 
-[[nodiscard]] PatternPtr compile_pattern(const spec::Pattern& pattern, const LoadOptions& options);
+[[nodiscard]] PatternPtr compile_pattern(const spec::SearchPattern& pattern,
+                                         const LoadOptions& options);
 [[nodiscard]] Normalizers compile_normalizers(const std::vector<spec::Normalizer>& steps,
                                               const LoadOptions& options);
 [[nodiscard]] PostProcessor compile_post_processor(const std::vector<PostProcessorStep>& steps);

@@ -15,7 +15,7 @@ namespace tokserve {
 [[nodiscard]] TokenizerSpec read_tokenizer_json(const ModelFiles& files);
 [[nodiscard]] TokenizerSpec read_vocabulary_files(const ModelFiles& files);
 
-struct Format {
+struct TokenizerFormat {
   // What to look for in a folder, where the first row's file wins. Empty if no one file will do.
   std::string_view usual_name;
   // It goes by the content of `files.tokenizer`, never by its name. The last row that recognizes
@@ -26,9 +26,10 @@ struct Format {
 
 inline constexpr std::array kFormats = {
     // It takes what no other format does, and says what is wrong with it.
-    Format{ModelFiles::kTokenizerName, [](const ModelFiles&) { return true; }, read_tokenizer_json},
-    Format{"", [](const ModelFiles& files) { return files.class_arguments != nullptr; },
-           read_vocabulary_files},
+    TokenizerFormat{ModelFiles::kTokenizerName, [](const ModelFiles&) { return true; },
+                    read_tokenizer_json},
+    TokenizerFormat{"", [](const ModelFiles& files) { return files.class_arguments != nullptr; },
+                    read_vocabulary_files},
 };
 
 }  // namespace tokserve

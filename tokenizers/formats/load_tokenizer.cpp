@@ -17,7 +17,9 @@ namespace tokserve {
 namespace {
 
 TokenizerSpec read_spec(const ModelFiles& files) {
-  const auto recognizes = [&files](const Format& format) { return format.recognizes(files); };
+  const auto recognizes = [&files](const TokenizerFormat& format) {
+    return format.recognizes(files);
+  };
   return std::find_if(kFormats.rbegin(), kFormats.rend(), recognizes)->read(files);
 }
 

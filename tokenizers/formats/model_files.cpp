@@ -73,7 +73,7 @@ void read_those_present(const fs::path& folder, std::span<const std::string_view
 
 // The file of the first format that the folder has, or else the tokenizer.json that it lacks.
 fs::path tokenizer_in(const fs::path& folder) {
-  for (const Format& format : kFormats) {
+  for (const TokenizerFormat& format : kFormats) {
     if (!format.usual_name.empty() && is_present(folder / format.usual_name))
       return folder / format.usual_name;
   }
@@ -153,7 +153,7 @@ void ModelFiles::leave_out(std::string_view name) {
 
 ModelFiles assemble_model_files(FoundFiles found, std::string_view source) {
   ModelFiles files = with_optional_files(found);
-  for (const Format& format : kFormats) {
+  for (const TokenizerFormat& format : kFormats) {
     if (const auto tokenizer = found.find(format.usual_name); tokenizer != found.end()) {
       files.tokenizer = std::move(tokenizer->second);
       return files;

@@ -15,14 +15,14 @@ void refuse_type(const JsonNode& node, std::string_view type) {
   node.fail("the type " + in_quotes(type) + " is unknown");
 }
 
-spec::Pattern read_pattern(const JsonNode& node) {
+spec::SearchPattern read_pattern(const JsonNode& node) {
   if (node["String"]) return {node["String"].string()};
   const std::string& regex = node["Regex"].string();
   return {regex, /*is_regex=*/true, node.path()};
 }
 
 spec::Replace read_replace(const JsonNode& node) {
-  spec::Pattern pattern = read_pattern(node["pattern"]);
+  spec::SearchPattern pattern = read_pattern(node["pattern"]);
   return {std::move(pattern), node["content"].string()};
 }
 

@@ -19,7 +19,7 @@ namespace tokserve {
 [[nodiscard]] std::vector<spec::Decoder> read_decoder(const JsonNode& node);
 
 // {"String": ...} or {"Regex": ...}.
-[[nodiscard]] spec::Pattern read_pattern(const JsonNode& node);
+[[nodiscard]] spec::SearchPattern read_pattern(const JsonNode& node);
 [[nodiscard]] spec::Replace read_replace(const JsonNode& node);
 [[nodiscard]] spec::Metaspace read_metaspace(const JsonNode& node);  // But for `split`.
 [[nodiscard]] AddedToken read_added_token(const JsonNode& node);
