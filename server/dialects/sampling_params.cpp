@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -154,7 +155,12 @@ class SamplingWriter {
                                                     std::int64_t least) const {
     const std::optional<JsonValue> value = body_.member(name);
     if (!value) return std::nullopt;
-    const std::optional<std::int64_t> number = value->integer();
+    std::optional<std::int64_t> number = value->integer();
+    // As pydantic does, it takes 16.0 for 16.
+    if (const auto real = value->number();
+        !number && real && std::abs(*real) < 0x1p53 && std::trunc(*real) == *real) {
+      number = static_cast<std::int64_t>(*real);
+    }
     if (number && *number >= least) return number;
     refuse_value(name, "an integer of " + std::to_string(least) + " or more", *value);
   }
