@@ -129,7 +129,7 @@ class Checker:
         return dict(json.loads(answer))
 
     def found(self, ids: list[int], offsets: list[Any]) -> Found:
-        return {(i, *span) for i, span in zip(ids, offsets, strict=True) if i in self.control}
+        return {(i, a, b) for i, (a, b) in zip(ids, offsets, strict=True) if i in self.control}
 
     def expected(self, prompt: str) -> Found:
         encoding = self.reference.encode(prompt, add_special_tokens=False)

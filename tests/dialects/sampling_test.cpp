@@ -30,6 +30,7 @@ TEST_CASE("a rendered chat has the sampling fields that were set", "[sampling]")
   const TestServer server(settings_for_rendering());
   const auto [fields, members] = GENERATE(table<std::string, std::string>({
       {R"("temperature":null,"stop":[],"user":"u","response_format":{"type":"text"})", ""},
+      {R"("max_tokens":5.0)", R"("max_tokens":5,)"},
       {R"("max_tokens":5,"temperature":0.5,"top_p":1,"seed":-7)",
        R"("max_tokens":5,"temperature":0.5,"top_p":1.0,"seed":-7,)"},
       {R"("max_tokens":5,"max_completion_tokens":7,"top_k":-1)", R"("max_tokens":7,"top_k":0,)"},

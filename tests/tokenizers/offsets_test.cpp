@@ -17,7 +17,7 @@ std::string on_every_path(const ModelFiles& files, const std::string& text) {
   request.options.add_special_tokens = false;
   const auto plain = load_tokenizer(files, {.kernel = Kernel::kScalar, .tuned = false});
   const std::string row = encode(*plain, request);
-  for (const Kernel kernel : kernels()) {
+  for (const Kernel kernel : supported_kernels()) {
     const auto tuned = load_tokenizer(files, {kernel});
     WordCache cache(1U << 20U);
     for (const std::size_t step_bytes : {SIZE_MAX, std::size_t{3}}) {
