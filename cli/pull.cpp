@@ -60,9 +60,9 @@ int pull_command(std::span<const std::string> flags) {
   }
 
   int exit_code = EXIT_SUCCESS;
-  for (std::size_t i = 0; i < downloads.size(); ++i) {
+  for (auto& download : downloads) {
     try {
-      build_and_report(downloads[i].get(), settings);
+      build_and_report(download.get(), settings);
     } catch (const LoadError& error) {
       std::cerr << "tokserve: " + std::string(error.what()) + "\n";
       exit_code = EXIT_FAILURE;

@@ -124,6 +124,7 @@ const JsonRecord::Member& JsonRecord::find(const std::string& name) const {
     return *std::ranges::find_if(members_, is_alike);
   }
   std::vector<std::string> keys;
+  keys.reserve(members_.size());
   for (const Member& member : members_) keys.emplace_back(member.key);
   throw InputError("it has no field " + in_quotes(name) +
                    (keys.empty() ? "" : ", only " + list_names(keys)));

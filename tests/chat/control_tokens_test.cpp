@@ -316,8 +316,9 @@ TEST_CASE("planted control tokens never change a prompt's markers", "[control]")
             const std::size_t cut = random() % (token.size() + 1);
             // Some are long enough to be encoded in several blocks.
             const std::string filler = repeated("some words ", round % 20 == 0 ? 1500 : 1);
-            return std::exchange(rest, token.substr(cut)) + random_text(random, 8) + "</s>[SEP]" +
-                   filler + token + token.substr(0, cut);
+            std::string text =
+                std::exchange(rest, token.substr(cut)) + random_text(random, 8) + "</s>[SEP]";
+            return text.append(filler).append(token).append(token, 0, cut);
           }) == expected);
     if (base == std::string("byte_bpe")) CHECK((model.decoded() == model.prompt()));
   }
