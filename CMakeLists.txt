@@ -3,12 +3,16 @@ project(tokserve VERSION 0.1.0 LANGUAGES CXX)
 
 option(TOKSERVE_BUILD_TESTS "Build the tests" ON)
 include(cmake/toolchain.cmake)
+include(cmake/layer.cmake)
 
-# Each folder may use only those above it.
+# Each folder may use only those before it. scripts/check_includes.py holds the sources to that.
+add_subdirectory(base)
 add_subdirectory(tokenizers)
+add_subdirectory(chat)
 add_subdirectory(config)
-add_subdirectory(core/sources)
+add_subdirectory(sources)
 add_subdirectory(core)
+add_subdirectory(bulk)
 add_subdirectory(server)
 add_subdirectory(cli)
 add_subdirectory(library)

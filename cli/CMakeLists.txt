@@ -2,14 +2,9 @@ add_executable(tokserve
   bulk/bulk_flags.cpp
   bulk/bulk_run.cpp
   bulk/interruption.cpp
-  bulk/json_record.cpp
-  bulk/npy_format.cpp
   bulk/option_flags.cpp
   bulk/output_name.cpp
-  bulk/record_encoder.cpp
-  bulk/record_fields.cpp
   bulk/run_report.cpp
-  bulk/text_formats.cpp
   decode.cpp
   encode.cpp
   healthcheck.cpp

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstdint>
 #include <cstdlib>
 #include <memory>
 #include <optional>
@@ -7,15 +6,13 @@
 #include <utility>
 #include <vector>
 
+#include "bulk/record_decoder.hpp"
 #include "cli/bulk/bulk_flags.hpp"
 #include "cli/bulk/bulk_run.hpp"
 #include "cli/bulk/output_name.hpp"
-#include "cli/bulk/record_fields.hpp"
 #include "cli/commands.hpp"
 #include "config/command_flags.hpp"
 #include "config/values.hpp"
-#include "server/json/writer.hpp"
-#include "server/routes/id_rows.hpp"
 
 namespace tokserve {
 namespace {
@@ -44,54 +41,6 @@ struct DecodeFlags : BulkFlags {
                   }}});
     return rows;
   }
-};
-
-// Gives what POST /detokenize does for a list of ids, or for a list of such lists.
-class RecordDecoder final : public RecordConverter {
- public:
-  RecordDecoder(const DecodeFlags& flags, const Tokenizer& tokenizer, Kernel kernel)
-      : flags_(flags),
-        tokenizer_(tokenizer),
-        fields_({.names = flags.reading.columns, .first_kept = 1, .are_texts = false}, kernel) {}
-
-  void convert(const RecordSource& source, std::span<char> record, Instance& /*instance*/,
-               WordCache& /*cache*/, BlockOutput& out) override {
-    if (!fields_.read(source, record)) return;
-    rows_.read(fields_.object(), fields_[0].text, tokenizer_, SIZE_MAX);
-    texts_.clear();
-    for (std::size_t row = 0; row < rows_.size(); ++row) {
-      texts_.push_back(tokenizer_.decode(rows_[row], flags_.skips_special_tokens));
-    }
-
-    if (flags_.writes_plain_text == true) {
-      for (const std::string& text : texts_) append(out.files[0], text + '\n');
-    } else {
-      append_object(out.files[0], rows_.is_batch());
-    }
-    for (std::size_t row = 0; row < rows_.size(); ++row) {
-      out.row_lengths.push_back(static_cast<std::uint32_t>(rows_[row].size()));
-    }
-    out.rows_of_records.push_back(static_cast<std::uint32_t>(rows_.size()));
-  }
-
- private:
-  void append_object(Output& out, bool is_batch) const {
-    out.push_back('{');
-    fields_.append_kept(out);
-    append(out, is_batch ? R"("text":[)" : R"("text":)");
-    for (const std::string& text : texts_) {
-      append_json_string(out, text);
-      out.push_back(',');
-    }
-    out.pop_back();
-    append(out, is_batch ? "]}\n" : "}\n");
-  }
-
-  const DecodeFlags& flags_;
-  const Tokenizer& tokenizer_;
-  RecordFields fields_;
-  IdRows rows_;
-  std::vector<std::string> texts_;
 };
 
 // A record of the arguments if they are all ids, such as 1 2 3 or "[1, 2, 3]".
@@ -145,10 +94,13 @@ int decode_command(std::span<const std::string> arguments) {
 
   BulkRun run(flags, std::move(inputs));
   OutputFile& file = run.outputs().add(flags.output);
-  const Tokenizer& tokenizer = run.model().tokenizer();
-  run.convert(
-      [&] { return std::make_unique<RecordDecoder>(flags, tokenizer, run.settings().kernel); },
-      [&](const BlockOutput& converted) { file.append(view(converted.files[0])); }, [] {});
+  const RecordDecoder::Setup setup{.tokenizer = run.model().tokenizer(),
+                                   .columns = flags.reading.columns,
+                                   .skips_special_tokens = flags.skips_special_tokens,
+                                   .writes_plain_text = flags.writes_plain_text == true,
+                                   .kernel = run.settings().kernel};
+  run.convert([&] { return std::make_unique<RecordDecoder>(setup); },
+              [&](const BlockOutput& converted) { file.append(view(converted.files[0])); }, [] {});
   return EXIT_SUCCESS;
 }
 

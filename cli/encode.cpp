@@ -8,16 +8,16 @@
 #include <utility>
 #include <vector>
 
+#include "base/json_writer.hpp"
+#include "bulk/record_encoder.hpp"
+#include "bulk/row_format.hpp"
 #include "cli/bulk/bulk_flags.hpp"
 #include "cli/bulk/bulk_run.hpp"
 #include "cli/bulk/option_flags.hpp"
 #include "cli/bulk/output_name.hpp"
-#include "cli/bulk/record_encoder.hpp"
-#include "cli/bulk/row_format.hpp"
 #include "cli/bulk/run_report.hpp"
 #include "cli/commands.hpp"
 #include "config/command_flags.hpp"
-#include "server/json/writer.hpp"
 
 namespace tokserve {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "config/read_settings.hpp"
-#include "core/sources/http_client.hpp"
+#include "sources/http_client.hpp"
 
 namespace tokserve {
 namespace {

@@ -9,11 +9,11 @@
 #include <string_view>
 #include <vector>
 
+#include "base/nearest_name.hpp"
+#include "base/version.hpp"
+#include "bulk/file_handle.hpp"
 #include "cli/commands.hpp"
-#include "config/nearest_name.hpp"
 #include "config/read_settings.hpp"
-#include "core/bulk/file_handle.hpp"
-#include "server/version.hpp"
 
 namespace tokserve {
 namespace {

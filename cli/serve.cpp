@@ -9,18 +9,18 @@
 #include <tuple>
 #include <utility>
 
+#include "base/clock.hpp"
+#include "base/process.hpp"
+#include "base/version.hpp"
 #include "cli/commands.hpp"
 #include "cli/stop_signals.hpp"
 #include "config/memory_shares.hpp"
 #include "config/read_settings.hpp"
-#include "core/clock.hpp"
-#include "core/process.hpp"
-#include "server/load_models.hpp"
-#include "server/log.hpp"
-#include "server/reloader.hpp"
-#include "server/server.hpp"
-#include "server/service.hpp"
-#include "server/version.hpp"
+#include "server/log/log.hpp"
+#include "server/service/load_models.hpp"
+#include "server/service/reloader.hpp"
+#include "server/service/server.hpp"
+#include "server/service/service.hpp"
 
 namespace tokserve {
 namespace {

@@ -1,5 +1,5 @@
 # tokserve_embed(TARGET FUNCTION FILE...) builds files of the calling folder into the target.
-# FUNCTION returns them, and is declared in server/embedded_files.hpp.
+# FUNCTION returns them, and is declared in server/api/embedded_files.hpp.
 function(tokserve_embed target function)
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed_files.cmake)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)

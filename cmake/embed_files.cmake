@@ -10,7 +10,7 @@ foreach(name IN LISTS FILES)
   string(APPEND entries "      {\"${name}\", {${array}, sizeof ${array} - 1}},\n")
 endforeach()
 
-file(WRITE ${OUTPUT} "#include \"server/embedded_files.hpp\"
+file(WRITE ${OUTPUT} "#include \"server/api/embedded_files.hpp\"
 
 std::span<const tokserve::EmbeddedFile> tokserve::${FUNCTION}() noexcept {
 ${arrays}  static constexpr EmbeddedFile kFiles[] = {

@@ -1,13 +1,12 @@
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
-add_library(tokserve_config
+tokserve_layer(tokserve_config
   command_flags.cpp
   config_file.cpp
   environment.cpp
   flags.cpp
   memory_shares.cpp
-  nearest_name.cpp
   read_settings.cpp
   resources.cpp
   setting_table.cpp
@@ -18,6 +17,3 @@ target_link_libraries(tokserve_config
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 # These run once, and their libraries take twice as long to compile at -O2.
 set_source_files_properties(config_file.cpp flags.cpp PROPERTIES COMPILE_OPTIONS -O1)
-# It also goes into the shared library.
-set_target_properties(tokserve_config PROPERTIES
-  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

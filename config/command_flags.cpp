@@ -7,7 +7,7 @@
 #include <string_view>
 #include <system_error>
 
-#include "config/nearest_name.hpp"
+#include "base/nearest_name.hpp"
 #include "config/values.hpp"
 
 namespace tokserve {

@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/nearest_name.hpp"
 #include "config/layer.hpp"
-#include "config/nearest_name.hpp"
 #include "config/values.hpp"
 
 namespace tokserve {

@@ -2,8 +2,8 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "base/nearest_name.hpp"
 #include "config/layer.hpp"
-#include "config/nearest_name.hpp"
 #include "config/source_address.hpp"
 
 namespace tokserve {

@@ -7,12 +7,12 @@
 #include <sstream>
 #include <system_error>
 
+#include "base/utf8.hpp"
 #include "config/layer.hpp"
 #include "config/memory_shares.hpp"
 #include "config/setting_table.hpp"
 #include "config/source_address.hpp"
 #include "config/values.hpp"
-#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
 namespace {

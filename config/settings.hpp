@@ -9,13 +9,10 @@
 #include <string>
 #include <vector>
 
+#include "base/sizes.hpp"
 #include "tokenizers/kernels/kernel.hpp"
 
 namespace tokserve {
-
-inline constexpr std::size_t kKiB = 1024;
-inline constexpr std::size_t kMiB = 1024 * kKiB;
-inline constexpr std::size_t kGiB = 1024 * kMiB;
 
 // A setting cannot be used. The message is one line, and names the flag, variable or key.
 class SettingsError : public std::runtime_error {

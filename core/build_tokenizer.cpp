@@ -3,9 +3,9 @@
 #include <future>
 #include <system_error>
 
+#include "base/errors.hpp"
 #include "core/compiled_cache.hpp"
-#include "core/sources/files_hash.hpp"
-#include "tokenizers/errors.hpp"
+#include "sources/files_hash.hpp"
 #include "tokenizers/formats/load_tokenizer.hpp"
 
 namespace tokserve {

@@ -13,8 +13,8 @@
 #include <random>
 #include <system_error>
 
-#include "core/sources/checksum.hpp"
-#include "core/sources/sha256.hpp"
+#include "sources/checksum.hpp"
+#include "sources/sha256.hpp"
 
 // An entry is three lines and the tables. The first says what they were made from, by quick hashes,
 // and gives the entry its name. The second is the hash of the files that nobody can forge. The

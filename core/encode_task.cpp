@@ -4,10 +4,10 @@
 #include <string_view>
 #include <utility>
 
+#include "base/errors.hpp"
+#include "base/process.hpp"
 #include "core/columns.hpp"
-#include "core/process.hpp"
 #include "core/spread_encoding.hpp"
-#include "tokenizers/errors.hpp"
 
 namespace tokserve {
 namespace {

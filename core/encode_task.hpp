@@ -5,13 +5,13 @@
 #include <optional>
 #include <string_view>
 
+#include "chat/prompt_renderer.hpp"
 #include "config/settings.hpp"
 #include "core/encode_plan.hpp"
 #include "core/model.hpp"
 #include "core/request_options.hpp"
-#include "core/slice.hpp"
+#include "core/runtime/slice.hpp"
 #include "tokenizers/batch_encoder.hpp"
-#include "tokenizers/chat/prompt_renderer.hpp"
 
 namespace tokserve {
 

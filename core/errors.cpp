@@ -1,7 +1,7 @@
 #include "core/errors.hpp"
 
-#include "config/nearest_name.hpp"
-#include "tokenizers/errors.hpp"
+#include "base/errors.hpp"
+#include "base/nearest_name.hpp"
 
 namespace tokserve {
 

@@ -6,8 +6,8 @@
 #include <system_error>
 #include <utility>
 
-#include "tokenizers/chat/find_control_tokens.hpp"
-#include "tokenizers/errors.hpp"
+#include "base/errors.hpp"
+#include "chat/find_control_tokens.hpp"
 
 namespace tokserve {
 namespace {

@@ -9,13 +9,13 @@
 #include <string>
 #include <vector>
 
+#include "chat/chat_templates.hpp"
 #include "config/settings.hpp"
 #include "core/build_tokenizer.hpp"
-#include "core/instance_pool.hpp"
 #include "core/request_options.hpp"
-#include "core/sources/model_source.hpp"
+#include "core/runtime/instance_pool.hpp"
+#include "sources/model_source.hpp"
 #include "tokenizers/added_tokens/control_tokens.hpp"
-#include "tokenizers/chat/chat_templates.hpp"
 #include "tokenizers/tokenizer.hpp"
 
 namespace tokserve {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/process.hpp"
+#include "base/process.hpp"
 
 namespace tokserve {
 namespace {

@@ -5,8 +5,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "base/errors.hpp"
 #include "core/errors.hpp"
-#include "tokenizers/errors.hpp"
 
 namespace tokserve {
 namespace {

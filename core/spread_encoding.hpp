@@ -5,9 +5,9 @@
 
 #include "core/encode_plan.hpp"
 #include "core/model.hpp"
-#include "core/piece_queue.hpp"
-#include "core/shared_work.hpp"
-#include "core/slice.hpp"
+#include "core/runtime/piece_queue.hpp"
+#include "core/runtime/shared_work.hpp"
+#include "core/runtime/slice.hpp"
 #include "tokenizers/batch_piece.hpp"
 
 namespace tokserve {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "tokenizers/errors.hpp"
+#include "base/errors.hpp"
 
 namespace tokserve {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tokenizers/chat/value.hpp"
+#include "chat/value.hpp"
 
 namespace tokserve {
 

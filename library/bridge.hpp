@@ -7,14 +7,14 @@
 // The installed header gives its types the plain names that the engine's have too, in an inline
 // namespace. From there on a name such as tokserve::Side is ambiguous. So every header of the
 // engine that the library uses comes before it, and its types get a second name.
+#include "base/errors.hpp"
+#include "chat/parse_json.hpp"
 #include "config/source_address.hpp"
 #include "config/values.hpp"
 #include "core/columns.hpp"
 #include "core/loading/load_model.hpp"
 #include "core/template_variables.hpp"
 #include "library/call_states.hpp"
-#include "tokenizers/chat/parse_json.hpp"
-#include "tokenizers/errors.hpp"
 
 namespace tokserve::engine {
 using InputError = tokserve::InputError;

@@ -7,7 +7,7 @@
 
 #include "core/chunking/chunk_task.hpp"
 #include "core/encode_task.hpp"
-#include "core/instance.hpp"
+#include "core/runtime/instance.hpp"
 #include "tokenizers/word_cache.hpp"
 
 namespace tokserve {

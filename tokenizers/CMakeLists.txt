@@ -4,7 +4,7 @@ find_package(PkgConfig REQUIRED)
 find_package(simdjson REQUIRED)
 pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 
-add_library(tokserve_tokenizers STATIC
+tokserve_layer(tokserve_tokenizers
   added_tokens/added_tokens.cpp
   added_tokens/control_tokens.cpp
   added_tokens/token_finder.cpp
@@ -55,25 +55,18 @@ add_library(tokserve_tokenizers STATIC
   pre_tokenizers/split.cpp
   pre_tokenizers/word_splitter.cpp
   scratch.cpp
-  support/pages.cpp
   support/pair_ranks.cpp
-  support/trie.cpp
   tokenizer.cpp
   tokens.cpp
   unicode/code_point_set.cpp
   unicode/graphemes.cpp
   unicode/normalization_data.cpp
   unicode/properties.cpp
-  unicode/utf8.cpp
   word_cache.cpp
 )
-add_subdirectory(chat)
 add_subdirectory(compile)
 add_subdirectory(formats)
 add_subdirectory(kernels)
-target_include_directories(tokserve_tokenizers PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tokserve_tokenizers
+  PUBLIC tokserve_base
   PRIVATE ICU::uc nlohmann_json::nlohmann_json PkgConfig::PCRE2 simdjson::simdjson)
-# It also goes into the shared library. Hidden symbols keep its calls as direct as a program's.
-set_target_properties(tokserve_tokenizers tokserve_kernels PROPERTIES
-  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

@@ -6,9 +6,9 @@
 #include <optional>
 #include <string_view>
 
+#include "base/buffer.hpp"
 #include "tokenizers/options.hpp"
 #include "tokenizers/post_processors/layout.hpp"
-#include "tokenizers/support/buffer.hpp"
 #include "tokenizers/tokenizer.hpp"
 #include "tokenizers/tokens.hpp"
 

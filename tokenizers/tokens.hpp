@@ -5,18 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "base/buffer.hpp"
+#include "base/offset.hpp"
 #include "tokenizers/options.hpp"
-#include "tokenizers/support/buffer.hpp"
 
 namespace tokserve {
-
-// A half-open range of the original text.
-struct Offset {
-  std::uint32_t start;
-  std::uint32_t end;
-
-  friend bool operator==(Offset, Offset) = default;
-};
 
 // Tokens, as parallel arrays. Offsets and word ids are empty unless they were tracked.
 struct Tokens {

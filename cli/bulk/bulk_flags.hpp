@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "bulk/record_source.hpp"
+#include "bulk/shard.hpp"
 #include "config/setting_table.hpp"
-#include "core/bulk/record_source.hpp"
-#include "core/bulk/shard.hpp"
 
 namespace tokserve {
 

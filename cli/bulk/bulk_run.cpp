@@ -6,13 +6,14 @@
 #include <filesystem>
 #include <utility>
 
+#include "base/number_text.hpp"
+#include "base/output.hpp"
+#include "base/process.hpp"
+#include "bulk/block_reader.hpp"
 #include "cli/bulk/run_report.hpp"
 #include "config/read_settings.hpp"
 #include "config/values.hpp"
-#include "core/bulk/block_reader.hpp"
 #include "core/loading/load_model.hpp"
-#include "core/process.hpp"
-#include "server/output.hpp"
 
 namespace tokserve {
 namespace {

@@ -7,11 +7,11 @@
 #include <string_view>
 #include <vector>
 
+#include "base/clock.hpp"
+#include "bulk/bulk_pipeline.hpp"
+#include "bulk/output_set.hpp"
 #include "cli/bulk/bulk_flags.hpp"
 #include "cli/bulk/interruption.hpp"
-#include "core/bulk/bulk_pipeline.hpp"
-#include "core/bulk/output_set.hpp"
-#include "core/clock.hpp"
 #include "core/model.hpp"
 
 namespace tokserve {

@@ -3,7 +3,7 @@
 #include <csignal>
 #include <thread>
 
-#include "core/bulk/output_set.hpp"
+#include "bulk/output_set.hpp"
 
 namespace tokserve {
 

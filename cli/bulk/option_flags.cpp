@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/utf8.hpp"
 #include "config/values.hpp"
-#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/bulk/bulk_pipeline.hpp"
-#include "core/clock.hpp"
+#include "base/clock.hpp"
+#include "bulk/bulk_pipeline.hpp"
 
 // What a run says on standard error.
 namespace tokserve {
@@ -36,10 +36,5 @@ void print_note(std::string_view line);
 
 [[nodiscard]] std::string closing_line(const BulkTotals& totals, Clock::duration took);
 [[nodiscard]] std::string truncation_note(const BulkTotals& totals);  // A part of that line.
-
-// "1 row", "1,234 rows".
-[[nodiscard]] std::string counted(std::uint64_t count, std::string_view noun);
-[[nodiscard]] std::string with_commas(std::uint64_t number);
-[[nodiscard]] std::string with_decimals(double number, int decimals);
 
 }  // namespace tokserve

@@ -10,8 +10,8 @@
 #include <set>
 #include <string>
 
+#include "base/utf8.hpp"
 #include "core/chunking/icu_breaks.hpp"
-#include "tokenizers/unicode/utf8.hpp"
 
 // ICU can apply its lists itself, but takes any word that ends like an entry for one: with "A." it
 // would join "NASA. Next". So we read the lists, and match whole words.

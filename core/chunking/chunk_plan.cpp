@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "base/errors.hpp"
 #include "core/encode_plan.hpp"
-#include "tokenizers/errors.hpp"
 
 namespace tokserve {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "tokenizers/errors.hpp"
-#include "tokenizers/unicode/utf8.hpp"
+#include "base/errors.hpp"
+#include "base/utf8.hpp"
 
 namespace tokserve {
 namespace {

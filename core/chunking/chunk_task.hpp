@@ -4,12 +4,12 @@
 #include <cstdint>
 #include <optional>
 
+#include "base/buffer.hpp"
 #include "config/settings.hpp"
 #include "core/chunking/chunk_plan.hpp"
 #include "core/chunking/chunker.hpp"
 #include "core/chunking/token_counter.hpp"
-#include "core/slice.hpp"
-#include "tokenizers/support/buffer.hpp"
+#include "core/runtime/slice.hpp"
 #include "tokenizers/tokens.hpp"
 
 namespace tokserve {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "tokenizers/errors.hpp"
+#include "base/errors.hpp"
 
 namespace tokserve {
 namespace {

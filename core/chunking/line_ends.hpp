@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "tokenizers/unicode/utf8.hpp"
+#include "base/utf8.hpp"
 
 namespace tokserve {
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "config/settings.hpp"
-#include "core/instance.hpp"
+#include "core/runtime/instance.hpp"
 
 namespace tokserve {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/buffer.hpp"
 #include "tokenizers/batch_encoder.hpp"
-#include "tokenizers/support/buffer.hpp"
 
 namespace tokserve {
 

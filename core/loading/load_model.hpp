@@ -5,7 +5,7 @@
 #include "config/settings.hpp"
 #include "core/model.hpp"
 #include "core/request_options.hpp"
-#include "core/sources/model_source.hpp"
+#include "sources/model_source.hpp"
 
 // The one way from a source to a Model. It has two steps, since the first mostly waits and the
 // second computes. Any thread may call them.

@@ -11,8 +11,8 @@
 #include <stdexcept>
 #include <vector>
 
+#include "base/process.hpp"
 #include "config/read_settings.hpp"
-#include "core/process.hpp"
 #include "loadtest/lines.hpp"
 #include "tokenizers/batch_encoder.hpp"
 #include "tokenizers/formats/load_tokenizer.hpp"

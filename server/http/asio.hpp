@@ -7,7 +7,7 @@
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
 
-#include "core/clock.hpp"
+#include "base/clock.hpp"
 
 namespace tokserve::http {
 

@@ -10,9 +10,7 @@
 #include <tuple>
 #include <utility>
 
-#include "server/admission.hpp"
-#include "server/log.hpp"
-#include "server/routes/router.hpp"
+#include "server/log/log.hpp"
 
 namespace tokserve::http {
 namespace {
@@ -51,10 +49,10 @@ std::size_t consume(std::span<asio::const_buffer> buffers, std::size_t bytes) no
 
 Connection::Connection(IoThread& thread, Socket socket, Port port)
     : thread_(thread),
-      limits_(thread.dispatcher().service().settings.limits),
+      limits_(thread.limits()),
       socket_(std::move(socket)),
       reader_(limits_),
-      reservation_(thread.dispatcher().service().budget) {
+      responder_(thread.application().make_responder(reader_.request(), *this)) {
   reader_.request().port = port;
 }
 
@@ -109,7 +107,6 @@ bool Connection::step() {
 bool Connection::begin_request() {
   if (!reader_.begin()) return wait_for_bytes();
   has_request_ = true;
-  route_ = kNoRoute;
   response_bytes_ = 0;
   state_ = State::kHead;
   deadline_ = next_attention_ = reader_.request().started_at + limits_.header_timeout;
@@ -120,22 +117,18 @@ bool Connection::read_head() {
   Request& request = reader_.request();
   try {
     if (!reader_.read_head()) {
-      reservation_.grow_to(reader_.head_bytes_held());
-      reservation_.step_aside();
+      responder_->hold_head(reader_.head_bytes_held());
       return wait_for_bytes();
     }
   } catch (const std::exception&) {
-    route_ = find_route(request.path());
-    refuse(to_failure(std::current_exception()), /*can_skip_body=*/false);
+    refuse(std::current_exception(), /*can_skip_body=*/false);
     return true;
   }
 
-  reservation_.release();  // Only now can it be told whether the request is a retry.
-  route_ = find_route(request.path());
-  const Service& service = thread_.dispatcher().service();
-  if (const auto failure = refusal_for(service, route_, request, reservation_)) {
+  if (!responder_->admit()) {
+    reader_.drop_body();
     // A client that asked first may or may not send its body now.
-    refuse(*failure, /*can_skip_body=*/!request.expects_continue);
+    send_refusal(/*can_skip_body=*/!request.expects_continue);
     return true;
   }
   if (request.expects_continue) {
@@ -153,24 +146,20 @@ bool Connection::read_head() {
 bool Connection::read_body() {
   try {
     if (!reader_.read_body()) {
-      reservation_.grow_to(reader_.head_bytes_held());
-      if (const std::size_t held = reader_.body_bytes_held(); held > 0) {
-        reserve_for_body(thread_.dispatcher().service(), reader_.request(), held, reservation_);
-      }
+      responder_->hold_body(reader_.head_bytes_held(), reader_.body_bytes_held());
       return wait_for_bytes();
     }
   } catch (const std::exception&) {
-    refuse(to_failure(std::current_exception()), /*can_skip_body=*/true);
+    refuse(std::current_exception(), /*can_skip_body=*/true);
     return true;
   }
-  return start_call();
+  return start_answer();
 }
 
-bool Connection::start_call() {
-  open_call();
+bool Connection::start_answer() {
   keeps_alive_ = reader_.request().keep_alive;
   must_skip_body_ = false;
-  if (thread_.dispatcher().start(*call_)) {
+  if (responder_->start()) {
     begin_sending();
     return true;
   }
@@ -178,31 +167,32 @@ bool Connection::start_call() {
   return false;
 }
 
-void Connection::open_call() {
-  Dispatcher& dispatcher = thread_.dispatcher();
-  dispatcher.request_ids().assign(reader_.request());
-  call_ = dispatcher.calls().take();
-  call_->begin(route_, reader_.request(), reservation_, *this);
+void Connection::refuse(const std::exception_ptr& error, bool can_skip_body) {
+  reader_.drop_body();
+  responder_->refuse(error);
+  send_refusal(can_skip_body);
+}
+
+void Connection::refuse_unfinished(Status status, const char* message) {
+  reader_.drop_body();
+  responder_->refuse(status, message);
+  send_refusal(/*can_skip_body=*/false);
 }
 
 // Answers a request whose body has not all been read.
-void Connection::refuse(const Failure& failure, bool can_skip_body) {
+void Connection::send_refusal(bool can_skip_body) {
   const Request& request = reader_.request();
   keeps_alive_ = can_skip_body && request.keep_alive && request.content_length.has_value();
   must_skip_body_ = true;
-  reader_.drop_body();
-  reservation_.release();
-  open_call();
-  call_->fail(failure);
   begin_sending();
 }
 
-void Connection::on_call_returned() noexcept {
+void Connection::on_response() noexcept {
   asio::post(thread_.executor(), [self = shared_from_this()] {
     self->state_ = State::kSending;
     // An error cannot follow the start of an answer; only a cut can tell the client.
     const bool has_failed_midway =
-        self->framer_.is_mid_response() && self->call_->response().status != Status::kOk;
+        self->framer_.is_mid_response() && self->responder_->response()->status != Status::kOk;
     if (!self->socket_.is_open() || has_failed_midway) return self->close();
     self->begin_sending();
     self->advance();
@@ -210,7 +200,7 @@ void Connection::on_call_returned() noexcept {
 }
 
 void Connection::begin_sending() {
-  const Response& response = call_->response();
+  const Response& response = *responder_->response();
   const ResponseFramer::Pieces pieces = framer_.frame(
       reader_.request(), response, keeps_alive_ && !thread_.is_draining(), thread_.date());
   std::ranges::transform(pieces, unsent_.begin(), [](std::string_view piece) {
@@ -229,7 +219,7 @@ bool Connection::send() {
     close();
     return false;
   }
-  call_->force_reservation();  // An inline call has none yet, and now it stays for a while.
+  responder_->hold_response();
   socket_.async_write_some(unsent_,
                            [self = shared_from_this()](ErrorCode failed, std::size_t sent) {
                              if (failed) return self->close();
@@ -241,7 +231,7 @@ bool Connection::send() {
 
 bool Connection::after_sending() {
   if (framer_.is_mid_response()) {
-    resume_call();
+    resume();
     return false;
   }
   let_go_of_request();
@@ -263,21 +253,19 @@ bool Connection::after_sending() {
   return true;
 }
 
-void Connection::resume_call() {
-  call_->response().body.clear();
-  thread_.dispatcher().service().scheduler.resume(*call_);
+void Connection::resume() {
+  responder_->resume();
   enter(State::kWorking, kBetweenLooksAtClient);
 }
 
 void Connection::end_request(Status status) noexcept {
   has_request_ = false;
-  thread_.dispatcher().record(reader_.request(), route_, status, response_bytes_);
+  responder_->record(status, response_bytes_);
 }
 
 void Connection::let_go_of_request() noexcept {
-  if (call_) thread_.dispatcher().calls().put_back(std::exchange(call_, nullptr));
   reader_.drop_body();
-  reservation_.release();
+  responder_->release();
 }
 
 bool Connection::wait_for_bytes() {
@@ -304,8 +292,8 @@ void Connection::on_read(ErrorCode error, std::size_t bytes) noexcept {
     } else if (error == asio::error::operation_aborted) {
       on_read_interrupted();
     } else if (error == asio::error::eof && has_request_) {
-      refuse({Status::kBadRequest, "the connection was closed before the request was complete"},
-             /*can_skip_body=*/false);
+      refuse_unfinished(Status::kBadRequest,
+                        "the connection was closed before the request was complete");
     } else {
       close();
     }
@@ -319,10 +307,9 @@ void Connection::on_read(ErrorCode error, std::size_t bytes) noexcept {
 void Connection::on_read_interrupted() {
   if (has_request_) {
     const bool is_head = state_ == State::kHead;
-    return refuse(
-        {Status::kRequestTimeout, is_head ? "the headers took longer than --header-timeout"
-                                          : "the body took longer than --body-timeout"},
-        /*can_skip_body=*/false);
+    return refuse_unfinished(Status::kRequestTimeout,
+                             is_head ? "the headers took longer than --header-timeout"
+                                     : "the body took longer than --body-timeout");
   }
   ErrorCode ignored;
   if (socket_.available(ignored) > 0 && Clock::now() < deadline_) {
@@ -343,7 +330,7 @@ bool Connection::has_idled_enough(Clock::time_point now) const noexcept {
 void Connection::attend(Clock::time_point now) {
   if ((state_ == State::kBody || state_ == State::kSending) && now < deadline_) {
     next_attention_ = std::min(deadline_, now + kSlowClient);
-    return reservation_.step_aside();
+    return responder_->step_aside();
   }
   ErrorCode ignored;
   switch (state_) {
@@ -379,12 +366,13 @@ void Connection::close() noexcept {
   ErrorCode ignored;
   std::ignore = socket_.close(ignored);
   if (has_request_) end_request(Status::kClientGone);
-  // The workers still read the request, so the rest waits until they return the call.
-  if (state_ == State::kWorking) return call_->cancel();
+  // The workers still read the request, so the rest waits until they return it.
+  if (state_ == State::kWorking) return responder_->cancel();
   // They may be writing its next parts, and it takes a return to be sure that they have stopped.
-  if (call_ && call_->response().is_partial) {
-    call_->cancel();
-    return resume_call();
+  if (const Response* response = responder_->response();
+      response != nullptr && response->is_partial) {
+    responder_->cancel();
+    return resume();
   }
 
   state_ = State::kClosed;

@@ -3,22 +3,22 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <memory>
 
-#include "core/clock.hpp"
-#include "core/memory_budget.hpp"
-#include "server/call.hpp"
-#include "server/failure.hpp"
+#include "base/clock.hpp"
 #include "server/http/asio.hpp"
 #include "server/http/io_thread.hpp"
 #include "server/http/request_reader.hpp"
+#include "server/http/responder.hpp"
 #include "server/http/response_framer.hpp"
 
 namespace tokserve::http {
 
 // One client's socket: it reads a request, has it answered, sends the answer, and starts over.
-// Only its IoThread may call it. That thread holds it until it is closed and its call is back.
-class Connection final : public std::enable_shared_from_this<Connection>, private Call::Owner {
+// Only its IoThread may call it. That thread holds it until it is closed and no worker has its
+// request.
+class Connection final : public std::enable_shared_from_this<Connection>, private Responder::Owner {
  public:
   Connection(IoThread& thread, Socket socket, Port port);
 
@@ -38,7 +38,7 @@ class Connection final : public std::enable_shared_from_this<Connection>, privat
     kIdle,       // Waiting for the first byte of a request.
     kHead,       // Reading its head.
     kBody,       // Reading its body.
-    kWorking,    // The workers have its call.
+    kWorking,    // The workers have its request.
     kSending,    // Sending its answer, or a part of it.
     kSkipping,   // Reading past the body of a request that was answered without it.
     kLingering,  // Waiting for the client to close too.
@@ -52,19 +52,20 @@ class Connection final : public std::enable_shared_from_this<Connection>, privat
   [[nodiscard]] bool begin_request();
   [[nodiscard]] bool read_head();
   [[nodiscard]] bool read_body();
-  [[nodiscard]] bool start_call();
+  [[nodiscard]] bool start_answer();
   [[nodiscard]] bool send();
   [[nodiscard]] bool after_sending();
   [[nodiscard]] bool wait_for_bytes();
 
   void on_read(ErrorCode error, std::size_t bytes) noexcept;
   void on_read_interrupted();
-  void on_call_returned() noexcept override;
+  void on_response() noexcept override;
 
-  void open_call();
-  void refuse(const Failure& failure, bool can_skip_body);
+  void refuse(const std::exception_ptr& error, bool can_skip_body);
+  void refuse_unfinished(Status status, const char* message);
+  void send_refusal(bool can_skip_body);
   void begin_sending();
-  void resume_call();
+  void resume();
   void end_request(Status status) noexcept;
   void let_go_of_request() noexcept;
   [[nodiscard]] bool has_idled_enough(Clock::time_point now) const noexcept;
@@ -82,9 +83,7 @@ class Connection final : public std::enable_shared_from_this<Connection>, privat
 
   RequestReader reader_;
   bool has_request_ = false;  // One has begun, and has not been counted yet.
-  std::size_t route_ = 0;
-  Reservation reservation_;
-  std::unique_ptr<Call> call_;
+  std::unique_ptr<Responder> responder_;
 
   ResponseFramer framer_;
   std::array<asio::const_buffer, 3> unsent_;

@@ -3,14 +3,16 @@
 #include <exception>
 #include <utility>
 
-#include "core/process.hpp"
+#include "base/process.hpp"
 #include "server/http/connection.hpp"
 #include "server/http/response_framer.hpp"
-#include "server/log.hpp"
+#include "server/log/log.hpp"
 
 namespace tokserve::http {
 
-IoThread::IoThread(Service& service, std::size_t index) : dispatcher_(service, index) {}
+IoThread::IoThread(Application& application, const Limits& limits,
+                   std::atomic<std::size_t>& open_connections)
+    : application_(application), limits_(limits), open_connections_(open_connections) {}
 
 void IoThread::start() {
   sweep();
@@ -33,7 +35,7 @@ void IoThread::adopt(Socket socket, Port port) {
     try {
       connections_.push_front(std::make_shared<Connection>(*this, std::move(adopted), port));
     } catch (...) {
-      --dispatcher_.service().connections;
+      --open_connections_;
       throw;
     }
     const std::shared_ptr<Connection> connection = connections_.front();
@@ -43,7 +45,7 @@ void IoThread::adopt(Socket socket, Port port) {
 
 void IoThread::forget(Connections::iterator connection) noexcept {
   connections_.erase(connection);
-  --dispatcher_.service().connections;
+  --open_connections_;
 }
 
 void IoThread::drain(Clock::time_point deadline) {
@@ -78,7 +80,7 @@ void IoThread::sweep() {
       connection->close();
     }
   }
-  dispatcher_.tick(now);
+  application_.tick(now);
 }
 
 }  // namespace tokserve::http

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <list>
@@ -9,11 +10,11 @@
 #include <string_view>
 #include <thread>
 
-#include "core/clock.hpp"
-#include "server/dispatcher.hpp"
+#include "base/clock.hpp"
+#include "config/settings.hpp"
 #include "server/http/asio.hpp"
 #include "server/http/message.hpp"
-#include "server/service.hpp"
+#include "server/http/responder.hpp"
 
 namespace tokserve::http {
 
@@ -27,12 +28,14 @@ class IoThread {
 
   static constexpr Clock::duration kSweepInterval = std::chrono::milliseconds{50};
 
-  IoThread(Service& service, std::size_t index);
+  // All must outlive it. `open_connections` counts those of all threads.
+  IoThread(Application& application, const Limits& limits,
+           std::atomic<std::size_t>& open_connections);
 
   // Any thread may call these.
   [[nodiscard]] Executor executor() noexcept { return context_.get_executor(); }
   void start();  // Once started, it must be drained and joined.
-  // The socket must be on this executor, and already counted in Service::connections.
+  // The socket must be on this executor, and already counted as open.
   void adopt(Socket socket, Port port);
   // Closes each connection once it has no request, and all that are left at the deadline.
   // Then the thread ends. No socket may be adopted after it.
@@ -41,7 +44,8 @@ class IoThread {
   std::size_t join();
 
   // These are for its connections.
-  [[nodiscard]] Dispatcher& dispatcher() noexcept { return dispatcher_; }
+  [[nodiscard]] Application& application() noexcept { return application_; }
+  [[nodiscard]] const Limits& limits() const noexcept { return limits_; }
   [[nodiscard]] std::string_view date() const noexcept { return date_; }
   [[nodiscard]] bool is_draining() const noexcept { return drain_deadline_.has_value(); }
   // The caller must hold the connection, which this lets go of.
@@ -53,7 +57,9 @@ class IoThread {
 
   asio::io_context context_{1};
   Timer timer_{executor()};
-  Dispatcher dispatcher_;
+  Application& application_;
+  const Limits& limits_;
+  std::atomic<std::size_t>& open_connections_;
   Connections connections_;
   std::string date_;
   std::optional<Clock::time_point> drain_deadline_;

@@ -10,7 +10,7 @@
 #include <tuple>
 #include <utility>
 
-#include "server/log.hpp"
+#include "server/log/log.hpp"
 
 namespace tokserve::http {
 namespace {
@@ -30,13 +30,14 @@ void limit_unsent_bytes(int socket) noexcept {
 
 }  // namespace
 
-Listener::Listener(Service& service, std::deque<IoThread>& threads, Port port)
-    : service_(service),
+Listener::Listener(const Settings& settings, std::atomic<std::size_t>& open_connections,
+                   std::deque<IoThread>& threads, Port port)
+    : max_connections_(settings.limits.max_connections),
+      open_connections_(open_connections),
       threads_(threads),
       port_(port),
       acceptor_(threads.front().executor()),
       pause_(threads.front().executor()) {
-  const Settings& settings = service.settings;
   const bool is_api = port == Port::kApi;
   const std::string number =
       std::to_string(is_api ? settings.port : settings.metrics_port.value_or(0));
@@ -108,7 +109,7 @@ Listener::Outcome Listener::accept_one() {
     }
     return Outcome::kNoRoom;
   };
-  if (service_.connections >= service_.settings.limits.max_connections) {
+  if (open_connections_ >= max_connections_) {
     return no_room("--max-connections are open");
   }
 
@@ -120,7 +121,7 @@ Listener::Outcome Listener::accept_one() {
   }
   if (error) return no_room(error.message());
 
-  ++service_.connections;
+  ++open_connections_;
   thread.adopt(std::move(socket), port_);
   next_thread_ = (next_thread_ + 1) % threads_.size();
   return Outcome::kAccepted;

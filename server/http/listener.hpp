@@ -1,15 +1,16 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <string>
 
-#include "core/clock.hpp"
+#include "base/clock.hpp"
+#include "config/settings.hpp"
 #include "server/http/asio.hpp"
 #include "server/http/io_thread.hpp"
 #include "server/http/message.hpp"
-#include "server/service.hpp"
 
 namespace tokserve::http {
 
@@ -18,7 +19,8 @@ namespace tokserve::http {
 class Listener {
  public:
   // Throws SettingsError if it cannot listen where the settings say.
-  Listener(Service& service, std::deque<IoThread>& threads, Port port);
+  Listener(const Settings& settings, std::atomic<std::size_t>& open_connections,
+           std::deque<IoThread>& threads, Port port);
 
   [[nodiscard]] std::uint16_t port() const noexcept { return endpoint_.port(); }
   [[nodiscard]] std::string address() const;  // As in a URL: "127.0.0.1:8080", "[::1]:8080".
@@ -34,7 +36,8 @@ class Listener {
   void accept_some();
   [[nodiscard]] Outcome accept_one();
 
-  Service& service_;
+  std::size_t max_connections_;
+  std::atomic<std::size_t>& open_connections_;
   std::deque<IoThread>& threads_;
   Port port_;
   Acceptor acceptor_;

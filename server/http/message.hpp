@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/clock.hpp"
-#include "server/output.hpp"
+#include "base/clock.hpp"
+#include "base/output.hpp"
 
 namespace tokserve::http {
 

@@ -11,7 +11,7 @@
 #include <optional>
 #include <utility>
 
-#include "core/process.hpp"
+#include "base/process.hpp"
 
 namespace tokserve::http {
 namespace {

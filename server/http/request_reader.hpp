@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 
+#include "base/buffer.hpp"
 #include "config/settings.hpp"
 #include "server/http/message.hpp"
-#include "tokenizers/support/buffer.hpp"
 
 namespace tokserve::http {
 

@@ -3,7 +3,7 @@
 #include <charconv>
 #include <ctime>
 
-#include "server/json/writer.hpp"
+#include "base/json_writer.hpp"
 
 namespace tokserve::http {
 namespace {

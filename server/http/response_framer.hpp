@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/output.hpp"
 #include "server/http/message.hpp"
-#include "server/output.hpp"
 
 namespace tokserve::http {
 

@@ -6,12 +6,12 @@
 #include <utility>
 #include <vector>
 
+#include "chat/parse_json.hpp"
 #include "core/encode_task.hpp"
 #include "tests/serving_support/test_server.hpp"
 #include "tests/serving_support/tiny_model.hpp"
 #include "tests/tokenizers/random_text.hpp"
 #include "tests/tokenizers/support.hpp"
-#include "tokenizers/chat/parse_json.hpp"
 
 namespace tokserve::test {
 namespace {

@@ -1,10 +1,10 @@
 #include <catch2/catch.hpp>
 #include <string>
 
+#include "base/errors.hpp"
 #include "tests/serving_support/test_server.hpp"
 #include "tests/serving_support/tiny_model.hpp"
 #include "tests/support/temp_folder.hpp"
-#include "tokenizers/errors.hpp"
 
 namespace tokserve::test {
 namespace {

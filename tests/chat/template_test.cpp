@@ -3,12 +3,12 @@
 #include <stdexcept>
 #include <string>
 
+#include "base/errors.hpp"
+#include "chat/chat_templates.hpp"
+#include "chat/parse_json.hpp"
+#include "chat/prompt_renderer.hpp"
+#include "chat/runtime.hpp"
 #include "tests/serving_support/tiny_model.hpp"
-#include "tokenizers/chat/chat_templates.hpp"
-#include "tokenizers/chat/parse_json.hpp"
-#include "tokenizers/chat/prompt_renderer.hpp"
-#include "tokenizers/chat/runtime.hpp"
-#include "tokenizers/errors.hpp"
 
 namespace tokserve::chat {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/sources/sha256.hpp"
+#include "sources/sha256.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/serving_support/client.hpp"
 #include "tests/serving_support/tiny_model.hpp"

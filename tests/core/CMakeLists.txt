@@ -7,3 +7,5 @@ tokserve_test(core_tests
     scheduler_test.cpp
     vocabulary_files_test.cpp
   LIBRARIES tokserve_serving_support tokserve_test_tokenizers)
+
+add_subdirectory(chunking)

@@ -8,8 +8,8 @@
 #include <sstream>
 
 #include "core/build_tokenizer.hpp"
-#include "core/sources/files_hash.hpp"
-#include "core/sources/sha256.hpp"
+#include "sources/files_hash.hpp"
+#include "sources/sha256.hpp"
 #include "tests/support/temp_folder.hpp"
 #include "tests/tokenizers/support.hpp"
 

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "server/load_models.hpp"
+#include "server/service/load_models.hpp"
 #include "tests/serving_support/test_server.hpp"
 #include "tests/support/temp_folder.hpp"
 #include "tests/tokenizers/support.hpp"

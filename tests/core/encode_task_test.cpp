@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/errors.hpp"
 #include "tests/serving_support/tiny_model.hpp"
-#include "tokenizers/errors.hpp"
 
 namespace tokserve {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/instance_pool.hpp"
+#include "core/runtime/instance_pool.hpp"
 
 #include <catch2/catch.hpp>
 #include <stdexcept>

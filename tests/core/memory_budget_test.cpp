@@ -1,11 +1,11 @@
-#include "core/memory_budget.hpp"
+#include "core/runtime/memory_budget.hpp"
 
 #include <catch2/catch.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 
-#include "core/errors.hpp"
+#include "core/runtime/errors.hpp"
 
 namespace tokserve {
 namespace {

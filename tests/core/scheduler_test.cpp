@@ -1,4 +1,4 @@
-#include "core/scheduler.hpp"
+#include "core/runtime/scheduler.hpp"
 
 #include <atomic>
 #include <catch2/catch.hpp>
@@ -10,7 +10,7 @@
 #include <string>
 #include <utility>
 
-#include "core/errors.hpp"
+#include "core/runtime/errors.hpp"
 #include "tests/serving_support/eventually.hpp"
 
 namespace tokserve {

@@ -9,7 +9,7 @@
 #include <tuple>
 #include <vector>
 
-#include "server/load_models.hpp"
+#include "server/service/load_models.hpp"
 #include "tests/serving_support/test_server.hpp"
 #include "tests/serving_support/tiny_model.hpp"
 #include "tests/support/temp_folder.hpp"

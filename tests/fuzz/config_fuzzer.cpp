@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/errors.hpp"
 #include "tests/tokenizers/support.hpp"
-#include "tokenizers/errors.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using tokserve::test::model_files;

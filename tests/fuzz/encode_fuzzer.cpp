@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
+#include "base/utf8.hpp"
 #include "tests/tokenizers/support.hpp"
-#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve::test {
 namespace {

@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
+#include "base/errors.hpp"
+#include "base/utf8.hpp"
 #include "tests/tokenizers/support.hpp"
-#include "tokenizers/errors.hpp"
-#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve::test {
 namespace {

@@ -8,9 +8,9 @@
 #include <optional>
 #include <string>
 
-#include "server/json/reader.hpp"
-#include "tokenizers/chat/parse_json.hpp"
-#include "tokenizers/errors.hpp"
+#include "base/errors.hpp"
+#include "chat/parse_json.hpp"
+#include "core/json/reader.hpp"
 
 namespace tokserve::chat {
 namespace {

@@ -9,10 +9,10 @@
 #include <string>
 #include <vector>
 
-#include "cli/bulk/json_record.hpp"
-#include "core/bulk/block_reader.hpp"
-#include "core/bulk/json_scanner.hpp"
-#include "tokenizers/errors.hpp"
+#include "base/errors.hpp"
+#include "bulk/block_reader.hpp"
+#include "bulk/json_record.hpp"
+#include "bulk/json_scanner.hpp"
 
 namespace tokserve {
 namespace {

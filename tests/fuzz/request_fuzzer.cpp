@@ -10,12 +10,12 @@
 #include <utility>
 #include <vector>
 
-#include "core/sources/model_source.hpp"
-#include "server/admission.hpp"
-#include "server/call.hpp"
+#include "server/api/routes/router.hpp"
 #include "server/http/request_reader.hpp"
-#include "server/routes/router.hpp"
-#include "server/service.hpp"
+#include "server/service/admission.hpp"
+#include "server/service/call_job.hpp"
+#include "server/service/service.hpp"
+#include "sources/model_source.hpp"
 
 namespace tokserve {
 namespace {
@@ -46,7 +46,7 @@ std::unique_ptr<Service> make_service() {
 }
 
 // One call serves every input, as on a busy server, so that state left behind shows too.
-class Harness final : private Call::Owner {
+class Harness final : private http::Responder::Owner {
  public:
   void answer(const http::Request& request) {
     const std::size_t route = find_route(request.path());
@@ -93,7 +93,7 @@ class Harness final : private Call::Owner {
   }
 
  private:
-  void on_call_returned() noexcept override {}
+  void on_response() noexcept override {}
 
   // Returns the parts that came before the last.
   std::string finish_as_worker() {
@@ -115,7 +115,7 @@ class Harness final : private Call::Owner {
 
   std::unique_ptr<Service> service_ = make_service();
   ThreadCaches caches_{64 * kKiB};
-  Call call_{*service_, service_->models.current()};
+  CallJob call_{*service_, service_->models.current()};
   JsonParser parser_;
 };
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <tuple>
 
-#include "core/sources/model_version.hpp"
-#include "core/sources/web_text.hpp"
+#include "sources/model_version.hpp"
+#include "sources/web_text.hpp"
 
 namespace tokserve::test {
 namespace {

@@ -5,10 +5,10 @@
 #include <cstdlib>
 #include <string>
 
-#include "tokenizers/chat/parse_json.hpp"
-#include "tokenizers/chat/runtime.hpp"
-#include "tokenizers/chat/template.hpp"
-#include "tokenizers/unicode/utf8.hpp"
+#include "base/utf8.hpp"
+#include "chat/parse_json.hpp"
+#include "chat/runtime.hpp"
+#include "chat/template.hpp"
 
 namespace tokserve::chat {
 namespace {

@@ -11,7 +11,11 @@ import pytest
 from served import JSON
 
 ROOT = Path(__file__).parents[2]
-SOURCES = [*(ROOT / "server").rglob("*.cpp"), ROOT / "core/option_table.cpp"]
+SOURCES = [
+    *(ROOT / "server").rglob("*.cpp"),
+    *(ROOT / "core/json").glob("*.cpp"),
+    ROOT / "core/option_table.cpp",
+]
 WORDS = {word for file in SOURCES for word in re.findall(r'"([a-z]\w*)"', file.read_text())}
 WORDS |= set(
     re.findall(r"  TOKSERVE_OPTION\((\w+)", (ROOT / "core/request_options.hpp").read_text())

@@ -13,3 +13,5 @@ tokserve_test(server_tests
     tensor_answer_test.cpp
     tokenize_test.cpp
   LIBRARIES tokserve_serving_support)
+
+add_subdirectory(dialects)

@@ -5,8 +5,8 @@
 #include <string>
 #include <utility>
 
-#include "server/call_pool.hpp"
-#include "server/routes/router.hpp"
+#include "server/api/routes/router.hpp"
+#include "server/service/call_pool.hpp"
 #include "tests/serving_support/eventually.hpp"
 #include "tests/serving_support/test_server.hpp"
 #include "tests/serving_support/tiny_model.hpp"
@@ -144,22 +144,22 @@ TEST_CASE("a request that is retried goes before those that came since", "[answe
 }
 
 TEST_CASE("what a reused call brings along stays counted by its pool", "[answer budget]") {
-  struct NoOwner final : Call::Owner {
-    void on_call_returned() noexcept override {}
+  struct NoOwner final : http::Responder::Owner {
+    void on_response() noexcept override {}
   } owner;
   TestServer server(with_small_budget());
   CallPool pool(server.service());
   const http::Request request;
   Reservation reservation(server.service().budget);
   const auto take = [&](std::size_t answer_bytes) {
-    std::unique_ptr<Call> call = pool.take();
+    std::unique_ptr<CallJob> call = pool.take();
     call->begin(kNoRoute, request, reservation, owner);
     call->response().body.room(answer_bytes);
     return call;
   };
   constexpr std::size_t kShare = kAnswerBudget / 8 / 2;
   pool.put_back(take(kShare));
-  std::unique_ptr<Call> reused = take(kMiB);
+  std::unique_ptr<CallJob> reused = take(kMiB);
   reused->force_reservation();
   CHECK(pool.kept_bytes() == kShare);
   CHECK(pool.kept_bytes() + reservation.bytes() >= reused->allocated_bytes());

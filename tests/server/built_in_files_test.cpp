@@ -2,8 +2,8 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "server/embedded_files.hpp"
-#include "server/version.hpp"
+#include "base/version.hpp"
+#include "server/api/embedded_files.hpp"
 #include "tests/serving_support/test_server.hpp"
 
 namespace tokserve::test {

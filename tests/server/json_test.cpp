@@ -7,14 +7,14 @@
 #include <string>
 #include <vector>
 
-#include "server/json/reader.hpp"
-#include "server/json/unescape.hpp"
-#include "server/json/writer.hpp"
-#include "server/native/answer_writer.hpp"
-#include "server/native/request.hpp"
+#include "base/errors.hpp"
+#include "base/json_writer.hpp"
+#include "chat/arena.hpp"
+#include "core/json/answer_writer.hpp"
+#include "core/json/reader.hpp"
+#include "core/json/unescape.hpp"
+#include "server/api/native/request.hpp"
 #include "tests/serving_support/tiny_model.hpp"
-#include "tokenizers/chat/arena.hpp"
-#include "tokenizers/errors.hpp"
 
 namespace tokserve {
 namespace {

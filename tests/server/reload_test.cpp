@@ -12,9 +12,9 @@
 #include <vector>
 
 #include "config/values.hpp"
-#include "core/sources/files_hash.hpp"
-#include "server/reloader.hpp"
-#include "server/restart_settings.hpp"
+#include "server/service/reloader.hpp"
+#include "server/service/restart_settings.hpp"
+#include "sources/files_hash.hpp"
 #include "tests/serving_support/eventually.hpp"
 #include "tests/serving_support/test_server.hpp"
 #include "tests/serving_support/tiny_model.hpp"

@@ -2,7 +2,7 @@
 #include <cstddef>
 #include <string>
 
-#include "server/native/spread_answer.hpp"
+#include "server/api/native/spread_answer.hpp"
 #include "tests/serving_support/eventually.hpp"
 #include "tests/serving_support/test_server.hpp"
 #include "tests/serving_support/tiny_model.hpp"

@@ -5,9 +5,9 @@
 #include <string_view>
 
 #include "config/settings.hpp"
-#include "core/instance_pool.hpp"
-#include "server/server.hpp"
-#include "server/service.hpp"
+#include "core/runtime/instance_pool.hpp"
+#include "server/service/server.hpp"
+#include "server/service/service.hpp"
 #include "tests/serving_support/client.hpp"
 
 namespace tokserve::test {

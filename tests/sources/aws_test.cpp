@@ -1,6 +1,6 @@
 #include <string>
 
-#include "core/sources/aws_settings.hpp"
+#include "sources/aws_settings.hpp"
 #include "tests/sources/remote.hpp"
 
 namespace tokserve::test {

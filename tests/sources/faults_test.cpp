@@ -7,9 +7,9 @@
 #include <sstream>
 #include <thread>
 
-#include "core/sources/http_client.hpp"
-#include "core/sources/sha256.hpp"
-#include "core/sources/snapshot_cache.hpp"
+#include "sources/http_client.hpp"
+#include "sources/sha256.hpp"
+#include "sources/snapshot_cache.hpp"
 #include "tests/sources/remote.hpp"
 
 namespace tokserve::test {

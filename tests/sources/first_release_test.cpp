@@ -1,8 +1,8 @@
 #include <string>
 
 #include "config/values.hpp"
-#include "core/sources/files_hash.hpp"
-#include "core/sources/sha256.hpp"
+#include "sources/files_hash.hpp"
+#include "sources/sha256.hpp"
 #include "tests/sources/remote.hpp"
 #include "tokenizers/formats/json_document.hpp"
 

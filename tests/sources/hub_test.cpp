@@ -1,6 +1,6 @@
 #include <span>
 
-#include "core/sources/web_text.hpp"
+#include "sources/web_text.hpp"
 #include "tests/sources/remote.hpp"
 
 namespace tokserve::test {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/sources/model_source.hpp"
+#include "sources/model_source.hpp"
 #include "tests/support/stand_in_server.hpp"
 #include "tests/support/temp_folder.hpp"
 

@@ -6,8 +6,8 @@
 #include <tuple>
 
 #include "config/source_address.hpp"
-#include "core/sources/s3_store.hpp"
-#include "core/sources/sha256.hpp"
+#include "sources/s3_store.hpp"
+#include "sources/sha256.hpp"
 #include "tests/sources/remote.hpp"
 
 namespace tokserve::test {

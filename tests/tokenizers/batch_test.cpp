@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <catch2/catch.hpp>
 
+#include "base/errors.hpp"
 #include "tests/tokenizers/support.hpp"
 #include "tokenizers/batch_piece.hpp"
-#include "tokenizers/errors.hpp"
 
 namespace tokserve::test {
 namespace {

@@ -1,7 +1,7 @@
 #include <catch2/catch.hpp>
 
+#include "chat/chat_templates.hpp"
 #include "tests/tokenizers/support.hpp"
-#include "tokenizers/chat/chat_templates.hpp"
 #include "tokenizers/formats/score.hpp"
 #include "tokenizers/patterns/pattern.hpp"
 

@@ -3,10 +3,10 @@
 #include <array>
 #include <catch2/catch.hpp>
 
+#include "base/errors.hpp"
 #include "tests/tokenizers/random_text.hpp"
 #include "tests/tokenizers/support.hpp"
 #include "tokenizers/encoding/block_encoder.hpp"
-#include "tokenizers/errors.hpp"
 
 namespace tokserve::test {
 namespace {

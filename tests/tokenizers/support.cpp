@@ -5,8 +5,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "base/utf8.hpp"
 #include "tokenizers/batch_piece.hpp"
-#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve::test {
 namespace {

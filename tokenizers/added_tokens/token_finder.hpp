@@ -5,11 +5,11 @@
 #include <string_view>
 #include <vector>
 
+#include "base/buffer.hpp"
+#include "base/trie.hpp"
 #include "tokenizers/added_tokens/added_token.hpp"
 #include "tokenizers/added_tokens/control_tokens.hpp"
 #include "tokenizers/kernels/prefix_filter.hpp"
-#include "tokenizers/support/buffer.hpp"
-#include "tokenizers/support/trie.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 
 namespace tokserve {

@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "base/errors.hpp"
 #include "tokenizers/compile/components.hpp"
 #include "tokenizers/compile/plan.hpp"
-#include "tokenizers/errors.hpp"
 #include "tokenizers/support/table_archive.hpp"
 
 namespace tokserve {

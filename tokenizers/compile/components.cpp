@@ -4,13 +4,13 @@
 #include <utility>
 #include <variant>
 
-#include "tokenizers/errors.hpp"
+#include "base/errors.hpp"
+#include "base/utf8.hpp"
 #include "tokenizers/normalizers/bert.hpp"
 #include "tokenizers/normalizers/character_map.hpp"
 #include "tokenizers/normalizers/edits.hpp"
 #include "tokenizers/normalizers/precompiled.hpp"
 #include "tokenizers/normalizers/unicode_form.hpp"
-#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
 namespace {

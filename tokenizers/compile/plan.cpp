@@ -5,6 +5,7 @@
 #include <utility>
 #include <variant>
 
+#include "base/utf8.hpp"
 #include "tokenizers/compile/components.hpp"
 #include "tokenizers/models/byte_bpe.hpp"
 #include "tokenizers/models/spaced_bpe.hpp"
@@ -13,7 +14,6 @@
 #include "tokenizers/pre_tokenizers/class_splitter.hpp"
 #include "tokenizers/pre_tokenizers/rewriters.hpp"
 #include "tokenizers/unicode/properties.hpp"
-#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
 namespace {

@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-#include "tokenizers/errors.hpp"
+#include "base/errors.hpp"
 #include "tokenizers/support/table_archive.hpp"
 
 // Structs go field by field, since their padding is not the same from run to run. The fields are

@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
+#include "base/string_list.hpp"
 #include "tokenizers/patterns/pattern.hpp"
-#include "tokenizers/support/string_list.hpp"
 
 namespace tokserve {
 

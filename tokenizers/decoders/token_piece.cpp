@@ -3,8 +3,8 @@
 #include <optional>
 #include <string_view>
 
+#include "base/utf8.hpp"
 #include "tokenizers/pipeline.hpp"
-#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "tokenizers/errors.hpp"
+#include "base/errors.hpp"
 
 namespace tokserve {
 

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <utility>
 
+#include "base/hash.hpp"
+#include "base/pages.hpp"
 #include "tokenizers/kernels/word_slots.hpp"
-#include "tokenizers/support/hash.hpp"
-#include "tokenizers/support/pages.hpp"
 #include "tokenizers/word_cache.hpp"
 
 namespace tokserve {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "tokenizers/errors.hpp"
+#include "base/errors.hpp"
 #include "tokenizers/formats/model_files.hpp"
 
 // What the readers of a model's files share, whatever the format.

@@ -7,10 +7,10 @@
 #include <string>
 #include <utility>
 
+#include "base/messages.hpp"
 #include "tokenizers/formats/json_faults.hpp"
 #include "tokenizers/formats/python_json.hpp"
 #include "tokenizers/formats/score.hpp"
-#include "tokenizers/support/messages.hpp"
 
 namespace tokserve {
 namespace {

@@ -4,9 +4,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/string_list.hpp"
 #include "tokenizers/formats/json_node.hpp"
 #include "tokenizers/models/vocabulary.hpp"
-#include "tokenizers/support/string_list.hpp"
 
 namespace tokserve {
 

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "tokenizers/errors.hpp"
+#include "base/errors.hpp"
 #include "tokenizers/formats/file_text.hpp"
 
 namespace tokserve {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "tokenizers/unicode/utf8.hpp"
+#include "base/utf8.hpp"
 
 namespace tokserve {
 namespace {

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "tokenizers/errors.hpp"
+#include "base/errors.hpp"
 #include "tokenizers/formats/json_item.hpp"
 
 namespace tokserve {

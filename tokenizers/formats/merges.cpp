@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "tokenizers/errors.hpp"
-#include "tokenizers/support/messages.hpp"
+#include "base/errors.hpp"
+#include "base/messages.hpp"
 
 namespace tokserve {
 

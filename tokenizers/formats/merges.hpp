@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "base/string_list.hpp"
 #include "tokenizers/models/bpe.hpp"
-#include "tokenizers/support/string_list.hpp"
 
 namespace tokserve {
 

@@ -11,7 +11,7 @@
 #include <system_error>
 #include <utility>
 
-#include "tokenizers/errors.hpp"
+#include "base/errors.hpp"
 #include "tokenizers/formats/formats.hpp"
 #include "tokenizers/formats/vocabulary_files/assemble.hpp"
 #include "tokenizers/formats/vocabulary_files/known_class.hpp"

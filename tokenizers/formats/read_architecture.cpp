@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tokenizers/errors.hpp"
+#include "base/errors.hpp"
 #include "tokenizers/formats/json_document.hpp"
 
 namespace tokserve {

@@ -10,5 +10,6 @@ add_library(tokserve_kernels OBJECT
   scalar/scalar.cpp
   word_rules.cpp)
 target_include_directories(tokserve_kernels PRIVATE ${PROJECT_SOURCE_DIR})
-set_target_properties(tokserve_kernels PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(tokserve_kernels PROPERTIES UNITY_BUILD_BATCH_SIZE 0
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_sources(tokserve_tokenizers PRIVATE $<TARGET_OBJECTS:tokserve_kernels>)

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/utf8.hpp"
 #include "tokenizers/kernels/table.hpp"
-#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
 

@@ -1,6 +1,6 @@
 #include "tokenizers/kernels/byte_set.hpp"
 
-#include "tokenizers/unicode/utf8.hpp"
+#include "base/utf8.hpp"
 
 namespace tokserve {
 

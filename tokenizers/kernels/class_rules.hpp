@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <string_view>
 
+#include "base/buffer.hpp"
 #include "tokenizers/kernels/class_table.hpp"
-#include "tokenizers/support/buffer.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 
 namespace tokserve {

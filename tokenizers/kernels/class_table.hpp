@@ -7,8 +7,8 @@
 #include <cstring>
 #include <vector>
 
+#include "base/utf8.hpp"
 #include "tokenizers/unicode/code_point_map.hpp"
-#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
 

@@ -8,8 +8,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/hash.hpp"
 #include "tokenizers/kernels/word_entry.hpp"
-#include "tokenizers/support/hash.hpp"
 
 namespace tokserve {
 

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/utf8.hpp"
 #include "tokenizers/models/bpe.hpp"
-#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/utf8.hpp"
 #include "tokenizers/models/vocabulary.hpp"
-#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
 

@@ -1,8 +1,8 @@
 #include "tokenizers/models/find_live_merges.hpp"
 
+#include "base/utf8.hpp"
 #include "tokenizers/models/merge_word.hpp"
 #include "tokenizers/models/probed_ranks.hpp"
-#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
 namespace {

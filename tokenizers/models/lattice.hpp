@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tokenizers/support/buffer.hpp"
+#include "base/buffer.hpp"
 
 namespace tokserve {
 

@@ -4,10 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/buffer.hpp"
 #include "tokenizers/kernels/kernel.hpp"
 #include "tokenizers/kernels/merge_rounds.hpp"
 #include "tokenizers/models/vocabulary.hpp"
-#include "tokenizers/support/buffer.hpp"
 
 namespace tokserve {
 

@@ -7,10 +7,10 @@
 #include <string_view>
 #include <utility>
 
+#include "base/buffer.hpp"
 #include "tokenizers/models/lattice.hpp"
 #include "tokenizers/models/merge_lanes.hpp"
 #include "tokenizers/models/vocabulary.hpp"
-#include "tokenizers/support/buffer.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 
 namespace tokserve {

@@ -4,7 +4,7 @@
 #include <deque>
 #include <vector>
 
-#include "tokenizers/unicode/utf8.hpp"
+#include "base/utf8.hpp"
 
 namespace tokserve {
 

@@ -4,8 +4,8 @@
 #include <limits>
 #include <span>
 
+#include "base/pages.hpp"
 #include "tokenizers/models/vocabulary.hpp"
-#include "tokenizers/support/pages.hpp"
 #include "tokenizers/unicode/code_point_map.hpp"
 
 namespace tokserve {

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <span>
 
-#include "tokenizers/errors.hpp"
-#include "tokenizers/support/hash.hpp"
-#include "tokenizers/support/pages.hpp"
+#include "base/errors.hpp"
+#include "base/hash.hpp"
+#include "base/pages.hpp"
 #include "tokenizers/support/pair_ranks.hpp"
 
 namespace tokserve {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/trie.hpp"
 #include "tokenizers/support/table_archive.hpp"
-#include "tokenizers/support/trie.hpp"
 
 namespace tokserve {
 namespace {

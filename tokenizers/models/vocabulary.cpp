@@ -4,9 +4,9 @@
 #include <bit>
 #include <string>
 
-#include "tokenizers/errors.hpp"
-#include "tokenizers/support/hash.hpp"
-#include "tokenizers/support/messages.hpp"
+#include "base/errors.hpp"
+#include "base/hash.hpp"
+#include "base/messages.hpp"
 
 namespace tokserve {
 namespace {

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/string_list.hpp"
+#include "base/trie.hpp"
 #include "tokenizers/options.hpp"
-#include "tokenizers/support/string_list.hpp"
-#include "tokenizers/support/trie.hpp"
 
 namespace tokserve {
 

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/utf8.hpp"
 #include "tokenizers/models/live_merges.hpp"
 #include "tokenizers/unicode/code_point_map.hpp"
-#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
 

@@ -1,7 +1,7 @@
 #include "tokenizers/models/word_models.hpp"
 
+#include "base/trie.hpp"
 #include "tokenizers/support/table_archive.hpp"
-#include "tokenizers/support/trie.hpp"
 
 namespace tokserve {
 namespace {

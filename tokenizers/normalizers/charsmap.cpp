@@ -1,7 +1,7 @@
 #include "tokenizers/normalizers/charsmap.hpp"
 
-#include "tokenizers/errors.hpp"
-#include "tokenizers/unicode/utf8.hpp"
+#include "base/errors.hpp"
+#include "base/utf8.hpp"
 
 namespace tokserve {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/buffer.hpp"
 #include "tokenizers/kernels/kernel.hpp"
-#include "tokenizers/support/buffer.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 #include "tokenizers/unicode/code_point_set.hpp"
 

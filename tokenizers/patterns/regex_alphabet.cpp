@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
-#include "tokenizers/errors.hpp"
-#include "tokenizers/unicode/utf8.hpp"
+#include "base/errors.hpp"
+#include "base/utf8.hpp"
 
 namespace tokserve {
 

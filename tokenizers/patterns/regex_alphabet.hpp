@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tokenizers/support/buffer.hpp"
+#include "base/buffer.hpp"
 #include "tokenizers/unicode/code_point_map.hpp"
 
 namespace tokserve {

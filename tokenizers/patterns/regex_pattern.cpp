@@ -7,11 +7,11 @@
 #include <optional>
 #include <utility>
 
-#include "tokenizers/errors.hpp"
+#include "base/errors.hpp"
+#include "base/utf8.hpp"
 #include "tokenizers/patterns/pattern.hpp"
 #include "tokenizers/patterns/regex_alphabet.hpp"
 #include "tokenizers/patterns/regex_translator.hpp"
-#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
 namespace {

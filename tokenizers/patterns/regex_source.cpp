@@ -1,8 +1,8 @@
 #include "tokenizers/patterns/regex_source.hpp"
 
-#include "tokenizers/errors.hpp"
+#include "base/errors.hpp"
+#include "base/utf8.hpp"
 #include "tokenizers/unicode/properties.hpp"
-#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/utf8.hpp"
 #include "tokenizers/patterns/regex_source.hpp"
 #include "tokenizers/unicode/properties.hpp"
-#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
 namespace {

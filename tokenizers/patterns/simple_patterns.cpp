@@ -1,9 +1,9 @@
 #include <utility>
 
+#include "base/utf8.hpp"
 #include "tokenizers/kernels/byte_set.hpp"
 #include "tokenizers/patterns/pattern.hpp"
 #include "tokenizers/unicode/code_point_map.hpp"
-#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "tokenizers/errors.hpp"
+#include "base/errors.hpp"
 
 namespace tokserve {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tokenizers/support/buffer.hpp"
+#include "base/buffer.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 
 namespace tokserve {

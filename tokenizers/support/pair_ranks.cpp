@@ -3,8 +3,8 @@
 #include <bit>
 #include <numeric>
 
-#include "tokenizers/errors.hpp"
-#include "tokenizers/support/hash.hpp"
+#include "base/errors.hpp"
+#include "base/hash.hpp"
 
 namespace tokserve {
 namespace {

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "base/pages.hpp"
 #include "tokenizers/options.hpp"
-#include "tokenizers/support/pages.hpp"
 
 namespace tokserve {
 

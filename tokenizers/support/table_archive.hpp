@@ -9,8 +9,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "tokenizers/errors.hpp"
-#include "tokenizers/support/pages.hpp"
+#include "base/errors.hpp"
+#include "base/pages.hpp"
 
 // Tables as bytes, laid out as in this process's memory. A class lists its members once for both
 // directions:

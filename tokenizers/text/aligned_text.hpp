@@ -7,9 +7,9 @@
 #include <cstring>
 #include <string_view>
 
-#include "tokenizers/errors.hpp"
-#include "tokenizers/support/buffer.hpp"
-#include "tokenizers/unicode/utf8.hpp"
+#include "base/buffer.hpp"
+#include "base/errors.hpp"
+#include "base/utf8.hpp"
 
 namespace tokserve {
 

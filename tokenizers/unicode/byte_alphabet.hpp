@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "tokenizers/unicode/utf8.hpp"
+#include "base/utf8.hpp"
 
 // The alphabet of byte-level models, in which each byte is spelled as one visible character.
 namespace tokserve::byte_alphabet {

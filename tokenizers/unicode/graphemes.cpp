@@ -1,7 +1,7 @@
 #include "tokenizers/unicode/graphemes.hpp"
 
+#include "base/utf8.hpp"
 #include "tokenizers/unicode/properties.hpp"
-#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
 

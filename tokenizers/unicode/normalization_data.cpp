@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "tokenizers/errors.hpp"
+#include "base/errors.hpp"
 
 namespace tokserve {
 namespace {

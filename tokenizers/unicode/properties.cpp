@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "tokenizers/unicode/utf8.hpp"
+#include "base/utf8.hpp"
 
 namespace tokserve::unicode {
 namespace {

@@ -1,6 +1,6 @@
 #include "tokenizers/formats/tokenizer_json/components.hpp"
 
-#include "tokenizers/support/messages.hpp"
+#include "base/messages.hpp"
 
 namespace tokserve {
 

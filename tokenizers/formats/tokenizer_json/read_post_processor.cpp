@@ -1,5 +1,5 @@
+#include "base/messages.hpp"
 #include "tokenizers/formats/tokenizer_json/components.hpp"
-#include "tokenizers/support/messages.hpp"
 
 namespace tokserve {
 namespace {

@@ -3,10 +3,10 @@
 #include <utility>
 #include <vector>
 
+#include "base/messages.hpp"
 #include "tokenizers/formats/file_text.hpp"
 #include "tokenizers/formats/formats.hpp"
 #include "tokenizers/formats/tokenizer_json/components.hpp"
-#include "tokenizers/support/messages.hpp"
 
 namespace tokserve {
 namespace {

@@ -10,11 +10,11 @@
 #include <tuple>
 #include <utility>
 
+#include "base/messages.hpp"
 #include "tokenizers/formats/config_files.hpp"
 #include "tokenizers/formats/file_text.hpp"
 #include "tokenizers/formats/json_document.hpp"
 #include "tokenizers/formats/python_json.hpp"
-#include "tokenizers/support/messages.hpp"
 
 // The config files become the keyword arguments of a Python class. Their order decides the ids of
 // new tokens, which is why they are kept as ordered JSON here.

@@ -4,10 +4,10 @@
 #include <array>
 #include <string>
 
+#include "base/messages.hpp"
 #include "tokenizers/formats/config_files.hpp"
 #include "tokenizers/formats/file_text.hpp"
 #include "tokenizers/formats/json_document.hpp"
-#include "tokenizers/support/messages.hpp"
 
 namespace tokserve {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "tokenizers/errors.hpp"
+#include "base/errors.hpp"
 #include "tokenizers/formats/model_files.hpp"
 
 namespace tokserve {

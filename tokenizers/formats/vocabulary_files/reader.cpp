@@ -6,13 +6,13 @@
 #include <utility>
 #include <vector>
 
+#include "base/messages.hpp"
 #include "tokenizers/formats/file_text.hpp"
 #include "tokenizers/formats/formats.hpp"
 #include "tokenizers/formats/merges.hpp"
 #include "tokenizers/formats/vocabulary_files/assemble.hpp"
 #include "tokenizers/formats/vocabulary_files/class_arguments.hpp"
 #include "tokenizers/formats/vocabulary_files/tables.hpp"
-#include "tokenizers/support/messages.hpp"
 
 // Sets up each component as the constructor of the model's class does.
 namespace tokserve {

@@ -6,11 +6,11 @@
 #include <string_view>
 #include <vector>
 
+#include "base/messages.hpp"
+#include "base/utf8.hpp"
 #include "tokenizers/formats/file_text.hpp"
 #include "tokenizers/formats/json_document.hpp"
-#include "tokenizers/support/messages.hpp"
 #include "tokenizers/unicode/properties.hpp"
-#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve {
 namespace {

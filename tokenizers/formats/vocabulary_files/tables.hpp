@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/string_list.hpp"
 #include "tokenizers/formats/model_files.hpp"
 #include "tokenizers/models/vocabulary.hpp"
-#include "tokenizers/support/string_list.hpp"
 
 // A BOM and any line ends will do. These throw LoadError, which names the file.
 namespace tokserve {

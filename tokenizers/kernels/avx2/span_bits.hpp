@@ -7,8 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/buffer.hpp"
 #include "tokenizers/kernels/avx2/vectors.hpp"
-#include "tokenizers/support/buffer.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 
 namespace tokserve::avx2 {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/utf8.hpp"
 #include "tokenizers/kernels/ascii_map.hpp"
 #include "tokenizers/kernels/byte_set.hpp"
 #include "tokenizers/kernels/class_rules.hpp"
@@ -9,7 +10,6 @@
 #include "tokenizers/kernels/merge_rounds.hpp"
 #include "tokenizers/kernels/scalar/home_slots.hpp"
 #include "tokenizers/kernels/word_rules.hpp"
-#include "tokenizers/unicode/utf8.hpp"
 
 namespace tokserve::scalar {
 namespace {

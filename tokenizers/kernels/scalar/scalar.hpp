@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include "tokenizers/support/buffer.hpp"
+#include "base/buffer.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 
 namespace tokserve {

@@ -1,0 +1,31 @@
+find_package(PkgConfig REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+
+tokserve_layer(tokserve_bulk
+  block_job.cpp
+  block_queue.cpp
+  block_reader.cpp
+  bulk_pipeline.cpp
+  byte_filters.cpp
+  file_handle.cpp
+  input_files.cpp
+  json_record.cpp
+  json_scanner.cpp
+  npy.cpp
+  npy_format.cpp
+  output_set.cpp
+  record_decoder.cpp
+  record_encoder.cpp
+  record_fields.cpp
+  record_source.cpp
+  record_syntax.cpp
+  shard.cpp
+  table.cpp
+  text_formats.cpp
+  text_stream.cpp
+  valid_utf8.cpp)
+target_link_libraries(tokserve_bulk
+  PUBLIC tokserve_json
+  PRIVATE PkgConfig::ZSTD simdjson::simdjson ZLIB::ZLIB)

@@ -1,0 +1,104 @@
+#include "bulk/record_fields.hpp"
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "base/json_writer.hpp"
+#include "base/messages.hpp"
+#include "base/number_text.hpp"
+#include "base/utf8.hpp"
+#include "bulk/block_reader.hpp"
+#include "bulk/table.hpp"
+#include "bulk/valid_utf8.hpp"
+#include "config/values.hpp"
+
+namespace tokserve {
+namespace {
+
+static_assert(RecordBlock::kPadding >= JsonParser::kPadding);
+
+constexpr const char* kRepeatedHeader = "this row repeats the header, as where files were joined";
+
+void check_utf8(std::span<const char> record) {
+  if (is_valid_utf8({record.data(), record.size()})) return;
+  throw InputError(
+      "it is not valid UTF-8; if the file has another encoding, give it, as in --encoding "
+      "windows-1252");
+}
+
+}  // namespace
+
+RecordFields::RecordFields(WantedColumns columns, Kernel kernel)
+    : columns_(columns), json_(columns, kernel), used_(columns.first_kept) {}
+
+bool RecordFields::read(const RecordSource& source, std::span<char> record) {
+  if (!source.encoding.empty() && !is_valid_utf8({record.data(), record.size()})) {
+    throw InputError("it is not valid " + source.encoding);
+  }
+  kept_.clear();
+  if (source.syntax.is_table()) return read_row(source, record);
+  if (source.syntax.format == InputFormat::kJsonLines) {
+    json_.read(record, source.syntax.is_array ? "the record" : "the line", used_, kept_);
+  } else {
+    read_plain(source, record);
+  }
+  return true;
+}
+
+bool RecordFields::read_row(const RecordSource& source, std::span<char> row) {
+  check_utf8(row);
+  // Files that were joined bring their byte order marks along.
+  if (const std::string_view text(row.data(), row.size());
+      text.starts_with(kUtf8Mark) &&
+      cells_of(text.substr(kUtf8Mark.size()), source.syntax) == source.header) {
+    throw InputError(kRepeatedHeader);
+  }
+  split_cells(row, source.syntax, cells_);
+  const std::size_t width = source.header.size();
+  const auto is_empty = [](std::string_view cell) { return trimmed(cell).empty(); };
+  // Spreadsheets save an empty row as its delimiters, and may end every row with some.
+  if (cells_.size() > 1 && std::ranges::all_of(cells_, is_empty)) return false;
+  if (cells_.size() == source.header_width) cells_.resize(width);
+  while (cells_.size() > width && is_empty(cells_.back())) cells_.pop_back();
+
+  if (cells_.size() != width) {
+    throw InputError("the header has " + counted(width, "column") + ", and this row " +
+                     std::to_string(cells_.size()) +
+                     "; a cell with a delimiter or a line break must be in quotes");
+  }
+  if (width > 1 && std::ranges::equal(cells_, source.header)) throw InputError(kRepeatedHeader);
+  for (std::size_t i = 0; i < columns_.names.size(); ++i) set_column(i, cells_[source.columns[i]]);
+  return true;
+}
+
+void RecordFields::read_plain(const RecordSource& source, std::span<char> record) {
+  check_utf8(record);
+  const std::string_view text =
+      source.syntax.folds_crlf ? fold_crlf(record) : std::string_view(record.data(), record.size());
+  const std::span<const std::string> names = columns_.names;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (names[i] == names[0]) {
+      set_column(i, text);
+    } else if (names[i] == "file") {
+      const std::string name = utf8::repair(source.file->name);
+      if (name != file_name_) file_name_ = name;  // An earlier column may be a view of it.
+      set_column(i, file_name_);
+    } else {
+      throw InputError("plain text has no column " + in_quotes(names[i]) + ", only " +
+                       list_names({names[0], "file"}));
+    }
+  }
+}
+
+void RecordFields::set_column(std::size_t index, std::string_view text) {
+  if (index < columns_.first_kept) {
+    used_[index] = {{}, text};
+    return;
+  }
+  append_json_string(kept_, columns_.names[index]);
+  kept_.push_back(':');
+  append_json_string(kept_, text);
+  kept_.push_back(',');
+}
+
+}  // namespace tokserve

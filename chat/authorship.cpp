@@ -1,0 +1,86 @@
+#include "chat/authorship.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <functional>
+
+namespace tokserve::chat {
+namespace {
+
+constexpr auto kUsualRoles =
+    std::to_array<std::string_view>({"user", "assistant", "tool", "system", "developer"});
+
+}  // namespace
+
+void Authorship::add(std::string_view text, Author author) {
+  if (!text.empty()) insert({text.data(), text.data() + text.size(), nullptr, author});
+}
+
+void Authorship::add(std::string_view text, Author* authors) {
+  insert({text.data(), text.data() + text.size(), authors, Author::kRequest});
+}
+
+void Authorship::insert(const Region& region) {
+  regions_.insert(std::ranges::upper_bound(regions_, region.begin, {}, &Region::begin), region);
+}
+
+void Authorship::add_messages(Value messages) {
+  for (const Value message : messages.items()) {
+    const Value role = message.find("role");
+    if (!role.is_string() || std::ranges::find(kUsualRoles, role.text()) == kUsualRoles.end()) {
+      continue;
+    }
+    append_strings(role, Author::kTemplate);
+    if (role.text() != "assistant") continue;
+    for (const auto& [key, value] : message.entries()) {
+      append_strings(key, Author::kAssistant);
+      if (key.text() != "role") append_strings(value, Author::kAssistant);
+    }
+  }
+  std::ranges::sort(regions_, {}, &Region::begin);
+}
+
+void Authorship::append_strings(Value value, Author author) {
+  if (value.is_string() && !value.text().empty()) {
+    const std::string_view text = value.text();
+    regions_.push_back({text.data(), text.data() + text.size(), nullptr, author});
+  } else if (value.is_list()) {
+    for (const Value item : value.items()) append_strings(item, author);
+  } else if (value.is_dict()) {
+    for (const auto& [key, item] : value.entries()) {
+      append_strings(key, author);
+      append_strings(item, author);
+    }
+  }
+}
+
+const Authorship::Region* Authorship::find(std::string_view text) const noexcept {
+  if (regions_.empty()) return nullptr;
+  // Without branches, since the next string may lie anywhere.
+  const std::less_equal<> is_at_most;
+  const Region* region = regions_.data();
+  for (std::size_t count = regions_.size(); count > 1; count -= count / 2) {
+    region += is_at_most(region[count / 2].begin, text.data()) ? count / 2 : 0;
+  }
+  const bool holds_it =
+      is_at_most(region->begin, text.data()) && is_at_most(text.data() + text.size(), region->end);
+  return holds_it ? region : nullptr;
+}
+
+void Authorship::copy(std::string_view text, Author* out) const noexcept {
+  const Region* region = find(text);
+  if (region != nullptr && region->authors != nullptr) {
+    std::memcpy(out, region->authors + (text.data() - region->begin), text.size());
+  } else {
+    fill_authors(out, text.size(), region != nullptr ? region->author : Author::kRequest);
+  }
+}
+
+Author Authorship::of_first_byte(std::string_view text) const noexcept {
+  Author author = Author::kRequest;
+  copy(text.substr(0, 1), &author);
+  return author;
+}
+
+}  // namespace tokserve::chat

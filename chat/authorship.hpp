@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "chat/value.hpp"
+#include "tokenizers/text/author.hpp"
+
+namespace tokserve::chat {
+
+// Knows who wrote each byte of a render's strings, by where the byte lies. A string is a view, so
+// whatever only cuts one (trim, split, a slice) keeps its authors without knowing of them. What
+// lies nowhere known is the request's, so a mistake can break a marker but never forge one.
+class Authorship {
+ public:
+  void clear() noexcept { regions_.clear(); }
+
+  // What is added must last until clear(), and must not overlap what has another author.
+  void add(std::string_view text, Author author);
+  // For memory in which strings will be built. `authors` has a place for each of its bytes.
+  void add(std::string_view text, Author* authors);
+  // The strings of the assistant's messages, and the usual roles, from which some templates build
+  // their markers. `messages` is a list.
+  void add_messages(Value messages);
+
+  // Writes an author for each byte of the text, which must not be empty.
+  void copy(std::string_view text, Author* out) const noexcept;
+  [[nodiscard]] Author of_first_byte(std::string_view text) const noexcept;
+
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept {
+    return regions_.capacity() * sizeof(Region);
+  }
+
+ private:
+  struct Region {
+    const char* begin;
+    const char* end;
+    const Author* authors;  // Null if all of it is by one.
+    Author author;
+  };
+
+  void insert(const Region& region);
+  void append_strings(Value value, Author author);
+  [[nodiscard]] const Region* find(std::string_view text) const noexcept;
+
+  std::vector<Region> regions_;  // By address.
+};
+
+}  // namespace tokserve::chat

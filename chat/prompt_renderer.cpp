@@ -1,0 +1,134 @@
+#include "chat/prompt_renderer.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <utility>
+
+#include "base/errors.hpp"
+#include "chat/chat_templates.hpp"
+#include "chat/continuation.hpp"
+#include "chat/pausable_work.hpp"
+#include "chat/runtime.hpp"
+
+namespace tokserve::chat {
+namespace {
+
+constexpr std::size_t kStepsOfATurn = 150'000;
+// Charging for a thread's stack also bounds the number of threads.
+constexpr std::size_t kBytesOfALongRender = std::size_t{256} << 10U;
+
+void check_dicts(Value list, const std::string& param) {
+  if (list.is_none() || (list.is_list() && std::ranges::all_of(list.items(), &Value::is_dict))) {
+    return;
+  }
+  throw InputError(param + " must be a list of objects", param);
+}
+
+void check_conversation(const Conversation& conversation) {
+  if (conversation.messages.items().empty()) {
+    const std::string param(conversation.param);
+    throw InputError(param + " must hold at least one message", param);
+  }
+  check_dicts(conversation.tools, "tools");
+  check_dicts(conversation.documents, "documents");
+  if (conversation.continue_final_message && conversation.add_generation_prompt) {
+    throw InputError("continue_final_message and add_generation_prompt cannot both be set",
+                     "continue_final_message");
+  }
+}
+
+// Of two with one name, the first counts.
+Value variables_of(const ChatTemplates& templates, const Conversation& conversation, Value messages,
+                   Runtime& runtime) {
+  const auto named = std::to_array<DictEntry>({
+      {Value::string("messages"), messages},
+      {Value::string("tools"), conversation.tools},
+      {Value::string("documents"), conversation.documents},
+      {Value::string("add_generation_prompt"), Value::boolean(conversation.add_generation_prompt)},
+  });
+  const std::span<const DictEntry> further = conversation.variables.entries();
+  const std::span<DictEntry> all = runtime.arena().allocate<DictEntry>(
+      named.size() + further.size() + templates.tokens().size());
+  auto out = std::ranges::copy(further, std::ranges::copy(named, all.begin()).out).out;
+  for (const auto& [role, content] : templates.tokens()) {
+    runtime.authorship().add(content, Author::kTemplate);
+    *out++ = {Value::string(role), Value::string(content)};
+  }
+  return Value::dict(all);
+}
+
+}  // namespace
+
+Prompt render_conversation(const ChatTemplates& templates, const Template& chosen,
+                           const Conversation& conversation, Runtime& runtime) {
+  check_conversation(conversation);
+  runtime.authorship().add_messages(conversation.messages);
+  const auto render = [&](Value messages) {
+    return chosen.render(variables_of(templates, conversation, messages, runtime), runtime);
+  };
+  if (!conversation.continue_final_message) return render(conversation.messages);
+  const Continuation continuation(conversation, chosen.source(), runtime);
+  const Prompt marked = render(continuation.marked_messages());
+  return marked.first(continuation.cut(marked.text).size());
+}
+
+PromptRenderer::PromptRenderer() = default;
+PromptRenderer::~PromptRenderer() = default;
+
+void PromptRenderer::start(const ChatTemplates& templates, const Conversation& conversation,
+                           MemoryGuard guard) {
+  long_render_.reset();
+  templates_ = &templates;
+  conversation_ = conversation;
+  guard_ = std::move(guard);
+  prompt_ = {};
+  is_first_try_ = true;
+}
+
+bool PromptRenderer::run() {
+  if (!runtime_) runtime_ = std::make_unique<Runtime>();
+  try {
+    return std::exchange(is_first_try_, false) ? try_in_one_turn() : take_turn();
+  } catch (const TemplateError& error) {
+    throw InputError("the chat template failed: " + error.located(),
+                     std::string(conversation_.param));
+  }
+}
+
+// Nearly every render is this short, and so is spared the cost of being able to pause.
+bool PromptRenderer::try_in_one_turn() {
+  runtime_->reset({.steps = kStepsOfATurn}, guard_);
+  try {
+    prompt_ = render();
+    return true;
+  } catch (const OutOfSteps&) {
+    return false;
+  }
+}
+
+bool PromptRenderer::take_turn() {
+  // It is kept only if it pauses, so a render that ends or fails leaves no thread behind.
+  std::unique_ptr<PausableWork> work = std::move(long_render_);
+  if (!work) {
+    if (guard_) guard_(kBytesOfALongRender);
+    work = std::make_unique<PausableWork>([this] { prompt_ = render(); });
+    runtime_->reset({}, guard_);
+    runtime_->take_turns(kStepsOfATurn, [paused = work.get()] { paused->pause(); });
+  }
+  if (work->resume()) return true;
+  long_render_ = std::move(work);
+  return false;
+}
+
+Prompt PromptRenderer::render() {
+  const Template& chosen =
+      templates_->choose(!conversation_.tools.is_none(), std::string(conversation_.param));
+  return render_conversation(*templates_, chosen, conversation_, *runtime_);
+}
+
+std::size_t PromptRenderer::allocated_bytes() const noexcept {
+  return (runtime_ ? runtime_->allocated_bytes() : 0) + (long_render_ ? kBytesOfALongRender : 0);
+}
+
+}  // namespace tokserve::chat

@@ -1,0 +1,123 @@
+#include "chat/python/write_json.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/utf8.hpp"
+#include "chat/python/objects.hpp"
+#include "chat/python/printing.hpp"
+#include "chat/python/sorting.hpp"
+
+namespace tokserve::chat {
+namespace {
+
+class JsonDumper {
+ public:
+  JsonDumper(Runtime& runtime, const JsonStyle& style) noexcept
+      : runtime_(runtime), style_(style) {}
+
+  void write(Value value) {
+    if (value.is_string()) return write_string(value.text());
+    if (value.is_dict()) return write_object(value.entries());
+    if (!is_list_or_tuple(value)) return write_scalar(value);
+    write_container('[', value.items(), ']', [this](Value item) { write(item); });
+  }
+
+ private:
+  void write_scalar(Value value) {
+    if (value.is_none()) return runtime_.write("null");
+    if (value.kind() == Kind::kBoolean)
+      return runtime_.write(value.as_boolean() ? "true" : "false");
+    if (value.kind() == Kind::kFloat && !std::isfinite(value.as_real())) {
+      if (std::isnan(value.as_real())) return runtime_.write("NaN");
+      return runtime_.write(value.as_real() < 0 ? "-Infinity" : "Infinity");
+    }
+    expect_defined(value);
+    if (!is_number(value)) fail("a ", type_name(value), " cannot be written as JSON here");
+    write_repr(runtime_, value);
+  }
+
+  void write_object(std::span<const DictEntry> entries) {
+    if (style_.sort_keys) entries = sorted_by_key(runtime_, entries);
+    write_container('{', entries, '}', [this](const DictEntry& entry) {
+      if (entry.key.is_string()) {
+        write_string(entry.key.text());
+      } else {
+        runtime_.write('"');
+        write_scalar(entry.key);
+        runtime_.write('"');
+      }
+      runtime_.write(style_.key_separator);
+      write(entry.value);
+    });
+  }
+
+  template <typename T, typename WriteItem>
+  void write_container(char opening, std::span<const T> items, char closing, WriteItem write_item) {
+    const Runtime::Descent descent(runtime_);
+    runtime_.write(opening);
+    ++level_;
+    for (const T& item : items) {
+      if (&item != items.data()) runtime_.write(style_.item_separator);
+      start_line();
+      write_item(item);
+    }
+    --level_;
+    if (!items.empty()) start_line();
+    runtime_.write(closing);
+  }
+
+  void start_line() {
+    if (!style_.indent) return;
+    runtime_.write('\n');
+    runtime_.write_repeated(*style_.indent, level_);
+  }
+
+  void write_string(std::string_view text) {
+    const std::uint8_t highest = style_.ensure_ascii ? 0x7E : 0xFF;
+    const auto needs_escape = [highest](char c) {
+      return utf8::byte(c) < ' ' || utf8::byte(c) > highest || c == '"' || c == '\\';
+    };
+    runtime_.spend_on_scanning(text.size());
+    runtime_.write('"');
+    while (true) {
+      const std::size_t plain = std::ranges::find_if(text, needs_escape) - text.begin();
+      runtime_.write(text.substr(0, plain));
+      if (plain == text.size()) break;
+      const utf8::Char special = utf8::at(text, plain);
+      write_escape(special.code);
+      text.remove_prefix(plain + special.size);
+    }
+    runtime_.write('"');
+  }
+
+  void write_escape(char32_t code) {
+    switch (code) {
+      case '"': return runtime_.write("\\\"");
+      case '\\': return runtime_.write("\\\\");
+      case '\b': return runtime_.write("\\b");
+      case '\f': return runtime_.write("\\f");
+      case '\n': return runtime_.write("\\n");
+      case '\r': return runtime_.write("\\r");
+      case '\t': return runtime_.write("\\t");
+      default: break;
+    }
+    if (code >= 0x10000) {
+      write_hex_escape(runtime_, "\\u", 0xD800 + ((code - 0x10000) >> 10U), 4);
+      code = 0xDC00 + (code & 0x3FFU);
+    }
+    write_hex_escape(runtime_, "\\u", code, 4);
+  }
+
+  Runtime& runtime_;
+  const JsonStyle& style_;
+  std::size_t level_ = 0;
+};
+
+}  // namespace
+
+void write_json(Runtime& runtime, Value value, const JsonStyle& style) {
+  JsonDumper(runtime, style).write(value);
+}
+
+}  // namespace tokserve::chat

@@ -1,9 +1,0 @@
-#include "core/bulk/valid_utf8.hpp"
-
-#include <simdjson.h>
-
-namespace tokserve {
-
-bool is_valid_utf8(std::string_view bytes) noexcept { return simdjson::validate_utf8(bytes); }
-
-}  // namespace tokserve

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string_view>
+#include <utility>
+
+#include "config/settings.hpp"
+#include "core/json/reader.hpp"
+#include "core/model_set.hpp"
+#include "core/runtime/slice.hpp"
+#include "server/api/failure.hpp"
+#include "server/http/message.hpp"
+
+namespace tokserve {
+
+// In a route's path, it stands for any text, slashes too.
+inline constexpr std::string_view kNamePlace = "{name}";
+
+// All that a route sees of the server: one request, its response, the models, and a way to ask for
+// memory. Whoever runs the routes implements it. One thread may use it at a time.
+class Call {
+ public:
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  virtual ~Call() = default;
+
+  [[nodiscard]] const Settings& settings() const noexcept { return settings_; }  // As at start-up.
+  // The same set for as long as a handler lives, whatever is reloaded meanwhile.
+  [[nodiscard]] const ModelSet& models() const noexcept { return *models_; }
+
+  [[nodiscard]] const http::Request& request() const noexcept { return *request_; }
+  // What stands for kNamePlace in the request's path, still percent-encoded.
+  [[nodiscard]] std::string_view name_in_path() const noexcept {
+    const std::string_view path = request_->path();
+    return path.substr(route_path_.find('{'), path.size() + kNamePlace.size() - route_path_.size());
+  }
+  // Once only, since it writes over the body. Throws InputError, or as reserve() does. The value
+  // lasts as long as the request.
+  [[nodiscard]] virtual JsonValue parse_body() = 0;
+
+  [[nodiscard]] http::Response& response() noexcept { return response_; }
+  // Replaces whatever the response holds.
+  virtual void fail(const Failure& failure) = 0;
+
+  // Asks for the memory that the call holds and is about to allocate. Slow growth needs no asking,
+  // since it is charged after each slice. Throws Overloaded or TooLarge.
+  virtual void reserve(std::size_t more_bytes) = 0;
+  // Asks for the buffer of an answer of about this size, and makes it. That spares the work on an
+  // answer that would be refused, and the copies of a buffer that grows. Throws as reserve().
+  virtual void reserve_answer(std::size_t likely_bytes) = 0;
+
+  // A longer answer is sent in parts of about this size, so that it is never in memory whole.
+  [[nodiscard]] virtual std::size_t part_bytes() const noexcept = 0;
+  // Has the body sent as a part after this slice, however short it is.
+  void end_part() noexcept { has_ended_part_ = true; }
+  [[nodiscard]] bool should_pause(const Slice& slice) const noexcept {
+    return response_.body.size() >= part_bytes() || slice.is_over();
+  }
+
+  [[nodiscard]] bool is_inline() const noexcept { return is_inline_; }
+  // Whether an answer of this many values is more than this thread should work on.
+  [[nodiscard]] bool needs_worker_for(std::size_t values) const noexcept {
+    return is_inline_ && values > settings_.inline_bytes;
+  }
+  // How many pieces of its work may wait for idle workers, or 0 if it should not be spread.
+  [[nodiscard]] virtual std::size_t pieces_ahead() const noexcept = 0;
+
+  // For the routes that report on the server. The first fails the call unless it returns true.
+  [[nodiscard]] virtual bool check_ready() = 0;
+  virtual void write_metrics() = 0;
+
+ protected:
+  Call(const Settings& settings, std::shared_ptr<const ModelSet> models) noexcept
+      : settings_(settings), models_(std::move(models)) {}
+
+  // Kept here, so that reading them takes no virtual call.
+  const http::Request* request_ = nullptr;
+  std::string_view route_path_;
+  http::Response response_;
+  bool is_inline_ = false;
+  bool has_ended_part_ = false;
+
+ private:
+  const Settings& settings_;
+  std::shared_ptr<const ModelSet> models_;
+};
+
+}  // namespace tokserve

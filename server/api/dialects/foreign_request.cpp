@@ -1,0 +1,106 @@
+#include "server/api/dialects/foreign_request.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+
+#include "base/errors.hpp"
+#include "core/json/fields.hpp"
+
+namespace tokserve {
+namespace {
+
+Model& find_foreign_model(const ModelSet& models, std::string_view name) {
+  const auto is_named = [&](const auto& model) { return model->name() == name; };
+  // SGLang's clients send this word when they have no name.
+  const bool is_placeholder = name == "default" && std::ranges::none_of(models.all(), is_named);
+  return models.find(name.empty() || is_placeholder ? std::nullopt : std::optional(name));
+}
+
+// `derived` is what the other server makes of the model's files, if they say enough.
+std::size_t reported_length(const Model& model, std::optional<std::size_t> derived) noexcept {
+  constexpr std::size_t kLargest = std::numeric_limits<std::int32_t>::max();
+  if (model.has_own_max_length() || !derived) derived = model.max_length();
+  return std::min(derived.value_or(kLargest), kLargest);
+}
+
+}  // namespace
+
+Model& model_of_body(const Call& call, JsonValue body) {
+  return find_foreign_model(call.models(), read_optional_string("model", body).value_or(""));
+}
+
+Model& model_of_query(const Call& call) {
+  return find_foreign_model(call.models(), call.request().query_value("model").value_or(""));
+}
+
+std::size_t vllm_max_model_len(const Model& model) noexcept {
+  const ModelConfig& config = model.tokenizer().config();
+  std::optional<std::size_t> length = config.architecture.context_length;
+  if (length && config.architecture.has_absolute_positions) {
+    length = std::min(*length, config.model_max_length.value_or(*length));
+  }
+  return reported_length(model, config.max_seq_length ? config.max_seq_length : length);
+}
+
+std::size_t tei_max_input_length(const Model& model) noexcept {
+  const ModelConfig& config = model.tokenizer().config();
+  return reported_length(
+      model, config.max_seq_length ? config.max_seq_length : config.architecture.input_positions);
+}
+
+void begin_foreign_request(Model& model, EncodeRequest& request) {
+  request.model = &model;
+  request.options = {};
+  // These say how the model reads text, whoever asks.
+  request.options.split_special_tokens = model.defaults().split_special_tokens;
+  request.options.parse_control_tokens = model.defaults().parse_control_tokens;
+  request.options.add_prefix_space = model.defaults().add_prefix_space;
+  request.input.texts.clear();
+  request.input.samples.clear();
+  request.input.pre_split = false;
+  request.is_batch = false;
+  request.conversation.reset();
+  request.return_text = false;
+}
+
+void add_text(EncodeRequest& request, std::string_view text) {
+  BatchInput& input = request.input;
+  input.samples.push_back({{static_cast<std::uint32_t>(input.texts.size()), 1}, std::nullopt});
+  input.texts.push_back(text);
+}
+
+void read_texts(const Call& call, JsonValue body, std::string_view field, EncodeRequest& request) {
+  const JsonValue texts = read_required(body, field);
+  if (const auto text = texts.string()) return add_text(request, *text);
+  if (!texts.is_list()) refuse_value(field, "a string or a list of strings", texts);
+  request.is_batch = true;
+  check_batch_size(field, texts, call.settings().limits.max_batch);
+  texts.for_each_element([&](JsonValue row) {
+    const std::optional<std::string_view> text = row.string();
+    if (!text) refuse_value(indexed(field, request.input.texts.size()), "a string", row);
+    add_text(request, *text);
+  });
+}
+
+JsonValue read_required(JsonValue object, std::string_view field) {
+  if (const auto value = object.member(field)) return *value;
+  throw InputError(std::string(field) + " is required", std::string(field));
+}
+
+bool read_flag(JsonValue object, std::string_view field, bool fallback) {
+  const std::optional<JsonValue> value = object.member(field);
+  return value ? read_boolean(field, *value) : fallback;
+}
+
+TokenId read_listed_id(std::string_view field, std::size_t index, JsonValue value) {
+  const auto number = value.whole_number();
+  if (!number || *number > std::numeric_limits<TokenId>::max()) {
+    refuse_value(indexed(field, index), "a token id", value);
+  }
+  return static_cast<TokenId>(*number);
+}
+
+}  // namespace tokserve

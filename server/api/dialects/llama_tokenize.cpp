@@ -1,0 +1,128 @@
+// llama.cpp's POST /tokenize.
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "base/errors.hpp"
+#include "base/json_writer.hpp"
+#include "base/utf8.hpp"
+#include "core/json/column_layout.hpp"
+#include "core/json/fields.hpp"
+#include "server/api/dialects/dialect_routes.hpp"
+#include "server/api/dialects/encode_adapter.hpp"
+#include "server/api/dialects/foreign_request.hpp"
+#include "server/api/dialects/prompt_fields.hpp"
+#include "server/api/dialects/row_steps.hpp"
+#include "tokenizers/decoders/token_piece.hpp"
+
+namespace tokserve {
+namespace {
+
+class LlamaTokenize final : public EncodeAdapter {
+  void read(Call& call, JsonValue body, EncodeRequest& request) override {
+    begin_foreign_request(model_of_body(call, body), request);
+    refuse_prompt_fields_besides(body, "content");
+    with_pieces_ = read_flag(body, "with_pieces", false);
+    request.options.split_special_tokens = !read_flag(body, "parse_special", true);
+
+    given_ids_.clear();
+    ids_before_row_.clear();
+    const JsonValue content = read_required(body, "content");
+    if (content.is_list()) {
+      const std::size_t max_batch = call.settings().limits.max_batch;
+      content.for_each_element([&](JsonValue item) { read_item(item, max_batch, request); });
+    } else if (const auto text = content.string()) {
+      add_row(*text, request);
+    } else {
+      refuse_value("content", "a string, or a list of strings and ids", content);
+    }
+    const bool starts_with_text = !ids_before_row_.empty() && ids_before_row_[0] == 0;
+    request.options.add_special_tokens = read_flag(body, "add_special", false) && starts_with_text;
+  }
+
+  void read_item(JsonValue item, std::size_t max_batch, EncodeRequest& request) {
+    if (const auto text = item.string()) {
+      if (ids_before_row_.size() < max_batch) return add_row(*text, request);
+      throw InputError(
+          "content has more strings than the " + std::to_string(max_batch) + " of --max-batch",
+          "content");
+    }
+    const std::size_t index = given_ids_.size() + ids_before_row_.size();
+    given_ids_.push_back(read_listed_id("content", index, item));
+    if (with_pieces_ && !request.model->tokenizer().can_decode(given_ids_.back())) {
+      refuse_value(indexed("content", index), "an id of the model's vocabulary", item);
+    }
+  }
+
+  void add_row(std::string_view text, EncodeRequest& request) {
+    add_text(request, text);
+    ids_before_row_.push_back(given_ids_.size());
+  }
+
+  AnswerSteps write(http::Response& response) override {
+    Output& out = response.body;
+    append(out, R"({"tokens":[)");
+    std::size_t given = 0;
+    for (std::size_t row = 0; row < ids_before_row_.size(); ++row) {
+      if (given < ids_before_row_[row]) co_yield write_given(out, given, ids_before_row_[row]);
+      given = ids_before_row_[row];
+      // Every row was encoded with special tokens, or none was, but only the first may have them.
+      const auto write_run = [&](const Run& run) {
+        if (run.kind == Run::Kind::kText) {
+          append_tokens(out, {result().tokens().ids.data() + run.begin, run.size});
+        } else if (row == 0) {
+          append_tokens(out, {&run.id, 1});
+        }
+      };
+      co_yield write_runs(RowView(result(), row), write_run);
+    }
+    if (given < given_ids_.size()) co_yield write_given(out, given, given_ids_.size());
+    close_list(out);
+    out.push_back('}');
+  }
+
+  AnswerSteps write_given(Output& out, std::size_t begin, std::size_t end) {
+    while (begin < end) {
+      const std::size_t size = std::min(end - begin, AnswerSteps::kStepValues);
+      append_tokens(out, {given_ids_.data() + begin, size});
+      begin += size;
+      co_yield size;
+    }
+  }
+
+  void append_tokens(Output& out, std::span<const TokenId> ids) const {
+    if (!with_pieces_) return append_numbers(out, ids);
+    for (const TokenId id : ids) {
+      append(out, R"({"id":)");
+      append_number(out, id);
+      append(out, R"(,"piece":)");
+      append_piece(out, token_piece(request().model->tokenizer(), id));
+      append(out, "},");
+    }
+  }
+
+  static void append_piece(Output& out, std::string_view piece) {
+    if (utf8::is_valid(piece)) return append_json_string(out, piece);
+    out.push_back('[');
+    for (const char byte : piece) append_run_numbers(out, {.shared = utf8::byte(byte)}, 1);
+    close_list(out);
+  }
+
+  [[nodiscard]] std::size_t passed_ids() const noexcept override { return given_ids_.size(); }
+
+  [[nodiscard]] std::size_t own_bytes() const noexcept override {
+    return given_ids_.allocated_bytes() + ids_before_row_.allocated_bytes();
+  }
+
+  bool with_pieces_ = false;
+  // The content is one sequence: each string is a row, and these ids stand between the rows.
+  Buffer<TokenId> given_ids_;
+  Buffer<std::size_t> ids_before_row_;
+};
+
+}  // namespace
+
+std::unique_ptr<EncodeAdapter> make_llama_tokenize() { return std::make_unique<LlamaTokenize>(); }
+
+}  // namespace tokserve

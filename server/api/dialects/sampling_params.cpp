@@ -1,0 +1,203 @@
+#include "server/api/dialects/sampling_params.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/errors.hpp"
+#include "base/json_writer.hpp"
+#include "core/json/fields.hpp"
+#include "core/json/value_writer.hpp"
+#include "server/api/dialects/foreign_request.hpp"
+#include "server/api/dialects/structured_outputs.hpp"
+
+namespace tokserve {
+namespace {
+
+using chat::Value;
+
+struct NumberParam {
+  std::string_view name;
+  double least;
+  double most;
+  std::string_view expected;
+};
+
+constexpr double kJustAboveZero = std::numeric_limits<double>::min();
+constexpr auto kNumberParams = std::to_array<NumberParam>({
+    {"temperature", 0, 2, "a number from 0 to 2"},
+    {"top_p", kJustAboveZero, 1, "a number above 0, and at most 1"},
+    {"min_p", 0, 1, "a number from 0 to 1"},
+    {"presence_penalty", -2, 2, "a number from -2 to 2"},
+    {"frequency_penalty", -2, 2, "a number from -2 to 2"},
+    {"repetition_penalty", kJustAboveZero, std::numeric_limits<double>::max(), "a number above 0"},
+});
+
+struct IntegerParam {
+  std::string_view name;
+  std::int64_t least;
+};
+
+constexpr auto kIntegerParams = std::to_array<IntegerParam>({
+    {"n", 1},
+    {"seed", std::numeric_limits<std::int64_t>::min()},
+    {"min_tokens", 0},
+    {"thinking_token_budget", -1},
+    {"stream_interval", 1},
+    {"routed_experts_prompt_start", 0},
+});
+
+constexpr auto kFlagParams =
+    std::to_array<std::string_view>({"skip_special_tokens", "spaces_between_special_tokens",
+                                     "include_stop_str_in_output", "watermarking"});
+
+constexpr std::int64_t kCompletionTokens = 16;  // OpenAI's default.
+
+// Writes members, each followed by a comma.
+class SamplingWriter {
+ public:
+  SamplingWriter(JsonValue body, EncodeRequest& request, Output& out)
+      : body_(body),
+        arena_(request.arena),
+        out_(out),
+        is_chat_(request.conversation.has_value()),
+        echoes_(read_flag(body, "echo", false)) {}
+
+  void add_max_tokens() {
+    // Only the prompt's log probabilities may be wanted, but an engine needs a token to make.
+    const std::int64_t least = echoes_ && !is_chat_ ? 0 : 1;
+    std::optional<std::int64_t> most = integer("max_tokens", least);
+    if (const auto newer = integer("max_completion_tokens", least)) most = newer;
+    if (!most && !is_chat_) most = kCompletionTokens;
+    if (most) add_integer("max_tokens", std::max<std::int64_t>(*most, 1));
+  }
+
+  void add_scalars() {
+    for (const auto& [name, least, most, expected] : kNumberParams) {
+      const std::optional<JsonValue> value = body_.member(name);
+      if (!value) continue;
+      const std::optional<double> number = value->number();
+      if (!number || *number < least || *number > most) refuse_value(name, expected, *value);
+      add(name, Value::real(*number));
+    }
+    // -1 is the older way to turn it off.
+    if (const auto top_k = integer("top_k", -1)) add_integer("top_k", *top_k == -1 ? 0 : *top_k);
+    for (const auto& [name, least] : kIntegerParams) add_integer(name, integer(name, least));
+    for (const std::string_view name : kFlagParams) {
+      if (const auto value = body_.member(name)) {
+        add(name, Value::boolean(read_boolean(name, *value)));
+      }
+    }
+  }
+
+  // A chat asks with a switch and a count, and a completion with the count alone.
+  void add_logprobs() {
+    std::optional<std::int64_t> count = integer(is_chat_ ? "top_logprobs" : "logprobs", -1);
+    const bool is_asked = is_chat_ ? read_flag(body_, "logprobs", false) : count.has_value();
+    if (!is_asked && count.value_or(0) != 0) {
+      throw InputError("top_logprobs needs logprobs to be true", "top_logprobs");
+    }
+    if (is_chat_) count = count.value_or(0);
+    const std::optional<JsonValue> chosen = body_.member("logprob_token_ids");
+    if (is_asked && (!chosen || chosen->size() == 0U)) add_integer("logprobs", count);
+    const std::optional<std::int64_t> of_prompt = integer("prompt_logprobs", -1);
+    const bool streams = read_flag(body_, "stream", false);
+    if (streams && of_prompt.value_or(0) != 0) {
+      throw InputError("prompt_logprobs cannot go with stream", "prompt_logprobs");
+    }
+    add_integer("prompt_logprobs", !of_prompt && echoes_ && !streams ? count : of_prompt);
+  }
+
+  void add_id_list(std::string_view name) {
+    const std::optional<JsonValue> ids = body_.member(name);
+    if (!ids) return;
+    if (!ids->is_list()) refuse_value(name, "a list of ids", *ids);
+    std::size_t index = 0;
+    ids->for_each_element([&](JsonValue id) { (void)read_listed_id(name, index++, id); });
+    if (index > 0) add(name, ids->to_chat_value(arena_));
+  }
+
+  // A lone string is a list of one.
+  void add_string_list(std::string_view name) {
+    const std::optional<JsonValue> given = body_.member(name);
+    if (!given) return;
+    const Value value = given->to_chat_value(arena_);
+    const Value list = value.is_list() ? value : Value::list({&value, 1});
+    const auto is_text = [](Value item) { return item.is_string() && !item.text().empty(); };
+    if (!std::ranges::all_of(list.items(), is_text)) {
+      const std::string field(name);
+      throw InputError(field + " must hold only strings, and no empty one", field);
+    }
+    if (!list.items().empty()) add(name, list);
+  }
+
+  void add_object(std::string_view name) {
+    if (const auto object = read_optional_object(name, body_)) {
+      add(name, object->to_chat_value(arena_));
+    }
+  }
+
+  void add(std::string_view name, Value value) {
+    if (value.is_none()) return;
+    append_json_string(out_, name);
+    out_.push_back(':');
+    append_json_value(out_, name, value);
+    out_.push_back(',');
+  }
+
+ private:
+  [[nodiscard]] std::optional<std::int64_t> integer(std::string_view name,
+                                                    std::int64_t least) const {
+    const std::optional<JsonValue> value = body_.member(name);
+    if (!value) return std::nullopt;
+    std::optional<std::int64_t> number = value->integer();
+    // As pydantic does, it takes 16.0 for 16.
+    if (const auto real = value->number();
+        !number && real && std::abs(*real) < 0x1p53 && std::trunc(*real) == *real) {
+      number = static_cast<std::int64_t>(*real);
+    }
+    if (number && *number >= least) return number;
+    refuse_value(name, "an integer of " + std::to_string(least) + " or more", *value);
+  }
+
+  void add_integer(std::string_view name, std::optional<std::int64_t> number) {
+    if (number) add(name, Value::integer(*number));
+  }
+
+  JsonValue body_;
+  chat::Arena& arena_;
+  Output& out_;
+  bool is_chat_;
+  bool echoes_;
+};
+
+}  // namespace
+
+void append_sampling_params(JsonValue body, EncodeRequest& request, Output& out) {
+  if (read_flag(body, "use_beam_search", false)) {
+    throw InputError("use_beam_search cannot be rendered, as sampling_params cannot ask for it",
+                     "use_beam_search");
+  }
+  out.push_back('{');
+  SamplingWriter writer(body, request, out);
+  writer.add_max_tokens();
+  writer.add_scalars();
+  writer.add_logprobs();
+  for (const std::string_view name : {"stop", "bad_words"}) writer.add_string_list(name);
+  for (const std::string_view name : {"stop_token_ids", "allowed_token_ids", "logprob_token_ids"}) {
+    writer.add_id_list(name);
+  }
+  for (const std::string_view name : {"logit_bias", "repetition_detection", "vllm_xargs"}) {
+    writer.add_object(name);
+  }
+  writer.add("structured_outputs", read_structured_outputs(body, request));
+  append(out,
+         read_flag(body, "ignore_eos", false) ? R"("ignore_eos":true})" : R"("ignore_eos":false})");
+}
+
+}  // namespace tokserve

@@ -1,0 +1,98 @@
+#include "server/api/failure.hpp"
+
+#include <new>
+#include <utility>
+
+#include "base/errors.hpp"
+#include "base/json_writer.hpp"
+#include "core/errors.hpp"
+#include "core/runtime/errors.hpp"
+#include "server/http/request_reader.hpp"
+#include "server/log/log.hpp"
+
+namespace tokserve {
+namespace {
+
+using http::Status;
+
+std::string_view error_type(Status status) noexcept {
+  switch (status) {
+    case Status::kUnauthorized: return "authentication_error";
+    case Status::kNotFound: return "not_found_error";
+    case Status::kInternalError: return "internal_error";
+    case Status::kUnavailable: return "service_unavailable_error";
+    default: return "invalid_request_error";
+  }
+}
+
+// Errors have the shape of KServe's protocol under all of /v2, known routes or not.
+bool has_kserve_errors(std::string_view path) noexcept {
+  return path == "/v2" || path.starts_with("/v2/");
+}
+
+}  // namespace
+
+Failure to_failure(const std::exception_ptr& error) {
+  try {
+    std::rethrow_exception(error);
+  } catch (const InputError& bad) {
+    return {Status::kBadRequest, bad.what(), bad.param()};
+  } catch (const http::ProtocolError& bad) {
+    return {bad.status(), bad.what()};
+  } catch (const UnknownModel& unknown) {
+    return {Status::kNotFound, unknown.what(), "model"};
+  } catch (const TooLarge& large) {
+    return {Status::kContentTooLarge, large.what()};
+  } catch (const Overloaded& overloaded) {
+    return to_failure(overloaded);
+  } catch (const std::bad_alloc&) {
+    return to_failure(Overloaded(Overloaded::Reason::kMemory));
+  } catch (const Cancelled& cancelled) {
+    return {Status::kClientGone, cancelled.what()};
+  } catch (const std::exception& unforeseen) {
+    write_log(LogLevel::kError, "a request failed", {{"error", unforeseen.what()}});
+    return {Status::kInternalError, "an internal error; the server's log has the cause"};
+  }
+}
+
+Failure to_failure(const Overloaded& overloaded) {
+  Failure failure = unavailable(overloaded.what());
+  failure.shed_for = overloaded.reason();
+  return failure;
+}
+
+Failure unavailable(std::string message) {
+  return {.status = Status::kUnavailable,
+          .message = std::move(message),
+          .headers = "Retry-After: 1\r\n"};
+}
+
+void write_failure(const Failure& failure, std::string_view path, http::Response& response) {
+  response.status = failure.status;
+  response.content_type = http::Response::kJson;
+  response.headers = failure.headers;
+  response.is_partial = false;
+
+  Output& out = response.body;
+  out.clear();
+  if (has_kserve_errors(path)) {
+    append(out, R"({"error":)");
+    append_json_string(out, failure.message);
+    return out.push_back('}');
+  }
+  append(out, R"({"error":{"message":)");
+  append_json_string(out, failure.message);
+  append(out, R"(,"type":)");
+  append_json_string(out, error_type(failure.status));
+  append(out, R"(,"param":)");
+  if (failure.param.empty()) {
+    append(out, "null");
+  } else {
+    append_json_string(out, failure.param);
+  }
+  append(out, R"(,"code":)");
+  append_number(out, static_cast<std::uint64_t>(failure.status));
+  append(out, "}}");
+}
+
+}  // namespace tokserve

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "chat/arena.hpp"
+#include "chat/conversation.hpp"
+#include "core/json/reader.hpp"
+
+namespace tokserve {
+
+// Reads `conversation` and the fields that go with it, from a body that has it. The result points
+// into the arena and the body's parser. Throws InputError.
+[[nodiscard]] chat::Conversation read_conversation(JsonValue body, chat::Arena& arena);
+
+}  // namespace tokserve

@@ -1,0 +1,72 @@
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+
+#include "base/version.hpp"
+#include "core/option_table.hpp"
+#include "server/api/call.hpp"
+#include "server/api/embedded_files.hpp"
+#include "server/api/routes/native_routes.hpp"
+
+namespace tokserve {
+namespace {
+
+nlohmann::ordered_json schema_of(const Option& option) {
+  std::string description(option.help);
+  if (!option.shown_default.empty()) description.append(". Default: ").append(option.shown_default);
+  nlohmann::ordered_json schema = {{"description", description + '.'}};
+  switch (option.type) {
+    case Option::Type::kBoolean: schema["type"] = {"boolean", "null"}; return schema;
+    case Option::Type::kString: schema["type"] = {"string", "null"}; return schema;
+    case Option::Type::kNumber:
+      schema["type"] = {"integer", "null"};
+      schema["minimum"] = 0;
+      return schema;
+    case Option::Type::kBooleanOrChoice: schema["enum"] = {true, false}; break;
+    case Option::Type::kChoice: break;
+  }
+  for (const std::string_view choice : option.choices) schema["enum"].push_back(choice);
+  schema["enum"].push_back(nullptr);
+  return schema;
+}
+
+const char* schema_name_of(OptionGroup group) noexcept {
+  switch (group) {
+    case OptionGroup::kText: return "TextFields";
+    case OptionGroup::kConversation: return "ConversationFields";
+    case OptionGroup::kReading: return "ReadingOptions";
+    case OptionGroup::kLength: return "LengthOptions";
+    case OptionGroup::kOutput: break;
+  }
+  return "OutputOptions";
+}
+
+void add_option_schemas(nlohmann::ordered_json& schemas) {
+  for (const Option& option : option_table()) {
+    schemas[schema_name_of(option.group)]["properties"][std::string(option.name)] =
+        schema_of(option);
+  }
+  // Some routes take these without the rest of their groups.
+  schemas["OffsetUnit"] = schema_of(option_named("offset_unit"));
+  schemas["ParseControlTokens"] = schema_of(option_named("parse_control_tokens"));
+  schemas["ParseControlTokens"]["default"] = false;
+}
+
+std::string merge_openapi_files() {
+  auto document = nlohmann::ordered_json::object();
+  for (const EmbeddedFile& file : openapi_files()) {
+    document.update(nlohmann::ordered_json::parse(file.content), /*merge_objects=*/true);
+  }
+  add_option_schemas(document["components"]["schemas"]);
+  document["info"]["version"] = version();
+  return document.dump();
+}
+
+}  // namespace
+
+void answer_openapi(Call& call) {
+  static const std::string kDocument = merge_openapi_files();
+  append(call.response().body, kDocument);
+}
+
+}  // namespace tokserve

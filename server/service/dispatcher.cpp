@@ -1,0 +1,77 @@
+#include "server/service/dispatcher.hpp"
+
+#include <chrono>
+#include <cstdint>
+#include <exception>
+
+#include "core/runtime/errors.hpp"
+#include "server/api/routes/router.hpp"
+#include "server/log/log.hpp"
+#include "server/service/admission.hpp"
+
+namespace tokserve {
+
+Dispatcher::Dispatcher(Service& service, std::size_t io_thread)
+    : service_(service), state_(service.io_threads[io_thread]), calls_(service) {
+  if (io_thread == 0) trimmer_.emplace(service);
+}
+
+bool Dispatcher::start(CallJob& call) {
+  state_.caches.drop_retired();
+  const bool runs_here = call.route().kind != Route::Kind::kWork ||
+                         is_inline_size(service_.settings, call.request().body.size());
+  if (runs_here && call.run_inline(state_.caches)) return true;
+  return !try_submit(call);
+}
+
+// If it cannot, the call's response says why.
+bool Dispatcher::try_submit(CallJob& call) {
+  try {
+    reserve_for_body(service_, call.request(), call.request().body.size(), call.reservation());
+    call.reserve(0);
+    if (service_.scheduler.try_submit(call)) return true;
+    call.abandon(to_failure(Overloaded(Overloaded::Reason::kQueueFull)));
+  } catch (const std::exception&) {
+    call.abandon(to_failure(std::current_exception()));
+  }
+  return false;
+}
+
+void Dispatcher::record(const http::Request& request, std::size_t route, http::Status status,
+                        std::size_t response_bytes) noexcept {
+  const Clock::time_point now = Clock::now();
+  const Clock::duration duration = now - request.started_at;
+  state_.metrics.count(route, status, duration);
+
+  // Probes and scrapes never stop, so they must not count against a quiet spell.
+  if (all_routes()[route].kind == Route::Kind::kWork) quiet_since_ = now;
+  has_served_ = true;
+
+  if (!service_.has_access_log.load(std::memory_order_relaxed)) return;
+  const auto micros = std::chrono::ceil<std::chrono::microseconds>(duration).count();
+  // The route and not the path, which is the client's text.
+  write_log(LogLevel::kInfo, "request",
+            {{"id", request.id},
+             {"method", http::method_name(request.method)},
+             {"route", all_routes()[route].path},
+             {"status", static_cast<std::uint64_t>(status)},
+             {"request_bytes", request.content_length.value_or(request.body.size())},
+             {"response_bytes", response_bytes},
+             {"duration_us", static_cast<std::uint64_t>(micros)}});
+}
+
+void Dispatcher::tick(Clock::time_point now) {
+  calls_.follow_reload();
+  state_.caches.drop_retired();
+  if (trimmer_) trimmer_->tick(now);
+
+  const Clock::duration spell = service_.settings.idle_release;
+  if (!has_served_ || spell == Clock::duration::zero() || now - quiet_since_ < spell) return;
+  has_served_ = false;
+  quiet_since_ = now;
+  calls_.release_memory();
+  state_.caches.release();
+  service_.release_idle_memory();
+}
+
+}  // namespace tokserve

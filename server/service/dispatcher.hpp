@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "base/clock.hpp"
+#include "server/http/message.hpp"
+#include "server/service/call_job.hpp"
+#include "server/service/call_pool.hpp"
+#include "server/service/memory_trimmer.hpp"
+#include "server/service/request_ids.hpp"
+#include "server/service/service.hpp"
+
+namespace tokserve {
+
+// Starts and accounts for the calls of one I/O thread, which alone may use it.
+class Dispatcher {
+ public:
+  Dispatcher(Service& service, std::size_t io_thread);
+
+  [[nodiscard]] Service& service() const noexcept { return service_; }
+  [[nodiscard]] CallPool& calls() noexcept { return calls_; }
+  [[nodiscard]] RequestIds& request_ids() noexcept { return request_ids_; }
+
+  // Runs the call here if it is small, and returns whether its response is ready. If not, the
+  // workers have it, and its owner will hear from them.
+  [[nodiscard]] bool start(CallJob& call);
+
+  // Counts and logs a request that has ended.
+  void record(const http::Request& request, std::size_t route, http::Status status,
+              std::size_t response_bytes) noexcept;
+
+  // Call it now and then. It gives memory back after a reload, a burst or a quiet spell.
+  void tick(Clock::time_point now);
+
+ private:
+  [[nodiscard]] bool try_submit(CallJob& call);
+
+  Service& service_;
+  Service::IoThreadState& state_;
+  CallPool calls_;
+  RequestIds request_ids_;
+  std::optional<MemoryTrimmer> trimmer_;  // One thread has it, for the whole process.
+
+  Clock::time_point quiet_since_ = Clock::now();
+  bool has_served_ = false;  // Since memory was last given back.
+};
+
+}  // namespace tokserve

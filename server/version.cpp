@@ -1,7 +1,0 @@
-#include "server/version.hpp"
-
-namespace tokserve {
-
-std::string_view version() noexcept { return TOKSERVE_VERSION; }
-
-}  // namespace tokserve

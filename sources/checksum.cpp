@@ -1,0 +1,12 @@
+#include "sources/checksum.hpp"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace tokserve {
+
+std::string checksum_of(std::string_view bytes) {
+  return std::to_string(XXH3_64bits(bytes.data(), bytes.size()));
+}
+
+}  // namespace tokserve

@@ -1,0 +1,75 @@
+#include "sources/model_source.hpp"
+
+#include <utility>
+
+#include "config/source_address.hpp"
+#include "sources/file_names.hpp"
+#include "sources/files_hash.hpp"
+#include "sources/gcs_store.hpp"
+#include "sources/hub.hpp"
+#include "sources/s3_store.hpp"
+#include "sources/stored_model.hpp"
+#include "sources/web_store.hpp"
+
+namespace tokserve {
+
+struct ModelFetcher::Shared {
+  explicit Shared(FetchOptions given) : options(std::move(given)) {}
+
+  FetchOptions options;
+  HttpClient client{options.environment, options.progress};
+  GoogleCredentials google{options.environment, client};
+  AwsCredentials aws{options.environment, client};
+
+  FetchedModel fetch(const SourceAddress& address, std::string_view pin);
+
+  std::unique_ptr<FileStore> store_for(const UrlParts& url) {
+    if (url.scheme == "https" || url.scheme == "http") return open_web_store(url, client);
+    if (url.scheme == "gs") return open_gcs_store(url, options.environment, client, google);
+    if (url.scheme == "s3") return open_s3_store(url, options.environment, client, aws);
+    throw LoadError(url.shown() + ": an address must start with https://, http://, gs:// or s3://");
+  }
+};
+
+ModelFetcher::ModelFetcher(FetchOptions options)
+    : shared_(std::make_unique<Shared>(std::move(options))) {}
+
+ModelFetcher::~ModelFetcher() = default;
+
+FetchedModel ModelFetcher::Shared::fetch(const SourceAddress& address, std::string_view pin) {
+  if (address.hides_hub_name) {
+    throw LoadError(address.location + ": there is no such file or folder; if the hub's model of " +
+                    "that name is meant, write " + address.location + "@main");
+  }
+  if (address.kind == SourceAddress::Kind::kPath) {
+    return {read_model_files(address.location), address.location, {}, {}};
+  }
+  if (address.kind == SourceAddress::Kind::kHub)
+    return fetch_from_hub(address, pin, options, client);
+  const UrlParts url = split_url(address.location);
+  if (!url.is_well_formed) {
+    throw LoadError(url.shown() + ": the address is malformed; it needs a host or a bucket, and " +
+                    "any password in it must be percent-encoded, as must an @ after a port or " +
+                    "a password (%40)");
+  }
+  return fetch_from_store(*store_for(url), url, pin, options);
+}
+
+FetchedModel ModelFetcher::fetch(std::string_view source, std::string_view pin) {
+  FetchedModel model = shared_->fetch(parse_source(source), pin);
+  if (const auto names = leave_out_unpinned(model.files, pin); !names.empty()) {
+    model.warnings.push_back(model.source + " is served without " + list_of_names(names) +
+                             ", which its sha256 does not cover; to use every file, pin the hash " +
+                             "that tokserve pull prints for the source alone");
+  }
+  return model;
+}
+
+void ModelFetcher::cancel() noexcept { shared_->client.cancel(); }
+
+FetchedModel fetch_model(std::string_view source, const FetchOptions& options,
+                         std::string_view pin) {
+  return ModelFetcher(options).fetch(source, pin);
+}
+
+}  // namespace tokserve

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "sources/snapshot.hpp"
+
+namespace tokserve {
+
+// The downloaded versions of one model. This is a stored format, which later releases must read.
+// It is laid out as huggingface_hub's cache is, so this class reads that too.
+//
+//   refs/REF            the ID that a branch or tag last led to
+//   snapshots/ID/NAME   a file of that version
+//   .no_exist/ID/NAME   that version has no such file: "confirmed", or empty if that is in doubt
+//   checksums/ID/NAME   the file's checksum_of(). Older caches have none
+//   etags/ID/NAME       the file's ETag, if it came with one
+//
+// Each is written aside and renamed into place, the ref last. So threads and processes may share
+// the folder without a lock, and a kill at any moment leaves only true facts in it.
+// IDs and refs must not climb out of their folders.
+class SnapshotCache {
+ public:
+  explicit SnapshotCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  [[nodiscard]] const std::filesystem::path& folder() const noexcept { return folder_; }
+
+  [[nodiscard]] std::optional<std::string> resolve(const std::string& ref) const;
+  // Adds what is here and `files` does not know yet. What is damaged or unreadable stays unknown.
+  void read_into(Snapshot& files, const std::string& id) const;
+
+  // These throw std::system_error.
+  void store(const std::string& id, const Snapshot& files) const;
+  void point(const std::string& ref, const std::string& id) const;
+
+ private:
+  [[nodiscard]] std::filesystem::path path_of(const std::string& id) const;
+
+  std::filesystem::path folder_;
+};
+
+}  // namespace tokserve

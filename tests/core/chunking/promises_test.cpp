@@ -1,0 +1,203 @@
+#include <algorithm>
+#include <array>
+#include <catch2/catch.hpp>
+#include <cstdlib>
+#include <iterator>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/utf8.hpp"
+#include "tests/core/chunking/support.hpp"
+
+namespace tokserve::test {
+namespace {
+
+using Places = std::set<std::size_t>;
+
+// TOKSERVE_TEST_SEED tries other texts.
+unsigned chunking_seed() {
+  const char* chosen = std::getenv("TOKSERVE_TEST_SEED");
+  return chosen != nullptr ? static_cast<unsigned>(std::stoul(chosen)) : 1;
+}
+
+std::size_t units_in(std::string_view text, OffsetUnit unit) {
+  if (unit == OffsetUnit::kByte) return text.size();
+  std::size_t units = 0;
+  for (const char32_t code : utf8::to_code_points(text)) {
+    units += unit == OffsetUnit::kUtf16 && code > 0xFFFF ? 2 : 1;
+  }
+  return units;
+}
+
+// Checks one text's chunks by encoding slices of it, and tallies the kinds of chunk that it saw.
+class PromiseChecker {
+ public:
+  PromiseChecker(const ChunkRequest& request, const SampleText& sample,
+                 std::map<std::string, int>& seen)
+      : request_(request), sample_(sample), text_(sample.text), seen_(seen) {}
+
+  // Returns the ids that the chunk must have.
+  std::vector<TokenId> check_next(const ChunkedTexts::Chunk& chunk) {
+    begin_ = chunk.bytes.start;
+    end_ = chunk.bytes.end;
+    INFO("bytes " << begin_ << " to " << end_ << ", after " << joint_);
+    REQUIRE(begin_ <= joint_);
+    REQUIRE(end_ > joint_);
+    REQUIRE(utf8::is_valid(slice(begin_, end_)));
+    const OffsetUnit unit = *request_.options.offset_unit;
+    REQUIRE(chunk.offset.start == units_in(slice(0, begin_), unit));
+    REQUIRE(chunk.offset.end == units_in(slice(0, end_), unit));
+
+    std::vector<TokenId> ids = ids_between(begin_, end_);
+    REQUIRE(chunk.count == ids.size());
+    REQUIRE(chunk.count <= *request_.max_tokens);
+    check_overlap(check_end());
+    earlier_begin_ = begin_;
+    joint_ = end_;
+    return ids;
+  }
+
+  [[nodiscard]] bool has_covered_text() const { return joint_ == text_.size(); }
+
+ private:
+  [[nodiscard]] std::string_view slice(std::size_t begin, std::size_t end) const {
+    return text_.substr(begin, end - begin);
+  }
+  [[nodiscard]] std::vector<TokenId> ids_between(std::size_t begin, std::size_t end) const {
+    return ids_of(*request_.model, std::string(request_.prefix).append(slice(begin, end)),
+                  *request_.options.add_special_tokens);
+  }
+  [[nodiscard]] bool fits(std::size_t begin, std::size_t end) const {
+    return ids_between(begin, end).size() <= *request_.max_tokens;
+  }
+  [[nodiscard]] bool fits_overlap(std::size_t begin) const {
+    return ids_of(*request_.model, slice(begin, joint_), false).size() <= request_.overlap_tokens;
+  }
+  static std::size_t first_after(const Places& places, std::size_t position, std::size_t limit) {
+    const auto next = places.upper_bound(position);
+    return next == places.end() ? limit : std::min(*next, limit);
+  }
+
+  // Returns where the first new piece ends, or a later place if that is not known.
+  std::size_t check_end() {
+    std::size_t limit = text_.size() + 1;
+    for (const auto& [kind, places] :
+         {std::pair{"sentences", &sample_.sentence_ends}, std::pair{"lines", &sample_.line_ends},
+          std::pair{"words", &sample_.space_edges}}) {
+      INFO("by " << kind);
+      const std::size_t first = first_after(*places, joint_, limit);
+      if (first < limit && fits(joint_, first)) {
+        REQUIRE(places->contains(end_));
+        const std::size_t next = first_after(*places, end_, limit);
+        REQUIRE((next == limit || !fits(begin_, next)));
+        ++seen_[kind];
+        return first;
+      }
+      limit = first;
+      REQUIRE(end_ < limit);
+    }
+    const std::string_view word = slice(joint_, limit);
+    if (std::ranges::all_of(word, [](char c) { return c >= 'a' && c <= 'z'; })) {
+      REQUIRE((end_ + 1 == limit || !fits(begin_, end_ + 1)));
+      ++seen_["characters"];
+    }
+    return end_;
+  }
+
+  void check_overlap(std::size_t first_piece_end) {
+    const Places& sentences = sample_.sentence_ends;
+    if (request_.overlap_tokens == 0 || !sentences.contains(joint_)) {
+      REQUIRE(begin_ == joint_);
+      return;
+    }
+    REQUIRE(sentences.contains(begin_));
+    REQUIRE(begin_ > earlier_begin_);
+    REQUIRE(fits_overlap(begin_));
+    if (begin_ < joint_) ++seen_["overlaps"];
+
+    const auto here = sentences.find(begin_);
+    const std::size_t further = here == sentences.begin() ? 0 : *std::prev(here);
+    if (further <= earlier_begin_ || !fits_overlap(further)) return;
+    REQUIRE_FALSE(fits(further, first_piece_end));
+    ++seen_["shortened overlaps"];
+  }
+
+  const ChunkRequest& request_;
+  const SampleText& sample_;
+  std::string_view text_;
+  std::map<std::string, int>& seen_;
+  std::size_t earlier_begin_ = 0;
+  std::size_t joint_ = 0;  // Where the chunk before ended.
+  std::size_t begin_ = 0;
+  std::size_t end_ = 0;
+};
+
+ChunkRequest random_chunk_request(Model& model, std::mt19937& random) {
+  constexpr std::array kPrefixes = {"", "", "passage: ", "the", "検索:\n"};
+  constexpr std::array kUnits = {OffsetUnit::kChar, OffsetUnit::kByte, OffsetUnit::kUtf16};
+  ChunkRequest request = chunk_request(model, "", 0);
+  request.prefix = kPrefixes.at(random() % kPrefixes.size());
+  request.options.add_special_tokens = random() % 2 == 0;
+  request.options.offset_unit = kUnits.at(random() % kUnits.size());
+  request.return_input_ids = true;
+  // Any character fits in six tokens.
+  const std::size_t room = 6 + random() % (random() % 2 == 0 ? 40 : 300);
+  request.max_tokens =
+      ids_of(model, request.prefix, *request.options.add_special_tokens).size() + room;
+  request.overlap_tokens = random() % 2 == 0 ? 0 : random() % room;
+  return request;
+}
+
+TEST_CASE("chunks keep every promise, on random texts and options", "[chunk][property]") {
+  const std::string family = GENERATE("wordpiece", "byte_bpe", "sentencepiece_bpe", "unigram");
+  const auto model = load_family(family);
+  std::mt19937 random(chunking_seed());
+  std::map<std::string, int> seen;
+  ChunkTask task;
+
+  for (int round = 0; round < 50; ++round) {
+    const std::array samples = {random_sample_text(random), random_sample_text(random)};
+    ChunkRequest request = random_chunk_request(*model, random);
+    request.texts = {samples[0].text, samples[1].text};
+    run_stepwise(task, request);
+    const ChunkedTexts& result = task.result();
+    REQUIRE(result.text_ends.size() == samples.size());
+
+    std::vector<TokenId> ids;
+    std::size_t next = 0;
+    for (std::size_t row = 0; row < samples.size(); ++row) {
+      INFO(family << ", seed " << chunking_seed() << ", round " << round << ", max_tokens "
+                  << *request.max_tokens << ", overlap " << request.overlap_tokens << ", prefix \""
+                  << request.prefix << "\": " << samples[row].text);
+      PromiseChecker checker(request, samples[row], seen);
+      for (; next < result.text_ends[row]; ++next) {
+        std::ranges::copy(checker.check_next(result.chunks[next]), std::back_inserter(ids));
+      }
+      REQUIRE(checker.has_covered_text());
+    }
+    REQUIRE(std::ranges::equal(ids, result.ids));
+  }
+  for (const char* kind :
+       {"sentences", "lines", "words", "characters", "overlaps", "shortened overlaps"}) {
+    INFO(family << " had no chunk of " << kind);
+    CHECK(seen[kind] > 0);
+  }
+}
+
+TEST_CASE("max_chunks gives the first chunks of the whole answer", "[chunk][property]") {
+  const auto model = load_family(GENERATE("wordpiece", "byte_bpe", "sentencepiece_bpe", "unigram"));
+  std::mt19937 random(chunking_seed());
+  for (int round = 0; round < 20; ++round) {
+    const SampleText sample = random_sample_text(random);
+    ChunkRequest request = random_chunk_request(*model, random);
+    request.texts = {sample.text};
+    std::vector<std::string> first = chunk_texts(request);
+    request.max_chunks = 1 + random() % 10;
+    first.resize(std::min(first.size(), *request.max_chunks));
+    REQUIRE(chunk_texts(request) == first);
+  }
+}
+
+}  // namespace
+}  // namespace tokserve::test

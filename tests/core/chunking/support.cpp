@@ -1,0 +1,165 @@
+#include "tests/core/chunking/support.hpp"
+
+#include <filesystem>
+#include <utility>
+
+#include "core/build_tokenizer.hpp"
+#include "core/encode_task.hpp"
+
+namespace tokserve::test {
+namespace {
+
+struct SampleScript {
+  std::vector<std::string_view> openers;
+  std::vector<std::string_view> words;
+  std::vector<std::string_view> stops;
+  bool has_spaces = true;
+};
+
+const std::vector<SampleScript>& sample_scripts() {
+  static const std::vector<SampleScript> scripts = {
+      {{"The", "It", "Dr. Watson", "Then", "Mrs. Hudson", "J. K. Jerome"},
+       {"server", "reads", "a", "text", "and", "tokens,", "naïve", "3.14", "(so)", "don't", "😀",
+        "Prof. Moriarty", "St. Ives", "NASA", "example.com", "[SEP]", "</s>", "of", "the"},
+       {" now.", " here!", " then?", " ends.\"", " NASA.", " there..."}},
+      {{"Мы", "Это", "Αυτό"}, {"читаем", "текст,", "и", "ул. Мира", "λόγος"}, {" да.", " нет!"}},
+      {{"यह"}, {"एक", "वाक्य", "पाठ"}, {" है।"}},
+      {{"هذا"}, {"نص", "طويل"}, {" هنا؟"}},
+      {{"我们", "これは"}, {"读", "文本", "，", "長い", "𠮷"}, {"。", "！"}, false}};
+  return scripts;
+}
+
+class SampleWriter {
+ public:
+  explicit SampleWriter(std::mt19937& random) noexcept : random_(random) {}
+
+  SampleText write() && {
+    for (std::size_t sentences = 1 + below(40); sentences > 0; --sentences) write_sentence();
+    return std::move(sample_);
+  }
+
+ private:
+  std::size_t below(std::size_t limit) { return random_() % limit; }
+  std::string_view one_of(const std::vector<std::string_view>& choices) {
+    return choices[below(choices.size())];
+  }
+
+  void write(std::string_view part) {
+    std::string& text = sample_.text;
+    const auto is_space = [](char c) { return c == ' ' || c == '\n' || c == '\r'; };
+    for (const char c : part) {
+      if (!text.empty() && is_space(text.back()) != is_space(c)) {
+        sample_.space_edges.insert(text.size());
+      }
+      text.push_back(c);
+      if (c == '\n') sample_.line_ends.insert(text.size());
+    }
+  }
+
+  void write_words(const SampleScript& script) {
+    const bool is_wrapped = below(2) == 0;
+    for (std::size_t words = below(below(8) == 0 ? 120 : 6); words > 0; --words) {
+      if (is_wrapped && below(5) == 0) {
+        write(one_of({"\n", "\r\n", " \n  "}));
+      } else if (script.has_spaces) {
+        write(" ");
+      }
+      if (!script.has_spaces || below(60) > 0) {
+        write(one_of(script.words));
+        continue;
+      }
+      for (std::size_t n = 20 + below(200); n > 0; --n) write(one_of({"q", "e", "zz", "the"}));
+    }
+  }
+
+  void write_sentence() {
+    const SampleScript& script = sample_scripts()[below(2) * below(sample_scripts().size())];
+    write(one_of(script.openers));
+    write_words(script);
+    if (below(5) > 0) {
+      write(one_of(script.stops));
+      if (script.has_spaces) write(one_of({" ", " ", "  ", "\n", "\r\n"}));
+    } else {
+      if (below(2) == 0) write(one_of(script.stops));
+      write(one_of({"\n\n", "\r\n\r\n", " \n \n", "\n\n\n"}));
+    }
+    sample_.sentence_ends.insert(sample_.text.size());
+  }
+
+  std::mt19937& random_;
+  SampleText sample_;
+};
+
+ThreadCaches& shared_caches() {
+  static ThreadCaches caches(kMiB);
+  return caches;
+}
+
+template <typename Task>
+std::size_t slices_to_finish(Task& task) {
+  for (std::size_t slices = 1;; ++slices) {
+    Slice slice(shared_caches(), Clock::time_point::min());
+    if (task.run(slice)) return slices;
+  }
+}
+
+}  // namespace
+
+SampleText random_sample_text(std::mt19937& random) { return SampleWriter(random).write(); }
+
+std::unique_ptr<Model> load_family(std::string_view name) {
+  FetchedModel fetched;
+  fetched.files = read_model_files(std::filesystem::path(TOKSERVE_TEST_DATA) / "tokenizers" / name);
+  Settings settings;
+  settings.kernel = best_kernel();
+  return std::make_unique<Model>(ModelSettings(), fetched,
+                                 build_tokenizer(fetched.files, {}, settings), RequestOptions());
+}
+
+std::vector<TokenId> ids_of(Model& model, std::string_view text, bool add_special_tokens) {
+  EncodeRequest request;
+  request.model = &model;
+  request.options = model.defaults();
+  request.options.add_special_tokens = add_special_tokens;
+  request.input = {.texts = {text}, .samples = {{{0, 1}, std::nullopt}}};
+  EncodeTask task;
+  task.start(request, {});
+  slices_to_finish(task);
+
+  std::vector<TokenId> ids;
+  const EncodedBatch& batch = task.result();
+  batch.for_each_run(batch.rows()[0], [&](const Run& run) {
+    for (std::size_t i = 0; i < run.size; ++i) {
+      ids.push_back(run.kind == Run::Kind::kText ? batch.tokens().ids[run.begin + i] : run.id);
+    }
+  });
+  return ids;
+}
+
+ChunkRequest chunk_request(Model& model, std::string_view text, std::size_t max_tokens) {
+  ChunkRequest request;
+  request.model = &model;
+  request.options = model.defaults();
+  request.options.add_special_tokens = false;
+  request.texts = {text};
+  request.max_tokens = max_tokens;
+  return request;
+}
+
+std::size_t run_stepwise(ChunkTask& task, const ChunkRequest& request, const Limits& limits) {
+  task.start(request, limits);
+  return slices_to_finish(task);
+}
+
+std::vector<std::string> chunk_texts(const ChunkRequest& request) {
+  ChunkTask task;
+  run_stepwise(task, request);
+  std::vector<std::string> texts;
+  for (const ChunkedTexts::Chunk& chunk : task.result().chunks) {
+    texts.emplace_back(
+        request.texts[0].substr(chunk.bytes.start, chunk.bytes.end - chunk.bytes.start));
+  }
+  return texts;
+}
+
+}  // namespace tokserve::test
