@@ -1,0 +1,110 @@
+"""Fails if an include of the product points up or goes round, or if vector code strays.
+
+    check_includes.py [ROOT]
+
+It reads the C++ files that Git tracks there, or in this repository.
+"""
+
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path, PurePosixPath
+
+# From the bottom up. A file belongs to the longest of these that it lies in, and may include its
+# own folder and those of earlier rows.
+LAYERS = [
+    ["base"],
+    ["tokenizers"],
+    ["chat", "config"],
+    ["sources"],
+    ["core/runtime"],
+    ["core"],
+    ["core/chunking", "core/json", "core/loading"],
+    ["bulk", "library", "server/log"],
+    ["server/http"],
+    ["server/api"],
+    ["server/api/native"],
+    ["server/api/dialects"],
+    ["server/api/routes"],
+    ["server/service"],
+    ["cli"],
+]
+RANKS = {folder: rank for rank, row in enumerate(LAYERS) for folder in row}
+# What a folder may not include, although it is lower.
+HIDDEN = {
+    "server/http": ("core/",),
+    "server/api": (
+        "core/runtime/job.",
+        "core/runtime/memory_budget.",
+        "core/runtime/scheduler.",
+        "server/http/asio.",
+        "server/http/connection.",
+        "server/http/io_thread.",
+        "server/http/listener.",
+        "server/http/responder.",
+        "server/http/transport.",
+    ),
+    "server": ("bulk/", "library/"),
+}
+# Their subfolders sort the parts of one machine by topic, and are not layers.
+UNDIVIDED = ("chat", "tokenizers")
+NOT_THE_PRODUCT = ("examples/", "loadtest/", "tests/")
+KERNELS = "tokenizers/kernels/"
+INCLUDE = re.compile(r'\s*#\s*include\s*(["<])(.+?)[">]')
+
+
+def layer_of(path: str) -> str | None:
+    return next((str(up) for up in PurePosixPath(path).parents if str(up) in RANKS), None)
+
+
+def folder_of(path: str) -> str:
+    top = path.partition("/")[0]
+    return top if top in UNDIVIDED else str(PurePosixPath(path).parent)
+
+
+def fault_of(path: str, included: str) -> str | None:
+    own, other = layer_of(path), layer_of(included)
+    if own is None:
+        return "the file is in no layer"
+    if other is None or ".." in PurePosixPath(included).parts:
+        return f"{included} is not a path from the root into a layer"
+    if other != own and RANKS[other] >= RANKS[own]:
+        return f"{included} is not below {own}/"
+    for folder, hidden in HIDDEN.items():
+        if path.startswith(f"{folder}/") and included.startswith(hidden):
+            return f"{folder}/ must not know of {included}"
+    return None
+
+
+def faults(root: Path) -> Iterator[str]:
+    listing = ["git", "ls-files", "*.cpp", "*.hpp", "*.inc"]
+    uses: dict[str, set[str]] = {}
+    for path in subprocess.check_output(listing, cwd=root, text=True).splitlines():
+        for number, line in enumerate((root / path).read_text("utf-8").splitlines(), 1):
+            if not (found := INCLUDE.match(line)):
+                continue
+            quote, included = found.groups()
+            if included.endswith("intrin.h") and not path.startswith(KERNELS):
+                yield f"{path}:{number}: {included} belongs in {KERNELS}"
+            elif quote == '"' and not path.startswith(NOT_THE_PRODUCT):
+                if fault := fault_of(path, included):
+                    yield f"{path}:{number}: {fault}"
+                if folder_of(included) != folder_of(path):
+                    uses.setdefault(folder_of(path), set()).add(folder_of(included))
+    try:
+        TopologicalSorter(uses).prepare()
+    except CycleError as error:
+        yield "these folders include each other: " + " -> ".join(reversed(error.args[1]))
+
+
+def main() -> int:
+    root = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parent.parent
+    found = list(faults(root))
+    print("\n".join(found) or "every include points down")
+    return 1 if found else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
