@@ -13,6 +13,11 @@ constexpr auto kUsualRoles =
 
 }  // namespace
 
+bool Authorship::Region::holds(std::string_view text) const noexcept {
+  const std::less_equal<> is_at_most;
+  return is_at_most(begin, text.data()) && is_at_most(text.data() + text.size(), end);
+}
+
 void Authorship::add(std::string_view text, Author author) {
   if (!text.empty()) insert({text.data(), text.data() + text.size(), nullptr, author});
 }
@@ -34,7 +39,6 @@ void Authorship::add_messages(Value messages) {
     append_strings(role, Author::kTemplate);
     if (role.text() != "assistant") continue;
     for (const auto& [key, value] : message.entries()) {
-      append_strings(key, Author::kAssistant);
       if (key.text() != "role") append_strings(value, Author::kAssistant);
     }
   }
@@ -56,6 +60,9 @@ void Authorship::append_strings(Value value, Author author) {
 }
 
 const Authorship::Region* Authorship::find(std::string_view text) const noexcept {
+  for (const Region& block : template_blocks_) {
+    if (block.holds(text)) return &block;
+  }
   if (regions_.empty()) return nullptr;
   // Without branches, since the next string may lie anywhere.
   const std::less_equal<> is_at_most;
@@ -63,9 +70,7 @@ const Authorship::Region* Authorship::find(std::string_view text) const noexcept
   for (std::size_t count = regions_.size(); count > 1; count -= count / 2) {
     region += is_at_most(region[count / 2].begin, text.data()) ? count / 2 : 0;
   }
-  const bool holds_it =
-      is_at_most(region->begin, text.data()) && is_at_most(text.data() + text.size(), region->end);
-  return holds_it ? region : nullptr;
+  return region->holds(text) ? region : nullptr;
 }
 
 void Authorship::copy(std::string_view text, Author* out) const noexcept {

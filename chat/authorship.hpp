@@ -14,10 +14,18 @@ namespace tokserve::chat {
 // lies nowhere known is the request's, so a mistake can break a marker but never forge one.
 class Authorship {
  public:
-  void clear() noexcept { regions_.clear(); }
+  void clear() noexcept {
+    template_blocks_.clear();
+    regions_.clear();
+  }
 
   // What is added must last until clear(), and must not overlap what has another author.
   void add(std::string_view text, Author author);
+  // For the few blocks that hold the template's own text, which is most of what is looked up.
+  void add_template_block(std::string_view block) {
+    template_blocks_.push_back(
+        {block.data(), block.data() + block.size(), nullptr, Author::kTemplate});
+  }
   // For memory in which strings will be built. `authors` has a place for each of its bytes.
   void add(std::string_view text, Author* authors);
   // The strings of the assistant's messages, and the usual roles, from which some templates build
@@ -38,12 +46,15 @@ class Authorship {
     const char* end;
     const Author* authors;  // Null if all of it is by one.
     Author author;
+
+    [[nodiscard]] bool holds(std::string_view text) const noexcept;
   };
 
   void insert(const Region& region);
   void append_strings(Value value, Author author);
   [[nodiscard]] const Region* find(std::string_view text) const noexcept;
 
+  std::vector<Region> template_blocks_;
   std::vector<Region> regions_;  // By address.
 };
 

@@ -72,7 +72,7 @@ void Runtime::write_repeated(std::string_view text, std::size_t count) {
   for (std::size_t done = 1; done < count;) {
     const std::size_t more = std::min(done, count - done);
     const Prompt part = written_since(first).first(more * text.size());
-    std::ranges::copy(part.authors, append(part.text));
+    std::memcpy(append(part.text), part.authors.data(), part.authors.size());
     done += more;
   }
 }
@@ -95,8 +95,9 @@ Value Runtime::take(std::size_t mark) {
   const auto [text, authors] = written_since(mark);
   if (text.empty()) return Value::string("");
   const Room room = room_for_string(text.size());
-  std::ranges::copy(text, room.begin);
-  std::ranges::copy(authors, room.authors);
+  // GCC 12 makes a loop over bytes of ranges::copy().
+  std::memcpy(room.begin, text.data(), text.size());
+  std::memcpy(room.authors, authors.data(), authors.size());
   drop(mark);
   return Value::string({room.begin, room.bytes});
 }

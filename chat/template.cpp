@@ -47,7 +47,7 @@ std::vector<std::string_view> Template::literals() const {
 Prompt Template::render(Value variables, Runtime& runtime) const {
   if (!tree_) fail(problem_);
   tree_->arena.for_each_block(
-      [&](std::string_view block) { runtime.authorship().add(block, Author::kTemplate); });
+      [&](std::string_view block) { runtime.authorship().add_template_block(block); });
   const std::size_t mark = runtime.mark();
   Interpreter(runtime).render(*tree_, variables);
   return runtime.written_since(mark);

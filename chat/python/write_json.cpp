@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/hash.hpp"
 #include "base/utf8.hpp"
 #include "chat/python/objects.hpp"
 #include "chat/python/printing.hpp"
@@ -10,6 +11,23 @@
 
 namespace tokserve::chat {
 namespace {
+
+// How much of the text certainly needs no escape, judged eight bytes at a time.
+std::size_t plain_words(std::string_view text, bool ensure_ascii) noexcept {
+  constexpr std::uint64_t kOnes = 0x0101010101010101U;
+  const auto has_below = [](std::uint64_t word, std::uint64_t limit) {
+    return (word - limit * kOnes) & ~word;
+  };
+  std::size_t size = 0;
+  for (; size + 8 <= text.size(); size += 8) {
+    const std::uint64_t word = load_word(&text[size]);
+    std::uint64_t found = has_below(word, ' ') | has_below(word ^ ('"' * kOnes), 1) |
+                          has_below(word ^ ('\\' * kOnes), 1);
+    if (ensure_ascii) found |= word | (word + kOnes);
+    if ((found & (0x80 * kOnes)) != 0) break;
+  }
+  return size;
+}
 
 class JsonDumper {
  public:
@@ -24,12 +42,15 @@ class JsonDumper {
   }
 
  private:
+  // Naming its author saves looking one up. No marker is made of JSON's punctuation.
+  void write_syntax(std::string_view text) { runtime_.write(text, Author::kRequest); }
+
   void write_scalar(Value value) {
-    if (value.is_none()) return runtime_.write("null");
+    if (value.is_none()) return write_syntax("null");
     if (value.kind() == Kind::kBoolean)
       return runtime_.write(value.as_boolean() ? "true" : "false");
     if (value.kind() == Kind::kFloat && !std::isfinite(value.as_real())) {
-      if (std::isnan(value.as_real())) return runtime_.write("NaN");
+      if (std::isnan(value.as_real())) return write_syntax("NaN");
       return runtime_.write(value.as_real() < 0 ? "-Infinity" : "Infinity");
     }
     expect_defined(value);
@@ -47,7 +68,7 @@ class JsonDumper {
         write_scalar(entry.key);
         runtime_.write('"');
       }
-      runtime_.write(style_.key_separator);
+      write_syntax(style_.key_separator);
       write(entry.value);
     });
   }
@@ -58,7 +79,7 @@ class JsonDumper {
     runtime_.write(opening);
     ++level_;
     for (const T& item : items) {
-      if (&item != items.data()) runtime_.write(style_.item_separator);
+      if (&item != items.data()) write_syntax(style_.item_separator);
       start_line();
       write_item(item);
     }
@@ -81,7 +102,8 @@ class JsonDumper {
     runtime_.spend_on_scanning(text.size());
     runtime_.write('"');
     while (true) {
-      const std::size_t plain = std::ranges::find_if(text, needs_escape) - text.begin();
+      const std::string_view rest = text.substr(plain_words(text, style_.ensure_ascii));
+      const std::size_t plain = std::ranges::find_if(rest, needs_escape) - text.begin();
       runtime_.write(text.substr(0, plain));
       if (plain == text.size()) break;
       const utf8::Char special = utf8::at(text, plain);
@@ -93,13 +115,13 @@ class JsonDumper {
 
   void write_escape(char32_t code) {
     switch (code) {
-      case '"': return runtime_.write("\\\"");
-      case '\\': return runtime_.write("\\\\");
-      case '\b': return runtime_.write("\\b");
-      case '\f': return runtime_.write("\\f");
-      case '\n': return runtime_.write("\\n");
-      case '\r': return runtime_.write("\\r");
-      case '\t': return runtime_.write("\\t");
+      case '"': return write_syntax("\\\"");
+      case '\\': return write_syntax("\\\\");
+      case '\b': return write_syntax("\\b");
+      case '\f': return write_syntax("\\f");
+      case '\n': return write_syntax("\\n");
+      case '\r': return write_syntax("\\r");
+      case '\t': return write_syntax("\\t");
       default: break;
     }
     if (code >= 0x10000) {

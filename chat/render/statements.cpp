@@ -53,7 +53,7 @@ Interpreter::Flow Interpreter::run(const Statement& statement, Activation& frame
   };
   runtime_.spend();
   switch (statement.form) {
-    case Form::kText: runtime_.write(statement.text); break;
+    case Form::kText: runtime_.write(statement.text, Author::kTemplate); break;
     case Form::kOutput: output(statement.values.front(), frame); break;
     case Form::kIf: return run_if(statement, frame);
     case Form::kFor: return run_loop(statement, frame, evaluate(statement.values[0], frame), 0);

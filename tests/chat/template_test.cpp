@@ -72,6 +72,22 @@ std::string in_rounds(const std::string& first, const std::string& body, int rou
          ") %}" + body + "{% endfor %}";
 }
 
+TEST_CASE("tojson escapes a character wherever it stands in a long string", "[template]") {
+  const auto [written, escaped] =
+      GENERATE(table<std::string, std::string>({{R"(\")", R"(\")"},
+                                                {R"(\\)", R"(\\)"},
+                                                {R"(\x1f)", R"(\u001f)"},
+                                                {R"(\x7f)", R"(\u007f)"},
+                                                {"é", R"(\u00e9)"}}));
+  for (std::size_t before = 0; before < 20; ++before) {
+    const auto quoted = [&](const std::string& text) {
+      return '"' + repeated("a", before).append(text).append(repeated("b", 20)) + '"';
+    };
+    CHECK(outcome_of("{{ " + quoted(written) + " | tojson(ensure_ascii=true) }}") ==
+          quoted(escaped));
+  }
+}
+
 TEST_CASE("templates give what transformers gives, and fail where it fails", "[chat]") {
   std::ifstream file(TOKSERVE_TEST_DATA "/expected/chat.jsonl");
   Arena arena;

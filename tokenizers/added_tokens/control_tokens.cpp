@@ -36,6 +36,13 @@ bool ControlFilter::permits(TokenId id, const TextView& spelling) const {
   const Author limit = tokens.least_trusted(id);
   if (limit == Author::kRequest) return true;
 
+  const auto may_spell = [limit](Author author) { return author <= limit; };
+  // Nearly always it is the template's own marker, as it stands.
+  if (spelling.origins == nullptr && spelling.bytes.data() == block.data() + spelling.base &&
+      std::all_of(authors + spelling.base, authors + spelling.base + spelling.size(), may_spell)) {
+    return true;
+  }
+
   // Normal forms reorder marks, so the first origin need not be the lowest.
   std::size_t begin = block.size();
   std::size_t end = 0;
@@ -55,8 +62,7 @@ bool ControlFilter::permits(TokenId id, const TextView& spelling) const {
   while (has_several() && is_blank_edge(utf8::before(block, end).code)) {
     end -= utf8::before(block, end).size;
   }
-  return std::all_of(authors + begin, authors + end,
-                     [limit](Author author) { return author <= limit; });
+  return std::all_of(authors + begin, authors + end, may_spell);
 }
 
 }  // namespace tokserve
