@@ -82,6 +82,12 @@ void Authorship::copy(std::string_view text, Author* out) const noexcept {
   }
 }
 
+std::optional<Author> Authorship::sole_author(std::string_view text) const noexcept {
+  const Region* region = find(text);
+  if (region == nullptr) return Author::kRequest;
+  return region->authors == nullptr ? std::optional(region->author) : std::nullopt;
+}
+
 Author Authorship::of_first_byte(std::string_view text) const noexcept {
   Author author = Author::kRequest;
   copy(text.substr(0, 1), &author);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -34,6 +35,8 @@ class Authorship {
 
   // Writes an author for each byte of the text, which must not be empty.
   void copy(std::string_view text, Author* out) const noexcept;
+  // Nothing for a string that the render has built, which may have several.
+  [[nodiscard]] std::optional<Author> sole_author(std::string_view text) const noexcept;
   [[nodiscard]] Author of_first_byte(std::string_view text) const noexcept;
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept {

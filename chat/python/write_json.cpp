@@ -100,11 +100,16 @@ class JsonDumper {
       return utf8::byte(c) < ' ' || utf8::byte(c) > highest || c == '"' || c == '\\';
     };
     runtime_.spend_on_scanning(text.size());
+    const std::optional<Author> author = runtime_.authorship().sole_author(text);
     runtime_.write('"');
     while (true) {
       const std::string_view rest = text.substr(plain_words(text, style_.ensure_ascii));
       const std::size_t plain = std::ranges::find_if(rest, needs_escape) - text.begin();
-      runtime_.write(text.substr(0, plain));
+      if (author) {
+        runtime_.write(text.substr(0, plain), *author);
+      } else {
+        runtime_.write(text.substr(0, plain));
+      }
       if (plain == text.size()) break;
       const utf8::Char special = utf8::at(text, plain);
       write_escape(special.code);

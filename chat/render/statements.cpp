@@ -170,6 +170,10 @@ void Interpreter::assign(const Expression& target, Activation& frame, Value valu
 
 // Most of a prompt is written as a sum of strings, which need not be joined first.
 void Interpreter::output(const Expression& node, Activation& frame) {
+  const auto is_literal = [](const Expression& part) {
+    return part.form == Expression::Form::kConstant && part.constant.is_string();
+  };
+  if (is_literal(node)) return runtime_.write(node.constant.text(), Author::kTemplate);
   if (node.form != Expression::Form::kArithmetic) {
     return write_str(runtime_, evaluate(node, frame));
   }
@@ -178,7 +182,10 @@ void Interpreter::output(const Expression& node, Activation& frame) {
   for (std::size_t i = 0; i < node.operands.size(); ++i) {
     const Value next = operand(node, i, frame);
     const Operator joint = node.operands[i].joint;
-    if (!result && joint == Operator::kAdd && next.is_string() && !next.is_markup()) {
+    const bool is_appended = !result && joint == Operator::kAdd;
+    if (is_appended && is_literal(node.operands[i])) {
+      runtime_.write(next.text(), Author::kTemplate);
+    } else if (is_appended && next.is_string() && !next.is_markup()) {
       runtime_.write(next.text());
     } else {
       result =
