@@ -64,13 +64,19 @@ const Authorship::Region* Authorship::find(std::string_view text) const noexcept
     if (block.holds(text)) return &block;
   }
   if (regions_.empty()) return nullptr;
-  // Without branches, since the next string may lie anywhere.
   const std::less_equal<> is_at_most;
-  const Region* region = regions_.data();
-  for (std::size_t count = regions_.size(); count > 1; count -= count / 2) {
-    region += is_at_most(region[count / 2].begin, text.data()) ? count / 2 : 0;
+  const auto starts_by_text = [&](std::size_t index) {
+    return index < regions_.size() && is_at_most(regions_[index].begin, text.data());
+  };
+  // A template mostly goes through the request in order, so the search can often be spared.
+  if (starts_by_text(latest_ + 1)) ++latest_;
+  if (!starts_by_text(latest_) || starts_by_text(latest_ + 1)) {
+    latest_ = 0;
+    for (std::size_t count = regions_.size(); count > 1; count -= count / 2) {
+      latest_ += is_at_most(regions_[latest_ + count / 2].begin, text.data()) ? count / 2 : 0;
+    }
   }
-  return region->holds(text) ? region : nullptr;
+  return regions_[latest_].holds(text) ? &regions_[latest_] : nullptr;
 }
 
 void Authorship::copy(std::string_view text, Author* out) const noexcept {

@@ -58,7 +58,8 @@ class Authorship {
   [[nodiscard]] const Region* find(std::string_view text) const noexcept;
 
   std::vector<Region> template_blocks_;
-  std::vector<Region> regions_;  // By address.
+  std::vector<Region> regions_;     // By address.
+  mutable std::size_t latest_ = 0;  // Where the last search ended. It is only a hint.
 };
 
 }  // namespace tokserve::chat
