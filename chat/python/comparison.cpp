@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <compare>
+#include <cstring>
 
 #include "chat/python/operators.hpp"
 #include "chat/python/strings.hpp"
@@ -44,6 +45,15 @@ bool has_item(Runtime& runtime, Value container, Value wanted) {
     if (equals(runtime, item, wanted)) return true;
   }
   return false;
+}
+
+// Most keys are a few letters, which two loads compare sooner than a call of memcmp() does.
+bool is_same_key(std::string_view left, std::string_view right) noexcept {
+  const std::size_t size = left.size();
+  if (size != right.size()) return false;
+  if (size < 4 || size > 8) return left == right;
+  return std::memcmp(left.data(), right.data(), 4) == 0 &&
+         std::memcmp(&left[size - 4], &right[size - 4], 4) == 0;
 }
 
 bool containers_equal(Runtime& runtime, Value left, Value right) {
@@ -160,7 +170,7 @@ const DictEntry* find_entry(Runtime& runtime, std::span<const DictEntry> entries
   }
   const std::string_view text = key.text();
   const auto found = std::ranges::find_if(entries, [text](const DictEntry& entry) {
-    return entry.key.is_string() && entry.key.text() == text;
+    return entry.key.is_string() && is_same_key(entry.key.text(), text);
   });
   runtime.spend_on_copying((found - entries.begin() + 1) * (text.size() + 8));
   return found == entries.end() ? nullptr : &*found;

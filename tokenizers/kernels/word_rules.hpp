@@ -40,10 +40,13 @@ class WordRules {
   [[nodiscard]] const ClassTable& classes() const noexcept { return classes_; }
 
   // The end of the word that starts at `begin`.
-  [[nodiscard]] std::size_t word_end(std::string_view text, std::size_t begin) const noexcept;
+  // These two stay calls, or they would take the registers of the vector loop that rarely needs
+  // them.
+  [[nodiscard, gnu::noinline]] std::size_t word_end(std::string_view text,
+                                                    std::size_t begin) const noexcept;
   // The size of the 's, 'll or the like that starts at `begin`, or 0.
-  [[nodiscard]] std::size_t contraction_size(std::string_view text,
-                                             std::size_t begin) const noexcept;
+  [[nodiscard, gnu::noinline]] std::size_t contraction_size(std::string_view text,
+                                                            std::size_t begin) const noexcept;
   // Whether a word ends between the two in any text, with neither side affecting the other.
   [[nodiscard]] bool always_splits(char32_t before, char32_t after) const noexcept;
 
