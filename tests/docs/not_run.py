@@ -71,6 +71,5 @@ NOT_RUN = [
     NotRun("deploying.md", "sh\nkubectl", MANIFESTS),
     NotRun("library.md", "cmake\nfind_package", LIBRARY),
     NotRun("library.md", "sh\ncmake", LIBRARY),
-    NotRun("library.md", "cpp\n", "It needs the library and a compiler, and no test builds it"),
     NotRun("architecture.md", "\n", "A block without a language is a diagram there"),
 ]

@@ -23,6 +23,7 @@ class Reader:
     - `sh` must succeed. A last line of `tokserve serve` replaces the server, whose id is in $PID.
     - `console` must also print what it shows, on standard output and error together.
     - `python` must print what the comments after its calls of print() show.
+    - `cpp` must build and succeed. A block without main() goes on from the blocks before it.
     """
 
     def __init__(self, folder, cache):
@@ -31,6 +32,7 @@ class Reader:
         self.log = folder / ".server.log"
         self.server = None
         self.names = {}
+        self.cpp_blocks = []
         (folder / ".curlrc").write_text("no-progress-meter\n")
         self.variables = {k: v for k, v in os.environ.items() if not k.startswith("TOKSERVE_")} | {
             "PATH": f"{PROGRAM.parent}:{os.path.dirname(sys.executable)}:{os.environ['PATH']}",
@@ -52,6 +54,8 @@ class Reader:
             self.run_transcript(block.text)
         elif block.language == "python":
             self.run_python(block.text)
+        elif block.language == "cpp":
+            self.run_cpp(block.text)
         else:
             raise AssertionError("nothing runs this block: make it run, or list it in not_run.py")
 
@@ -81,6 +85,17 @@ class Reader:
         with contextlib.chdir(self.folder), contextlib.redirect_stdout(io.StringIO()) as printed:
             exec(self.localized(code), self.names)
         assert matches(shown, printed.getvalue()), f"printed\n{printed.getvalue()}and not\n{shown}"
+
+    def run_cpp(self, code):
+        if "int main()" in code:
+            self.cpp_blocks = [code.rstrip().removesuffix("}")]
+        else:
+            self.cpp_blocks.append("{\n" + code)
+        source = "".join(self.cpp_blocks) + "}" * len(self.cpp_blocks)
+        self.save("main.cpp", source.replace("/usr/share/tokserve", str(ROOT)))
+        library = PROGRAM.parent / "library"
+        flags = f"-I{ROOT}/library/include -L{library} -Wl,-rpath,{library} -ltokserve"
+        self.shell(f"g++ -std=c++20 main.cpp {flags} -o main\n./main")
 
     def shell(self, script):
         """Returns what the script printed, and keeps what it exported."""
