@@ -40,17 +40,13 @@ KNOWN = {
         {"eos_token": END, "extra_special_tokens": {"image_token": "<image>"}},
     ),
     "bare": ("Plain", "BPE", "", {}),
-}
-UNKNOWN = {
-    "xlnet": ("XLNet", "Unigram", f"{ROBERTA} <cls> <sep>", {}),
+    "xlnet": ("XLNet", "Unigram", f"{ROBERTA} <cls> <sep>", {"additional_special_tokens": []}),
     "mpnet": ("MPNet", "WordPiece", f"{ROBERTA} [UNK]", {}),
     "deberta": ("Deberta", "BPE", BERT, {}),
     "albert": ("Albert", "Unigram", "<pad> <unk> [CLS] [SEP] [MASK]", {}),
 }
-
-
-def special_in(name):
-    return KNOWN[name][2].split()
+# The same tokens, in folders whose class says nothing of them.
+UNKNOWN = {f"plain {name}": ("Plain", *KNOWN[name][1:]) for name in ("xlnet", "mpnet", "albert")}
 
 
 def save(folder, model_class, family, special, config):
@@ -87,8 +83,7 @@ def test_the_tokens_of_a_common_class_are_as_in_transformers(served, name):
     local = AutoTokenizer.from_pretrained(folder)
     for attribute in (*ROLES, *(f"{role}_id" for role in ROLES)):
         assert getattr(remote, attribute) == getattr(local, attribute), attribute
-    special = [token for token in local.all_special_tokens if token in special_in(name)]
-    assert sorted(remote.all_special_ids) == sorted(local.convert_tokens_to_ids(special))
+    assert sorted(remote.all_special_ids) == sorted(local.all_special_ids)
 
 
 @pytest.mark.parametrize("name", UNKNOWN)

@@ -1,6 +1,6 @@
 """Which token has which role, such as `eos_token`.
 
-The files of older models leave that to their class in transformers, which the server does not have.
+The server knows them from the files, or from the class that those name. Older folders may say neither.
 """
 
 from __future__ import annotations
