@@ -1,6 +1,6 @@
 """Which token has which role, such as `eos_token`.
 
-The server knows them from the files, or from the class that those name. Older folders may say neither.
+The server knows them from the files, or from the class that those name. Some folders say neither.
 """
 
 from __future__ import annotations
