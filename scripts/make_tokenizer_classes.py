@@ -20,7 +20,9 @@ def class_rows(classes: Json) -> Iterator[str]:
     for name, traits in sorted(classes.items()):
         tokens = ", ".join(map(json.dumps, traits["tokens"]))
         switches, flags = ", ".join(traits["switches"]), " | ".join(traits["flags"]) or "0"
-        yield f'{{"{name}", {{{tokens}}}, {{{switches}}}, {flags}}}'
+        own = (" ".join(traits[kind]) for kind in ("listed", "named"))
+        listed = ", ".join(json.dumps(words, ensure_ascii=False) for words in own)
+        yield f'{{"{name}", {{{tokens}}}, {{{switches}}}, {flags}, {listed}}}'
 
 
 def type_rows(in_4: Json, in_5: Json) -> Iterator[str]:

@@ -68,6 +68,13 @@ def has_flag(tokenizer: Any, content: str, flag: str) -> bool:
     return any(token.content == content and getattr(token, flag) for token in added)
 
 
+def listed_tokens(tokenizer: Any) -> list[str]:
+    """Its special tokens without a role, but for T5's, whose number a config sets."""
+    listed = "additional_special_tokens" if IS_4 else "extra_special_tokens"
+    tokens = map(str, getattr(tokenizer, listed) if tokenizer else [])
+    return [token for token in tokens if not token.startswith("<extra_id_")]
+
+
 def traits_of(name: str) -> Json | None:
     like_clip = {
         "pre_tokenizer": {"type": "Sequence", "pretokenizers": [{"type": "Whitespace"}]},
@@ -98,6 +105,7 @@ def traits_of(name: str) -> Json | None:
     with_flag = load(name, base, patch, {"pad_token": flagged})
     own_bos = load(name, base, patch, {"bos_token": "<new>"})
     around = own_bos.backend_tokenizer.encode("").tokens if own_bos else None
+    own_list, beside_given = listed_tokens(plain), listed_tokens(with_list)
     flags = {
         "kPadsLeft": plain.padding_side == "left",
         "kReturnsTypeIds": "token_type_ids" in plain.model_input_names,
@@ -110,9 +118,13 @@ def traits_of(name: str) -> Json | None:
         "kPutsBosFirst": around == ["<new>"],
         "kResetsListed": not IS_4 and has_flag(with_list, "<own>", "special"),
         "kResetsNamed": not has_flag(with_flag, "<new>", "rstrip"),
+        "kListsOwnFirst": bool(own_list) and beside_given == [*own_list, "<own>"],
+        "kListsOwnLast": bool(own_list) and beside_given == ["<own>", *own_list],
     }
     return {
         "tokens": [plain.special_tokens_map.get(role, "") for role in ROLES],
+        "listed": own_list,
+        "named": [] if IS_4 else [v for k, v in plain.special_tokens_map.items() if k not in ROLES],
         "switches": [use_of(name, *switch) for switch in SWITCHES],
         "flags": [flag for flag, is_set in flags.items() if is_set],
     }

@@ -39,6 +39,19 @@ TEST_CASE("a token is added only if both versions of transformers add it", "[con
         is_added);
 }
 
+TEST_CASE("a class adds its own tokens, unless the config's list replaces them", "[config]") {
+  const auto [name, keys, token, is_added] =
+      GENERATE(table<std::string, std::string, std::string, bool>({
+          {"XLNetTokenizer", R"("pad_token":"<pad>")", "<eod>", true},
+          {"XLNetTokenizer", R"("additional_special_tokens":["<x>"])", "<eod>", false},
+          {"MBartTokenizer", R"("pad_token":"<pad>")", "fr_XX", true},
+          {"CodeLlamaTokenizer", R"("additional_special_tokens":["<x>"])", "▁<PRE>", true},
+      }));
+  CAPTURE(name, keys);
+  CHECK(load_tokenizer(of_class("unigram", name, keys))->token_to_id(token).has_value() ==
+        is_added);
+}
+
 TEST_CASE("a null takes the pad token away", "[config]") {
   CHECK_FALSE(load_tokenizer(of_class("wordpiece", "BertTokenizer", R"("pad_token":null)"))
                   ->config()

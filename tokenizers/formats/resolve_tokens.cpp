@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <sstream>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -17,6 +18,13 @@ DeclaredToken special_string(std::string_view content) {
   declared.token.content = content;
   declared.token.special = true;
   return declared;
+}
+
+Declared special_strings(std::string_view spaced) {
+  Declared tokens;
+  std::istringstream words{std::string(spaced)};
+  for (std::string word; words >> word;) tokens.push_back(special_string(word));
+  return tokens;
 }
 
 // As transformers reads the files: the map beats the config, unless that has a table.
@@ -76,6 +84,10 @@ class TokenAdditions {
         if (token.form != DeclaredToken::Form::kString && known.insert(token.token.content).second)
           add(token);
       }
+      for (const DeclaredToken& token : listed) {
+        const bool is_object = token.form != DeclaredToken::Form::kString;
+        if (is_object && known.contains(token.token.content) && tokens_.table) add(token);
+      }
     }
     if (!traits_.has(ClassTraits::kRebuilds)) {
       for (const AddedToken& token : in_file) known.insert(token.content);
@@ -99,6 +111,7 @@ class TokenAdditions {
     for (std::size_t role = 0; role < kTokenRoles.size(); ++role) {
       named.push_back(token_for_role(tokens_, traits_, defaults_, role));
     }
+    for (DeclaredToken& token : special_strings(traits_.named)) named.push_back(std::move(token));
     SpecialTokenKeys::ByKey own;
     if (!is_version_4_) own = tokens_.in_config.own;
     for (const auto& extra : tokens_.in_config.extra) {
@@ -122,9 +135,20 @@ class TokenAdditions {
     return listed;
   }
 
+  // Such as mBART's language codes.
+  void add_list_of_class(Declared& listed) const {
+    // Version 5 hands the class only the config's list.
+    const bool is_given = is_version_4_ ? !listed.empty() : takes_list_of_config();
+    const bool goes_last = is_given && traits_.has(ClassTraits::kListsOwnLast);
+    if (is_given && !goes_last && !traits_.has(ClassTraits::kListsOwnFirst)) return;
+    const Declared own = special_strings(traits_.listed);
+    listed.insert(goes_last ? listed.end() : listed.begin(), own.begin(), own.end());
+  }
+
   [[nodiscard]] Declared listed_tokens() const {
     const bool is_closed = !is_version_4_ && takes_list_of_config();
     Declared listed = given_list(/*with_map=*/!is_closed);
+    add_list_of_class(listed);
     const auto is_extra_id = [](const DeclaredToken& declared) {
       return declared.token.content.find("<extra_id_") != std::string::npos;
     };

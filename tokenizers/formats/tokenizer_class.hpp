@@ -49,12 +49,17 @@ struct ClassTraits {
     kPutsBosFirst = 1U << 8U,  // The same, but for the bos token.
     kResetsListed = 1U << 9U,  // In the end each listed token is special, without other flags.
     kResetsNamed = 1U << 10U,  // The same for those that have a role.
+    // Where its own list goes beside one that the config gives. With neither, it is dropped then.
+    kListsOwnFirst = 1U << 11U,
+    kListsOwnLast = 1U << 12U,
   };
 
   std::string_view name;                                    // Without "Fast".
   std::array<std::string_view, kTokenRoles.size()> tokens;  // By role; empty where it has none.
   std::array<SwitchUse, 6> switches;
   unsigned flags;
+  std::string_view listed;  // Its special tokens without a role, with spaces between them.
+  std::string_view named;   // Likewise those with a role of its own, such as prefix_token.
 
   [[nodiscard]] bool has(Flag flag) const noexcept { return (flags & flag) != 0; }
   [[nodiscard]] SwitchUse use_of(Switch which) const noexcept {
