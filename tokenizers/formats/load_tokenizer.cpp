@@ -17,10 +17,11 @@ namespace tokserve {
 namespace {
 
 TokenizerSpec read_spec(const ModelFiles& files) {
-  const auto recognizes = [&files](const TokenizerFormat& format) {
-    return format.recognizes(files);
-  };
-  return std::find_if(kFormats.rbegin(), kFormats.rend(), recognizes)->read(files);
+  const TokenizerFormat* chosen = &kFormats.front();
+  for (const TokenizerFormat& format : kFormats) {
+    if (format.recognizes(files)) chosen = &format;
+  }
+  return chosen->read(files);
 }
 
 // The rest of the config needs the ids of added tokens, which compiling gives them.
