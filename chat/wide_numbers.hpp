@@ -24,9 +24,11 @@ class WideNumbers {
   void clear() noexcept { spellings_.clear(); }
 
   [[nodiscard]] bool empty() const noexcept { return spellings_.empty(); }
-  // For a number of the returned document.
+  // For a number of the returned document. If that is not valid, a parser may meet others in this
+  // range before it finds out, as in 18446744073709551615x.
   [[nodiscard]] bool is_stand_in(std::uint64_t number) const noexcept {
-    return number >= kFirstStandIn && !empty();
+    const std::uint64_t place = number - kFirstStandIn;
+    return place < spellings_.size() && (place == 0 || spellings_[place - 1] == ' ');
   }
   [[nodiscard]] std::string_view spelling(std::uint64_t stand_in) const noexcept;
   // A float, or a big integer whose digits lie in the arena.

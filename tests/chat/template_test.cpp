@@ -72,6 +72,13 @@ std::string in_rounds(const std::string& first, const std::string& body, int rou
          ") %}" + body + "{% endfor %}";
 }
 
+TEST_CASE("a huge number with letters after it is not JSON, even beside NaN", "[template]") {
+  Arena arena;
+  for (const char* json : {"[NaN,18446744073709551615x]", "[NaN,9223372036854775809x]"}) {
+    CHECK_FALSE(parse_json(json, arena).has_value());
+  }
+}
+
 TEST_CASE("tojson escapes a character wherever it stands in a long string", "[template]") {
   const auto [written, escaped] =
       GENERATE(table<std::string, std::string>({{R"(\")", R"(\")"},
