@@ -104,7 +104,8 @@ def not_reading(
 def measure_budget(options: Namespace, budget: int, table: Table) -> None:
     config = options.scratch / "tokserve.json"
     model = {"name": MODEL, "source": str(options.models[0].folder), "chat_template": TEMPLATE}
-    config.write_text(json.dumps({"models": [model]}))
+    unlimited = {"model_max_length": 2**31 - 1}  # The render routes refuse a longer prompt.
+    config.write_text(json.dumps({"models": [model | unlimited]}))
     with tokserve([], f"--config={config}", f"--max-inflight-bytes={budget}MiB") as server:
         # One server for all the waves, so that what one leaves in the heaps counts in the next.
         before = server.resident_bytes()
