@@ -12,6 +12,7 @@ tokserve_test(server_tests
     spreading_test.cpp
     tensor_answer_test.cpp
     tokenize_test.cpp
+    unfinished_files_test.cpp
   LIBRARIES tokserve_serving_support)
 
 add_subdirectory(dialects)
