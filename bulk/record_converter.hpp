@@ -8,7 +8,7 @@
 #include "base/buffer.hpp"
 #include "bulk/record_source.hpp"
 #include "core/runtime/instance.hpp"
-#include "tokenizers/word_cache.hpp"
+#include "tokenizers/encoding/word_cache.hpp"
 
 namespace tokserve {
 

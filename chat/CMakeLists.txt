@@ -3,8 +3,6 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Threads REQUIRED)
 
 tokserve_layer(tokserve_chat
-  arena.cpp
-  authorship.cpp
   builtins/access.cpp
   builtins/builtin.cpp
   builtins/format_fields.cpp
@@ -37,7 +35,6 @@ tokserve_layer(tokserve_chat
   render/calls.cpp
   render/expressions.cpp
   render/statements.cpp
-  runtime.cpp
   syntax/content_loops.cpp
   syntax/expression_parser.cpp
   syntax/lexer.cpp
@@ -46,7 +43,10 @@ tokserve_layer(tokserve_chat
   syntax/scopes.cpp
   syntax/statement_parser.cpp
   template.cpp
-  template_error.cpp
+  values/arena.cpp
+  values/authorship.cpp
+  values/runtime.cpp
+  values/template_error.cpp
   wide_numbers.cpp)
 target_link_libraries(tokserve_chat
   PUBLIC tokserve_tokenizers

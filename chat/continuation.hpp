@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "chat/conversation.hpp"
-#include "chat/runtime.hpp"
+#include "chat/values/runtime.hpp"
 
 namespace tokserve::chat {
 

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "chat/value.hpp"
+#include "chat/values/value.hpp"
 
 namespace tokserve::chat {
 

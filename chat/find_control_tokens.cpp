@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "chat/probes.hpp"
-#include "tokenizers/pipeline.hpp"
+#include "tokenizers/encoding/pipeline.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
 namespace tokserve::chat {
@@ -94,7 +94,7 @@ class MarkerSurvey {
 
   void add_to(ControlTokens& control) const {
     for (const AddedToken* token : written_) {
-      control.add(pipeline_, token->id,
+      control.add(*token, pipeline_.model->vocabulary(),
                   framing_.contains(token) ? Author::kTemplate : Author::kAssistant);
     }
   }
@@ -193,7 +193,7 @@ ControlTokens special_control_tokens(const Tokenizer& tokenizer) {
   ControlTokens control;
   for (const AddedToken& token : tokenizer.pipeline().added_tokens->all()) {
     if (token.special && !is_blank_token(token)) {
-      control.add(tokenizer.pipeline(), token.id, Author::kTemplate);
+      control.add(token, tokenizer.pipeline().model->vocabulary(), Author::kTemplate);
     }
   }
   return control;

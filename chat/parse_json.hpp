@@ -3,8 +3,8 @@
 #include <optional>
 #include <string_view>
 
-#include "chat/arena.hpp"
-#include "chat/value.hpp"
+#include "chat/values/arena.hpp"
+#include "chat/values/value.hpp"
 
 namespace tokserve::chat {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "chat/chat_templates.hpp"
-#include "chat/runtime.hpp"
+#include "chat/values/runtime.hpp"
 
 namespace tokserve::chat {
 

@@ -9,7 +9,7 @@
 #include "chat/chat_templates.hpp"
 #include "chat/continuation.hpp"
 #include "chat/pausable_work.hpp"
-#include "chat/runtime.hpp"
+#include "chat/values/runtime.hpp"
 
 namespace tokserve::chat {
 namespace {

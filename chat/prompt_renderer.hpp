@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <memory>
 
-#include "chat/arena.hpp"
+#include "chat/values/arena.hpp"
 #include "chat/conversation.hpp"
-#include "chat/prompt.hpp"
+#include "chat/values/prompt.hpp"
 
 namespace tokserve::chat {
 

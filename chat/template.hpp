@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "chat/prompt.hpp"
-#include "chat/value.hpp"
+#include "chat/values/prompt.hpp"
+#include "chat/values/value.hpp"
 
 namespace tokserve::chat {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "chat/arena.hpp"
-#include "chat/value.hpp"
+#include "chat/values/arena.hpp"
+#include "chat/values/value.hpp"
 
 namespace tokserve::chat {
 

@@ -3,11 +3,11 @@ find_package(nlohmann_json 3.11 REQUIRED)
 add_subdirectory(runtime)
 
 tokserve_layer(tokserve_core
-  build_tokenizer.cpp
-  compiled_cache.cpp
   encode_plan.cpp
   encode_task.cpp
   errors.cpp
+  loading/build_tokenizer.cpp
+  loading/compiled_cache.cpp
   loading/load_model.cpp
   model.cpp
   model_registry.cpp

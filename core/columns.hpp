@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "core/request_options.hpp"
-#include "tokenizers/encoded_batch.hpp"
+#include "tokenizers/batch/encoded_batch.hpp"
 
 // What the keys of an answer hold. A format only lays these values out.
 namespace tokserve {

@@ -3,7 +3,7 @@
 #include "config/settings.hpp"
 #include "core/model.hpp"
 #include "core/request_options.hpp"
-#include "tokenizers/options.hpp"
+#include "tokenizers/encoding/options.hpp"
 
 namespace tokserve {
 

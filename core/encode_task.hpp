@@ -11,7 +11,7 @@
 #include "core/model.hpp"
 #include "core/request_options.hpp"
 #include "core/runtime/slice.hpp"
-#include "tokenizers/batch_encoder.hpp"
+#include "tokenizers/batch/batch_encoder.hpp"
 
 namespace tokserve {
 

@@ -11,7 +11,6 @@
 
 #include "chat/chat_templates.hpp"
 #include "config/settings.hpp"
-#include "core/build_tokenizer.hpp"
 #include "core/request_options.hpp"
 #include "core/runtime/instance_pool.hpp"
 #include "sources/model_source.hpp"
@@ -19,6 +18,13 @@
 #include "tokenizers/tokenizer.hpp"
 
 namespace tokserve {
+
+struct BuiltTokenizer {
+  std::shared_ptr<const Tokenizer> tokenizer;
+  std::string hash;  // As hash_of_files() gives it.
+  bool is_from_cache = false;
+  std::vector<std::string> warnings;
+};
 
 // A model as it is served: the shared tokenizer, its pool, and what is known about it.
 // Any thread may use it.

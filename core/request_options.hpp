@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "tokenizers/options.hpp"
+#include "tokenizers/encoding/options.hpp"
 
 // A new option is a member and a row here, and its effect, mostly in plan_encoding(). The fields of
 // a body and of a model's defaults, the flags and the OpenAPI schema are all read from the rows.

@@ -8,7 +8,7 @@
 #include "core/runtime/piece_queue.hpp"
 #include "core/runtime/shared_work.hpp"
 #include "core/runtime/slice.hpp"
-#include "tokenizers/batch_piece.hpp"
+#include "tokenizers/batch/batch_piece.hpp"
 
 namespace tokserve {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "chat/value.hpp"
+#include "chat/values/value.hpp"
 
 namespace tokserve {
 

@@ -8,7 +8,7 @@
 #include "core/chunking/chunk_task.hpp"
 #include "core/encode_task.hpp"
 #include "core/runtime/instance.hpp"
-#include "tokenizers/word_cache.hpp"
+#include "tokenizers/encoding/word_cache.hpp"
 
 namespace tokserve {
 

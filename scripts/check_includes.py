@@ -1,4 +1,4 @@
-"""Fails if an include of the product points up or goes round, or if vector code strays.
+"""Fails if an include of the product points up or sideways, or if vector code strays.
 
     check_includes.py [ROOT]
 
@@ -9,14 +9,27 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator
-from graphlib import CycleError, TopologicalSorter
 from pathlib import Path, PurePosixPath
 
 # From the bottom up. A file belongs to the longest of these that it lies in, and may include its
 # own folder and those of earlier rows.
 LAYERS = [
     ["base"],
+    ["tokenizers/text"],
+    ["tokenizers/support", "tokenizers/unicode"],
+    ["tokenizers/kernels"],
+    ["tokenizers/models", "tokenizers/patterns", "tokenizers/post_processors"],
+    ["tokenizers/decoders", "tokenizers/normalizers"],
+    ["tokenizers/added_tokens", "tokenizers/pre_tokenizers"],
+    ["tokenizers/encoding"],
     ["tokenizers"],
+    ["tokenizers/batch", "tokenizers/compile"],
+    ["tokenizers/formats"],
+    ["chat/values"],
+    ["chat/python"],
+    ["chat/builtins"],
+    ["chat/syntax"],
+    ["chat/render"],
     ["chat", "config"],
     ["sources"],
     ["core/runtime"],
@@ -48,8 +61,6 @@ HIDDEN = {
     ),
     "server": ("bulk/", "library/"),
 }
-# Their subfolders sort the parts of one machine by topic, and are not layers.
-UNDIVIDED = ("chat", "tokenizers")
 NOT_THE_PRODUCT = ("examples/", "loadtest/", "tests/")
 KERNELS = "tokenizers/kernels/"
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])(.+?)[">]')
@@ -57,11 +68,6 @@ INCLUDE = re.compile(r'\s*#\s*include\s*(["<])(.+?)[">]')
 
 def layer_of(path: str) -> str | None:
     return next((str(up) for up in PurePosixPath(path).parents if str(up) in RANKS), None)
-
-
-def folder_of(path: str) -> str:
-    top = path.partition("/")[0]
-    return top if top in UNDIVIDED else str(PurePosixPath(path).parent)
 
 
 def fault_of(path: str, included: str) -> str | None:
@@ -80,7 +86,6 @@ def fault_of(path: str, included: str) -> str | None:
 
 def faults(root: Path) -> Iterator[str]:
     listing = ["git", "ls-files", "*.cpp", "*.hpp", "*.inc"]
-    uses: dict[str, set[str]] = {}
     for path in subprocess.check_output(listing, cwd=root, text=True).splitlines():
         for number, line in enumerate((root / path).read_text("utf-8").splitlines(), 1):
             if not (found := INCLUDE.match(line)):
@@ -88,15 +93,9 @@ def faults(root: Path) -> Iterator[str]:
             quote, included = found.groups()
             if included.endswith("intrin.h") and not path.startswith(KERNELS):
                 yield f"{path}:{number}: {included} belongs in {KERNELS}"
-            elif quote == '"' and not path.startswith(NOT_THE_PRODUCT):
-                if fault := fault_of(path, included):
-                    yield f"{path}:{number}: {fault}"
-                if folder_of(included) != folder_of(path):
-                    uses.setdefault(folder_of(path), set()).add(folder_of(included))
-    try:
-        TopologicalSorter(uses).prepare()
-    except CycleError as error:
-        yield "these folders include each other: " + " -> ".join(reversed(error.args[1]))
+            is_ours = quote == '"' and not path.startswith(NOT_THE_PRODUCT)
+            if is_ours and (fault := fault_of(path, included)):
+                yield f"{path}:{number}: {fault}"
 
 
 def main() -> int:

@@ -1,6 +1,6 @@
 """Trains the small tokenizers of tests/data/tokenizers/ and demo/ on training_text.txt.
 
-Training is not repeatable, so run make_expected.py and make_older_layouts.py after it.
+Training is not repeatable, so run make_expected.py and make_vocabulary_files.py after it.
 """
 
 import json

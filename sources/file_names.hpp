@@ -22,8 +22,8 @@ namespace tokserve {
          std::ranges::count(kOfFirstRelease, name) == 0;
 }
 
-[[nodiscard]] inline bool is_older_layout_name(std::string_view name) {
-  return std::ranges::count(ModelFiles::kOlderLayoutNames, name) > 0;
+[[nodiscard]] inline bool is_vocabulary_name(std::string_view name) {
+  return std::ranges::count(ModelFiles::kVocabularyNames, name) > 0;
 }
 
 [[nodiscard]] inline bool is_template_name(std::string_view name) {

@@ -23,7 +23,7 @@ std::vector<std::string_view> leave_out_unpinned(ModelFiles& files, std::string_
   std::vector<std::string_view> names;
   for (const std::string_view name : std::views::reverse(ModelFiles::kOptionalNames)) {
     const ModelFile* const file = files.find(name);
-    const bool was_always_read = !files.originals.empty() && is_older_layout_name(name);
+    const bool was_always_read = !files.originals.empty() && is_vocabulary_name(name);
     if (file == nullptr || !is_later_addition(name) || was_always_read) continue;
     if (names.empty() && pin == sha256_hex(contents)) return {};
     std::erase_if(contents, [file](std::string_view content) {

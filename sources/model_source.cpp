@@ -67,9 +67,4 @@ FetchedModel ModelFetcher::fetch(std::string_view source, std::string_view pin) 
 
 void ModelFetcher::cancel() noexcept { shared_->client.cancel(); }
 
-FetchedModel fetch_model(std::string_view source, const FetchOptions& options,
-                         std::string_view pin) {
-  return ModelFetcher(options).fetch(source, pin);
-}
-
 }  // namespace tokserve

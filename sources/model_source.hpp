@@ -57,8 +57,4 @@ class ModelFetcher {
   std::unique_ptr<Shared> shared_;
 };
 
-// For a single model.
-[[nodiscard]] FetchedModel fetch_model(std::string_view source, const FetchOptions& options,
-                                       std::string_view pin = {});
-
 }  // namespace tokserve

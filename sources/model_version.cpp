@@ -108,7 +108,7 @@ ModelVersion::ModelVersion(const ModelFiles& files) {
     if (const ModelFile* file = files.find(name)) checksums_[name] = checksum_of(file->content);
   };
   note(ModelFiles::kTokenizerName);
-  std::ranges::for_each(ModelFiles::kOlderLayoutNames, note);
+  std::ranges::for_each(ModelFiles::kVocabularyNames, note);
   std::ranges::for_each(ModelFiles::kOptionalNames, note);
   if (files.originals.empty()) return;
   for (const std::string_view name : {"vocab.txt", "vocab.json", "merges.txt", "config.json"}) {

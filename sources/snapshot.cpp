@@ -14,7 +14,7 @@ std::vector<std::string_view> unknown_names(const Snapshot& files) {
   for (const std::string_view name : ModelFiles::kOptionalNames) names.push_back(name);
   const auto tokenizer = files.find(ModelFiles::kTokenizerName);
   if (tokenizer != files.end() && !tokenizer->second.content) {
-    for (const std::string_view name : ModelFiles::kOlderLayoutNames) {
+    for (const std::string_view name : ModelFiles::kVocabularyNames) {
       if (std::ranges::count(names, name) == 0) names.push_back(name);
     }
   }

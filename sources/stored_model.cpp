@@ -80,7 +80,7 @@ class StoredModel {
     if (brings_file(tokenizer)) return;
     const bool is_withheld = is_refusal(tokenizer) && has_file(cached_, ModelFiles::kTokenizerName);
     if (url_.file.empty() && !is_withheld) {
-      std::vector names(ModelFiles::kOlderLayoutNames.begin(), ModelFiles::kOlderLayoutNames.end());
+      std::vector names(ModelFiles::kVocabularyNames.begin(), ModelFiles::kVocabularyNames.end());
       std::erase_if(names, [this](std::string_view name) { return answers_.contains(name); });
       ask(names, limits);
       if (any_answer(brings_file)) return;

@@ -8,18 +8,20 @@ tokserve_layer(tokserve_tokenizers
   added_tokens/added_tokens.cpp
   added_tokens/control_tokens.cpp
   added_tokens/token_finder.cpp
-  batch_encoder.cpp
-  batch_piece.cpp
+  batch/batch_encoder.cpp
+  batch/batch_piece.cpp
+  batch/encoded_batch.cpp
+  batch/row_maker.cpp
+  batch/truncation.cpp
   decoders/decoder.cpp
-  decoders/token_piece.cpp
-  encoded_batch.cpp
   encoding/block_encoder.cpp
   encoding/cuts.cpp
   encoding/filtered_words.cpp
   encoding/offsets.cpp
-  encoding/row_maker.cpp
+  encoding/scratch.cpp
   encoding/sequence_encoder.cpp
-  encoding/truncation.cpp
+  encoding/tokens.cpp
+  encoding/word_cache.cpp
   encoding/word_encoder.cpp
   encoding/word_lookup.cpp
   encoding/word_placement.cpp
@@ -54,15 +56,13 @@ tokserve_layer(tokserve_tokenizers
   pre_tokenizers/rewriters.cpp
   pre_tokenizers/split.cpp
   pre_tokenizers/word_splitter.cpp
-  scratch.cpp
   support/pair_ranks.cpp
+  token_piece.cpp
   tokenizer.cpp
-  tokens.cpp
   unicode/code_point_set.cpp
   unicode/graphemes.cpp
   unicode/normalization_data.cpp
   unicode/properties.cpp
-  word_cache.cpp
 )
 add_subdirectory(compile)
 add_subdirectory(formats)

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tokenizers/architecture_config.hpp"
-#include "tokenizers/options.hpp"
+#include "tokenizers/encoding/options.hpp"
 
 namespace tokserve {
 

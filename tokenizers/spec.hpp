@@ -11,7 +11,7 @@
 #include "tokenizers/models/bpe.hpp"
 #include "tokenizers/models/unigram.hpp"
 #include "tokenizers/normalizers/unicode_form.hpp"
-#include "tokenizers/options.hpp"
+#include "tokenizers/encoding/options.hpp"
 #include "tokenizers/post_processors/post_processor.hpp"
 #include "tokenizers/pre_tokenizers/split.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "tokenizers/pipeline.hpp"
+#include "tokenizers/encoding/pipeline.hpp"
 
 namespace tokserve {
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "tokenizers/model_config.hpp"
-#include "tokenizers/options.hpp"
+#include "tokenizers/encoding/options.hpp"
 
 namespace tokserve {
 

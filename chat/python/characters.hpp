@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "chat/runtime.hpp"
+#include "chat/values/runtime.hpp"
 
 // Characters as Python 3.11 classes and maps them, which is by Unicode 14.
 namespace tokserve::chat {

@@ -57,7 +57,7 @@ bool is_same_key(std::string_view left, std::string_view right) noexcept {
 }
 
 bool containers_equal(Runtime& runtime, Value left, Value right) {
-  const Runtime::Descent descent(runtime);
+  const Runtime::DepthGuard depth(runtime);
   if (length_of(runtime, left) != length_of(runtime, right)) return false;
   if (left.is_dict()) {
     return std::ranges::all_of(left.entries(), [&](const DictEntry& entry) {
@@ -82,7 +82,7 @@ std::partial_ordering order_of(Runtime& runtime, Value left, Value right) {
     return left.text() <=> right.text();  // The order of UTF-8 is that of its code points.
   }
   if (is_list_or_tuple(left) && left.kind() == right.kind()) {
-    const Runtime::Descent descent(runtime);
+    const Runtime::DepthGuard depth(runtime);
     const auto [one, other] = std::ranges::mismatch(
         left.items(), right.items(), [&](Value a, Value b) { return equals(runtime, a, b); });
     if (one != left.items().end() && other != right.items().end()) {
@@ -152,7 +152,7 @@ bool is_true(Value value) noexcept {
 bool is_hashable(Runtime& runtime, Value value) {
   if (value.kind() != Kind::kTuple)
     return !value.is_list() && !value.is_dict() && !is_set_like(value);
-  const Runtime::Descent descent(runtime);
+  const Runtime::DepthGuard depth(runtime);
   runtime.spend(value.items().size());
   return std::ranges::all_of(value.items(), [&](Value item) { return is_hashable(runtime, item); });
 }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "chat/runtime.hpp"
+#include "chat/values/runtime.hpp"
 
 namespace tokserve::chat {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "chat/value.hpp"
+#include "chat/values/value.hpp"
 
 // Numbers to and from text. An integer past 64 bits is an error.
 namespace tokserve::chat {

@@ -13,7 +13,7 @@ bool resume_generator(Generator& generator, Runtime& runtime, Value& item) {
   constexpr std::size_t kLevelsOfAGenerator = 16;
   if (generator.is_finished) return false;
   if (generator.is_running) fail("a generator is already running");
-  const Runtime::Descent descent(runtime, kLevelsOfAGenerator);
+  const Runtime::DepthGuard depth(runtime, kLevelsOfAGenerator);
   generator.is_running = true;
   generator.is_finished = !generator.produce(generator, runtime, item);
   generator.is_running = false;

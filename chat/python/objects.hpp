@@ -7,8 +7,8 @@
 #include <string_view>
 #include <utility>
 
-#include "chat/runtime.hpp"
-#include "chat/value.hpp"
+#include "chat/values/runtime.hpp"
+#include "chat/values/value.hpp"
 
 // What the values of the kinds that JSON lacks point to. All of it lies in the runtime's arena.
 namespace tokserve::chat {

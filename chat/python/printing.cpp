@@ -45,7 +45,7 @@ void write_string_repr(Runtime& runtime, std::string_view text) {
 
 void write_item_reprs(Runtime& runtime, std::string_view opening, std::span<const Value> items,
                       std::string_view closing) {
-  const Runtime::Descent descent(runtime);
+  const Runtime::DepthGuard depth(runtime);
   runtime.write(opening);
   for (const Value& item : items) {
     if (&item != items.data()) runtime.write(", ");
@@ -55,7 +55,7 @@ void write_item_reprs(Runtime& runtime, std::string_view opening, std::span<cons
 }
 
 void write_entry_reprs(Runtime& runtime, std::span<const DictEntry> entries) {
-  const Runtime::Descent descent(runtime);
+  const Runtime::DepthGuard depth(runtime);
   runtime.write('{');
   for (const DictEntry& entry : entries) {
     if (&entry != entries.data()) runtime.write(", ");

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "chat/runtime.hpp"
+#include "chat/values/runtime.hpp"
 
 // Values as Python prints them. Those whose text would hold an address are an error.
 namespace tokserve::chat {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "chat/runtime.hpp"
+#include "chat/values/runtime.hpp"
 
 // What Python's str does, over UTF-8. Positions are in bytes unless they are called indexes.
 namespace tokserve::chat {

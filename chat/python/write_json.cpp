@@ -75,7 +75,7 @@ class JsonDumper {
 
   template <typename T, typename WriteItem>
   void write_container(char opening, std::span<const T> items, char closing, WriteItem write_item) {
-    const Runtime::Descent descent(runtime_);
+    const Runtime::DepthGuard depth(runtime_);
     runtime_.write(opening);
     ++level_;
     for (const T& item : items) {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "chat/runtime.hpp"
+#include "chat/values/runtime.hpp"
 
 namespace tokserve::chat {
 

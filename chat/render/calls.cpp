@@ -134,7 +134,7 @@ Value Interpreter::call(Value callee, const CallArguments& arguments) {
 
 Value Interpreter::call_macro(const MacroObject& macro, const CallArguments& arguments) {
   const Statement& definition = *macro.definition;
-  const Runtime::Descent descent(runtime_, definition.height + 2);
+  const Runtime::DepthGuard depth(runtime_, definition.height + 2);
   Activation& frame = activate(macro.outer, definition.slots);
   const ParameterSet given = bind_arguments(runtime_, definition, arguments, frame.slots);
   enter(definition.blocks.front(), frame);
@@ -151,7 +151,7 @@ Value Interpreter::call_loop(const LoopState& loop, const CallArguments& argumen
   if (!loop.statement->is_recursive) fail("only a loop that is marked 'recursive' can be called");
   if (arguments.positional.size() != 1 || !arguments.named.empty())
     fail("'loop' takes one argument");
-  const Runtime::Descent descent(runtime_, loop.statement->height + 2);
+  const Runtime::DepthGuard depth(runtime_, loop.statement->height + 2);
   const std::size_t mark = runtime_.mark();
   run_loop(*loop.statement, *loop.outer, arguments.positional.front(), loop.depth() + 1);
   return runtime_.take(mark);

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "chat/runtime.hpp"
+#include "chat/values/runtime.hpp"
 #include "chat/syntax/tree.hpp"
 
 namespace tokserve::chat {

@@ -90,7 +90,7 @@ Interpreter::Flow Interpreter::run_if(const Statement& statement, Activation& fr
 Value Interpreter::items_that_pass(const Statement& loop, Activation& frame, Value items) {
   return make_generator(runtime_, [this, &loop, &frame, cursor = ItemCursor(items)](
                                       Runtime& runtime, Value& item) mutable {
-    const Runtime::Descent descent(runtime, loop.values[1].height + loop.targets[1].height);
+    const Runtime::DepthGuard depth(runtime, loop.values[1].height + loop.targets[1].height);
     while (cursor.next(runtime, item)) {
       assign(loop.targets[1], frame, item);
       if (!is_true(evaluate(loop.values[1], frame))) continue;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "chat/syntax/lexer.hpp"
-#include "chat/template_error.hpp"
+#include "chat/values/template_error.hpp"
 
 namespace tokserve::chat {
 

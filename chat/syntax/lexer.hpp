@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "chat/arena.hpp"
+#include "chat/values/arena.hpp"
 
 namespace tokserve::chat {
 

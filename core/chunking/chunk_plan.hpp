@@ -7,7 +7,7 @@
 
 #include "core/model.hpp"
 #include "core/request_options.hpp"
-#include "tokenizers/options.hpp"
+#include "tokenizers/encoding/options.hpp"
 
 namespace tokserve {
 

@@ -10,7 +10,7 @@
 #include "core/chunking/chunker.hpp"
 #include "core/chunking/token_counter.hpp"
 #include "core/runtime/slice.hpp"
-#include "tokenizers/tokens.hpp"
+#include "tokenizers/encoding/tokens.hpp"
 
 namespace tokserve {
 

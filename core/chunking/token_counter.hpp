@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "base/buffer.hpp"
-#include "tokenizers/batch_encoder.hpp"
+#include "tokenizers/batch/batch_encoder.hpp"
 
 namespace tokserve {
 

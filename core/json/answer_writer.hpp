@@ -6,7 +6,7 @@
 #include "base/output.hpp"
 #include "core/columns.hpp"
 #include "core/encode_task.hpp"
-#include "tokenizers/encoded_batch.hpp"
+#include "tokenizers/batch/encoded_batch.hpp"
 
 namespace tokserve {
 

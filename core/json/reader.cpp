@@ -9,7 +9,7 @@
 #include <system_error>
 
 #include "base/errors.hpp"
-#include "chat/arena.hpp"
+#include "chat/values/arena.hpp"
 #include "chat/wide_numbers.hpp"
 #include "core/json/long_strings.hpp"
 #include "core/json/unescape.hpp"

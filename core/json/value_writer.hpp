@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "base/output.hpp"
-#include "chat/value.hpp"
+#include "chat/values/value.hpp"
 
 namespace tokserve {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "core/build_tokenizer.hpp"
+#include "core/loading/build_tokenizer.hpp"
 #include "core/option_table.hpp"
 
 namespace tokserve {

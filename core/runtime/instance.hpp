@@ -2,10 +2,10 @@
 
 #include <cstddef>
 
-#include "tokenizers/batch_encoder.hpp"
-#include "tokenizers/options.hpp"
-#include "tokenizers/scratch.hpp"
-#include "tokenizers/word_cache.hpp"
+#include "tokenizers/batch/batch_encoder.hpp"
+#include "tokenizers/encoding/options.hpp"
+#include "tokenizers/encoding/scratch.hpp"
+#include "tokenizers/encoding/word_cache.hpp"
 
 namespace tokserve {
 

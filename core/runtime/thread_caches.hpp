@@ -7,7 +7,7 @@
 #include <mutex>
 #include <vector>
 
-#include "tokenizers/word_cache.hpp"
+#include "tokenizers/encoding/word_cache.hpp"
 
 namespace tokserve {
 

@@ -14,7 +14,7 @@
 #include "base/process.hpp"
 #include "config/read_settings.hpp"
 #include "loadtest/lines.hpp"
-#include "tokenizers/batch_encoder.hpp"
+#include "tokenizers/batch/batch_encoder.hpp"
 #include "tokenizers/formats/load_tokenizer.hpp"
 
 namespace tokserve::loadtest {

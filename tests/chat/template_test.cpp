@@ -7,7 +7,7 @@
 #include "chat/chat_templates.hpp"
 #include "chat/parse_json.hpp"
 #include "chat/prompt_renderer.hpp"
-#include "chat/runtime.hpp"
+#include "chat/values/runtime.hpp"
 #include "tests/serving_support/tiny_model.hpp"
 
 namespace tokserve::chat {

@@ -1,4 +1,4 @@
-#include "core/compiled_cache.hpp"
+#include "core/loading/compiled_cache.hpp"
 
 #include <catch2/catch.hpp>
 #include <chrono>
@@ -7,7 +7,7 @@
 #include <random>
 #include <sstream>
 
-#include "core/build_tokenizer.hpp"
+#include "core/loading/build_tokenizer.hpp"
 #include "sources/files_hash.hpp"
 #include "sources/sha256.hpp"
 #include "tests/support/temp_folder.hpp"

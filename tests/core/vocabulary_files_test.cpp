@@ -22,9 +22,9 @@ namespace {
 using Catch::Contains;
 using Json = nlohmann::json;
 
-// scripts/make_older_layouts.py writes these.
+// scripts/make_vocabulary_files.py writes these.
 std::string older_data(const std::string& name) {
-  std::ifstream file(TOKSERVE_TEST_DATA "/older_layouts/" + name, std::ios::binary);
+  std::ifstream file(TOKSERVE_TEST_DATA "/vocabulary_files/" + name, std::ios::binary);
   return {std::istreambuf_iterator<char>(file), {}};
 }
 

@@ -37,7 +37,7 @@ std::unique_ptr<Service> make_service() {
     ModelSettings model;
     model.name = name;
     model.chat_template = "{{ messages }}{{ tools }}";
-    const FetchedModel fetched = fetch_model(TOKSERVE_TEST_DATA "/tokenizers/" + name, {});
+    const FetchedModel fetched = ModelFetcher({}).fetch(TOKSERVE_TEST_DATA "/tokenizers/" + name);
     models.push_back(std::make_unique<Model>(
         model, fetched, build_tokenizer(fetched.files, model, Settings()), RequestOptions()));
   }

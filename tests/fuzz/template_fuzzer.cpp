@@ -7,7 +7,7 @@
 
 #include "base/utf8.hpp"
 #include "chat/parse_json.hpp"
-#include "chat/runtime.hpp"
+#include "chat/values/runtime.hpp"
 #include "chat/template.hpp"
 
 namespace tokserve::chat {

@@ -9,7 +9,7 @@
 
 #include "base/errors.hpp"
 #include "base/json_writer.hpp"
-#include "chat/arena.hpp"
+#include "chat/values/arena.hpp"
 #include "core/json/answer_writer.hpp"
 #include "core/json/reader.hpp"
 #include "core/json/unescape.hpp"

@@ -72,11 +72,11 @@ class Reloading {
   void remove(const std::string& file) const { std::filesystem::remove(folder.path() / file); }
 
   // Makes "one" a model of an older layout, and returns the text of its `table`.
-  std::string use_older_layout(const std::string& table, const std::string& config) {
+  std::string use_vocabulary_files(const std::string& table, const std::string& config) {
     remove("one/tokenizer.json");
     folder.write("one/config.json", config);
     for (const std::string& name : {std::string("vocab.json"), table}) {
-      folder.write("one/" + name, read_text_file(TOKSERVE_TEST_DATA "/older_layouts/" + name));
+      folder.write("one/" + name, read_text_file(TOKSERVE_TEST_DATA "/vocabulary_files/" + name));
     }
     REQUIRE(reloads());
     return read_text_file(folder.path() / "one" / table);

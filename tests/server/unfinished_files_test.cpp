@@ -38,7 +38,7 @@ TEST_CASE_METHOD(Reloading, "a half-written table does not replace the whole one
       {"vocab.txt", R"({"model_type": "bert", "vocab_size": 903})"},
       {"merges.txt", R"({"model_type": "gpt2"})"},
   }));
-  const std::string whole = use_older_layout(name, config);
+  const std::string whole = use_vocabulary_files(name, config);
   const std::size_t last_line = whole.rfind('\n', whole.size() - 2) + 1;
   for (const std::size_t size : {first_lines(whole, 200).size(), whole.size() / 2, last_line}) {
     INFO(name << " cut at " << size);
@@ -52,25 +52,25 @@ TEST_CASE_METHOD(Reloading, "a half-written table does not replace the whole one
 TEST_CASE_METHOD(Reloading, "half of a new table is told from a whole one", "[reload]") {
   const std::string words = "[UNK]\n" + repeated("new\n", 902);
   SECTION("by vocab_size") {
-    use_older_layout("vocab.txt", R"({"model_type": "bert", "vocab_size": 903})");
+    use_vocabulary_files("vocab.txt", R"({"model_type": "bert", "vocab_size": 903})");
     folder.write("one/vocab.txt", first_lines(words, 450));
     CHECK_FALSE(reloads());
     folder.write("one/config.json", R"({"model_type": "bert", "vocab_size": 456})");
   }
   SECTION("by its last line") {
-    use_older_layout("vocab.txt", R"({"model_type": "bert"})");
+    use_vocabulary_files("vocab.txt", R"({"model_type": "bert"})");
     folder.write("one/vocab.txt", first_lines(words, 880) + "ne");
     CHECK_FALSE(reloads());
     folder.write("one/vocab.txt", first_lines(words, 880));
   }
   SECTION("by the length of the version before") {
-    use_older_layout("vocab.txt", R"({"model_type": "bert"})");
+    use_vocabulary_files("vocab.txt", R"({"model_type": "bert"})");
     folder.write("one/vocab.txt", first_lines(words, 450));
     CHECK_FALSE(reloads());
     folder.write("one/vocab.txt", words);
   }
   SECTION("by the tokens that no merge makes") {
-    use_older_layout("merges.txt", R"({"model_type": "gpt2"})");
+    use_vocabulary_files("merges.txt", R"({"model_type": "gpt2"})");
     folder.write("one/vocab.json", R"({"a": 0, "b": 1, "ba": 2, "bab": 3})");
     folder.write("one/merges.txt", "b a\n");
     CHECK_FALSE(reloads());
@@ -80,7 +80,7 @@ TEST_CASE_METHOD(Reloading, "half of a new table is told from a whole one", "[re
 }
 
 TEST_CASE_METHOD(Reloading, "a vocabulary may shrink if its config agrees", "[reload]") {
-  const std::string whole = use_older_layout("vocab.txt", R"({"model_type": "bert"})");
+  const std::string whole = use_vocabulary_files("vocab.txt", R"({"model_type": "bert"})");
   folder.write("one/vocab.txt", first_lines(whole, 450));
   folder.write("one/config.json", R"({"model_type": "bert", "vocab_size": 450})");
   CHECK(reloads());
@@ -113,7 +113,7 @@ TEST_CASE_METHOD(Reloading, "a config.json that is saved anew excuses no loss", 
 
 TEST_CASE_METHOD(Reloading, "an older layout does not step in for a tokenizer.json that vanishes",
                  "[reload]") {
-  use_older_layout("vocab.txt", R"({"model_type": "bert"})");
+  use_vocabulary_files("vocab.txt", R"({"model_type": "bert"})");
   model("one", 31);
   REQUIRE(reloads());
   remove("one/tokenizer.json");

@@ -151,7 +151,7 @@ TEST_CASE_METHOD(AnySource, "a broken template leaves the cached copy as it was"
   CHECK_THROWS_WITH(fetch(source()), Contains("tool_use.jinja") && Contains(cache.path().string()));
 
   const bool is_meant = GENERATE(false, true);
-  if (is_meant) CHECK_NOTHROW(fetch_model(source(), options, sha256_hex(good + good + broken)));
+  if (is_meant) CHECK_NOTHROW(ModelFetcher(options).fetch(source(), sha256_hex(good + good + broken)));
   options.must_fill_cache = false;
   server.stop();
   CHECK(fetch(source()).files.tool_use_template->content == (is_meant ? broken : good));
@@ -196,7 +196,7 @@ TEST_CASE_METHOD(AnySource, "only files that match the pin replace the cached co
   publish(cached);
   check_files(fetch(source()), cached);
   publish(uploaded);
-  check_files(fetch_model(source(), options, sha256_hex(pinned)), uploaded);
+  check_files(ModelFetcher(options).fetch(source(), sha256_hex(pinned)), uploaded);
   server.stop();
   check_files(fetch(source()), pinned);
 }

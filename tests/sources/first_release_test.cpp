@@ -48,7 +48,7 @@ TEST_CASE_METHOD(FirstRelease, "a cache of the first release opens without its s
     set("HF_HUB_OFFLINE", "1");
     options.must_fill_cache = GENERATE(false, true);
   }
-  const FetchedModel model = fetch_model(source(), options, old_pin);
+  const FetchedModel model = ModelFetcher(options).fetch(source(), old_pin);
   CHECK(hash_of_files(model.files) == old_pin);
   CHECK_THAT(model.warnings.back(), Contains("does not say") && Contains("added_tokens.json"));
 }
@@ -68,7 +68,7 @@ TEST_CASE_METHOD(FirstRelease, "a cache of the first release is completed", "[fi
 TEST_CASE_METHOD(FirstRelease, "a pin of the first release gives the files that it gave",
                  "[first release]") {
   for (int round = 0; round < 2; ++round) {
-    const FetchedModel model = fetch_model(source(), options, old_pin);
+    const FetchedModel model = ModelFetcher(options).fetch(source(), old_pin);
     CHECK(hash_of_files(model.files) == old_pin);
     CHECK_FALSE(model.files.find("added_tokens.json"));
     CHECK_THAT(model.warnings.back(), Contains("added_tokens.json") && Contains("does not cover"));
@@ -93,15 +93,15 @@ TEST_CASE_METHOD(FirstRelease, "a commit in an old cache is checked once, and ne
 
 TEST_CASE_METHOD(Remote, "a pin never lets a change of added_tokens.json through", "[pins]") {
   TempFolder folder;
-  const bool is_older_layout = GENERATE(false, true);
+  const bool has_vocabulary_files = GENERATE(false, true);
   folder.write("config.json", R"({"model_type": "bert"})");
-  if (is_older_layout) {
+  if (has_vocabulary_files) {
     folder.write("vocab.txt", "[UNK]\n");
   } else {
     folder.write("tokenizer.json", tokenizer_of_word("a"));
   }
   const auto files_under = [&](const std::string& pin) {
-    return fetch_model(folder.path().string(), options, pin).files;
+    return ModelFetcher(options).fetch(folder.path().string(), pin).files;
   };
   const std::string without = hash_of_files(files_under(""));
   folder.write("added_tokens.json", R"({"b": 2})");
@@ -109,7 +109,7 @@ TEST_CASE_METHOD(Remote, "a pin never lets a change of added_tokens.json through
   CHECK(with != without);
   CHECK(hash_of_files(files_under(with)) == with);
   // The pins of older layouts have always covered it, so there it fails them.
-  CHECK(hash_of_files(files_under(without)) == (is_older_layout ? with : without));
+  CHECK(hash_of_files(files_under(without)) == (has_vocabulary_files ? with : without));
   CHECK(files_under(hash_of_vocabulary(files_under(""))).find("added_tokens.json"));
 
   folder.write("added_tokens.json", R"({"c": 2})");

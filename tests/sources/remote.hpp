@@ -38,7 +38,7 @@ struct Remote {
   }
 
   [[nodiscard]] FetchedModel fetch(std::string_view source) const {
-    return fetch_model(source, options);
+    return ModelFetcher(options).fetch(source);
   }
 
   // Of the requests since they were last taken.

@@ -3,7 +3,7 @@
 
 #include "base/errors.hpp"
 #include "tests/tokenizers/support.hpp"
-#include "tokenizers/batch_piece.hpp"
+#include "tokenizers/batch/batch_piece.hpp"
 
 namespace tokserve::test {
 namespace {

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/utf8.hpp"
-#include "tokenizers/batch_piece.hpp"
+#include "tokenizers/batch/batch_piece.hpp"
 
 namespace tokserve::test {
 namespace {

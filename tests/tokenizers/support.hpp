@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tokenizers/batch_encoder.hpp"
+#include "tokenizers/batch/batch_encoder.hpp"
 #include "tokenizers/formats/load_tokenizer.hpp"
 
 namespace tokserve::test {

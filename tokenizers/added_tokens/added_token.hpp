@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "tokenizers/options.hpp"
+#include "tokenizers/text/token_id.hpp"
 
 namespace tokserve {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tokenizers/pipeline.hpp"
+#include "tokenizers/models/vocabulary.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
 namespace tokserve {
@@ -13,15 +13,16 @@ bool is_blank_edge(char32_t code) { return unicode::is_whitespace(code) || code 
 
 }  // namespace
 
-void ControlTokens::add(const Pipeline& pipeline, TokenId id, Author least_trusted) {
+void ControlTokens::add(const AddedToken& token, const Vocabulary& vocabulary, Author least_trusted) {
+  const TokenId id = token.id;
   if (id >= is_control_.size()) {
     is_control_.resize(id + 1);
     is_templates_own_.resize(id + 1);
   }
   is_control_[id] = true;
   if (least_trusted == Author::kTemplate) is_templates_own_[id] = true;
-  has_normalized_ = has_normalized_ || pipeline.added_tokens->find(id)->normalized;
-  has_model_tokens_ = has_model_tokens_ || pipeline.model->vocabulary().token(id).has_value();
+  has_normalized_ = has_normalized_ || token.normalized;
+  has_model_tokens_ = has_model_tokens_ || vocabulary.token(id).has_value();
 }
 
 std::vector<TokenId> ControlTokens::ids() const {

@@ -3,19 +3,19 @@
 #include <string_view>
 #include <vector>
 
-#include "tokenizers/options.hpp"
+#include "tokenizers/added_tokens/added_token.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 #include "tokenizers/text/author.hpp"
 
 namespace tokserve {
 
-struct Pipeline;
+class Vocabulary;
 
 // The added tokens that give a prompt its structure, and that a request must not be able to spell.
 class ControlTokens {
  public:
   // `least_trusted` is the last author who may still spell it. The strictest call counts.
-  void add(const Pipeline& pipeline, TokenId id, Author least_trusted);
+  void add(const AddedToken& token, const Vocabulary& vocabulary, Author least_trusted);
 
   [[nodiscard]] bool contains(TokenId id) const noexcept {
     return id < is_control_.size() && is_control_[id];

@@ -5,7 +5,7 @@
 #include "tokenizers/compile/load_options.hpp"
 #include "tokenizers/compile/planned_model.hpp"
 #include "tokenizers/compile/stages.hpp"
-#include "tokenizers/pipeline.hpp"
+#include "tokenizers/encoding/pipeline.hpp"
 #include "tokenizers/spec.hpp"
 
 namespace tokserve {

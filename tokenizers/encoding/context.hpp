@@ -2,10 +2,10 @@
 
 #include "tokenizers/encoding/word_table.hpp"
 #include "tokenizers/encoding/workspace.hpp"
-#include "tokenizers/options.hpp"
-#include "tokenizers/pipeline.hpp"
-#include "tokenizers/scratch.hpp"
-#include "tokenizers/tokens.hpp"
+#include "tokenizers/encoding/options.hpp"
+#include "tokenizers/encoding/pipeline.hpp"
+#include "tokenizers/encoding/scratch.hpp"
+#include "tokenizers/encoding/tokens.hpp"
 
 namespace tokserve {
 

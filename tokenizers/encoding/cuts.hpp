@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "tokenizers/pipeline.hpp"
+#include "tokenizers/encoding/pipeline.hpp"
 
 namespace tokserve {
 

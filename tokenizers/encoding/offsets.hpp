@@ -5,9 +5,9 @@
 #include <span>
 #include <string_view>
 
-#include "tokenizers/options.hpp"
+#include "tokenizers/encoding/options.hpp"
 #include "tokenizers/post_processors/layout.hpp"
-#include "tokenizers/tokens.hpp"
+#include "tokenizers/encoding/tokens.hpp"
 
 namespace tokserve {
 

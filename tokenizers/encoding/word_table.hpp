@@ -9,7 +9,7 @@
 #include "base/hash.hpp"
 #include "base/pages.hpp"
 #include "tokenizers/kernels/word_slots.hpp"
-#include "tokenizers/word_cache.hpp"
+#include "tokenizers/encoding/word_cache.hpp"
 
 namespace tokserve {
 

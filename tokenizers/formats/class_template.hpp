@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "tokenizers/formats/config_files.hpp"
-#include "tokenizers/pipeline.hpp"
+#include "tokenizers/encoding/pipeline.hpp"
 #include "tokenizers/spec.hpp"
 
 namespace tokserve {

@@ -10,7 +10,7 @@
 #include "tokenizers/formats/declared_tokens.hpp"
 #include "tokenizers/formats/model_files.hpp"
 #include "tokenizers/formats/tokenizer_class.hpp"
-#include "tokenizers/options.hpp"
+#include "tokenizers/encoding/options.hpp"
 
 namespace tokserve {
 

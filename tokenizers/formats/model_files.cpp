@@ -90,7 +90,7 @@ bool is_sentencepiece(const fs::path& path) {
 
 bool is_vocabulary_file(const fs::path& path) {
   return is_sentencepiece(path) ||
-         std::ranges::count(ModelFiles::kOlderLayoutNames, path.filename().string()) > 0;
+         std::ranges::count(ModelFiles::kVocabularyNames, path.filename().string()) > 0;
 }
 
 bool holds_sentencepiece(const fs::path& folder) {
@@ -174,7 +174,7 @@ ModelFiles read_model_files(const fs::path& path) {
   if (is_folder ? !is_present(tokenizer) : is_vocabulary_file(path) && is_present(path)) {
     // As in transformers, a tokenizer.json beats the older files beside it.
     if (is_present(tokenizer_in(folder))) return read_model_files(source);
-    read_those_present(folder, ModelFiles::kOlderLayoutNames, found);
+    read_those_present(folder, ModelFiles::kVocabularyNames, found);
     const bool has_tables = found.contains("vocab.txt") || found.contains("merges.txt");
     if (!has_tables && holds_sentencepiece(source)) {
       read_those_present(folder, ModelFiles::kOptionalNames, found);

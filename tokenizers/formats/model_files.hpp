@@ -22,7 +22,7 @@ struct ModelFile {
 struct ModelFiles {
   static constexpr std::string_view kTokenizerName = "tokenizer.json";
   // The vocabulary files, which stand in for it in older models.
-  static constexpr std::array<std::string_view, 4> kOlderLayoutNames = {
+  static constexpr std::array<std::string_view, 4> kVocabularyNames = {
       "vocab.txt", "vocab.json", "merges.txt", "added_tokens.json"};
   // In the order of the members below.
   static constexpr std::array<std::string_view, 8> kOptionalNames = {
@@ -48,7 +48,7 @@ struct ModelFiles {
   // Only with vocabulary files. Their config files are merged into the arguments of their class,
   // which `tokenizer_config` then spells out.
   std::shared_ptr<const ClassArguments> class_arguments = {};
-  // With those, every file as it was found: of kOlderLayoutNames, and then of kOptionalNames.
+  // With those, every file as it was found: of kVocabularyNames, and then of kOptionalNames.
   std::vector<ModelFile> originals = {};
 
   // The contents of the originals, or else of the members that are there, in their order.

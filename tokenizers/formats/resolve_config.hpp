@@ -2,7 +2,7 @@
 
 #include "tokenizers/formats/config_files.hpp"
 #include "tokenizers/model_config.hpp"
-#include "tokenizers/pipeline.hpp"
+#include "tokenizers/encoding/pipeline.hpp"
 #include "tokenizers/spec.hpp"
 
 namespace tokserve {

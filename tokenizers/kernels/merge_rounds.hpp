@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "tokenizers/options.hpp"
+#include "tokenizers/text/token_id.hpp"
 #include "tokenizers/support/pair_ranks.hpp"
 
 namespace tokserve {

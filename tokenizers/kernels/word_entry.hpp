@@ -6,7 +6,7 @@
 #include <cstring>
 #include <span>
 
-#include "tokenizers/options.hpp"
+#include "tokenizers/text/token_id.hpp"
 
 namespace tokserve {
 

@@ -9,7 +9,7 @@
 
 #include "base/string_list.hpp"
 #include "base/trie.hpp"
-#include "tokenizers/options.hpp"
+#include "tokenizers/text/token_id.hpp"
 
 namespace tokserve {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "tokenizers/options.hpp"
+#include "tokenizers/text/token_id.hpp"
 
 namespace tokserve {
 

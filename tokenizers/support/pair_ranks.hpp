@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/pages.hpp"
-#include "tokenizers/options.hpp"
+#include "tokenizers/text/token_id.hpp"
 
 namespace tokserve {
 

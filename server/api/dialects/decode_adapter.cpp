@@ -4,7 +4,7 @@
 
 #include "base/utf8.hpp"
 #include "server/api/dialects/foreign_request.hpp"
-#include "tokenizers/decoders/token_piece.hpp"
+#include "tokenizers/token_piece.hpp"
 
 namespace tokserve {
 

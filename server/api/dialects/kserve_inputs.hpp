@@ -7,7 +7,7 @@
 
 #include "core/json/reader.hpp"
 #include "server/http/message.hpp"
-#include "tokenizers/batch_encoder.hpp"
+#include "tokenizers/batch/batch_encoder.hpp"
 
 // Reads the tensors of an inference request. Each function throws InputError.
 namespace tokserve::kserve {

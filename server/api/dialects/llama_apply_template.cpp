@@ -14,7 +14,7 @@
 #include "server/api/dialects/openai_chat.hpp"
 #include "server/api/dialects/openai_messages.hpp"
 #include "server/api/dialects/prompt_fields.hpp"
-#include "tokenizers/pipeline.hpp"
+#include "tokenizers/encoding/pipeline.hpp"
 
 namespace tokserve {
 namespace {

@@ -14,7 +14,7 @@
 #include "server/api/dialects/foreign_request.hpp"
 #include "server/api/dialects/prompt_fields.hpp"
 #include "server/api/dialects/row_steps.hpp"
-#include "tokenizers/decoders/token_piece.hpp"
+#include "tokenizers/token_piece.hpp"
 
 namespace tokserve {
 namespace {

@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <string_view>
 
-#include "chat/arena.hpp"
+#include "chat/values/arena.hpp"
 #include "chat/template.hpp"
-#include "chat/value.hpp"
+#include "chat/values/value.hpp"
 #include "core/json/reader.hpp"
 
 namespace tokserve {

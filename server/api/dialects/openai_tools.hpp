@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "chat/arena.hpp"
-#include "chat/value.hpp"
+#include "chat/values/arena.hpp"
+#include "chat/values/value.hpp"
 #include "core/json/reader.hpp"
 
 // OpenAI's tools and their calls, as vLLM hands them to a template. Their older forms, `functions`

@@ -11,7 +11,7 @@
 #include "core/json/value_writer.hpp"
 #include "server/api/dialects/foreign_request.hpp"
 #include "server/api/dialects/sampling_params.hpp"
-#include "tokenizers/pipeline.hpp"
+#include "tokenizers/encoding/pipeline.hpp"
 
 namespace tokserve {
 namespace {

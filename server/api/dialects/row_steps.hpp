@@ -7,7 +7,7 @@
 #include "base/output.hpp"
 #include "core/columns.hpp"
 #include "server/api/dialects/answer_steps.hpp"
-#include "tokenizers/encoded_batch.hpp"
+#include "tokenizers/batch/encoded_batch.hpp"
 
 // Walks the tokens of encoded rows in steps, for the answers of the dialects.
 namespace tokserve {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "chat/value.hpp"
+#include "chat/values/value.hpp"
 #include "core/encode_task.hpp"
 #include "core/json/reader.hpp"
 

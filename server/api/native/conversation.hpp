@@ -1,6 +1,6 @@
 #pragma once
 
-#include "chat/arena.hpp"
+#include "chat/values/arena.hpp"
 #include "chat/conversation.hpp"
 #include "core/json/reader.hpp"
 

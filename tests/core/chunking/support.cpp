@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <utility>
 
-#include "core/build_tokenizer.hpp"
+#include "core/loading/build_tokenizer.hpp"
 #include "core/encode_task.hpp"
 
 namespace tokserve::test {

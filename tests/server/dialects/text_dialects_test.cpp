@@ -10,7 +10,7 @@
 #include "tests/server/dialects/exchanges.hpp"
 #include "tests/serving_support/tiny_model.hpp"
 #include "tests/support/temp_folder.hpp"
-#include "tokenizers/decoders/token_piece.hpp"
+#include "tokenizers/token_piece.hpp"
 
 namespace tokserve::test {
 namespace {

@@ -57,7 +57,7 @@ void assemble_vocabulary_files(FoundFiles found, std::string_view source, ModelF
     if (auto file = found.extract(std::string(name)))
       files.originals.push_back(std::move(file.mapped()));
   };
-  std::ranges::for_each(ModelFiles::kOlderLayoutNames, keep);
+  std::ranges::for_each(ModelFiles::kVocabularyNames, keep);
   std::ranges::for_each(ModelFiles::kOptionalNames, keep);
 }
 

@@ -9,7 +9,7 @@
 namespace tokserve {
 
 // Without a tokenizer.json, the pipeline is written in the code of a class of transformers. These
-// are the classes whose result scripts/make_older_layouts.py records for the tests.
+// are the classes whose result scripts/make_vocabulary_files.py records for the tests.
 enum class KnownClass : std::uint8_t { kBert, kDistilBert, kMpNet, kGpt2, kRoberta };
 
 [[nodiscard]] inline bool is_word_piece(KnownClass kind) noexcept {

@@ -1,10 +1,10 @@
-#include "tokenizers/decoders/token_piece.hpp"
+#include "tokenizers/token_piece.hpp"
 
 #include <optional>
 #include <string_view>
 
 #include "base/utf8.hpp"
-#include "tokenizers/pipeline.hpp"
+#include "tokenizers/encoding/pipeline.hpp"
 
 namespace tokserve {
 

@@ -1,4 +1,4 @@
-#include "chat/authorship.hpp"
+#include "chat/values/authorship.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tokenizers/batch_encoder.hpp"
+#include "tokenizers/batch/batch_encoder.hpp"
 #include "tokenizers/encoding/context.hpp"
 
 namespace tokserve {

@@ -8,11 +8,11 @@
 #include <string_view>
 #include <vector>
 
-#include "tokenizers/encoded_batch.hpp"
-#include "tokenizers/options.hpp"
-#include "tokenizers/scratch.hpp"
+#include "tokenizers/batch/encoded_batch.hpp"
+#include "tokenizers/encoding/options.hpp"
+#include "tokenizers/encoding/scratch.hpp"
 #include "tokenizers/tokenizer.hpp"
-#include "tokenizers/word_cache.hpp"
+#include "tokenizers/encoding/word_cache.hpp"
 
 namespace tokserve {
 

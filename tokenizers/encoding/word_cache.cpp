@@ -1,4 +1,4 @@
-#include "tokenizers/word_cache.hpp"
+#include "tokenizers/encoding/word_cache.hpp"
 
 #include "tokenizers/encoding/word_table.hpp"
 

@@ -6,8 +6,8 @@
 #include <span>
 #include <string_view>
 
-#include "tokenizers/encoded_batch.hpp"
-#include "tokenizers/encoding/truncation.hpp"
+#include "tokenizers/batch/encoded_batch.hpp"
+#include "tokenizers/batch/truncation.hpp"
 
 namespace tokserve {
 

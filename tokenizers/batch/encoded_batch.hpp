@@ -7,10 +7,10 @@
 #include <string_view>
 
 #include "base/buffer.hpp"
-#include "tokenizers/options.hpp"
+#include "tokenizers/encoding/options.hpp"
 #include "tokenizers/post_processors/layout.hpp"
 #include "tokenizers/tokenizer.hpp"
-#include "tokenizers/tokens.hpp"
+#include "tokenizers/encoding/tokens.hpp"
 
 namespace tokserve {
 

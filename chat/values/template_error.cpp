@@ -1,4 +1,4 @@
-#include "chat/template_error.hpp"
+#include "chat/values/template_error.hpp"
 
 #include "base/utf8.hpp"
 

@@ -1,4 +1,4 @@
-#include "tokenizers/encoding/truncation.hpp"
+#include "tokenizers/batch/truncation.hpp"
 
 #include <algorithm>
 #include <cstdint>

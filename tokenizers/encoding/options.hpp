@@ -6,10 +6,9 @@
 #include <optional>
 
 #include "tokenizers/text/author.hpp"
+#include "tokenizers/text/token_id.hpp"
 
 namespace tokserve {
-
-using TokenId = std::uint32_t;
 
 class ControlTokens;
 

@@ -1,11 +1,11 @@
-#include "tokenizers/batch_piece.hpp"
+#include "tokenizers/batch/batch_piece.hpp"
 
 #include <exception>
 #include <new>
 #include <utility>
 
-#include "tokenizers/encoding/step_context.hpp"
-#include "tokenizers/encoding/truncation.hpp"
+#include "tokenizers/batch/step_context.hpp"
+#include "tokenizers/batch/truncation.hpp"
 
 namespace tokserve {
 namespace {

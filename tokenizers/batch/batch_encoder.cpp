@@ -1,12 +1,12 @@
-#include "tokenizers/batch_encoder.hpp"
+#include "tokenizers/batch/batch_encoder.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "tokenizers/batch_piece.hpp"
-#include "tokenizers/encoding/row_maker.hpp"
+#include "tokenizers/batch/batch_piece.hpp"
+#include "tokenizers/batch/row_maker.hpp"
 #include "tokenizers/encoding/sequence_encoder.hpp"
-#include "tokenizers/encoding/step_context.hpp"
+#include "tokenizers/batch/step_context.hpp"
 
 namespace tokserve {
 

@@ -1,10 +1,10 @@
-#include "tokenizers/encoding/row_maker.hpp"
+#include "tokenizers/batch/row_maker.hpp"
 
 #include <algorithm>
 #include <string>
 
 #include "tokenizers/encoding/offsets.hpp"
-#include "tokenizers/pipeline.hpp"
+#include "tokenizers/encoding/pipeline.hpp"
 
 namespace tokserve {
 

@@ -7,7 +7,7 @@
 
 #include "base/buffer.hpp"
 #include "base/offset.hpp"
-#include "tokenizers/options.hpp"
+#include "tokenizers/encoding/options.hpp"
 
 namespace tokserve {
 

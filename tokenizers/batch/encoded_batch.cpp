@@ -1,8 +1,8 @@
-#include "tokenizers/encoded_batch.hpp"
+#include "tokenizers/batch/encoded_batch.hpp"
 
 #include <algorithm>
 
-#include "tokenizers/pipeline.hpp"
+#include "tokenizers/encoding/pipeline.hpp"
 
 namespace tokserve {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "chat/value.hpp"
+#include "chat/values/value.hpp"
 #include "tokenizers/text/author.hpp"
 
 namespace tokserve::chat {

@@ -1,4 +1,4 @@
-#include "tokenizers/scratch.hpp"
+#include "tokenizers/encoding/scratch.hpp"
 
 #include "tokenizers/encoding/workspace.hpp"
 

@@ -9,11 +9,11 @@
 #include <string_view>
 
 #include "base/buffer.hpp"
-#include "chat/arena.hpp"
-#include "chat/authorship.hpp"
-#include "chat/prompt.hpp"
-#include "chat/template_error.hpp"
-#include "chat/value.hpp"
+#include "chat/values/arena.hpp"
+#include "chat/values/authorship.hpp"
+#include "chat/values/prompt.hpp"
+#include "chat/values/template_error.hpp"
+#include "chat/values/value.hpp"
 
 namespace tokserve::chat {
 
@@ -28,16 +28,16 @@ struct RenderLimits {
 class Runtime {
  public:
   // Counts towards the depth of the call stack while it lasts.
-  class Descent {
+  class DepthGuard {
    public:
-    explicit Descent(Runtime& runtime, std::size_t levels = kLevelsOfAValue)
+    explicit DepthGuard(Runtime& runtime, std::size_t levels = kLevelsOfAValue)
         : depth_(runtime.depth_), levels_(levels) {
       if (depth_ + levels > kMaxLevels) fail("calls or values nest too deeply");
       depth_ += levels;
     }
-    Descent(const Descent&) = delete;
-    Descent& operator=(const Descent&) = delete;
-    ~Descent() { depth_ -= levels_; }
+    DepthGuard(const DepthGuard&) = delete;
+    DepthGuard& operator=(const DepthGuard&) = delete;
+    ~DepthGuard() { depth_ -= levels_; }
 
    private:
     static constexpr std::size_t kMaxLevels = 4096;

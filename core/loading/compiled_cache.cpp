@@ -1,4 +1,4 @@
-#include "core/compiled_cache.hpp"
+#include "core/loading/compiled_cache.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -66,7 +66,7 @@ std::string header_for(const ModelFiles& files) {
     header += files.find(name) != nullptr ? '+' : '-';
   };
   header += ' ';
-  std::ranges::for_each(ModelFiles::kOlderLayoutNames, note);
+  std::ranges::for_each(ModelFiles::kVocabularyNames, note);
   std::ranges::for_each(ModelFiles::kOptionalNames, note);
   for (const std::string_view content : files.contents()) header += " " + checksum_of(content);
   return header;

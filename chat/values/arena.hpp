@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "chat/value.hpp"
+#include "chat/values/value.hpp"
 
 namespace tokserve::chat {
 

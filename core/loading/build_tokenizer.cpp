@@ -1,10 +1,10 @@
-#include "core/build_tokenizer.hpp"
+#include "core/loading/build_tokenizer.hpp"
 
 #include <future>
 #include <system_error>
 
 #include "base/errors.hpp"
-#include "core/compiled_cache.hpp"
+#include "core/loading/compiled_cache.hpp"
 #include "sources/files_hash.hpp"
 #include "tokenizers/formats/load_tokenizer.hpp"
 

@@ -1,4 +1,4 @@
-#include "tokenizers/tokens.hpp"
+#include "tokenizers/encoding/tokens.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-"""Writes tests/data/older_layouts/: what AutoTokenizer makes of folders without a tokenizer.json.
+"""Writes tests/data/vocabulary_files/: what AutoTokenizer makes of folders without a tokenizer.json.
 
 The vocabularies are those of the test tokenizers. Each line of cases.jsonl has the config files of
 a folder, and the answers to REQUEST and to decoding its ids.
@@ -14,7 +14,7 @@ from typing import Any
 from expected import DATA, Json
 from transformers import AutoTokenizer
 
-OUT = DATA / "older_layouts"
+OUT = DATA / "vocabulary_files"
 REQUEST: Json = {
     "text": " The Café's 東京 [MASK] <mask> <s><|endoftext|>",
     "text_pair": "NEW new [cls] <X> a<x> <img> <MASK>.",

@@ -1,4 +1,4 @@
-#include "chat/arena.hpp"
+#include "chat/values/arena.hpp"
 
 #include <algorithm>
 #include <map>

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "tokenizers/batch_encoder.hpp"
+#include "tokenizers/batch/batch_encoder.hpp"
 #include "tokenizers/encoding/cuts.hpp"
 #include "tokenizers/encoding/sequence_encoder.hpp"
 

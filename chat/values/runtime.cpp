@@ -1,4 +1,4 @@
-#include "chat/runtime.hpp"
+#include "chat/values/runtime.hpp"
 
 #include <algorithm>
 #include <string>

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstddef>
 
-#include "tokenizers/options.hpp"
+#include "tokenizers/encoding/options.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 
 namespace tokserve {
