@@ -8,9 +8,9 @@
 #include "bulk/json_scanner.hpp"
 #include "config/values.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 
-BlockJob::BlockJob(Model& model, std::unique_ptr<RecordConverter> converter, Rules rules,
+BlockJob::BlockJob(core::Model& model, std::unique_ptr<RecordConverter> converter, Rules rules,
                    std::function<void(BlockJob&)> on_return)
     : model_(model),
       converter_(std::move(converter)),
@@ -31,10 +31,10 @@ void BlockJob::start_part() noexcept {
 }
 
 // No small request waits behind a block, so it pays no heed to the end of its slice.
-bool BlockJob::run(Slice& slice) {
-  const Lease lease = slice.lease(model_.pool());
+bool BlockJob::run(core::Slice& slice) {
+  const core::Lease lease = slice.lease(model_.pool());
   if (!lease) return false;
-  WordCache& cache = slice.caches().of_model(model_.load_number());
+  tokenizers::WordCache& cache = slice.caches().of_model(model_.load_number());
   const std::size_t most_bad_records = rules_.skips_bad_records ? 4096 : 1;
   do {
     convert_next(*lease.get(), cache);
@@ -48,7 +48,7 @@ void BlockJob::on_return(std::exception_ptr error) noexcept {
   on_return_(*this);
 }
 
-void BlockJob::convert_next(Instance& instance, WordCache& cache) {
+void BlockJob::convert_next(core::Instance& instance, tokenizers::WordCache& cache) {
   const RecordSyntax& syntax = block_.source->syntax;
   char* const begin = block_.text.data() + done_;
   const std::string_view rest(begin, block_.text.size() - done_);
@@ -66,9 +66,9 @@ void BlockJob::convert_next(Instance& instance, WordCache& cache) {
   try {
     if (block_.is_oversized || record.size() > rules_.max_record_bytes) {
       throw InputError("the record is larger than --max-record-bytes (" +
-                       format_size(rules_.max_record_bytes) + ")");
+                       config::format_size(rules_.max_record_bytes) + ")");
     }
-    if (syntax.format == InputFormat::kFiles || syntax.is_array || !trimmed(record).empty()) {
+    if (syntax.format == InputFormat::kFiles || syntax.is_array || !config::trimmed(record).empty()) {
       converter_->convert(*block_.source, {begin + space, record.size() - space}, instance, cache,
                           outcome_.converted);
     }
@@ -82,4 +82,4 @@ void BlockJob::convert_next(Instance& instance, WordCache& cache) {
   ++outcome_.records;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -13,12 +13,12 @@
 #include "core/model.hpp"
 #include "core/runtime/job.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 
 // Converts the records of one block after another, under a lease like any request. Padding can
 // make a block a thousand times larger, so it returns whenever it has made kPartBytes, to be
 // resumed once they are written.
-class BlockJob final : public Job {
+class BlockJob final : public core::Job {
  public:
   static constexpr std::size_t kPartBytes = 4 * kMiB;
 
@@ -47,7 +47,7 @@ class BlockJob final : public Job {
   };
 
   // `on_return` runs on a worker.
-  BlockJob(Model& model, std::unique_ptr<RecordConverter> converter, Rules rules,
+  BlockJob(core::Model& model, std::unique_ptr<RecordConverter> converter, Rules rules,
            std::function<void(BlockJob&)> on_return);
 
   // These are for its owner, while it has the job.
@@ -58,11 +58,11 @@ class BlockJob final : public Job {
   void start_part() noexcept;
 
  private:
-  bool run(Slice& slice) override;
+  bool run(core::Slice& slice) override;
   void on_return(std::exception_ptr error) noexcept override;
-  void convert_next(Instance& instance, WordCache& cache);
+  void convert_next(core::Instance& instance, tokenizers::WordCache& cache);
 
-  Model& model_;
+  core::Model& model_;
   std::unique_ptr<RecordConverter> converter_;
   Rules rules_;
   std::function<void(BlockJob&)> on_return_;
@@ -72,4 +72,4 @@ class BlockJob final : public Job {
   Outcome outcome_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

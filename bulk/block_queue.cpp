@@ -5,7 +5,7 @@
 
 #include "core/runtime/errors.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 namespace {
 
 // A block is larger only for a huge record, or if the user says so.
@@ -17,7 +17,7 @@ std::unique_ptr<BlockJob> BlockQueue::wait_for_room(const std::stop_token& stop)
   std::unique_lock lock = lock_for_change();
   is_reading_ = false;
   has_shrunk_.wait(lock, stop, [this] { return has_room(); });
-  if (stop.stop_requested()) throw Cancelled();
+  if (stop.stop_requested()) throw core::Cancelled();
   book_time();
   is_reading_ = true;
   if (spare_.empty()) return nullptr;
@@ -119,4 +119,4 @@ void BlockQueue::book_time() noexcept {
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

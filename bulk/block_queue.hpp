@@ -12,7 +12,7 @@
 #include "base/clock.hpp"
 #include "bulk/block_job.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 
 // How long workers have had nothing to do, on average over them, and why.
 struct IdleTimes {
@@ -74,4 +74,4 @@ class BlockQueue {
   IdleTimes idle_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

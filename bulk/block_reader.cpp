@@ -10,7 +10,7 @@
 #include "config/values.hpp"
 #include "core/runtime/errors.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 namespace {
 
 // Blank lines have no answer, and tell nothing of a file's format.
@@ -206,7 +206,7 @@ void BlockReader::take_oversized_record(RecordBlock& block) {
     // Where the next row starts is anyone's guess, so this cannot be skipped.
     throw InputError("the row at byte " + std::to_string(position_) +
                      " is larger than --max-record-bytes (" +
-                     format_size(options_.max_record_bytes) + "); is a quote never closed?");
+                     config::format_size(options_.max_record_bytes) + "); is a quote never closed?");
   }
   pending_.clear();
   is_at_end_ = true;
@@ -263,7 +263,7 @@ std::string BlockReader::place_after(std::size_t bytes) const {
 // Stopping at a stall lets the lines of a slow pipe be answered as they come.
 void BlockReader::fill(std::size_t bytes, bool may_stop_at_stall) {
   for (std::size_t line_end = 0; !is_at_end_ && pending_.size() < bytes;) {
-    if (stop_.stop_requested()) throw Cancelled();
+    if (stop_.stop_requested()) throw core::Cancelled();
     line_end = std::min(pending().find('\n', std::max(line_end, past_blank_lines(pending()))),
                         pending_.size());
     if (may_stop_at_stall && line_end < pending_.size() && stream_->is_stalled()) return;
@@ -295,4 +295,4 @@ std::uint64_t count_unread_lines(const RecordSource& source) {
   return lines;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -14,7 +14,7 @@
 #include "bulk/shard.hpp"
 #include "bulk/text_stream.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 
 // Whole records of one file.
 struct RecordBlock {
@@ -83,4 +83,4 @@ class BlockReader {
 // The lines in the source's `unread_bytes`. Throws BulkError.
 [[nodiscard]] std::uint64_t count_unread_lines(const RecordSource& source);
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -12,14 +12,14 @@
 #include "bulk/block_reader.hpp"
 #include "core/runtime/scheduler.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 namespace {
 
 constexpr std::size_t kSmallBlockBytes = 32 * kKiB;
 
 // The BlockQueue is the bound here, so the scheduler needs none and refuses nothing.
-Scheduler::Options unbounded(const Settings& settings) {
-  Scheduler::Options options;
+core::Scheduler::Options unbounded(const config::Settings& settings) {
+  core::Scheduler::Options options;
   options.workers = settings.workers;
   options.cache_bytes = settings.cache_bytes;
   options.max_queue = options.max_pool_waiters = SIZE_MAX;
@@ -29,7 +29,7 @@ Scheduler::Options unbounded(const Settings& settings) {
 
 class PassRunner {
  public:
-  PassRunner(const BulkPass& pass, Model& model, const Settings& settings)
+  PassRunner(const BulkPass& pass, core::Model& model, const config::Settings& settings)
       : pass_(pass), model_(model), queue_(settings.workers), scheduler_(unbounded(settings)) {}
   ~PassRunner() { queue_.cancel_all(); }
 
@@ -127,9 +127,9 @@ class PassRunner {
   }
 
   const BulkPass& pass_;
-  Model& model_;
+  core::Model& model_;
   BlockQueue queue_;
-  Scheduler scheduler_;  // It stops before the queue's jobs go.
+  core::Scheduler scheduler_;  // It stops before the queue's jobs go.
   std::atomic<std::size_t> block_bytes_ = 4 * kSmallBlockBytes;
 
   BulkTotals totals_;
@@ -141,8 +141,8 @@ class PassRunner {
 
 }  // namespace
 
-BulkTotals run_bulk_pass(const BulkPass& pass, Model& model, const Settings& settings) {
+BulkTotals run_bulk_pass(const BulkPass& pass, core::Model& model, const config::Settings& settings) {
   return PassRunner(pass, model, settings).run();
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -14,7 +14,7 @@
 #include "config/settings.hpp"
 #include "core/model.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 
 struct BulkTotals {
   std::uint64_t records = 0;  // That were converted.
@@ -47,6 +47,6 @@ struct BulkPass {
 
 // A thread reads blocks, the workers convert them, and the caller's thread stores the results.
 // Throws BulkError with the file and line of a bad record, once all before it are stored.
-BulkTotals run_bulk_pass(const BulkPass& pass, Model& model, const Settings& settings);
+BulkTotals run_bulk_pass(const BulkPass& pass, core::Model& model, const config::Settings& settings);
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -12,7 +12,7 @@
 
 #include "base/errors.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 namespace {
 
 class GzipReader final : public ByteFilter {
@@ -147,4 +147,4 @@ std::unique_ptr<ByteFilter> make_transcoder(const std::string& encoding) {
   return std::make_unique<Transcoder>(encoding);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

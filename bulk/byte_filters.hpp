@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-namespace tokserve {
+namespace tokserve::bulk {
 
 // Turns one stream of bytes into another, a piece at a time.
 class ByteFilter {
@@ -30,4 +30,4 @@ class ByteFilter {
 // that encoding comes out as invalid UTF-8, so that only its record is bad.
 [[nodiscard]] std::unique_ptr<ByteFilter> make_transcoder(const std::string& encoding);
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <system_error>
 
-namespace tokserve {
+namespace tokserve::bulk {
 
 void fail_to(std::string_view action, std::string_view name) {
   const int error = errno;
@@ -38,4 +38,4 @@ void FileHandle::close_written(std::string_view name) {
   if (close(std::exchange(descriptor_, -1)) != 0) fail_to("write", name);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-namespace tokserve {
+namespace tokserve::bulk {
 
 // A run cannot go on. The message is one line, and names the file.
 class BulkError : public std::runtime_error {
@@ -47,4 +47,4 @@ class FileHandle {
   int descriptor_ = -1;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -15,7 +15,7 @@
 #include "config/settings.hpp"
 #include "config/values.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 namespace {
 
 namespace fs = std::filesystem;
@@ -30,7 +30,7 @@ constexpr auto kFormatEndings = std::to_array<std::pair<std::string_view, InputF
     {".txt", InputFormat::kLines},
 });
 
-std::string ending_of(const fs::path& path) { return lower_case(path.extension().string()); }
+std::string ending_of(const fs::path& path) { return config::lower_case(path.extension().string()); }
 
 struct stat status_of_input(const std::string& path) {
   struct stat status{};
@@ -144,4 +144,4 @@ void spool_pipes(std::span<InputFile> files) {
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -12,7 +12,7 @@
 #include "bulk/record_syntax.hpp"
 
 // Turns the arguments of a command into files. These throw BulkError.
-namespace tokserve {
+namespace tokserve::bulk {
 
 struct InputFile {
   std::string name;                          // Its path, unless it has a handle.
@@ -40,4 +40,4 @@ struct InputList {
 // Copies each pipe to a nameless temporary file, so that it has a size and can be read again.
 void spool_pipes(std::span<InputFile> files);
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

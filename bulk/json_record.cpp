@@ -13,7 +13,7 @@
 #include "config/values.hpp"
 #include "core/json/unescape.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 namespace {
 
 constexpr std::string_view kBodyNoun = "the body";  // What the parser's messages start with.
@@ -44,8 +44,8 @@ void explaining_scan(const Scan& scan) {
 
 }  // namespace
 
-JsonRecord::JsonRecord(WantedColumns columns, Kernel kernel) : columns_(columns), kernel_(kernel) {
-  if (!columns.are_texts || !unescapes_faster_in_place(kernel)) return;
+JsonRecord::JsonRecord(WantedColumns columns, tokenizers::Kernel kernel) : columns_(columns), kernel_(kernel) {
+  if (!columns.are_texts || !core::unescapes_faster_in_place(kernel)) return;
   // Decoding in place saves a pass over most of the input, but spoils what --keep would copy.
   for (const std::string& name : columns.names.first(columns.first_kept)) {
     const auto is_alike = [&](const std::string& kept) { return is_same_name(kept, name); };
@@ -63,7 +63,7 @@ void JsonRecord::read(std::span<char> record, std::string_view noun, std::span<F
   if (!is_valid_utf8(text)) throw InputError(std::string(noun) + " is not valid UTF-8");
   try {
     // The parser has the words for what else it is.
-    if (!text.starts_with('{') && !trimmed(text).empty() && !trimmed(text).starts_with('{')) {
+    if (!text.starts_with('{') && !config::trimmed(text).empty() && !config::trimmed(text).starts_with('{')) {
       object_ = parser_.parse_object(text);
     }
     explaining_scan([&] { scan(record.last(text.size())); });
@@ -74,7 +74,7 @@ void JsonRecord::read(std::span<char> record, std::string_view noun, std::span<F
     if (!message.starts_with(kBodyNoun)) throw;
     throw InputError(std::string(noun)
                          .append(message.substr(kBodyNoun.size()))
-                         .append(likely_cause(trimmed(text))));
+                         .append(likely_cause(config::trimmed(text))));
   }
 }
 
@@ -87,7 +87,7 @@ void JsonRecord::scan(std::span<char> record) {
     const std::span<char> rest = record.subspan(scanner.position());
     if (!rest.empty() && rest[0] == '"' &&
         std::ranges::find(decoded_in_place_, key) != decoded_in_place_.end()) {
-      const Unescaped string = unescape_in_place(rest.subspan(1), kernel_);
+      const core::Unescaped string = core::unescape_in_place(rest.subspan(1), kernel_);
       scanner.pass(string.source_bytes + 2);
       members_.push_back({key, string.text, true});
     } else {
@@ -139,7 +139,7 @@ void JsonRecord::parse_used(std::span<FieldValue> used) {
     if (value == "NaN" || value == "Infinity" || value == "-Infinity") {
       throw InputError(columns_.names[i] + " must not be " + std::string(value));
     }
-    used[i] = {JsonValue(), key};
+    used[i] = {core::JsonValue(), key};
     if (excerpt_.empty()) excerpt_.push_back('{');
     append_json_string(excerpt_, key);
     excerpt_.push_back(':');
@@ -149,7 +149,7 @@ void JsonRecord::parse_used(std::span<FieldValue> used) {
   if (excerpt_.empty()) return;
   object_ = parse_excerpt();
   auto next = used.begin();
-  object_.for_each_member([&](std::string_view /*key*/, JsonValue value) {
+  object_.for_each_member([&](std::string_view /*key*/, core::JsonValue value) {
     while (!next->json) ++next;
     (next++)->json = value;
   });
@@ -166,10 +166,10 @@ void JsonRecord::append_kept(Output& kept) const {
 }
 
 // The excerpt ends in a comma, in place of its closing brace.
-JsonValue JsonRecord::parse_excerpt() {
+core::JsonValue JsonRecord::parse_excerpt() {
   excerpt_.back() = '}';
-  std::memset(excerpt_.room(JsonParser::kPadding), ' ', JsonParser::kPadding);
+  std::memset(excerpt_.room(core::JsonParser::kPadding), ' ', core::JsonParser::kPadding);
   return parser_.parse_object(view(excerpt_));
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

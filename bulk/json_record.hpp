@@ -11,7 +11,7 @@
 #include "base/output.hpp"
 #include "core/json/reader.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 
 // The columns that a run wants of each record. The names must outlive whatever holds this.
 struct WantedColumns {
@@ -22,7 +22,7 @@ struct WantedColumns {
 
 // A column that is used.
 struct FieldValue {
-  std::optional<JsonValue> json;  // A string may come without, where the columns are texts.
+  std::optional<core::JsonValue> json;  // A string may come without, where the columns are texts.
   std::string_view text;  // Valid UTF-8: the value, or with `json` its key as the record has it.
 };
 
@@ -30,7 +30,7 @@ struct FieldValue {
 // may hold what the parser would refuse. What it gives lasts until it reads the next.
 class JsonRecord {
  public:
-  JsonRecord(WantedColumns columns, Kernel kernel);
+  JsonRecord(WantedColumns columns, tokenizers::Kernel kernel);
 
   // Fills in `used`, and appends "NAME":VALUE and a comma to `kept` for each kept column. The
   // record may be overwritten, and JsonParser::kPadding bytes after it must be readable.
@@ -39,7 +39,7 @@ class JsonRecord {
             Output& kept);
 
   // It has each used column that came with `json`.
-  [[nodiscard]] JsonValue object() const noexcept { return object_; }
+  [[nodiscard]] core::JsonValue object() const noexcept { return object_; }
 
  private:
   struct Member {
@@ -53,16 +53,16 @@ class JsonRecord {
   [[nodiscard]] const Member& find(const std::string& name) const;
   void parse_used(std::span<FieldValue> used);
   void append_kept(Output& kept) const;
-  [[nodiscard]] JsonValue parse_excerpt();
+  [[nodiscard]] core::JsonValue parse_excerpt();
 
   WantedColumns columns_;
-  Kernel kernel_;
+  tokenizers::Kernel kernel_;
   std::vector<std::string_view> decoded_in_place_;  // Keys.
   std::vector<Member> members_;
   std::deque<std::string> unescaped_keys_;
   Output excerpt_;  // An object of just what is to be parsed.
-  JsonParser parser_;
-  JsonValue object_;
+  core::JsonParser parser_;
+  core::JsonValue object_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -7,7 +7,7 @@
 #include "base/errors.hpp"
 #include "base/utf8.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 namespace {
 
 constexpr auto kJsonWords =
@@ -183,4 +183,4 @@ void append_without_space(Buffer<char>& out, std::string_view value) {
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

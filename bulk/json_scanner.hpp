@@ -9,7 +9,7 @@
 
 // These find where JSON values begin and end, without working out what they mean. So a number may
 // have any size, or be NaN or Infinity as Python writes them, and values may nest to any depth.
-namespace tokserve {
+namespace tokserve::bulk {
 
 inline constexpr std::string_view kJsonSpace = " \t\r\n";
 
@@ -59,4 +59,4 @@ class MemberScanner {
 // its strings is malformed; a lone surrogate is not.
 void append_without_space(Buffer<char>& out, std::string_view value);
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstddef>
 
-namespace tokserve {
+namespace tokserve::bulk {
 
 static_assert(std::endian::native == std::endian::little, "values are written as they lie");
 
@@ -21,4 +21,4 @@ std::string npy_header(std::string_view type, std::span<const std::uint64_t> sha
   return header + '\n';
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

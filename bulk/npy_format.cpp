@@ -8,18 +8,18 @@
 #include "core/columns.hpp"
 #include "core/json/column_layout.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 namespace {
 
 // The ids go in the file that is named, and all else in files beside it: ids.npy has
 // ids.bounds.npy, ids.attention_mask.npy and so on.
 class NpyFormat final : public RowFormat {
  public:
-  NpyFormat(const RowDestination& to, const RequestOptions& asked, const Padding& padding)
+  NpyFormat(const RowDestination& to, const core::RequestOptions& asked, const tokenizers::Padding& padding)
       : outputs_(to.outputs), stem_(to.path), padding_(padding) {
-    if (lower_case(stem_).ends_with(".npy")) stem_.resize(stem_.size() - 4);
-    for (const Column& column : kColumns) {
-      if (column.per != Column::Per::kToken || column.type == Column::Type::kString) continue;
+    if (config::lower_case(stem_).ends_with(".npy")) stem_.resize(stem_.size() - 4);
+    for (const core::Column& column : core::kColumns) {
+      if (column.per != core::Column::Per::kToken || column.type == core::Column::Type::kString) continue;
       OutputFile* file = column.option == nullptr ? start_array(&outputs_.add(to.path))
                                                   : add_array(column.name, column.is_wanted(asked));
       if (file != nullptr) columns_.push_back({&column, file});
@@ -29,16 +29,16 @@ class NpyFormat final : public RowFormat {
     lengths_ = add_array("length", asked.return_length == true);
     samples_ = add_array("overflow_to_sample_mapping", asked.return_overflowing_tokens == true);
     bounds_ = add_array("bounds", true);
-    bounds_->append(bytes_of(&tokens_, 1));
+    bounds_->append(core::bytes_of(&tokens_, 1));
   }
 
   // `files` has a place for each column, then for the kept columns, then for `truncated`.
   void write(const EncodedRecord& record, std::span<Output> files) const override {
-    const EncodedBatch& batch = record.batch;
-    for (const EncodedBatch::Row& row : batch.rows()) {
-      batch.for_each_run(row, [&](const Run& run) {
+    const tokenizers::EncodedBatch& batch = record.batch;
+    for (const tokenizers::EncodedBatch::Row& row : batch.rows()) {
+      batch.for_each_run(row, [&](const tokenizers::Run& run) {
         for (std::size_t i = 0; i < columns_.size(); ++i) {
-          append_run_as_integers(files[i], *columns_[i].column, batch, run, sizeof(std::int32_t));
+          core::append_run_as_integers(files[i], *columns_[i].column, batch, run, sizeof(std::int32_t));
         }
       });
     }
@@ -58,7 +58,7 @@ class NpyFormat final : public RowFormat {
     for (std::size_t i = 0; i < columns_.size(); ++i) columns_[i].file->append(view(files[i]));
     if (kept_ != nullptr) kept_->append(view(files[columns_.size()]));
     if (truncated_ != nullptr) truncated_->append(view(files[columns_.size() + 1]));
-    if (lengths_ != nullptr) lengths_->append(bytes_of(lengths.data(), lengths.size()));
+    if (lengths_ != nullptr) lengths_->append(core::bytes_of(lengths.data(), lengths.size()));
 
     numbers_.clear();
     for (const std::uint32_t length : lengths) {
@@ -66,20 +66,20 @@ class NpyFormat final : public RowFormat {
       has_one_length_ = has_one_length_ && length == first_length_;
       numbers_.push_back(tokens_ += length);
     }
-    bounds_->append(bytes_of(numbers_.data(), numbers_.size()));
+    bounds_->append(core::bytes_of(numbers_.data(), numbers_.size()));
 
     if (samples_ != nullptr) {
       numbers_.clear();
       std::uint64_t record = records_;
       for (const std::uint32_t rows : rows_of_records)
         numbers_.insert(numbers_.end(), rows, record++);
-      samples_->append(bytes_of(numbers_.data(), numbers_.size()));
+      samples_->append(core::bytes_of(numbers_.data(), numbers_.size()));
     }
     records_ += rows_of_records.size();
   }
 
   void complete() override {
-    const bool is_padded = padding_.strategy != Padding::Strategy::kNone;
+    const bool is_padded = padding_.strategy != tokenizers::Padding::Strategy::kNone;
     const bool is_matrix = has_one_length_ && (rows_ > 0 || is_padded);
     if (rows_ == 0) {  // So that an empty shard can be joined with the others.
       const std::size_t step = std::max<std::size_t>(padding_.multiple_of, 1);
@@ -87,7 +87,7 @@ class NpyFormat final : public RowFormat {
     }
     for (const auto& [column, file] : columns_) {
       std::vector shape = is_matrix ? std::vector{rows_, first_length_} : std::vector{tokens_};
-      if (column->type == Column::Type::kOffsets) shape.push_back(2);
+      if (column->type == core::Column::Type::kOffsets) shape.push_back(2);
       file->overwrite_start(npy_header("<i4", shape));
     }
     complete_list(truncated_, "|b1", records_);
@@ -100,7 +100,7 @@ class NpyFormat final : public RowFormat {
 
  private:
   struct ColumnFile {
-    const Column* column;
+    const core::Column* column;
     OutputFile* file;
   };
 
@@ -118,7 +118,7 @@ class NpyFormat final : public RowFormat {
   static OutputFile* start_array(OutputFile* file) {
     if (file == nullptr) return nullptr;
     if (file->is_stream()) {
-      throw SettingsError("a .npy starts with its shape, so it needs a file; give --output FILE");
+      throw config::SettingsError("a .npy starts with its shape, so it needs a file; give --output FILE");
     }
     file->append(npy_header("", {}));
     return file;
@@ -130,7 +130,7 @@ class NpyFormat final : public RowFormat {
 
   OutputSet& outputs_;
   std::string stem_;
-  const Padding& padding_;
+  const tokenizers::Padding& padding_;
   std::vector<ColumnFile> columns_;
   OutputFile* kept_ = nullptr;  // Each is null unless it is wanted.
   OutputFile* truncated_ = nullptr;
@@ -148,12 +148,12 @@ class NpyFormat final : public RowFormat {
 
 }  // namespace
 
-std::unique_ptr<RowFormat> make_npy_format(const RowDestination& to, const RequestOptions& asked,
-                                           const Padding& padding) {
+std::unique_ptr<RowFormat> make_npy_format(const RowDestination& to, const core::RequestOptions& asked,
+                                           const tokenizers::Padding& padding) {
   if (asked.return_tokens == true) {
-    throw SettingsError("--return-tokens gives strings, which need JSON Lines and not .npy");
+    throw config::SettingsError("--return-tokens gives strings, which need JSON Lines and not .npy");
   }
   return std::make_unique<NpyFormat>(to, asked, padding);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -16,7 +16,7 @@
 
 #include "config/settings.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 namespace {
 
 namespace fs = std::filesystem;
@@ -195,4 +195,4 @@ void OutputSet::remove_drafts() noexcept {
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -13,7 +13,7 @@
 #include "bulk/input_files.hpp"
 
 // These throw BulkError.
-namespace tokserve {
+namespace tokserve::bulk {
 
 // One file of an OutputSet.
 class OutputFile {
@@ -83,4 +83,4 @@ class OutputSet {
   std::deque<OutputFile> files_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -10,7 +10,7 @@
 #include "core/runtime/instance.hpp"
 #include "tokenizers/encoding/word_cache.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 
 // What some consecutive records have become.
 struct BlockOutput {
@@ -40,8 +40,8 @@ class RecordConverter {
   // The record is without its line break, may be overwritten, and is followed by
   // RecordBlock::kPadding readable bytes. It adds nothing if the record turns out to be blank, or
   // is bad, for which it throws InputError.
-  virtual void convert(const RecordSource& source, std::span<char> record, Instance& instance,
-                       WordCache& cache, BlockOutput& out) = 0;
+  virtual void convert(const RecordSource& source, std::span<char> record, core::Instance& instance,
+                       tokenizers::WordCache& cache, BlockOutput& out) = 0;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -5,14 +5,14 @@
 
 #include "base/json_writer.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 
 RecordDecoder::RecordDecoder(const Setup& setup)
     : setup_(setup),
       fields_({.names = setup.columns, .first_kept = 1, .are_texts = false}, setup.kernel) {}
 
 void RecordDecoder::convert(const RecordSource& source, std::span<char> record,
-                            Instance& /*instance*/, WordCache& /*cache*/, BlockOutput& out) {
+                            core::Instance& /*instance*/, tokenizers::WordCache& /*cache*/, BlockOutput& out) {
   if (!fields_.read(source, record)) return;
   rows_.read(fields_.object(), fields_[0].text, setup_.tokenizer, SIZE_MAX);
   texts_.clear();
@@ -43,4 +43,4 @@ void RecordDecoder::append_object(Output& out, bool is_batch) const {
   append(out, is_batch ? "]}\n" : "}\n");
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

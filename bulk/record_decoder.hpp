@@ -10,32 +10,32 @@
 #include "core/json/id_rows.hpp"
 #include "tokenizers/tokenizer.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 
 // Gives what POST /detokenize does for a list of ids, or for a list of such lists.
 class RecordDecoder final : public RecordConverter {
  public:
   // What it refers to must outlive the decoder.
   struct Setup {
-    const Tokenizer& tokenizer;
+    const tokenizers::Tokenizer& tokenizer;
     std::span<const std::string> columns;  // The ids, and those kept.
     bool skips_special_tokens = false;
     bool writes_plain_text = false;  // And not JSON Lines.
-    Kernel kernel = Kernel::kScalar;
+    tokenizers::Kernel kernel = tokenizers::Kernel::kScalar;
   };
 
   explicit RecordDecoder(const Setup& setup);
 
-  void convert(const RecordSource& source, std::span<char> record, Instance& instance,
-               WordCache& cache, BlockOutput& out) override;
+  void convert(const RecordSource& source, std::span<char> record, core::Instance& instance,
+               tokenizers::WordCache& cache, BlockOutput& out) override;
 
  private:
   void append_object(Output& out, bool is_batch) const;
 
   Setup setup_;
   RecordFields fields_;
-  IdRows rows_;
+  core::IdRows rows_;
   std::vector<std::string> texts_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

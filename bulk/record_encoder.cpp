@@ -5,7 +5,7 @@
 #include "base/errors.hpp"
 #include "core/json/fields.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 
 RecordEncoder::RecordEncoder(const Setup& setup, const RowFormat* format)
     : setup_(setup),
@@ -16,15 +16,15 @@ RecordEncoder::RecordEncoder(const Setup& setup, const RowFormat* format)
   request_.input.pre_split = setup.options.is_split_into_words.value_or(false);
 }
 
-void RecordEncoder::convert(const RecordSource& source, std::span<char> record, Instance& instance,
-                            WordCache& cache, BlockOutput& out) {
+void RecordEncoder::convert(const RecordSource& source, std::span<char> record, core::Instance& instance,
+                            tokenizers::WordCache& cache, BlockOutput& out) {
   if (!fields_.read(source, record)) return;
-  BatchInput& input = request_.input;
+  tokenizers::BatchInput& input = request_.input;
   input.texts.clear();
   input.samples.assign(1, {read_sequence(0), std::nullopt});
   // As in a request, a pair that is null or empty is none.
   if (setup_.has_pairs && !(fields_[1].json && fields_[1].json->is_null())) {
-    const BatchInput::Sequence pair = read_sequence(1);
+    const tokenizers::BatchInput::Sequence pair = read_sequence(1);
     if (input.pre_split ? pair.count > 0 : !input.texts.back().empty())
       input.samples[0].second = pair;
   }
@@ -32,34 +32,34 @@ void RecordEncoder::convert(const RecordSource& source, std::span<char> record, 
   task_.start_planned(request_, setup_.plan);
   task_.run_to_end(instance, cache);
 
-  const EncodedBatch& batch = task_.result();
+  const tokenizers::EncodedBatch& batch = task_.result();
   if (format_ != nullptr) format_->write({request_, batch, fields_}, out.files);
-  for (const EncodedBatch::Row& row : batch.rows()) {
+  for (const tokenizers::EncodedBatch::Row& row : batch.rows()) {
     out.row_lengths.push_back(static_cast<std::uint32_t>(batch.length(row)));
   }
   out.rows_of_records.push_back(static_cast<std::uint32_t>(batch.rows().size()));
   if (batch.rows()[0].truncated) ++out.truncated_records;
 }
 
-BatchInput::Sequence RecordEncoder::read_sequence(std::size_t column) {
+tokenizers::BatchInput::Sequence RecordEncoder::read_sequence(std::size_t column) {
   std::vector<std::string_view>& texts = request_.input.texts;
   const std::size_t begin = texts.size();
   const std::string& name = fields_.name(column);
   const auto& [json, text] = fields_[column];
   if (!request_.input.pre_split) {
-    texts.push_back(json ? read_string(name, *json) : text);
+    texts.push_back(json ? core::read_string(name, *json) : text);
   } else if (!json) {
     throw InputError("--is-split-into-words needs lists, which only JSON can hold");
   } else if (!json->is_list()) {
-    refuse_value(name, "a list of words, as is_split_into_words is set", *json);
+    core::refuse_value(name, "a list of words, as is_split_into_words is set", *json);
   } else {
-    json->for_each_element([&](JsonValue word) {
+    json->for_each_element([&](core::JsonValue word) {
       const std::optional<std::string_view> string = word.string();
-      if (!string) refuse_value(indexed(name, texts.size() - begin), "a string", word);
+      if (!string) core::refuse_value(core::indexed(name, texts.size() - begin), "a string", word);
       texts.push_back(*string);
     });
   }
   return {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(texts.size() - begin)};
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -9,35 +9,35 @@
 #include "core/encode_plan.hpp"
 #include "core/encode_task.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 
 // Encodes each record as POST /tokenize does a single text, so no record depends on its neighbours.
 class RecordEncoder final : public RecordConverter {
  public:
   // What all encoders of a run share. It must outlive them.
   struct Setup {
-    Model& model;
-    RequestOptions options;
-    EncodePlan plan;
+    core::Model& model;
+    core::RequestOptions options;
+    core::EncodePlan plan;
     std::span<const std::string> columns;  // The text, its pair if it has one, and those kept.
     bool has_pairs = false;
-    Kernel kernel = Kernel::kScalar;
+    tokenizers::Kernel kernel = tokenizers::Kernel::kScalar;
   };
 
   // Without a format it gives only the lengths.
   RecordEncoder(const Setup& setup, const RowFormat* format);
 
-  void convert(const RecordSource& source, std::span<char> record, Instance& instance,
-               WordCache& cache, BlockOutput& out) override;
+  void convert(const RecordSource& source, std::span<char> record, core::Instance& instance,
+               tokenizers::WordCache& cache, BlockOutput& out) override;
 
  private:
-  [[nodiscard]] BatchInput::Sequence read_sequence(std::size_t column);
+  [[nodiscard]] tokenizers::BatchInput::Sequence read_sequence(std::size_t column);
 
   const Setup& setup_;
   const RowFormat* format_;
   RecordFields fields_;
-  EncodeRequest request_;
-  EncodeTask task_;
+  core::EncodeRequest request_;
+  core::EncodeTask task_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -12,10 +12,10 @@
 #include "bulk/valid_utf8.hpp"
 #include "config/values.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 namespace {
 
-static_assert(RecordBlock::kPadding >= JsonParser::kPadding);
+static_assert(RecordBlock::kPadding >= core::JsonParser::kPadding);
 
 constexpr const char* kRepeatedHeader = "this row repeats the header, as where files were joined";
 
@@ -28,7 +28,7 @@ void check_utf8(std::span<const char> record) {
 
 }  // namespace
 
-RecordFields::RecordFields(WantedColumns columns, Kernel kernel)
+RecordFields::RecordFields(WantedColumns columns, tokenizers::Kernel kernel)
     : columns_(columns), json_(columns, kernel), used_(columns.first_kept) {}
 
 bool RecordFields::read(const RecordSource& source, std::span<char> record) {
@@ -55,7 +55,7 @@ bool RecordFields::read_row(const RecordSource& source, std::span<char> row) {
   }
   split_cells(row, source.syntax, cells_);
   const std::size_t width = source.header.size();
-  const auto is_empty = [](std::string_view cell) { return trimmed(cell).empty(); };
+  const auto is_empty = [](std::string_view cell) { return config::trimmed(cell).empty(); };
   // Spreadsheets save an empty row as its delimiters, and may end every row with some.
   if (cells_.size() > 1 && std::ranges::all_of(cells_, is_empty)) return false;
   if (cells_.size() == source.header_width) cells_.resize(width);
@@ -101,4 +101,4 @@ void RecordFields::set_column(std::size_t index, std::string_view text) {
   kept_.push_back(',');
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -11,13 +11,13 @@
 #include "bulk/record_source.hpp"
 #include "core/json/reader.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 
 // The wanted columns of one record after another, whatever its format. A plain text has two: the
 // main one, and "file". They last until the next record is read.
 class RecordFields {
  public:
-  RecordFields(WantedColumns columns, Kernel kernel);
+  RecordFields(WantedColumns columns, tokenizers::Kernel kernel);
 
   // Takes what a RecordConverter does, and returns false for a blank one. Throws InputError.
   [[nodiscard]] bool read(const RecordSource& source, std::span<char> record);
@@ -29,7 +29,7 @@ class RecordFields {
   [[nodiscard]] const FieldValue& operator[](std::size_t index) const noexcept {
     return used_[index];
   }
-  [[nodiscard]] JsonValue object() const noexcept { return json_.object(); }  // Of JSON.
+  [[nodiscard]] core::JsonValue object() const noexcept { return json_.object(); }  // Of JSON.
 
   // Appends "NAME":VALUE and a comma for each kept column.
   void append_kept(Output& out) const { append(out, view(kept_)); }
@@ -47,4 +47,4 @@ class RecordFields {
   Output kept_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

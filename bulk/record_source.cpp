@@ -8,7 +8,7 @@
 #include "bulk/table.hpp"
 #include "config/values.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 namespace {
 
 // Spreadsheets on a Mac still offer to end lines with CR alone.
@@ -52,18 +52,18 @@ bool is_plainly_table(std::string_view text, const TableHeader& header) {
     return header.names.size() > 2 && std::ranges::all_of(header.names, is_word) &&
            next_row_matches(header, text);
   }
-  return trimmed(text.substr(0, header.begin)).empty() || next_row_matches(header, text);
+  return config::trimmed(text.substr(0, header.begin)).empty() || next_row_matches(header, text);
 }
 
 std::string_view first_line_of(std::string_view text) {
-  return trimmed(text.substr(0, text.find_first_of("\r\n")));
+  return config::trimmed(text.substr(0, text.find_first_of("\r\n")));
 }
 
 // Prose and logs start with a bracket too, as in "[1] See" and "[ ] To do".
 bool starts_as_json(std::string_view text) {
-  text = trimmed(text);
+  text = config::trimmed(text);
   if (!text.starts_with('[')) return text.starts_with('{');
-  const std::string_view rest = trimmed(first_line_of(text).substr(1));
+  const std::string_view rest = config::trimmed(first_line_of(text).substr(1));
   const auto holds = [&](std::string_view part) { return rest.find(part) != std::string::npos; };
   const bool lists_strings = rest.starts_with('"') && (holds(R"(",")") || holds(R"(", ")"));
   return rest.empty() || rest == "]" || rest.starts_with('{') || lists_strings;
@@ -75,7 +75,7 @@ std::optional<InputFormat> format_below_title(FileHead head, const ReadOptions& 
   constexpr int kMostTitleLines = 3;
   const std::string key = '"' + options.columns.front() + "\":";
   for (int line = 0; line < kMostTitleLines; ++line) {
-    head.text = trimmed(head.text);
+    head.text = config::trimmed(head.text);
     head.text.remove_prefix(first_line_of(head.text).size());
     if (starts_as_json(head.text) && head.text.find(key) != std::string_view::npos) {
       return InputFormat::kJsonLines;
@@ -90,10 +90,10 @@ std::optional<InputFormat> format_below_title(FileHead head, const ReadOptions& 
 
 // JSON Lines may start with a bad record that is a list. No comma then joins it to the next line.
 bool is_one_array(std::string_view text) {
-  text = trimmed(text);
+  text = config::trimmed(text);
   if (!text.starts_with('[')) return false;
   const std::string_view line = first_line_of(text);
-  const std::string_view next = trimmed(text.substr(line.size()));
+  const std::string_view next = config::trimmed(text.substr(line.size()));
   return next.empty() || line.find_last_of("[{,:") == line.size() - 1 ||
          next.find_first_of("]},:") == 0;
 }
@@ -129,7 +129,7 @@ InputFormat choose_format(const FileHead& head, const ReadOptions& options, Reco
 
 std::size_t read_head(const FileHead& head, const ReadOptions& options, RecordSource& source) {
   RecordSyntax& syntax = source.syntax;
-  if (!syntax.is_table() || trimmed(head.text).empty()) {
+  if (!syntax.is_table() || config::trimmed(head.text).empty()) {
     syntax.newline = newline_of(head.text, false);
     syntax.folds_crlf = syntax.format == InputFormat::kFiles && !options.keeps_crlf;
     syntax.is_array = syntax.format == InputFormat::kJsonLines && is_one_array(head.text);
@@ -140,10 +140,10 @@ std::size_t read_head(const FileHead& head, const ReadOptions& options, RecordSo
   std::optional<TableHeader> header = header_of(head, options, syntax.format);
   if (!header && !head.is_whole_file && head.text.find_first_of("\r\n") == std::string_view::npos) {
     throw InputError("its first line is too long for a header, which may have " +
-                     format_size(FileHead::kBytes));
+                     config::format_size(FileHead::kBytes));
   }
   if (!header) {
-    std::string first_line(first_line_of(trimmed(head.text)));
+    std::string first_line(first_line_of(config::trimmed(head.text)));
     std::ranges::replace(first_line, '\t', ' ');
     throw InputError("no header names the column " + in_quotes(options.columns.front()) +
                      "; the first line is " + in_quotes(first_line) +
@@ -157,7 +157,7 @@ std::size_t read_head(const FileHead& head, const ReadOptions& options, RecordSo
     source.columns.push_back(column_index(source.header, name));
   }
   const std::string_view title = head.text.substr(0, header->begin);
-  if (!trimmed(title).empty()) {
+  if (!config::trimmed(title).empty()) {
     source.note = "the header is on line " + std::to_string(syntax.count_lines(title) + 1) +
                   "; what is above it is taken for a title";
   }
@@ -174,4 +174,4 @@ std::string list_names(const std::vector<std::string>& names) {
   return names.size() > kMostNames ? list + ", …" : list;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -11,7 +11,7 @@
 #include "bulk/record_syntax.hpp"
 #include "config/settings.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 
 // What the user has said about the input. The rest is found out for each file.
 struct ReadOptions {
@@ -77,4 +77,4 @@ struct FileHead {
 // "a", "b", "c", for a message.
 [[nodiscard]] std::string list_names(const std::vector<std::string>& names);
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -4,7 +4,7 @@
 
 #include "bulk/json_scanner.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 namespace {
 
 constexpr std::size_t kNowhere = std::string_view::npos;
@@ -79,4 +79,4 @@ std::size_t RecordSyntax::count_lines(std::string_view text) const noexcept {
   return count;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

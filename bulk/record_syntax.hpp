@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace tokserve {
+namespace tokserve::bulk {
 
 // kLines and kFiles are plain text, of which each line or each file is a record.
 enum class InputFormat : std::uint8_t { kJsonLines, kCsv, kTsv, kLines, kFiles };
@@ -46,4 +46,4 @@ struct RecordSyntax {
 // The quote that closes a cell whose text starts at `begin`, or npos.
 [[nodiscard]] std::size_t closing_quote(std::string_view text, std::size_t begin) noexcept;
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

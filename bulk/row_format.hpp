@@ -11,12 +11,12 @@
 #include "bulk/record_fields.hpp"
 #include "core/encode_task.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 
 // One record, as a request for a single text and its result.
 struct EncodedRecord {
-  const EncodeRequest& request;
-  const EncodedBatch& batch;
+  const core::EncodeRequest& request;
+  const tokenizers::EncodedBatch& batch;
   const RecordFields& fields;
 };
 
@@ -43,15 +43,15 @@ struct RowDestination {
 };
 
 [[nodiscard]] std::unique_ptr<RowFormat> make_json_lines_format(const RowDestination& to,
-                                                                const RequestOptions& options);
+                                                                const core::RequestOptions& options);
 // It writes what is `asked` for by name, and not what the model's defaults add. `padding` must
 // outlive it, and be final before it is complete.
 [[nodiscard]] std::unique_ptr<RowFormat> make_npy_format(const RowDestination& to,
-                                                         const RequestOptions& asked,
-                                                         const Padding& padding);
+                                                         const core::RequestOptions& asked,
+                                                         const tokenizers::Padding& padding);
 [[nodiscard]] std::unique_ptr<RowFormat> make_counts_format(const RowDestination& to,
                                                             std::optional<std::size_t> limit);
 // For people. It needs tokens and offsets.
 [[nodiscard]] std::unique_ptr<RowFormat> make_token_table_format(const RowDestination& to);
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

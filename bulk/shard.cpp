@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace tokserve {
+namespace tokserve::bulk {
 
 std::vector<InputPart> parts_of_shard(std::span<const InputFile> files, Shard shard,
                                       bool may_cut_files) {
@@ -36,4 +36,4 @@ std::uint64_t scaled(std::uint64_t value, std::uint64_t numerator,
   return static_cast<std::uint64_t>(__uint128_t{value} * numerator / denominator);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -7,7 +7,7 @@
 
 #include "bulk/input_files.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 
 struct Shard {
   std::size_t index = 0;
@@ -31,4 +31,4 @@ struct InputPart {
 [[nodiscard]] std::uint64_t scaled(std::uint64_t value, std::uint64_t numerator,
                                    std::uint64_t denominator) noexcept;
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -7,7 +7,7 @@
 #include "base/errors.hpp"
 #include "config/values.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 namespace {
 
 constexpr std::size_t kMostTitleRows = 30;
@@ -53,7 +53,7 @@ bool has_spaced_delimiters(std::string_view record, char delimiter) {
 // Numbers and dates belong to data and to titles, and seldom name a column.
 bool has_number(const std::vector<std::string>& cells) {
   return std::ranges::any_of(cells, [](const std::string& cell) {
-    return trimmed(cell).find_first_of("0123456789") == 0;
+    return config::trimmed(cell).find_first_of("0123456789") == 0;
   });
 }
 
@@ -61,7 +61,7 @@ bool has_number(const std::vector<std::string>& cells) {
 bool is_label(std::string_view cell) { return cell.ends_with(':'); }
 
 // As in "Reviews, as they were exported".
-bool is_sentence(std::string_view cell) { return std::ranges::count(trimmed(cell), ' ') > 2; }
+bool is_sentence(std::string_view cell) { return std::ranges::count(config::trimmed(cell), ' ') > 2; }
 
 bool could_be_header(const std::vector<std::string>& cells) {
   return !has_number(cells) && std::ranges::none_of(cells, is_label) &&
@@ -140,12 +140,12 @@ std::string_view fold_crlf(std::span<char> text) noexcept { return halve_pairs(t
 
 std::vector<std::string> cells_of(std::string_view record, const RecordSyntax& syntax) {
   std::vector<std::string> cells = every_cell_of(record, syntax);
-  while (!cells.empty() && trimmed(cells.back()).empty()) cells.pop_back();
+  while (!cells.empty() && config::trimmed(cells.back()).empty()) cells.pop_back();
   return cells;
 }
 
 bool is_same_name(std::string_view one, std::string_view other) noexcept {
-  return std::ranges::equal(trimmed(one), trimmed(other), [](unsigned char a, unsigned char b) {
+  return std::ranges::equal(config::trimmed(one), config::trimmed(other), [](unsigned char a, unsigned char b) {
     return std::tolower(a) == std::tolower(b);
   });
 }
@@ -185,4 +185,4 @@ std::optional<TableHeader> find_header(std::string_view head, bool is_whole_file
   return is_plainer ? next : first;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

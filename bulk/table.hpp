@@ -10,7 +10,7 @@
 #include "bulk/record_syntax.hpp"
 
 // The cells and the header of CSV and TSV.
-namespace tokserve {
+namespace tokserve::bulk {
 
 // Unquotes the cells of a record, without its line break, where they stand. Throws InputError.
 void split_cells(std::span<char> record, const RecordSyntax& syntax,
@@ -43,4 +43,4 @@ struct TableHeader {
                                                      std::string_view column, RecordSyntax syntax,
                                                      std::string_view delimiters);
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

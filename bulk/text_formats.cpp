@@ -10,11 +10,11 @@
 #include "core/columns.hpp"
 #include "core/json/answer_writer.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 namespace {
 
-void append_answer(Output& out, const EncodeRequest& request, const EncodedBatch& batch) {
-  AnswerWriter writer;
+void append_answer(Output& out, const core::EncodeRequest& request, const tokenizers::EncodedBatch& batch) {
+  core::AnswerWriter writer;
   writer.start(request, batch);
   while (!writer.step(out)) {
   }
@@ -23,7 +23,7 @@ void append_answer(Output& out, const EncodeRequest& request, const EncodedBatch
 void refuse_kept_keys(std::span<const std::string> kept, std::string_view line) {
   for (const std::string& name : kept) {
     if (line.find('"' + name + "\":") == std::string_view::npos) continue;
-    throw SettingsError("--keep " + name + " would clash with the output's own key of that name");
+    throw config::SettingsError("--keep " + name + " would clash with the output's own key of that name");
   }
 }
 
@@ -117,22 +117,22 @@ class TokenTableFormat final : public OneFileFormat {
 
   void write(const EncodedRecord& record, std::span<Output> files) const override {
     Output& out = files[0];
-    const EncodedBatch& batch = record.batch;
-    for (const EncodedBatch::Row& row : batch.rows()) {
+    const tokenizers::EncodedBatch& batch = record.batch;
+    for (const tokenizers::EncodedBatch::Row& row : batch.rows()) {
       append_cells(out, "id", "offsets", "token");
-      batch.for_each_run(row, [&](const Run& run) { append_run(out, batch, run); });
+      batch.for_each_run(row, [&](const tokenizers::Run& run) { append_run(out, batch, run); });
       append(out, counted(batch.length(row), "token") + '\n');
     }
   }
 
  private:
-  static void append_run(Output& out, const EncodedBatch& batch, const Run& run) {
+  static void append_run(Output& out, const tokenizers::EncodedBatch& batch, const tokenizers::Run& run) {
     for (std::size_t i = 0; i < run.size; ++i) {
-      const auto [start, end] = columns::offsets(batch, run)[i];
+      const auto [start, end] = core::columns::offsets(batch, run)[i];
       append_cells(
-          out, std::to_string(columns::input_ids(batch, run)[i]),
-          run.kind == Run::Kind::kText ? std::to_string(start) + '-' + std::to_string(end) : "",
-          columns::token(batch, run, i));
+          out, std::to_string(core::columns::input_ids(batch, run)[i]),
+          run.kind == tokenizers::Run::Kind::kText ? std::to_string(start) + '-' + std::to_string(end) : "",
+          core::columns::token(batch, run, i));
     }
   }
 
@@ -156,7 +156,7 @@ class TokenTableFormat final : public OneFileFormat {
 }  // namespace
 
 std::unique_ptr<RowFormat> make_json_lines_format(const RowDestination& to,
-                                                  const RequestOptions& options) {
+                                                  const core::RequestOptions& options) {
   Output keys;  // The answer to no text at all.
   append_answer(keys, {nullptr, options, {}, /*is_batch=*/true}, {});
   refuse_kept_keys(to.kept, view(keys));
@@ -170,8 +170,8 @@ std::unique_ptr<RowFormat> make_counts_format(const RowDestination& to,
 }
 
 std::unique_ptr<RowFormat> make_token_table_format(const RowDestination& to) {
-  if (!to.kept.empty()) throw SettingsError("--keep needs another --format than tokens");
+  if (!to.kept.empty()) throw config::SettingsError("--keep needs another --format than tokens");
   return std::make_unique<TokenTableFormat>(to);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -14,7 +14,7 @@
 #include "config/values.hpp"
 #include "core/runtime/errors.hpp"
 
-namespace tokserve {
+namespace tokserve::bulk {
 namespace {
 
 using namespace std::string_view_literals;
@@ -103,7 +103,7 @@ std::size_t StoredBytes::read(std::span<char> out) {
     }
     if (errno != EINTR && errno != EAGAIN) fail_to("read", file_.name);
   }
-  throw Cancelled();
+  throw core::Cancelled();
 }
 
 bool StoredBytes::is_stalled() const {
@@ -128,7 +128,7 @@ TextStream::TextStream(const InputFile& file, const std::string& encoding, std::
   }
   const std::string_view marked = meaning_of(head, kByteOrderMarks);
   const std::string chosen(marked.empty() ? encoding : marked);
-  if (!chosen.empty() && lower_case(chosen) != "utf-8" && lower_case(chosen) != "utf8") {
+  if (!chosen.empty() && config::lower_case(chosen) != "utf-8" && config::lower_case(chosen) != "utf8") {
     converted_from_ = chosen;
     stages_[kDecoded].filter = make_transcoder(chosen);
   } else if (chosen.empty() && has_telling_zeros(head)) {
@@ -197,4 +197,4 @@ bool TextStream::hold_more(std::size_t level, std::size_t bytes) {
   return count > 0;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -16,7 +16,7 @@
 
 // The file must outlive either class. They throw BulkError, InputError for what the file holds,
 // and Cancelled once `stop` is requested.
-namespace tokserve {
+namespace tokserve::bulk {
 
 // A file's bytes as they are stored.
 class StoredBytes {
@@ -79,4 +79,4 @@ class TextStream {
   std::string converted_from_;  // An encoding, or empty.
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

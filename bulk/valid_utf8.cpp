@@ -2,8 +2,8 @@
 
 #include <simdjson.h>
 
-namespace tokserve {
+namespace tokserve::bulk {
 
 bool is_valid_utf8(std::string_view bytes) noexcept { return simdjson::validate_utf8(bytes); }
 
-}  // namespace tokserve
+}  // namespace tokserve::bulk

@@ -13,14 +13,14 @@ namespace tokserve::chat {
 namespace {
 
 // `node` is one template, an object of them, or a list of names and templates.
-std::map<std::string, std::string> templates_by_name(const JsonNode& node) {
+std::map<std::string, std::string> templates_by_name(const tokenizers::JsonNode& node) {
   if (node.is_string()) return {{"default", node.string()}};
   std::map<std::string, std::string> templates;
   if (node.is_object()) {
     for (const auto& [name, source] : node.members()) templates[name] = source.string();
     return templates;
   }
-  for (const JsonNode& item : node.elements()) {
+  for (const tokenizers::JsonNode& item : node.elements()) {
     templates[item["name"].string()] = item["template"].string();
   }
   return templates;
@@ -28,13 +28,13 @@ std::map<std::string, std::string> templates_by_name(const JsonNode& node) {
 
 }  // namespace
 
-ChatTemplates::ChatTemplates(const ModelFiles& files, const ModelConfig& config,
-                             const std::optional<ModelFile>& replacement)
+ChatTemplates::ChatTemplates(const tokenizers::ModelFiles& files, const tokenizers::ModelConfig& config,
+                             const std::optional<tokenizers::ModelFile>& replacement)
     : tokens_(config.template_tokens) {
-  const auto read = [this](const std::optional<ModelFile>& file) {
+  const auto read = [this](const std::optional<tokenizers::ModelFile>& file) {
     if (!file || default_) return;
     try {
-      read_templates(JsonDocument(file->content).root(), file->name);
+      read_templates(tokenizers::JsonDocument(file->content).root(), file->name);
     } catch (const LoadError& error) {
       warnings_.push_back(file->name + ": its chat template cannot be read: " + error.what());
     }
@@ -49,8 +49,8 @@ ChatTemplates::ChatTemplates(const ModelFiles& files, const ModelConfig& config,
   read(files.chat_template_json);
 }
 
-void ChatTemplates::read_templates(const JsonNode& root, const std::string& file_name) {
-  const JsonNode node = root["chat_template"];
+void ChatTemplates::read_templates(const tokenizers::JsonNode& root, const std::string& file_name) {
+  const tokenizers::JsonNode node = root["chat_template"];
   if (!node) return;
   for (const auto& [name, source] : templates_by_name(node)) {
     if (name == "default") adopt(default_, {file_name, source});
@@ -58,8 +58,8 @@ void ChatTemplates::read_templates(const JsonNode& root, const std::string& file
   }
 }
 
-void ChatTemplates::adopt(std::optional<Template>& place, const ModelFile& file) {
-  const std::string_view source = without_bom(file.content);
+void ChatTemplates::adopt(std::optional<Template>& place, const tokenizers::ModelFile& file) {
+  const std::string_view source = tokenizers::without_bom(file.content);
   if (without_leading_space(utf8::repair(source)).empty()) {
     return warnings_.push_back(file.name + ": the chat template is empty, and is ignored");
   }

@@ -8,9 +8,9 @@
 #include "tokenizers/formats/model_files.hpp"
 #include "tokenizers/model_config.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 class JsonNode;
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers
 
 namespace tokserve::chat {
 
@@ -19,8 +19,8 @@ class ChatTemplates {
  public:
   // `replacement` takes the place of every template in the files. What is wrong with a template
   // becomes a warning, so that the model can still encode plain text.
-  ChatTemplates(const ModelFiles& files, const ModelConfig& config,
-                const std::optional<ModelFile>& replacement = {});
+  ChatTemplates(const tokenizers::ModelFiles& files, const tokenizers::ModelConfig& config,
+                const std::optional<tokenizers::ModelFile>& replacement = {});
 
   // Each is null if the model has none.
   [[nodiscard]] const Template* default_template() const noexcept {
@@ -34,7 +34,7 @@ class ChatTemplates {
   [[nodiscard]] const Template& choose(bool has_tools, const std::string& param) const;
 
   // Such as "bos_token", with its spelling.
-  [[nodiscard]] const std::vector<ModelConfig::NamedToken>& tokens() const noexcept {
+  [[nodiscard]] const std::vector<tokenizers::ModelConfig::NamedToken>& tokens() const noexcept {
     return tokens_;
   }
   [[nodiscard]] const std::vector<std::string>& warnings() const noexcept { return warnings_; }
@@ -44,12 +44,12 @@ class ChatTemplates {
   }
 
  private:
-  void read_templates(const JsonNode& root, const std::string& file_name);
-  void adopt(std::optional<Template>& place, const ModelFile& file);
+  void read_templates(const tokenizers::JsonNode& root, const std::string& file_name);
+  void adopt(std::optional<Template>& place, const tokenizers::ModelFile& file);
 
   std::optional<Template> default_;
   std::optional<Template> tool_use_;
-  std::vector<ModelConfig::NamedToken> tokens_;
+  std::vector<tokenizers::ModelConfig::NamedToken> tokens_;
   std::vector<std::string> warnings_;
 };
 

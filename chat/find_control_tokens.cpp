@@ -18,31 +18,31 @@ namespace tokserve::chat {
 namespace {
 
 struct Marker {
-  const AddedToken* token;
+  const tokenizers::AddedToken* token;
   std::size_t position;
 };
 using Markers = std::vector<Marker>;
 
-bool is_blank_token(const AddedToken& token) {
-  return unicode::skip_whitespace(token.content, 0) == token.content.size();
+bool is_blank_token(const tokenizers::AddedToken& token) {
+  return tokenizers::unicode::skip_whitespace(token.content, 0) == token.content.size();
 }
 
 // The added tokens that encoding would find in the text, in order.
-Markers find_markers(const Pipeline& pipeline, std::string_view text) {
-  TextBuffer buffer;
-  TextBufferPair normalized;
-  Buffer<Segment> segments;
-  Buffer<Segment> inner_segments;
+Markers find_markers(const tokenizers::Pipeline& pipeline, std::string_view text) {
+  tokenizers::TextBuffer buffer;
+  tokenizers::TextBufferPair normalized;
+  Buffer<tokenizers::Segment> segments;
+  Buffer<tokenizers::Segment> inner_segments;
   Markers markers;
-  const TextView whole = buffer.hold(text);
+  const tokenizers::TextView whole = buffer.hold(text);
   pipeline.added_tokens->in_raw_text().split(whole, {}, segments);
   for (const auto [span, token] : segments) {
     if (token != nullptr) {
       markers.push_back({token, span.begin});
       continue;
     }
-    const TextView rest =
-        normalize(pipeline.normalizers, whole.slice(span), {}, true, normalized).text;
+    const tokenizers::TextView rest =
+        tokenizers::normalize(pipeline.normalizers, whole.slice(span), {}, true, normalized).text;
     pipeline.added_tokens->in_normalized_text().split(rest, {}, inner_segments);
     for (const auto [place, inner] : inner_segments) {
       if (inner != nullptr) markers.push_back({inner, rest.origin(place.begin) & ~kEmptyOrigin});
@@ -65,12 +65,12 @@ bool has_marker_after(const Markers& markers, std::size_t position) noexcept {
 }
 
 // The other of <x> and </x>, in any brackets, if the vocabulary has it.
-const AddedToken* partner_of(const AddedTokens& tokens, std::string content) {
+const tokenizers::AddedToken* partner_of(const tokenizers::AddedTokens& tokens, std::string content) {
   if (const std::size_t slash = content.find('/'); slash != std::string::npos) {
     return tokens.find(content.erase(slash, 1));
   }
   for (std::size_t at = 0; at < content.size(); ++at) {
-    if (const AddedToken* closer = tokens.find(std::string(content).insert(at, 1, '/'))) {
+    if (const tokenizers::AddedToken* closer = tokens.find(std::string(content).insert(at, 1, '/'))) {
       return closer;
     }
   }
@@ -80,7 +80,7 @@ const AddedToken* partner_of(const AddedTokens& tokens, std::string content) {
 // Sorts the tokens that one template writes into those that frame turns, and the rest.
 class MarkerSurvey {
  public:
-  MarkerSurvey(const Pipeline& pipeline, const ChatTemplates& templates, const Template& surveyed)
+  MarkerSurvey(const tokenizers::Pipeline& pipeline, const ChatTemplates& templates, const Template& surveyed)
       : pipeline_(pipeline), probes_(templates, surveyed) {
     for (const std::string_view literal : surveyed.literals()) note_written(literal);
     for (const std::string& prompt : probes_.instructed_prompts()) note_written(prompt);
@@ -92,10 +92,10 @@ class MarkerSurvey {
     if (prompts.empty()) framing_ = written_;
   }
 
-  void add_to(ControlTokens& control) const {
-    for (const AddedToken* token : written_) {
+  void add_to(tokenizers::ControlTokens& control) const {
+    for (const tokenizers::AddedToken* token : written_) {
       control.add(*token, pipeline_.model->vocabulary(),
-                  framing_.contains(token) ? Author::kTemplate : Author::kAssistant);
+                  framing_.contains(token) ? tokenizers::Author::kTemplate : tokenizers::Author::kAssistant);
     }
   }
 
@@ -109,7 +109,7 @@ class MarkerSurvey {
   // By their spelling too, since a token may match only beside other text than a probe's.
   Markers markers_in(std::string_view prompt) {
     Markers markers = note_written(prompt);
-    for (const AddedToken* token : written_) {
+    for (const tokenizers::AddedToken* token : written_) {
       if (std::ranges::count(markers, token, &Marker::token) > 0) continue;
       for (const std::size_t at : places_of(token->content, prompt)) markers.push_back({token, at});
     }
@@ -131,7 +131,7 @@ class MarkerSurvey {
   void add_generation_prompt(std::string_view start) {
     const Markers markers = markers_in(start);
     if (markers.empty()) return;
-    const AddedToken* first = markers.front().token;
+    const tokenizers::AddedToken* first = markers.front().token;
     if (partner_of(*pipeline_.added_tokens, first->content) == nullptr) framing_.insert(first);
   }
 
@@ -166,7 +166,7 @@ class MarkerSurvey {
 
   // The tokens that are opened before the position, and closed after it.
   void add_pairs_around(const Markers& markers, std::size_t position) {
-    std::map<const AddedToken*, std::size_t> opened;
+    std::map<const tokenizers::AddedToken*, std::size_t> opened;
     for (const auto [token, place] : markers) {
       if (token->content.find('/') == std::string::npos) {
         opened[token] = place;
@@ -176,31 +176,31 @@ class MarkerSurvey {
     }
   }
 
-  [[nodiscard]] const AddedToken* written_partner(const AddedToken* token) const {
-    const AddedToken* partner = partner_of(*pipeline_.added_tokens, token->content);
+  [[nodiscard]] const tokenizers::AddedToken* written_partner(const tokenizers::AddedToken* token) const {
+    const tokenizers::AddedToken* partner = partner_of(*pipeline_.added_tokens, token->content);
     return written_.contains(partner) ? partner : nullptr;
   }
 
-  const Pipeline& pipeline_;
+  const tokenizers::Pipeline& pipeline_;
   Probes probes_;
-  std::set<const AddedToken*> written_;
-  std::set<const AddedToken*> framing_;
+  std::set<const tokenizers::AddedToken*> written_;
+  std::set<const tokenizers::AddedToken*> framing_;
 };
 
 }  // namespace
 
-ControlTokens special_control_tokens(const Tokenizer& tokenizer) {
-  ControlTokens control;
-  for (const AddedToken& token : tokenizer.pipeline().added_tokens->all()) {
+tokenizers::ControlTokens special_control_tokens(const tokenizers::Tokenizer& tokenizer) {
+  tokenizers::ControlTokens control;
+  for (const tokenizers::AddedToken& token : tokenizer.pipeline().added_tokens->all()) {
     if (token.special && !is_blank_token(token)) {
-      control.add(token, tokenizer.pipeline().model->vocabulary(), Author::kTemplate);
+      control.add(token, tokenizer.pipeline().model->vocabulary(), tokenizers::Author::kTemplate);
     }
   }
   return control;
 }
 
-ControlTokens find_control_tokens(const Tokenizer& tokenizer, const ChatTemplates& templates) {
-  ControlTokens control = special_control_tokens(tokenizer);
+tokenizers::ControlTokens find_control_tokens(const tokenizers::Tokenizer& tokenizer, const ChatTemplates& templates) {
+  tokenizers::ControlTokens control = special_control_tokens(tokenizer);
   for (const Template* one : {templates.default_template(), templates.tool_use_template()}) {
     if (one == nullptr || !one->problem().empty()) continue;
     MarkerSurvey(tokenizer.pipeline(), templates, *one).add_to(control);

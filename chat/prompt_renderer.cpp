@@ -52,7 +52,7 @@ Value variables_of(const ChatTemplates& templates, const Conversation& conversat
       named.size() + further.size() + templates.tokens().size());
   auto out = std::ranges::copy(further, std::ranges::copy(named, all.begin()).out).out;
   for (const auto& [role, content] : templates.tokens()) {
-    runtime.authorship().add(content, Author::kTemplate);
+    runtime.authorship().add(content, tokenizers::Author::kTemplate);
     *out++ = {Value::string(role), Value::string(content)};
   }
   return Value::dict(all);

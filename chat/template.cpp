@@ -13,7 +13,7 @@ Template::Template(std::string source) : source_(std::move(source)) {
   constexpr std::size_t kLongestSource = std::size_t{1} << 20U;
   try {
     // A Git LFS pointer would pass for a template, whose every prompt is the pointer.
-    std::string_view fault = fault_at_start(source_);
+    std::string_view fault = tokenizers::fault_at_start(source_);
     if (!utf8::is_valid(source_)) {
       source_ = utf8::repair(source_);
       if (fault.empty()) fault = "it is not valid UTF-8";

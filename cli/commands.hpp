@@ -5,7 +5,7 @@
 
 // The commands of the program. Each takes the arguments after its name and returns the exit code.
 // What it throws is printed as one line.
-namespace tokserve {
+namespace tokserve::cli {
 
 int serve_command(std::span<const std::string> flags);
 int encode_command(std::span<const std::string> arguments);
@@ -20,4 +20,4 @@ int healthcheck_command(std::span<const std::string> flags);
 [[nodiscard]] std::string pull_help();
 [[nodiscard]] std::string healthcheck_help();
 
-}  // namespace tokserve
+}  // namespace tokserve::cli

@@ -14,7 +14,7 @@
 #include "config/command_flags.hpp"
 #include "config/values.hpp"
 
-namespace tokserve {
+namespace tokserve::cli {
 namespace {
 
 constexpr const char* kDecodeExamples = R"(
@@ -30,11 +30,11 @@ struct DecodeFlags : BulkFlags {
   bool skips_special_tokens = false;
   std::optional<bool> writes_plain_text;
 
-  [[nodiscard]] std::vector<Setting> table() {
-    std::vector<Setting> rows = bulk_flag_table(*this, "input_ids");
+  [[nodiscard]] std::vector<config::Setting> table() {
+    std::vector<config::Setting> rows = bulk_flag_table(*this, "input_ids");
     rows.insert(rows.begin() + 1,
                 {{"skip-special-tokens", "", "", "Leave them out of the text",
-                  [this](std::string_view text) { skips_special_tokens = parse_switch(text); }},
+                  [this](std::string_view text) { skips_special_tokens = config::parse_switch(text); }},
                  {"format", "jsonl|text", "", "By default text for typed ids, else jsonl",
                   [this](std::string_view text) {
                     writes_plain_text = parse_choice(text, "jsonl|text") == 1;
@@ -70,10 +70,10 @@ std::optional<std::string> typed_record(const std::vector<std::string>& argument
 
 int decode_command(std::span<const std::string> arguments) {
   DecodeFlags flags;
-  const std::vector<std::string> others = read_command_flags(arguments, flags.table());
-  InputList inputs;
+  const std::vector<std::string> others = config::read_command_flags(arguments, flags.table());
+  bulk::InputList inputs;
   if (const std::optional<std::string> record = typed_record(others)) {
-    inputs.files.push_back(input_from_argument("the command line", *record));
+    inputs.files.push_back(bulk::input_from_argument("the command line", *record));
     flags.field.reset();
     flags.writes_plain_text =
         flags.writes_plain_text.value_or(kind_named_by(flags.output) != OutputKind::kJsonLines);
@@ -81,32 +81,32 @@ int decode_command(std::span<const std::string> arguments) {
     inputs = inputs_named(others, /*takes_any_name=*/false);
   }
   if (!flags.kept.empty() && flags.writes_plain_text == true) {
-    throw SettingsError("--keep needs --format jsonl");
+    throw config::SettingsError("--keep needs --format jsonl");
   }
   if (std::ranges::find(flags.kept, "text") != flags.kept.end()) {
-    throw SettingsError("--keep text would clash with the output's own text");
+    throw config::SettingsError("--keep text would clash with the output's own text");
   }
   check_output_name(flags.output, flags.writes_plain_text == true ? OutputKind::kPlainText
                                                                   : OutputKind::kJsonLines);
-  flags.reading.format = InputFormat::kJsonLines;
+  flags.reading.format = bulk::InputFormat::kJsonLines;
   flags.reading.columns = flags.kept;
   flags.reading.columns.insert(flags.reading.columns.begin(), flags.field.value_or("input_ids"));
 
   BulkRun run(flags, std::move(inputs));
-  OutputFile& file = run.outputs().add(flags.output);
-  const RecordDecoder::Setup setup{.tokenizer = run.model().tokenizer(),
+  bulk::OutputFile& file = run.outputs().add(flags.output);
+  const bulk::RecordDecoder::Setup setup{.tokenizer = run.model().tokenizer(),
                                    .columns = flags.reading.columns,
                                    .skips_special_tokens = flags.skips_special_tokens,
                                    .writes_plain_text = flags.writes_plain_text == true,
                                    .kernel = run.settings().kernel};
-  run.convert([&] { return std::make_unique<RecordDecoder>(setup); },
-              [&](const BlockOutput& converted) { file.append(view(converted.files[0])); }, [] {});
+  run.convert([&] { return std::make_unique<bulk::RecordDecoder>(setup); },
+              [&](const bulk::BlockOutput& converted) { file.append(view(converted.files[0])); }, [] {});
   return EXIT_SUCCESS;
 }
 
 std::string decode_help() {
   DecodeFlags flags;
-  return std::string(kDecodeExamples) + "\nFlags:\n" + describe_command_flags(flags.table());
+  return std::string(kDecodeExamples) + "\nFlags:\n" + config::describe_command_flags(flags.table());
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::cli

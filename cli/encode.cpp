@@ -19,7 +19,7 @@
 #include "cli/commands.hpp"
 #include "config/command_flags.hpp"
 
-namespace tokserve {
+namespace tokserve::cli {
 namespace {
 
 enum class EncodeFormat : std::uint8_t { kJsonLines, kNpy, kCounts, kTokens };
@@ -44,8 +44,8 @@ struct EncodeFlags : BulkFlags {
   std::optional<std::string> text_pair;
   OptionFlags options;
 
-  [[nodiscard]] std::vector<Setting> main_table() {
-    std::vector<Setting> table = bulk_flag_table(*this, "text");
+  [[nodiscard]] std::vector<config::Setting> main_table() {
+    std::vector<config::Setting> table = bulk_flag_table(*this, "text");
     table.insert(
         table.begin() + 1,
         {{"text", "TEXT", "", "Encode this in place of any INPUT; repeat it for more",
@@ -75,7 +75,7 @@ struct EncodeFlags : BulkFlags {
 };
 
 // The texts go the way of any input, as JSON Lines.
-InputList typed_inputs(EncodeFlags& flags) {
+bulk::InputList typed_inputs(EncodeFlags& flags) {
   Output lines;
   for (const std::string& text : flags.texts) {
     append(lines, R"({"text":)");
@@ -85,25 +85,25 @@ InputList typed_inputs(EncodeFlags& flags) {
     append(lines, "}\n");
   }
   flags.reading = {};
-  flags.reading.format = InputFormat::kJsonLines;
+  flags.reading.format = bulk::InputFormat::kJsonLines;
   flags.field = "text";
   flags.pair_field = "text_pair";
-  return {{input_from_argument("--text", view(lines))}, {}, {}};
+  return {{bulk::input_from_argument("--text", view(lines))}, {}, {}};
 }
 
-InputList read_encode_arguments(std::span<const std::string> arguments, EncodeFlags& flags) {
-  std::vector<Setting> table = flags.main_table();
+bulk::InputList read_encode_arguments(std::span<const std::string> arguments, EncodeFlags& flags) {
+  std::vector<config::Setting> table = flags.main_table();
   std::ranges::move(input_format_flag_table(flags.reading), std::back_inserter(table));
   std::ranges::move(flags.options.table(), std::back_inserter(table));
-  const std::vector<std::string> paths = read_command_flags(arguments, table);
+  const std::vector<std::string> paths = config::read_command_flags(arguments, table);
   if (!flags.texts.empty() && !paths.empty()) {
-    throw SettingsError("give --text or files, not both; a text with spaces needs quotes");
+    throw config::SettingsError("give --text or files, not both; a text with spaces needs quotes");
   }
   if (flags.text_pair && flags.texts.empty()) {
-    throw SettingsError("--text-pair needs --text; in files, name the column with --pair-field");
+    throw config::SettingsError("--text-pair needs --text; in files, name the column with --pair-field");
   }
   check_output_name(flags.output, flags.output_kind());
-  InputList inputs = flags.texts.empty() ? inputs_named(paths, flags.reading.format.has_value())
+  bulk::InputList inputs = flags.texts.empty() ? inputs_named(paths, flags.reading.format.has_value())
                                          : typed_inputs(flags);
 
   std::vector<std::string>& columns = flags.reading.columns;
@@ -119,78 +119,78 @@ InputList read_encode_arguments(std::span<const std::string> arguments, EncodeFl
 }
 
 // A count is of the whole text, whatever the model's defaults say.
-RequestOptions options_for_counts(RequestOptions options, const RequestOptions& asked) {
-  if (asked.truncation.value_or(Truncation::Strategy::kNone) != Truncation::Strategy::kNone ||
-      asked.padding.value_or(Padding::Strategy::kNone) != Padding::Strategy::kNone) {
-    throw SettingsError(
+core::RequestOptions options_for_counts(core::RequestOptions options, const core::RequestOptions& asked) {
+  if (asked.truncation.value_or(tokenizers::Truncation::Strategy::kNone) != tokenizers::Truncation::Strategy::kNone ||
+      asked.padding.value_or(tokenizers::Padding::Strategy::kNone) != tokenizers::Padding::Strategy::kNone) {
+    throw config::SettingsError(
         "--format counts takes no --truncation or --padding; --max-length alone "
         "sets the limit to compare with");
   }
-  options.truncation = Truncation::Strategy::kNone;
-  options.padding = Padding::Strategy::kNone;
+  options.truncation = tokenizers::Truncation::Strategy::kNone;
+  options.padding = tokenizers::Padding::Strategy::kNone;
   return options;
 }
 
 // A data set is one batch: its longest first window sets the length, for every block and shard.
-void fix_longest_length(BulkRun& run, RecordEncoder::Setup& setup) {
-  RecordEncoder::Setup unpadded = setup;
+void fix_longest_length(BulkRun& run, bulk::RecordEncoder::Setup& setup) {
+  bulk::RecordEncoder::Setup unpadded = setup;
   unpadded.plan.padding = {};
-  EncodeOptions& options = unpadded.plan.options;
+  tokenizers::EncodeOptions& options = unpadded.plan.options;
   options.offsets = options.word_ids = options.token_strings = false;
   std::size_t longest = 0;
-  run.survey([&] { return std::make_unique<RecordEncoder>(unpadded, nullptr); },
-             [&](const BlockOutput& converted) {
+  run.survey([&] { return std::make_unique<bulk::RecordEncoder>(unpadded, nullptr); },
+             [&](const bulk::BlockOutput& converted) {
                std::size_t row = 0;
                for (const std::uint32_t rows : converted.rows_of_records) {
                  longest = std::max<std::size_t>(longest, converted.row_lengths[row]);
                  row += rows;
                }
              });
-  setup.plan.padding.strategy = Padding::Strategy::kFixed;
+  setup.plan.padding.strategy = tokenizers::Padding::Strategy::kFixed;
   setup.plan.padding.length = longest;
 }
 
-std::unique_ptr<RowFormat> make_row_format(const EncodeFlags& flags, RequestOptions asked,
-                                           const RecordEncoder::Setup& setup, OutputSet& outputs) {
-  const RowDestination to{outputs, flags.output, flags.kept};
+std::unique_ptr<bulk::RowFormat> make_row_format(const EncodeFlags& flags, core::RequestOptions asked,
+                                           const bulk::RecordEncoder::Setup& setup, bulk::OutputSet& outputs) {
+  const bulk::RowDestination to{outputs, flags.output, flags.kept};
   switch (flags.chosen_format()) {
-    case EncodeFormat::kJsonLines: return make_json_lines_format(to, setup.options);
-    case EncodeFormat::kTokens: return make_token_table_format(to);
+    case EncodeFormat::kJsonLines: return bulk::make_json_lines_format(to, setup.options);
+    case EncodeFormat::kTokens: return bulk::make_token_table_format(to);
     case EncodeFormat::kCounts:
-      return make_counts_format(to, asked.max_length ? asked.max_length : setup.model.max_length());
+      return bulk::make_counts_format(to, asked.max_length ? asked.max_length : setup.model.max_length());
     case EncodeFormat::kNpy: break;
   }
-  if (setup.model.tokenizer().id_limit() > TokenId{INT32_MAX}) {
-    throw SettingsError("this model's ids are too large for the 32-bit integers of a .npy");
+  if (setup.model.tokenizer().id_limit() > tokenizers::TokenId{INT32_MAX}) {
+    throw config::SettingsError("this model's ids are too large for the 32-bit integers of a .npy");
   }
   asked.return_overflowing_tokens = setup.options.return_overflowing_tokens;
-  return make_npy_format(to, asked, setup.plan.padding);
+  return bulk::make_npy_format(to, asked, setup.plan.padding);
 }
 
 }  // namespace
 
 int encode_command(std::span<const std::string> arguments) {
   EncodeFlags flags;
-  InputList inputs = read_encode_arguments(arguments, flags);
-  const RequestOptions asked = flags.options.over({});
+  bulk::InputList inputs = read_encode_arguments(arguments, flags);
+  const core::RequestOptions asked = flags.options.over({});
   BulkRun run(flags, std::move(inputs));
 
-  RequestOptions options = flags.options.over(run.model().defaults());
+  core::RequestOptions options = flags.options.over(run.model().defaults());
   if (flags.chosen_format() == EncodeFormat::kCounts) options = options_for_counts(options, asked);
   if (flags.chosen_format() == EncodeFormat::kTokens) {
     options.return_tokens = options.return_offsets_mapping = true;
   }
-  RecordEncoder::Setup setup{run.model(),
+  bulk::RecordEncoder::Setup setup{run.model(),
                              options,
-                             plan_encoding(options, run.model(), run.settings().limits),
+                             core::plan_encoding(options, run.model(), run.settings().limits),
                              flags.reading.columns,
                              flags.pair_field.has_value(),
                              run.settings().kernel};
 
-  const std::unique_ptr<RowFormat> format = make_row_format(flags, asked, setup, run.outputs());
-  if (setup.plan.padding.strategy == Padding::Strategy::kLongest) fix_longest_length(run, setup);
-  run.convert([&] { return std::make_unique<RecordEncoder>(setup, format.get()); },
-              [&](const BlockOutput& converted) { format->store(converted); },
+  const std::unique_ptr<bulk::RowFormat> format = make_row_format(flags, asked, setup, run.outputs());
+  if (setup.plan.padding.strategy == tokenizers::Padding::Strategy::kLongest) fix_longest_length(run, setup);
+  run.convert([&] { return std::make_unique<bulk::RecordEncoder>(setup, format.get()); },
+              [&](const bulk::BlockOutput& converted) { format->store(converted); },
               [&] { format->complete(); });
   if (const std::string summary = format->summary(); !summary.empty()) print_note(summary);
   return EXIT_SUCCESS;
@@ -198,12 +198,12 @@ int encode_command(std::span<const std::string> arguments) {
 
 std::string encode_help() {
   EncodeFlags flags;
-  return std::string(kEncodeExamples) + "\nFlags:\n" + describe_command_flags(flags.main_table()) +
-         "\nReading:\n" + describe_command_flags(input_format_flag_table(flags.reading)) +
+  return std::string(kEncodeExamples) + "\nFlags:\n" + config::describe_command_flags(flags.main_table()) +
+         "\nReading:\n" + config::describe_command_flags(input_format_flag_table(flags.reading)) +
          "\nOptions, as POST /tokenize has them; --no-NAME turns one off. --padding longest is of "
          "the\n"
          "whole input, which is then read twice. A .npy has only the arrays that flags ask for:\n" +
-         describe_command_flags(flags.options.table());
+         config::describe_command_flags(flags.options.table());
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::cli

@@ -7,7 +7,7 @@
 #include "config/read_settings.hpp"
 #include "sources/http_client.hpp"
 
-namespace tokserve {
+namespace tokserve::cli {
 namespace {
 
 constexpr std::chrono::seconds kTimeout{3};
@@ -23,14 +23,14 @@ std::string url_host(const std::string& host) {
 }  // namespace
 
 int healthcheck_command(std::span<const std::string> flags) {
-  const Settings settings = read_settings(flags);
+  const config::Settings settings = config::read_settings(flags);
   const std::string url =
       "http://" + url_host(settings.host) + ':' + std::to_string(settings.port) + "/ready";
 
-  const Environment no_variables;
-  HttpClient client(no_variables, nullptr);
+  const config::Environment no_variables;
+  sources::HttpClient client(no_variables, nullptr);
   // A proxy that is set is meant for downloads.
-  const WebAnswer answer =
+  const sources::WebAnswer answer =
       client.send({.url = url, .subject = url, .is_head = true, .skips_proxy = true},
                   {.attempts = 1, .silence = kTimeout, .whole_file = kTimeout});
   if (answer.status != kOk)
@@ -48,4 +48,4 @@ Examples:
 )";
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::cli

@@ -15,7 +15,7 @@
 #include "cli/commands.hpp"
 #include "config/read_settings.hpp"
 
-namespace tokserve {
+namespace tokserve::cli {
 namespace {
 
 struct Command {
@@ -71,7 +71,7 @@ const Command& command_named(const std::string& name) {
   std::array<std::string_view, kCommands.size()> names;
   std::ranges::transform(kCommands, names.begin(), &Command::name);
   const auto nearest = nearest_name(name, names);
-  throw SettingsError(
+  throw config::SettingsError(
       name + " is not a command; " +
       (nearest ? "did you mean " + std::string(*nearest) + '?' : "see tokserve --help"));
 }
@@ -86,13 +86,13 @@ int run(std::span<const std::string> arguments) {
     std::cout << "tokserve " << version() << '\n';
     return EXIT_SUCCESS;
   }
-  if (asks_for_help(arguments.first(1))) {
+  if (config::asks_for_help(arguments.first(1))) {
     print_usage(std::cout);
     return EXIT_SUCCESS;
   }
 
   const Command& command = command_named(arguments.front());
-  if (!asks_for_help(words)) return command.run(arguments.subspan(1));
+  if (!config::asks_for_help(words)) return command.run(arguments.subspan(1));
   std::cout << "Usage: tokserve " << command.name << ' ' << command.arguments << "\n\n"
             << command.summary << ".\n"
             << command.help();
@@ -100,12 +100,12 @@ int run(std::span<const std::string> arguments) {
 }
 
 }  // namespace
-}  // namespace tokserve
+}  // namespace tokserve::cli
 
 int main(int argc, char** argv) {
   try {
     return tokserve::run(std::vector<std::string>(argv + std::min(argc, 1), argv + argc));
-  } catch (const tokserve::ClosedPipe&) {
+  } catch (const tokserve::bulk::ClosedPipe&) {
     return EXIT_SUCCESS;  // Its reader has all that it wants, as with `| head`.
   } catch (const std::exception& error) {
     std::cerr << "tokserve: " << error.what() << '\n';

@@ -11,12 +11,12 @@
 #include "config/setting_table.hpp"
 #include "core/loading/load_model.hpp"
 
-namespace tokserve {
+namespace tokserve::cli {
 namespace {
 
 bool is_switch(const std::string& flag) {
-  Settings unused;
-  return std::ranges::any_of(setting_table(unused), [&flag](const Setting& setting) {
+  config::Settings unused;
+  return std::ranges::any_of(config::setting_table(unused), [&flag](const config::Setting& setting) {
     return setting.value_name.empty() && flag == "--" + std::string(setting.name);
   });
 }
@@ -34,8 +34,8 @@ std::vector<std::string> with_model_flags(std::span<const std::string> arguments
 }
 
 // Building proves that the files make a model, and fills the compiled cache.
-void build_and_report(const ModelParts& parts, const Settings& settings) {
-  const std::unique_ptr<Model> model = build_model(parts, settings);
+void build_and_report(const core::ModelParts& parts, const config::Settings& settings) {
+  const std::unique_ptr<core::Model> model = core::build_model(parts, settings);
   for (const std::string& warning : model->warnings()) {
     std::cerr << "tokserve: warning: " + model->name() + ": " + warning + "\n";
   }
@@ -47,16 +47,16 @@ void build_and_report(const ModelParts& parts, const Settings& settings) {
 }  // namespace
 
 int pull_command(std::span<const std::string> flags) {
-  Settings settings = read_settings(with_model_flags(flags));
-  if (settings.models.empty()) throw SettingsError("nothing to pull; give a SOURCE or --config");
+  config::Settings settings = config::read_settings(with_model_flags(flags));
+  if (settings.models.empty()) throw config::SettingsError("nothing to pull; give a SOURCE or --config");
 
-  ModelFetcher fetcher({.cache_dir = settings.cache_dir, .must_fill_cache = true});
-  std::vector<std::future<ModelParts>> downloads;
+  sources::ModelFetcher fetcher({.cache_dir = settings.cache_dir, .must_fill_cache = true});
+  std::vector<std::future<core::ModelParts>> downloads;
   downloads.reserve(settings.models.size());
-  for (ModelSettings& model : settings.models) {
+  for (config::ModelSettings& model : settings.models) {
     model.request_defaults = "{}";  // They have no bearing on the files.
     downloads.push_back(
-        std::async(std::launch::async, [&] { return fetch_model_parts(model, fetcher); }));
+        std::async(std::launch::async, [&] { return core::fetch_model_parts(model, fetcher); }));
   }
 
   int exit_code = EXIT_SUCCESS;
@@ -84,4 +84,4 @@ Examples:
 )";
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::cli

@@ -22,66 +22,66 @@
 #include "server/service/server.hpp"
 #include "server/service/service.hpp"
 
-namespace tokserve {
+namespace tokserve::cli {
 namespace {
 
 // If the log's reader does not take the last lines soon, the process ends without them.
-void close_log(std::optional<LogOutput>& log, Clock::time_point drain_end) {
+void close_log(std::optional<log::Sink>& log, Clock::time_point drain_end) {
   using namespace std::chrono_literals;
   const auto patience = std::clamp<Clock::duration>(drain_end - Clock::now(), 50ms, 1s);
   const auto closed = std::async(std::launch::async, [&log] { log.reset(); });
   if (closed.wait_for(patience) == std::future_status::timeout) std::_Exit(EXIT_SUCCESS);
 }
 
-void fit_budget(Service& service, const Resources& resources) {
-  const auto [budget, fits] = fit_budget_to_models(service.settings, resources, resident_bytes());
+void fit_budget(service::Service& service, const config::Resources& resources) {
+  const auto [budget, fits] = config::fit_budget_to_models(service.settings, resources, resident_bytes());
   if (budget < service.budget.limit()) {
     service.budget.set_limit(budget);
-    write_log(LogLevel::kInfo, "lowered the memory budget, to leave room for the models",
+    log::write(config::LogLevel::kInfo, "lowered the memory budget, to leave room for the models",
               {{"max_inflight_bytes", budget}});
   }
   if (!fits) {
-    write_log(LogLevel::kWarning,
+    log::write(config::LogLevel::kWarning,
               "the models, --cache-bytes and --max-inflight-bytes can pass the memory limit",
               {{"limit", resources.memory_bytes.value_or(0)}});
   }
 }
 
-void serve(const Settings& settings, const Resources& resources,
-           const Reloader::ReadSettings& read_again, std::optional<LogOutput>& log) {
+void serve(const config::Settings& settings, const config::Resources& resources,
+           const service::Reloader::ReadSettings& read_again, std::optional<log::Sink>& log) {
   const std::size_t descriptors = raise_descriptor_limit();
-  Server server(settings);
-  write_log(LogLevel::kInfo, "listening",
+  service::Server server(settings);
+  log::write(config::LogLevel::kInfo, "listening",
             {{"url", "http://" + server.address()},
              {"version", version()},
              {"workers", settings.workers},
              {"io_threads", settings.io_threads},
-             {"kernel", kernel_name(settings.kernel)}});
+             {"kernel", tokenizers::kernel_name(settings.kernel)}});
   if (const auto address = server.metrics_address()) {
-    write_log(LogLevel::kInfo, "listening for scrapes",
+    log::write(config::LogLevel::kInfo, "listening for scrapes",
               {{"url", "http://" + *address + "/metrics"}});
   }
   if (descriptors < settings.limits.max_connections) {
-    write_log(LogLevel::kWarning, "the limit on open files is below --max-connections",
+    log::write(config::LogLevel::kWarning, "the limit on open files is below --max-connections",
               {{"limit", descriptors}});
   }
 
   exit_on_stop_signal();
-  auto models = load_first_models(settings);
+  auto models = service::load_first_models(settings);
   return_free_memory();  // Loading takes several times what a model keeps.
   fit_budget(server.service(), resources);
   hold_stop_signals();
-  Reloader reloader(server.service(), std::move(models), read_again);
-  write_log(LogLevel::kInfo, "ready");
+  service::Reloader reloader(server.service(), std::move(models), read_again);
+  log::write(config::LogLevel::kInfo, "ready");
 
   const std::string_view signal = wait_for_stop_signal([&reloader] { reloader.request(); });
   server.announce_stop();
   reloader.cancel();
-  write_log(LogLevel::kInfo, "shutting down", {{"signal", signal}});
+  log::write(config::LogLevel::kInfo, "shutting down", {{"signal", signal}});
   std::this_thread::sleep_for(settings.drain_delay);
   const Clock::time_point drain_end = Clock::now() + settings.drain_timeout;
   server.stop();
-  write_log(LogLevel::kInfo, "stopped");
+  log::write(config::LogLevel::kInfo, "stopped");
   close_log(log, drain_end);
 
   // A download may block for long, and nothing needs its result.
@@ -93,26 +93,26 @@ void serve(const Settings& settings, const Resources& resources,
 int serve_command(std::span<const std::string> flags) {
   hold_reload_signal();
   // The resources are those of start-up, so that a reload works out the same defaults.
-  const Resources resources = Resources::of_this_process();
-  const auto read = [flags, environment = Environment::of_this_process(), resources] {
-    Settings settings = read_settings(flags, environment, resources);
-    check_key_variables(settings, environment);
-    if (settings.models.empty()) throw SettingsError("no model to serve; name one with --model");
+  const config::Resources resources = config::Resources::of_this_process();
+  const auto read = [flags, environment = config::Environment::of_this_process(), resources] {
+    config::Settings settings = config::read_settings(flags, environment, resources);
+    config::check_key_variables(settings, environment);
+    if (settings.models.empty()) throw config::SettingsError("no model to serve; name one with --model");
     return settings;
   };
-  const Settings settings = read();
+  const config::Settings settings = read();
 
   configure_allocator();
   std::ignore = std::signal(SIGPIPE, SIG_IGN);  // A closed log pipe must not end the server.
   hold_stop_signals();
-  std::optional<LogOutput> log(std::in_place, settings.log_level, settings.log_format);
+  std::optional<log::Sink> log(std::in_place, settings.log_level, settings.log_format);
   try {
     serve(settings, resources, read, log);
   } catch (const std::exception& error) {
     exit_on_stop_signal();  // Reporting the error may block.
     // Whoever collects a JSON log expects every line to be JSON.
-    if (settings.log_format != LogFormat::kJson || settings.log_level == LogLevel::kOff) throw;
-    write_log(LogLevel::kError, error.what());
+    if (settings.log_format != config::LogFormat::kJson || settings.log_level == config::LogLevel::kOff) throw;
+    log::write(config::LogLevel::kError, error.what());
     return EXIT_FAILURE;
   }
   return EXIT_SUCCESS;
@@ -126,7 +126,7 @@ Examples:
   tokserve serve --model google-bert/bert-base-uncased
   tokserve serve --model bert=./bert --model gpt2=openai-community/gpt2 --port 9000
   tokserve serve --config tokserve.json
-)" + settings_help();
+)" + config::settings_help();
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::cli

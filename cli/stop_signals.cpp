@@ -7,7 +7,7 @@
 #include <initializer_list>
 #include <tuple>
 
-namespace tokserve {
+namespace tokserve::cli {
 namespace {
 
 sigset_t set_of(std::initializer_list<int> signals) {
@@ -52,4 +52,4 @@ std::string_view wait_for_stop_signal(const std::function<void()>& on_reload) {
   return received == SIGTERM ? "SIGTERM" : "SIGINT";
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::cli

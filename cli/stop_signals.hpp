@@ -5,7 +5,7 @@
 
 // SIGTERM, SIGINT and SIGHUP over the life of the server. Only the main thread may call these, in
 // order.
-namespace tokserve {
+namespace tokserve::cli {
 
 // Call it first of all. A SIGHUP then stays pending until wait_for_stop_signal().
 void hold_reload_signal();
@@ -22,4 +22,4 @@ void exit_on_stop_signal();
 // SIGTERM and SIGHUP do nothing.
 [[nodiscard]] std::string_view wait_for_stop_signal(const std::function<void()>& on_reload);
 
-}  // namespace tokserve
+}  // namespace tokserve::cli

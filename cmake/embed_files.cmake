@@ -12,7 +12,7 @@ endforeach()
 
 file(WRITE ${OUTPUT} "#include \"server/api/embedded_files.hpp\"
 
-std::span<const tokserve::EmbeddedFile> tokserve::${FUNCTION}() noexcept {
+std::span<const tokserve::api::EmbeddedFile> tokserve::api::${FUNCTION}() noexcept {
 ${arrays}  static constexpr EmbeddedFile kFiles[] = {
 ${entries}  };
   return kFiles;

@@ -10,7 +10,7 @@
 #include "base/nearest_name.hpp"
 #include "config/values.hpp"
 
-namespace tokserve {
+namespace tokserve::config {
 namespace {
 
 bool is_flag(std::string_view argument) noexcept {
@@ -101,4 +101,4 @@ std::string describe_command_flags(std::span<const Setting> table) {
   return text;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::config

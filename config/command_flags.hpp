@@ -13,7 +13,7 @@
 //   "FILE"                --name VALUE, --name=VALUE               the value
 //   ""                    --name, --no-name, --name false          "true" or "false"
 //   "[one|other]"         any of those                             any of those
-namespace tokserve {
+namespace tokserve::config {
 
 // Assigns the flags in order, and returns the other arguments. Throws SettingsError.
 [[nodiscard]] std::vector<std::string> read_command_flags(std::span<const std::string> arguments,
@@ -21,4 +21,4 @@ namespace tokserve {
 
 [[nodiscard]] std::string describe_command_flags(std::span<const Setting> table);
 
-}  // namespace tokserve
+}  // namespace tokserve::config

@@ -7,7 +7,7 @@
 #include "config/layer.hpp"
 #include "config/values.hpp"
 
-namespace tokserve {
+namespace tokserve::config {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -148,4 +148,4 @@ Layer read_config_file(const std::string& path, std::span<const Setting> table) 
   return layer;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::config

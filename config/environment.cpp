@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-namespace tokserve {
+namespace tokserve::config {
 
 Environment Environment::of_this_process() {
   Environment environment;
@@ -27,4 +27,4 @@ std::filesystem::path default_cache_dir(const Environment& environment) {
   return "/var/cache/tokserve";
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::config

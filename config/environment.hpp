@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace tokserve {
+namespace tokserve::config {
 
 // A snapshot of environment variables, so that code which reads them can be tested and threaded.
 struct Environment {
@@ -22,4 +22,4 @@ struct Environment {
 // Where models are kept, unless a setting says otherwise.
 [[nodiscard]] std::filesystem::path default_cache_dir(const Environment& environment);
 
-}  // namespace tokserve
+}  // namespace tokserve::config

@@ -6,7 +6,7 @@
 #include "config/layer.hpp"
 #include "config/source_address.hpp"
 
-namespace tokserve {
+namespace tokserve::config {
 namespace {
 
 constexpr std::size_t kHelpColumn = 30;
@@ -83,4 +83,4 @@ std::string describe_flags(std::span<const Setting> table) {
   return formatter.make_groups(&app, CLI::AppFormatMode::Normal);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::config

@@ -8,7 +8,7 @@
 #include "config/setting_table.hpp"
 #include "config/settings.hpp"
 
-namespace tokserve {
+namespace tokserve::config {
 
 // What one place says: the flags, the variables or the config file.
 struct Layer {
@@ -32,4 +32,4 @@ struct Layer {
 // Reads [NAME=]SOURCE.
 [[nodiscard]] ModelSettings parse_model(std::string_view text);
 
-}  // namespace tokserve
+}  // namespace tokserve::config

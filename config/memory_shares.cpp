@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace tokserve {
+namespace tokserve::config {
 namespace {
 
 std::size_t default_budget_within(std::size_t memory) noexcept {
@@ -33,4 +33,4 @@ BudgetFit fit_budget_to_models(const Settings& settings, const Resources& resour
   return {budget, budget <= room};
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::config

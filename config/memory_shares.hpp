@@ -7,7 +7,7 @@
 
 // How a container's memory limit is shared out. Requests take up to twice their budget, with the
 // buffers that are kept and the heaps' waste. A model is there twice during its reload.
-namespace tokserve {
+namespace tokserve::config {
 
 // Lowers the default budget and word caches, so that they leave three eighths of the limit free.
 void fit_defaults_to_memory(Settings& settings, const Resources& resources) noexcept;
@@ -22,4 +22,4 @@ struct BudgetFit {
 [[nodiscard]] BudgetFit fit_budget_to_models(const Settings& settings, const Resources& resources,
                                              std::size_t loaded_bytes) noexcept;
 
-}  // namespace tokserve
+}  // namespace tokserve::config

@@ -14,7 +14,7 @@
 #include "config/source_address.hpp"
 #include "config/values.hpp"
 
-namespace tokserve {
+namespace tokserve::config {
 namespace {
 
 constexpr std::size_t kPoolSizeUnset = 0;
@@ -26,7 +26,7 @@ Settings default_settings(const Environment& environment, const Resources& resou
   settings.workers = resources.cpus;
   settings.io_threads = resources.cpus;
   settings.pool_size = kPoolSizeUnset;
-  settings.kernel = best_kernel();
+  settings.kernel = tokenizers::best_kernel();
   settings.cache_dir = default_cache_dir(environment);
   fit_defaults_to_memory(settings, resources);
   return settings;
@@ -164,4 +164,4 @@ std::string settings_help() {
          "config\nfile (max_batch). A flag beats a variable, which beats the file.\n";
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::config

@@ -7,7 +7,7 @@
 #include "config/resources.hpp"
 #include "config/settings.hpp"
 
-namespace tokserve {
+namespace tokserve::config {
 
 // Reads the flags that follow a command's name, the TOKSERVE_* variables and the config file.
 // A flag beats a variable, which beats the file. There may be no model, since not every command
@@ -27,4 +27,4 @@ void check_key_variables(const Settings& settings, const Environment& environmen
 // Describes every flag, to print below a command's usage line.
 [[nodiscard]] std::string settings_help();
 
-}  // namespace tokserve
+}  // namespace tokserve::config

@@ -9,7 +9,7 @@
 #include <thread>
 #include <vector>
 
-namespace tokserve {
+namespace tokserve::config {
 namespace {
 
 namespace fs = std::filesystem;
@@ -88,4 +88,4 @@ Resources Resources::of_this_process() {
   return within_cgroup_limits({.cpus = cpus_in_affinity_mask(), .memory_bytes = {}}, "/");
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::config

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <optional>
 
-namespace tokserve {
+namespace tokserve::config {
 
 // What this process may use, which in a container is less than what the machine has.
 struct Resources {
@@ -20,4 +20,4 @@ struct Resources {
 [[nodiscard]] Resources within_cgroup_limits(Resources resources,
                                              const std::filesystem::path& root);
 
-}  // namespace tokserve
+}  // namespace tokserve::config

@@ -7,7 +7,7 @@
 
 #include "config/settings.hpp"
 
-namespace tokserve {
+namespace tokserve::config {
 
 inline constexpr std::size_t kMostInstances = 65'536;
 
@@ -27,4 +27,4 @@ struct Setting {
 // must outlive them, and show its present values as their defaults.
 [[nodiscard]] std::vector<Setting> setting_table(Settings& settings);
 
-}  // namespace tokserve
+}  // namespace tokserve::config

@@ -7,7 +7,7 @@
 
 #include "config/values.hpp"
 
-namespace tokserve {
+namespace tokserve::config {
 namespace {
 
 namespace fs = std::filesystem;
@@ -130,4 +130,4 @@ std::string without_secrets(std::string_view source) {
                                                       : split_url(source).shown();
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::config

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace tokserve {
+namespace tokserve::config {
 
 // Where a model's SOURCE points.
 struct SourceAddress {
@@ -42,4 +42,4 @@ struct UrlParts {
 // Any SOURCE as it may be printed.
 [[nodiscard]] std::string without_secrets(std::string_view source);
 
-}  // namespace tokserve
+}  // namespace tokserve::config

@@ -14,7 +14,7 @@
 
 #include "config/settings.hpp"
 
-namespace tokserve {
+namespace tokserve::config {
 namespace {
 
 struct Unit {
@@ -139,4 +139,4 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::config

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace tokserve {
+namespace tokserve::config {
 
 // The message goes on from the name of whatever held the value: "must be ...".
 class BadValue : public std::invalid_argument {
@@ -30,4 +30,4 @@ class BadValue : public std::invalid_argument {
 [[nodiscard]] std::string_view trimmed(std::string_view text) noexcept;
 [[nodiscard]] std::string lower_case(std::string_view text);  // Of ASCII letters.
 
-}  // namespace tokserve
+}  // namespace tokserve::config

@@ -5,20 +5,20 @@
 #include "core/request_options.hpp"
 #include "tokenizers/encoding/options.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 // A request's options, checked and put in the engine's terms.
 struct EncodePlan {
-  EncodeOptions options;
-  Truncation truncation;
-  Padding padding;
+  tokenizers::EncodeOptions options;
+  tokenizers::Truncation truncation;
+  tokenizers::Padding padding;
 };
 
 // `options` must have started as a copy of model.defaults(). Throws InputError.
 [[nodiscard]] EncodePlan plan_encoding(const RequestOptions& options, const Model& model,
-                                       const Limits& limits);
+                                       const config::Limits& limits);
 // The same for whole texts and ids alone, so no option counts that cuts, pads or asks for more.
 // No tokens are sent with a count, so there may be any number.
 [[nodiscard]] EncodePlan plan_counting(const RequestOptions& options, const Model& model);
 
-}  // namespace tokserve
+}  // namespace tokserve::core

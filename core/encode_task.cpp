@@ -9,11 +9,11 @@
 #include "core/columns.hpp"
 #include "core/spread_encoding.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 // The tokens that a conversation's own strings may not spell, or null.
-const ControlTokens* protected_tokens(const RequestOptions& options, const Model& model) noexcept {
+const tokenizers::ControlTokens* protected_tokens(const RequestOptions& options, const Model& model) noexcept {
   if (!options.parse_control_tokens.value_or(false)) return &model.control_tokens();
   return options.split_special_tokens.value_or(false) ? &model.special_tokens() : nullptr;
 }
@@ -23,15 +23,15 @@ const ControlTokens* protected_tokens(const RequestOptions& options, const Model
 EncodeTask::EncodeTask() = default;
 EncodeTask::~EncodeTask() = default;
 
-void EncodeTask::start(const EncodeRequest& request, const Limits& limits, ScratchGuard guard,
+void EncodeTask::start(const EncodeRequest& request, const config::Limits& limits, tokenizers::ScratchGuard guard,
                        std::size_t pieces_ahead) {
   spread_.reset();
   begin(request, plan_encoding(request.options, *request.model, limits), limits.max_inflight_bytes,
         std::move(guard), pieces_ahead);
 }
 
-void EncodeTask::start_counting(const EncodeRequest& request, const Limits& limits,
-                                ScratchGuard guard, std::size_t pieces_ahead) {
+void EncodeTask::start_counting(const EncodeRequest& request, const config::Limits& limits,
+                                tokenizers::ScratchGuard guard, std::size_t pieces_ahead) {
   spread_.reset();
   begin(request, plan_counting(request.options, *request.model), limits.max_inflight_bytes,
         std::move(guard), pieces_ahead);
@@ -43,7 +43,7 @@ void EncodeTask::start_planned(const EncodeRequest& request, const EncodePlan& p
 }
 
 void EncodeTask::begin(const EncodeRequest& request, const EncodePlan& plan,
-                       std::size_t max_inflight_bytes, ScratchGuard guard,
+                       std::size_t max_inflight_bytes, tokenizers::ScratchGuard guard,
                        std::size_t pieces_ahead) {
   request_ = &request;
   plan_ = plan;
@@ -59,7 +59,7 @@ void EncodeTask::begin(const EncodeRequest& request, const EncodePlan& plan,
   }
 }
 
-void EncodeTask::start_encoder(const BatchInput& input) {
+void EncodeTask::start_encoder(const tokenizers::BatchInput& input) {
   text_bytes_ = 0;
   for (const std::string_view text : input.texts) {
     if (text.size() >= kGiB) throw InputError("a text must be shorter than 1 GiB");
@@ -68,7 +68,7 @@ void EncodeTask::start_encoder(const BatchInput& input) {
   encoder_.start(request_->model->tokenizer(), input, plan_.options, std::move(guard_));
   // The guess is charged even if it proves too large, so it must be far from filling the budget.
   const bool is_worth_a_guess = text_bytes_ >= 4 * kMiB && text_bytes_ <= max_inflight_bytes_ / 8;
-  if (is_worth_a_guess && plan_.truncation.strategy == Truncation::Strategy::kNone) {
+  if (is_worth_a_guess && plan_.truncation.strategy == tokenizers::Truncation::Strategy::kNone) {
     constexpr std::size_t kLikelyBytesPerToken = 4;
     prefer_huge_pages(encoder_.reserve_ids(text_bytes_ / kLikelyBytesPerToken));
   }
@@ -102,13 +102,13 @@ bool EncodeTask::run(Slice& slice) {
 
   Instance& instance = *lease.get();
   instance.configure(plan_.truncation, plan_.padding);
-  const StepResources resources = instance.resources(slice.caches().of_model(model.load_number()));
+  const tokenizers::StepResources resources = instance.resources(slice.caches().of_model(model.load_number()));
   const bool is_done = spread_ ? encode_spread(resources, slice) : encode_alone(resources, slice);
   if (is_done) count();
   return is_done;
 }
 
-void EncodeTask::run_to_end(Instance& instance, WordCache& cache) {
+void EncodeTask::run_to_end(Instance& instance, tokenizers::WordCache& cache) {
   while (needs_rendering_ && !render()) {
   }
   instance.configure(plan_.truncation, plan_.padding);
@@ -116,14 +116,14 @@ void EncodeTask::run_to_end(Instance& instance, WordCache& cache) {
   }
 }
 
-bool EncodeTask::encode_alone(const StepResources& resources, const Slice& slice) {
+bool EncodeTask::encode_alone(const tokenizers::StepResources& resources, const Slice& slice) {
   while (!encoder_.step(resources, Instance::kStepBytes)) {
     if (slice.is_over()) return false;
   }
   return true;
 }
 
-bool EncodeTask::encode_spread(const StepResources& resources, Slice& slice) {
+bool EncodeTask::encode_spread(const tokenizers::StepResources& resources, Slice& slice) {
   do {
     switch (spread_->advance(encoder_, resources, slice)) {
       case SpreadEncoding::Progress::kComplete: return true;
@@ -151,4 +151,4 @@ void EncodeTask::count() const noexcept {
   if (truncated > 0) counters.truncated_texts.fetch_add(truncated, std::memory_order_relaxed);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -13,7 +13,7 @@
 #include "core/runtime/slice.hpp"
 #include "tokenizers/batch/batch_encoder.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 class SpreadEncoding;
 
@@ -21,7 +21,7 @@ class SpreadEncoding;
 struct EncodeRequest {
   Model* model = nullptr;
   RequestOptions options;  // It starts as a copy of model->defaults().
-  BatchInput input;
+  tokenizers::BatchInput input;
   bool is_batch = false;  // The texts came as a list, so the answer has one for each.
 
   // If it is set, its prompt is the one text, and `input` is not read.
@@ -40,10 +40,10 @@ class EncodeTask {
 
   // The request and its texts must outlive the slices and the result. Throws InputError.
   // If there is much text, idle workers may encode up to `pieces_ahead` pieces of it.
-  void start(const EncodeRequest& request, const Limits& limits, ScratchGuard guard = {},
+  void start(const EncodeRequest& request, const config::Limits& limits, tokenizers::ScratchGuard guard = {},
              std::size_t pieces_ahead = 0);
   // The same, with the plan of plan_counting(): the counts are the lengths of the rows.
-  void start_counting(const EncodeRequest& request, const Limits& limits, ScratchGuard guard = {},
+  void start_counting(const EncodeRequest& request, const config::Limits& limits, tokenizers::ScratchGuard guard = {},
                       std::size_t pieces_ahead = 0);
   // For work that no budget bounds and nobody helps with. One plan may serve many requests.
   void start_planned(const EncodeRequest& request, const EncodePlan& plan);
@@ -52,9 +52,9 @@ class EncodeTask {
   // then adds to the model's counters. Throws InputError.
   [[nodiscard]] bool run(Slice& slice);
   // Does all the work on this thread, with what the caller lends it. Throws InputError.
-  void run_to_end(Instance& instance, WordCache& cache);
+  void run_to_end(Instance& instance, tokenizers::WordCache& cache);
 
-  [[nodiscard]] const EncodedBatch& result() const noexcept { return encoder_.result(); }
+  [[nodiscard]] const tokenizers::EncodedBatch& result() const noexcept { return encoder_.result(); }
   // The rendered conversation, or empty if there was none. It lasts as long as the result.
   [[nodiscard]] std::string_view prompt() const noexcept;
   // The request's arena is not counted.
@@ -62,24 +62,24 @@ class EncodeTask {
 
  private:
   void begin(const EncodeRequest& request, const EncodePlan& plan, std::size_t max_inflight_bytes,
-             ScratchGuard guard, std::size_t pieces_ahead);
-  void start_encoder(const BatchInput& input);
+             tokenizers::ScratchGuard guard, std::size_t pieces_ahead);
+  void start_encoder(const tokenizers::BatchInput& input);
   [[nodiscard]] bool render();
-  [[nodiscard]] bool encode_alone(const StepResources& resources, const Slice& slice);
-  [[nodiscard]] bool encode_spread(const StepResources& resources, Slice& slice);
+  [[nodiscard]] bool encode_alone(const tokenizers::StepResources& resources, const Slice& slice);
+  [[nodiscard]] bool encode_spread(const tokenizers::StepResources& resources, Slice& slice);
   void count() const noexcept;
 
   const EncodeRequest* request_ = nullptr;
   EncodePlan plan_;
-  ScratchGuard guard_;
+  tokenizers::ScratchGuard guard_;
   std::size_t pieces_ahead_ = 0;
   std::size_t max_inflight_bytes_ = 0;
   std::size_t text_bytes_ = 0;
   chat::PromptRenderer renderer_;
-  BatchInput prompt_;
+  tokenizers::BatchInput prompt_;
   bool needs_rendering_ = false;
-  BatchEncoder encoder_;
+  tokenizers::BatchEncoder encoder_;
   std::unique_ptr<SpreadEncoding> spread_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -3,7 +3,7 @@
 #include "base/errors.hpp"
 #include "base/nearest_name.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 void refuse_unknown_field(std::string_view field, std::span<const std::string_view> known) {
   // Longer than any real field, so it is probably a text in the wrong place.
@@ -19,4 +19,4 @@ void refuse_unknown_field(std::string_view field, std::span<const std::string_vi
   throw InputError(message, name);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

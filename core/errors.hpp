@@ -5,7 +5,7 @@
 #include <string_view>
 
 // What a request may name wrongly.
-namespace tokserve {
+namespace tokserve::core {
 
 // Throws an InputError, which suggests the nearest of the known names if one is close.
 [[noreturn]] void refuse_unknown_field(std::string_view field,
@@ -16,4 +16,4 @@ class UnknownModel : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -9,7 +9,7 @@
 #include "base/errors.hpp"
 #include "chat/find_control_tokens.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 std::uint64_t next_load_number() noexcept {
@@ -17,7 +17,7 @@ std::uint64_t next_load_number() noexcept {
   return ++last;
 }
 
-RequestOptions over_config(RequestOptions options, const ModelConfig& config) {
+RequestOptions over_config(RequestOptions options, const tokenizers::ModelConfig& config) {
   const auto fill = [](auto& option, const auto& value) {
     if (!option.has_value()) option = value;
   };
@@ -31,11 +31,11 @@ RequestOptions over_config(RequestOptions options, const ModelConfig& config) {
   return options;
 }
 
-std::optional<ModelFile> configured_template(const ModelSettings& settings) {
+std::optional<tokenizers::ModelFile> configured_template(const config::ModelSettings& settings) {
   const std::string& given = settings.chat_template;
   if (given.empty()) return std::nullopt;
   if (given.find("{{") != std::string::npos || given.find("{%") != std::string::npos) {
-    return ModelFile{"the chat_template setting", given};
+    return tokenizers::ModelFile{"the chat_template setting", given};
   }
   std::error_code error;
   std::ifstream file;
@@ -44,12 +44,12 @@ std::optional<ModelFile> configured_template(const ModelSettings& settings) {
     throw LoadError(settings.name + ": its chat_template is neither Jinja nor a file that can be " +
                     "read: " + given);
   }
-  return ModelFile{given, {std::istreambuf_iterator<char>(file), {}}};
+  return tokenizers::ModelFile{given, {std::istreambuf_iterator<char>(file), {}}};
 }
 
 }  // namespace
 
-Model::Model(const ModelSettings& settings, const FetchedModel& fetched, BuiltTokenizer built,
+Model::Model(const config::ModelSettings& settings, const sources::FetchedModel& fetched, BuiltTokenizer built,
              RequestOptions defaults)
     : name_(settings.name),
       source_(fetched.source),
@@ -77,4 +77,4 @@ Model::Model(const ModelSettings& settings, const FetchedModel& fetched, BuiltTo
   warnings_.insert(warnings_.end(), chat_.warnings().begin(), chat_.warnings().end());
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

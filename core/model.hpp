@@ -17,10 +17,10 @@
 #include "tokenizers/added_tokens/control_tokens.hpp"
 #include "tokenizers/tokenizer.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 struct BuiltTokenizer {
-  std::shared_ptr<const Tokenizer> tokenizer;
+  std::shared_ptr<const tokenizers::Tokenizer> tokenizer;
   std::string hash;  // As hash_of_files() gives it.
   bool is_from_cache = false;
   std::vector<std::string> warnings;
@@ -37,7 +37,7 @@ class Model {
   };
 
   // `defaults` are the operator's, which beat those of the files. Throws LoadError.
-  Model(const ModelSettings& settings, const FetchedModel& fetched, BuiltTokenizer built,
+  Model(const config::ModelSettings& settings, const sources::FetchedModel& fetched, BuiltTokenizer built,
         RequestOptions defaults);
 
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
@@ -60,11 +60,11 @@ class Model {
   // No other model of this process has had it, so it is safe as the key of a cache.
   [[nodiscard]] std::uint64_t load_number() const noexcept { return load_number_; }
 
-  [[nodiscard]] const Tokenizer& tokenizer() const noexcept { return *tokenizer_; }
+  [[nodiscard]] const tokenizers::Tokenizer& tokenizer() const noexcept { return *tokenizer_; }
   [[nodiscard]] const chat::ChatTemplates& chat() const noexcept { return chat_; }
   // What a conversation's strings cannot spell, and the special tokens among those.
-  [[nodiscard]] const ControlTokens& control_tokens() const noexcept { return control_tokens_; }
-  [[nodiscard]] const ControlTokens& special_tokens() const noexcept { return special_tokens_; }
+  [[nodiscard]] const tokenizers::ControlTokens& control_tokens() const noexcept { return control_tokens_; }
+  [[nodiscard]] const tokenizers::ControlTokens& special_tokens() const noexcept { return special_tokens_; }
   [[nodiscard]] std::optional<std::size_t> max_length() const noexcept { return max_length_; }
   // Whether that is the operator's, which then beats every length in the files.
   [[nodiscard]] bool has_own_max_length() const noexcept { return has_own_max_length_; }
@@ -85,10 +85,10 @@ class Model {
   std::string special_tokens_map_;
   std::chrono::system_clock::time_point loaded_at_ = std::chrono::system_clock::now();
   std::uint64_t load_number_;
-  std::shared_ptr<const Tokenizer> tokenizer_;
+  std::shared_ptr<const tokenizers::Tokenizer> tokenizer_;
   chat::ChatTemplates chat_;
-  ControlTokens control_tokens_;
-  ControlTokens special_tokens_;
+  tokenizers::ControlTokens control_tokens_;
+  tokenizers::ControlTokens special_tokens_;
   std::optional<std::size_t> max_length_;
   bool has_own_max_length_;
   RequestOptions defaults_;
@@ -96,4 +96,4 @@ class Model {
   Counters counters_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

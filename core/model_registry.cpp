@@ -5,7 +5,7 @@
 
 #include "base/process.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 void add_counters(ModelRegistry::Totals& totals, Model& model) noexcept {
@@ -110,4 +110,4 @@ void ModelRegistry::free_unused_models() {
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

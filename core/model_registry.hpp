@@ -15,7 +15,7 @@
 
 #include "core/model_set.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 // The models being served, which a reload replaces while requests still use them.
 //
@@ -82,4 +82,4 @@ class ModelRegistry {
   std::shared_ptr<const ModelSet> current_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -4,7 +4,7 @@
 
 #include "core/errors.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 Model& ModelSet::find(std::optional<std::string_view> name) const {
   for (const auto& model : all()) {
@@ -15,4 +15,4 @@ Model& ModelSet::find(std::optional<std::string_view> name) const {
   throw UnknownModel("no model has that name; this server has: " + served);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

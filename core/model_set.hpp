@@ -9,7 +9,7 @@
 
 #include "core/model.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 // The models that are served together. It is immutable, so any thread may use it.
 class ModelSet {
@@ -26,4 +26,4 @@ class ModelSet {
   std::vector<std::shared_ptr<Model>> models_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -8,7 +8,7 @@
 #include "base/errors.hpp"
 #include "core/errors.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 // The names of an enum's values. One that also takes a boolean says what each stands for.
@@ -19,8 +19,8 @@ template <typename T>
 using Choice = std::pair<std::string_view, T>;
 
 template <>
-struct Choices<Truncation::Strategy> {
-  using Strategy = Truncation::Strategy;
+struct Choices<tokenizers::Truncation::Strategy> {
+  using Strategy = tokenizers::Truncation::Strategy;
   static constexpr auto kAll =
       std::to_array<Choice<Strategy>>({{"longest_first", Strategy::kLongestFirst},
                                        {"only_first", Strategy::kOnlyFirst},
@@ -32,8 +32,8 @@ struct Choices<Truncation::Strategy> {
 };
 
 template <>
-struct Choices<Padding::Strategy> {
-  using Strategy = Padding::Strategy;
+struct Choices<tokenizers::Padding::Strategy> {
+  using Strategy = tokenizers::Padding::Strategy;
   static constexpr auto kAll = std::to_array<Choice<Strategy>>({{"longest", Strategy::kLongest},
                                                                 {"max_length", Strategy::kFixed},
                                                                 {"do_not_pad", Strategy::kNone}});
@@ -43,15 +43,15 @@ struct Choices<Padding::Strategy> {
 };
 
 template <>
-struct Choices<Side> {
+struct Choices<tokenizers::Side> {
   static constexpr auto kAll =
-      std::to_array<Choice<Side>>({{"left", Side::kLeft}, {"right", Side::kRight}});
+      std::to_array<Choice<tokenizers::Side>>({{"left", tokenizers::Side::kLeft}, {"right", tokenizers::Side::kRight}});
 };
 
 template <>
-struct Choices<OffsetUnit> {
-  static constexpr auto kAll = std::to_array<Choice<OffsetUnit>>(
-      {{"char", OffsetUnit::kChar}, {"byte", OffsetUnit::kByte}, {"utf16", OffsetUnit::kUtf16}});
+struct Choices<tokenizers::OffsetUnit> {
+  static constexpr auto kAll = std::to_array<Choice<tokenizers::OffsetUnit>>(
+      {{"char", tokenizers::OffsetUnit::kChar}, {"byte", tokenizers::OffsetUnit::kByte}, {"utf16", tokenizers::OffsetUnit::kUtf16}});
 };
 
 template <typename T>
@@ -162,4 +162,4 @@ const Option& option_named(std::string_view name, std::span<const std::string_vi
   refuse_unknown_field(name, known);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -12,7 +12,7 @@
 #include "core/request_options.hpp"
 
 // The options by name, for the front ends that read or write them as text.
-namespace tokserve {
+namespace tokserve::core {
 
 // A value of a kind that no option takes, as a message calls it: "-1", "a list".
 struct OtherValue {
@@ -41,4 +41,4 @@ struct Option : OptionInfo {
 [[nodiscard]] const Option& option_named(std::string_view name,
                                          std::span<const std::string_view> other_fields = {});
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -11,7 +11,7 @@
 // A new option is a member and a row here, and its effect, mostly in plan_encoding(). The fields of
 // a body and of a model's defaults, the flags and the OpenAPI schema are all read from the rows.
 // The C++ library takes it as soon as its EncodeOptions has a member of the same name.
-namespace tokserve {
+namespace tokserve::core {
 
 // The options of an encode request as its sender gave them, in any dialect. They mean what they
 // mean to `transformers`. plan_encoding() fills in what is absent.
@@ -22,13 +22,13 @@ struct RequestOptions {
   std::optional<bool> parse_control_tokens;
   std::optional<bool> add_prefix_space;
 
-  std::optional<Truncation::Strategy> truncation;
+  std::optional<tokenizers::Truncation::Strategy> truncation;
   // `false` is absent and "do_not_pad" is kNone: only the first lets max_length imply truncation.
-  std::optional<Padding::Strategy> padding;
+  std::optional<tokenizers::Padding::Strategy> padding;
   std::optional<std::size_t> max_length;
   std::optional<std::size_t> pad_to_multiple_of;
-  std::optional<Side> truncation_side;
-  std::optional<Side> padding_side;
+  std::optional<tokenizers::Side> truncation_side;
+  std::optional<tokenizers::Side> padding_side;
   std::optional<std::string> pad_token;
   std::optional<bool> return_overflowing_tokens;
   std::optional<std::size_t> stride;
@@ -42,7 +42,7 @@ struct RequestOptions {
   std::optional<bool> return_word_ids;
   std::optional<bool> return_sequence_ids;
   std::optional<bool> return_truncated;
-  std::optional<OffsetUnit> offset_unit;
+  std::optional<tokenizers::OffsetUnit> offset_unit;
 };
 
 enum class OptionGroup : std::uint8_t {
@@ -112,4 +112,4 @@ constexpr void for_each_option(Visit visit) {
 #undef TOKSERVE_OPTION
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -2,9 +2,9 @@
 
 #include <new>
 
-namespace tokserve {
+namespace tokserve::core {
 
-SpreadEncoding::SpreadEncoding(Model& model, const BatchInput& input, const EncodePlan& plan,
+SpreadEncoding::SpreadEncoding(Model& model, const tokenizers::BatchInput& input, const EncodePlan& plan,
                                std::size_t pieces_ahead)
     : model_(model),
       plan_(plan),
@@ -12,13 +12,13 @@ SpreadEncoding::SpreadEncoding(Model& model, const BatchInput& input, const Enco
               kPieceBytes),
       pieces_(pieces_ahead) {}
 
-SpreadEncoding::Progress SpreadEncoding::advance(BatchEncoder& encoder,
-                                                 const StepResources& resources, Slice& slice) {
-  while (!cutter_.is_done() && pieces_.add([this](BatchPiece& piece) { cutter_.cut(piece); })) {
+SpreadEncoding::Progress SpreadEncoding::advance(tokenizers::BatchEncoder& encoder,
+                                                 const tokenizers::StepResources& resources, Slice& slice) {
+  while (!cutter_.is_done() && pieces_.add([this](tokenizers::BatchPiece& piece) { cutter_.cut(piece); })) {
     slice.ask_for_help(*this);
   }
 
-  BatchPiece* const piece = pieces_.front();
+  tokenizers::BatchPiece* const piece = pieces_.front();
   if (piece == nullptr && !pieces_.is_empty()) {
     const bool has_worked = encode_piece(resources, slice) != Pieces::Outcome::kNoneWaiting;
     return has_worked ? Progress::kSome : Progress::kAwaitsHelpers;
@@ -36,16 +36,16 @@ bool SpreadEncoding::help(Slice& slice) noexcept {
   if (!lease) return false;
   lease.get()->configure(plan_.truncation, plan_.padding);
   try {
-    WordCache& cache = slice.caches().of_model(model_.load_number());
+    tokenizers::WordCache& cache = slice.caches().of_model(model_.load_number());
     return encode_piece(lease.get()->resources(cache), slice) == Pieces::Outcome::kPaused;
   } catch (const std::bad_alloc&) {
     return false;
   }
 }
 
-SpreadEncoding::Pieces::Outcome SpreadEncoding::encode_piece(const StepResources& resources,
+SpreadEncoding::Pieces::Outcome SpreadEncoding::encode_piece(const tokenizers::StepResources& resources,
                                                              const Slice& slice) noexcept {
-  return pieces_.work_on_one([&](BatchPiece& piece) {
+  return pieces_.work_on_one([&](tokenizers::BatchPiece& piece) {
     while (!piece.step(resources, Instance::kStepBytes)) {
       if (slice.is_over()) return false;
     }
@@ -53,4 +53,4 @@ SpreadEncoding::Pieces::Outcome SpreadEncoding::encode_piece(const StepResources
   });
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -10,7 +10,7 @@
 #include "core/runtime/slice.hpp"
 #include "tokenizers/batch/batch_piece.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 // Has idle workers encode the pieces of a batch ahead of its encoder.
 class SpreadEncoding final : public SharedWork {
@@ -19,27 +19,27 @@ class SpreadEncoding final : public SharedWork {
   static constexpr std::size_t kPieceBytes = 128 * kKiB;
 
   // What it is given must outlive it. At most `pieces_ahead` pieces exist at a time.
-  SpreadEncoding(Model& model, const BatchInput& input, const EncodePlan& plan,
+  SpreadEncoding(Model& model, const tokenizers::BatchInput& input, const EncodePlan& plan,
                  std::size_t pieces_ahead);
 
   // Does a little of what is most pressing: has the encoder adopt a piece, or encodes one.
   enum class Progress : std::uint8_t { kSome, kAwaitsHelpers, kComplete };
-  [[nodiscard]] Progress advance(BatchEncoder& encoder, const StepResources& resources,
+  [[nodiscard]] Progress advance(tokenizers::BatchEncoder& encoder, const tokenizers::StepResources& resources,
                                  Slice& slice);
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept { return pieces_.allocated_bytes(); }
 
  private:
-  using Pieces = PieceQueue<BatchPiece>;
+  using Pieces = PieceQueue<tokenizers::BatchPiece>;
 
   bool help(Slice& slice) noexcept override;
-  [[nodiscard]] Pieces::Outcome encode_piece(const StepResources& resources,
+  [[nodiscard]] Pieces::Outcome encode_piece(const tokenizers::StepResources& resources,
                                              const Slice& slice) noexcept;
 
   Model& model_;
   const EncodePlan& plan_;
-  BatchCutter cutter_;
+  tokenizers::BatchCutter cutter_;
   Pieces pieces_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

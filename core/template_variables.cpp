@@ -6,7 +6,7 @@
 
 #include "base/errors.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 void check_template_variables(chat::Value variables) {
   static constexpr auto kReserved = std::to_array<std::string_view>(
@@ -21,4 +21,4 @@ void check_template_variables(chat::Value variables) {
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

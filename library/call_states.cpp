@@ -3,7 +3,7 @@
 #include <functional>
 #include <thread>
 
-namespace tokserve {
+namespace tokserve::library {
 namespace {
 
 // Only an unusually large call needs more, and what it took is not worth keeping.
@@ -53,4 +53,4 @@ void CallStates::give_back(CallState* state) noexcept {
   delete state;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::library

@@ -10,21 +10,21 @@
 #include "core/runtime/instance.hpp"
 #include "tokenizers/encoding/word_cache.hpp"
 
-namespace tokserve {
+namespace tokserve::library {
 
 // What a call of the library changes, and the next one reuses. None of it affects an answer.
 struct CallState {
   struct Tasks {
-    EncodeRequest request;
-    EncodeTask encode;
+    core::EncodeRequest request;
+    core::EncodeTask encode;
     chat::PromptRenderer render;
-    ChunkTask chunk;
+    core::ChunkTask chunk;
   };
 
   explicit CallState(std::size_t cache_bytes) : cache(cache_bytes) {}
 
-  WordCache cache;
-  Instance instance;
+  tokenizers::WordCache cache;
+  core::Instance instance;
   std::unique_ptr<Tasks> tasks = std::make_unique<Tasks>();  // Null only while it is idle.
 };
 
@@ -60,4 +60,4 @@ class CallStates {
   std::array<Slot, kSlots> slots_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::library

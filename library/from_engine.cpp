@@ -7,14 +7,14 @@
 
 #include "library/bridge.hpp"
 
-namespace tokserve {
+namespace tokserve::library {
 namespace {
 
 template <auto OfRun, typename T>
-void fill_numbers(const EncodedBatch& batch, const EncodedBatch::Row& row, std::vector<T>& column) {
+void fill_numbers(const tokenizers::EncodedBatch& batch, const tokenizers::EncodedBatch::Row& row, std::vector<T>& column) {
   column.reserve(batch.length(row));
-  batch.for_each_run(row, [&](const Run& run) {
-    const RunNumbers numbers = OfRun(batch, run);
+  batch.for_each_run(row, [&](const tokenizers::Run& run) {
+    const core::RunNumbers numbers = OfRun(batch, run);
     if (numbers.each != nullptr) {
       column.insert(column.end(), numbers.each, numbers.each + run.size);
     } else if constexpr (std::is_integral_v<T>) {
@@ -25,61 +25,61 @@ void fill_numbers(const EncodedBatch& batch, const EncodedBatch::Row& row, std::
   });
 }
 
-void fill_offsets(const EncodedBatch& batch, const EncodedBatch::Row& row,
+void fill_offsets(const tokenizers::EncodedBatch& batch, const tokenizers::EncodedBatch::Row& row,
                   std::vector<v1::Offset>& column) {
   column.resize(batch.length(row));
   v1::Offset* out = column.data();
-  batch.for_each_run(row, [&](const Run& run) {
-    const RunOffsets offsets = columns::offsets(batch, run);
+  batch.for_each_run(row, [&](const tokenizers::Run& run) {
+    const core::RunOffsets offsets = core::columns::offsets(batch, run);
     for (std::size_t i = 0; i < run.size; ++i) *out++ = {offsets[i].start, offsets[i].end};
   });
 }
 
-void fill_tokens(const EncodedBatch& batch, const EncodedBatch::Row& row,
+void fill_tokens(const tokenizers::EncodedBatch& batch, const tokenizers::EncodedBatch::Row& row,
                  std::vector<std::string>& column) {
   column.reserve(batch.length(row));
-  batch.for_each_run(row, [&](const Run& run) {
-    for (std::size_t i = 0; i < run.size; ++i) column.emplace_back(columns::token(batch, run, i));
+  batch.for_each_run(row, [&](const tokenizers::Run& run) {
+    for (std::size_t i = 0; i < run.size; ++i) column.emplace_back(core::columns::token(batch, run, i));
   });
 }
 
-void fill_row(const EncodedBatch& batch, const EncodedBatch::Row& row,
-              const RequestOptions& options, v1::Encoding& out) {
+void fill_row(const tokenizers::EncodedBatch& batch, const tokenizers::EncodedBatch::Row& row,
+              const core::RequestOptions& options, v1::Encoding& out) {
   out.truncated = row.truncated;
-  fill_numbers<columns::input_ids>(batch, row, out.input_ids);
+  fill_numbers<core::columns::input_ids>(batch, row, out.input_ids);
   if (options.return_token_type_ids == true) {
-    fill_numbers<columns::token_type_ids>(batch, row, out.token_type_ids);
+    fill_numbers<core::columns::token_type_ids>(batch, row, out.token_type_ids);
   }
   if (options.return_attention_mask == true) {
-    fill_numbers<columns::attention_mask>(batch, row, out.attention_mask);
+    fill_numbers<core::columns::attention_mask>(batch, row, out.attention_mask);
   }
   if (options.return_special_tokens_mask == true) {
-    fill_numbers<columns::special_tokens_mask>(batch, row, out.special_tokens_mask);
+    fill_numbers<core::columns::special_tokens_mask>(batch, row, out.special_tokens_mask);
   }
   if (options.return_offsets_mapping == true) fill_offsets(batch, row, out.offset_mapping);
   if (options.return_tokens == true) fill_tokens(batch, row, out.tokens);
-  if (options.return_word_ids == true) fill_numbers<columns::word_ids>(batch, row, out.word_ids);
+  if (options.return_word_ids == true) fill_numbers<core::columns::word_ids>(batch, row, out.word_ids);
   if (options.return_sequence_ids == true) {
-    fill_numbers<columns::sequence_ids>(batch, row, out.sequence_ids);
+    fill_numbers<core::columns::sequence_ids>(batch, row, out.sequence_ids);
   }
 }
 
 }  // namespace
 
-void fill_encodings(const EncodedBatch& batch, const RequestOptions& options,
+void fill_encodings(const tokenizers::EncodedBatch& batch, const core::RequestOptions& options,
                     std::span<v1::Encoding> encodings) {
   for (std::size_t index = 0; index < batch.rows().size(); ++index) {
-    const EncodedBatch::Row& row = batch.rows()[index];
+    const tokenizers::EncodedBatch::Row& row = batch.rows()[index];
     v1::Encoding& first = encodings[row.sample];
     fill_row(batch, row, options,
-             starts_sample(batch, index) ? first : first.overflowing.emplace_back());
+             core::starts_sample(batch, index) ? first : first.overflowing.emplace_back());
   }
 }
 
-std::vector<v1::TextChunk> public_chunks(const ChunkRequest& request, const ChunkedTexts& result) {
+std::vector<v1::TextChunk> public_chunks(const core::ChunkRequest& request, const core::ChunkedTexts& result) {
   std::vector<v1::TextChunk> chunks;
   chunks.reserve(result.chunks.size());
-  const TokenId* ids = result.ids.data();
+  const tokenizers::TokenId* ids = result.ids.data();
   for (const auto& [bytes, offset, count] : result.chunks) {
     v1::TextChunk& chunk = chunks.emplace_back();
     chunk.text = request.texts[0].substr(bytes.start, bytes.end - bytes.start);
@@ -92,4 +92,4 @@ std::vector<v1::TextChunk> public_chunks(const ChunkRequest& request, const Chun
   return chunks;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::library

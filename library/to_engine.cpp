@@ -11,25 +11,25 @@
 
 #include "library/bridge.hpp"
 
-namespace tokserve {
+namespace tokserve::library {
 namespace {
 
 // Each installed enum is cast to the engine's.
 template <auto Installed, auto Engine>
 constexpr bool kAreAlike = static_cast<int>(Installed) == static_cast<int>(Engine);
 static_assert(
-    kAreAlike<v1::Truncation::kDoNotTruncate, engine::Truncation::Strategy::kNone> &&
-    kAreAlike<v1::Truncation::kLongestFirst, engine::Truncation::Strategy::kLongestFirst> &&
-    kAreAlike<v1::Truncation::kOnlyFirst, engine::Truncation::Strategy::kOnlyFirst> &&
-    kAreAlike<v1::Truncation::kOnlySecond, engine::Truncation::Strategy::kOnlySecond>);
-static_assert(kAreAlike<v1::Padding::kDoNotPad, engine::Padding::Strategy::kNone> &&
-              kAreAlike<v1::Padding::kLongest, engine::Padding::Strategy::kLongest> &&
-              kAreAlike<v1::Padding::kMaxLength, engine::Padding::Strategy::kFixed>);
-static_assert(kAreAlike<v1::Side::kLeft, engine::Side::kLeft> &&
-              kAreAlike<v1::Side::kRight, engine::Side::kRight>);
-static_assert(kAreAlike<v1::OffsetUnit::kChar, engine::OffsetUnit::kChar> &&
-              kAreAlike<v1::OffsetUnit::kByte, engine::OffsetUnit::kByte> &&
-              kAreAlike<v1::OffsetUnit::kUtf16, engine::OffsetUnit::kUtf16>);
+    kAreAlike<v1::Truncation::kDoNotTruncate, tokenizers::Truncation::Strategy::kNone> &&
+    kAreAlike<v1::Truncation::kLongestFirst, tokenizers::Truncation::Strategy::kLongestFirst> &&
+    kAreAlike<v1::Truncation::kOnlyFirst, tokenizers::Truncation::Strategy::kOnlyFirst> &&
+    kAreAlike<v1::Truncation::kOnlySecond, tokenizers::Truncation::Strategy::kOnlySecond>);
+static_assert(kAreAlike<v1::Padding::kDoNotPad, tokenizers::Padding::Strategy::kNone> &&
+              kAreAlike<v1::Padding::kLongest, tokenizers::Padding::Strategy::kLongest> &&
+              kAreAlike<v1::Padding::kMaxLength, tokenizers::Padding::Strategy::kFixed>);
+static_assert(kAreAlike<v1::Side::kLeft, tokenizers::Side::kLeft> &&
+              kAreAlike<v1::Side::kRight, tokenizers::Side::kRight>);
+static_assert(kAreAlike<v1::OffsetUnit::kChar, tokenizers::OffsetUnit::kChar> &&
+              kAreAlike<v1::OffsetUnit::kByte, tokenizers::OffsetUnit::kByte> &&
+              kAreAlike<v1::OffsetUnit::kUtf16, tokenizers::OffsetUnit::kUtf16>);
 
 template <typename T, typename Given>
 void set_option(std::optional<T>& option, const Given& given) {
@@ -43,8 +43,8 @@ void set_option(std::optional<T>& option, const std::optional<Given>& given) {
 
 // Sets each option for which `given` has a member of the same name, unless that is empty.
 template <typename Given>
-void set_options(const Given& given, RequestOptions& options) {
-  for_each_option([&]<typename Member>(Member member, const OptionInfo& /*info*/) {
+void set_options(const Given& given, core::RequestOptions& options) {
+  core::for_each_option([&]<typename Member>(Member member, const core::OptionInfo& /*info*/) {
     if constexpr (std::is_invocable_v<Member, const Given&>) {
       set_option(member(options), member(given));
     }
@@ -91,12 +91,12 @@ chat::Value messages_of(const v1::ChatInput& input, chat::Arena& arena) {
 }  // namespace
 
 void fill_request(std::span<const v1::Input> inputs, bool is_batch,
-                  const v1::EncodeOptions& options, EncodeRequest& request) {
+                  const v1::EncodeOptions& options, core::EncodeRequest& request) {
   request.options = request.model->defaults();
   set_options(options, request.options);
   request.conversation.reset();
 
-  BatchInput& batch = request.input;
+  tokenizers::BatchInput& batch = request.input;
   batch.texts.clear();
   batch.samples.clear();
   const auto add = [&](std::string_view text, std::string_view field) -> BatchInput::Sequence {
@@ -105,7 +105,7 @@ void fill_request(std::span<const v1::Input> inputs, bool is_batch,
     return {static_cast<std::uint32_t>(batch.texts.size() - 1), 1};
   };
   for (const v1::Input& input : inputs) {
-    BatchInput::Sample sample{add(input.text(), "text"), std::nullopt};
+    tokenizers::BatchInput::Sample sample{add(input.text(), "text"), std::nullopt};
     if (const auto pair = input.text_pair(); pair && (is_batch || !pair->empty())) {
       sample.second = add(*pair, "text_pair");
     }
@@ -114,7 +114,7 @@ void fill_request(std::span<const v1::Input> inputs, bool is_batch,
 }
 
 void fill_request(const v1::ChatInput& input, const v1::EncodeOptions& options,
-                  EncodeRequest& request) {
+                  core::EncodeRequest& request) {
   request.options = request.model->defaults();
   set_options(options, request.options);
   set_options(input, request.options);
@@ -134,15 +134,15 @@ void fill_request(const v1::ChatInput& input, const v1::EncodeOptions& options,
     const std::string field = "chat_template_kwargs_json";
     conversation.variables = parse_argument(input.chat_template_kwargs_json, field, arena);
     if (!conversation.variables.is_dict()) throw engine::InputError(field + " must be an object");
-    check_template_variables(conversation.variables);
+    core::check_template_variables(conversation.variables);
   }
   conversation.add_generation_prompt = input.add_generation_prompt;
   conversation.continue_final_message = input.continue_final_message;
   request.conversation = conversation;
 }
 
-ChunkRequest chunk_request(Model& model, std::string_view text, const v1::ChunkOptions& options) {
-  ChunkRequest request{.model = &model,
+core::ChunkRequest chunk_request(core::Model& model, std::string_view text, const v1::ChunkOptions& options) {
+  core::ChunkRequest request{.model = &model,
                        .options = model.defaults(),
                        .texts = {checked_text(text, "text")},
                        .prefix = checked_text(options.prefix, "prefix"),
@@ -154,4 +154,4 @@ ChunkRequest chunk_request(Model& model, std::string_view text, const v1::ChunkO
   return request;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::library

@@ -20,38 +20,38 @@ auto with_public_errors(Work work) {
 }
 
 // Nothing is fetched, and nothing stored.
-std::unique_ptr<Model> load_path(const std::filesystem::path& path) {
-  Settings settings;
-  settings.kernel = best_kernel();
+std::unique_ptr<core::Model> load_path(const std::filesystem::path& path) {
+  config::Settings settings;
+  settings.kernel = tokenizers::best_kernel();
   settings.compiled_cache = false;
-  return build_model({{}, {}, {read_model_files(path), path.string(), {}, {}}}, settings);
+  return core::build_model({{}, {}, {tokenizers::read_model_files(path), path.string(), {}, {}}}, settings);
 }
 
-std::unique_ptr<Model> load_source(std::string_view source, const SourceOptions& options) {
-  const Environment environment = Environment::of_this_process();
-  Settings settings;
-  settings.kernel = best_kernel();
+std::unique_ptr<core::Model> load_source(std::string_view source, const SourceOptions& options) {
+  const config::Environment environment = config::Environment::of_this_process();
+  config::Settings settings;
+  settings.kernel = tokenizers::best_kernel();
   settings.compiled_cache = options.compiled_cache;
   settings.cache_dir = options.cache_dir;
   if (settings.cache_dir.empty()) {
     settings.cache_dir =
-        environment.get("TOKSERVE_CACHE_DIR").value_or(default_cache_dir(environment).string());
+        environment.get("TOKSERVE_CACHE_DIR").value_or(config::default_cache_dir(environment).string());
   }
-  ModelSettings model;
-  model.name = without_secrets(source);
+  config::ModelSettings model;
+  model.name = config::without_secrets(source);
   model.source = source;
-  model.sha256 = lower_case(options.sha256);
+  model.sha256 = config::lower_case(options.sha256);
   model.chat_template = options.chat_template;
-  ModelFetcher fetcher(
+  sources::ModelFetcher fetcher(
       {.cache_dir = settings.cache_dir, .environment = environment, .progress = nullptr});
-  return build_model(fetch_model_parts(model, fetcher), settings);
+  return core::build_model(core::fetch_model_parts(model, fetcher), settings);
 }
 
 // The server's limits on a request do not apply.
-constexpr Limits kNoLimits = {.max_output_tokens = SIZE_MAX};
+constexpr config::Limits kNoLimits = {.max_output_tokens = SIZE_MAX};
 
-const EncodedBatch& run_plan(CallState& state, const EncodePlan& plan) {
-  EncodeTask& task = state.tasks->encode;
+const tokenizers::EncodedBatch& run_plan(CallState& state, const core::EncodePlan& plan) {
+  core::EncodeTask& task = state.tasks->encode;
   task.start_planned(state.tasks->request, plan);
   task.run_to_end(state.instance, state.cache);
   return task.result();
@@ -62,25 +62,25 @@ const EncodedBatch& run_plan(CallState& state, const EncodePlan& plan) {
 // In each call, `arguments` are those of a fill_request().
 class Tokenizer::Impl {
  public:
-  Impl(std::unique_ptr<Model> model, const LoadOptions& options)
+  Impl(std::unique_ptr<core::Model> model, const LoadOptions& options)
       : model_(std::move(model)), states_(options.cache_bytes) {}
 
-  [[nodiscard]] const Model& model() const noexcept { return *model_; }
+  [[nodiscard]] const core::Model& model() const noexcept { return *model_; }
 
   void encode(std::span<Encoding> encodings, const auto&... arguments) const {
     const CallStates::Borrowed state = borrow_for(arguments...);
-    const RequestOptions& options = state->tasks->request.options;
-    fill_encodings(run_plan(*state, plan_encoding(options, *model_, kNoLimits)), options,
+    const core::RequestOptions& options = state->tasks->request.options;
+    fill_encodings(run_plan(*state, core::plan_encoding(options, *model_, kNoLimits)), options,
                    encodings);
   }
 
   [[nodiscard]] std::size_t count(const auto&... arguments) const {
     const CallStates::Borrowed state = borrow_for(arguments...);
-    return run_plan(*state, plan_counting(state->tasks->request.options, *model_)).total_length();
+    return run_plan(*state, core::plan_counting(state->tasks->request.options, *model_)).total_length();
   }
 
   [[nodiscard]] std::string render(const ChatInput& input) const {
-    const CallStates::Borrowed state = borrow_for(input, EncodeOptions());
+    const CallStates::Borrowed state = borrow_for(input, tokenizers::EncodeOptions());
     chat::PromptRenderer& renderer = state->tasks->render;
     renderer.start(model_->chat(), *state->tasks->request.conversation);
     while (!renderer.run()) {
@@ -90,9 +90,9 @@ class Tokenizer::Impl {
 
   [[nodiscard]] std::vector<TextChunk> chunk(std::string_view text,
                                              const ChunkOptions& options) const {
-    const ChunkRequest request = chunk_request(*model_, text, options);
+    const core::ChunkRequest request = chunk_request(*model_, text, options);
     const CallStates::Borrowed state = states_.borrow();
-    ChunkTask& task = state->tasks->chunk;
+    core::ChunkTask& task = state->tasks->chunk;
     task.start(request, kNoLimits);
     task.run_to_end(state->instance, state->cache);
     return public_chunks(request, task.result());
@@ -106,80 +106,80 @@ class Tokenizer::Impl {
     return state;
   }
 
-  std::unique_ptr<Model> model_;
+  std::unique_ptr<core::Model> model_;
   mutable CallStates states_;
 };
 
-Tokenizer::Tokenizer(const std::filesystem::path& path, const LoadOptions& options)
+tokenizers::Tokenizer::Tokenizer(const std::filesystem::path& path, const LoadOptions& options)
     : impl_(std::make_shared<const Impl>(with_public_errors([&] { return load_path(path); }),
                                          options)) {}
 
-Tokenizer Tokenizer::from_source(std::string_view source, const SourceOptions& source_options,
+tokenizers::Tokenizer tokenizers::Tokenizer::from_source(std::string_view source, const SourceOptions& source_options,
                                  const LoadOptions& options) {
-  Tokenizer tokenizer;
+  tokenizers::Tokenizer tokenizer;
   tokenizer.impl_ = std::make_shared<const Impl>(
       with_public_errors([&] { return load_source(source, source_options); }), options);
   return tokenizer;
 }
 
-Encoding Tokenizer::encode(const Input& input, const EncodeOptions& options) const {
+Encoding tokenizers::Tokenizer::encode(const Input& input, const tokenizers::EncodeOptions& options) const {
   Encoding encoding;
   with_public_errors(
       [&] { impl_->encode({&encoding, 1}, std::span(&input, 1), /*is_batch=*/false, options); });
   return encoding;
 }
 
-std::vector<Encoding> Tokenizer::encode_batch(const std::vector<Input>& inputs,
-                                              const EncodeOptions& options) const {
+std::vector<Encoding> tokenizers::Tokenizer::encode_batch(const std::vector<Input>& inputs,
+                                              const tokenizers::EncodeOptions& options) const {
   std::vector<Encoding> encodings(inputs.size());
   with_public_errors([&] { impl_->encode(encodings, inputs, /*is_batch=*/true, options); });
   return encodings;
 }
 
-Encoding Tokenizer::encode_chat(const ChatInput& input, const EncodeOptions& options) const {
+Encoding tokenizers::Tokenizer::encode_chat(const ChatInput& input, const tokenizers::EncodeOptions& options) const {
   Encoding encoding;
   with_public_errors([&] { impl_->encode({&encoding, 1}, input, options); });
   return encoding;
 }
 
-std::string Tokenizer::render_chat(const ChatInput& input) const {
+std::string tokenizers::Tokenizer::render_chat(const ChatInput& input) const {
   return with_public_errors([&] { return impl_->render(input); });
 }
 
-std::size_t Tokenizer::count(const Input& input, const EncodeOptions& options) const {
+std::size_t tokenizers::Tokenizer::count(const Input& input, const tokenizers::EncodeOptions& options) const {
   return with_public_errors(
       [&] { return impl_->count(std::span(&input, 1), /*is_batch=*/false, options); });
 }
 
-std::size_t Tokenizer::count_chat(const ChatInput& input, const EncodeOptions& options) const {
+std::size_t tokenizers::Tokenizer::count_chat(const ChatInput& input, const tokenizers::EncodeOptions& options) const {
   return with_public_errors([&] { return impl_->count(input, options); });
 }
 
-std::vector<TextChunk> Tokenizer::chunk(std::string_view text, const ChunkOptions& options) const {
+std::vector<TextChunk> tokenizers::Tokenizer::chunk(std::string_view text, const ChunkOptions& options) const {
   return with_public_errors([&] { return impl_->chunk(text, options); });
 }
 
-std::string Tokenizer::decode(std::span<const TokenId> ids, const DecodeOptions& options) const {
+std::string tokenizers::Tokenizer::decode(std::span<const tokenizers::TokenId> ids, const DecodeOptions& options) const {
   return with_public_errors(
       [&] { return impl_->model().tokenizer().decode(ids, options.skip_special_tokens); });
 }
 
-std::optional<TokenId> Tokenizer::token_to_id(std::string_view token) const {
+std::optional<tokenizers::TokenId> tokenizers::Tokenizer::token_to_id(std::string_view token) const {
   return impl_->model().tokenizer().token_to_id(token.empty() ? "" : token);  // It may be null.
 }
 
-std::optional<std::string> Tokenizer::id_to_token(TokenId id) const {
+std::optional<std::string> tokenizers::Tokenizer::id_to_token(tokenizers::TokenId id) const {
   return std::optional<std::string>(impl_->model().tokenizer().id_to_token(id));
 }
 
-std::size_t Tokenizer::vocabulary_size() const {
+std::size_t tokenizers::Tokenizer::vocabulary_size() const {
   return impl_->model().tokenizer().vocabulary_size();
 }
 
-std::optional<std::size_t> Tokenizer::model_max_length() const {
+std::optional<std::size_t> tokenizers::Tokenizer::model_max_length() const {
   return impl_->model().max_length();
 }
 
-std::vector<std::string> Tokenizer::warnings() const { return impl_->model().warnings(); }
+std::vector<std::string> tokenizers::Tokenizer::warnings() const { return impl_->model().warnings(); }
 
 }  // namespace tokserve::inline v1

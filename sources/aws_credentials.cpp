@@ -9,20 +9,20 @@
 #include "sources/variables.hpp"
 #include "sources/web_text.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 namespace {
 
 constexpr const char* kWebIdentityFile = "AWS_WEB_IDENTITY_TOKEN_FILE";
 constexpr const char* kContainerTokenFile = "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE";
 
 // The path is not quoted, since a common slip is to put the token itself there.
-std::string token_in_file(const Environment& environment, const std::string& variable) {
+std::string token_in_file(const config::Environment& environment, const std::string& variable) {
   try {
     std::string token =
-        checked_line(read_text_file(line_in(environment, variable)), "the file of " + variable);
+        checked_line(config::read_text_file(line_in(environment, variable)), "the file of " + variable);
     if (token.empty()) throw LoadError("the file of " + variable + " is empty");
     return token;
-  } catch (const BadValue&) {
+  } catch (const config::BadValue&) {
     throw LoadError(variable + " must be the path of a file that can be read");
   }
 }
@@ -114,4 +114,4 @@ AwsKeys AwsCredentials::keys_of_container(const std::string& url,
       std::to_string(answer.status) + ")");
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

@@ -5,7 +5,7 @@
 #include "sources/fetched_once.hpp"
 #include "sources/http_client.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 
 struct AwsKeys {
   std::string id;  // Empty for an anonymous caller.
@@ -19,7 +19,7 @@ struct AwsKeys {
 // Any thread may call it. The environment and the client must outlive it.
 class AwsCredentials {
  public:
-  AwsCredentials(const Environment& environment, HttpClient& client)
+  AwsCredentials(const config::Environment& environment, HttpClient& client)
       : environment_(environment), client_(client) {}
 
   // Throws TransferError, or LoadError if the credentials are unusable or rejected.
@@ -33,9 +33,9 @@ class AwsCredentials {
   [[nodiscard]] AwsKeys keys_of_container(const std::string& url,
                                           const DownloadLimits& limits) const;
 
-  const Environment& environment_;
+  const config::Environment& environment_;
   HttpClient& client_;
   FetchedOnce<AwsKeys> keys_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

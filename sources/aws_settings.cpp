@@ -7,7 +7,7 @@
 #include "sources/variables.hpp"
 #include "sources/web_text.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 namespace {
 
 constexpr const char* kEcsAgent = "169.254.170.2";
@@ -23,7 +23,7 @@ bool is_on_this_node(std::string host) {
 
 }  // namespace
 
-std::string aws_region(const Environment& environment) {
+std::string aws_region(const config::Environment& environment) {
   for (const std::string variable : {"AWS_REGION", "AWS_DEFAULT_REGION"}) {
     std::string region = line_in(environment, variable);
     if (region.empty()) continue;
@@ -33,7 +33,7 @@ std::string aws_region(const Environment& environment) {
   return "us-east-1";
 }
 
-std::optional<std::string> aws_endpoint(const Environment& environment,
+std::optional<std::string> aws_endpoint(const config::Environment& environment,
                                         const std::string& service) {
   const auto own = endpoint_in(environment, "AWS_ENDPOINT_URL_" + service, "https");
   return own ? own : endpoint_in(environment, "AWS_ENDPOINT_URL", "https");
@@ -44,13 +44,13 @@ std::string amazon_host(const std::string& service, const std::string& region) {
          (region.starts_with("cn-") ? ".amazonaws.com.cn" : ".amazonaws.com");
 }
 
-std::string sts_url(const Environment& environment) {
+std::string sts_url(const config::Environment& environment) {
   return aws_endpoint(environment, "STS")
              .value_or("https://" + amazon_host("sts", aws_region(environment))) +
          "/";
 }
 
-std::optional<std::string> container_credentials_url(const Environment& environment) {
+std::optional<std::string> container_credentials_url(const config::Environment& environment) {
   const std::string path = line_in(environment, "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI");
   if (path.starts_with('/')) return std::string("http://") + kEcsAgent + path;
   if (!path.empty()) throw LoadError("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI must start with /");
@@ -59,11 +59,11 @@ std::optional<std::string> container_credentials_url(const Environment& environm
   if (url.empty()) return std::nullopt;
   if (url.starts_with("https://")) return url;
   // The token and the keys would cross the network in the clear.
-  const UrlParts parts = url.starts_with("http://") ? split_url(url) : UrlParts{};
+  const config::UrlParts parts = url.starts_with("http://") ? config::split_url(url) : config::UrlParts{};
   if (parts.is_well_formed && parts.user.empty() && is_on_this_node(parts.host)) return url;
   throw LoadError(
       "AWS_CONTAINER_CREDENTIALS_FULL_URI must start with https://, or with http:// and the "
       "address of loopback or of the ECS or EKS agent");
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

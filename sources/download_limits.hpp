@@ -4,7 +4,7 @@
 #include <chrono>
 #include <cstddef>
 
-namespace tokserve {
+namespace tokserve::sources {
 
 struct DownloadLimits {
   int attempts = 5;
@@ -24,4 +24,4 @@ struct DownloadLimits {
   }
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

@@ -13,12 +13,12 @@
 #include "sources/model_version.hpp"
 #include "tokenizers/formats/load_tokenizer.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 namespace {
 
 struct Trial {
-  ModelFiles files;
-  std::shared_ptr<const Tokenizer> tokenizer = {};
+  tokenizers::ModelFiles files;
+  std::shared_ptr<const tokenizers::Tokenizer> tokenizer = {};
   bool is_pinned_whole = false;  // The operator has then vouched for these very files.
 };
 
@@ -33,7 +33,7 @@ std::optional<Trial> try_to_build(const Snapshot& files, const std::string& sour
       if (!matches_pin(pin, trial.files, hash)) return std::nullopt;
       trial.is_pinned_whole = pin == hash;
     }
-    trial.tokenizer = load_tokenizer(trial.files);
+    trial.tokenizer = tokenizers::load_tokenizer(trial.files);
     return trial;
   } catch (const LoadError&) {
     return std::nullopt;
@@ -83,7 +83,7 @@ bool may_replace_cached_copy(const Snapshot& files, const CachedCopy& copy, std:
   if (!next) return false;  // The caller's own build fails next, and says why.
   if (next->is_pinned_whole) return true;
 
-  ModelFiles before;
+  tokenizers::ModelFiles before;
   try {
     before = to_model_files(copy.files, model.source);
   } catch (const LoadError&) {
@@ -93,7 +93,7 @@ bool may_replace_cached_copy(const Snapshot& files, const CachedCopy& copy, std:
       !cut.empty()) {
     throw LoadError(model.source + ": " + cut + advice_to_drop(copy));
   }
-  const auto templates_of = [&next](const ModelFiles& version) {
+  const auto templates_of = [&next](const tokenizers::ModelFiles& version) {
     return chat::ChatTemplates(version, next->tokenizer->config());
   };
   const std::vector<std::string> faults = templates_of(next->files).warnings();
@@ -117,4 +117,4 @@ void try_to_cache(const FetchOptions& options, FetchedModel& model,
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

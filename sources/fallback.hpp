@@ -10,7 +10,7 @@
 #include "sources/snapshot.hpp"
 
 // What every remote source does when the source or the cache lets it down.
-namespace tokserve {
+namespace tokserve::sources {
 
 [[nodiscard]] DownloadLimits limits_for(const FetchOptions& options, bool has_cached_copy);
 
@@ -44,4 +44,4 @@ void check_nothing_is_withheld(const Snapshot& files, const CachedCopy& copy,
 void try_to_cache(const FetchOptions& options, FetchedModel& model,
                   const std::function<void()>& write);
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

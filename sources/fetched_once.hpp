@@ -7,7 +7,7 @@
 
 #include "sources/download_limits.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 
 // Credentials that the first model to need them fetches for all. Any thread may call it.
 template <typename Value>
@@ -37,4 +37,4 @@ class FetchedOnce {
   int attempts_made_ = 0;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

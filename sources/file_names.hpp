@@ -8,7 +8,7 @@
 
 #include "tokenizers/formats/model_files.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 
 // Whether the name joined ModelFiles::kOptionalNames after the first release, so that stored pins
 // and caches may know nothing of it. A new name goes at the end of that list, and needs no change
@@ -18,12 +18,12 @@ namespace tokserve {
       {"tokenizer_config.json", "special_tokens_map.json", "config.json",
        "sentence_bert_config.json", "chat_template.jinja", "chat_template.json",
        "additional_chat_templates/tool_use.jinja"});
-  return std::ranges::count(ModelFiles::kOptionalNames, name) > 0 &&
+  return std::ranges::count(tokenizers::ModelFiles::kOptionalNames, name) > 0 &&
          std::ranges::count(kOfFirstRelease, name) == 0;
 }
 
 [[nodiscard]] inline bool is_vocabulary_name(std::string_view name) {
-  return std::ranges::count(ModelFiles::kVocabularyNames, name) > 0;
+  return std::ranges::count(tokenizers::ModelFiles::kVocabularyNames, name) > 0;
 }
 
 [[nodiscard]] inline bool is_template_name(std::string_view name) {
@@ -36,4 +36,4 @@ namespace tokserve {
   return list;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

@@ -4,7 +4,7 @@
 
 #include "sources/snapshot.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 
 WebRequest WantedFile::request(std::string url) const {
   WebRequest request{.url = std::move(url), .subject = name};
@@ -17,4 +17,4 @@ WebRequest WantedFile::request(std::string url) const {
   return request;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

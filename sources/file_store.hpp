@@ -6,7 +6,7 @@
 #include "sources/download_limits.hpp"
 #include "sources/web_request.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 
 struct WantedFile {
   std::string name;  // Within the model's folder.
@@ -36,4 +36,4 @@ class FileStore {
   [[nodiscard]] virtual std::string explain_refusal(const WebAnswer& answer) const = 0;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

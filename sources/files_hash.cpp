@@ -5,24 +5,24 @@
 #include "sources/file_names.hpp"
 #include "sources/sha256.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 
-std::string hash_of_files(const ModelFiles& files) { return sha256_hex(files.contents()); }
+std::string hash_of_files(const tokenizers::ModelFiles& files) { return sha256_hex(files.contents()); }
 
-std::string hash_of_vocabulary(const ModelFiles& files) {
+std::string hash_of_vocabulary(const tokenizers::ModelFiles& files) {
   return sha256_hex(files.contents().front());
 }
 
-bool matches_pin(std::string_view pin, const ModelFiles& files, std::string_view hash) {
+bool matches_pin(std::string_view pin, const tokenizers::ModelFiles& files, std::string_view hash) {
   return pin == hash || pin == hash_of_vocabulary(files);
 }
 
-std::vector<std::string_view> leave_out_unpinned(ModelFiles& files, std::string_view pin) {
+std::vector<std::string_view> leave_out_unpinned(tokenizers::ModelFiles& files, std::string_view pin) {
   if (pin.empty()) return {};
   std::vector<std::string_view> contents = files.contents();
   std::vector<std::string_view> names;
-  for (const std::string_view name : std::views::reverse(ModelFiles::kOptionalNames)) {
-    const ModelFile* const file = files.find(name);
+  for (const std::string_view name : std::views::reverse(tokenizers::ModelFiles::kOptionalNames)) {
+    const tokenizers::ModelFile* const file = files.find(name);
     const bool was_always_read = !files.originals.empty() && is_vocabulary_name(name);
     if (file == nullptr || !is_later_addition(name) || was_always_read) continue;
     if (names.empty() && pin == sha256_hex(contents)) return {};
@@ -37,4 +37,4 @@ std::vector<std::string_view> leave_out_unpinned(ModelFiles& files, std::string_
   return {};
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

@@ -6,13 +6,13 @@
 #include "sources/variables.hpp"
 #include "sources/web_text.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 namespace {
 
 // Google reports some of its limits with 403, which must not pass for a missing file.
 bool is_over_quota(const WebAnswer& answer) {
   if (answer.status != 403) return false;
-  const std::string body = lower_case(answer.body);
+  const std::string body = config::lower_case(answer.body);
   return body.find("limitexceeded") != std::string::npos ||
          body.find("quotaexceeded") != std::string::npos ||
          body.find("limit exceeded") != std::string::npos ||
@@ -21,7 +21,7 @@ bool is_over_quota(const WebAnswer& answer) {
 
 class GcsStore final : public FileStore {
  public:
-  GcsStore(UrlParts url, const Environment& environment, HttpClient& client,
+  GcsStore(config::UrlParts url, const config::Environment& environment, HttpClient& client,
            GoogleCredentials& credentials)
       : url_(std::move(url)),
         endpoint_(endpoint_in(environment, "STORAGE_EMULATOR_HOST", "http")
@@ -73,7 +73,7 @@ class GcsStore final : public FileStore {
   }
 
  private:
-  UrlParts url_;
+  config::UrlParts url_;
   std::string endpoint_;
   HttpClient& client_;
   GoogleCredentials& credentials_;
@@ -82,9 +82,9 @@ class GcsStore final : public FileStore {
 
 }  // namespace
 
-std::unique_ptr<FileStore> open_gcs_store(const UrlParts& url, const Environment& environment,
+std::unique_ptr<FileStore> open_gcs_store(const config::UrlParts& url, const config::Environment& environment,
                                           HttpClient& client, GoogleCredentials& credentials) {
   return std::make_unique<GcsStore>(url, environment, client, credentials);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

@@ -7,12 +7,12 @@
 #include "sources/google_credentials.hpp"
 #include "sources/http_client.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 
 // The folder of a gs:// address, on Google Cloud Storage or at STORAGE_EMULATOR_HOST.
-[[nodiscard]] std::unique_ptr<FileStore> open_gcs_store(const UrlParts& url,
-                                                        const Environment& environment,
+[[nodiscard]] std::unique_ptr<FileStore> open_gcs_store(const config::UrlParts& url,
+                                                        const config::Environment& environment,
                                                         HttpClient& client,
                                                         GoogleCredentials& credentials);
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

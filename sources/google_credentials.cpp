@@ -11,7 +11,7 @@
 #include "sources/variables.hpp"
 #include "sources/web_text.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 namespace {
 
 constexpr const char* kGoogleTokenUrl = "https://oauth2.googleapis.com/token";
@@ -80,7 +80,7 @@ GoogleToken GoogleCredentials::find_token(const DownloadLimits& limits) const {
     if (!token.empty()) return {token, variable};
   }
   if (const auto named = environment_.get("GOOGLE_APPLICATION_CREDENTIALS")) {
-    const std::string path(trimmed(*named));
+    const std::string path(config::trimmed(*named));
     std::error_code ignored;
     // Not quoted, since a common slip is to put the key itself there.
     if (!std::filesystem::exists(path, ignored)) {
@@ -106,8 +106,8 @@ GoogleToken GoogleCredentials::token_for_file(const std::string& path,
                                               const DownloadLimits& limits) const {
   nlohmann::json file;
   try {
-    file = parse_quietly(read_text_file(path));
-  } catch (const BadValue&) {
+    file = parse_quietly(config::read_text_file(path));
+  } catch (const config::BadValue&) {
     throw LoadError(path + ": these credentials cannot be read");
   }
   if (!file.is_object()) throw LoadError(path + ": these credentials are not a JSON object");
@@ -150,4 +150,4 @@ GoogleToken GoogleCredentials::token_of_workload(const DownloadLimits& limits) c
   return {};
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

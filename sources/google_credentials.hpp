@@ -5,7 +5,7 @@
 #include "sources/fetched_once.hpp"
 #include "sources/http_client.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 
 struct GoogleToken {
   std::string value;               // Empty for an anonymous caller.
@@ -17,7 +17,7 @@ struct GoogleToken {
 // Any thread may call it. The environment and the client must outlive it.
 class GoogleCredentials {
  public:
-  GoogleCredentials(const Environment& environment, HttpClient& client)
+  GoogleCredentials(const config::Environment& environment, HttpClient& client)
       : environment_(environment), client_(client) {}
 
   // Throws TransferError, or LoadError if the credentials are unusable or rejected.
@@ -29,9 +29,9 @@ class GoogleCredentials {
                                            const DownloadLimits& limits) const;
   [[nodiscard]] GoogleToken token_of_workload(const DownloadLimits& limits) const;
 
-  const Environment& environment_;
+  const config::Environment& environment_;
   HttpClient& client_;
   FetchedOnce<GoogleToken> token_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

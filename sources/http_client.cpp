@@ -8,7 +8,7 @@
 
 #include "sources/transfer_loop.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 namespace {
 
 using std::chrono::milliseconds;
@@ -52,7 +52,7 @@ class BackOff {
 
 }  // namespace
 
-HttpClient::HttpClient(const Environment& environment, std::ostream* progress)
+HttpClient::HttpClient(const config::Environment& environment, std::ostream* progress)
     : environment_(environment), progress_(progress) {}
 
 HttpClient::~HttpClient() = default;
@@ -118,4 +118,4 @@ WebAnswer HttpClient::send(WebRequest request, const DownloadLimits& limits) {
   return std::move(send_all({std::move(request)}, limits).front());
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

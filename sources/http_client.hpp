@@ -11,7 +11,7 @@
 #include "sources/download_limits.hpp"
 #include "sources/web_request.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 
 class TransferLoop;
 
@@ -31,7 +31,7 @@ class DownloadCancelled : public std::runtime_error {
 class HttpClient {
  public:
   // The environment must outlive it. `progress` is a terminal, or null.
-  HttpClient(const Environment& environment, std::ostream* progress);
+  HttpClient(const config::Environment& environment, std::ostream* progress);
   ~HttpClient();
 
   // Sends all side by side, and returns their answers in order. After 408, 429, 5xx or a broken
@@ -47,7 +47,7 @@ class HttpClient {
   TransferLoop& loop();
   void sleep_unless_cancelled(std::chrono::milliseconds pause);
 
-  const Environment& environment_;
+  const config::Environment& environment_;
   std::ostream* progress_;
   std::mutex mutex_;
   std::condition_variable cancelled_;
@@ -55,4 +55,4 @@ class HttpClient {
   std::unique_ptr<TransferLoop> loop_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

@@ -10,7 +10,7 @@
 #include "sources/hub_settings.hpp"
 #include "sources/web_text.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 namespace {
 
 constexpr const char* kStray404 = "a 404 without the hub's error code";
@@ -34,13 +34,13 @@ bool has_stray_404(const Snapshot& files) {
 }
 
 bool has_vocabulary(const Snapshot& files) {
-  return has_file(files, ModelFiles::kTokenizerName) || has_file(files, "vocab.txt") ||
+  return has_file(files, tokenizers::ModelFiles::kTokenizerName) || has_file(files, "vocab.txt") ||
          has_file(files, "vocab.json");
 }
 
 class HubModel {
  public:
-  HubModel(const SourceAddress& address, std::string_view pin, const FetchOptions& options,
+  HubModel(const config::SourceAddress& address, std::string_view pin, const FetchOptions& options,
            HttpClient& client)
       : name_(address.location),
         revision_(address.revision),
@@ -126,7 +126,7 @@ class HubModel {
     const auto present = std::ranges::find_if(
         cached_.files, [](const auto& entry) { return entry.second.content.has_value(); });
     WebRequest request = request_for(
-        present == cached_.files.end() ? ModelFiles::kTokenizerName : present->first, revision_);
+        present == cached_.files.end() ? tokenizers::ModelFiles::kTokenizerName : present->first, revision_);
     request.is_head = true;
     request.find_fault = {};
     const WebAnswer answer = client_.send(std::move(request), limits_);
@@ -245,9 +245,9 @@ class HubModel {
 
 }  // namespace
 
-FetchedModel fetch_from_hub(const SourceAddress& address, std::string_view pin,
+FetchedModel fetch_from_hub(const config::SourceAddress& address, std::string_view pin,
                             const FetchOptions& options, HttpClient& client) {
   return HubModel(address, pin, options, client).fetch();
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

@@ -2,7 +2,7 @@
 
 #include "sources/web_text.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 namespace {
 
 std::string hub_folder_name(std::string name) {
@@ -21,14 +21,14 @@ bool is_commit(std::string_view text) noexcept {
 // huggingface_hub keeps only what was asked for, and hardly a caller asks for all of our files.
 // So the rest may be unknown, but not the config, which changes the answers of most models.
 bool HubVersion::has_essentials() const {
-  return files.contains(ModelFiles::kTokenizerName) && files.contains("tokenizer_config.json");
+  return files.contains(tokenizers::ModelFiles::kTokenizerName) && files.contains("tokenizer_config.json");
 }
 
 bool HubVersion::is_settled() const {
   return unknown_names(files).empty() && names_in_doubt(files).empty();
 }
 
-HubCache::HubCache(const SourceAddress& address, const std::filesystem::path& cache_dir,
+HubCache::HubCache(const config::SourceAddress& address, const std::filesystem::path& cache_dir,
                    const std::optional<std::filesystem::path>& standard_cache)
     : revision_(address.revision), own_(cache_dir / "hub" / hub_folder_name(address.location)) {
   if (standard_cache) standard_.emplace(*standard_cache / hub_folder_name(address.location));
@@ -67,4 +67,4 @@ void HubCache::store(const HubVersion& version) const {
   if (!is_commit(revision_)) own_.point(escape_segment(revision_), version.id);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

@@ -7,7 +7,7 @@
 #include "config/source_address.hpp"
 #include "sources/snapshot_cache.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 
 [[nodiscard]] bool is_commit(std::string_view text) noexcept;
 
@@ -26,7 +26,7 @@ struct HubVersion {
 // huggingface_hub, which is only read.
 class HubCache {
  public:
-  HubCache(const SourceAddress& address, const std::filesystem::path& cache_dir,
+  HubCache(const config::SourceAddress& address, const std::filesystem::path& cache_dir,
            const std::optional<std::filesystem::path>& standard_cache);
 
   [[nodiscard]] const std::filesystem::path& folder() const noexcept { return own_.folder(); }
@@ -42,4 +42,4 @@ class HubCache {
   std::optional<SnapshotCache> standard_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

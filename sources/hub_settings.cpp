@@ -3,20 +3,20 @@
 #include "config/values.hpp"
 #include "sources/variables.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 namespace {
 
 using MaybePath = std::optional<std::filesystem::path>;
 
 // No shell expands a tilde in a Dockerfile or a manifest.
-MaybePath path_in(const Environment& environment, std::string_view variable) {
-  const std::string path(trimmed(environment.get(variable).value_or("")));
+MaybePath path_in(const config::Environment& environment, std::string_view variable) {
+  const std::string path(config::trimmed(environment.get(variable).value_or("")));
   if (path.empty()) return std::nullopt;
   const auto home = environment.get("HOME");
   return home && path.starts_with("~/") ? *home + path.substr(1) : path;
 }
 
-MaybePath in_hub_home(const Environment& environment, std::string_view name) {
+MaybePath in_hub_home(const config::Environment& environment, std::string_view name) {
   if (const auto home = path_in(environment, "HF_HOME")) return *home / name;
   if (const auto cache = path_in(environment, "XDG_CACHE_HOME"))
     return *cache / "huggingface" / name;
@@ -24,22 +24,22 @@ MaybePath in_hub_home(const Environment& environment, std::string_view name) {
   return std::nullopt;
 }
 
-std::string find_hub_token(const Environment& environment) {
+std::string find_hub_token(const config::Environment& environment) {
   for (const char* variable : {"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"}) {
     if (std::string token = line_in(environment, variable); !token.empty()) return token;
   }
   MaybePath saved = path_in(environment, "HF_TOKEN_PATH");
   if (!saved) saved = in_hub_home(environment, "token");
   try {
-    return saved ? checked_line(read_text_file(*saved), saved->string()) : "";
-  } catch (const BadValue&) {
+    return saved ? checked_line(config::read_text_file(*saved), saved->string()) : "";
+  } catch (const config::BadValue&) {
     return "";  // Nobody has logged in.
   }
 }
 
 }  // namespace
 
-HubSettings read_hub_settings(const Environment& environment) {
+HubSettings read_hub_settings(const config::Environment& environment) {
   MaybePath cache = path_in(environment, "HF_HUB_CACHE");
   if (!cache) cache = path_in(environment, "HUGGINGFACE_HUB_CACHE");
   if (!cache) cache = in_hub_home(environment, "hub");
@@ -51,4 +51,4 @@ HubSettings read_hub_settings(const Environment& environment) {
           is_switched_on(environment, offline), cache};
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

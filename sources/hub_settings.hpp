@@ -6,7 +6,7 @@
 
 #include "config/environment.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 
 // What the variables of huggingface_hub say, read as that library reads them.
 struct HubSettings {
@@ -17,6 +17,6 @@ struct HubSettings {
   std::optional<std::filesystem::path> standard_cache;
 };
 
-[[nodiscard]] HubSettings read_hub_settings(const Environment& environment);  // Throws LoadError.
+[[nodiscard]] HubSettings read_hub_settings(const config::Environment& environment);  // Throws LoadError.
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

@@ -6,7 +6,7 @@
 
 #include "base/errors.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 namespace {
 
 [[noreturn]] void fail_to_load_libcurl(const std::string& cause) {
@@ -51,4 +51,4 @@ const Libcurl& libcurl() {
   return loaded;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

@@ -2,7 +2,7 @@
 
 #include <curl/curl.h>
 
-namespace tokserve {
+namespace tokserve::sources {
 
 // libcurl's functions. Linking it would add some thirty libraries, and their milliseconds, to every
 // start, though most starts download nothing.
@@ -28,4 +28,4 @@ struct Libcurl {
 // The first call loads the library and sets it up, or throws LoadError. Any thread may call it.
 [[nodiscard]] const Libcurl& libcurl();
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

@@ -11,7 +11,7 @@
 #include "sources/stored_model.hpp"
 #include "sources/web_store.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 
 struct ModelFetcher::Shared {
   explicit Shared(FetchOptions given) : options(std::move(given)) {}
@@ -21,9 +21,9 @@ struct ModelFetcher::Shared {
   GoogleCredentials google{options.environment, client};
   AwsCredentials aws{options.environment, client};
 
-  FetchedModel fetch(const SourceAddress& address, std::string_view pin);
+  FetchedModel fetch(const config::SourceAddress& address, std::string_view pin);
 
-  std::unique_ptr<FileStore> store_for(const UrlParts& url) {
+  std::unique_ptr<FileStore> store_for(const config::UrlParts& url) {
     if (url.scheme == "https" || url.scheme == "http") return open_web_store(url, client);
     if (url.scheme == "gs") return open_gcs_store(url, options.environment, client, google);
     if (url.scheme == "s3") return open_s3_store(url, options.environment, client, aws);
@@ -36,17 +36,17 @@ ModelFetcher::ModelFetcher(FetchOptions options)
 
 ModelFetcher::~ModelFetcher() = default;
 
-FetchedModel ModelFetcher::Shared::fetch(const SourceAddress& address, std::string_view pin) {
+FetchedModel ModelFetcher::Shared::fetch(const config::SourceAddress& address, std::string_view pin) {
   if (address.hides_hub_name) {
     throw LoadError(address.location + ": there is no such file or folder; if the hub's model of " +
                     "that name is meant, write " + address.location + "@main");
   }
-  if (address.kind == SourceAddress::Kind::kPath) {
-    return {read_model_files(address.location), address.location, {}, {}};
+  if (address.kind == config::SourceAddress::Kind::kPath) {
+    return {tokenizers::read_model_files(address.location), address.location, {}, {}};
   }
-  if (address.kind == SourceAddress::Kind::kHub)
+  if (address.kind == config::SourceAddress::Kind::kHub)
     return fetch_from_hub(address, pin, options, client);
-  const UrlParts url = split_url(address.location);
+  const config::UrlParts url = config::split_url(address.location);
   if (!url.is_well_formed) {
     throw LoadError(url.shown() + ": the address is malformed; it needs a host or a bucket, and " +
                     "any password in it must be percent-encoded, as must an @ after a port or " +
@@ -56,7 +56,7 @@ FetchedModel ModelFetcher::Shared::fetch(const SourceAddress& address, std::stri
 }
 
 FetchedModel ModelFetcher::fetch(std::string_view source, std::string_view pin) {
-  FetchedModel model = shared_->fetch(parse_source(source), pin);
+  FetchedModel model = shared_->fetch(config::parse_source(source), pin);
   if (const auto names = leave_out_unpinned(model.files, pin); !names.empty()) {
     model.warnings.push_back(model.source + " is served without " + list_of_names(names) +
                              ", which its sha256 does not cover; to use every file, pin the hash " +
@@ -67,4 +67,4 @@ FetchedModel ModelFetcher::fetch(std::string_view source, std::string_view pin) 
 
 void ModelFetcher::cancel() noexcept { shared_->client.cancel(); }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

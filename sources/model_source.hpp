@@ -12,7 +12,7 @@
 #include "sources/progress_line.hpp"
 #include "tokenizers/formats/model_files.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 
 // A download failed for a reason that may pass (no network, a 5xx), and no copy is cached.
 class SourceUnreachable : public LoadError {
@@ -21,7 +21,7 @@ class SourceUnreachable : public LoadError {
 };
 
 struct FetchedModel {
-  ModelFiles files;
+  tokenizers::ModelFiles files;
   std::string source;    // The path, the hub name, or the address without its secrets.
   std::string revision;  // The hub's commit, else the revision asked for. Empty off the hub.
   std::vector<std::string> warnings;  // Such as that the hub is down and this is a cached copy.
@@ -29,7 +29,7 @@ struct FetchedModel {
 
 struct FetchOptions {
   std::filesystem::path cache_dir;
-  Environment environment = Environment::of_this_process();  // For HF_TOKEN and its kin.
+  config::Environment environment = config::Environment::of_this_process();  // For HF_TOKEN and its kin.
   // An outage, or a cache that cannot be written, is then an error and not a warning.
   bool must_fill_cache = false;
   DownloadLimits limits = {};
@@ -57,4 +57,4 @@ class ModelFetcher {
   std::unique_ptr<Shared> shared_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

@@ -11,7 +11,7 @@
 #include "sources/file_names.hpp"
 #include "tokenizers/formats/json_document.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 namespace {
 
 using TextsByName = std::map<std::string_view, std::string, std::less<>>;
@@ -31,7 +31,7 @@ std::optional<std::size_t> declared_vocab_size(const TextsByName& texts) {
   const auto config = texts.find("config.json");
   if (config == texts.end()) return std::nullopt;
   try {
-    return JsonDocument(config->second).root()["vocab_size"].whole_number();
+    return tokenizers::JsonDocument(config->second).root()["vocab_size"].whole_number();
   } catch (const LoadError&) {
     return std::nullopt;
   }
@@ -56,7 +56,7 @@ LineTable measure_merges_txt(const TextsByName& texts) {
   }
   for (std::string left, right; words >> left >> right;) merged.insert(left + right);
 
-  const JsonDocument document(texts.at("vocab.json"));
+  const tokenizers::JsonDocument document(texts.at("vocab.json"));
   const auto members = document.root().members();
   std::unordered_set<std::string_view> tokens;
   for (const auto& member : members) tokens.insert(member.first);
@@ -84,7 +84,7 @@ std::string why_it_looks_cut(const LineTable& now, const LineTable& before,
   const bool is_cut_in_line = before.ends_line() && !now.ends_line();
   const bool has_shrunk_on_purpose = now.expected && now.expected != before.expected &&
                                      now.entries >= *now.expected && !is_cut_in_line;
-  if (before.text.starts_with(now.text) && !trimmed(before.text.substr(now.text.size())).empty() &&
+  if (before.text.starts_with(now.text) && !config::trimmed(before.text.substr(now.text.size())).empty() &&
       !has_shrunk_on_purpose) {
     return "it is only the start of the version before";
   }
@@ -103,16 +103,16 @@ std::string why_it_looks_cut(const LineTable& now, const LineTable& before,
 
 }  // namespace
 
-ModelVersion::ModelVersion(const ModelFiles& files) {
+ModelVersion::ModelVersion(const tokenizers::ModelFiles& files) {
   const auto note = [&](std::string_view name) {
-    if (const ModelFile* file = files.find(name)) checksums_[name] = checksum_of(file->content);
+    if (const tokenizers::ModelFile* file = files.find(name)) checksums_[name] = checksum_of(file->content);
   };
-  note(ModelFiles::kTokenizerName);
-  std::ranges::for_each(ModelFiles::kVocabularyNames, note);
-  std::ranges::for_each(ModelFiles::kOptionalNames, note);
+  note(tokenizers::ModelFiles::kTokenizerName);
+  std::ranges::for_each(tokenizers::ModelFiles::kVocabularyNames, note);
+  std::ranges::for_each(tokenizers::ModelFiles::kOptionalNames, note);
   if (files.originals.empty()) return;
   for (const std::string_view name : {"vocab.txt", "vocab.json", "merges.txt", "config.json"}) {
-    if (const ModelFile* file = files.find(name)) texts_[name] = file->content;
+    if (const tokenizers::ModelFile* file = files.find(name)) texts_[name] = file->content;
   }
 }
 
@@ -142,7 +142,7 @@ bool ModelVersion::is_another_model_than(const ModelVersion& before) const {
   }
   // The layouts differ. Many folders hold both, so the older shows when tokenizer.json goes.
   const auto is_kept = [&](const auto& entry) { return checksums_.contains(entry.first); };
-  return !before.checksums_.contains(ModelFiles::kTokenizerName) || is_new("config.json") ||
+  return !before.checksums_.contains(tokenizers::ModelFiles::kTokenizerName) || is_new("config.json") ||
          is_new("tokenizer_config.json") || std::ranges::none_of(before.checksums_, is_kept);
 }
 
@@ -159,4 +159,4 @@ std::vector<std::string_view> ModelVersion::lost_files(const ModelVersion& befor
   return names;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

@@ -8,14 +8,14 @@
 
 #include "tokenizers/formats/model_files.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 
 // What is kept of a model's files, to tell their next version from a copy that is not finished.
 // Such a copy often makes a tokenizer too, but one that gives other ids.
 class ModelVersion {
  public:
   ModelVersion() = default;
-  explicit ModelVersion(const ModelFiles& files);
+  explicit ModelVersion(const tokenizers::ModelFiles& files);
 
   // Says why its vocab.txt or merges.txt looks half written, or returns nothing.
   [[nodiscard]] std::string find_cut_file(const ModelVersion& before) const;
@@ -34,7 +34,7 @@ class ModelVersion {
   [[nodiscard]] bool has_changed(std::string_view name, const ModelVersion& before) const;
 
   ByName checksums_;
-  ByName texts_;  // Of an older layout only: its tables, and config.json.
+  ByName texts_;  // Without a tokenizer.json only: its tables, and config.json.
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

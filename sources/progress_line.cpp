@@ -6,7 +6,7 @@
 #include <iostream>
 #include <string>
 
-namespace tokserve {
+namespace tokserve::sources {
 namespace {
 
 constexpr std::chrono::milliseconds kFirstDraw{500};
@@ -41,4 +41,4 @@ void ProgressLine::clear() {
 
 std::ostream* terminal_for_progress() { return isatty(STDERR_FILENO) == 1 ? &std::cerr : nullptr; }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <iosfwd>
 
-namespace tokserve {
+namespace tokserve::sources {
 
 // One line on a terminal that says how far the downloads have come. Short ones show nothing.
 class ProgressLine {
@@ -26,4 +26,4 @@ class ProgressLine {
 // Standard error if it is a terminal, else null.
 [[nodiscard]] std::ostream* terminal_for_progress();
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

@@ -6,7 +6,7 @@
 #include "sources/variables.hpp"
 #include "sources/web_text.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 namespace {
 
 // Only single words are taken from an error's XML, since the rest of it quotes the credentials.
@@ -24,7 +24,7 @@ std::string region_named_by(const WebAnswer& answer) {
 
 class S3Store final : public FileStore {
  public:
-  S3Store(UrlParts url, const Environment& environment, HttpClient& client,
+  S3Store(config::UrlParts url, const config::Environment& environment, HttpClient& client,
           AwsCredentials& credentials)
       : url_(std::move(url)),
         client_(client),
@@ -100,7 +100,7 @@ class S3Store final : public FileStore {
                : "not authorised: check the address, and that the keys have s3:GetObject on it";
   }
 
-  UrlParts url_;
+  config::UrlParts url_;
   HttpClient& client_;
   AwsCredentials& credentials_;
   AwsKeys keys_;
@@ -111,7 +111,7 @@ class S3Store final : public FileStore {
 
 }  // namespace
 
-std::unique_ptr<FileStore> open_s3_store(const UrlParts& url, const Environment& environment,
+std::unique_ptr<FileStore> open_s3_store(const config::UrlParts& url, const config::Environment& environment,
                                          HttpClient& client, AwsCredentials& credentials) {
   return std::make_unique<S3Store>(url, environment, client, credentials);
 }
@@ -124,4 +124,4 @@ std::string amazon_bucket_url(const std::string& bucket, const std::string& regi
   return "https://" + (is_label ? bucket + "." + host : host + "/" + bucket);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

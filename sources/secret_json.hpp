@@ -4,7 +4,7 @@
 #include <string>
 
 // Reads JSON that holds credentials.
-namespace tokserve {
+namespace tokserve::sources {
 
 // The parser's own errors are not passed on, since they quote the text.
 [[nodiscard]] inline nlohmann::json parse_quietly(const std::string& text) {
@@ -17,4 +17,4 @@ namespace tokserve {
   return found != object.end() && found->is_string() ? found->get<std::string>() : std::string();
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

@@ -6,7 +6,7 @@
 
 #include <array>
 
-namespace tokserve {
+namespace tokserve::sources {
 
 std::string sha256_hex(std::span<const std::string_view> parts) {
   SHA256_CTX context;
@@ -21,4 +21,4 @@ std::string sha256_hex(std::span<const std::string_view> parts) {
   return hex;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

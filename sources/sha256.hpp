@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace tokserve {
+namespace tokserve::sources {
 
 // The digest of the parts joined, in lower-case hex.
 [[nodiscard]] std::string sha256_hex(std::span<const std::string_view> parts);
@@ -12,4 +12,4 @@ namespace tokserve {
   return sha256_hex(std::span(&content, 1));
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <memory>
 
-namespace tokserve {
+namespace tokserve::sources {
 namespace {
 
 const unsigned char* as_unsigned(std::string_view text) {
@@ -54,4 +54,4 @@ std::optional<std::string> sign_jwt(std::string_view claims, std::string_view pr
   return message + "." + base64_for_urls(signature);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

@@ -7,14 +7,14 @@
 #include "sources/file_names.hpp"
 #include "sources/sha256.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 
 std::vector<std::string_view> unknown_names(const Snapshot& files) {
-  std::vector<std::string_view> names = {ModelFiles::kTokenizerName};
-  for (const std::string_view name : ModelFiles::kOptionalNames) names.push_back(name);
-  const auto tokenizer = files.find(ModelFiles::kTokenizerName);
+  std::vector<std::string_view> names = {tokenizers::ModelFiles::kTokenizerName};
+  for (const std::string_view name : tokenizers::ModelFiles::kOptionalNames) names.push_back(name);
+  const auto tokenizer = files.find(tokenizers::ModelFiles::kTokenizerName);
   if (tokenizer != files.end() && !tokenizer->second.content) {
-    for (const std::string_view name : ModelFiles::kVocabularyNames) {
+    for (const std::string_view name : tokenizers::ModelFiles::kVocabularyNames) {
       if (std::ranges::count(names, name) == 0) names.push_back(name);
     }
   }
@@ -51,8 +51,8 @@ std::vector<std::string_view> names_in_doubt(const Snapshot& files) {
 
 std::string find_damage(std::string_view name, std::string_view content) {
   if (content.starts_with("\xEF\xBB\xBF")) content.remove_prefix(3);
-  content = trimmed(content);
-  const std::string start = lower_case(content.substr(0, 16));
+  content = config::trimmed(content);
+  const std::string start = config::lower_case(content.substr(0, 16));
   if (start.starts_with("<!doctype html") || start.starts_with("<html")) {
     return "a web page came in its place";
   }
@@ -76,13 +76,13 @@ std::string content_id(const Snapshot& files) {
   return "sha256-" + sha256_hex(listing);
 }
 
-ModelFiles to_model_files(Snapshot files, const std::string& folder) {
+tokenizers::ModelFiles to_model_files(Snapshot files, const std::string& folder) {
   const std::string prefix = folder + "/";
-  FoundFiles found;
+  tokenizers::FoundFiles found;
   for (auto& [name, file] : files) {
     if (file.content) found[name] = {prefix + name, std::move(*file.content)};
   }
-  return assemble_model_files(std::move(found), folder);
+  return tokenizers::assemble_model_files(std::move(found), folder);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

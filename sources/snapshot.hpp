@@ -10,7 +10,7 @@
 
 #include "tokenizers/formats/model_files.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 
 // Room to leave after a file's content, so that the parser need not copy it.
 inline constexpr std::size_t kSpareContentBytes = 64;
@@ -28,7 +28,7 @@ struct SnapshotFile {
 // never asked for, which is not to say that the source lacks it.
 using Snapshot = std::map<std::string, SnapshotFile, std::less<>>;
 
-// What is still to be asked for. The older layouts count once tokenizer.json is known to be absent.
+// What is still to be asked for. Vocabulary files count once tokenizer.json is known to be absent.
 [[nodiscard]] std::vector<std::string_view> unknown_names(const Snapshot& files);
 
 // Whether nothing is unknown that every release has asked for.
@@ -45,6 +45,6 @@ using Snapshot = std::map<std::string, SnapshotFile, std::less<>>;
 [[nodiscard]] std::string content_id(const Snapshot& files);
 
 // Messages will call each file `folder`/NAME. Throws LoadError if they make no tokenizer.
-[[nodiscard]] ModelFiles to_model_files(Snapshot files, const std::string& folder);
+[[nodiscard]] tokenizers::ModelFiles to_model_files(Snapshot files, const std::string& folder);
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

@@ -13,7 +13,7 @@
 #include "config/values.hpp"
 #include "sources/checksum.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 namespace {
 
 namespace fs = std::filesystem;
@@ -80,7 +80,7 @@ std::optional<std::string> read_whole(const fs::path& path) {
 
 std::string read_first_line(const fs::path& path) {
   const std::string text = read_whole(path).value_or("");
-  return std::string(trimmed(std::string_view(text).substr(0, text.find_first_of("\r\n"))));
+  return std::string(config::trimmed(std::string_view(text).substr(0, text.find_first_of("\r\n"))));
 }
 
 }  // namespace
@@ -94,7 +94,7 @@ std::optional<std::string> SnapshotCache::resolve(const std::string& ref) const 
 }
 
 void SnapshotCache::read_into(Snapshot& files, const std::string& id) const {
-  // The first pass tells whether the names of the older layouts matter.
+  // The first pass tells whether the names of vocabulary files matter.
   for (int pass = 0; pass < 2; ++pass) {
     for (const std::string_view name : unknown_names(files)) {
       if (std::optional<std::string> content = read_whole(path_of(id) / name)) {
@@ -130,4 +130,4 @@ void SnapshotCache::point(const std::string& ref, const std::string& id) const {
   if (resolve(ref) != id) StagingFolder(folder_).put(folder_ / "refs" / ref, id);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

@@ -6,7 +6,7 @@
 
 #include "sources/snapshot.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 
 // The downloaded versions of one model. This is a stored format, which later releases must read.
 // It is laid out as huggingface_hub's cache is, so this class reads that too.
@@ -40,4 +40,4 @@ class SnapshotCache {
   std::filesystem::path folder_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

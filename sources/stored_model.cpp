@@ -9,7 +9,7 @@
 #include "sources/sha256.hpp"
 #include "sources/snapshot_cache.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 namespace {
 
 constexpr const char* kLatestRef = "latest";
@@ -30,7 +30,7 @@ SnapshotFile file_in(WebAnswer& answer) {
 
 class StoredModel {
  public:
-  StoredModel(FileStore& store, const UrlParts& url, std::string_view pin,
+  StoredModel(FileStore& store, const config::UrlParts& url, std::string_view pin,
               const FetchOptions& options)
       : store_(store),
         url_(url),
@@ -76,16 +76,16 @@ class StoredModel {
  private:
   void ask_for_all(const DownloadLimits& limits) {
     ask(unknown_names({}), limits);
-    const WebAnswer& tokenizer = answers_.at(ModelFiles::kTokenizerName);
+    const WebAnswer& tokenizer = answers_.at(tokenizers::ModelFiles::kTokenizerName);
     if (brings_file(tokenizer)) return;
-    const bool is_withheld = is_refusal(tokenizer) && has_file(cached_, ModelFiles::kTokenizerName);
+    const bool is_withheld = is_refusal(tokenizer) && has_file(cached_, tokenizers::ModelFiles::kTokenizerName);
     if (url_.file.empty() && !is_withheld) {
-      std::vector names(ModelFiles::kVocabularyNames.begin(), ModelFiles::kVocabularyNames.end());
+      std::vector names(tokenizers::ModelFiles::kVocabularyNames.begin(), tokenizers::ModelFiles::kVocabularyNames.end());
       std::erase_if(names, [this](std::string_view name) { return answers_.contains(name); });
       ask(names, limits);
       if (any_answer(brings_file)) return;
     }
-    refuse(ModelFiles::kTokenizerName);
+    refuse(tokenizers::ModelFiles::kTokenizerName);
   }
 
   void ask(const std::vector<std::string_view>& names, const DownloadLimits& limits) {
@@ -118,7 +118,7 @@ class StoredModel {
   }
 
   [[nodiscard]] std::string remote_name(std::string_view name) const {
-    return name == ModelFiles::kTokenizerName && !url_.file.empty() ? url_.file : std::string(name);
+    return name == tokenizers::ModelFiles::kTokenizerName && !url_.file.empty() ? url_.file : std::string(name);
   }
 
   [[noreturn]] void refuse(std::string_view name) const {
@@ -129,7 +129,7 @@ class StoredModel {
                              : store_.explain_refusal(answer);
     if (advice.empty()) advice = "the server refused the request";
     // A file's own name is in the address already, as far as it may be shown.
-    const bool is_named = name == ModelFiles::kTokenizerName && !url_.file.empty();
+    const bool is_named = name == tokenizers::ModelFiles::kTokenizerName && !url_.file.empty();
     throw LoadError(url_.shown() + ": " + advice + " (HTTP " + std::to_string(answer.status) +
                     (is_named ? "" : " for " + std::string(name)) + ")");
   }
@@ -141,7 +141,7 @@ class StoredModel {
   }
 
   [[nodiscard]] FetchedModel with_files(FetchedModel model, Snapshot files) const {
-    UrlParts folder = url_;
+    config::UrlParts folder = url_;
     folder.file.clear();
     model.files = to_model_files(std::move(files), folder.shown());
     if (!url_.file.empty()) model.files.tokenizer.name = model.source;
@@ -149,7 +149,7 @@ class StoredModel {
   }
 
   FileStore& store_;
-  const UrlParts& url_;
+  const config::UrlParts& url_;
   std::string_view pin_;
   const FetchOptions& options_;
   SnapshotCache cache_;
@@ -159,9 +159,9 @@ class StoredModel {
 
 }  // namespace
 
-FetchedModel fetch_from_store(FileStore& store, const UrlParts& url, std::string_view pin,
+FetchedModel fetch_from_store(FileStore& store, const config::UrlParts& url, std::string_view pin,
                               const FetchOptions& options) {
   return StoredModel(store, url, pin, options).fetch();
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

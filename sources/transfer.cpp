@@ -11,7 +11,7 @@
 #include "sources/snapshot.hpp"
 #include "sources/web_text.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 namespace {
 
 constexpr long kMostRedirects = 10;
@@ -38,7 +38,7 @@ bool is_lasting_result(CURLcode result) {
 
 bool names_compression(const std::string& encodings) {
   return std::ranges::any_of(std::array{"gzip", "deflate", "br", "zstd"},
-                             [names = lower_case(encodings)](const char* name) {
+                             [names = config::lower_case(encodings)](const char* name) {
                                return names.find(name) != std::string::npos;
                              });
 }
@@ -51,7 +51,7 @@ void Transfer::set(CURLoption option, Value value) {
 }
 
 Transfer::Transfer(const WebRequest& request, const DownloadLimits& limits,
-                   const Environment& environment)
+                   const config::Environment& environment)
     : most_bytes_(limits.file_bytes),
       headers_(nullptr, libcurl().slist_free_all),
       handle_(libcurl().easy_init(), libcurl().easy_cleanup) {
@@ -100,7 +100,7 @@ void Transfer::set_route(const WebRequest& request) {
 }
 
 // libcurl reads the proxy variables by itself, but not these.
-void Transfer::set_certificates(const WebRequest& request, const Environment& environment) {
+void Transfer::set_certificates(const WebRequest& request, const config::Environment& environment) {
   std::string bundle = request.ca_bundle;
   for (const char* variable : {"REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
     if (bundle.empty()) bundle = environment.get(variable).value_or("");
@@ -145,7 +145,7 @@ std::size_t Transfer::on_header(char* data, std::size_t /*one*/, std::size_t siz
   if (line.starts_with("HTTP/")) {
     answer.earlier_headers.merge(std::exchange(answer.headers, {}));
   } else if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
-    answer.headers.emplace(lower_case(line.substr(0, colon)), trimmed(line.substr(colon + 1)));
+    answer.headers.emplace(config::lower_case(line.substr(0, colon)), config::trimmed(line.substr(colon + 1)));
   }
   return size;
 }
@@ -185,14 +185,14 @@ WebAnswer Transfer::take_answer(CURLcode code) {
   answer_.has_unknown_encoding =
       code == CURLE_BAD_CONTENT_ENCODING && !names_compression(answer_.header("content-encoding"));
   if (code == CURLE_WRITE_ERROR) {
-    answer_.fault = "it is too large; the limit is " + format_size(most_bytes_);
+    answer_.fault = "it is too large; the limit is " + config::format_size(most_bytes_);
   } else if (code != CURLE_OK) {
     // Some details quote a URL, such as the proxy's, with its password or query.
     const std::string_view detail = detail_.data();
     const bool is_safe = !detail.empty() && detail.find_first_of("@?") == std::string_view::npos;
-    answer_.fault = is_safe ? trimmed(detail) : libcurl().easy_strerror(code);
+    answer_.fault = is_safe ? config::trimmed(detail) : libcurl().easy_strerror(code);
   }
   return std::move(answer_);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

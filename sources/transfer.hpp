@@ -10,13 +10,13 @@
 #include "sources/libcurl.hpp"
 #include "sources/web_request.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 
 // One attempt at one request, as a libcurl handle for a TransferLoop to run.
 // One thread at a time.
 class Transfer {
  public:
-  Transfer(const WebRequest& request, const DownloadLimits& limits, const Environment& environment);
+  Transfer(const WebRequest& request, const DownloadLimits& limits, const config::Environment& environment);
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
 
@@ -35,7 +35,7 @@ class Transfer {
   template <typename Value>
   void set(CURLoption option, Value value);
   void set_route(const WebRequest& request);
-  void set_certificates(const WebRequest& request, const Environment& environment);
+  void set_certificates(const WebRequest& request, const config::Environment& environment);
   void set_credentials(const WebRequest& request);
   void add_header(const std::string& line);
 
@@ -46,4 +46,4 @@ class Transfer {
   std::unique_ptr<CURL, void (*)(CURL*)> handle_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

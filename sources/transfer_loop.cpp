@@ -7,11 +7,11 @@
 #include "sources/libcurl.hpp"
 #include "tokenizers/formats/model_files.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 namespace {
 
 // Enough for all the files of eight models at once, where a connection carries one at a time.
-constexpr long kMostConnections = 8 * (1 + ModelFiles::kOptionalNames.size());
+constexpr long kMostConnections = 8 * (1 + tokenizers::ModelFiles::kOptionalNames.size());
 constexpr int kLongestPollMs = 100;
 
 CURLM* open_multi() {
@@ -97,4 +97,4 @@ void TransferLoop::show_progress() {
   progress_.show(received, expected, std::chrono::steady_clock::now());
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

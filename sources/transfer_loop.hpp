@@ -11,7 +11,7 @@
 #include "sources/progress_line.hpp"
 #include "sources/transfer.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 
 // Runs transfers side by side on a thread of its own, because libcurl shares connections only
 // among the transfers of one thread. Any thread may call it.
@@ -47,4 +47,4 @@ class TransferLoop {
   std::jthread thread_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-namespace tokserve {
+namespace tokserve::sources {
 
 struct WebAnswer {
   using Headers = std::map<std::string, std::string, std::less<>>;  // Names are in lower case.
@@ -59,4 +59,4 @@ struct WebRequest {
   std::function<std::string(const WebAnswer&)> find_fault = {};
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

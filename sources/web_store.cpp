@@ -7,7 +7,7 @@
 
 #include "config/values.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 namespace {
 
 // Those of the signed URLs of S3, CloudFront, Google and Azure.
@@ -15,7 +15,7 @@ bool is_signature_parameter(std::string_view parameter) {
   constexpr auto kNames = std::to_array<std::string_view>(
       {"awsaccesskeyid", "expires", "googleaccessid", "key-pair-id", "policy", "se", "sig",
        "signature", "ske", "skt", "st", "token"});
-  const std::string name = lower_case(parameter.substr(0, parameter.find('=')));
+  const std::string name = config::lower_case(parameter.substr(0, parameter.find('=')));
   return name.starts_with("x-amz-") || name.starts_with("x-goog-") ||
          std::ranges::find(kNames, name) != kNames.end();
 }
@@ -29,7 +29,7 @@ std::string with_spaces_escaped(std::string url) {
 
 class WebStore final : public FileStore {
  public:
-  WebStore(UrlParts url, HttpClient& client) : url_(std::move(url)), client_(client) {}
+  WebStore(config::UrlParts url, HttpClient& client) : url_(std::move(url)), client_(client) {}
 
   // A link that is signed anew finds its cached copy, but one to another version does not.
   [[nodiscard]] std::string identity() const override {
@@ -68,14 +68,14 @@ class WebStore final : public FileStore {
   }
 
  private:
-  UrlParts url_;
+  config::UrlParts url_;
   HttpClient& client_;
 };
 
 }  // namespace
 
-std::unique_ptr<FileStore> open_web_store(const UrlParts& url, HttpClient& client) {
+std::unique_ptr<FileStore> open_web_store(const config::UrlParts& url, HttpClient& client) {
   return std::make_unique<WebStore>(url, client);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

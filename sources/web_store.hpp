@@ -6,10 +6,10 @@
 #include "sources/file_store.hpp"
 #include "sources/http_client.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 
 // The folder of an https:// or http:// address. Every file is asked for with its password and
 // query.
-[[nodiscard]] std::unique_ptr<FileStore> open_web_store(const UrlParts& url, HttpClient& client);
+[[nodiscard]] std::unique_ptr<FileStore> open_web_store(const config::UrlParts& url, HttpClient& client);
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

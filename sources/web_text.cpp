@@ -9,7 +9,7 @@
 
 #include "config/values.hpp"
 
-namespace tokserve {
+namespace tokserve::sources {
 namespace {
 
 std::string escape_all_but(std::string_view text, std::string_view kept) {
@@ -47,7 +47,7 @@ std::string xml_text(std::string_view xml, const std::string& element) {
   if (found == std::string_view::npos) return {};
   xml.remove_prefix(found + tag.size());
   const std::size_t end = xml.find('<');
-  return end == std::string_view::npos ? "" : std::string(trimmed(xml.substr(0, end)));
+  return end == std::string_view::npos ? "" : std::string(config::trimmed(xml.substr(0, end)));
 }
 
 std::chrono::seconds rate_limit_wait(const std::string& header) {
@@ -68,4 +68,4 @@ std::chrono::seconds rate_limit_wait(const std::string& header) {
   return longest;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

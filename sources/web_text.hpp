@@ -5,7 +5,7 @@
 #include <string_view>
 
 // Small pieces of URLs, answers and messages.
-namespace tokserve {
+namespace tokserve::sources {
 
 // Percent-encodes all but letters, digits and "-._~", which is also the form that S3 signs.
 [[nodiscard]] std::string escape_segment(std::string_view segment);
@@ -20,4 +20,4 @@ namespace tokserve {
 // How long until every used-up quota of a RateLimit header, such as "api";r=0;t=55, is renewed.
 [[nodiscard]] std::chrono::seconds rate_limit_wait(const std::string& header);
 
-}  // namespace tokserve
+}  // namespace tokserve::sources

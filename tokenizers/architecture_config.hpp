@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <optional>
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // What config.json says about the network that the tokenizer feeds. None of it changes an encoding.
 struct ArchitectureConfig {
@@ -20,4 +20,4 @@ struct ArchitectureConfig {
   bool expects_end_token = false;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -8,7 +8,7 @@
 #include "tokenizers/architecture_config.hpp"
 #include "tokenizers/encoding/options.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // What a model's files say about how to call it.
 struct ModelConfig {
@@ -32,4 +32,4 @@ struct ModelConfig {
   std::vector<std::string> warnings;        // Where the config disagrees with the file, which wins.
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

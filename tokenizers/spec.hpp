@@ -18,7 +18,7 @@
 // What a tokenizer does, as plain data. A reader in formats/ fills it, the config files are laid
 // over it, and compile/ builds the stages from it. Components and their fields mean what they do in
 // Hugging Face's tokenizers. All but the model is stored, so a change here raises kTablesVersion.
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace spec {
 
 struct SearchPattern {
@@ -202,4 +202,4 @@ struct TokenizerSpec {
   spec::Components components;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

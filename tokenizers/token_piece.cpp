@@ -6,7 +6,7 @@
 #include "base/utf8.hpp"
 #include "tokenizers/encoding/pipeline.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 std::string token_piece(const Tokenizer& tokenizer, TokenId id) {
   const Pipeline& pipeline = tokenizer.pipeline();
@@ -29,4 +29,4 @@ bool is_special_token(const Tokenizer& tokenizer, TokenId id) noexcept {
   return added != nullptr && added->special;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

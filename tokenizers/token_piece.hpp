@@ -4,7 +4,7 @@
 
 #include "tokenizers/tokenizer.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // The bytes that a token stands for, whatever its neighbours are: the byte-level alphabet is
 // undone, a space marker is a space, <0x0A> is that byte, and a WordPiece word starts with a
@@ -14,4 +14,4 @@ namespace tokserve {
 
 [[nodiscard]] bool is_special_token(const Tokenizer& tokenizer, TokenId id) noexcept;
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -5,7 +5,7 @@
 
 #include "tokenizers/encoding/pipeline.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 Tokenizer::Tokenizer(std::unique_ptr<const Pipeline> pipeline, ModelConfig config)
     : pipeline_(std::move(pipeline)), config_(std::move(config)) {}
@@ -79,4 +79,4 @@ std::string Tokenizer::decode(std::span<const TokenId> ids, bool skip_special_to
   return tokens.joined();
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

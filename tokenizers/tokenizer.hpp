@@ -11,7 +11,7 @@
 #include "tokenizers/model_config.hpp"
 #include "tokenizers/encoding/options.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 struct Pipeline;
 
@@ -53,4 +53,4 @@ class Tokenizer {
   ModelConfig config_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -98,9 +98,9 @@ Value strftime_function(const Invocation& call) {
   // The result counts as written by the least trusted author of the format.
   Runtime& runtime = call.runtime;
   const std::size_t mark = runtime.mark();
-  runtime.write(" ", Author::kTemplate);
+  runtime.write(" ", tokenizers::Author::kTemplate);
   runtime.write(call.string(0));
-  const Author author = std::ranges::max(runtime.written_since(mark).authors);
+  const tokenizers::Author author = std::ranges::max(runtime.written_since(mark).authors);
   runtime.drop(mark);
   runtime.write(std::string_view(text).substr(1), author);
   return runtime.take(mark);

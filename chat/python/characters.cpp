@@ -52,7 +52,7 @@ bool is_final_sigma(std::string_view text, std::size_t position) {
 // `how` is kLower, kUpper, kTitle or kCaseFold.
 void write_mapped(Runtime& runtime, std::string_view text, std::size_t position, Recasing how) {
   const auto [code, size] = utf8::at(text, position);
-  const Author author = runtime.authorship().of_first_byte(text.substr(position));
+  const tokenizers::Author author = runtime.authorship().of_first_byte(text.substr(position));
   if (code < 0x80) {
     const bool lowers = how == Recasing::kLower || how == Recasing::kCaseFold;
     const bool flips = lowers ? code >= 'A' && code <= 'Z' : code >= 'a' && code <= 'z';

@@ -77,7 +77,7 @@ void write_number(Runtime& runtime, Value value, const FormatSpec& spec) {
   const std::string_view sign =
       is_negative ? "-" : std::string_view(&spec.sign, spec.sign == '-' ? 0 : 1);
   const std::size_t mark = runtime.mark();
-  runtime.write(digits, Author::kTemplate);
+  runtime.write(digits, tokenizers::Author::kTemplate);
   write_aligned(runtime, sign, runtime.take(mark).text(), spec.align == '\0' ? '>' : spec.align,
                 spec);
 }

@@ -111,7 +111,7 @@ void write_repr(Runtime& runtime, Value value) {
     case Kind::kBoolean: return runtime.write(value.as_boolean() ? "True" : "False");
     case Kind::kInteger:
       // Templates number their markers, as in '<|image_' ~ loop.index ~ '|>'.
-      return runtime.write(std::to_string(value.as_integer()), Author::kTemplate);
+      return runtime.write(std::to_string(value.as_integer()), tokenizers::Author::kTemplate);
     case Kind::kFloat:
       runtime.spend(kStepsOfAFloat);
       return runtime.write(repr_of_real(value.as_real()));

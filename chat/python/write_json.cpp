@@ -43,7 +43,7 @@ class JsonDumper {
 
  private:
   // Naming its author saves looking one up. No marker is made of JSON's punctuation.
-  void write_syntax(std::string_view text) { runtime_.write(text, Author::kRequest); }
+  void write_syntax(std::string_view text) { runtime_.write(text, tokenizers::Author::kRequest); }
 
   void write_scalar(Value value) {
     if (value.is_none()) return write_syntax("null");
@@ -100,7 +100,7 @@ class JsonDumper {
       return utf8::byte(c) < ' ' || utf8::byte(c) > highest || c == '"' || c == '\\';
     };
     runtime_.spend_on_scanning(text.size());
-    const std::optional<Author> author = runtime_.authorship().sole_author(text);
+    const std::optional<tokenizers::Author> author = runtime_.authorship().sole_author(text);
     runtime_.write('"');
     while (true) {
       const std::string_view rest = text.substr(plain_words(text, style_.ensure_ascii));

@@ -53,7 +53,7 @@ Interpreter::Flow Interpreter::run(const Statement& statement, Activation& frame
   };
   runtime_.spend();
   switch (statement.form) {
-    case Form::kText: runtime_.write(statement.text, Author::kTemplate); break;
+    case Form::kText: runtime_.write(statement.text, tokenizers::Author::kTemplate); break;
     case Form::kOutput: output(statement.values.front(), frame); break;
     case Form::kIf: return run_if(statement, frame);
     case Form::kFor: return run_loop(statement, frame, evaluate(statement.values[0], frame), 0);
@@ -173,7 +173,7 @@ void Interpreter::output(const Expression& node, Activation& frame) {
   const auto is_literal = [](const Expression& part) {
     return part.form == Expression::Form::kConstant && part.constant.is_string();
   };
-  if (is_literal(node)) return runtime_.write(node.constant.text(), Author::kTemplate);
+  if (is_literal(node)) return runtime_.write(node.constant.text(), tokenizers::Author::kTemplate);
   if (node.form != Expression::Form::kArithmetic) {
     return write_str(runtime_, evaluate(node, frame));
   }
@@ -184,7 +184,7 @@ void Interpreter::output(const Expression& node, Activation& frame) {
     const Operator joint = node.operands[i].joint;
     const bool is_appended = !result && joint == Operator::kAdd;
     if (is_appended && is_literal(node.operands[i])) {
-      runtime_.write(next.text(), Author::kTemplate);
+      runtime_.write(next.text(), tokenizers::Author::kTemplate);
     } else if (is_appended && next.is_string() && !next.is_markup()) {
       runtime_.write(next.text());
     } else {

@@ -18,12 +18,12 @@ bool Authorship::Region::holds(std::string_view text) const noexcept {
   return is_at_most(begin, text.data()) && is_at_most(text.data() + text.size(), end);
 }
 
-void Authorship::add(std::string_view text, Author author) {
+void Authorship::add(std::string_view text, tokenizers::Author author) {
   if (!text.empty()) insert({text.data(), text.data() + text.size(), nullptr, author});
 }
 
-void Authorship::add(std::string_view text, Author* authors) {
-  insert({text.data(), text.data() + text.size(), authors, Author::kRequest});
+void Authorship::add(std::string_view text, tokenizers::Author* authors) {
+  insert({text.data(), text.data() + text.size(), authors, tokenizers::Author::kRequest});
 }
 
 void Authorship::insert(const Region& region) {
@@ -36,16 +36,16 @@ void Authorship::add_messages(Value messages) {
     if (!role.is_string() || std::ranges::find(kUsualRoles, role.text()) == kUsualRoles.end()) {
       continue;
     }
-    append_strings(role, Author::kTemplate);
+    append_strings(role, tokenizers::Author::kTemplate);
     if (role.text() != "assistant") continue;
     for (const auto& [key, value] : message.entries()) {
-      if (key.text() != "role") append_strings(value, Author::kAssistant);
+      if (key.text() != "role") append_strings(value, tokenizers::Author::kAssistant);
     }
   }
   std::ranges::sort(regions_, {}, &Region::begin);
 }
 
-void Authorship::append_strings(Value value, Author author) {
+void Authorship::append_strings(Value value, tokenizers::Author author) {
   if (value.is_string() && !value.text().empty()) {
     const std::string_view text = value.text();
     regions_.push_back({text.data(), text.data() + text.size(), nullptr, author});
@@ -79,23 +79,23 @@ const Authorship::Region* Authorship::find(std::string_view text) const noexcept
   return regions_[latest_].holds(text) ? &regions_[latest_] : nullptr;
 }
 
-void Authorship::copy(std::string_view text, Author* out) const noexcept {
+void Authorship::copy(std::string_view text, tokenizers::Author* out) const noexcept {
   const Region* region = find(text);
   if (region != nullptr && region->authors != nullptr) {
     std::memcpy(out, region->authors + (text.data() - region->begin), text.size());
   } else {
-    fill_authors(out, text.size(), region != nullptr ? region->author : Author::kRequest);
+    tokenizers::fill_authors(out, text.size(), region != nullptr ? region->author : tokenizers::Author::kRequest);
   }
 }
 
-std::optional<Author> Authorship::sole_author(std::string_view text) const noexcept {
+std::optional<tokenizers::Author> Authorship::sole_author(std::string_view text) const noexcept {
   const Region* region = find(text);
-  if (region == nullptr) return Author::kRequest;
+  if (region == nullptr) return tokenizers::Author::kRequest;
   return region->authors == nullptr ? std::optional(region->author) : std::nullopt;
 }
 
-Author Authorship::of_first_byte(std::string_view text) const noexcept {
-  Author author = Author::kRequest;
+tokenizers::Author Authorship::of_first_byte(std::string_view text) const noexcept {
+  tokenizers::Author author = tokenizers::Author::kRequest;
   copy(text.substr(0, 1), &author);
   return author;
 }

@@ -21,23 +21,23 @@ class Authorship {
   }
 
   // What is added must last until clear(), and must not overlap what has another author.
-  void add(std::string_view text, Author author);
+  void add(std::string_view text, tokenizers::Author author);
   // For the few blocks that hold the template's own text, which is most of what is looked up.
   void add_template_block(std::string_view block) {
     template_blocks_.push_back(
-        {block.data(), block.data() + block.size(), nullptr, Author::kTemplate});
+        {block.data(), block.data() + block.size(), nullptr, tokenizers::Author::kTemplate});
   }
   // For memory in which strings will be built. `authors` has a place for each of its bytes.
-  void add(std::string_view text, Author* authors);
+  void add(std::string_view text, tokenizers::Author* authors);
   // The strings of the assistant's messages, and the usual roles, from which some templates build
   // their markers. `messages` is a list.
   void add_messages(Value messages);
 
   // Writes an author for each byte of the text, which must not be empty.
-  void copy(std::string_view text, Author* out) const noexcept;
+  void copy(std::string_view text, tokenizers::Author* out) const noexcept;
   // Nothing for a string that the render has built, which may have several.
-  [[nodiscard]] std::optional<Author> sole_author(std::string_view text) const noexcept;
-  [[nodiscard]] Author of_first_byte(std::string_view text) const noexcept;
+  [[nodiscard]] std::optional<tokenizers::Author> sole_author(std::string_view text) const noexcept;
+  [[nodiscard]] tokenizers::Author of_first_byte(std::string_view text) const noexcept;
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept {
     return regions_.capacity() * sizeof(Region);
@@ -47,14 +47,14 @@ class Authorship {
   struct Region {
     const char* begin;
     const char* end;
-    const Author* authors;  // Null if all of it is by one.
-    Author author;
+    const tokenizers::Author* authors;  // Null if all of it is by one.
+    tokenizers::Author author;
 
     [[nodiscard]] bool holds(std::string_view text) const noexcept;
   };
 
   void insert(const Region& region);
-  void append_strings(Value value, Author author);
+  void append_strings(Value value, tokenizers::Author author);
   [[nodiscard]] const Region* find(std::string_view text) const noexcept;
 
   std::vector<Region> template_blocks_;

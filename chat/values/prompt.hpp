@@ -11,7 +11,7 @@ namespace tokserve::chat {
 // What a render gives: a view of the text, and of who wrote each of its bytes.
 struct Prompt {
   std::string_view text;
-  std::span<const Author> authors;
+  std::span<const tokenizers::Author> authors;
 
   [[nodiscard]] Prompt first(std::size_t bytes) const noexcept {
     return {text.substr(0, bytes), authors.first(bytes)};

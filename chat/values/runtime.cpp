@@ -85,7 +85,7 @@ Runtime::Room Runtime::room_for_string(std::size_t bytes) {
         std::max(bytes, std::clamp(authors_bytes_ / 2, kLeastBytes, kLargestUsualBytes));
     authors_bytes_ += size;
     char* const begin = arena_.allocate<char>(2 * size).data();
-    string_room_ = {begin, reinterpret_cast<Author*>(begin + size), size};
+    string_room_ = {begin, reinterpret_cast<tokenizers::Author*>(begin + size), size};
     authorship_.add({begin, size}, string_room_.authors);
   }
   return string_room_.split_off(bytes);

@@ -83,10 +83,10 @@ class Runtime {
     if (!text.empty()) authorship_.copy(text, append(text));
   }
   // For text that is made here, from a number or from another text.
-  void write(std::string_view text, Author author) {
-    if (!text.empty()) fill_authors(append(text), text.size(), author);
+  void write(std::string_view text, tokenizers::Author author) {
+    if (!text.empty()) tokenizers::fill_authors(append(text), text.size(), author);
   }
-  void write(char c, Author author = Author::kRequest) { *append({&c, 1}) = author; }
+  void write(char c, tokenizers::Author author = tokenizers::Author::kRequest) { *append({&c, 1}) = author; }
   void write_repeated(std::string_view text, std::size_t count);
   [[nodiscard]] Value take(std::size_t mark);
   void drop(std::size_t mark) { text_.resize(mark); }
@@ -98,7 +98,7 @@ class Runtime {
   // Memory in the arena that is yet to be filled.
   struct Room {
     char* begin = nullptr;
-    Author* authors = nullptr;  // Null after a list.
+    tokenizers::Author* authors = nullptr;  // Null after a list.
     std::size_t bytes = 0;
 
     // Returns the first so many bytes, and keeps the rest.
@@ -111,7 +111,7 @@ class Runtime {
 
   [[gnu::cold]] void start_turn(std::size_t least_steps);
   // Returns where the text's authors go.
-  [[nodiscard]] Author* append(std::string_view text) {
+  [[nodiscard]] tokenizers::Author* append(std::string_view text) {
     spend_on_copying(text.size());
     const std::size_t size = text_.size();
     if (size + text.size() > text_room_) [[unlikely]] {
@@ -135,7 +135,7 @@ class Runtime {
   Room string_room_;               // For the next strings.
   std::size_t authors_bytes_ = 0;  // How much of the arena holds authors.
   Buffer<char> text_;
-  Buffer<Author> authors_;      // Of the text. It has the same room, and its size is not kept.
+  Buffer<tokenizers::Author> authors_;      // Of the text. It has the same room, and its size is not kept.
   std::size_t text_room_ = 0;   // Allocated, and within the limit.
   std::size_t steps_left_ = 0;  // In this turn.
   std::size_t later_steps_ = 0;

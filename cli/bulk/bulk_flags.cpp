@@ -6,53 +6,53 @@
 
 #include "config/values.hpp"
 
-namespace tokserve {
+namespace tokserve::cli {
 namespace {
 
 constexpr const char* kInputFormats = "jsonl|csv|tsv|lines|files";  // As InputFormat has them.
 
-Shard parse_shard(std::string_view text) {
+bulk::Shard parse_shard(std::string_view text) {
   constexpr std::size_t kMostShards = 1'000'000;
   const std::size_t slash = text.find('/');
   try {
-    const std::size_t count = parse_count(text.substr(slash + 1), 1, kMostShards);
-    return {parse_count(text.substr(0, slash), 0, count - 1), count};
-  } catch (const BadValue&) {
-    throw BadValue("I/N, where I counts from 0 to N-1", text);
+    const std::size_t count = config::parse_count(text.substr(slash + 1), 1, kMostShards);
+    return {config::parse_count(text.substr(0, slash), 0, count - 1), count};
+  } catch (const config::BadValue&) {
+    throw config::BadValue("I/N, where I counts from 0 to N-1", text);
   }
 }
 
 char parse_delimiter(std::string_view text) {
-  if (text == "\\t" || lower_case(text) == "tab") return '\t';
+  if (text == "\\t" || config::lower_case(text) == "tab") return '\t';
   if (text.size() != 1 || text.find_first_of("\"\r\n") != std::string_view::npos) {
-    throw BadValue("one ASCII character, or tab", text);
+    throw config::BadValue("one ASCII character, or tab", text);
   }
   return text[0];
 }
 
 std::size_t parse_size_up_to(std::string_view text, std::size_t most) {
-  const std::size_t size = parse_size(text);
-  if (size == 0 || size > most) throw BadValue("from 1 to " + format_size(most), text);
+  const std::size_t size = config::parse_size(text);
+  if (size == 0 || size > most) throw config::BadValue("from 1 to " + config::format_size(most), text);
   return size;
 }
 
 // Its value is checked by read_settings().
-Setting passed_on(Setting row, BulkFlags& flags) {
+config::Setting passed_on(config::Setting row, BulkFlags& flags) {
   row.assign = [&flags, flag = "--" + std::string(row.name) + '='](std::string_view text) {
     flags.settings.push_back(flag + std::string(text));
   };
   return row;
 }
 
-void add_server_settings(BulkFlags& flags, std::vector<Setting>& table) {
+void add_server_settings(BulkFlags& flags, std::vector<config::Setting>& table) {
   constexpr auto kNames = std::to_array<std::string_view>(
       {"cache-dir", "compiled-cache", "pool-size", "cache-bytes", "kernel"});
-  Settings defaults;
+  config::Settings defaults;
   table.push_back(
       passed_on({"max-output-tokens", "N", std::to_string(defaults.limits.max_output_tokens),
                  "The most tokens of one record, padding included", nullptr},
                 flags));
-  for (const Setting& row : setting_table(defaults)) {
+  for (const config::Setting& row : config::setting_table(defaults)) {
     if (std::ranges::find(kNames, row.name) == kNames.end()) continue;
     table.push_back(passed_on(row, flags));
     table.back().shown_default.clear();  // Some depend on the machine.
@@ -61,9 +61,9 @@ void add_server_settings(BulkFlags& flags, std::vector<Setting>& table) {
 
 }  // namespace
 
-std::vector<Setting> bulk_flag_table(BulkFlags& flags, std::string default_field) {
-  ReadOptions& reading = flags.reading;
-  std::vector<Setting> table = {
+std::vector<config::Setting> bulk_flag_table(BulkFlags& flags, std::string default_field) {
+  bulk::ReadOptions& reading = flags.reading;
+  std::vector<config::Setting> table = {
       passed_on({"model", "SOURCE", "", "A folder, a tokenizer.json, a hub name or a URL", nullptr},
                 flags),
       {"field", "COLUMN", std::move(default_field), "The column or key to read",
@@ -74,11 +74,11 @@ std::vector<Setting> bulk_flag_table(BulkFlags& flags, std::string default_field
        }},
       {"output", "FILE", "standard output", "It appears whole or not at all",
        [&](std::string_view text) {
-         if (text.empty()) throw BadValue("must not be empty");
+         if (text.empty()) throw config::BadValue("must not be empty");
          flags.output = text;
        }},
       {"sync", "", "when it replaces a file", "Wait until the output is on the disk",
-       [&](std::string_view text) { flags.waits_for_disk = parse_switch(text); }},
+       [&](std::string_view text) { flags.waits_for_disk = config::parse_switch(text); }},
       {"on-error", "stop|skip", "stop", "What a bad record does; those skipped are listed",
        [&](std::string_view text) {
          flags.skips_bad_records = parse_choice(text, "stop|skip") == 1;
@@ -88,12 +88,12 @@ std::vector<Setting> bulk_flag_table(BulkFlags& flags, std::string default_field
       passed_on({"workers", "N", "one for each core", "Threads that convert records", nullptr},
                 flags),
       {"quiet", "", "", "No progress bar and no closing line",
-       [&](std::string_view text) { flags.is_quiet = parse_switch(text); }},
-      {"max-record-bytes", "SIZE", format_size(reading.max_record_bytes), "The largest record",
+       [&](std::string_view text) { flags.is_quiet = config::parse_switch(text); }},
+      {"max-record-bytes", "SIZE", config::format_size(reading.max_record_bytes), "The largest record",
        [&](std::string_view text) {
          reading.max_record_bytes = parse_size_up_to(text, kGiB - kMiB);
        }},
-      {"block-bytes", "SIZE", format_size(reading.block_bytes), "The most that is read at a time",
+      {"block-bytes", "SIZE", config::format_size(reading.block_bytes), "The most that is read at a time",
        [&](std::string_view text) { reading.block_bytes = parse_size_up_to(text, 64 * kMiB); }},
       passed_on(
           {"config", "FILE", "", "The server's file of settings; its first model is used", nullptr},
@@ -103,19 +103,19 @@ std::vector<Setting> bulk_flag_table(BulkFlags& flags, std::string default_field
   return table;
 }
 
-std::vector<Setting> input_format_flag_table(ReadOptions& reading) {
+std::vector<config::Setting> input_format_flag_table(bulk::ReadOptions& reading) {
   return {
       {"input-format", kInputFormats, "by name",
        "jsonl may be one array too; lines and files are plain text",
        [&](std::string_view text) {
-         reading.format = static_cast<InputFormat>(parse_choice(text, kInputFormats));
+         reading.format = static_cast<bulk::InputFormat>(parse_choice(text, kInputFormats));
        }},
       {"delimiter", "CHARACTER", "by its header", "Of a table",
        [&](std::string_view text) { reading.delimiter = parse_delimiter(text); }},
       {"quoting", "", "", "With --no-quoting, quotes in a table are only text",
-       [&](std::string_view text) { reading.has_quotes = parse_switch(text); }},
+       [&](std::string_view text) { reading.has_quotes = config::parse_switch(text); }},
       {"keep-crlf", "", "", "Do not read CRLF within a text as LF",
-       [&](std::string_view text) { reading.keeps_crlf = parse_switch(text); }},
+       [&](std::string_view text) { reading.keeps_crlf = config::parse_switch(text); }},
       {"encoding", "NAME", "UTF-8", "Of files without a byte order mark",
        [&](std::string_view text) { reading.encoding = text; }},
   };
@@ -123,11 +123,11 @@ std::vector<Setting> input_format_flag_table(ReadOptions& reading) {
 
 std::size_t parse_choice(std::string_view text, std::string_view words) {
   const std::string listed = '|' + std::string(words) + '|';
-  const std::size_t at = listed.find('|' + lower_case(text) + '|');
+  const std::size_t at = listed.find('|' + config::lower_case(text) + '|');
   if (at == std::string::npos || text.find('|') != std::string_view::npos) {
-    throw BadValue("one of " + std::string(words), text);
+    throw config::BadValue("one of " + std::string(words), text);
   }
   return std::ranges::count(listed.substr(0, at), '|');
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::cli

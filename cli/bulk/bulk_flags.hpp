@@ -9,27 +9,27 @@
 #include "bulk/shard.hpp"
 #include "config/setting_table.hpp"
 
-namespace tokserve {
+namespace tokserve::cli {
 
 // What `encode` and `decode` are both told.
 struct BulkFlags {
   std::vector<std::string> settings;  // Flags of the server's, for read_settings().
   std::optional<std::string> field;
   std::vector<std::string> kept;
-  ReadOptions reading;  // But for its columns.
+  bulk::ReadOptions reading;  // But for its columns.
   std::string output = "-";
   std::optional<bool> waits_for_disk;
-  Shard shard;
+  bulk::Shard shard;
   bool skips_bad_records = false;
   bool is_quiet = false;
 };
 
 // The rows write to `flags`, which must outlive them.
-[[nodiscard]] std::vector<Setting> bulk_flag_table(BulkFlags& flags, std::string default_field);
+[[nodiscard]] std::vector<config::Setting> bulk_flag_table(BulkFlags& flags, std::string default_field);
 // For what reads more than JSON Lines.
-[[nodiscard]] std::vector<Setting> input_format_flag_table(ReadOptions& reading);
+[[nodiscard]] std::vector<config::Setting> input_format_flag_table(bulk::ReadOptions& reading);
 
 // The place of `text` among `words`, which are written as "one|other". Throws BadValue.
 [[nodiscard]] std::size_t parse_choice(std::string_view text, std::string_view words);
 
-}  // namespace tokserve
+}  // namespace tokserve::cli

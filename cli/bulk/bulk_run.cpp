@@ -15,16 +15,16 @@
 #include "config/values.hpp"
 #include "core/loading/load_model.hpp"
 
-namespace tokserve {
+namespace tokserve::cli {
 namespace {
 
-Settings settings_with_one_model(const BulkFlags& flags) {
+config::Settings settings_with_one_model(const BulkFlags& flags) {
   const auto names_model = [](const std::string& flag) { return flag.starts_with("--model="); };
   if (std::ranges::count_if(flags.settings, names_model) > 1) {
-    throw SettingsError("give --model only once");
+    throw config::SettingsError("give --model only once");
   }
-  Settings settings = read_settings(flags.settings);
-  if (settings.models.empty()) throw SettingsError("there is no model; name one with --model");
+  config::Settings settings = config::read_settings(flags.settings);
+  if (settings.models.empty()) throw config::SettingsError("there is no model; name one with --model");
   configure_allocator();
   return settings;
 }
@@ -36,32 +36,32 @@ void refuse_output_in(const std::vector<std::string>& folders, const std::string
   for (const std::string& folder : folders) {
     const std::filesystem::path root = std::filesystem::canonical(folder);
     if (std::ranges::mismatch(root, path).in1 != root.end()) continue;
-    throw SettingsError("with --shard, the output must be outside the input folder " + folder);
+    throw config::SettingsError("with --shard, the output must be outside the input folder " + folder);
   }
 }
 
 // In any shard.
-bool has_records(std::span<const InputFile> files, const ReadOptions& reading) {
-  const std::vector<InputPart> parts = parts_of_shard(files, {}, /*may_cut_files=*/false);
-  BlockReader reader(parts, reading, {});
-  for (RecordBlock block; reader.next(block, reading.block_bytes);) {
-    if (block.is_oversized || reading.format == InputFormat::kFiles ||
-        !trimmed(view(block.text)).empty())
+bool has_records(std::span<const bulk::InputFile> files, const bulk::ReadOptions& reading) {
+  const std::vector<bulk::InputPart> parts = bulk::parts_of_shard(files, {}, /*may_cut_files=*/false);
+  bulk::BlockReader reader(parts, reading, {});
+  for (bulk::RecordBlock block; reader.next(block, reading.block_bytes);) {
+    if (block.is_oversized || reading.format == bulk::InputFormat::kFiles ||
+        !config::trimmed(view(block.text)).empty())
       return true;
   }
   return false;
 }
 
-std::unique_ptr<Model> load_first_model(const Settings& settings) {
-  ModelFetcher fetcher({.cache_dir = settings.cache_dir});
-  auto model = build_model(fetch_model_parts(settings.models.front(), fetcher), settings);
+std::unique_ptr<core::Model> load_first_model(const config::Settings& settings) {
+  sources::ModelFetcher fetcher({.cache_dir = settings.cache_dir});
+  auto model = core::build_model(core::fetch_model_parts(settings.models.front(), fetcher), settings);
   for (const std::string& warning : model->warnings()) print_note("warning: " + warning);
   return model;
 }
 
 }  // namespace
 
-BulkRun::BulkRun(const BulkFlags& flags, InputList inputs)
+BulkRun::BulkRun(const BulkFlags& flags, bulk::InputList inputs)
     : flags_(flags),
       settings_(settings_with_one_model(flags)),
       files_(std::move(inputs.files)),
@@ -71,12 +71,12 @@ BulkRun::BulkRun(const BulkFlags& flags, InputList inputs)
   if (flags.shard.count > 1 && flags.output != "-") refuse_output_in(inputs.folders, flags.output);
   if (inputs.passed_over.empty()) return;
   print_note("passed over " + counted(inputs.passed_over.size(), "file") +
-             " of no known format: " + list_names(inputs.passed_over));
+             " of no known format: " + bulk::list_names(inputs.passed_over));
 }
 
 void BulkRun::survey(const MakeConverter& make_converter, const Store& store) {
   spool();
-  BulkPass pass;
+  bulk::BulkPass pass;
   pass.make_converter = make_converter;
   pass.store = store;
   run_pass(std::move(pass), {}, "Measuring", /*prints_notes=*/false);
@@ -85,11 +85,11 @@ void BulkRun::survey(const MakeConverter& make_converter, const Store& store) {
 void BulkRun::convert(const MakeConverter& make_converter, const Store& store,
                       const std::function<void()>& complete) {
   if (flags_.shard.count > 1) spool();
-  BulkPass pass;
+  bulk::BulkPass pass;
   pass.make_converter = make_converter;
   pass.store = store;
   pass.output_files = outputs_.size();
-  BulkTotals totals = run_pass(std::move(pass), flags_.shard, "Working", /*prints_notes=*/true);
+  bulk::BulkTotals totals = run_pass(std::move(pass), flags_.shard, "Working", /*prints_notes=*/true);
   if (totals.records == 0) check_empty_output(totals);
 
   const Clock::time_point converted = Clock::now();
@@ -106,15 +106,15 @@ void BulkRun::convert(const MakeConverter& make_converter, const Store& store,
 }
 
 // The likely cause is a wrong flag, or a failed command before the pipe.
-void BulkRun::check_empty_output(const BulkTotals& totals) const {
+void BulkRun::check_empty_output(const bulk::BulkTotals& totals) const {
   const bool is_whole = flags_.shard.count == 1;
   // An earlier output of this size is as empty.
   const bool loses_rows = outputs_.replaces_file_of_other_size();
   if (totals.bad_records > 0 && (is_whole || loses_rows)) {
-    throw BulkError("every record is bad, so there is no output");
+    throw bulk::BulkError("every record is bad, so there is no output");
   }
   if (loses_rows && (is_whole || !has_records(files_, flags_.reading))) {
-    throw BulkError("the input has no records, so " + flags_.output +
+    throw bulk::BulkError("the input has no records, so " + flags_.output +
                     " stays as it was; remove it first if you want it empty");
   }
 }
@@ -124,12 +124,12 @@ bool BulkRun::reports_progress() const noexcept {
   return !flags_.is_quiet && !files_.front().is_argument;
 }
 
-BulkTotals BulkRun::run_pass(BulkPass pass, Shard shard, std::string_view label,
+bulk::BulkTotals BulkRun::run_pass(bulk::BulkPass pass, bulk::Shard shard, std::string_view label,
                              bool prints_notes) {
-  const std::vector<InputPart> parts =
-      parts_of_shard(files_, shard, flags_.reading.format != InputFormat::kFiles);
+  const std::vector<bulk::InputPart> parts =
+      bulk::parts_of_shard(files_, shard, flags_.reading.format != bulk::InputFormat::kFiles);
   std::uint64_t stored_bytes = 0;
-  for (const InputPart& part : parts) stored_bytes += part.end - part.begin;
+  for (const bulk::InputPart& part : parts) stored_bytes += part.end - part.begin;
   const bool is_sized =
       std::ranges::all_of(files_, [](auto& file) { return file.size.has_value(); });
   const bool prints_rows = flags_.output == "-" && isatty(STDOUT_FILENO) != 0;
@@ -140,13 +140,13 @@ BulkTotals BulkRun::run_pass(BulkPass pass, Shard shard, std::string_view label,
   pass.reading = flags_.reading;
   pass.reading.is_interactive = outputs_.is_awaited();
   pass.skips_bad_records = flags_.skips_bad_records;
-  pass.show_progress = [&](const BulkTotals& totals) { bar.show(totals); };
+  pass.show_progress = [&](const bulk::BulkTotals& totals) { bar.show(totals); };
   pass.note = [&](const std::string& note) {
     if (!prints_notes) return;
     bar.erase();
     print_note(note);
   };
-  const BulkTotals totals = run_bulk_pass(pass, *model_, settings_);
+  const bulk::BulkTotals totals = bulk::run_bulk_pass(pass, *model_, settings_);
   idle_.for_input += totals.idle.for_input;
   idle_.for_output += totals.idle.for_output;
   return totals;
@@ -154,14 +154,14 @@ BulkTotals BulkRun::run_pass(BulkPass pass, Shard shard, std::string_view label,
 
 void BulkRun::spool() {
   const Clock::time_point start = Clock::now();
-  spool_pipes(files_);
+  bulk::spool_pipes(files_);
   idle_.for_input += Clock::now() - start;
 }
 
-InputList inputs_named(std::span<const std::string> arguments, bool takes_any_name) {
-  if (!arguments.empty()) return list_inputs(arguments, takes_any_name);
-  if (isatty(STDIN_FILENO) != 0) throw SettingsError("there is no input; see --help");
-  return list_inputs(std::vector<std::string>{"-"}, takes_any_name);
+bulk::InputList inputs_named(std::span<const std::string> arguments, bool takes_any_name) {
+  if (!arguments.empty()) return bulk::list_inputs(arguments, takes_any_name);
+  if (isatty(STDIN_FILENO) != 0) throw config::SettingsError("there is no input; see --help");
+  return bulk::list_inputs(std::vector<std::string>{"-"}, takes_any_name);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::cli

@@ -14,21 +14,21 @@
 #include "cli/bulk/interruption.hpp"
 #include "core/model.hpp"
 
-namespace tokserve {
+namespace tokserve::cli {
 
 // What `encode` and `decode` share: the inputs, the model, the passes and the report.
 // Make it before any other thread starts. Its calls throw SettingsError, LoadError or BulkError.
 class BulkRun {
  public:
-  using MakeConverter = std::function<std::unique_ptr<RecordConverter>()>;
-  using Store = std::function<void(const BlockOutput&)>;
+  using MakeConverter = std::function<std::unique_ptr<bulk::RecordConverter>()>;
+  using Store = std::function<void(const bulk::BlockOutput&)>;
 
   // `flags` must outlive it.
-  BulkRun(const BulkFlags& flags, InputList inputs);
+  BulkRun(const BulkFlags& flags, bulk::InputList inputs);
 
-  [[nodiscard]] const Settings& settings() const noexcept { return settings_; }
-  [[nodiscard]] Model& model() noexcept { return *model_; }
-  [[nodiscard]] OutputSet& outputs() noexcept { return outputs_; }
+  [[nodiscard]] const config::Settings& settings() const noexcept { return settings_; }
+  [[nodiscard]] core::Model& model() noexcept { return *model_; }
+  [[nodiscard]] bulk::OutputSet& outputs() noexcept { return outputs_; }
 
   // A pass over all shards that writes nothing. Records that are skipped go unmentioned.
   void survey(const MakeConverter& make_converter, const Store& store);
@@ -37,22 +37,22 @@ class BulkRun {
                const std::function<void()>& complete);
 
  private:
-  BulkTotals run_pass(BulkPass pass, Shard shard, std::string_view label, bool prints_notes);
+  bulk::BulkTotals run_pass(bulk::BulkPass pass, bulk::Shard shard, std::string_view label, bool prints_notes);
   void spool();
-  void check_empty_output(const BulkTotals& totals) const;
+  void check_empty_output(const bulk::BulkTotals& totals) const;
   [[nodiscard]] bool reports_progress() const noexcept;
 
   const BulkFlags& flags_;
-  Settings settings_;
-  std::vector<InputFile> files_;
-  OutputSet outputs_;
+  config::Settings settings_;
+  std::vector<bulk::InputFile> files_;
+  bulk::OutputSet outputs_;
   InterruptionWatch watch_{outputs_};
-  std::unique_ptr<Model> model_;
+  std::unique_ptr<core::Model> model_;
   Clock::time_point start_;
-  IdleTimes idle_;
+  bulk::IdleTimes idle_;
 };
 
 // The files that the arguments name, or standard input if there are none and it is no terminal.
-[[nodiscard]] InputList inputs_named(std::span<const std::string> arguments, bool takes_any_name);
+[[nodiscard]] bulk::InputList inputs_named(std::span<const std::string> arguments, bool takes_any_name);
 
-}  // namespace tokserve
+}  // namespace tokserve::cli

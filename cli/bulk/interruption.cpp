@@ -5,9 +5,9 @@
 #include <cstdlib>
 #include <tuple>
 
-namespace tokserve {
+namespace tokserve::cli {
 
-InterruptionWatch::InterruptionWatch(OutputSet& outputs) {
+InterruptionWatch::InterruptionWatch(bulk::OutputSet& outputs) {
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
   sigemptyset(&signals_);
@@ -25,7 +25,7 @@ InterruptionWatch::~InterruptionWatch() {
   pthread_kill(thread_.native_handle(), SIGINT);
 }
 
-void InterruptionWatch::watch(const std::stop_token& stop, OutputSet& outputs) const noexcept {
+void InterruptionWatch::watch(const std::stop_token& stop, bulk::OutputSet& outputs) const noexcept {
   int received = 0;
   sigwait(&signals_, &received);
   if (stop.stop_requested()) return;
@@ -37,4 +37,4 @@ void InterruptionWatch::watch(const std::stop_token& stop, OutputSet& outputs) c
   std::_Exit(128 + received);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::cli

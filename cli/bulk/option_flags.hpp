@@ -6,18 +6,18 @@
 #include "config/setting_table.hpp"
 #include "core/option_table.hpp"
 
-namespace tokserve {
+namespace tokserve::cli {
 
 // The options of POST /tokenize as flags.
 class OptionFlags {
  public:
   // The rows write to this, which must outlive them.
-  [[nodiscard]] std::vector<Setting> table();
+  [[nodiscard]] std::vector<config::Setting> table();
   // `options`, with those set that the flags gave. Throws InputError.
-  [[nodiscard]] RequestOptions over(RequestOptions options) const;
+  [[nodiscard]] core::RequestOptions over(core::RequestOptions options) const;
 
  private:
-  std::vector<std::pair<const Option*, OptionValue>> given_;
+  std::vector<std::pair<const core::Option*, core::OptionValue>> given_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::cli

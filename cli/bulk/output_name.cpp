@@ -8,7 +8,7 @@
 #include "config/settings.hpp"
 #include "config/values.hpp"
 
-namespace tokserve {
+namespace tokserve::cli {
 namespace {
 
 constexpr std::string_view kJsonEndings = " .jsonl .ndjson .json ";
@@ -24,7 +24,7 @@ constexpr std::string_view kForeignEndings =
 constexpr auto kKindNames = std::to_array<std::string_view>({"JSON Lines", "an array", "text"});
 
 std::string output_ending(const std::string& path) {
-  const std::string name = lower_case(std::filesystem::path(path).filename().string());
+  const std::string name = config::lower_case(std::filesystem::path(path).filename().string());
   const std::size_t dot = name.rfind('.');
   return dot == std::string::npos ? "" : name.substr(dot);
 }
@@ -37,10 +37,10 @@ std::optional<OutputKind> kind_named_by(const std::string& path) {
     return endings.find(' ' + ending + ' ') != std::string_view::npos;
   };
   if (is_among(kArchiveEndings)) {
-    throw SettingsError("the output is never compressed; leave --output out, and pipe it on");
+    throw config::SettingsError("the output is never compressed; leave --output out, and pipe it on");
   }
   if (is_among(kForeignEndings)) {
-    throw SettingsError("--output " + path + " names a format that tokserve does not write; it " +
+    throw config::SettingsError("--output " + path + " names a format that tokserve does not write; it " +
                         "writes .jsonl, and ids also as .npy");
   }
   if (ending == ".npy") return OutputKind::kNpy;
@@ -50,9 +50,9 @@ std::optional<OutputKind> kind_named_by(const std::string& path) {
 
 void check_output_name(const std::string& path, OutputKind kind) {
   if (kind_named_by(path).value_or(kind) == kind) return;
-  throw SettingsError("the output is " + std::string(kKindNames[static_cast<std::size_t>(kind)]) +
+  throw config::SettingsError("the output is " + std::string(kKindNames[static_cast<std::size_t>(kind)]) +
                       ", which a " + output_ending(path) +
                       " cannot hold; give another --output or --format");
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::cli

@@ -5,7 +5,7 @@
 #include <string>
 
 // What the name of an output promises of its content.
-namespace tokserve {
+namespace tokserve::cli {
 
 enum class OutputKind : std::uint8_t { kJsonLines, kNpy, kPlainText };
 
@@ -15,4 +15,4 @@ enum class OutputKind : std::uint8_t { kJsonLines, kNpy, kPlainText };
 // Throws SettingsError if the name promises anything else.
 void check_output_name(const std::string& path, OutputKind kind);
 
-}  // namespace tokserve
+}  // namespace tokserve::cli

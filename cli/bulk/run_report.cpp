@@ -7,7 +7,7 @@
 #include "base/number_text.hpp"
 #include "base/utf8.hpp"
 
-namespace tokserve {
+namespace tokserve::cli {
 namespace {
 
 constexpr const char* kEraseLine = "\r\x1B[K";
@@ -25,7 +25,7 @@ std::string percent(double share) { return with_decimals(100 * share, 0) + '%'; 
 
 }  // namespace
 
-void ProgressBar::show(const BulkTotals& totals) {
+void ProgressBar::show(const bulk::BulkTotals& totals) {
   if (!is_shown_) return;
   const Clock::time_point now = Clock::now();
   if (now < next_drawing_) return;
@@ -37,7 +37,7 @@ void ProgressBar::show(const BulkTotals& totals) {
     constexpr std::size_t kWidth = 16;
     const double done =
         static_cast<double>(totals.stored_bytes) / static_cast<double>(stored_bytes_);
-    std::string bar(scaled(kWidth, totals.stored_bytes, stored_bytes_), '#');
+    std::string bar(bulk::scaled(kWidth, totals.stored_bytes, stored_bytes_), '#');
     bar.resize(kWidth, '.');
     line += '[' + bar + "] " + percent(done) + ' ';
     left = ", " + with_decimals(seconds_in(now - start_) * (1 - done) / done, 0) + " s left";
@@ -59,7 +59,7 @@ void print_note(std::string_view line) {
   std::fputs(("tokserve: " + shown + '\n').c_str(), stderr);
 }
 
-std::string closing_line(const BulkTotals& totals, Clock::duration took) {
+std::string closing_line(const bulk::BulkTotals& totals, Clock::duration took) {
   std::string line = counted(totals.records, "document") + ", ";
   if (totals.rows != totals.records) line += counted(totals.rows, "row") + ", ";
   line += counted(totals.tokens, "token") + " in " + with_decimals(seconds_in(took), 2) + " s, " +
@@ -74,8 +74,8 @@ std::string closing_line(const BulkTotals& totals, Clock::duration took) {
   return line;
 }
 
-std::string truncation_note(const BulkTotals& totals) {
+std::string truncation_note(const bulk::BulkTotals& totals) {
   return "truncated " + counted(totals.truncated_records, "record");
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::cli

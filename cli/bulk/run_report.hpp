@@ -8,7 +8,7 @@
 #include "bulk/bulk_pipeline.hpp"
 
 // What a run says on standard error.
-namespace tokserve {
+namespace tokserve::cli {
 
 // One line that is drawn over and over, and is gone afterwards. One thread may use it.
 class ProgressBar {
@@ -20,7 +20,7 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { erase(); }
 
-  void show(const BulkTotals& totals);
+  void show(const bulk::BulkTotals& totals);
   void erase() noexcept;
 
  private:
@@ -34,7 +34,7 @@ class ProgressBar {
 
 void print_note(std::string_view line);
 
-[[nodiscard]] std::string closing_line(const BulkTotals& totals, Clock::duration took);
-[[nodiscard]] std::string truncation_note(const BulkTotals& totals);  // A part of that line.
+[[nodiscard]] std::string closing_line(const bulk::BulkTotals& totals, Clock::duration took);
+[[nodiscard]] std::string truncation_note(const bulk::BulkTotals& totals);  // A part of that line.
 
-}  // namespace tokserve
+}  // namespace tokserve::cli

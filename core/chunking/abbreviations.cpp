@@ -15,7 +15,7 @@
 
 // ICU can apply its lists itself, but takes any word that ends like an entry for one: with "A." it
 // would join "NASA. Next". So we read the lists, and match whole words.
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 using AbbreviationSet = std::set<std::string, std::less<>>;
@@ -106,4 +106,4 @@ bool ends_in_abbreviation(std::string_view text) {
                            : abbreviations().contains(word);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

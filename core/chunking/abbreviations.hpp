@@ -2,9 +2,9 @@
 
 #include <string_view>
 
-namespace tokserve {
+namespace tokserve::core {
 
 // Whether the text ends in an abbreviation or in initials, such as "Dr.", "J." or "J.R.".
 [[nodiscard]] bool ends_in_abbreviation(std::string_view text);
 
-}  // namespace tokserve
+}  // namespace tokserve::core

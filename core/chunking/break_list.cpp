@@ -5,7 +5,7 @@
 #include "core/chunking/line_ends.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 constexpr std::size_t kSearchBytes = 4096;
@@ -13,7 +13,7 @@ constexpr std::size_t kSearchBytes = 4096;
 constexpr std::size_t kContextBytes = 256;
 
 bool is_breaking_space(char32_t code) {
-  return unicode::is_whitespace(code) && code != 0xA0 && code != 0x2007 && code != 0x202F;
+  return tokenizers::unicode::is_whitespace(code) && code != 0xA0 && code != 0x2007 && code != 0x202F;
 }
 
 }  // namespace
@@ -40,7 +40,7 @@ bool BreakList::prepare(std::size_t target, std::size_t high) {
 
   breaks_.erase(breaks_.begin(), std::ranges::upper_bound(breaks_, forgotten_));
   std::size_t end = character_from(searched_ + kSearchBytes);
-  if (kind_ == BreakKind::kSentence) end = unicode::skip_whitespace(text_, end);
+  if (kind_ == BreakKind::kSentence) end = tokenizers::unicode::skip_whitespace(text_, end);
   search_to(end);
   searched_ = end;
   if (end == text_.size() && (breaks_.empty() || breaks_.back() != end)) {
@@ -96,4 +96,4 @@ std::size_t BreakList::character_from(std::size_t position) const noexcept {
   return std::min(position, text_.size());
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

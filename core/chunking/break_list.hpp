@@ -9,7 +9,7 @@
 #include "core/chunking/icu_breaks.hpp"
 #include "core/chunking/sentence_breaks.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 // Where a chunk may end, from the best kind of place to the worst.
 enum class BreakKind : std::uint8_t {
@@ -57,4 +57,4 @@ class BreakList {
   std::size_t searched_ = 0;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -6,7 +6,7 @@
 #include "base/errors.hpp"
 #include "core/encode_plan.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 // More than any text has tokens, and small enough that multiples of it cannot overflow.
@@ -38,4 +38,4 @@ ChunkPlan plan_chunking(const ChunkRequest& request) {
           .max_chunks = request.max_chunks.value_or(SIZE_MAX)};
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

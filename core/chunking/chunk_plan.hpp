@@ -9,7 +9,7 @@
 #include "core/request_options.hpp"
 #include "tokenizers/encoding/options.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 // Texts to chunk, and how. docs/api.md says what the fields mean.
 struct ChunkRequest {
@@ -27,8 +27,8 @@ struct ChunkRequest {
 
 // A request, checked and with its defaults filled in.
 struct ChunkPlan {
-  const Tokenizer* tokenizer = nullptr;
-  EncodeOptions options;
+  const tokenizers::Tokenizer* tokenizer = nullptr;
+  tokenizers::EncodeOptions options;
   std::string_view prefix;
   std::size_t max_tokens = 0;
   std::size_t overlap_tokens = 0;
@@ -38,4 +38,4 @@ struct ChunkPlan {
 // Throws InputError.
 [[nodiscard]] ChunkPlan plan_chunking(const ChunkRequest& request);
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -7,15 +7,15 @@
 #include "base/errors.hpp"
 #include "base/utf8.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 // Whitespace may make no tokens, so a limit on tokens alone would let it be repeated without end.
 constexpr std::size_t kRepeatedBytesPerToken = 16;
 
-std::uint32_t length_in(OffsetUnit unit, std::string_view text) noexcept {
-  std::size_t length = unit == OffsetUnit::kByte ? text.size() : utf8::count(text);
-  if (unit == OffsetUnit::kUtf16) {
+std::uint32_t length_in(tokenizers::OffsetUnit unit, std::string_view text) noexcept {
+  std::size_t length = unit == tokenizers::OffsetUnit::kByte ? text.size() : utf8::count(text);
+  if (unit == tokenizers::OffsetUnit::kUtf16) {
     const auto needs_pair = [](char lead) { return utf8::size_from_lead(lead) == utf8::kMaxBytes; };
     length += static_cast<std::size_t>(std::ranges::count_if(text, needs_pair));
   }
@@ -24,8 +24,8 @@ std::uint32_t length_in(OffsetUnit unit, std::string_view text) noexcept {
 
 }  // namespace
 
-void ChunkTask::start(const ChunkRequest& request, const Limits& limits,
-                      const ScratchGuard& guard) {
+void ChunkTask::start(const ChunkRequest& request, const config::Limits& limits,
+                      const tokenizers::ScratchGuard& guard) {
   request_ = &request;
   plan_ = plan_chunking(request);
   max_output_tokens_ = limits.max_output_tokens;
@@ -47,7 +47,7 @@ bool ChunkTask::run(Slice& slice) {
 
   Instance& instance = *lease.get();
   instance.configure({}, {});
-  const StepResources resources = instance.resources(slice.caches().of_model(model.load_number()));
+  const tokenizers::StepResources resources = instance.resources(slice.caches().of_model(model.load_number()));
   while (!step(resources)) {
     if (slice.is_over()) return false;
   }
@@ -55,7 +55,7 @@ bool ChunkTask::run(Slice& slice) {
   return true;
 }
 
-void ChunkTask::run_to_end(Instance& instance, WordCache& cache) {
+void ChunkTask::run_to_end(Instance& instance, tokenizers::WordCache& cache) {
   instance.configure({}, {});
   while (!step(instance.resources(cache))) {
   }
@@ -67,7 +67,7 @@ std::size_t ChunkTask::allocated_bytes() const noexcept {
          result_.ids.allocated_bytes();
 }
 
-bool ChunkTask::step(const StepResources& resources) {
+bool ChunkTask::step(const tokenizers::StepResources& resources) {
   if (!has_room_) {
     has_room_ = chunker_.measure_room(resources);
   } else if (found_) {
@@ -110,7 +110,7 @@ void ChunkTask::add_chunk(const Chunker::Chunk& chunk) {
   check_output(chunk, joint - chunk.begin);
 
   const std::string_view text = request_->texts[row()];
-  const OffsetUnit unit = request_->options.offset_unit.value_or(OffsetUnit::kChar);
+  const tokenizers::OffsetUnit unit = request_->options.offset_unit.value_or(tokenizers::OffsetUnit::kChar);
   result_.chunks.push_back(
       {{static_cast<std::uint32_t>(chunk.begin), static_cast<std::uint32_t>(chunk.end)},
        {before.offset.end - length_in(unit, text.substr(chunk.begin, joint - chunk.begin)),
@@ -141,4 +141,4 @@ void ChunkTask::count() const noexcept {
   counters.text_bytes.fetch_add(text_bytes, std::memory_order_relaxed);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -12,7 +12,7 @@
 #include "core/runtime/slice.hpp"
 #include "tokenizers/encoding/tokens.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 // The chunks of a request's texts, in order.
 struct ChunkedTexts {
@@ -24,7 +24,7 @@ struct ChunkedTexts {
 
   Buffer<Chunk> chunks;
   Buffer<std::size_t> text_ends;  // For each text, the chunks up to and with it.
-  Buffer<TokenId> ids;            // Of one chunk after another, if they were asked for.
+  Buffer<tokenizers::TokenId> ids;            // Of one chunk after another, if they were asked for.
 };
 
 // The way from a ChunkRequest to its result: check it, lease an instance, chunk.
@@ -32,18 +32,18 @@ struct ChunkedTexts {
 class ChunkTask {
  public:
   // The request and its texts must outlive the slices. Throws InputError.
-  void start(const ChunkRequest& request, const Limits& limits, const ScratchGuard& guard = {});
+  void start(const ChunkRequest& request, const config::Limits& limits, const tokenizers::ScratchGuard& guard = {});
   // Works until the slice is over, and returns whether the result is complete. Throws InputError.
   [[nodiscard]] bool run(Slice& slice);
   // Or it does all the work on this thread, with what the caller lends it. Throws InputError.
-  void run_to_end(Instance& instance, WordCache& cache);
+  void run_to_end(Instance& instance, tokenizers::WordCache& cache);
 
   [[nodiscard]] const ChunkedTexts& result() const noexcept { return result_; }
   [[nodiscard]] std::size_t encoded_bytes() const noexcept { return chunker_.encoded_bytes(); }
   [[nodiscard]] std::size_t allocated_bytes() const noexcept;
 
  private:
-  [[nodiscard]] bool step(const StepResources& resources);
+  [[nodiscard]] bool step(const tokenizers::StepResources& resources);
   void begin_text();
   [[nodiscard]] bool is_text_done() const noexcept;
   void add_chunk(const Chunker::Chunk& chunk);
@@ -67,4 +67,4 @@ class ChunkTask {
   ChunkedTexts result_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -5,7 +5,7 @@
 
 #include "base/errors.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 constexpr auto kSentences = static_cast<std::size_t>(BreakKind::kSentence);
@@ -21,15 +21,15 @@ constexpr std::size_t kMostRecounts = 32;
 
 }  // namespace
 
-void Chunker::start(const ChunkPlan& plan, const ScratchGuard& guard) {
+void Chunker::start(const ChunkPlan& plan, const tokenizers::ScratchGuard& guard) {
   plan_ = &plan;
   counter_.start(*plan.tokenizer, plan.options, plan.prefix, guard);
-  EncodeOptions bare = plan.options;
+  tokenizers::EncodeOptions bare = plan.options;
   bare.add_special_tokens = false;
   bare_counter_.start(*plan.tokenizer, bare, {}, guard);
 }
 
-bool Chunker::measure_room(const StepResources& resources) {
+bool Chunker::measure_room(const tokenizers::StepResources& resources) {
   const std::optional<std::size_t> taken = counter_.count("", resources);
   if (!taken) return false;
   if (*taken >= plan_->max_tokens) {
@@ -61,7 +61,7 @@ void Chunker::begin_text(std::string_view text, std::string name) {
   if (text.size() <= kHopefulBytesPerToken * room_) phase_ = Phase::kWholeText;
 }
 
-std::optional<Chunker::Chunk> Chunker::step(const StepResources& resources) {
+std::optional<Chunker::Chunk> Chunker::step(const tokenizers::StepResources& resources) {
   switch (phase_) {
     case Phase::kWholeText: try_whole_text(resources); break;
     case Phase::kFirstPiece: find_first_piece(resources); break;
@@ -78,7 +78,7 @@ std::size_t Chunker::allocated_bytes() const noexcept {
   return bytes;
 }
 
-void Chunker::try_whole_text(const StepResources& resources) {
+void Chunker::try_whole_text(const tokenizers::StepResources& resources) {
   const std::optional<std::size_t> count = counter_.count(text_, resources);
   if (!count) return;
   chunk_ = {0, text_.size(), *count};
@@ -91,7 +91,7 @@ void Chunker::begin_chunk() noexcept {
   limit_ = {text_.size() + 1, 0};
 }
 
-void Chunker::find_first_piece(const StepResources& resources) {
+void Chunker::find_first_piece(const tokenizers::StepResources& resources) {
   const Overlong& known = overlong_[kind_];
   if (is_still_too_long(known)) return try_finer_kind(known);
 
@@ -128,7 +128,7 @@ void Chunker::begin_overlap() noexcept {
   overlap_search_.start(plan_->overlap_tokens, {}, position_ - overlap_limit_);
 }
 
-void Chunker::add_overlap(const StepResources& resources) {
+void Chunker::add_overlap(const tokenizers::StepResources& resources) {
   const std::optional<std::size_t> begin = breaks_[kSentences].nearest(
       position_ - overlap_search_.too_long(), position_ - overlap_search_.guess(), chunk_.begin);
   if (!begin) return begin_more_pieces();
@@ -153,7 +153,7 @@ void Chunker::begin_more_pieces() noexcept {
                     limit_.end - chunk_.begin);
 }
 
-void Chunker::add_pieces(const StepResources& resources) {
+void Chunker::add_pieces(const tokenizers::StepResources& resources) {
   BreakList& breaks = breaks_[kind_];
   const std::size_t target = chunk_.begin + end_search_.guess();
   const std::size_t too_far = chunk_.begin + end_search_.too_long();
@@ -187,4 +187,4 @@ std::size_t Chunker::tokens_of_text(std::size_t count) const noexcept {
   return count - std::min(count, plan_->max_tokens - room_);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

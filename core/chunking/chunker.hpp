@@ -12,7 +12,7 @@
 #include "core/chunking/fit_search.hpp"
 #include "core/chunking/token_counter.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 // Cuts texts into chunks, in steps of bounded work. Between steps it may move to another thread.
 //
@@ -31,16 +31,16 @@ class Chunker {
   };
 
   // The plan must outlive the steps. Call measure_room() next.
-  void start(const ChunkPlan& plan, const ScratchGuard& guard);
+  void start(const ChunkPlan& plan, const tokenizers::ScratchGuard& guard);
   // Checks, over as many steps as it takes to return true, that the prefix, the special tokens and
   // the overlap leave room for text. It comes before the first text. Throws InputError.
-  [[nodiscard]] bool measure_room(const StepResources& resources);
+  [[nodiscard]] bool measure_room(const tokenizers::StepResources& resources);
 
   // The text must outlive the steps. `name` is for messages.
   void begin_text(std::string_view text, std::string name);
   [[nodiscard]] bool is_text_done() const noexcept { return position_ == text_.size(); }
   // Gives the next chunk, if this step completes it. Throws InputError.
-  [[nodiscard]] std::optional<Chunk> step(const StepResources& resources);
+  [[nodiscard]] std::optional<Chunk> step(const tokenizers::StepResources& resources);
 
   // The work so far: the length of all the slices that it has tried.
   [[nodiscard]] std::size_t encoded_bytes() const noexcept {
@@ -61,10 +61,10 @@ class Chunker {
   static constexpr std::size_t kKinds = static_cast<std::size_t>(BreakKind::kCodePoint) + 1;
 
   // Each of these leaves all as it was if it has to wait for breaks or a count, and is run again.
-  void try_whole_text(const StepResources& resources);
-  void find_first_piece(const StepResources& resources);
-  void add_overlap(const StepResources& resources);
-  void add_pieces(const StepResources& resources);
+  void try_whole_text(const tokenizers::StepResources& resources);
+  void find_first_piece(const tokenizers::StepResources& resources);
+  void add_overlap(const tokenizers::StepResources& resources);
+  void add_pieces(const tokenizers::StepResources& resources);
 
   void begin_chunk() noexcept;
   [[nodiscard]] bool is_still_too_long(const Overlong& piece) const noexcept;
@@ -102,4 +102,4 @@ class Chunker {
   Chunk chunk_;     // The longest that has fitted so far.
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 // After so many the text has proved too uneven for estimates.
@@ -45,4 +45,4 @@ std::size_t FitSearch::guess() const noexcept {
       std::clamp(estimate, real(fitting()), real(std::min(too_long_, affordable))));
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-namespace tokserve {
+namespace tokserve::core {
 
 // Guesses, from the lengths that were tried, how much text fits in a number of tokens. A guess only
 // affects speed: most searches take two or three, and none takes more than O(log n).
@@ -34,4 +34,4 @@ class FitSearch {
   std::size_t trials_ = 0;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 UBreakIteratorType iterator_type(IcuBreaks::Unit unit) noexcept {
@@ -50,4 +50,4 @@ void IcuBreaks::find(std::string_view window, std::size_t origin, std::size_t fr
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -8,7 +8,7 @@
 
 struct UBreakIterator;
 
-namespace tokserve {
+namespace tokserve::core {
 
 // One of ICU's break iterators, opened on first use. One thread may use it at a time.
 class IcuBreaks {
@@ -35,4 +35,4 @@ class IcuBreaks {
 // Throws if the UErrorCode is a failure, which takes a lack of memory or a broken installation.
 void check_icu(int status);
 
-}  // namespace tokserve
+}  // namespace tokserve::core

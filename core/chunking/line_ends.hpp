@@ -5,7 +5,7 @@
 
 #include "base/utf8.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 inline constexpr char32_t kNextLine = 0x85;
 inline constexpr char32_t kLineSeparator = 0x2028;
@@ -18,4 +18,4 @@ inline constexpr char32_t kParagraphSeparator = 0x2029;
   return last == '\n' || last == kNextLine || last == kLineSeparator || last == kParagraphSeparator;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

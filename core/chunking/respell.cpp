@@ -9,7 +9,7 @@
 #include "core/chunking/line_ends.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 // To ICU the first belongs to the sentence before it, and the second may start the next.
@@ -62,7 +62,7 @@ class Respeller {
 
   // To ICU every line is a paragraph. Only the last line end after a blank line stays one.
   std::size_t unwrap(std::size_t at) {
-    const std::size_t end = fill(at, unicode::skip_whitespace(text_, at), ' ');
+    const std::size_t end = fill(at, tokenizers::unicode::skip_whitespace(text_, at), ' ');
     std::size_t lines = 0;
     std::size_t last = 0;
     while (at < end) {
@@ -102,7 +102,7 @@ class Respeller {
     const utf8::Char space = peek(at);
     if (!is_one_of(space.code, U" \u00A0\u202F") || peek(at + space.size).code != U'»') return at;
     const std::size_t end = at + space.size + peek(at + space.size).size;
-    return unicode::is_whitespace(peek(end).code) ? fill(at, end, kCloser) : at;
+    return tokenizers::unicode::is_whitespace(peek(end).code) ? fill(at, end, kCloser) : at;
   }
 
   // ICU would leave the next sentence's opening bracket behind, where no space comes between.
@@ -122,4 +122,4 @@ void respell_for_sentences(std::string_view text, std::string& respelled) {
   Respeller(text, respelled).run();
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

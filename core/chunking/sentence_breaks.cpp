@@ -9,7 +9,7 @@
 #include "core/chunking/respell.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 bool is_lower_case(char32_t code) noexcept { return u_islower(static_cast<UChar32>(code)) != 0; }
@@ -31,7 +31,7 @@ bool ends_in_list_number(std::string_view text, std::string_view respelled) {
   const std::size_t number = text.find_last_not_of("0123456789") + 1;
   if (number == text.size() || text.size() - number > kMostDigits) return false;
 
-  const std::size_t gap = unicode::skip_whitespace_back(text, number, 0);
+  const std::size_t gap = tokenizers::unicode::skip_whitespace_back(text, number, 0);
   if (gap == 0 || respelled.substr(gap, number - gap).find('\n') != std::string_view::npos) {
     return true;
   }
@@ -56,7 +56,7 @@ void SentenceBreaks::find(std::string_view window, std::size_t origin, std::size
     const std::size_t end = position - origin;
     if (end == window.size() || respelled_[end - 1] == '\n') return false;
     if (is_visible_ascii(window[end - 1]) && is_visible_ascii(window[end])) return true;
-    const std::string_view before = window.substr(0, unicode::skip_whitespace_back(window, end, 0));
+    const std::string_view before = window.substr(0, tokenizers::unicode::skip_whitespace_back(window, end, 0));
     return before.empty() || ends_in_abbreviation(before) ||
            ends_in_list_number(before, respelled_) ||
            is_in_reported_speech(before, utf8::at(window, end).code);
@@ -71,4 +71,4 @@ bool starts_lower_case_sentence(std::string_view text, std::size_t position) {
   return before.ends_with('.') && !ends_in_abbreviation(before);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

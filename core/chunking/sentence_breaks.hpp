@@ -8,7 +8,7 @@
 
 #include "core/chunking/icu_breaks.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 // Finds the ends of sentences as ICU does, with the exceptions that docs/api.md lists. A sentence
 // keeps the spaces and blank lines that follow it.
@@ -29,4 +29,4 @@ class SentenceBreaks {
 // ICU no sentence ends there, but in a text without capitals they all do.
 [[nodiscard]] bool starts_lower_case_sentence(std::string_view text, std::size_t position);
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -7,10 +7,10 @@
 #include "base/utf8.hpp"
 #include "core/json/column_layout.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
-using Row = EncodedBatch::Row;
+using Row = tokenizers::EncodedBatch::Row;
 
 // So many bytes of a prompt count as one value.
 constexpr std::size_t kPromptBytesPerValue = 4;
@@ -42,7 +42,7 @@ bool has_list_of_rows(const Column& column, const EncodeRequest& request) noexce
 
 }  // namespace
 
-void AnswerWriter::start(const EncodeRequest& request, const EncodedBatch& batch,
+void AnswerWriter::start(const EncodeRequest& request, const tokenizers::EncodedBatch& batch,
                          std::string_view prompt) noexcept {
   *this = {};
   prompt_ = prompt;
@@ -125,7 +125,7 @@ bool AnswerWriter::write_tokens_of_row(const Column& column, Output* out, std::s
 
   if (begin == 0) out->push_back('[');
   for_each_run_between(*batch_, row, begin, end,
-                       [&](const Run& run) { append_run_as_json(*out, column, *batch_, run); });
+                       [&](const tokenizers::Run& run) { append_run_as_json(*out, column, *batch_, run); });
   if (!ends_row) return false;
 
   if (length > 0) out->pop_back();  // The last token's comma.
@@ -133,4 +133,4 @@ bool AnswerWriter::write_tokens_of_row(const Column& column, Output* out, std::s
   return true;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

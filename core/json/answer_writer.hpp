@@ -8,7 +8,7 @@
 #include "core/encode_task.hpp"
 #include "tokenizers/batch/encoded_batch.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 // Writes the answer of POST /tokenize a step at a time. It never looks back at what an earlier
 // step wrote, so the output may be sent and cleared between steps.
@@ -17,7 +17,7 @@ class AnswerWriter {
   static constexpr std::size_t kStepTokens = 4096;
 
   // All must outlive the steps. `prompt` is what the request's conversation was rendered as.
-  void start(const EncodeRequest& request, const EncodedBatch& batch,
+  void start(const EncodeRequest& request, const tokenizers::EncodedBatch& batch,
              std::string_view prompt = {}) noexcept;
   // Appends about `tokens` more values, and returns whether the answer is complete.
   [[nodiscard]] bool step(Output& out, std::size_t tokens = kStepTokens);
@@ -36,7 +36,7 @@ class AnswerWriter {
   [[nodiscard]] bool write_tokens_of_row(const Column& column, Output* out, std::size_t& budget);
 
   const EncodeRequest* request_ = nullptr;
-  const EncodedBatch* batch_ = nullptr;
+  const tokenizers::EncodedBatch* batch_ = nullptr;
 
   // What to write next.
   std::size_t column_ = 0;
@@ -46,4 +46,4 @@ class AnswerWriter {
   bool is_column_open_ = false;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -7,12 +7,12 @@
 
 #include "base/json_writer.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 // Ids and offsets are copied as they lie in memory.
 static_assert(std::endian::native == std::endian::little);
-static_assert(sizeof(TokenId) == 4 && sizeof(Offset) == 8);
+static_assert(sizeof(tokenizers::TokenId) == 4 && sizeof(Offset) == 8);
 
 void append_repeated(Output& out, std::string_view element, std::size_t count) {
   append(out, element);
@@ -39,8 +39,8 @@ void append_run_numbers(Output& out, const RunNumbers& numbers, std::size_t coun
   if (count > 1) repeat_last(out, out.size() - before, count);
 }
 
-void append_run_as_json(Output& out, const Column& column, const EncodedBatch& batch,
-                        const Run& run) {
+void append_run_as_json(Output& out, const Column& column, const tokenizers::EncodedBatch& batch,
+                        const tokenizers::Run& run) {
   if (column.of_run != nullptr) return append_run_numbers(out, column.of_run(batch, run), run.size);
   if (column.type == Column::Type::kOffsets) {
     const RunOffsets offsets = columns::offsets(batch, run);
@@ -54,8 +54,8 @@ void append_run_as_json(Output& out, const Column& column, const EncodedBatch& b
   }
 }
 
-void append_run_as_integers(Output& out, const Column& column, const EncodedBatch& batch,
-                            const Run& run, std::size_t integer_bytes) {
+void append_run_as_integers(Output& out, const Column& column, const tokenizers::EncodedBatch& batch,
+                            const tokenizers::Run& run, std::size_t integer_bytes) {
   if (column.type == Column::Type::kOffsets) {
     const RunOffsets offsets = columns::offsets(batch, run);
     if (offsets.rest == nullptr) return append_filled(out, 0, run.size * sizeof(Offset));
@@ -69,4 +69,4 @@ void append_run_as_integers(Output& out, const Column& column, const EncodedBatc
   append_repeated(out, bytes_of(&number, 1), run.size);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

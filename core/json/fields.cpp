@@ -4,7 +4,7 @@
 
 #include "base/errors.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 void refuse_value(std::string_view field, std::string_view expected, JsonValue value) {
   const std::string name(field);
@@ -59,4 +59,4 @@ std::size_t check_batch_size(std::string_view field, JsonValue list, std::size_t
                    name);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

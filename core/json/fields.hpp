@@ -10,7 +10,7 @@
 #include "core/json/reader.hpp"
 
 // Reads the fields of a request. Each function throws an InputError that names the field.
-namespace tokserve {
+namespace tokserve::core {
 
 // "FIELD must be EXPECTED, not ...".
 [[noreturn]] void refuse_value(std::string_view field, std::string_view expected, JsonValue value);
@@ -31,4 +31,4 @@ void check_fields_are_known(JsonValue object, std::span<const std::string_view> 
 // The number of rows of a list that is a batch, which must be within the limit.
 std::size_t check_batch_size(std::string_view field, JsonValue list, std::size_t max_batch);
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -8,9 +8,9 @@
 #include "base/errors.hpp"
 #include "core/json/fields.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
-void IdRows::read(JsonValue body, std::string_view field, const Tokenizer& tokenizer,
+void IdRows::read(JsonValue body, std::string_view field, const tokenizers::Tokenizer& tokenizer,
                   std::size_t max_batch, Unknown unknown) {
   const std::optional<JsonValue> ids = body.member(field);
   if (!ids) throw InputError(std::string(field) + " is required", std::string(field));
@@ -26,15 +26,15 @@ void IdRows::read(JsonValue body, std::string_view field, const Tokenizer& token
   ids->for_each_element([&](JsonValue row) { read_row(row, indexed(field, size()), tokenizer); });
 }
 
-void IdRows::read_row(JsonValue row, std::string_view name, const Tokenizer& tokenizer) {
+void IdRows::read_row(JsonValue row, std::string_view name, const tokenizers::Tokenizer& tokenizer) {
   if (!row.is_list()) refuse_value(name, "a list of ids", row);
   const std::size_t begin = ids_.size();
   std::size_t bytes = 0;
   std::size_t index = 0;
   row.for_each_element([&](JsonValue value) {
     const auto number = value.whole_number();
-    const bool is_id = number && *number <= std::numeric_limits<TokenId>::max();
-    const auto id = static_cast<TokenId>(number.value_or(0));
+    const bool is_id = number && *number <= std::numeric_limits<tokenizers::TokenId>::max();
+    const auto id = static_cast<tokenizers::TokenId>(number.value_or(0));
     const auto token = is_id ? tokenizer.id_to_token(id) : std::nullopt;
     if (token || (is_id && tokenizer.can_decode(id))) {
       ids_.push_back(id);
@@ -53,4 +53,4 @@ void IdRows::read_row(JsonValue row, std::string_view name, const Tokenizer& tok
   most_decoding_bytes_ = std::max(most_decoding_bytes_, decoding_bytes);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -8,7 +8,7 @@
 #include "core/json/reader.hpp"
 #include "tokenizers/tokenizer.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 // The ids of a request to decode, in any dialect: one list of them, or a batch of lists.
 class IdRows {
@@ -17,12 +17,12 @@ class IdRows {
   enum class Unknown { kRefused, kDropped };
 
   // Checks every id, since an error cannot follow the first part of an answer. Throws InputError.
-  void read(JsonValue body, std::string_view field, const Tokenizer& tokenizer,
+  void read(JsonValue body, std::string_view field, const tokenizers::Tokenizer& tokenizer,
             std::size_t max_batch, Unknown unknown = Unknown::kRefused);
 
   [[nodiscard]] bool is_batch() const noexcept { return is_batch_; }
   [[nodiscard]] std::size_t size() const noexcept { return row_ends_.size(); }
-  [[nodiscard]] std::span<const TokenId> operator[](std::size_t row) const noexcept {
+  [[nodiscard]] std::span<const tokenizers::TokenId> operator[](std::size_t row) const noexcept {
     const std::size_t begin = row == 0 ? 0 : row_ends_[row - 1];
     return {ids_.data() + begin, row_ends_[row] - begin};
   }
@@ -36,14 +36,14 @@ class IdRows {
   }
 
  private:
-  void read_row(JsonValue row, std::string_view name, const Tokenizer& tokenizer);
+  void read_row(JsonValue row, std::string_view name, const tokenizers::Tokenizer& tokenizer);
 
   Unknown unknown_ = Unknown::kRefused;
   bool is_batch_ = false;
-  Buffer<TokenId> ids_;
+  Buffer<tokenizers::TokenId> ids_;
   Buffer<std::size_t> row_ends_;
   std::size_t spelled_bytes_ = 0;
   std::size_t most_decoding_bytes_ = 0;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

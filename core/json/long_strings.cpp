@@ -5,7 +5,7 @@
 
 #include "core/json/unescape.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 // Every string of this size is taken out, so one that has it afterwards is a stand-in.
@@ -26,7 +26,7 @@ std::size_t end_if_short(std::string_view json, std::size_t begin) noexcept {
 
 }  // namespace
 
-std::string_view LongStrings::take_from(std::span<char> json, Kernel kernel) {
+std::string_view LongStrings::take_from(std::span<char> json, tokenizers::Kernel kernel) {
   const std::string_view text(json.data(), json.size());
   strings_.clear();
   outline_.clear();
@@ -67,4 +67,4 @@ std::string_view LongStrings::resolve(std::string_view parsed) const noexcept {
   return strings_[index];
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -8,7 +8,7 @@
 #include "base/output.hpp"
 #include "tokenizers/kernels/kernel.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 // Takes the long strings out of a JSON document, and decodes them where they stand. Most of a large
 // body is such strings, and simdjson would copy them all, with a branch at each line break.
@@ -19,7 +19,7 @@ class LongStrings {
   // Returns the document with a stand-in for each long string, which is valid only if `json` was.
   // kPadding bytes after `json` must be readable, and so they are after the result.
   // `json` must be valid UTF-8. Throws InputError for a string that is not valid JSON.
-  [[nodiscard]] std::string_view take_from(std::span<char> json, Kernel kernel);
+  [[nodiscard]] std::string_view take_from(std::span<char> json, tokenizers::Kernel kernel);
   void clear() noexcept { strings_.clear(); }
 
   // What a string of the returned document stands for.
@@ -36,4 +36,4 @@ class LongStrings {
   std::vector<std::string_view> strings_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

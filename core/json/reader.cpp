@@ -14,7 +14,7 @@
 #include "core/json/long_strings.hpp"
 #include "core/json/unescape.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 namespace dom = simdjson::dom;
 
@@ -230,7 +230,7 @@ JsonValue JsonParser::parse_object(std::string_view json) {
   return parse(json, {});
 }
 
-JsonValue JsonParser::parse_body(std::span<char> json, Kernel kernel,
+JsonValue JsonParser::parse_body(std::span<char> json, tokenizers::Kernel kernel,
                                  const std::function<void(std::size_t)>& reserve) {
   std::string_view rest(json.data(), json.size());
   state_->stand_ins.strings.clear();
@@ -278,4 +278,4 @@ std::size_t JsonParser::allocated_bytes() const noexcept {
          state_->stand_ins.numbers.allocated_bytes();
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

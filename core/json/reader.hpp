@@ -12,14 +12,14 @@
 
 #include "tokenizers/kernels/kernel.hpp"
 
-namespace tokserve {
-
-struct StandIns;
-
-namespace chat {
+namespace tokserve::chat {
 class Arena;
 class Value;
-}  // namespace chat
+}  // namespace tokserve::chat
+
+namespace tokserve::core {
+
+struct StandIns;
 
 // A view of a parsed value. It and its strings, which are valid UTF-8, last until their parser
 // parses again.
@@ -86,7 +86,7 @@ class JsonParser {
 
   // The same for a request's body. A vector kernel decodes long strings in place, so their values
   // point into `json`. For a large body, it first tells `reserve` about how much memory it needs.
-  [[nodiscard]] JsonValue parse_body(std::span<char> json, Kernel kernel,
+  [[nodiscard]] JsonValue parse_body(std::span<char> json, tokenizers::Kernel kernel,
                                      const std::function<void(std::size_t)>& reserve);
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept;
@@ -101,4 +101,4 @@ class JsonParser {
   std::size_t most_bytes_ = 0;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -8,7 +8,7 @@
 #include "tokenizers/kernels/json_cursor.hpp"
 #include "tokenizers/kernels/table.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 // Sixteen for a byte that is no hex digit.
@@ -23,7 +23,7 @@ constexpr auto kHexValues = [] {
 }();
 
 // Reads \uXXXX.
-char32_t read_code_unit(JsonCursor& at) {
+char32_t read_code_unit(tokenizers::JsonCursor& at) {
   if (at.left() < 6 || at.in[0] != '\\' || at.in[1] != 'u') throw InputError(kBadEscape);
   const auto digit = [&at](std::size_t i) -> char32_t { return kHexValues[utf8::byte(at.in[i])]; };
   if ((digit(2) | digit(3) | digit(4) | digit(5)) >= 16) throw InputError(kBadEscape);
@@ -32,7 +32,7 @@ char32_t read_code_unit(JsonCursor& at) {
   return unit;
 }
 
-char32_t read_code_point(JsonCursor& at) {
+char32_t read_code_point(tokenizers::JsonCursor& at) {
   const char32_t first = read_code_unit(at);
   if (first < 0xD800 || first >= 0xE000) return first;
   const char32_t second = read_code_unit(at);
@@ -40,7 +40,7 @@ char32_t read_code_point(JsonCursor& at) {
   return 0x10000 + ((first - 0xD800) << 10U) + (second - 0xDC00);
 }
 
-void decode_escape(JsonCursor& at) {
+void decode_escape(tokenizers::JsonCursor& at) {
   if (at.left() < 2) throw InputError(kUnclosedString);
   char byte = at.in[1];
   switch (byte) {
@@ -61,12 +61,12 @@ void decode_escape(JsonCursor& at) {
 
 }  // namespace
 
-bool unescapes_faster_in_place(Kernel kernel) noexcept {
-  return kernel->unescape_common != scalar::unescape_common;
+bool unescapes_faster_in_place(tokenizers::Kernel kernel) noexcept {
+  return kernel->unescape_common != tokenizers::scalar::unescape_common;
 }
 
-Unescaped unescape_in_place(std::span<char> json, Kernel kernel) {
-  JsonCursor at{json.data(), json.data() + json.size(), json.data()};
+Unescaped unescape_in_place(std::span<char> json, tokenizers::Kernel kernel) {
+  tokenizers::JsonCursor at{json.data(), json.data() + json.size(), json.data()};
   for (;;) {
     kernel->unescape_common(at);
     if (at.left() == 0) throw InputError(kUnclosedString);
@@ -77,4 +77,4 @@ Unescaped unescape_in_place(std::span<char> json, Kernel kernel) {
   return {{json.data(), at.out}, json.size() - at.left()};
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

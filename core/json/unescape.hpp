@@ -6,7 +6,7 @@
 
 #include "tokenizers/kernels/kernel.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 // What can be wrong with a string, in the words that a client gets.
 inline constexpr const char* kBadEscape =
@@ -21,10 +21,10 @@ struct Unescaped {
 };
 
 // Only vector code gains by it: with any other kernel, leave strings to the parser.
-[[nodiscard]] bool unescapes_faster_in_place(Kernel kernel) noexcept;
+[[nodiscard]] bool unescapes_faster_in_place(tokenizers::Kernel kernel) noexcept;
 
 // Decodes the JSON string whose opening quote comes just before `json`, over its own bytes. It
 // needs 33 readable bytes after `json`. Throws InputError, but does not check UTF-8.
-[[nodiscard]] Unescaped unescape_in_place(std::span<char> json, Kernel kernel);
+[[nodiscard]] Unescaped unescape_in_place(std::span<char> json, tokenizers::Kernel kernel);
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -8,7 +8,7 @@
 #include "base/errors.hpp"
 #include "base/json_writer.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 void append_json_real(Output& out, std::string_view field, double number) {
@@ -52,4 +52,4 @@ void append_json_value(Output& out, std::string_view field, chat::Value value) {
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -4,10 +4,10 @@
 #include "core/model.hpp"
 #include "tokenizers/formats/model_files.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 // Checks the model's pinned hash, and makes its tokenizer. Throws LoadError.
-[[nodiscard]] BuiltTokenizer build_tokenizer(const ModelFiles& files, const ModelSettings& model,
-                                             const Settings& settings);
+[[nodiscard]] BuiltTokenizer build_tokenizer(const tokenizers::ModelFiles& files, const config::ModelSettings& model,
+                                             const config::Settings& settings);
 
-}  // namespace tokserve
+}  // namespace tokserve::core

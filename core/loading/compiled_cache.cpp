@@ -19,7 +19,7 @@
 // An entry is three lines and the tables. The first says what they were made from, by quick hashes,
 // and gives the entry its name. The second is the hash of the files that nobody can forge. The
 // third is the checksum of the tables.
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 namespace fs = std::filesystem;
@@ -57,8 +57,8 @@ class MappedFile {
   std::size_t size_ = 0;
 };
 
-std::string header_for(const ModelFiles& files) {
-  std::string header = "tokserve tables " + std::to_string(kTablesVersion) +
+std::string header_for(const tokenizers::ModelFiles& files) {
+  std::string header = "tokserve tables " + std::to_string(tokenizers::kTablesVersion) +
                        (std::endian::native == std::endian::little ? " little " : " big ") +
                        std::to_string(8 * sizeof(void*));
   // It matters which content is which.
@@ -66,9 +66,9 @@ std::string header_for(const ModelFiles& files) {
     header += files.find(name) != nullptr ? '+' : '-';
   };
   header += ' ';
-  std::ranges::for_each(ModelFiles::kVocabularyNames, note);
-  std::ranges::for_each(ModelFiles::kOptionalNames, note);
-  for (const std::string_view content : files.contents()) header += " " + checksum_of(content);
+  std::ranges::for_each(tokenizers::ModelFiles::kVocabularyNames, note);
+  std::ranges::for_each(tokenizers::ModelFiles::kOptionalNames, note);
+  for (const std::string_view content : files.contents()) header += " " + sources::checksum_of(content);
   return header;
 }
 
@@ -92,21 +92,21 @@ void remove_unused_entries(const fs::path& folder) {
 
 }  // namespace
 
-CompiledCacheEntry::CompiledCacheEntry(const fs::path& cache_dir, const ModelFiles& files,
+CompiledCacheEntry::CompiledCacheEntry(const fs::path& cache_dir, const tokenizers::ModelFiles& files,
                                        std::shared_future<std::string> hash)
     : files_(files),
       hash_(std::move(hash)),
       header_(header_for(files)),
-      path_(cache_dir / "compiled" / sha256_hex(header_).append(kEntryExtension)) {}
+      path_(cache_dir / "compiled" / sources::sha256_hex(header_).append(kEntryExtension)) {}
 
-std::shared_ptr<const Tokenizer> CompiledCacheEntry::restore(const LoadOptions& options) const {
+std::shared_ptr<const tokenizers::Tokenizer> CompiledCacheEntry::restore(const tokenizers::LoadOptions& options) const {
   const MappedFile file(path_);
   std::string_view entry = file.bytes();
   if (take_line(entry) != header_) return nullptr;
   const std::string_view hash = take_line(entry);
-  if (const std::string_view checksum = take_line(entry); checksum != checksum_of(entry))
+  if (const std::string_view checksum = take_line(entry); checksum != sources::checksum_of(entry))
     return nullptr;
-  auto tokenizer = restore_tokenizer(files_, options, entry);
+  auto tokenizer = tokenizers::restore_tokenizer(files_, options, entry);
   if (hash != hash_.get()) return nullptr;
 
   std::error_code ignored;
@@ -125,7 +125,7 @@ void CompiledCacheEntry::store(std::string_view tables) const {
   unfinished.replace_extension(std::to_string(std::random_device{}()).append(kUnfinishedExtension));
 
   std::ofstream file(unfinished, std::ios::binary);
-  file << header_ << '\n' << hash_.get() << '\n' << checksum_of(tables) << '\n' << tables;
+  file << header_ << '\n' << hash_.get() << '\n' << sources::checksum_of(tables) << '\n' << tables;
   file.close();
   error.assign(errno, std::generic_category());
   if (file) fs::rename(unfinished, path_, error);
@@ -135,4 +135,4 @@ void CompiledCacheEntry::store(std::string_view tables) const {
   throw std::system_error(error, "cannot write " + path_.string());
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -8,29 +8,29 @@
 
 #include "tokenizers/formats/load_tokenizer.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 // The place of one model's tables in a cache folder, which threads and processes may share.
 class CompiledCacheEntry {
  public:
   // `hash` will be hash_of_files(files); it is waited for last, since it takes as long as the rest.
   // The files must outlive the entry.
-  CompiledCacheEntry(const std::filesystem::path& cache_dir, const ModelFiles& files,
+  CompiledCacheEntry(const std::filesystem::path& cache_dir, const tokenizers::ModelFiles& files,
                      std::shared_future<std::string> hash);
 
   [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
 
   // Null unless the entry is there, whole, and was made from these files by this format.
-  [[nodiscard]] std::shared_ptr<const Tokenizer> restore(const LoadOptions& options) const;
+  [[nodiscard]] std::shared_ptr<const tokenizers::Tokenizer> restore(const tokenizers::LoadOptions& options) const;
   // Replaces the entry at once, and removes those that have long been unused.
   // Throws std::system_error.
   void store(std::string_view tables) const;
 
  private:
-  const ModelFiles& files_;
+  const tokenizers::ModelFiles& files_;
   std::shared_future<std::string> hash_;
   std::string header_;
   std::filesystem::path path_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

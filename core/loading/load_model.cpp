@@ -8,7 +8,7 @@
 #include "core/loading/build_tokenizer.hpp"
 #include "core/option_table.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 OptionValue default_value_of(const nlohmann::ordered_json& value) {
@@ -30,14 +30,14 @@ RequestOptions read_request_defaults(const std::string& json) {
 
 }  // namespace
 
-ModelParts fetch_model_parts(const ModelSettings& model, ModelFetcher& fetcher) {
+ModelParts fetch_model_parts(const config::ModelSettings& model, sources::ModelFetcher& fetcher) {
   RequestOptions defaults = read_request_defaults(model.request_defaults);
   return {model, std::move(defaults), fetcher.fetch(model.source, model.sha256)};
 }
 
-std::unique_ptr<Model> build_model(const ModelParts& parts, const Settings& settings) {
+std::unique_ptr<Model> build_model(const ModelParts& parts, const config::Settings& settings) {
   BuiltTokenizer built = build_tokenizer(parts.fetched.files, parts.settings, settings);
   return std::make_unique<Model>(parts.settings, parts.fetched, std::move(built), parts.defaults);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

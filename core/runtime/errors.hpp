@@ -9,7 +9,7 @@
 #include <string_view>
 
 // Why the scheduler or the memory budget may end a request.
-namespace tokserve {
+namespace tokserve::core {
 
 // The request needs more memory than it could be given on an idle server.
 class TooLarge : public std::runtime_error {
@@ -48,4 +48,4 @@ class Overloaded : public std::exception {
   Reason reason_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

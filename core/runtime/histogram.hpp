@@ -9,7 +9,7 @@
 
 #include "base/clock.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 // Counts durations in fixed buckets. Any thread may call it.
 class Histogram {
@@ -46,4 +46,4 @@ class Histogram {
   std::atomic<Clock::rep> sum_ = 0;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

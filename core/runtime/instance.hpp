@@ -7,7 +7,7 @@
 #include "tokenizers/encoding/scratch.hpp"
 #include "tokenizers/encoding/word_cache.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 // The half of a tokenizer that a call changes: truncation, padding and buffers. The other half is
 // the shared Tokenizer. Only the holder of its Lease may use it.
@@ -17,13 +17,13 @@ class Instance {
   static constexpr std::size_t kStepBytes = std::size_t{32} << 10U;
 
   // Sets all of the state that can change an answer, so none is left from an earlier lease.
-  void configure(const Truncation& truncation, const Padding& padding) noexcept {
+  void configure(const tokenizers::Truncation& truncation, const tokenizers::Padding& padding) noexcept {
     truncation_ = truncation;
     padding_ = padding;
   }
 
   // What a step of an encoder borrows.
-  [[nodiscard]] StepResources resources(WordCache& cache) noexcept {
+  [[nodiscard]] tokenizers::StepResources resources(tokenizers::WordCache& cache) noexcept {
     return {truncation_, padding_, scratch_, cache};
   }
 
@@ -32,9 +32,9 @@ class Instance {
   }
 
  private:
-  Truncation truncation_;
-  Padding padding_;
-  Scratch scratch_;
+  tokenizers::Truncation truncation_;
+  tokenizers::Padding padding_;
+  tokenizers::Scratch scratch_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -4,7 +4,7 @@
 
 #include "config/settings.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 // Only a long text with no safe cut needs more, and what it took is not worth keeping.
@@ -81,4 +81,4 @@ void InstancePool::give_back(Instance& instance) noexcept {
   waiter.on_lease(Lease(*this, instance));
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -7,7 +7,7 @@
 
 #include "core/runtime/instance.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 class InstancePool;
 
@@ -78,4 +78,4 @@ class InstancePool {
   std::deque<Waiter*> waiters_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

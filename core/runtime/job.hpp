@@ -9,7 +9,7 @@
 #include "core/runtime/instance_pool.hpp"
 #include "core/runtime/slice.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 class Scheduler;
 
@@ -54,4 +54,4 @@ class Job : private InstancePool::Waiter, private Slice::HelperSpawner {
   std::exception_ptr error_;  // To return with, after all helpers.
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

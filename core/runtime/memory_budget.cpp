@@ -5,7 +5,7 @@
 
 #include "core/runtime/errors.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 // Clients are told to retry after a second, and many wait longer with each refusal.
@@ -128,4 +128,4 @@ void Reservation::hold(std::size_t bytes) noexcept {
   bytes_ = bytes;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -11,7 +11,7 @@
 #include "base/clock.hpp"
 #include "config/settings.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 // Bounds the memory that requests hold. Any thread may call it.
 //
@@ -113,4 +113,4 @@ class Reservation {
   bool was_refused_ = false;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <vector>
 
-namespace tokserve {
+namespace tokserve::core {
 
 // The next few pieces of a job's work. The job adds them and uses them in order, and in between
 // any thread may take one and work on it. Their places go round, so their memory is reused.
@@ -100,4 +100,4 @@ class PieceQueue {
   std::size_t bytes_ = 0;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -6,7 +6,7 @@
 #include "base/process.hpp"
 #include "core/runtime/errors.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 void Job::on_lease(Lease lease) noexcept {
   lease_ = std::move(lease);
@@ -249,4 +249,4 @@ void Scheduler::wait_for_instance(Job& job, InstancePool& pool) {
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -16,7 +16,7 @@
 #include "core/runtime/job.hpp"
 #include "core/runtime/thread_caches.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 // The workers and their bounded queue. Any thread may call it.
 //
@@ -96,4 +96,4 @@ class Scheduler {
   std::vector<std::thread> workers_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -1,6 +1,6 @@
 #pragma once
 
-namespace tokserve {
+namespace tokserve::core {
 
 class Slice;
 
@@ -15,4 +15,4 @@ class SharedWork {
   [[nodiscard]] virtual bool help(Slice& slice) noexcept = 0;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -8,7 +8,7 @@
 #include "core/runtime/shared_work.hpp"
 #include "core/runtime/thread_caches.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 // One short turn of a job on a thread, and what the job may borrow for that long.
 class Slice {
@@ -63,4 +63,4 @@ class Slice {
   bool awaits_helpers_ = false;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -3,7 +3,7 @@
 #include <new>
 #include <utility>
 
-namespace tokserve {
+namespace tokserve::core {
 
 CacheStats& CacheStats::operator+=(const CacheStats& other) noexcept {
   hits += other.hits;
@@ -12,7 +12,7 @@ CacheStats& CacheStats::operator+=(const CacheStats& other) noexcept {
   return *this;
 }
 
-WordCache& ThreadCaches::of_model(std::uint64_t load_number) {
+tokenizers::WordCache& ThreadCaches::of_model(std::uint64_t load_number) {
   if (const auto found = caches_.find(load_number); found != caches_.end()) return found->second;
 
   const std::size_t share = max_bytes_ / (caches_.size() + 1);
@@ -46,7 +46,7 @@ void ThreadCaches::drop_retired() noexcept {
   for (const std::uint64_t load_number : retired) {
     const auto found = caches_.find(load_number);
     if (found == caches_.end()) continue;
-    const WordCache::Counts counts = found->second.counts();
+    const tokenizers::WordCache::Counts counts = found->second.counts();
     released_ += {counts.lookups - counts.misses, counts.misses, 0};
     caches_.erase(found);
   }
@@ -66,10 +66,10 @@ CacheStats ThreadCaches::stats() const noexcept { return {hits_, misses_, bytes_
 CacheStats ThreadCaches::measure() const noexcept {
   CacheStats total = released_;
   for (const auto& [_, cache] : caches_) {
-    const WordCache::Counts counts = cache.counts();
+    const tokenizers::WordCache::Counts counts = cache.counts();
     total += {counts.lookups - counts.misses, counts.misses, cache.allocated_bytes()};
   }
   return total;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::core

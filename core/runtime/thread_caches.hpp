@@ -9,7 +9,7 @@
 
 #include "tokenizers/encoding/word_cache.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 
 struct CacheStats {
   std::uint64_t hits = 0;
@@ -26,7 +26,7 @@ class ThreadCaches {
   explicit ThreadCaches(std::size_t max_bytes) noexcept : max_bytes_(max_bytes) {}
 
   // The reference is valid until release() or drop_retired().
-  [[nodiscard]] WordCache& of_model(std::uint64_t load_number);
+  [[nodiscard]] tokenizers::WordCache& of_model(std::uint64_t load_number);
   void release() noexcept;
 
   // Marks a model's cache for drop_retired(), which gives its share to the others.
@@ -41,7 +41,7 @@ class ThreadCaches {
   [[nodiscard]] CacheStats measure() const noexcept;
 
   std::size_t max_bytes_;
-  std::map<std::uint64_t, WordCache> caches_;
+  std::map<std::uint64_t, tokenizers::WordCache> caches_;
   CacheStats released_;  // The counts of caches that are gone.
 
   std::mutex retired_mutex_;
@@ -53,4 +53,4 @@ class ThreadCaches {
   std::atomic<std::size_t> bytes_ = 0;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -62,9 +62,9 @@ std::uint32_t add_to_checksum(std::uint32_t checksum, const T* values, std::size
       crc32_z(checksum, reinterpret_cast<const Bytef*>(values), count * sizeof(T)));
 }
 
-void count_tokens(const EncodedBatch& batch, bool offsets, Measurement& total) {
-  const Tokens& tokens = batch.tokens();
-  batch.for_each_run(batch.rows()[0], [&](const Run& run) {
+void count_tokens(const tokenizers::EncodedBatch& batch, bool offsets, Measurement& total) {
+  const tokenizers::Tokens& tokens = batch.tokens();
+  batch.for_each_run(batch.rows()[0], [&](const tokenizers::Run& run) {
     total.tokens += run.size;
     total.checksum = add_to_checksum(total.checksum, tokens.ids.data() + run.begin, run.size);
     if (!offsets) return;
@@ -77,20 +77,20 @@ void count_tokens(const EncodedBatch& batch, bool offsets, Measurement& total) {
 // What a thread of the server holds in order to encode.
 class DocumentEncoder {
  public:
-  DocumentEncoder(const Tokenizer& tokenizer, std::size_t cache_bytes, const BenchOptions& bench)
+  DocumentEncoder(const tokenizers::Tokenizer& tokenizer, std::size_t cache_bytes, const BenchOptions& bench)
       : tokenizer_(tokenizer), cache_(cache_bytes) {
     options_.add_special_tokens = false;
     options_.offsets = bench.offsets;
     options_.word_ids = bench.offsets;
     if (bench.max_length != 0) {
-      truncation_.strategy = Truncation::Strategy::kLongestFirst;
+      truncation_.strategy = tokenizers::Truncation::Strategy::kLongestFirst;
       truncation_.max_length = bench.max_length;
     }
     input_.texts.resize(1);
     input_.samples.push_back({.first = {.begin = 0, .count = 1}, .second = {}});
   }
 
-  const EncodedBatch& encode(std::string_view document) {
+  const tokenizers::EncodedBatch& encode(std::string_view document) {
     input_.texts[0] = document;
     encoder_.start(tokenizer_, input_, options_);
     while (!encoder_.step({truncation_, padding_, scratch_, cache_}, kStepBytes)) {
@@ -99,14 +99,14 @@ class DocumentEncoder {
   }
 
  private:
-  const Tokenizer& tokenizer_;
-  WordCache cache_;
-  Scratch scratch_;
-  Truncation truncation_;
-  Padding padding_;
-  EncodeOptions options_;
-  BatchInput input_;
-  BatchEncoder encoder_;
+  const tokenizers::Tokenizer& tokenizer_;
+  tokenizers::WordCache cache_;
+  tokenizers::Scratch scratch_;
+  tokenizers::Truncation truncation_;
+  tokenizers::Padding padding_;
+  tokenizers::EncodeOptions options_;
+  tokenizers::BatchInput input_;
+  tokenizers::BatchEncoder encoder_;
 };
 
 }  // namespace
@@ -115,9 +115,9 @@ Measurement measure(const BenchOptions& options) {
   using Clock = std::chrono::steady_clock;
   configure_allocator();
   // No memory limit is passed on, so the cache has its usual size in a small container too.
-  const Settings settings = read_settings({}, Environment::of_this_process(), Resources{});
+  const config::Settings settings = config::read_settings({}, config::Environment::of_this_process(), config::Resources{});
   const auto tokenizer =
-      load_tokenizer(read_model_files(options.model), {.kernel = settings.kernel});
+      tokenizers::load_tokenizer(tokenizers::read_model_files(options.model), {.kernel = settings.kernel});
   const std::vector<std::string> documents = read_documents(options.corpus);
   const std::size_t resident_before = options.memory ? restart_peak() : 0;
 
@@ -128,7 +128,7 @@ Measurement measure(const BenchOptions& options) {
   Measurement total;
   for (const std::string& document : std::span(documents).subspan(warm_up)) {
     const auto start = Clock::now();
-    const EncodedBatch& batch = encoder.encode(document);
+    const tokenizers::EncodedBatch& batch = encoder.encode(document);
     total.seconds += std::chrono::duration<double>(Clock::now() - start).count();
     total.bytes += document.size();
     count_tokens(batch, options.offsets, total);

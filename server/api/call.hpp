@@ -12,7 +12,7 @@
 #include "server/api/failure.hpp"
 #include "server/http/message.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 
 // In a route's path, it stands for any text, slashes too.
 inline constexpr std::string_view kNamePlace = "{name}";
@@ -25,9 +25,9 @@ class Call {
   Call& operator=(const Call&) = delete;
   virtual ~Call() = default;
 
-  [[nodiscard]] const Settings& settings() const noexcept { return settings_; }  // As at start-up.
+  [[nodiscard]] const config::Settings& settings() const noexcept { return settings_; }  // As at start-up.
   // The same set for as long as a handler lives, whatever is reloaded meanwhile.
-  [[nodiscard]] const ModelSet& models() const noexcept { return *models_; }
+  [[nodiscard]] const core::ModelSet& models() const noexcept { return *models_; }
 
   [[nodiscard]] const http::Request& request() const noexcept { return *request_; }
   // What stands for kNamePlace in the request's path, still percent-encoded.
@@ -37,7 +37,7 @@ class Call {
   }
   // Once only, since it writes over the body. Throws InputError, or as reserve() does. The value
   // lasts as long as the request.
-  [[nodiscard]] virtual JsonValue parse_body() = 0;
+  [[nodiscard]] virtual core::JsonValue parse_body() = 0;
 
   [[nodiscard]] http::Response& response() noexcept { return response_; }
   // Replaces whatever the response holds.
@@ -54,7 +54,7 @@ class Call {
   [[nodiscard]] virtual std::size_t part_bytes() const noexcept = 0;
   // Has the body sent as a part after this slice, however short it is.
   void end_part() noexcept { has_ended_part_ = true; }
-  [[nodiscard]] bool should_pause(const Slice& slice) const noexcept {
+  [[nodiscard]] bool should_pause(const core::Slice& slice) const noexcept {
     return response_.body.size() >= part_bytes() || slice.is_over();
   }
 
@@ -71,7 +71,7 @@ class Call {
   virtual void write_metrics() = 0;
 
  protected:
-  Call(const Settings& settings, std::shared_ptr<const ModelSet> models) noexcept
+  Call(const config::Settings& settings, std::shared_ptr<const core::ModelSet> models) noexcept
       : settings_(settings), models_(std::move(models)) {}
 
   // Kept here, so that reading them takes no virtual call.
@@ -82,8 +82,8 @@ class Call {
   bool has_ended_part_ = false;
 
  private:
-  const Settings& settings_;
-  std::shared_ptr<const ModelSet> models_;
+  const config::Settings& settings_;
+  std::shared_ptr<const core::ModelSet> models_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::api

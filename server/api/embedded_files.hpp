@@ -4,7 +4,7 @@
 #include <string_view>
 
 // Files that are built into the program. cmake/embed.cmake writes these functions.
-namespace tokserve {
+namespace tokserve::api {
 
 struct EmbeddedFile {
   std::string_view name;
@@ -14,4 +14,4 @@ struct EmbeddedFile {
 [[nodiscard]] std::span<const EmbeddedFile> playground_files() noexcept;
 [[nodiscard]] std::span<const EmbeddedFile> openapi_files() noexcept;
 
-}  // namespace tokserve
+}  // namespace tokserve::api

@@ -10,7 +10,7 @@
 #include "server/http/request_reader.hpp"
 #include "server/log/log.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 using http::Status;
@@ -39,23 +39,23 @@ Failure to_failure(const std::exception_ptr& error) {
     return {Status::kBadRequest, bad.what(), bad.param()};
   } catch (const http::ProtocolError& bad) {
     return {bad.status(), bad.what()};
-  } catch (const UnknownModel& unknown) {
+  } catch (const core::UnknownModel& unknown) {
     return {Status::kNotFound, unknown.what(), "model"};
-  } catch (const TooLarge& large) {
+  } catch (const core::TooLarge& large) {
     return {Status::kContentTooLarge, large.what()};
-  } catch (const Overloaded& overloaded) {
+  } catch (const core::Overloaded& overloaded) {
     return to_failure(overloaded);
   } catch (const std::bad_alloc&) {
-    return to_failure(Overloaded(Overloaded::Reason::kMemory));
-  } catch (const Cancelled& cancelled) {
+    return to_failure(core::Overloaded(core::Overloaded::Reason::kMemory));
+  } catch (const core::Cancelled& cancelled) {
     return {Status::kClientGone, cancelled.what()};
   } catch (const std::exception& unforeseen) {
-    write_log(LogLevel::kError, "a request failed", {{"error", unforeseen.what()}});
+    log::write(config::LogLevel::kError, "a request failed", {{"error", unforeseen.what()}});
     return {Status::kInternalError, "an internal error; the server's log has the cause"};
   }
 }
 
-Failure to_failure(const Overloaded& overloaded) {
+Failure to_failure(const core::Overloaded& overloaded) {
   Failure failure = unavailable(overloaded.what());
   failure.shed_for = overloaded.reason();
   return failure;
@@ -95,4 +95,4 @@ void write_failure(const Failure& failure, std::string_view path, http::Response
   append(out, "}}");
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

@@ -8,7 +8,7 @@
 #include "core/runtime/errors.hpp"
 #include "server/http/message.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 
 // Why a request gets an error for an answer.
 struct Failure {
@@ -16,16 +16,16 @@ struct Failure {
   std::string message;
   std::string param = {};         // The field at fault, if one is.
   std::string_view headers = {};  // As Response::headers.
-  std::optional<Overloaded::Reason> shed_for = std::nullopt;
+  std::optional<core::Overloaded::Reason> shed_for = std::nullopt;
 };
 
 // The one place where errors become statuses. An unforeseen one is logged, and is a 500.
 [[nodiscard]] Failure to_failure(const std::exception_ptr& error);
-[[nodiscard]] Failure to_failure(const Overloaded& overloaded);
+[[nodiscard]] Failure to_failure(const core::Overloaded& overloaded);
 // A 503 that tells the client to try again.
 [[nodiscard]] Failure unavailable(std::string message);
 
 // Replaces whatever the response holds. The request's path decides the shape of the body.
 void write_failure(const Failure& failure, std::string_view path, http::Response& response);
 
-}  // namespace tokserve
+}  // namespace tokserve::api

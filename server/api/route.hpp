@@ -9,7 +9,7 @@
 #include "server/api/call.hpp"
 #include "server/http/message.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 
 // Answers the requests of one route, one after another, and keeps its buffers between them.
 // Its methods may each run on another thread. They report an error by throwing it.
@@ -21,7 +21,7 @@ class Handler {
   virtual void start(Call& call) = 0;
   // Returns true once the response is complete. It returns false when Call::should_pause() says
   // so, or when it is refused a lease, and is then called again.
-  [[nodiscard]] virtual bool advance(Call& call, Slice& slice) = 0;
+  [[nodiscard]] virtual bool advance(Call& call, core::Slice& slice) = 0;
 
   [[nodiscard]] virtual std::size_t allocated_bytes() const noexcept = 0;
 };
@@ -45,10 +45,10 @@ template <void (*Answer)(Call&)>
 std::unique_ptr<Handler> make_simple_handler() {
   class Simple final : public Handler {
     void start(Call& call) override { Answer(call); }
-    bool advance(Call& /*call*/, Slice& /*slice*/) override { return true; }
+    bool advance(Call& /*call*/, core::Slice& /*slice*/) override { return true; }
     [[nodiscard]] std::size_t allocated_bytes() const noexcept override { return 0; }
   };
   return std::make_unique<Simple>();
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

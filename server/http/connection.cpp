@@ -82,7 +82,7 @@ void Connection::advance() noexcept {
     while (step()) {
     }
   } catch (const std::exception& error) {
-    write_log(LogLevel::kError, "a connection failed", {{"error", error.what()}});
+    log::write(config::LogLevel::kError, "a connection failed", {{"error", error.what()}});
     close();
   }
 }

@@ -74,7 +74,7 @@ class Connection final : public std::enable_shared_from_this<Connection>, privat
   State state_ = State::kIdle;
   Clock::time_point next_attention_;
   IoThread& thread_;
-  const Limits& limits_;
+  const config::Limits& limits_;
   IoThread::Connections::iterator place_;
   Socket socket_;
   Clock::time_point entered_at_;

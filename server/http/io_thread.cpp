@@ -10,7 +10,7 @@
 
 namespace tokserve::http {
 
-IoThread::IoThread(Application& application, const Limits& limits,
+IoThread::IoThread(Application& application, const config::Limits& limits,
                    std::atomic<std::size_t>& open_connections)
     : application_(application), limits_(limits), open_connections_(open_connections) {}
 
@@ -25,7 +25,7 @@ void IoThread::run() {
     try {
       context_.run();
     } catch (const std::exception& error) {
-      write_log(LogLevel::kError, "a connection failed", {{"error", error.what()}});
+      log::write(config::LogLevel::kError, "a connection failed", {{"error", error.what()}});
     }
   }
 }

@@ -29,7 +29,7 @@ class IoThread {
   static constexpr Clock::duration kSweepInterval = std::chrono::milliseconds{50};
 
   // All must outlive it. `open_connections` counts those of all threads.
-  IoThread(Application& application, const Limits& limits,
+  IoThread(Application& application, const config::Limits& limits,
            std::atomic<std::size_t>& open_connections);
 
   // Any thread may call these.
@@ -45,7 +45,7 @@ class IoThread {
 
   // These are for its connections.
   [[nodiscard]] Application& application() noexcept { return application_; }
-  [[nodiscard]] const Limits& limits() const noexcept { return limits_; }
+  [[nodiscard]] const config::Limits& limits() const noexcept { return limits_; }
   [[nodiscard]] std::string_view date() const noexcept { return date_; }
   [[nodiscard]] bool is_draining() const noexcept { return drain_deadline_.has_value(); }
   // The caller must hold the connection, which this lets go of.
@@ -58,7 +58,7 @@ class IoThread {
   asio::io_context context_{1};
   Timer timer_{executor()};
   Application& application_;
-  const Limits& limits_;
+  const config::Limits& limits_;
   std::atomic<std::size_t>& open_connections_;
   Connections connections_;
   std::string date_;

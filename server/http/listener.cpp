@@ -30,7 +30,7 @@ void limit_unsent_bytes(int socket) noexcept {
 
 }  // namespace
 
-Listener::Listener(const Settings& settings, std::atomic<std::size_t>& open_connections,
+Listener::Listener(const config::Settings& settings, std::atomic<std::size_t>& open_connections,
                    std::deque<IoThread>& threads, Port port)
     : max_connections_(settings.limits.max_connections),
       open_connections_(open_connections),
@@ -53,7 +53,7 @@ Listener::Listener(const Settings& settings, std::atomic<std::size_t>& open_conn
     acceptor_.non_blocking(true);
     endpoint_ = acceptor_.local_endpoint();
   } catch (const boost::system::system_error& error) {
-    throw SettingsError("cannot listen on --host " + settings.host +
+    throw config::SettingsError("cannot listen on --host " + settings.host +
                         (is_api ? " --port " : " --metrics-port ") + number + ": " +
                         error.code().message());
   }
@@ -105,7 +105,7 @@ Listener::Outcome Listener::accept_one() {
   const auto no_room = [this](std::string_view why) {
     if (Clock::now() >= next_warning_) {
       next_warning_ = Clock::now() + kBetweenWarnings;
-      write_log(LogLevel::kWarning, "new connections have to wait", {{"reason", why}});
+      log::write(config::LogLevel::kWarning, "new connections have to wait", {{"reason", why}});
     }
     return Outcome::kNoRoom;
   };

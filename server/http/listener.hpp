@@ -19,7 +19,7 @@ namespace tokserve::http {
 class Listener {
  public:
   // Throws SettingsError if it cannot listen where the settings say.
-  Listener(const Settings& settings, std::atomic<std::size_t>& open_connections,
+  Listener(const config::Settings& settings, std::atomic<std::size_t>& open_connections,
            std::deque<IoThread>& threads, Port port);
 
   [[nodiscard]] std::uint16_t port() const noexcept { return endpoint_.port(); }

@@ -25,14 +25,14 @@ constexpr std::size_t kLargestRead = 256 * kKiB;
 // By then a request's charge covers the huge page that its next byte may take.
 constexpr std::size_t kBytesBeforeWholeBody = 512 * kKiB;
 
-[[noreturn]] void refuse_large_head(const Limits& limits) {
+[[noreturn]] void refuse_large_head(const config::Limits& limits) {
   throw ProtocolError(Status::kHeadersTooLarge,
                       "the request line and headers are longer than the " +
                           std::to_string(limits.max_header_bytes) +
                           " bytes that --max-header-bytes allows");
 }
 
-[[noreturn]] void refuse_large_body(const Limits& limits) {
+[[noreturn]] void refuse_large_body(const config::Limits& limits) {
   throw ProtocolError(Status::kContentTooLarge, "the body is longer than the " +
                                                     std::to_string(limits.max_body_bytes) +
                                                     " bytes that --max-body-bytes allows");
@@ -121,7 +121,7 @@ class RequestReader::Parser final : public beast::http::basic_parser<true> {
   bool has_host_ = false;
 };
 
-RequestReader::RequestReader(const Limits& limits)
+RequestReader::RequestReader(const config::Limits& limits)
     : limits_(limits), parser_(std::make_unique<Parser>(*this)) {}
 
 RequestReader::~RequestReader() = default;

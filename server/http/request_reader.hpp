@@ -30,7 +30,7 @@ class ProtocolError : public std::runtime_error {
 class RequestReader {
  public:
   // The limits must outlive it.
-  explicit RequestReader(const Limits& limits);
+  explicit RequestReader(const config::Limits& limits);
   ~RequestReader();
 
   [[nodiscard]] std::span<char> space();
@@ -69,7 +69,7 @@ class RequestReader {
   void allocate_whole_body();
   void finish_body();
 
-  const Limits& limits_;
+  const config::Limits& limits_;
   std::unique_ptr<Parser> parser_;
   Request request_;
 

@@ -16,7 +16,7 @@ struct Transport::Parts {
   bool is_stopped = false;
 };
 
-Transport::Transport(const Settings& settings, std::span<Application* const> applications,
+Transport::Transport(const config::Settings& settings, std::span<Application* const> applications,
                      std::atomic<std::size_t>& open_connections)
     : parts_(std::make_unique<Parts>()) {
   for (Application* application : applications) {
@@ -41,7 +41,7 @@ void Transport::stop(Clock::time_point deadline) {
   std::size_t cut_off = 0;
   for (IoThread& thread : parts_->threads) cut_off += thread.join();
   if (cut_off > 0) {
-    write_log(LogLevel::kWarning, "requests were cut off by the shutdown", {{"count", cut_off}});
+    log::write(config::LogLevel::kWarning, "requests were cut off by the shutdown", {{"count", cut_off}});
   }
 }
 

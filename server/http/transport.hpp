@@ -19,7 +19,7 @@ class Transport {
  public:
   // It has a thread for each application. They, the settings and the count must outlive it.
   // Throws SettingsError if it cannot listen where the settings say.
-  Transport(const Settings& settings, std::span<Application* const> applications,
+  Transport(const config::Settings& settings, std::span<Application* const> applications,
             std::atomic<std::size_t>& open_connections);
   ~Transport();
 

@@ -8,9 +8,9 @@
 #include "config/settings.hpp"
 
 // The process's log. Any thread may write to it. Never put a user's text in it.
-namespace tokserve {
+namespace tokserve::log {
 
-struct LogField {
+struct Field {
   std::string_view name;
   std::variant<std::string_view, std::uint64_t> value;
 };
@@ -18,22 +18,22 @@ struct LogField {
 // Sends the log to standard error for as long as it lives; without one, nothing is logged.
 // A thread of its own does the writing, so a stalled reader costs lines and never requests.
 // There may be one at a time.
-class LogOutput {
+class Sink {
  public:
-  LogOutput(LogLevel level, LogFormat format);
-  LogOutput(const LogOutput&) = delete;
-  LogOutput& operator=(const LogOutput&) = delete;
-  ~LogOutput();  // Writes what is still queued, so it waits for a stalled reader.
+  Sink(config::LogLevel level, config::LogFormat format);
+  Sink(const Sink&) = delete;
+  Sink& operator=(const Sink&) = delete;
+  ~Sink();  // Writes what is still queued, so it waits for a stalled reader.
 };
 
-// Changes the level of the LogOutput, if there is one.
-void set_log_level(LogLevel level) noexcept;
+// Changes the level of the Sink, if there is one.
+void set_level(config::LogLevel level) noexcept;
 
-// How many lines the LogOutput has dropped because its reader was too far behind.
-[[nodiscard]] std::uint64_t dropped_log_lines();
+// How many lines the Sink has dropped because its reader was too far behind.
+[[nodiscard]] std::uint64_t dropped_lines();
 
 // Whatever they hold, the message and the fields take one line.
-void write_log(LogLevel level, std::string_view message,
-               std::initializer_list<LogField> fields = {}) noexcept;
+void write(config::LogLevel level, std::string_view message,
+               std::initializer_list<Field> fields = {}) noexcept;
 
-}  // namespace tokserve
+}  // namespace tokserve::log

@@ -9,19 +9,19 @@
 #include "server/service/service.hpp"
 
 // Decides whether a request may come in, before any work is spent on it.
-namespace tokserve {
+namespace tokserve::service {
 
 // Why the request is refused from its head alone, if it is.
-[[nodiscard]] std::optional<Failure> refusal_for(const Service& service, std::size_t route,
+[[nodiscard]] std::optional<api::Failure> refusal_for(const Service& service, std::size_t route,
                                                  const http::Request& request,
-                                                 Reservation& reservation);
+                                                 core::Reservation& reservation);
 
 // Whether a body of this size starts on its I/O thread.
-[[nodiscard]] bool is_inline_size(const Settings& settings, std::size_t body_bytes) noexcept;
+[[nodiscard]] bool is_inline_size(const config::Settings& settings, std::size_t body_bytes) noexcept;
 
 // Charges the budget for the bytes of a body that have come, and for the work that they foretell.
 // Throws Overloaded or TooLarge.
 void reserve_for_body(const Service& service, const http::Request& request,
-                      std::size_t received_bytes, Reservation& reservation);
+                      std::size_t received_bytes, core::Reservation& reservation);
 
-}  // namespace tokserve
+}  // namespace tokserve::service

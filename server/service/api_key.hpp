@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-namespace tokserve {
+namespace tokserve::service {
 
 // The key that clients must send, or empty if none is asked for. Any thread may read it without a
 // lock while one thread replaces it. For that, earlier keys are never freed.
@@ -26,4 +26,4 @@ class ApiKey {
   std::atomic<const std::string*> current_ = nullptr;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::service

@@ -8,7 +8,7 @@
 #include "server/api/routes/router.hpp"
 #include "server/service/metrics.hpp"
 
-namespace tokserve {
+namespace tokserve::service {
 namespace {
 
 // The call itself, its handler and its connection.
@@ -16,14 +16,14 @@ constexpr std::size_t kBookkeepingBytes = 8 * kKiB;
 
 }  // namespace
 
-static_assert(http::Request::kBodyPadding >= JsonParser::kPadding);
+static_assert(http::Request::kBodyPadding >= core::JsonParser::kPadding);
 
-CallJob::CallJob(Service& service, std::shared_ptr<const ModelSet> models)
-    : Call(service.settings, std::move(models)),
+CallJob::CallJob(Service& service, std::shared_ptr<const core::ModelSet> models)
+    : api::Call(service.settings, std::move(models)),
       service_(service),
-      handlers_(all_routes().size()) {}
+      handlers_(api::all_routes().size()) {}
 
-void CallJob::begin(std::size_t route, const http::Request& request, Reservation& reservation,
+void CallJob::begin(std::size_t route, const http::Request& request, core::Reservation& reservation,
                     http::Responder::Owner& owner) noexcept {
   route_ = route;
   request_ = &request;
@@ -42,17 +42,17 @@ void CallJob::begin(std::size_t route, const http::Request& request, Reservation
   response_.is_partial = false;
 }
 
-bool CallJob::run_inline(ThreadCaches& caches) {
+bool CallJob::run_inline(core::ThreadCaches& caches) {
   is_inline_ = true;
   bool is_done = true;
   try {
-    Slice slice(caches, Clock::now() + Slice::kDuration);
+    core::Slice slice(caches, Clock::now() + core::Slice::kDuration);
     is_done = advance(slice);
     if (is_done) most_work_bytes_ = 0;
     if (is_done && response_.body.size() > kBookkeepingBytes) check_room_for_inline_answer();
   } catch (const std::exception&) {
     is_done = true;
-    abandon(to_failure(std::current_exception()));
+    abandon(api::to_failure(std::current_exception()));
   }
   is_inline_ = false;
   return is_done;
@@ -61,15 +61,15 @@ bool CallJob::run_inline(ThreadCaches& caches) {
 // A small answer is charged only if the socket does not take it at once. That is too late to refuse
 // it, so none is sent while such answers have used up the room.
 void CallJob::check_room_for_inline_answer() {
-  if (const std::size_t bytes = charge(); bytes > MemoryBudget::kSmallRequestBytes) {
+  if (const std::size_t bytes = charge(); bytes > core::MemoryBudget::kSmallRequestBytes) {
     return reservation_->grow_to(bytes);
   }
   // Metrics matter most under overload.
-  if (route().kind == Route::Kind::kStatus && service_.budget.is_below_ceiling()) return;
-  if (!reservation_->ask_for(0)) throw Overloaded(Overloaded::Reason::kMemory);
+  if (route().kind == api::Route::Kind::kStatus && service_.budget.is_below_ceiling()) return;
+  if (!reservation_->ask_for(0)) throw core::Overloaded(core::Overloaded::Reason::kMemory);
 }
 
-bool CallJob::run(Slice& slice) {
+bool CallJob::run(core::Slice& slice) {
   const bool has_sent_part = response_.is_partial;
   has_ended_part_ = false;
   const bool is_done = advance(slice);
@@ -83,9 +83,9 @@ bool CallJob::run(Slice& slice) {
   return is_done || has_part;
 }
 
-bool CallJob::advance(Slice& slice) {
+bool CallJob::advance(core::Slice& slice) {
   if (handler_ == nullptr) {
-    std::unique_ptr<Handler>& handler = handlers_[route_];
+    std::unique_ptr<api::Handler>& handler = handlers_[route_];
     if (!handler) handler = route().make_handler();
     handler_ = handler.get();
     route_path_ = route().path;
@@ -96,7 +96,7 @@ bool CallJob::advance(Slice& slice) {
 
 void CallJob::on_return(std::exception_ptr error) noexcept {
   try {
-    if (error) abandon(to_failure(error));
+    if (error) abandon(api::to_failure(error));
   } catch (const std::bad_alloc&) {
     response_.status = http::Status::kUnavailable;
     response_.body.clear();
@@ -105,23 +105,23 @@ void CallJob::on_return(std::exception_ptr error) noexcept {
   owner_->on_response();
 }
 
-void CallJob::fail(const Failure& failure) {
+void CallJob::fail(const api::Failure& failure) {
   if (failure.shed_for) ++service_.shed[static_cast<std::size_t>(*failure.shed_for)];
-  write_failure(failure, request_->path(), response_);
+  api::write_failure(failure, request_->path(), response_);
 }
 
 bool CallJob::check_ready() {
   if (service_.is_draining) {
-    fail(unavailable("the server is shutting down"));
+    fail(api::unavailable("the server is shutting down"));
   } else if (!service_.models.is_loaded()) {
-    fail(unavailable("the models are still loading"));
+    fail(api::unavailable("the models are still loading"));
   }
   return response_.status == http::Status::kOk;
 }
 
 void CallJob::write_metrics() { write_metrics_of(service_, models(), response_); }
 
-void CallJob::abandon(const Failure& failure) {
+void CallJob::abandon(const api::Failure& failure) {
   if (allocated_bytes() > inherited_bytes_ + kBookkeepingBytes) {
     handler_ = nullptr;
     handlers_[route_].reset();
@@ -133,9 +133,9 @@ void CallJob::abandon(const Failure& failure) {
   if (reservation_->bytes() > charge()) force_reservation();
 }
 
-const Route& CallJob::route() const noexcept { return all_routes()[route_]; }
+const api::Route& CallJob::route() const noexcept { return api::all_routes()[route_]; }
 
-JsonValue CallJob::parse_body() {
+core::JsonValue CallJob::parse_body() {
   if (!json_) json_.emplace();
   return json_->parse_body(request_->body, service_.settings.kernel,
                            [this](std::size_t bytes) { reserve(bytes); });
@@ -160,7 +160,7 @@ void CallJob::reserve_answer(std::size_t likely_bytes) {
 
 void CallJob::grow_reservation(std::size_t bytes) {
   // What most inline calls take is too small and short-lived to be worth a lock.
-  if (!is_inline_ || bytes > MemoryBudget::kSmallRequestBytes) reservation_->grow_to(bytes);
+  if (!is_inline_ || bytes > core::MemoryBudget::kSmallRequestBytes) reservation_->grow_to(bytes);
 }
 
 std::size_t CallJob::pieces_ahead() const noexcept {
@@ -196,4 +196,4 @@ std::size_t CallJob::charge_with(std::size_t work, std::size_t answer) const noe
          std::max(work + answer, inherited_bytes_) - inherited_bytes_;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::service

@@ -19,7 +19,7 @@
 #include "server/http/responder.hpp"
 #include "server/service/service.hpp"
 
-namespace tokserve {
+namespace tokserve::service {
 
 // One request on its way through its route's handler, on the I/O thread or on the workers. It is
 // reused for later requests, with its buffers. One thread may use it at a time.
@@ -28,23 +28,23 @@ namespace tokserve {
 // byte of the answer is handed out, a call for which there is no room fails instead.
 //
 // It serves one set of models for its whole life, so its handlers may keep pointers into them.
-class CallJob final : public Call, public Job {
+class CallJob final : public api::Call, public core::Job {
  public:
-  CallJob(Service& service, std::shared_ptr<const ModelSet> models);
+  CallJob(Service& service, std::shared_ptr<const core::ModelSet> models);
 
   // What it is given must last until the response has been sent.
-  void begin(std::size_t route, const http::Request& request, Reservation& reservation,
+  void begin(std::size_t route, const http::Request& request, core::Reservation& reservation,
              http::Responder::Owner& owner) noexcept;
   // Gives the call its first slice on this thread, and returns whether the response is ready.
-  [[nodiscard]] bool run_inline(ThreadCaches& caches);
+  [[nodiscard]] bool run_inline(core::ThreadCaches& caches);
   // A worker's slice. Returns whether the response, or its next part, is ready.
-  bool run(Slice& slice) override;
+  bool run(core::Slice& slice) override;
   // Fails, and frees what the request took, since its client may be slow to read even an error.
   // It is not for handlers, which it may destroy.
-  void abandon(const Failure& failure);
+  void abandon(const api::Failure& failure);
 
-  [[nodiscard]] const Route& route() const noexcept;
-  [[nodiscard]] Reservation& reservation() noexcept { return *reservation_; }
+  [[nodiscard]] const api::Route& route() const noexcept;
+  [[nodiscard]] core::Reservation& reservation() noexcept { return *reservation_; }
   [[nodiscard]] std::size_t allocated_bytes() const noexcept;
   // How much of that earlier requests left. Its CallPool answers for it, and not this request.
   [[nodiscard]] std::size_t inherited_bytes() const noexcept { return inherited_bytes_; }
@@ -52,14 +52,14 @@ class CallJob final : public Call, public Job {
   void force_reservation();
 
   // What handlers see of it, as a Call.
-  [[nodiscard]] JsonValue parse_body() override;
+  [[nodiscard]] core::JsonValue parse_body() override;
   void reserve(std::size_t more_bytes) override;
   void reserve_answer(std::size_t likely_bytes) override;
   [[nodiscard]] std::size_t part_bytes() const noexcept override {
     return std::clamp(service_.budget.limit() / 32, 64 * kKiB, 2 * kMiB);
   }
   [[nodiscard]] std::size_t pieces_ahead() const noexcept override;
-  void fail(const Failure& failure) override;
+  void fail(const api::Failure& failure) override;
   [[nodiscard]] bool check_ready() override;
   void write_metrics() override;
 
@@ -67,7 +67,7 @@ class CallJob final : public Call, public Job {
   void on_return(std::exception_ptr error) noexcept override;
   [[nodiscard]] bool is_only_paused() const noexcept override { return response_.is_partial; }
 
-  [[nodiscard]] bool advance(Slice& slice);
+  [[nodiscard]] bool advance(core::Slice& slice);
   void check_room_for_inline_answer();
   [[nodiscard]] std::size_t work_bytes() const noexcept;  // All but the answer's buffer.
   // What the request is charged: as it stands, or with so many bytes for its work and its answer.
@@ -76,15 +76,15 @@ class CallJob final : public Call, public Job {
   void grow_reservation(std::size_t bytes);
 
   Service& service_;
-  std::optional<JsonParser> json_;                  // Made on first use.
-  std::vector<std::unique_ptr<Handler>> handlers_;  // By route, each made on first use.
+  std::optional<core::JsonParser> json_;                  // Made on first use.
+  std::vector<std::unique_ptr<api::Handler>> handlers_;  // By route, each made on first use.
 
   std::size_t route_ = 0;
-  Reservation* reservation_ = nullptr;
+  core::Reservation* reservation_ = nullptr;
   http::Responder::Owner* owner_ = nullptr;
-  Handler* handler_ = nullptr;  // Null until the first slice.
+  api::Handler* handler_ = nullptr;  // Null until the first slice.
   std::size_t inherited_bytes_ = 0;
   std::size_t most_work_bytes_ = 0;  // That reserve() was told of. A later slice may need it again.
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::service

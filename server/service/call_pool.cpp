@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace tokserve {
+namespace tokserve::service {
 namespace {
 
 constexpr std::size_t kMostCalls = 256;
@@ -48,4 +48,4 @@ void CallPool::follow_reload() {
   models_ = service_.models.current();
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::service

@@ -8,7 +8,7 @@
 #include "server/service/call_job.hpp"
 #include "server/service/service.hpp"
 
-namespace tokserve {
+namespace tokserve::service {
 
 // The spare calls of one I/O thread. The last one back is the first out, since its buffers are
 // still in the processor's cache.
@@ -34,9 +34,9 @@ class CallPool {
  private:
   Service& service_;
   std::uint64_t models_version_ = 0;
-  std::shared_ptr<const ModelSet> models_;
+  std::shared_ptr<const core::ModelSet> models_;
   std::size_t bytes_ = 0;  // Of the spare calls, and what those that are out took along.
   std::vector<std::unique_ptr<CallJob>> spare_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::service

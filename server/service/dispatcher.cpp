@@ -9,7 +9,7 @@
 #include "server/log/log.hpp"
 #include "server/service/admission.hpp"
 
-namespace tokserve {
+namespace tokserve::service {
 
 Dispatcher::Dispatcher(Service& service, std::size_t io_thread)
     : service_(service), state_(service.io_threads[io_thread]), calls_(service) {
@@ -18,7 +18,7 @@ Dispatcher::Dispatcher(Service& service, std::size_t io_thread)
 
 bool Dispatcher::start(CallJob& call) {
   state_.caches.drop_retired();
-  const bool runs_here = call.route().kind != Route::Kind::kWork ||
+  const bool runs_here = call.route().kind != api::Route::Kind::kWork ||
                          is_inline_size(service_.settings, call.request().body.size());
   if (runs_here && call.run_inline(state_.caches)) return true;
   return !try_submit(call);
@@ -30,9 +30,9 @@ bool Dispatcher::try_submit(CallJob& call) {
     reserve_for_body(service_, call.request(), call.request().body.size(), call.reservation());
     call.reserve(0);
     if (service_.scheduler.try_submit(call)) return true;
-    call.abandon(to_failure(Overloaded(Overloaded::Reason::kQueueFull)));
+    call.abandon(api::to_failure(core::Overloaded(core::Overloaded::Reason::kQueueFull)));
   } catch (const std::exception&) {
-    call.abandon(to_failure(std::current_exception()));
+    call.abandon(api::to_failure(std::current_exception()));
   }
   return false;
 }
@@ -44,16 +44,16 @@ void Dispatcher::record(const http::Request& request, std::size_t route, http::S
   state_.metrics.count(route, status, duration);
 
   // Probes and scrapes never stop, so they must not count against a quiet spell.
-  if (all_routes()[route].kind == Route::Kind::kWork) quiet_since_ = now;
+  if (api::all_routes()[route].kind == api::Route::Kind::kWork) quiet_since_ = now;
   has_served_ = true;
 
   if (!service_.has_access_log.load(std::memory_order_relaxed)) return;
   const auto micros = std::chrono::ceil<std::chrono::microseconds>(duration).count();
   // The route and not the path, which is the client's text.
-  write_log(LogLevel::kInfo, "request",
+  log::write(config::LogLevel::kInfo, "request",
             {{"id", request.id},
              {"method", http::method_name(request.method)},
-             {"route", all_routes()[route].path},
+             {"route", api::all_routes()[route].path},
              {"status", static_cast<std::uint64_t>(status)},
              {"request_bytes", request.content_length.value_or(request.body.size())},
              {"response_bytes", response_bytes},
@@ -74,4 +74,4 @@ void Dispatcher::tick(Clock::time_point now) {
   service_.release_idle_memory();
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::service

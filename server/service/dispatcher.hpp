@@ -11,7 +11,7 @@
 #include "server/service/request_ids.hpp"
 #include "server/service/service.hpp"
 
-namespace tokserve {
+namespace tokserve::service {
 
 // Starts and accounts for the calls of one I/O thread, which alone may use it.
 class Dispatcher {
@@ -46,4 +46,4 @@ class Dispatcher {
   bool has_served_ = false;  // Since memory was last given back.
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::service

@@ -25,18 +25,18 @@
 #include "sources/http_client.hpp"
 #include "sources/model_source.hpp"
 
-namespace tokserve {
+namespace tokserve::service {
 namespace {
 
 // Defaults that would fail every request that relies on them are the operator's to mend.
-void check_defaults(const Model& model, const Limits& limits, bool names_pad_token) {
-  RequestOptions options = model.defaults();
-  if (names_pad_token && !options.padding) options.padding = Padding::Strategy::kLongest;
-  std::ignore = plan_encoding(options, model, limits);
+void check_defaults(const core::Model& model, const config::Limits& limits, bool names_pad_token) {
+  core::RequestOptions options = model.defaults();
+  if (names_pad_token && !options.padding) options.padding = tokenizers::Padding::Strategy::kLongest;
+  std::ignore = core::plan_encoding(options, model, limits);
 }
 
 // All that is known before the build.
-ModelOrigin origin_of(const ModelSettings& wanted, const FetchedModel& fetched) {
+ModelOrigin origin_of(const config::ModelSettings& wanted, const sources::FetchedModel& fetched) {
   ModelOrigin origin;
   origin.settings = wanted;
   origin.revision = fetched.revision;
@@ -44,12 +44,12 @@ ModelOrigin origin_of(const ModelSettings& wanted, const FetchedModel& fetched) 
   std::error_code not_a_path;
   if (std::filesystem::is_regular_file(wanted.chat_template, not_a_path)) {
     try {
-      origin.template_file = read_text_file(wanted.chat_template);
-    } catch (const BadValue& error) {
+      origin.template_file = config::read_text_file(wanted.chat_template);
+    } catch (const config::BadValue& error) {
       throw LoadError("the chat_template of model " + wanted.name + " " + error.what());
     }
   }
-  origin.files = ModelVersion(fetched.files);
+  origin.files = sources::ModelVersion(fetched.files);
   return origin;
 }
 
@@ -62,7 +62,7 @@ std::string find_loss(const ModelOrigin& served, const ModelOrigin& next,
 
   std::vector<std::string_view> lost = next.files.lost_files(served.files);
   if (!next.settings.chat_template.empty()) std::erase_if(lost, is_template_name);
-  if (!lost.empty()) return "it has lost " + list_of_names(lost);
+  if (!lost.empty()) return "it has lost " + sources::list_of_names(lost);
   const bool is_meant = next.files.is_another_model_than(served.files) ||
                         next.settings.chat_template != served.settings.chat_template;
   return served.has_sound_template && !chat.is_sound() && !is_meant
@@ -99,7 +99,7 @@ class BuildTurn {
 // One round of loading: the first, or with models being served, a reload.
 class LoadRound {
  public:
-  LoadRound(const Settings& settings, std::span<const ModelOrigin> served)
+  LoadRound(const config::Settings& settings, std::span<const ModelOrigin> served)
       : settings_(settings),
         served_(served),
         fetcher_({.cache_dir = settings.cache_dir}),
@@ -109,7 +109,7 @@ class LoadRound {
     // A fetch mostly waits, so each has a thread. The first has this one.
     std::vector<std::future<Attempt>> attempts;
     attempts.reserve(settings_.models.size());
-    for (const ModelSettings& wanted : settings_.models) {
+    for (const config::ModelSettings& wanted : settings_.models) {
       attempts.push_back(std::async(attempts.empty() ? std::launch::deferred : std::launch::async,
                                     [this, &wanted] { return attempt_to_load(wanted); }));
     }
@@ -139,20 +139,20 @@ class LoadRound {
 
   [[nodiscard]] std::size_t most_builds() const {
     if (settings_.models.size() < 2) return 1;
-    const std::size_t cpus = Resources::of_this_process().cpus;
+    const std::size_t cpus = config::Resources::of_this_process().cpus;
     return is_reload() ? (cpus + 1) / 2 : cpus;
   }
 
-  Attempt attempt_to_load(const ModelSettings& wanted) noexcept {
+  Attempt attempt_to_load(const config::ModelSettings& wanted) noexcept {
     const Clock::time_point start = Clock::now();
     Attempt attempt;
     try {
       try {
         load(wanted, attempt);
       } catch (const InputError& error) {
-        throw SettingsError("the request defaults of model " + wanted.name + ": " + error.what());
+        throw config::SettingsError("the request defaults of model " + wanted.name + ": " + error.what());
       }
-    } catch (const DownloadCancelled&) {
+    } catch (const sources::DownloadCancelled&) {
       attempt.is_cancelled = true;
     } catch (...) {
       attempt.loaded.error = std::current_exception();
@@ -162,10 +162,10 @@ class LoadRound {
     return attempt;
   }
 
-  void load(const ModelSettings& wanted, Attempt& attempt) {
+  void load(const config::ModelSettings& wanted, Attempt& attempt) {
     check_path_is_still_there(wanted.source);
-    const ModelParts parts = fetch_model_parts(wanted, fetcher_);
-    const FetchedModel& fetched = parts.fetched;
+    const core::ModelParts parts = core::fetch_model_parts(wanted, fetcher_);
+    const sources::FetchedModel& fetched = parts.fetched;
     ModelOrigin& origin = attempt.loaded.origin = origin_of(wanted, fetched);
 
     const BuildTurn turn(cores_);
@@ -174,7 +174,7 @@ class LoadRound {
       attempt.warnings = fetched.warnings;
       return;
     }
-    std::unique_ptr<Model> model = build_model(parts, settings_);
+    std::unique_ptr<core::Model> model = core::build_model(parts, settings_);
     check_defaults(*model, settings_.limits, parts.defaults.pad_token.has_value());
     origin.hash = model->hash();
     origin.has_sound_template = model->chat().is_sound();
@@ -189,13 +189,13 @@ class LoadRound {
       return served.settings.source == source && served.revision.empty();
     };
     if (std::ranges::any_of(served_, was_off_hub) &&
-        parse_source(source).kind == SourceAddress::Kind::kHub) {
+        config::parse_source(source).kind == config::SourceAddress::Kind::kHub) {
       throw LoadError(source + ": the folder is gone");
     }
   }
 
   // A new source, or a pin of all the files, shows that the operator means the change.
-  void check_nothing_is_lost(const ModelOrigin& next, const Model& model) const {
+  void check_nothing_is_lost(const ModelOrigin& next, const core::Model& model) const {
     const auto served = std::ranges::find_if(served_, [&next](const ModelOrigin& origin) {
       return origin.settings.name == next.settings.name &&
              origin.settings.source == next.settings.source;
@@ -209,22 +209,22 @@ class LoadRound {
     }
   }
 
-  [[nodiscard]] bool is_served(const ModelOrigin& fetched, const ModelFiles& files) const {
+  [[nodiscard]] bool is_served(const ModelOrigin& fetched, const tokenizers::ModelFiles& files) const {
     return std::ranges::any_of(served_, [&](const ModelOrigin& served) {
       ModelOrigin origin = fetched;
       origin.hash = served.hash;
       origin.has_sound_template = served.has_sound_template;
       // A new outage changes nothing, but a model must not go on telling of one that is over.
       if (served.fetch_warnings.empty()) origin.fetch_warnings.clear();
-      return origin == served && hash_of_files(files) == served.hash;
+      return origin == served && sources::hash_of_files(files) == served.hash;
     });
   }
 
   static void log_attempt(const Attempt& attempt) {
-    const ModelSettings& wanted = attempt.loaded.origin.settings;
+    const config::ModelSettings& wanted = attempt.loaded.origin.settings;
     if (const auto& model = attempt.loaded.model) {
       const auto took = std::chrono::ceil<std::chrono::milliseconds>(attempt.took);
-      write_log(LogLevel::kInfo, "loaded",
+      log::write(config::LogLevel::kInfo, "loaded",
                 {{"model", wanted.name},
                  {"family", model->tokenizer().family()},
                  {"vocabulary_size", model->tokenizer().vocabulary_size()},
@@ -233,32 +233,32 @@ class LoadRound {
                  {"duration_ms", static_cast<std::uint64_t>(took.count())}});
     }
     for (const std::string& warning : attempt.warnings) {
-      write_log(LogLevel::kWarning, warning, {{"model", wanted.name}});
+      log::write(config::LogLevel::kWarning, warning, {{"model", wanted.name}});
     }
   }
 
-  const Settings& settings_;
+  const config::Settings& settings_;
   std::span<const ModelOrigin> served_;
-  ModelFetcher fetcher_;
+  sources::ModelFetcher fetcher_;
   BuildTurn::Cores cores_;
   std::atomic<bool> is_given_up_ = false;  // Start-up has failed, so no more need be built.
 };
 
 }  // namespace
 
-std::vector<std::unique_ptr<Model>> load_models(const Settings& settings) {
-  std::vector<std::unique_ptr<Model>> models;
+std::vector<std::unique_ptr<core::Model>> load_models(const config::Settings& settings) {
+  std::vector<std::unique_ptr<core::Model>> models;
   for (LoadedModel& loaded : load_first_models(settings)) models.push_back(std::move(loaded.model));
   return models;
 }
 
-std::vector<LoadedModel> load_first_models(const Settings& settings) {
+std::vector<LoadedModel> load_first_models(const config::Settings& settings) {
   return LoadRound(settings, {}).run();
 }
 
-std::vector<LoadedModel> load_changed_models(const Settings& settings,
+std::vector<LoadedModel> load_changed_models(const config::Settings& settings,
                                              std::span<const ModelOrigin> served) {
   return LoadRound(settings, served).run();
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::service

@@ -5,7 +5,7 @@
 
 #include "base/process.hpp"
 
-namespace tokserve {
+namespace tokserve::service {
 
 void MemoryTrimmer::tick(Clock::time_point now) {
   if (now < next_look_) return;
@@ -26,4 +26,4 @@ std::ptrdiff_t MemoryTrimmer::uncharged_bytes() const {
          static_cast<std::ptrdiff_t>(service_.budget.used());
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::service

@@ -5,7 +5,7 @@
 #include "base/clock.hpp"
 #include "server/service/service.hpp"
 
-namespace tokserve {
+namespace tokserve::service {
 
 // What requests have freed stays in the heap of the thread that allocated it, or in an instance,
 // where the budget cannot see it and the next requests may not reuse it. This gives it back to the
@@ -26,4 +26,4 @@ class MemoryTrimmer {
   bool was_busy_ = false;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::service

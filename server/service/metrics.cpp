@@ -12,11 +12,11 @@
 #include "server/log/log.hpp"
 #include "server/service/prometheus_text.hpp"
 
-namespace tokserve {
+namespace tokserve::service {
 namespace {
 
 void write_requests(PrometheusText& text, const Service& service) {
-  const auto routes = all_routes();
+  const auto routes = api::all_routes();
   text.begin("tokserve_requests_total", "counter", "Requests that have ended.");
   for (std::size_t route = 0; route < routes.size(); ++route) {
     for (std::size_t i = 0; i < RequestMetrics::kStatuses.size(); ++i) {
@@ -31,18 +31,18 @@ void write_requests(PrometheusText& text, const Service& service) {
   text.begin("tokserve_request_duration_seconds", "histogram",
              "From a request's first byte until the end of its answer is ready to send.");
   for (std::size_t route = 0; route < routes.size(); ++route) {
-    Histogram::Snapshot snapshot;
+    core::Histogram::Snapshot snapshot;
     for (const auto& thread : service.io_threads) {
       thread.metrics.routes[route].duration.add_to(snapshot);
     }
     // Most deployments use a few of the routes, and each costs over twenty series.
-    if (snapshot.counts == Histogram::Snapshot().counts) continue;
+    if (snapshot.counts == core::Histogram::Snapshot().counts) continue;
     text.histogram(snapshot, {{"route", routes[route].path}});
   }
 }
 
 void write_load(PrometheusText& text, const Service& service) {
-  Histogram::Snapshot wait;
+  core::Histogram::Snapshot wait;
   service.scheduler.queue_wait().add_to(wait);
   text.begin("tokserve_queue_wait_seconds", "histogram",
              "How long queued requests waited for their first worker and instance.")
@@ -51,7 +51,7 @@ void write_load(PrometheusText& text, const Service& service) {
       .sample(service.scheduler.waiting());
   text.begin("tokserve_shed_requests_total", "counter", "Requests refused for overload.");
   for (std::size_t reason = 0; reason < service.shed.size(); ++reason) {
-    text.sample(service.shed[reason], {{"reason", Overloaded::kReasonNames[reason]}});
+    text.sample(service.shed[reason], {{"reason", core::Overloaded::kReasonNames[reason]}});
   }
   text.begin("tokserve_inflight_bytes", "gauge", "Memory charged to the requests in progress.")
       .sample(service.budget.used());
@@ -60,8 +60,8 @@ void write_load(PrometheusText& text, const Service& service) {
   text.begin("tokserve_connections", "gauge", "Open connections.").sample(service.connections);
 }
 
-void write_counters(PrometheusText& text, const Service& service, const ModelSet& models) {
-  using Totals = ModelRegistry::Totals;
+void write_counters(PrometheusText& text, const Service& service, const core::ModelSet& models) {
+  using Totals = core::ModelRegistry::Totals;
   const auto by_model = [&](std::string_view name, std::string_view help,
                             std::uint64_t Totals::* value) {
     text.begin(name, "counter", help);
@@ -77,8 +77,8 @@ void write_counters(PrometheusText& text, const Service& service, const ModelSet
            &Totals::truncated_texts);
 }
 
-void write_pools(PrometheusText& text, const ModelSet& models) {
-  using Usage = InstancePool::Usage;
+void write_pools(PrometheusText& text, const core::ModelSet& models) {
+  using Usage = core::InstancePool::Usage;
   const auto by_model = [&](std::string_view name, std::string_view help,
                             std::size_t Usage::* value) {
     text.begin(name, "gauge", help);
@@ -91,7 +91,7 @@ void write_pools(PrometheusText& text, const ModelSet& models) {
   by_model("tokserve_pool_waiters", "Requests that wait for an instance.", &Usage::waiters);
 }
 
-void write_reloads(PrometheusText& text, const Service& service, const ModelSet& models) {
+void write_reloads(PrometheusText& text, const Service& service, const core::ModelSet& models) {
   ReloadMetrics::Counts counts = service.reloads.counts();
   text.begin("tokserve_reloads_total", "counter", "Reloads that have ended.");
   text.sample(counts.succeeded, {{"result", "ok"}});
@@ -109,7 +109,7 @@ void write_reloads(PrometheusText& text, const Service& service, const ModelSet&
 }
 
 void write_caches(PrometheusText& text, const Service& service) {
-  CacheStats stats = service.scheduler.cache_stats();
+  core::CacheStats stats = service.scheduler.cache_stats();
   for (const auto& thread : service.io_threads) stats += thread.caches.stats();
   text.begin("tokserve_cache_hits_total", "counter", "Words found in a word cache.")
       .sample(stats.hits);
@@ -123,15 +123,15 @@ void write_process(PrometheusText& text) {
       .sample(resident_bytes());
   text.begin("tokserve_cpu_seconds_total", "counter", "Processor time of the process.")
       .sample_seconds(cpu_seconds());
-  text.begin("tokserve_dropped_log_lines_total", "counter",
+  text.begin("tokserve_dropped_lines_total", "counter",
              "Lines dropped because the log's reader was too far behind.")
-      .sample(dropped_log_lines());
+      .sample(log::dropped_lines());
   text.begin("tokserve_build_info", "gauge", "Always 1.").sample(1, {{"version", version()}});
 }
 
 }  // namespace
 
-void write_metrics_of(const Service& service, const ModelSet& models, http::Response& response) {
+void write_metrics_of(const Service& service, const core::ModelSet& models, http::Response& response) {
   response.content_type = PrometheusText::kContentType;
   PrometheusText text(response.body);
   write_requests(text, service);
@@ -143,4 +143,4 @@ void write_metrics_of(const Service& service, const ModelSet& models, http::Resp
   write_process(text);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::service

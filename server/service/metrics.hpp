@@ -4,9 +4,9 @@
 #include "server/http/message.hpp"
 #include "server/service/service.hpp"
 
-namespace tokserve {
+namespace tokserve::service {
 
 // The answer of GET /metrics.
-void write_metrics_of(const Service& service, const ModelSet& models, http::Response& response);
+void write_metrics_of(const Service& service, const core::ModelSet& models, http::Response& response);
 
-}  // namespace tokserve
+}  // namespace tokserve::service

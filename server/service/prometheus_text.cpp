@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace tokserve {
+namespace tokserve::service {
 namespace {
 
 std::string spelled(double number) {
@@ -44,10 +44,10 @@ void PrometheusText::sample_seconds(double seconds) {
   append(out_, spelled(seconds) + '\n');
 }
 
-void PrometheusText::histogram(const Histogram::Snapshot& snapshot, Labels labels) {
-  const auto& bounds = Histogram::kBoundsInMicroseconds;
+void PrometheusText::histogram(const core::Histogram::Snapshot& snapshot, Labels labels) {
+  const auto& bounds = core::Histogram::kBoundsInMicroseconds;
   std::uint64_t count = 0;
-  for (std::size_t bucket = 0; bucket < Histogram::kBuckets; ++bucket) {
+  for (std::size_t bucket = 0; bucket < core::Histogram::kBuckets; ++bucket) {
     const std::string bound =
         bucket < bounds.size() ? spelled(static_cast<double>(bounds[bucket]) / 1e6) : "+Inf";
     std::vector<Label> with_bound(labels);
@@ -75,4 +75,4 @@ void PrometheusText::write_series(std::string_view suffix, std::span<const Label
   append(out_, labels.empty() ? " " : "} ");
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::service

@@ -8,7 +8,7 @@
 #include "base/output.hpp"
 #include "core/runtime/histogram.hpp"
 
-namespace tokserve {
+namespace tokserve::service {
 
 // Writes Prometheus's text format. Samples belong to the metric that was last begun.
 class PrometheusText {
@@ -28,7 +28,7 @@ class PrometheusText {
 
   void sample(std::uint64_t value, Labels labels = {});
   void sample_seconds(double seconds);
-  void histogram(const Histogram::Snapshot& snapshot, Labels labels = {});
+  void histogram(const core::Histogram::Snapshot& snapshot, Labels labels = {});
 
  private:
   void write_series(std::string_view suffix, std::span<const Label> labels);
@@ -37,4 +37,4 @@ class PrometheusText {
   std::string_view name_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::service

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-namespace tokserve {
+namespace tokserve::service {
 
 // How the reloads have gone. Any thread may call it.
 class ReloadMetrics {
@@ -32,4 +32,4 @@ class ReloadMetrics {
   Counts counts_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::service

@@ -15,12 +15,12 @@
 #include "server/service/restart_settings.hpp"
 #include "server/service/service.hpp"
 
-namespace tokserve {
+namespace tokserve::service {
 namespace {
 
 // Models with their origins, the default first.
 struct Lineup {
-  std::vector<std::shared_ptr<Model>> models;
+  std::vector<std::shared_ptr<core::Model>> models;
   std::vector<ModelOrigin> origins;
 
   // The number of models if there is none of that name.
@@ -33,7 +33,7 @@ struct Lineup {
   }
 
   // One of the same name gives up its place to it.
-  void put(std::shared_ptr<Model> model, ModelOrigin origin) {
+  void put(std::shared_ptr<core::Model> model, ModelOrigin origin) {
     const std::size_t place = place_of(model->name());
     models.resize(std::max(models.size(), place + 1));
     origins.resize(models.size());
@@ -51,20 +51,20 @@ std::string message_of_error(const std::exception_ptr& error) {
   }
 }
 
-void warn_of_restart(const Settings& applied, const Settings& wanted) {
+void warn_of_restart(const config::Settings& applied, const config::Settings& wanted) {
   std::string keys;
   for (const std::string& key : differing_keys(applied, wanted)) {
     keys.append(keys.empty() ? "" : ",").append(key);
   }
   if (keys.empty()) return;
-  write_log(LogLevel::kWarning, "these settings change only with a restart", {{"settings", keys}});
+  log::write(config::LogLevel::kWarning, "these settings change only with a restart", {{"settings", keys}});
 }
 
 }  // namespace
 
 Reloader::Reloader(Service& service, std::vector<LoadedModel> first, ReadSettings read_settings)
     : service_(service), read_settings_(std::move(read_settings)) {
-  std::vector<std::unique_ptr<Model>> models;
+  std::vector<std::unique_ptr<core::Model>> models;
   for (LoadedModel& loaded : first) {
     models.push_back(std::move(loaded.model));
     origins_.push_back(std::move(loaded.origin));
@@ -85,7 +85,7 @@ void Reloader::request() {
     if (!thread_.joinable()) thread_ = std::thread([this] { run(); });
   } catch (const std::system_error& error) {
     is_requested_ = false;
-    write_log(LogLevel::kError, "the reload cannot start", {{"error", error.what()}});
+    log::write(config::LogLevel::kError, "the reload cannot start", {{"error", error.what()}});
   }
 }
 
@@ -110,7 +110,7 @@ void Reloader::run() {
     is_reloading_ = true;
     lock.unlock();
 
-    write_log(LogLevel::kInfo, "reloading");
+    log::write(config::LogLevel::kInfo, "reloading");
     counts_.has_last_failed = !reload();
     ++(counts_.has_last_failed ? counts_.failed : counts_.succeeded);
     return_free_memory();  // Loading takes several times what a model keeps.
@@ -124,8 +124,8 @@ void Reloader::run() {
 bool Reloader::reload() {
   try {
     const Clock::time_point start = Clock::now();
-    const Settings wanted = read_settings_();
-    const Settings settings = applicable_settings(service_.settings, wanted);
+    const config::Settings wanted = read_settings_();
+    const config::Settings settings = applicable_settings(service_.settings, wanted);
     warn_of_restart(settings, wanted);
     std::vector<LoadedModel> loaded = load_changed_models(settings, origins_);
     const auto is_built = [](const LoadedModel& one) { return one.model != nullptr; };
@@ -137,20 +137,20 @@ bool Reloader::reload() {
     const bool has_applied_all = apply_settings(settings);
     const bool has_all = swap_models(settings, std::move(loaded));
     const auto took = std::chrono::ceil<std::chrono::milliseconds>(Clock::now() - start);
-    write_log(LogLevel::kInfo, "reloaded",
+    log::write(config::LogLevel::kInfo, "reloaded",
               {{"models", origins_.size()},
                {"built", built},
                {"duration_ms", static_cast<std::uint64_t>(took.count())}});
     return has_all && has_applied_all;
   } catch (const std::exception& error) {
-    write_log(LogLevel::kError, "the reload failed, and the models are as they were",
+    log::write(config::LogLevel::kError, "the reload failed, and the models are as they were",
               {{"error", error.what()}});
     return false;
   }
 }
 
-bool Reloader::swap_models(const Settings& settings, std::vector<LoadedModel> loaded) {
-  const std::shared_ptr<const ModelSet> current = service_.models.current();
+bool Reloader::swap_models(const config::Settings& settings, std::vector<LoadedModel> loaded) {
+  const std::shared_ptr<const core::ModelSet> current = service_.models.current();
   const Lineup old{{current->all().begin(), current->all().end()}, origins_};
   Lineup next;
   bool has_all = true;
@@ -170,7 +170,7 @@ bool Reloader::swap_models(const Settings& settings, std::vector<LoadedModel> lo
     const std::string_view outcome = old.has(name) ? "its old version serves on"
                                      : i == 0      ? "the old default model serves on"
                                                    : "is not served";
-    write_log(LogLevel::kError, "a model failed to load, and " + std::string(outcome),
+    log::write(config::LogLevel::kError, "a model failed to load, and " + std::string(outcome),
               {{"model", name}, {"error", message_of_error(loaded[i].error)}});
   }
 
@@ -179,24 +179,24 @@ bool Reloader::swap_models(const Settings& settings, std::vector<LoadedModel> lo
   origins_ = std::move(next.origins);
   service_.share_queue_between(next.models.size());
   for (const auto& model : old.models) {
-    if (!next.has(model->name())) write_log(LogLevel::kInfo, "removed", {{"model", model->name()}});
+    if (!next.has(model->name())) log::write(config::LogLevel::kInfo, "removed", {{"model", model->name()}});
   }
   return has_all;
 }
 
-bool Reloader::apply_settings(const Settings& settings) {
+bool Reloader::apply_settings(const config::Settings& settings) {
   const bool is_other_key = settings.api_key != service_.api_key.get();
   const bool drops_key = is_other_key && settings.api_key.empty();
   if (drops_key) {
-    write_log(LogLevel::kError,
+    log::write(config::LogLevel::kError,
               "the settings have no API key, and the old one stays; only a restart removes it");
   } else if (is_other_key) {
     service_.api_key.replace(settings.api_key);
-    write_log(LogLevel::kInfo, "the API key has changed");
+    log::write(config::LogLevel::kInfo, "the API key has changed");
   }
   service_.has_access_log = settings.access_log;
-  set_log_level(settings.log_level);
+  log::set_level(settings.log_level);
   return !drops_key;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::service

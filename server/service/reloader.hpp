@@ -10,7 +10,7 @@
 #include "server/service/load_models.hpp"
 #include "server/service/reload_metrics.hpp"
 
-namespace tokserve {
+namespace tokserve::service {
 
 struct Service;
 
@@ -18,7 +18,7 @@ struct Service;
 // on a thread of its own, and reports to the log and the metrics. One thread controls it.
 class Reloader {
  public:
-  using ReadSettings = std::function<Settings()>;  // It gives at least one model, or throws.
+  using ReadSettings = std::function<config::Settings()>;  // It gives at least one model, or throws.
 
   // Publishes the first models. The service must outlive this.
   Reloader(Service& service, std::vector<LoadedModel> first, ReadSettings read_settings);
@@ -34,8 +34,8 @@ class Reloader {
   void run();
   // These return whether all went well.
   [[nodiscard]] bool reload();
-  [[nodiscard]] bool swap_models(const Settings& settings, std::vector<LoadedModel> loaded);
-  [[nodiscard]] bool apply_settings(const Settings& settings);
+  [[nodiscard]] bool swap_models(const config::Settings& settings, std::vector<LoadedModel> loaded);
+  [[nodiscard]] bool apply_settings(const config::Settings& settings);
 
   Service& service_;
   const ReadSettings read_settings_;
@@ -51,4 +51,4 @@ class Reloader {
   std::thread thread_;  // Started by the first request.
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::service

@@ -6,7 +6,7 @@
 #include <random>
 #include <string_view>
 
-namespace tokserve {
+namespace tokserve::service {
 namespace {
 
 constexpr std::size_t kLongestId = 128;
@@ -35,4 +35,4 @@ void RequestIds::assign(http::Request& request) {
   request.id.assign(digits.data(), std::to_chars(digits.begin(), digits.end(), next_++, 16).ptr);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::service

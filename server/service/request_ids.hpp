@@ -4,7 +4,7 @@
 
 #include "server/http/message.hpp"
 
-namespace tokserve {
+namespace tokserve::service {
 
 // Names the requests of one thread.
 class RequestIds {
@@ -18,4 +18,4 @@ class RequestIds {
   std::uint64_t next_;  // It starts at random, which keeps threads and replicas apart.
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::service

@@ -10,7 +10,7 @@
 #include "core/runtime/histogram.hpp"
 #include "server/http/message.hpp"
 
-namespace tokserve {
+namespace tokserve::service {
 
 // The counts of one I/O thread, so that threads never write to the same memory. Any may read
 // them. They are indexed by fixed sets, so clients cannot make them grow.
@@ -32,7 +32,7 @@ struct RequestMetrics {
 
   struct OfRoute {
     std::array<Counter, kStatuses.size()> requests{};
-    Histogram duration;
+    core::Histogram duration;
   };
 
   explicit RequestMetrics(std::size_t route_count) : routes(route_count) {}
@@ -47,4 +47,4 @@ struct RequestMetrics {
   std::vector<OfRoute> routes;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::service

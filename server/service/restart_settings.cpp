@@ -4,10 +4,10 @@
 
 #include "config/setting_table.hpp"
 
-namespace tokserve {
+namespace tokserve::service {
 
-Settings applicable_settings(const Settings& running, const Settings& wanted) {
-  Settings applied = running;
+config::Settings applicable_settings(const config::Settings& running, const config::Settings& wanted) {
+  config::Settings applied = running;
   applied.models = wanted.models;
   applied.pool_size = wanted.pool_size;
   applied.cache_dir = wanted.cache_dir;
@@ -19,7 +19,7 @@ Settings applicable_settings(const Settings& running, const Settings& wanted) {
   // The default pool follows the number of threads, which stays as it is.
   const bool is_default_pool = wanted.pool_size == wanted.workers + wanted.io_threads;
   if (is_default_pool && wanted.pool_size != running.pool_size) {
-    for (ModelSettings& model : applied.models) {
+    for (config::ModelSettings& model : applied.models) {
       if (model.pool_size == wanted.pool_size)
         model.pool_size = running.workers + running.io_threads;
     }
@@ -27,9 +27,9 @@ Settings applicable_settings(const Settings& running, const Settings& wanted) {
   return applied;
 }
 
-std::vector<std::string> differing_keys(Settings one, Settings other) {
-  const std::vector<Setting> rows = setting_table(one);
-  const std::vector<Setting> other_rows = setting_table(other);
+std::vector<std::string> differing_keys(config::Settings one, config::Settings other) {
+  const std::vector<config::Setting> rows = config::setting_table(one);
+  const std::vector<config::Setting> other_rows = config::setting_table(other);
   std::vector<std::string> keys;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (rows[i].shown_default != other_rows[i].shown_default) keys.push_back(rows[i].key());
@@ -38,4 +38,4 @@ std::vector<std::string> differing_keys(Settings one, Settings other) {
   return keys;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::service

@@ -8,10 +8,10 @@
 #include "server/service/service.hpp"
 #include "server/service/service_application.hpp"
 
-namespace tokserve {
+namespace tokserve::service {
 
 struct Server::Parts {
-  explicit Parts(Settings settings)
+  explicit Parts(config::Settings settings)
       : service(std::move(settings)),
         transport(service.settings, make_applications(), service.connections) {}
 
@@ -32,7 +32,7 @@ struct Server::Parts {
   http::Transport transport;
 };
 
-Server::Server(Settings settings) : parts_(std::make_unique<Parts>(std::move(settings))) {
+Server::Server(config::Settings settings) : parts_(std::make_unique<Parts>(std::move(settings))) {
   parts_->transport.start();
 }
 
@@ -52,4 +52,4 @@ std::optional<std::string> Server::metrics_address() const {
 }
 Service& Server::service() noexcept { return parts_->service; }
 
-}  // namespace tokserve
+}  // namespace tokserve::service

@@ -7,7 +7,7 @@
 
 #include "config/settings.hpp"
 
-namespace tokserve {
+namespace tokserve::service {
 
 struct Service;
 
@@ -16,7 +16,7 @@ struct Service;
 class Server {
  public:
   // Throws SettingsError if it cannot listen.
-  explicit Server(Settings settings);
+  explicit Server(config::Settings settings);
   // Cuts off any requests in progress, unless stop() has let them finish.
   ~Server();
 
@@ -36,4 +36,4 @@ class Server {
   std::unique_ptr<Parts> parts_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::service

@@ -5,16 +5,16 @@
 #include "base/process.hpp"
 #include "server/api/routes/router.hpp"
 
-namespace tokserve {
+namespace tokserve::service {
 namespace {
 
-std::size_t max_pool_waiters(const Limits& limits, std::size_t model_count) noexcept {
+std::size_t max_pool_waiters(const config::Limits& limits, std::size_t model_count) noexcept {
   const std::size_t kept_for_other_models = model_count > 1 ? limits.max_queue / 4 : 0;
   return limits.max_queue - kept_for_other_models;
 }
 
-Scheduler::Options scheduler_options(const Service& service) {
-  const Settings& settings = service.settings;
+core::Scheduler::Options scheduler_options(const Service& service) {
+  const config::Settings& settings = service.settings;
   return {.workers = settings.workers,
           .cache_bytes = settings.cache_bytes,
           .max_queue = settings.limits.max_queue,
@@ -26,7 +26,7 @@ Scheduler::Options scheduler_options(const Service& service) {
 
 }  // namespace
 
-Service::Service(Settings given)
+Service::Service(config::Settings given)
     : models([this](std::uint64_t load_number) {
         scheduler.retire_caches(load_number);
         for (IoThreadState& thread : io_threads) thread.caches.retire(load_number);
@@ -37,7 +37,7 @@ Service::Service(Settings given)
       budget(settings.limits.max_inflight_bytes),
       scheduler(scheduler_options(*this)) {
   for (std::size_t i = 0; i < settings.io_threads; ++i) {
-    io_threads.emplace_back(all_routes().size(), settings.cache_bytes);
+    io_threads.emplace_back(api::all_routes().size(), settings.cache_bytes);
   }
 }
 
@@ -49,9 +49,9 @@ void Service::share_queue_between(std::size_t model_count) noexcept {
 }
 
 void Service::release_idle_memory() const {
-  const std::shared_ptr<const ModelSet> current = models.current();
+  const std::shared_ptr<const core::ModelSet> current = models.current();
   for (const auto& model : current->all()) model->pool().release_idle_memory();
   return_free_memory();
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::service

@@ -16,7 +16,7 @@
 #include "server/service/reload_metrics.hpp"
 #include "server/service/request_metrics.hpp"
 
-namespace tokserve {
+namespace tokserve::service {
 
 // What all requests share. Any thread may use its members, as their own headers allow.
 struct Service {
@@ -25,10 +25,10 @@ struct Service {
         : metrics(route_count), caches(cache_bytes) {}
 
     RequestMetrics metrics;
-    ThreadCaches caches;
+    core::ThreadCaches caches;
   };
 
-  explicit Service(Settings given);
+  explicit Service(config::Settings given);
   ~Service();
 
   // With several models, no one of them may fill the queue.
@@ -37,18 +37,18 @@ struct Service {
   // Frees the buffers of the instances that are not in use, and trims the heaps.
   void release_idle_memory() const;
 
-  ModelRegistry models;
+  core::ModelRegistry models;
   // As at start-up. A reload changes the models and the next two members instead.
-  const Settings settings;
+  const config::Settings settings;
   ApiKey api_key;
   std::atomic<bool> has_access_log;
   ReloadMetrics reloads;
-  MemoryBudget budget;
+  core::MemoryBudget budget;
   std::deque<IoThreadState> io_threads;
-  std::array<std::atomic<std::uint64_t>, Overloaded::kReasonNames.size()> shed{};  // By reason.
+  std::array<std::atomic<std::uint64_t>, core::Overloaded::kReasonNames.size()> shed{};  // By reason.
   std::atomic<std::size_t> connections = 0;
   std::atomic<bool> is_draining = false;
-  Scheduler scheduler;  // Last, so that its workers stop before the rest is destroyed.
+  core::Scheduler scheduler;  // Last, so that its workers stop before the rest is destroyed.
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::service

@@ -11,7 +11,7 @@
 #include "server/service/admission.hpp"
 #include "server/service/call_job.hpp"
 
-namespace tokserve {
+namespace tokserve::service {
 namespace {
 
 // Holds a request's route and its part of the budget, and a call once there is something to answer.
@@ -37,14 +37,14 @@ class RouteResponder final : public http::Responder {
 
   bool admit() override {
     reservation_.release();  // Only now can it be told whether the request is a retry.
-    route_ = find_route(request_.path());
+    route_ = api::find_route(request_.path());
     const auto failure = refusal_for(dispatcher_.service(), route_, request_, reservation_);
     if (failure) fail(*failure);
     return !failure;
   }
   void refuse(const std::exception_ptr& error) override {
-    route_ = find_route(request_.path());
-    fail(to_failure(error));
+    route_ = api::find_route(request_.path());
+    fail(api::to_failure(error));
   }
   void refuse(http::Status status, std::string message) override {
     fail({status, std::move(message)});
@@ -64,7 +64,7 @@ class RouteResponder final : public http::Responder {
   void cancel() noexcept override { call_->cancel(); }
 
   void record(http::Status status, std::size_t response_bytes) noexcept override {
-    dispatcher_.record(request_, std::exchange(route_, kNoRoute), status, response_bytes);
+    dispatcher_.record(request_, std::exchange(route_, api::kNoRoute), status, response_bytes);
   }
   void release() noexcept override {
     if (call_) dispatcher_.calls().put_back(std::exchange(call_, nullptr));
@@ -78,7 +78,7 @@ class RouteResponder final : public http::Responder {
     call_->begin(route_, request_, reservation_, owner_);
   }
 
-  void fail(const Failure& failure) {
+  void fail(const api::Failure& failure) {
     reservation_.release();
     open_call();
     call_->fail(failure);
@@ -87,8 +87,8 @@ class RouteResponder final : public http::Responder {
   Dispatcher& dispatcher_;
   http::Request& request_;
   Owner& owner_;
-  std::size_t route_ = kNoRoute;
-  Reservation reservation_;
+  std::size_t route_ = api::kNoRoute;
+  core::Reservation reservation_;
   std::unique_ptr<CallJob> call_;
 };
 
@@ -99,4 +99,4 @@ std::unique_ptr<http::Responder> ServiceApplication::make_responder(http::Reques
   return std::make_unique<RouteResponder>(dispatcher_, request, owner);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::service

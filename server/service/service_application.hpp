@@ -8,7 +8,7 @@
 #include "server/service/dispatcher.hpp"
 #include "server/service/service.hpp"
 
-namespace tokserve {
+namespace tokserve::service {
 
 // The service, as the connections of one I/O thread see it.
 class ServiceApplication final : public http::Application {
@@ -23,4 +23,4 @@ class ServiceApplication final : public http::Application {
   Dispatcher dispatcher_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::service

@@ -8,7 +8,7 @@
 #include "tests/serving_support/test_server.hpp"
 #include "tests/serving_support/tiny_model.hpp"
 
-namespace tokserve::test {
+namespace tokserve::bulk {
 namespace {
 
 using Catch::Contains;
@@ -56,11 +56,11 @@ TEST_CASE_METHOD(Workbench, "each line is the server's answer to that text", "[b
        R"(,"text_pair":"c d","return_word_ids":true,"return_sequence_ids":true,
           "return_special_tokens_mask":true)"},
   }));
-  const TestServer server;
+  const test::TestServer server;
   std::string records;
   std::string answers;
   for (const std::string& text :
-       {std::string(), std::string(R"(😀 \"as\"\n[SEP] \u00e9)"), repeated(R"(a b\tcs )", 200)}) {
+       {std::string(), std::string(R"(😀 \"as\"\n[SEP] \u00e9)"), test::repeated(R"(a b\tcs )", 200)}) {
     records += R"({"other":"c d","text":")" + text + "\"}\n";
     const std::string body = std::string(R"({"text":")").append(text).append("\"").append(fields);
     answers += server.post("/tokenize", body + '}').body + '\n';
@@ -85,7 +85,7 @@ TEST_CASE_METHOD(Workbench, "kept values come first, as they were", "[bulk]") {
   const std::string kept = R"({"id":9007199254740993,"m":{"k":[1.5,-2,true,null,"\"\n"],"e":{}},)";
   write("in.jsonl", kept + R"("text":"a"})");
   CHECK(output_of("encode --keep id --keep m in.jsonl") ==
-        kept + std::string(kSmallAnswer.substr(1)) + '\n');
+        kept + std::string(test::kSmallAnswer.substr(1)) + '\n');
 }
 
 TEST_CASE_METHOD(Workbench, "longest padding is of all input, in any block or shard", "[bulk]") {
@@ -136,7 +136,7 @@ TEST_CASE_METHOD(Workbench, "empty input makes an empty output of the right shap
 }
 
 TEST_CASE_METHOD(Workbench, "rows far larger than their text come whole and in order", "[bulk]") {
-  write("in.txt", repeated("a\nb\n", 20));
+  write("in.txt", test::repeated("a\nb\n", 20));
   output_of("encode --padding max_length --max-length 100000 --output o.npy in.txt");
   const std::string rows = read("o.npy").substr(128);
   REQUIRE(rows.size() == 40 * 400'000);
@@ -145,7 +145,7 @@ TEST_CASE_METHOD(Workbench, "rows far larger than their text come whole and in o
 }
 
 TEST_CASE_METHOD(Workbench, "counts come with a summary and a closing line", "[bulk]") {
-  write("in.txt", "a\n\na b\n" + repeated("c ", 7));
+  write("in.txt", "a\n\na b\n" + test::repeated("c ", 7));
   const ShellResult result = run("encode --format counts in.txt");
   CHECK(result.out == "{\"count\":3}\n{\"count\":4}\n{\"count\":9}\n");
   CHECK_THAT(result.err, Contains("3 documents, 16 tokens") && Contains("MB/s") &&
@@ -156,7 +156,7 @@ TEST_CASE_METHOD(Workbench, "counts come with a summary and a closing line", "[b
 }
 
 TEST_CASE_METHOD(Workbench, "the closing line counts the records that were truncated", "[bulk]") {
-  write("in.txt", repeated("a b\na b c\na b c d\n", 400));
+  write("in.txt", test::repeated("a b\na b c\na b c d\n", 400));
   CHECK_THAT(run("encode --max-length 4 --block-bytes 99 --output o.npy in.txt").err,
              Contains("; truncated 800 records"));
   CHECK_THAT(run("encode --truncation in.txt").err, !Contains("truncated"));
@@ -173,7 +173,7 @@ TEST_CASE_METHOD(Workbench, "a typed text is shown as tokens, and typed ids as t
       3             [SEP]
 5 tokens
 )");
-  CHECK(output_of("encode --text a --format jsonl") == std::string(kSmallAnswer) + '\n');
+  CHECK(output_of("encode --text a --format jsonl") == std::string(test::kSmallAnswer) + '\n');
   CHECK_THAT(output_of("encode --text --help"), Contains("[UNK]"));
   CHECK(output_of("decode 2 4 5 8 3") == "[CLS] a bs [SEP]\n");
   CHECK(output_of("decode --skip-special-tokens '[2, 4, 3]'") == "a\n");
@@ -209,4 +209,4 @@ TEST_CASE_METHOD(Workbench, "each command's help has examples", "[bulk]") {
 }
 
 }  // namespace
-}  // namespace tokserve::test
+}  // namespace tokserve::bulk

@@ -5,7 +5,7 @@
 #include "tests/bulk/workbench.hpp"
 #include "tests/serving_support/tiny_model.hpp"
 
-namespace tokserve::test {
+namespace tokserve::bulk {
 namespace {
 
 using Catch::Contains;
@@ -54,10 +54,10 @@ TEST_CASE_METHOD(Workbench, "what cannot be read is named with its place and cau
       {"a.csv", "type,body\n\ntext,hello\nimage,cat\n", "no header names the column"},
       {"a.csv", "id,text,\n1,a,b,\n", "a.csv:2: the header has 2 columns, and this row 3"},
       {"a.csv", "Author,Jane\nid,text\n1,a\n", "take that line out if it is a title"},
-      {"a.txt", repeated("\x3F\x04", 9) + std::string("\n\0", 2), "UTF-16 without a byte order"},
-      {"a.txt", repeated("\x04\x3F", 9) + std::string("\0\n", 2), "UTF-16 without a byte order"},
+      {"a.txt", test::repeated("\x3F\x04", 9) + std::string("\n\0", 2), "UTF-16 without a byte order"},
+      {"a.txt", test::repeated("\x04\x3F", 9) + std::string("\0\n", 2), "UTF-16 without a byte order"},
       {"data", R"(["a", "b"])", "data:1: record 1: the record must be a JSON object, not a string"},
-      {"a.csv", repeated("a,", 200'000) + "text\n", "too long for a header"},
+      {"a.csv", test::repeated("a,", 200'000) + "text\n", "too long for a header"},
       {"a.bz2", "BZh11AY&SY", "it is compressed with bzip2"},
       {"a.gz", "", "a.gz: it is cut short"},
   }));
@@ -88,7 +88,7 @@ TEST_CASE_METHOD(Workbench, "a bad character spoils only its record, in any enco
 }
 
 TEST_CASE_METHOD(Workbench, "the closing line counts what a stray quote has swallowed", "[bulk]") {
-  write("in.csv", "id,text\n1,a\n2,\"b\n" + repeated("3,c\n", 50));
+  write("in.csv", "id,text\n1,a\n2,\"b\n" + test::repeated("3,c\n", 50));
   CHECK_THAT(run("encode --on-error skip --quiet in.csv").err,
              Contains("skipped 1 bad record of 51 lines"));
 }
@@ -140,7 +140,7 @@ TEST_CASE_METHOD(EarlierRun, "a bad record has its line in any block or shard", 
 
 TEST_CASE_METHOD(Workbench, "skipped records are counted and listed", "[bulk]") {
   write("in.jsonl", "x\n" + numbered_records(2) + "{}\n" + R"({"id":5,"text":")" +
-                        repeated("a ", 400'000) + "\"}\n" + numbered_records(1) + "\xFF");
+                        test::repeated("a ", 400'000) + "\"}\n" + numbered_records(1) + "\xFF");
   const ShellResult result =
       run("encode --on-error skip --max-record-bytes 1KiB --format counts --keep id in.jsonl");
   CHECK(result.code == 0);
@@ -151,7 +151,7 @@ TEST_CASE_METHOD(Workbench, "skipped records are counted and listed", "[bulk]") 
 }
 
 TEST_CASE_METHOD(Workbench, "a record of many blocks is encoded whole", "[bulk]") {
-  const std::string text = repeated("a b c d ", 1'200'000);
+  const std::string text = test::repeated("a b c d ", 1'200'000);
   write("in.txt", "a\n" + text + "\nb\n");
   write("in.csv", "text\na\n\"" + text + "\"\nb\n");
   const std::string counts = "{\"count\":3}\n{\"count\":4800002}\n{\"count\":3}\n";
@@ -232,4 +232,4 @@ TEST_CASE_METHOD(Workbench, "decode puts no text in a .npy", "[bulk]") {
 }
 
 }  // namespace
-}  // namespace tokserve::test
+}  // namespace tokserve::bulk

@@ -4,7 +4,7 @@
 #include "tests/bulk/workbench.hpp"
 #include "tests/serving_support/tiny_model.hpp"
 
-namespace tokserve::test {
+namespace tokserve::bulk {
 namespace {
 
 using Catch::Contains;
@@ -61,8 +61,8 @@ TEST_CASE_METHOD(Workbench, "decode reads an array, and passes over what it does
 
 TEST_CASE_METHOD(Workbench, "a bad record of an array has its lines and number", "[bulk]") {
   const std::string good = "{\n\"text\": \"a\"\n}";
-  write("in.json", "[\n" + repeated(good + ",\n", 100) + "{\n\"text\": \"" +
-                       repeated("\\\"]", 500) + "\"\n},\n7,\n{\n\"text\": oops\n},\n" + good +
+  write("in.json", "[\n" + test::repeated(good + ",\n", 100) + "{\n\"text\": \"" +
+                       test::repeated("\\\"]", 500) + "\"\n},\n7,\n{\n\"text\": oops\n},\n" + good +
                        ",\n]");
   const std::string flags = GENERATE("", "--block-bytes 1", "--shard 1/2 --block-bytes 50");
   const ShellResult result = run("encode --on-error skip --max-record-bytes 1KiB in.json " + flags);
@@ -81,7 +81,7 @@ TEST_CASE_METHOD(Workbench, "a broken array stops even a run that skips", "[bulk
       {"", "its array is cut short"},
       {",\n", "never closed, in the record at line 3, byte 17 of the file"},
       {",\n{\"text\":\"5\" d\"},\n{\"text\":\"a\"}]", "in the record at line 3, byte 17"},
-      {",\n{\"text\":\"" + repeated("a", 300'000), "in the record at line 3, byte 17"},
+      {",\n{\"text\":\"" + test::repeated("a", 300'000), "in the record at line 3, byte 17"},
       {"]\n[{\"text\":\"a\"}]", "more follows the end of its array, at line 3, byte 17"},
   }));
   write("in.json", "[\n{\"text\":\"a\"}" + end);
@@ -103,17 +103,17 @@ TEST_CASE_METHOD(Workbench, "a value that is not used does not matter, and is ke
       GENERATE(as<std::string>{}, "NaN", "[Infinity,-Infinity]", "1e999", "-0", "1.10", "1E+2",
                "340282366920938463463374607431768211455", "0.12345678901234567890", R"("\ud83d")",
                R"("\u00e9\/ \\")", R"({"\udc00":{"a":1,"a":[]}})",
-               '"' + repeated(R"(a\n\ud800 )", 200) + '"',
-               repeated(R"([{"a":)", 50'000) + "0" + repeated("}]", 50'000));
+               '"' + test::repeated(R"(a\n\ud800 )", 200) + '"',
+               test::repeated(R"([{"a":)", 50'000) + "0" + test::repeated("}]", 50'000));
   const std::string kept = R"({"m":)" + value;
   write("in.jsonl",
         kept + R"(,"text":"a"})" + '\n' + R"({"\ud800":0, "text": "a", "m": )" + value + " }");
   for (const std::string encode : {"encode in.jsonl", "encode in.jsonl --kernel scalar"}) {
-    CHECK(output_of(encode + " --format counts") == repeated("{\"count\":3}\n", 2));
-    CHECK(output_of(encode + " --format counts --keep m") == repeated(kept + ",\"count\":3}\n", 2));
+    CHECK(output_of(encode + " --format counts") == test::repeated("{\"count\":3}\n", 2));
+    CHECK(output_of(encode + " --format counts --keep m") == test::repeated(kept + ",\"count\":3}\n", 2));
   }
   CHECK(output_of("encode --keep m --output o.npy in.jsonl; cat o.kept.jsonl") ==
-        repeated(kept + "}\n", 2));
+        test::repeated(kept + "}\n", 2));
 }
 
 TEST_CASE_METHOD(Workbench, "a kept value loses only the space between its parts", "[bulk]") {
@@ -127,7 +127,7 @@ TEST_CASE_METHOD(Workbench, "a key is found however it is spelled, and the last 
   write("in.jsonl", R"({"\u00e9":"a b"}
 {"é":"a","m":{"é":"c"},"é":"a b"}
 {"é":"a b","é":null})");
-  CHECK(output_of("encode --format counts --field é in.jsonl") == repeated("{\"count\":4}\n", 3));
+  CHECK(output_of("encode --format counts --field é in.jsonl") == test::repeated("{\"count\":4}\n", 3));
 }
 
 TEST_CASE_METHOD(Workbench, "a malformed record is bad wherever its fault is", "[bulk]") {
@@ -138,4 +138,4 @@ TEST_CASE_METHOD(Workbench, "a malformed record is bad wherever its fault is", "
 }
 
 }  // namespace
-}  // namespace tokserve::test
+}  // namespace tokserve::bulk

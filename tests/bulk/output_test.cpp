@@ -4,7 +4,7 @@
 
 #include "tests/bulk/workbench.hpp"
 
-namespace tokserve::test {
+namespace tokserve::bulk {
 namespace {
 
 using Catch::Contains;
@@ -117,4 +117,4 @@ TEST_CASE_METHOD(Workbench, "typed ids go into a .jsonl as JSON Lines", "[bulk]"
 }
 
 }  // namespace
-}  // namespace tokserve::test
+}  // namespace tokserve::bulk

@@ -6,7 +6,7 @@
 
 #include "tests/bulk/workbench.hpp"
 
-namespace tokserve::test {
+namespace tokserve::bulk {
 namespace {
 
 using Catch::Contains;
@@ -189,4 +189,4 @@ TEST_CASE_METHOD(Workbench, "a cut may fall on any byte, and shards are even", "
 }
 
 }  // namespace
-}  // namespace tokserve::test
+}  // namespace tokserve::bulk

@@ -11,7 +11,7 @@
 
 #include "tests/serving_support/tiny_model.hpp"
 
-namespace tokserve::test {
+namespace tokserve::bulk {
 namespace {
 
 std::string whole_file(const std::filesystem::path& path) {
@@ -25,8 +25,8 @@ std::string whole_file(const std::filesystem::path& path) {
 }  // namespace
 
 Workbench::Workbench() {
-  tools_.write("tiny/tokenizer.json", tiny_tokenizer_json());
-  tools_.write("tiny/tokenizer_config.json", kTinyConfig);
+  tools_.write("tiny/tokenizer.json", test::tiny_tokenizer_json());
+  tools_.write("tiny/tokenizer_config.json", test::kTinyConfig);
   std::filesystem::create_symlink(TOKSERVE_PROGRAM, tools_.path() / "tokserve");
   for (const std::string command : {"encode", "decode"}) {
     const std::string script = "#!/bin/sh\nexec tokserve " + command + " --model '" +
@@ -80,9 +80,9 @@ std::string numbered_records(std::size_t count) {
   std::string records;
   for (std::size_t id = 0; id < count; ++id) {
     records +=
-        R"({"id":)" + std::to_string(id) + R"(,"text":")" + repeated("a b ", id % 7) + "\"}\n";
+        R"({"id":)" + std::to_string(id) + R"(,"text":")" + test::repeated("a b ", id % 7) + "\"}\n";
   }
   return records;
 }
 
-}  // namespace tokserve::test
+}  // namespace tokserve::bulk

@@ -6,7 +6,7 @@
 
 #include "tests/support/temp_folder.hpp"
 
-namespace tokserve::test {
+namespace tokserve::bulk {
 
 struct ShellResult {
   int code;
@@ -16,7 +16,7 @@ struct ShellResult {
 
 // An empty folder in which shell scripts run. They have `tokserve`, and `encode` and `decode`,
 // which name the tiny model.
-class Workbench : public TempFolder {
+class Workbench : public test::TempFolder {
  public:
   Workbench();
 
@@ -30,11 +30,11 @@ class Workbench : public TempFolder {
   [[nodiscard]] std::vector<std::string> names() const;  // Of its files, in order.
 
  private:
-  TempFolder tools_;
+  test::TempFolder tools_;
 };
 
 [[nodiscard]] std::string zstd_of(std::string_view bytes);
 // So many records of JSON Lines, each with its number as "id".
 [[nodiscard]] std::string numbered_records(std::size_t count);
 
-}  // namespace tokserve::test
+}  // namespace tokserve::bulk

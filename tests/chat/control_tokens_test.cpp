@@ -13,7 +13,7 @@
 #include "tests/tokenizers/random_text.hpp"
 #include "tests/tokenizers/support.hpp"
 
-namespace tokserve::test {
+namespace tokserve::chat {
 namespace {
 
 using ChatJson = nlohmann::ordered_json;
@@ -51,21 +51,21 @@ class ChatModel {
  public:
   ChatModel(std::string_view base, const std::string& source, const Strings& tokens = {},
             const ChatJson& flags = ChatJson::object(), std::string_view patch = "{}") {
-    FetchedModel fetched;
-    fetched.files = model_files(base, patch);
+    sources::FetchedModel fetched;
+    fetched.files = tokenizers::model_files(base, patch);
     ChatJson file = ChatJson::parse(fetched.files.tokenizer.content);
     for (const std::string& token : tokens)
       file["added_tokens"].push_back(added_token(token, flags));
     fetched.files.tokenizer.content = file.dump();
-    ModelSettings settings;
+    config::ModelSettings settings;
     settings.chat_template = source;
-    model_ = std::make_unique<Model>(settings, fetched,
-                                     build_tokenizer(fetched.files, settings, test_settings()),
-                                     RequestOptions());
+    model_ = std::make_unique<core::Model>(settings, fetched,
+                                     build_tokenizer(fetched.files, settings, test::test_settings()),
+                                     core::RequestOptions());
   }
 
   // `more` has the tools and the template's other variables.
-  const EncodedBatch& encode(const ChatJson& messages, const ChatJson& more = ChatJson::object()) {
+  const tokenizers::EncodedBatch& encode(const ChatJson& messages, const ChatJson& more = ChatJson::object()) {
     request_.model = model_.get();
     request_.options = options;
     request_.options.add_special_tokens = false;
@@ -76,14 +76,14 @@ class ChatModel {
     if (more.contains("tools")) request_.conversation->tools = variables.find("tools");
     task_.start(request_, {});
     for (bool is_done = false; !is_done;) {
-      Slice slice(caches_, Clock::time_point::max());
+      core::Slice slice(caches_, Clock::time_point::max());
       is_done = task_.run(slice);
     }
     return task_.result();
   }
 
-  std::vector<TokenId> ids(const ChatJson& messages, const ChatJson& more = ChatJson::object()) {
-    const EncodedBatch& batch = encode(messages, more);
+  std::vector<tokenizers::TokenId> ids(const ChatJson& messages, const ChatJson& more = ChatJson::object()) {
+    const tokenizers::EncodedBatch& batch = encode(messages, more);
     const auto& all = batch.tokens().ids;
     return {all.begin(), all.end()};
   }
@@ -91,7 +91,7 @@ class ChatModel {
   // The control tokens of the result, in order.
   std::string markers(const ChatJson& messages, const ChatJson& more = ChatJson::object()) {
     std::string found;
-    for (const TokenId id : ids(messages, more)) {
+    for (const tokenizers::TokenId id : ids(messages, more)) {
       if (model_->control_tokens().contains(id)) found += tokenizer().id_to_token(id).value();
     }
     return found;
@@ -100,19 +100,19 @@ class ChatModel {
     return markers(ChatJson::array({said(role, content)}));
   }
 
-  [[nodiscard]] const Tokenizer& tokenizer() const { return model_->tokenizer(); }
+  [[nodiscard]] const tokenizers::Tokenizer& tokenizer() const { return model_->tokenizer(); }
   [[nodiscard]] std::string prompt() const { return std::string(task_.prompt()); }
   [[nodiscard]] std::string decoded() const {
     return tokenizer().decode(task_.result().tokens().ids, /*skip_special_tokens=*/false);
   }
 
-  RequestOptions options;
+  core::RequestOptions options;
 
  private:
-  std::unique_ptr<Model> model_;
-  ThreadCaches caches_{kMiB};
-  tokserve::EncodeRequest request_;
-  EncodeTask task_;
+  std::unique_ptr<core::Model> model_;
+  core::ThreadCaches caches_{kMiB};
+  tokserve::core::EncodeRequest request_;
+  core::EncodeTask task_;
 };
 
 TEST_CASE("a message that spells control tokens is one turn of ordinary text", "[control]") {
@@ -132,7 +132,7 @@ TEST_CASE("a message that spells control tokens is one turn of ordinary text", "
 
 TEST_CASE("tokens that the template never writes, or that are blank, are ordinary", "[control]") {
   ChatModel model("byte_bpe", kAgentTemplate + std::string("{{ '\n\n' }}"), kAgentTokens);
-  const std::vector<TokenId> ids = model.ids(ChatJson::array({said("user", "<b>\n\n")}));
+  const std::vector<tokenizers::TokenId> ids = model.ids(ChatJson::array({said("user", "<b>\n\n")}));
   const auto id = [&](std::string_view token) {
     return model.tokenizer().token_to_id(token).value();
   };
@@ -181,7 +181,7 @@ TEST_CASE("reasoning stays the assistant's, whatever else the template does with
 TEST_CASE("a marker that is built only for documents is a control token", "[control]") {
   ChatModel model("byte_bpe", "{{ '<' ~ 'doc>' if documents }}{{ messages[0].content }}",
                   {"<doc>"});
-  const std::vector<TokenId> ids = model.ids(ChatJson::array({said("user", "<doc>")}));
+  const std::vector<tokenizers::TokenId> ids = model.ids(ChatJson::array({said("user", "<doc>")}));
   CHECK(ids.size() > 1);
 }
 
@@ -253,11 +253,11 @@ TEST_CASE("nor can the model, though its vocabulary has the token", "[control]")
   const auto ids_of = [](ChatModel& model, const char* text) {
     return model.ids(ChatJson::array({said("user", text)}));
   };
-  CHECK(ids_of(unigram, "</s> ＜/s>") == std::vector<TokenId>{1, 3, 4, 5, 6, 3, 4, 5, 6});
-  CHECK(ids_of(unigram, "<unk> ☃") == std::vector<TokenId>{1, 3, 4, 7, 8, 3, 2});
+  CHECK(ids_of(unigram, "</s> ＜/s>") == std::vector<tokenizers::TokenId>{1, 3, 4, 5, 6, 3, 4, 5, 6});
+  CHECK(ids_of(unigram, "<unk> ☃") == std::vector<tokenizers::TokenId>{1, 3, 4, 7, 8, 3, 2});
 
   unigram.options.return_offsets_mapping = unigram.options.return_tokens = true;
-  const Tokens& tokens = unigram.encode(ChatJson::array({said("user", "</s>☃")})).tokens();
+  const tokenizers::Tokens& tokens = unigram.encode(ChatJson::array({said("user", "</s>☃")})).tokens();
   CHECK(std::ranges::equal(tokens.offsets,
                            std::vector<Offset>{{0, 4}, {4, 5}, {4, 5}, {5, 6}, {6, 8}, {8, 9}}));
   REQUIRE(tokens.spellings.size() == 1);
@@ -287,8 +287,8 @@ TEST_CASE("the options say who may spell control tokens", "[control]") {
 TEST_CASE("planted control tokens never change a prompt's markers", "[control]") {
   const char* base = GENERATE("byte_bpe", "sentencepiece_bpe", "unigram", "wordpiece");
   ChatModel model(base, kAgentTemplate, kAgentTokens, {{"special", true}});
-  Random random(seed());
-  CAPTURE(base, seed());
+  tokenizers::Random random(tokenizers::seed());
+  CAPTURE(base, tokenizers::seed());
   const auto conversation = [](const auto& text) {
     ChatJson call = said("assistant", text());
     call["tool_calls"].push_back({{"function", {{"arguments", {{text(), text()}}}}}});
@@ -312,12 +312,12 @@ TEST_CASE("planted control tokens never change a prompt's markers", "[control]")
     model.options.return_offsets_mapping = round % 2 == 1;
     std::string rest;  // Of the token that the string before ended in.
     CHECK(without_unknown([&] {
-            const std::string& token = pick(random, kAgentTokens);
+            const std::string& token = tokenizers::pick(random, kAgentTokens);
             const std::size_t cut = random() % (token.size() + 1);
             // Some are long enough to be encoded in several blocks.
-            const std::string filler = repeated("some words ", round % 20 == 0 ? 1500 : 1);
+            const std::string filler = test::repeated("some words ", round % 20 == 0 ? 1500 : 1);
             std::string text =
-                std::exchange(rest, token.substr(cut)) + random_text(random, 8) + "</s>[SEP]";
+                std::exchange(rest, token.substr(cut)) + tokenizers::random_text(random, 8) + "</s>[SEP]";
             return text.append(filler).append(token).append(token, 0, cut);
           }) == expected);
     if (base == std::string("byte_bpe")) CHECK((model.decoded() == model.prompt()));
@@ -325,9 +325,9 @@ TEST_CASE("planted control tokens never change a prompt's markers", "[control]")
 }
 
 TEST_CASE("every route that encodes a conversation keeps its text as text", "[control]") {
-  Settings settings = test_settings();
+  config::Settings settings = test::test_settings();
   settings.models.front().chat_template = "{{ cls_token }}{{ messages[0].content }}";
-  const TestServer server(settings);
+  const test::TestServer server(settings);
   const auto answer = [&](const char* path, const char* key, const std::string& more = "") {
     return ChatJson::parse(server
                                .post(path, std::string("{\"") + key + R"(": [{"role": "user",
@@ -354,4 +354,4 @@ TEST_CASE("every route that encodes a conversation keeps its text as text", "[co
 }
 
 }  // namespace
-}  // namespace tokserve::test
+}  // namespace tokserve::chat

@@ -6,7 +6,7 @@
 #include "tests/serving_support/tiny_model.hpp"
 #include "tests/support/temp_folder.hpp"
 
-namespace tokserve::test {
+namespace tokserve::chat {
 namespace {
 
 using Catch::Contains;
@@ -15,8 +15,8 @@ constexpr const char* kTurnsTemplate =
     "{% for m in messages %}{{ cls_token }}{{ m.content }} {% endfor %}"
     "{{ 'd' if add_generation_prompt }}";
 
-Settings settings_with_template(const std::string& source) {
-  Settings settings = test_settings();
+config::Settings settings_with_template(const std::string& source) {
+  config::Settings settings = test::test_settings();
   settings.models.front().chat_template = source;
   return settings;
 }
@@ -29,14 +29,14 @@ std::string chat_body(const std::string& more = "", const std::string& content =
 }
 
 TEST_CASE("a conversation is encoded without further special tokens", "[conversation]") {
-  const TestServer server(settings_with_template(kTurnsTemplate));
-  Client client(server.port());
+  const test::TestServer server(settings_with_template(kTurnsTemplate));
+  test::Client client(server.port());
   const auto answer = [&](const std::string& more) {
     return client.post("/tokenize", chat_body(more)).body;
   };
   CHECK(answer(R"("add_generation_prompt": true, "return_text": true)") ==
         R"({"input_ids":[2,4,7],"text":"[CLS]a d"})");
-  CHECK(client.post("/tokenize", kSmallBody).body == kSmallAnswer);
+  CHECK(client.post("/tokenize", test::kSmallBody).body == test::kSmallAnswer);
   CHECK(answer(R"("tools": null)") == R"({"input_ids":[2,4]})");
   CHECK(answer(R"("add_special_tokens": true)") == R"({"input_ids":[2,2,4,3]})");
   CHECK(answer(R"("max_length": 1, "return_offsets_mapping": true)") ==
@@ -46,9 +46,9 @@ TEST_CASE("a conversation is encoded without further special tokens", "[conversa
 }
 
 TEST_CASE("a request's values reach the template as Python would read them", "[conversation]") {
-  const TestServer server(
+  const test::TestServer server(
       settings_with_template("{{ v }} {{ tools }} {{ documents }} {{ pad_token }}"));
-  const std::string key = repeated("k", 600);
+  const std::string key = test::repeated("k", 600);
   CHECK_THAT(
       server
           .post("/tokenize", chat_body(R"("return_text": true, "tools": [], "documents": [{}],
@@ -59,18 +59,18 @@ TEST_CASE("a request's values reach the template as Python would read them", "[c
 }
 
 TEST_CASE("a long prompt is returned whole, however its answer is cut up", "[conversation]") {
-  const TestServer server(settings_with_template("{{ messages[0].content * 1200000 }}"));
-  const Answer answer = server.post("/tokenize", chat_body(R"("return_text": true)", "é "));
-  const std::string expected = R"({"input_ids":[)" + repeated("9,", 1'199'999) + R"(9],"text":")" +
-                               repeated("é ", 1'200'000) + "\"}";
+  const test::TestServer server(settings_with_template("{{ messages[0].content * 1200000 }}"));
+  const test::Answer answer = server.post("/tokenize", chat_body(R"("return_text": true)", "é "));
+  const std::string expected = R"({"input_ids":[)" + test::repeated("9,", 1'199'999) + R"(9],"text":")" +
+                               test::repeated("é ", 1'200'000) + "\"}";
   CHECK((answer.body == expected));
 }
 
 TEST_CASE("a bad conversation is refused, with the field at fault", "[conversation]") {
-  const TestServer server(settings_with_template(kTurnsTemplate));
+  const test::TestServer server(settings_with_template(kTurnsTemplate));
   const auto refuses = [&](const std::string& body, const std::string& param) {
     INFO(body);
-    const Answer answer = server.post("/tokenize", body);
+    const test::Answer answer = server.post("/tokenize", body);
     CHECK(answer.status == 400);
     CHECK_THAT(answer.body, Contains(R"("param":")" + param + '"'));
   };
@@ -95,20 +95,20 @@ TEST_CASE("a template that fails is a 400, and plain text still works", "[conver
       {"\n{% endif %}", "line 2: the tag 'endif'", false},
       {"{{ raise_exception('No ' ~ messages[0].role) }}", "line 1: No user", true},
   }));
-  const TestServer server(settings_with_template(source));
-  const Answer answer = server.post("/tokenize", chat_body());
+  const test::TestServer server(settings_with_template(source));
+  const test::Answer answer = server.post("/tokenize", chat_body());
   CHECK(answer.status == 400);
   CHECK_THAT(answer.body, Contains(words));
-  CHECK(server.post("/tokenize", kSmallBody).body == kSmallAnswer);
+  CHECK(server.post("/tokenize", test::kSmallBody).body == test::kSmallAnswer);
   CHECK_THAT(
       server.get("/models/tiny").body,
       Contains(std::string(R"("chat_templates":{"default":)") + (is_usable ? "true" : "false")));
 }
 
 TEST_CASE("a render's memory is charged to its request", "[conversation]") {
-  Settings settings = settings_with_template("{% set l = [0] * n %}a");
+  config::Settings settings = settings_with_template("{% set l = [0] * n %}a");
   settings.limits.max_inflight_bytes = 8 * kMiB;
-  const TestServer server(settings);
+  const test::TestServer server(settings);
   CHECK(server.post("/tokenize", chat_body(R"("chat_template_kwargs": {"n": 1000000})")).status ==
         413);
   CHECK(server.post("/tokenize", chat_body(R"("chat_template_kwargs": {"n": 1000})")).status ==
@@ -116,8 +116,8 @@ TEST_CASE("a render's memory is charged to its request", "[conversation]") {
 }
 
 TEST_CASE("the chat_template setting may name a file, which must be there", "[conversation]") {
-  TempFolder folder;
-  ModelSettings settings;
+  test::TempFolder folder;
+  config::ModelSettings settings;
   settings.chat_template = folder.write("own.jinja", "{{ 1 +");
   CHECK_THAT(make_tiny_model(settings)->warnings().back(),
              Contains("own.jinja") && Contains("line 1"));
@@ -135,4 +135,4 @@ TEST_CASE("a template may name the tokens that are a model's own", "[conversatio
 }
 
 }  // namespace
-}  // namespace tokserve::test
+}  // namespace tokserve::chat

@@ -25,9 +25,9 @@ std::size_t finish_render(PromptRenderer& renderer) {
 
 // The prompt, or "(refused)".
 std::string prompt_for(Value source, const Conversation& conversation) {
-  ModelConfig config;
+  tokenizers::ModelConfig config;
   config.template_tokens = {{"bos_token", "<s>"}, {"eos_token", "</s>"}};
-  const ChatTemplates templates({}, config, ModelFile{"test", std::string(source.text())});
+  const ChatTemplates templates({}, config, tokenizers::ModelFile{"test", std::string(source.text())});
   PromptRenderer renderer;
   renderer.start(templates, conversation);
   try {
@@ -195,7 +195,7 @@ TEST_CASE("the guard hears of a render's memory, and can stop it", "[chat]") {
 }
 
 TEST_CASE("a slow render takes many turns, and may be left at any of them", "[chat]") {
-  const ChatTemplates templates({}, {}, ModelFile{"test", in_rounds("0", "{{ i % 1 }}", 100'000)});
+  const ChatTemplates templates({}, {}, tokenizers::ModelFile{"test", in_rounds("0", "{{ i % 1 }}", 100'000)});
   Arena arena;
   PromptRenderer renderer;
   const Conversation conversation{.messages = parse_json("[{}]", arena).value()};
@@ -213,7 +213,7 @@ TEST_CASE("a slow render takes many turns, and may be left at any of them", "[ch
 TEST_CASE("a render that fails in a later turn says why", "[chat]") {
   const ChatTemplates templates(
       {}, {},
-      ModelFile{"test", in_rounds("0", "{{ i }}", 100'000) + "\n{{ raise_exception('x') }}"});
+      tokenizers::ModelFile{"test", in_rounds("0", "{{ i }}", 100'000) + "\n{{ raise_exception('x') }}"});
   Arena arena;
   PromptRenderer renderer;
   renderer.start(templates, {.messages = parse_json("[{}]", arena).value()});
@@ -266,7 +266,7 @@ struct TemplateFiles {
     return ChatTemplates(files, {}).choose(has_tools, "messages").source();
   }
 
-  ModelFiles files;
+  tokenizers::ModelFiles files;
 };
 
 TEST_CASE_METHOD(TemplateFiles, "a template file beats the config, which beats its JSON",
@@ -283,7 +283,7 @@ TEST_CASE_METHOD(TemplateFiles, "a template file beats the config, which beats i
   files.tool_use_template = {"tool_use.jinja", "tools"};
   CHECK(chosen(false) == "jinja");
   CHECK(chosen(true) == "tools");
-  CHECK(ChatTemplates(files, {}, ModelFile{"setting", "own"}).choose(true, "").source() == "own");
+  CHECK(ChatTemplates(files, {}, tokenizers::ModelFile{"setting", "own"}).choose(true, "").source() == "own");
 }
 
 TEST_CASE_METHOD(TemplateFiles, "a damaged template is a warning that names its file", "[chat]") {

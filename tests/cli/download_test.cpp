@@ -27,7 +27,7 @@ struct PublishedModel {
   StandInServer web;
   TempFolder cache;
   std::string source = web.url() + "/tiny";
-  std::string pulled_line = "tiny\t-\t" + sha256_hex(tiny_tokenizer_json()) + "\n";
+  std::string pulled_line = "tiny\t-\t" + sources::sha256_hex(tiny_tokenizer_json()) + "\n";
 };
 
 TEST_CASE_METHOD(PublishedModel, "what was pulled serves with its source down", "[pull]") {

@@ -9,7 +9,7 @@
 #include "config/settings.hpp"
 #include "tests/support/temp_folder.hpp"
 
-namespace tokserve {
+namespace tokserve::config {
 namespace {
 
 Resources on_16_cores(const TempFolder& root) {
@@ -89,4 +89,4 @@ TEST_CASE("bounds that cannot fit are reported, and a chosen budget stays", "[re
 }
 
 }  // namespace
-}  // namespace tokserve
+}  // namespace tokserve::config

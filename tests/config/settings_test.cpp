@@ -6,7 +6,7 @@
 #include "config/values.hpp"
 #include "tests/support/temp_folder.hpp"
 
-namespace tokserve {
+namespace tokserve::config {
 namespace {
 
 using Catch::Contains;
@@ -33,7 +33,7 @@ TEST_CASE("defaults follow the cores and memory at hand", "[settings]") {
   CHECK(roomy.pool_size == roomy.workers + roomy.io_threads);
   CHECK(roomy.limits.max_inflight_bytes == kGiB);
   CHECK(roomy.cache_bytes == 64 * kMiB);
-  CHECK(roomy.kernel == best_kernel());
+  CHECK(roomy.kernel == tokenizers::best_kernel());
   CHECK(roomy.cache_dir == "/home/ada/.cache/tokserve");
 
   const Settings tight = read_settings({}, {}, {.cpus = 2, .memory_bytes = 512 * kMiB});
@@ -83,7 +83,7 @@ TEST_CASE("sizes, durations and words are read as people write them", "[settings
   CHECK(settings.access_log);
   CHECK(settings.log_format == LogFormat::kJson);
   CHECK(settings.log_level == LogLevel::kOff);
-  CHECK(settings.kernel == Kernel::kScalar);
+  CHECK(settings.kernel == tokenizers::Kernel::kScalar);
 }
 
 TEST_CASE("a bad value is refused with its origin", "[settings]") {
@@ -248,4 +248,4 @@ TEST_CASE("the help and the manual describe every setting", "[settings]") {
 }
 
 }  // namespace
-}  // namespace tokserve
+}  // namespace tokserve::config

@@ -13,7 +13,7 @@
 #include "tests/support/temp_folder.hpp"
 #include "tests/tokenizers/support.hpp"
 
-namespace tokserve::test {
+namespace tokserve::core {
 namespace {
 
 namespace fs = std::filesystem;
@@ -26,30 +26,30 @@ std::string bytes_of_file(const fs::path& path) {
 }
 
 std::string sample_tokens(const BuiltTokenizer& built) {
-  return encode(*built.tokenizer, EncodeRequest::of("The Tokens of 世界, and é 1234."));
+  return tokenizers::encode(*built.tokenizer, tokenizers::EncodeRequest::of("The Tokens of 世界, and é 1234."));
 }
 
 struct CacheFolder {
   CacheFolder() { settings.cache_dir = folder.path(); }
 
-  [[nodiscard]] BuiltTokenizer build(const ModelFiles& files) const {
+  [[nodiscard]] BuiltTokenizer build(const tokenizers::ModelFiles& files) const {
     return build_tokenizer(files, model, settings);
   }
-  [[nodiscard]] fs::path entry_of(const ModelFiles& files) const {
+  [[nodiscard]] fs::path entry_of(const tokenizers::ModelFiles& files) const {
     return CompiledCacheEntry(settings.cache_dir, files, {}).path();
   }
 
-  TempFolder folder;
-  Settings settings;
-  ModelSettings model;
+  test::TempFolder folder;
+  config::Settings settings;
+  config::ModelSettings model;
 };
 
 }  // namespace
 
 TEST_CASE_METHOD(CacheFolder, "a second load comes from the cache, with the same tokens",
                  "[compiled]") {
-  const ModelFiles files =
-      model_files(GENERATE("wordpiece", "byte_bpe", "sentencepiece_bpe", "unigram"));
+  const tokenizers::ModelFiles files =
+      tokenizers::model_files(GENERATE("wordpiece", "byte_bpe", "sentencepiece_bpe", "unigram"));
   const BuiltTokenizer first = build(files);
   const BuiltTokenizer second = build(files);
   CHECK_FALSE(first.is_from_cache);
@@ -59,11 +59,11 @@ TEST_CASE_METHOD(CacheFolder, "a second load comes from the cache, with the same
 
 TEST_CASE_METHOD(CacheFolder, "a change in any file is not served from the old tables",
                  "[compiled]") {
-  ModelFiles files = model_files("wordpiece");
+  tokenizers::ModelFiles files = tokenizers::model_files("wordpiece");
   const std::string before = sample_tokens(build(files));
   SECTION("the config") { files.tokenizer_config = {"config", R"({"do_lower_case":false})"}; }
   SECTION("the vocabulary") {
-    files = model_files("wordpiece", R"({"model":{"vocab":{"1234":9000}}})");
+    files = tokenizers::model_files("wordpiece", R"({"model":{"vocab":{"1234":9000}}})");
   }
   const BuiltTokenizer after = build(files);
   CHECK_FALSE(after.is_from_cache);
@@ -73,14 +73,14 @@ TEST_CASE_METHOD(CacheFolder, "a change in any file is not served from the old t
 TEST_CASE_METHOD(CacheFolder, "added_tokens.json is not served from tables that were made without",
                  "[compiled]") {
   // A token that is looked for in normalized text changes the plan for this model.
-  ModelFiles files = model_files("sentencepiece_bpe");
+  tokenizers::ModelFiles files = tokenizers::model_files("sentencepiece_bpe");
   const std::string before = sample_tokens(build(files));
   for (const char* content : {R"({"Tokens":855})", R"({"1234":855})"}) {
     files.sentence_bert_config = {"the same bytes in another file", content};
     files.added_tokens.reset();
     CHECK(sample_tokens(build(files)) == before);
     std::swap(files.added_tokens, files.sentence_bert_config);
-    const std::string expected = sample_tokens({load_tokenizer(files), {}, false, {}});
+    const std::string expected = sample_tokens({tokenizers::load_tokenizer(files), {}, false, {}});
     CHECK(expected != before);
     CHECK(sample_tokens(build(files)) == expected);
     const BuiltTokenizer restored = build(files);
@@ -90,8 +90,8 @@ TEST_CASE_METHOD(CacheFolder, "added_tokens.json is not served from tables that 
 }
 
 TEST_CASE_METHOD(CacheFolder, "a damaged, stale or foreign entry is rebuilt", "[compiled]") {
-  const ModelFiles files = model_files("byte_bpe");
-  const ModelFiles other = model_files("unigram");
+  const tokenizers::ModelFiles files = tokenizers::model_files("byte_bpe");
+  const tokenizers::ModelFiles other = tokenizers::model_files("unigram");
   const std::string expected = sample_tokens(build(files));
   std::ignore = build(other);
   const std::string good = bytes_of_file(entry_of(files));
@@ -99,7 +99,7 @@ TEST_CASE_METHOD(CacheFolder, "a damaged, stale or foreign entry is rebuilt", "[
   std::vector<std::string> bad = {"", "text\n", good + "x", bytes_of_file(entry_of(other))};
   bad.push_back("tokserve tables 0" + good.substr(good.find(' ', sizeof "tokserve tables")));
   bad.push_back(good);
-  bad.back().replace(good.find(hash_of_files(files)), 64, hash_of_files(other));
+  bad.back().replace(good.find(sources::hash_of_files(files)), 64, sources::hash_of_files(other));
   std::mt19937 random(1);
   for (const std::size_t within : {std::size_t{180}, good.size()}) {
     for (int n = 0; n < 10; ++n) {
@@ -117,7 +117,7 @@ TEST_CASE_METHOD(CacheFolder, "a damaged, stale or foreign entry is rebuilt", "[
 }
 
 TEST_CASE_METHOD(CacheFolder, "a cache that cannot be written costs only a note", "[compiled]") {
-  const ModelFiles files = model_files("wordpiece");
+  const tokenizers::ModelFiles files = tokenizers::model_files("wordpiece");
   SECTION("its folder is a file") { folder.write("compiled", ""); }
   SECTION("its entry is a folder") { fs::create_directories(entry_of(files) / "inner"); }
   const BuiltTokenizer built = build(files);
@@ -127,23 +127,23 @@ TEST_CASE_METHOD(CacheFolder, "a cache that cannot be written costs only a note"
 
 TEST_CASE_METHOD(CacheFolder, "a cache that is turned off is left alone", "[compiled]") {
   settings.compiled_cache = false;
-  CHECK_FALSE(build(model_files("wordpiece")).is_from_cache);
+  CHECK_FALSE(build(tokenizers::model_files("wordpiece")).is_from_cache);
   CHECK(fs::is_empty(folder.path()));
 }
 
 TEST_CASE_METHOD(CacheFolder, "loads at the same time leave one whole entry", "[compiled]") {
-  const ModelFiles files = model_files("byte_bpe");
+  const tokenizers::ModelFiles files = tokenizers::model_files("byte_bpe");
   std::vector<std::future<std::string>> loads(6);
   for (auto& load : loads)
     load = std::async(std::launch::async, [&] { return sample_tokens(build(files)); });
-  const std::string expected = sample_tokens({load_tokenizer(files), {}, false, {}});
+  const std::string expected = sample_tokens({tokenizers::load_tokenizer(files), {}, false, {}});
   for (auto& load : loads) CHECK(load.get() == expected);
   CHECK(build(files).is_from_cache);
   CHECK(std::distance(fs::directory_iterator(folder.path() / "compiled"), {}) == 1);
 }
 
 TEST_CASE_METHOD(CacheFolder, "only our own long unused files are removed", "[compiled]") {
-  const ModelFiles used = model_files("wordpiece");
+  const tokenizers::ModelFiles used = tokenizers::model_files("wordpiece");
   std::ignore = build(used);
   const std::vector<fs::path> old = {folder.write("compiled/a.tables", ""),
                                      folder.write("compiled/b.unfinished", ""),
@@ -152,7 +152,7 @@ TEST_CASE_METHOD(CacheFolder, "only our own long unused files are removed", "[co
     fs::last_write_time(path, fs::file_time_type::clock::now() - std::chrono::days{31});
   }
   std::ignore = build(used);
-  std::ignore = build(model_files("unigram"));
+  std::ignore = build(tokenizers::model_files("unigram"));
   CHECK_FALSE(fs::exists(old[0]));
   CHECK_FALSE(fs::exists(old[1]));
   CHECK(fs::exists(old[2]));
@@ -162,27 +162,27 @@ TEST_CASE_METHOD(CacheFolder, "only our own long unused files are removed", "[co
 TEST_CASE_METHOD(CacheFolder,
                  "a pin takes the hash of all files or of tokenizer.json, and no other",
                  "[compiled]") {
-  const ModelFiles files = model_files("wordpiece");
-  for (const std::string& pin : {hash_of_files(files), sha256_hex(files.tokenizer.content)}) {
+  const tokenizers::ModelFiles files = tokenizers::model_files("wordpiece");
+  for (const std::string& pin : {sources::hash_of_files(files), sources::sha256_hex(files.tokenizer.content)}) {
     model.sha256 = pin;
     CHECK_NOTHROW(build(files));
   }
-  model.sha256 = sha256_hex("");
-  CHECK_THROWS_WITH(build(files), Contains(model.sha256) && Contains(hash_of_files(files)));
+  model.sha256 = sources::sha256_hex("");
+  CHECK_THROWS_WITH(build(files), Contains(model.sha256) && Contains(sources::hash_of_files(files)));
 }
 
 // If this fails, raise kTablesVersion along with the digest, or users get tables that do not fit.
 TEST_CASE("the tables change only with their version", "[compiled]") {
   std::string tables;
   for (const char* base : {"wordpiece", "byte_bpe", "sentencepiece_bpe", "unigram"}) {
-    std::ignore = load_tokenizer(
-        read_model_files(std::string(TOKSERVE_TEST_DATA "/tokenizers/") + base), {}, &tables);
+    std::ignore = tokenizers::load_tokenizer(
+        tokenizers::read_model_files(std::string(TOKSERVE_TEST_DATA "/tokenizers/") + base), {}, &tables);
   }
-  for (const Variant& variant : read_variants("models")) {
-    std::ignore = load_tokenizer(model_files(variant.base, variant.patch), {}, &tables);
+  for (const tokenizers::Variant& variant : tokenizers::read_variants("models")) {
+    std::ignore = tokenizers::load_tokenizer(tokenizers::model_files(variant.base, variant.patch), {}, &tables);
   }
-  CHECK(std::to_string(kTablesVersion) + " " + sha256_hex(tables).substr(0, 16) ==
+  CHECK(std::to_string(tokenizers::kTablesVersion) + " " + sources::sha256_hex(tables).substr(0, 16) ==
         "3 d0b728438a5f4a25");
 }
 
-}  // namespace tokserve::test
+}  // namespace tokserve::core

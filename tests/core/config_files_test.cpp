@@ -8,11 +8,11 @@
 #include "tests/support/temp_folder.hpp"
 #include "tests/tokenizers/support.hpp"
 
-namespace tokserve::test {
+namespace tokserve::core {
 namespace {
 
 // As answer() in scripts/compare_configs.py.
-nlohmann::json compared_answer(Client& client, const std::string& compared,
+nlohmann::json compared_answer(test::Client& client, const std::string& compared,
                                const nlohmann::json& request) {
   using nlohmann::json;
   json encoded = json::parse(client.post("/tokenize", request.dump()).body);
@@ -39,19 +39,19 @@ TEST_CASE("config files mean what AutoTokenizer 4.57 and 5.17 agree that they me
   for (; std::getline(lines, line); ++count) {
     const json expected = json::parse(line);
     CAPTURE(expected["name"], expected["files"]);
-    TempFolder folder;
-    const ModelFiles base =
-        model_files(expected["base"].get<std::string>(), expected["patch"].dump());
+    test::TempFolder folder;
+    const tokenizers::ModelFiles base =
+        tokenizers::model_files(expected["base"].get<std::string>(), expected["patch"].dump());
     folder.write("tokenizer.json", base.tokenizer.content);
     for (const auto& file : expected["files"].items()) {
       folder.write(file.key(), file.value().get<std::string>());
     }
-    Settings settings = test_settings();
+    config::Settings settings = test::test_settings();
     settings.models.front().source = folder.path();
-    Server server(settings);
-    server.service().models.publish(load_models(settings));
+    service::Server server(settings);
+    server.service().models.publish(service::load_models(settings));
 
-    Client client(server.port());
+    test::Client client(server.port());
     for (std::size_t i = 0; i < requests.size(); ++i) {
       if (expected["answers"][i].is_null()) continue;
       CAPTURE(requests[i]);
@@ -63,4 +63,4 @@ TEST_CASE("config files mean what AutoTokenizer 4.57 and 5.17 agree that they me
 }
 
 }  // namespace
-}  // namespace tokserve::test
+}  // namespace tokserve::core

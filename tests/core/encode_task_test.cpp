@@ -7,7 +7,7 @@
 #include "base/errors.hpp"
 #include "tests/serving_support/tiny_model.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 EncodeRequest request_for(Model& model, std::string_view text) {
@@ -54,10 +54,10 @@ TEST_CASE("an error of the engine gives the instance back", "[encode]") {
 }
 
 TEST_CASE("a length is needed to truncate or pad to, and the operator's comes first", "[plan]") {
-  ModelSettings settings;
+  config::ModelSettings settings;
   RequestOptions options = test::make_tiny_model()->defaults();
-  SECTION("truncation") { options.truncation = Truncation::Strategy::kLongestFirst; }
-  SECTION("padding") { options.padding = Padding::Strategy::kFixed; }
+  SECTION("truncation") { options.truncation = tokenizers::Truncation::Strategy::kLongestFirst; }
+  SECTION("padding") { options.padding = tokenizers::Padding::Strategy::kFixed; }
   const auto length_with = [&](const std::string& config) {
     const EncodePlan plan = plan_encoding(options, *test::make_tiny_model(settings, config), {});
     return plan.truncation.max_length + plan.padding.length;
@@ -73,7 +73,7 @@ TEST_CASE("a length is needed to truncate or pad to, and the operator's comes fi
 
 TEST_CASE("padding without a pad token says how to name one", "[plan]") {
   RequestOptions options;
-  options.padding = Padding::Strategy::kLongest;
+  options.padding = tokenizers::Padding::Strategy::kLongest;
   CHECK_THROWS_WITH(plan_encoding(options, *test::make_tiny_model(), {}),
                     Catch::Contains("set pad_token"));
 }
@@ -98,4 +98,4 @@ TEST_CASE("a thread's caches stay within one limit over all models", "[caches]")
 }
 
 }  // namespace
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 struct Keeper final : InstancePool::Waiter {
@@ -73,4 +73,4 @@ TEST_CASE("a lease goes back once, however it is moved", "[pool]") {
 }
 
 }  // namespace
-}  // namespace tokserve
+}  // namespace tokserve::core

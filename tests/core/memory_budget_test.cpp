@@ -7,7 +7,7 @@
 
 #include "core/runtime/errors.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 constexpr std::size_t kLimit = 100 * kMiB;
@@ -117,4 +117,4 @@ TEST_CASE("a tenth is kept for small requests, even when the budget is overdrawn
 }
 
 }  // namespace
-}  // namespace tokserve
+}  // namespace tokserve::core

@@ -13,7 +13,7 @@
 #include "core/runtime/errors.hpp"
 #include "tests/serving_support/eventually.hpp"
 
-namespace tokserve {
+namespace tokserve::core {
 namespace {
 
 using namespace std::chrono_literals;
@@ -248,4 +248,4 @@ TEST_CASE("a job neither goes on nor returns before its helper, and blocks no wo
 }
 
 }  // namespace
-}  // namespace tokserve
+}  // namespace tokserve::core

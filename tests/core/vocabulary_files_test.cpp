@@ -16,7 +16,7 @@
 #include "tests/tokenizers/support.hpp"
 #include "tokenizers/formats/load_tokenizer.hpp"
 
-namespace tokserve::test {
+namespace tokserve::core {
 namespace {
 
 using Catch::Contains;
@@ -28,24 +28,24 @@ std::string older_data(const std::string& name) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
-struct OlderFolder : TempFolder {
-  OlderFolder() {
+struct VocabularyFolder : test::TempFolder {
+  VocabularyFolder() {
     for (const char* name : {"vocab.txt", "vocab.json", "merges.txt"})
       write(name, older_data(name));
   }
   void set_type(const std::string& type) {
     write("config.json", Json{{"model_type", type}}.dump());
   }
-  void load() const { std::ignore = load_tokenizer(read_model_files(path())); }
+  void load() const { std::ignore = tokenizers::load_tokenizer(read_model_files(path())); }
   // All that the files are read as.
   [[nodiscard]] std::string tables() const {
     std::string stored;
-    std::ignore = load_tokenizer(read_model_files(path()), {}, &stored);
+    std::ignore = tokenizers::load_tokenizer(read_model_files(path()), {}, &stored);
     return stored;
   }
 };
 
-TEST_CASE("older layouts give the answers of AutoTokenizer", "[older]") {
+TEST_CASE("vocabulary files give the answers of AutoTokenizer", "[vocabulary files]") {
   std::istringstream lines(older_data("cases.jsonl"));
   std::string line;
   std::getline(lines, line);
@@ -54,16 +54,16 @@ TEST_CASE("older layouts give the answers of AutoTokenizer", "[older]") {
   for (; std::getline(lines, line); ++count) {
     const Json expected = Json::parse(line);
     INFO(expected["name"]);
-    OlderFolder folder;
+    VocabularyFolder folder;
     for (const auto& [name, text] : expected["files"].items()) {
       folder.write(name, text.get<std::string>());
     }
-    Settings settings = test_settings();
+    config::Settings settings = test::test_settings();
     settings.models.front().source = folder.path();
-    Server server(settings);
-    server.service().models.publish(load_models(settings));
+    service::Server server(settings);
+    server.service().models.publish(service::load_models(settings));
 
-    Client client(server.port());
+    test::Client client(server.port());
     CHECK(Json::parse(client.post("/tokenize", request.dump()).body) == expected["encoded"]);
     const Json ids = {{"input_ids", expected["encoded"]["input_ids"]},
                       {"skip_special_tokens", true}};
@@ -77,7 +77,7 @@ TEST_CASE("older layouts give the answers of AutoTokenizer", "[older]") {
   CHECK(count > 50);
 }
 
-TEST_CASE_METHOD(OlderFolder, "a BOM, other line ends or no last one change no table", "[older]") {
+TEST_CASE_METHOD(VocabularyFolder, "a BOM, other line ends or no last one change no table", "[vocabulary files]") {
   set_type(GENERATE("bert", "gpt2"));
   const std::string line_end = GENERATE("\r\n", "\r", " \n");
   const std::string clean = tables();
@@ -95,20 +95,20 @@ TEST_CASE_METHOD(OlderFolder, "a BOM, other line ends or no last one change no t
   CHECK(bool(tables() == clean));
 }
 
-TEST_CASE_METHOD(OlderFolder, "vocabulary files are restored from their tables", "[older]") {
+TEST_CASE_METHOD(VocabularyFolder, "vocabulary files are restored from their tables", "[vocabulary files]") {
   set_type(GENERATE("bert", "mpnet", "gpt2", "roberta"));
   write("added_tokens.json", R"({"<new>": 5000})");
-  const ModelFiles files = read_model_files(path());
-  const EncodeRequest request = EncodeRequest::of("The <new> Tokens of é 1234.");
-  CHECK(encode(*restore_tokenizer(files, {}, tables()), request) ==
-        encode(*load_tokenizer(files), request));
+  const tokenizers::ModelFiles files = read_model_files(path());
+  const tokenizers::EncodeRequest request = tokenizers::EncodeRequest::of("The <new> Tokens of é 1234.");
+  CHECK(tokenizers::encode(*tokenizers::restore_tokenizer(files, {}, tables()), request) ==
+        tokenizers::encode(*tokenizers::load_tokenizer(files), request));
 }
 
-TEST_CASE_METHOD(OlderFolder, "the hash of an older layout is that of its own files", "[older]") {
+TEST_CASE_METHOD(VocabularyFolder, "the hash of a vocabulary is that of its own files", "[vocabulary files]") {
   set_type("bert");
   write("added_tokens.json", "{}");
   write("special_tokens_map.json", "{ }");
-  const ModelFiles files = read_model_files(path() / "vocab.txt");
+  const tokenizers::ModelFiles files = read_model_files(path() / "vocab.txt");
   const std::vector<std::string_view> contents = files.contents();
   const std::vector<std::string> expected = {
       older_data("vocab.txt"),   older_data("vocab.json"), older_data("merges.txt"), "{}", "{ }",
@@ -116,28 +116,28 @@ TEST_CASE_METHOD(OlderFolder, "the hash of an older layout is that of its own fi
   CHECK(std::ranges::equal(contents, expected));
 }
 
-TEST_CASE_METHOD(OlderFolder, "Python's NaN and Infinity are read, and tokens so spelled are kept",
-                 "[older]") {
+TEST_CASE_METHOD(VocabularyFolder, "Python's NaN and Infinity are read, and tokens so spelled are kept",
+                 "[vocabulary files]") {
   write("config.json", R"({"model_type": "bert", "limits": [-Infinity, NaN]})");
   write("tokenizer_config.json", R"({"pad_token": "\\\"NaN", "model_max_length": Infinity})");
-  const auto tokenizer = load_tokenizer(read_model_files(path()));
+  const auto tokenizer = tokenizers::load_tokenizer(read_model_files(path()));
   CHECK(tokenizer->config().pad_token == R"(\"NaN)");
   CHECK_FALSE(tokenizer->config().model_max_length);
 }
 
-TEST_CASE_METHOD(OlderFolder, "the file that can be pinned is the vocabulary in use", "[older]") {
+TEST_CASE_METHOD(VocabularyFolder, "the file that can be pinned is the vocabulary in use", "[vocabulary files]") {
   set_type("gpt2");
   CHECK((read_model_files(path()).contents().front() == older_data("vocab.json")));
 }
 
-TEST_CASE_METHOD(OlderFolder, "a tokenizer.json beats the older files", "[older]") {
+TEST_CASE_METHOD(VocabularyFolder, "a tokenizer.json beats the older files", "[vocabulary files]") {
   write("tokenizer.json", tiny_tokenizer_json());
   CHECK(read_model_files(path()).tokenizer.content == tiny_tokenizer_json());
   CHECK(read_model_files(path() / "vocab.txt").tokenizer.content == tiny_tokenizer_json());
 }
 
-TEST_CASE_METHOD(OlderFolder, "what is not known to be equal is refused with a command",
-                 "[older]") {
+TEST_CASE_METHOD(VocabularyFolder, "what is not known to be equal is refused with a command",
+                 "[vocabulary files]") {
   const auto [file, text, words] = GENERATE(table<std::string, std::string, std::string>({
       {"config.json", "{}", "what kind it is"},
       {"config.json", R"({"model_type": "clip", "eps": NaN})", R"(model_type "clip")"},
@@ -152,16 +152,16 @@ TEST_CASE_METHOD(OlderFolder, "what is not known to be equal is refused with a c
                                 Contains("'" + path().string() + "' converted"));
 }
 
-TEST_CASE_METHOD(OlderFolder,
+TEST_CASE_METHOD(VocabularyFolder,
                  "a named class loads beside a model type that has no class of its own",
-                 "[older]") {
+                 "[vocabulary files]") {
   write("tokenizer_config.json", R"({"tokenizer_class": "RobertaTokenizer"})");
   const std::string alone = tables();
   set_type(GENERATE("vision-encoder-decoder", "t5", "unheard-of"));
   CHECK(bool(tables() == alone));
 }
 
-TEST_CASE_METHOD(OlderFolder, "what cannot be converted is called unsupported", "[older]") {
+TEST_CASE_METHOD(VocabularyFolder, "what cannot be converted is called unsupported", "[vocabulary files]") {
   const auto [file, text, words] = GENERATE(table<std::string, std::string, std::string>({
       {"config.json", R"({"model_type": "wav2vec2"})", "Wav2Vec2CTCTokenizer"},
       {"config.json", R"({"model_type": "marian"})", "MarianTokenizer"},
@@ -172,19 +172,19 @@ TEST_CASE_METHOD(OlderFolder, "what cannot be converted is called unsupported", 
   CHECK_THROWS_WITH(
       load(), Contains(words) && Contains("is not supported") && !Contains("save_pretrained"));
 
-  TempFolder other;
+  test::TempFolder other;
   other.write(file, text);
   other.write("source.spm", "\n\x0e\n\x05<unk>");
   CHECK_THROWS_WITH(read_model_files(other.path()),
                     Contains(words) && !Contains("save_pretrained"));
 }
 
-TEST_CASE_METHOD(OlderFolder, "half a layout, or a SentencePiece model, is refused", "[older]") {
+TEST_CASE_METHOD(VocabularyFolder, "half a layout, or a SentencePiece model, is refused", "[vocabulary files]") {
   set_type("gpt2");
   std::filesystem::remove(path() / "merges.txt");
   CHECK_THROWS_WITH(load(), Contains("lacks the merges.txt"));
 
-  TempFolder other;
+  test::TempFolder other;
   const std::string model = other.write("spiece.model", "\n\x0e\n\x05<unk>");
   for (const std::string& source : {other.path().string(), model}) {
     CHECK_THROWS_WITH(read_model_files(source),
@@ -192,7 +192,7 @@ TEST_CASE_METHOD(OlderFolder, "half a layout, or a SentencePiece model, is refus
   }
 }
 
-TEST_CASE_METHOD(OlderFolder, "a broken file of an older layout is named", "[older]") {
+TEST_CASE_METHOD(VocabularyFolder, "a broken file of a vocabulary is named", "[vocabulary files]") {
   using Text = std::string;
   const auto [type, file, text, words] = GENERATE(table<Text, Text, Text, Text>({
       {"bert", "vocab.txt", "", "vocab.txt: it is empty"},
@@ -215,4 +215,4 @@ TEST_CASE_METHOD(OlderFolder, "a broken file of an older layout is named", "[old
 }
 
 }  // namespace
-}  // namespace tokserve::test
+}  // namespace tokserve::core

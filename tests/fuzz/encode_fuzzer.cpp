@@ -11,17 +11,17 @@ namespace tokserve::test {
 namespace {
 
 struct Twins {
-  std::shared_ptr<const Tokenizer> plain;
-  std::shared_ptr<const Tokenizer> tuned;
-  WordCache cache{20'000};
+  std::shared_ptr<const tokenizers::Tokenizer> plain;
+  std::shared_ptr<const tokenizers::Tokenizer> tuned;
+  tokenizers::WordCache cache{20'000};
 };
 
 std::vector<Twins> load_all() {
   std::vector<Twins> all;
   for (const char* kind : {"families", "normalizers", "pre_tokenizers", "models", "added_tokens"}) {
-    for (const Variant& variant : read_variants(kind)) {
-      const ModelFiles files = model_files(variant.base, variant.patch);
-      all.push_back({load_tokenizer(files, {Kernel::kScalar, false}), load_tokenizer(files)});
+    for (const tokenizers::Variant& variant : tokenizers::read_variants(kind)) {
+      const tokenizers::ModelFiles files = tokenizers::model_files(variant.base, variant.patch);
+      all.push_back({tokenizers::load_tokenizer(files, {tokenizers::Kernel::kScalar, false}), tokenizers::load_tokenizer(files)});
     }
   }
   return all;
@@ -29,18 +29,18 @@ std::vector<Twins> load_all() {
 
 void compare(std::vector<Twins>& all, const std::uint8_t* choices, std::string_view bytes) {
   Twins& twins = all[(choices[0] + 256U * choices[1]) % all.size()];
-  EncodeRequest request = EncodeRequest::of(utf8::repair(bytes));
+  tokenizers::EncodeRequest request = tokenizers::EncodeRequest::of(utf8::repair(bytes));
   request.options.split_special_tokens = (choices[2] & 1U) != 0;
   request.options.token_strings = (choices[2] & 2U) != 0;
   if ((choices[2] & 4U) != 0) request = request.ids_only();
   if ((choices[2] & 8U) != 0) {
-    request.truncation = {Truncation::Strategy::kLongestFirst, 2U + choices[2] / 32U,
-                          (choices[2] & 16U) != 0 ? Side::kLeft : Side::kRight};
+    request.truncation = {tokenizers::Truncation::Strategy::kLongestFirst, 2U + choices[2] / 32U,
+                          (choices[2] & 16U) != 0 ? tokenizers::Side::kLeft : tokenizers::Side::kRight};
   }
-  WordCache no_cache(0);
-  const std::string expected = encode(*twins.plain, request, no_cache);
+  tokenizers::WordCache no_cache(0);
+  const std::string expected = tokenizers::encode(*twins.plain, request, no_cache);
   request.step_bytes = 1U + choices[3];
-  if (encode(*twins.tuned, request, twins.cache) != expected) std::abort();
+  if (tokenizers::encode(*twins.tuned, request, twins.cache) != expected) std::abort();
 }
 
 std::vector<Twins>& tokenizers() {

@@ -11,23 +11,23 @@
 namespace tokserve::test {
 namespace {
 
-std::optional<std::string> try_encode(const Tokenizer& tokenizer, const EncodeRequest& request) {
+std::optional<std::string> try_encode(const tokenizers::Tokenizer& tokenizer, const tokenizers::EncodeRequest& request) {
   try {
-    return encode(tokenizer, request);
+    return tokenizers::encode(tokenizer, request);
   } catch (const InputError&) {
     return std::nullopt;
   }
 }
 
-void use(const Tokenizer& plain, const Tokenizer& tuned) {
-  EncodeRequest request = EncodeRequest::of("\x02 ab aab<s> A b, é\n世界 1234 ▁a abb ab ");
+void use(const tokenizers::Tokenizer& plain, const tokenizers::Tokenizer& tuned) {
+  tokenizers::EncodeRequest request = tokenizers::EncodeRequest::of("\x02 ab aab<s> A b, é\n世界 1234 ▁a abb ab ");
   request.samples[0].push_back({"b a"});
   const auto expected = try_encode(plain, request);
   request.step_bytes = 3;
   if (try_encode(tuned, request) != expected) std::abort();
 
-  std::vector<TokenId> ids;
-  for (TokenId id = 0; id < 20; ++id) {
+  std::vector<tokenizers::TokenId> ids;
+  for (tokenizers::TokenId id = 0; id < 20; ++id) {
     if (tuned.id_to_token(id)) ids.push_back(id);
   }
   if (!utf8::is_valid(tuned.decode(ids, true))) std::abort();
@@ -37,14 +37,14 @@ void use(const Tokenizer& plain, const Tokenizer& tuned) {
 }  // namespace tokserve::test
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  tokserve::ModelFiles files;
+  tokserve::tokenizers::ModelFiles files;
   files.tokenizer = {"tokenizer.json", std::string(reinterpret_cast<const char*>(data), size)};
   try {
     std::string tables;
-    const auto tuned = load_tokenizer(files, {}, &tables);
-    const auto plain = load_tokenizer(files, {tokserve::Kernel::kScalar, false});
+    const auto tuned = tokenizers::load_tokenizer(files, {}, &tables);
+    const auto plain = tokenizers::load_tokenizer(files, {tokserve::tokenizers::Kernel::kScalar, false});
     tokserve::test::use(*plain, *tuned);
-    tokserve::test::use(*plain, *restore_tokenizer(files, {}, tables));
+    tokserve::test::use(*plain, *tokenizers::restore_tokenizer(files, {}, tables));
   } catch (const tokserve::LoadError& error) {
     if (!std::string_view(error.what()).starts_with("tokenizer.json: ")) std::abort();
   }

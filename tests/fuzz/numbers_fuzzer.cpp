@@ -35,12 +35,12 @@ bool is_same_value(Value one, Value other) {
 void read_both_ways(const std::string& value) {
   const std::string json = R"({"v":)" + value + '}';
   const auto openings = std::ranges::count(json, '[') + std::ranges::count(json, '{');
-  if (static_cast<std::size_t>(openings) >= JsonParser::kMaxDepth) return;
+  if (static_cast<std::size_t>(openings) >= core::JsonParser::kMaxDepth) return;
 
   Arena arena;
   const std::optional<Value> as_arguments = parse_json(json, arena);
-  const std::string padded = json + std::string(JsonParser::kPadding, ' ');
-  JsonParser parser;
+  const std::string padded = json + std::string(core::JsonParser::kPadding, ' ');
+  core::JsonParser parser;
   try {
     const Value as_body = parser.parse_object({padded.data(), json.size()}).to_chat_value(arena);
     if (!as_arguments || !is_same_value(as_body, *as_arguments)) std::abort();

@@ -14,7 +14,7 @@
 #include "bulk/json_record.hpp"
 #include "bulk/json_scanner.hpp"
 
-namespace tokserve {
+namespace tokserve::test {
 namespace {
 
 using Json = nlohmann::json;
@@ -27,14 +27,14 @@ void require(bool holds) {
 Json parsed(std::string_view text) { return Json::parse(text, nullptr, false); }
 
 // Nothing if the file is refused. A record that is too large is empty.
-std::optional<Records> records_of(const InputFile& file, std::size_t shards,
-                                  const ReadOptions& options) try {
+std::optional<Records> records_of(const bulk::InputFile& file, std::size_t shards,
+                                  const bulk::ReadOptions& options) try {
   Records records;
   for (std::size_t index = 0; index < shards; ++index) {
-    const std::vector<InputPart> parts = parts_of_shard({&file, 1}, {index, shards}, true);
-    BlockReader reader(parts, options, {});
-    for (RecordBlock block; reader.next(block, options.block_bytes);) {
-      const RecordSyntax& syntax = block.source->syntax;
+    const std::vector<bulk::InputPart> parts = bulk::parts_of_shard({&file, 1}, {index, shards}, true);
+    bulk::BlockReader reader(parts, options, {});
+    for (bulk::RecordBlock block; reader.next(block, options.block_bytes);) {
+      const bulk::RecordSyntax& syntax = block.source->syntax;
       if (block.is_oversized) records.emplace_back();
       for (std::string_view rest = block.is_oversized ? "" : view(block.text); !rest.empty();) {
         const std::string_view whole = rest.substr(0, syntax.record_size(rest));
@@ -44,18 +44,18 @@ std::optional<Records> records_of(const InputFile& file, std::size_t shards,
     }
   }
   return records;
-} catch (const BulkError&) {
+} catch (const bulk::BulkError&) {
   return std::nullopt;
 }
 
 void check_pieces(std::string_view text, std::size_t piece_bytes) {
-  ElementScanner scanner;
+  bulk::ElementScanner scanner;
   std::size_t end = std::string_view::npos;
   for (std::size_t at = 0; at < text.size() && end == std::string_view::npos; at += piece_bytes) {
     end = scanner.find_end(text.substr(at, piece_bytes));
     if (end != std::string_view::npos) end += at;
   }
-  require(end == ElementScanner().find_end(text));
+  require(end == bulk::ElementScanner().find_end(text));
 }
 
 // Whether it may hold what only the scanner lets pass.
@@ -65,15 +65,15 @@ bool may_be_lenient(std::string_view text) {
          std::ranges::any_of(text, [](char letter) { return letter >= 0 && letter < ' '; });
 }
 
-void check_record(const std::string& record, Kernel kernel) {
+void check_record(const std::string& record, tokenizers::Kernel kernel) {
   const std::array<std::string, 2> names = {"text", "id"};
   const Json expected = parsed(record);
   const bool is_plain = expected.is_object() && record.find('\0') == std::string::npos &&
                         expected.value("text", Json()).is_string() &&
                         !expected.value("id", Json()).is_null();
-  std::string padded = record + std::string(JsonParser::kPadding, '"');
-  JsonRecord reader({.names = names, .first_kept = 1}, kernel);
-  FieldValue text;
+  std::string padded = record + std::string(core::JsonParser::kPadding, '"');
+  bulk::JsonRecord reader({.names = names, .first_kept = 1}, kernel);
+  bulk::FieldValue text;
   Output kept;
   try {
     reader.read({padded.data(), record.size()}, "it", {&text, 1}, kept);
@@ -93,9 +93,9 @@ void check_record(const std::string& record, Kernel kernel) {
 }
 
 void check_file(std::string_view text) {
-  const InputFile file = input_from_argument("records", text);
-  ReadOptions options;
-  options.format = InputFormat::kJsonLines;
+  const bulk::InputFile file = bulk::input_from_argument("records", text);
+  bulk::ReadOptions options;
+  options.format = bulk::InputFormat::kJsonLines;
   const std::optional<Records> records = records_of(file, 1, options);
   options.block_bytes = 1 + text.size() % 23;
   require(records_of(file, 1 + text.size() % 4, options) == records);
@@ -109,13 +109,13 @@ void check_file(std::string_view text) {
     require(records_of(file, 1, options).value().size() == array.size());
   }
   for (const std::string& record : records.value_or(Records())) {
-    check_record(record, Kernel::kScalar);
-    check_record(record, best_kernel());
+    check_record(record, tokenizers::Kernel::kScalar);
+    check_record(record, tokenizers::best_kernel());
   }
 }
 
 }  // namespace
-}  // namespace tokserve
+}  // namespace tokserve::test
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   tokserve::check_file({reinterpret_cast<const char*>(data), size});

@@ -17,29 +17,29 @@
 #include "server/service/service.hpp"
 #include "sources/model_source.hpp"
 
-namespace tokserve {
+namespace tokserve::test {
 namespace {
 
 void require(bool condition) {
   if (!condition) std::abort();
 }
 
-std::unique_ptr<Service> make_service() {
-  Settings settings;
+std::unique_ptr<service::Service> make_service() {
+  config::Settings settings;
   settings.workers = 0;  // Every slice runs on the fuzzer's thread, so that runs repeat.
   settings.limits.max_output_tokens = 20'000;
   settings.limits.max_header_bytes = 512;
   settings.inline_bytes = kGiB;
-  auto service = std::make_unique<Service>(settings);
+  auto service = std::make_unique<service::Service>(settings);
 
-  std::vector<std::unique_ptr<Model>> models;
+  std::vector<std::unique_ptr<core::Model>> models;
   for (const std::string name : {"wordpiece", "byte_bpe", "sentencepiece_bpe", "unigram"}) {
-    ModelSettings model;
+    config::ModelSettings model;
     model.name = name;
     model.chat_template = "{{ messages }}{{ tools }}";
-    const FetchedModel fetched = ModelFetcher({}).fetch(TOKSERVE_TEST_DATA "/tokenizers/" + name);
-    models.push_back(std::make_unique<Model>(
-        model, fetched, build_tokenizer(fetched.files, model, Settings()), RequestOptions()));
+    const sources::FetchedModel fetched = sources::ModelFetcher({}).fetch(TOKSERVE_TEST_DATA "/tokenizers/" + name);
+    models.push_back(std::make_unique<core::Model>(
+        model, fetched, build_tokenizer(fetched.files, model, config::Settings()), core::RequestOptions()));
   }
   service->models.publish(std::move(models));
   return service;
@@ -49,11 +49,11 @@ std::unique_ptr<Service> make_service() {
 class Harness final : private http::Responder::Owner {
  public:
   void answer(const http::Request& request) {
-    const std::size_t route = find_route(request.path());
-    Reservation reservation(service_->budget);
+    const std::size_t route = api::find_route(request.path());
+    core::Reservation reservation(service_->budget);
     call_.begin(route, request, reservation, *this);
     std::string body;
-    if (const auto failure = refusal_for(*service_, route, request, reservation)) {
+    if (const auto failure = service::refusal_for(*service_, route, request, reservation)) {
       call_.fail(*failure);
     } else if (!call_.run_inline(caches_)) {
       body = finish_as_worker();
@@ -64,7 +64,7 @@ class Harness final : private http::Responder::Owner {
     if (call_.response().content_type != http::Response::kJson) return;
     body = R"({"answer":)" + body + '}';  // Some dialects answer with a list.
     const std::size_t size = body.size();
-    body.append(JsonParser::kPadding, ' ');
+    body.append(core::JsonParser::kPadding, ' ');
     require(parser_.parse_object({body.data(), size}).is_object());
   }
 
@@ -100,7 +100,7 @@ class Harness final : private http::Responder::Owner {
     std::string sent;
     try {
       for (;;) {
-        Slice slice(caches_, Clock::time_point::min());
+        core::Slice slice(caches_, Clock::time_point::min());
         if (!call_.run(slice)) continue;
         if (!call_.response().is_partial) break;
         sent += view(call_.response().body);
@@ -108,19 +108,19 @@ class Harness final : private http::Responder::Owner {
       }
     } catch (const std::exception&) {
       require(sent.empty());
-      call_.fail(to_failure(std::current_exception()));
+      call_.fail(api::to_failure(std::current_exception()));
     }
     return sent;
   }
 
-  std::unique_ptr<Service> service_ = make_service();
-  ThreadCaches caches_{64 * kKiB};
-  CallJob call_{*service_, service_->models.current()};
-  JsonParser parser_;
+  std::unique_ptr<service::Service> service_ = make_service();
+  core::ThreadCaches caches_{64 * kKiB};
+  service::CallJob call_{*service_, service_->models.current()};
+  core::JsonParser parser_;
 };
 
 }  // namespace
-}  // namespace tokserve
+}  // namespace tokserve::test
 
 // An input that starts with a brace is a body, for each route that takes one and for the binary
 // answer. Any other is the bytes of a connection.
@@ -134,7 +134,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string rest =
       "\r\nHost: test\r\nContent-Length: " + std::to_string(size) + "\r\n\r\n" + std::string(input);
   std::string stream;
-  for (const tokserve::Route& route : tokserve::all_routes()) {
+  for (const tokserve::api::Route& route : tokserve::api::all_routes()) {
     if (route.method != tokserve::http::Method::kPost) continue;
     std::string path(route.path);
     if (const std::size_t place = path.find('{'); place != std::string::npos) {

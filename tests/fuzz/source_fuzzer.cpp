@@ -11,12 +11,12 @@
 namespace tokserve::test {
 namespace {
 
-ModelVersion version_with(const std::string& name, const std::string& text) {
-  ModelFiles files;
+sources::ModelVersion version_with(const std::string& name, const std::string& text) {
+  tokenizers::ModelFiles files;
   files.originals = {{name, text},
                      {"vocab.json", R"({"a": 0, "b": 1, "ab": 2, "abb": 3})"},
                      {"config.json", R"({"vocab_size": 4})"}};
-  return ModelVersion(files);
+  return sources::ModelVersion(files);
 }
 
 }  // namespace
@@ -24,11 +24,11 @@ ModelVersion version_with(const std::string& name, const std::string& text) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string text(reinterpret_cast<const char*>(data), size);
-  if (tokserve::rate_limit_wait(text).count() < 0) std::abort();
-  if (text.find(tokserve::xml_text(text, "Code")) == std::string::npos) std::abort();
+  if (tokserve::sources::rate_limit_wait(text).count() < 0) std::abort();
+  if (text.find(tokserve::sources::xml_text(text, "Code")) == std::string::npos) std::abort();
   for (const char* name : {"vocab.txt", "merges.txt"}) {
-    const tokserve::ModelVersion version = tokserve::test::version_with(name, text);
-    const tokserve::ModelVersion longer = tokserve::test::version_with(name, text + "\nab b\n");
+    const tokserve::sources::ModelVersion version = tokserve::test::version_with(name, text);
+    const tokserve::sources::ModelVersion longer = tokserve::test::version_with(name, text + "\nab b\n");
     std::ignore = version.find_cut_file(longer);
     std::ignore = longer.find_cut_file(version);
   }

@@ -6,11 +6,11 @@
 #include <thread>
 #include <vector>
 
-namespace tokserve {
+namespace tokserve::test {
 namespace {
 
 // An address would not do as a mark, since a new state may get that of a freed one.
-bool was_used(CallState& state) {
+bool was_used(library::CallState& state) {
   const bool is_marked = state.tasks->request.input.pre_split;
   state.tasks->request.input.pre_split = true;
   return is_marked;
@@ -18,7 +18,7 @@ bool was_used(CallState& state) {
 
 // No answer shows it if this breaks, but every call would then start with an empty word cache.
 TEST_CASE("a call reuses the state of an earlier one, on any thread", "[library]") {
-  CallStates states(0);
+  library::CallStates states(0);
   CHECK_FALSE(was_used(*states.borrow()));
   CHECK(was_used(*states.borrow()));
   bool is_reused = false;
@@ -28,11 +28,11 @@ TEST_CASE("a call reuses the state of an earlier one, on any thread", "[library]
 
 TEST_CASE("calls at the same time never share a state, however many they are", "[library]") {
   constexpr std::size_t kCalls = 1000;
-  CallStates states(0);
+  library::CallStates states(0);
   for (int round = 0; round < 2; ++round) {
-    std::vector<CallStates::Borrowed> borrowed(kCalls);
-    std::set<const CallState*> distinct;
-    for (CallStates::Borrowed& state : borrowed) {
+    std::vector<library::CallStates::Borrowed> borrowed(kCalls);
+    std::set<const library::CallState*> distinct;
+    for (library::CallStates::Borrowed& state : borrowed) {
       state = states.borrow();
       distinct.insert(state.get());
     }
@@ -41,4 +41,4 @@ TEST_CASE("calls at the same time never share a state, however many they are", "
 }
 
 }  // namespace
-}  // namespace tokserve
+}  // namespace tokserve::test

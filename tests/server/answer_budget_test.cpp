@@ -16,8 +16,8 @@ namespace {
 
 constexpr std::size_t kAnswerBudget = 4 * kMiB;
 
-Settings with_small_budget() {
-  Settings settings = test_settings();
+config::Settings with_small_budget() {
+  config::Settings settings = test_settings();
   settings.limits.max_inflight_bytes = kAnswerBudget;
   settings.models[0].chat_template = "{{ messages[0].content * 100000 }}";
   settings.models[0].model_max_length = 1'000'000;  // Or the render routes refuse that prompt.
@@ -81,9 +81,9 @@ TEST_CASE("on every route a large answer needs room before it begins", "[answer 
   }));
   CAPTURE(path, body.substr(0, 60));
   TestServer server(with_small_budget());
-  Reservation others(server.service().budget);
+  core::Reservation others(server.service().budget);
   others.force(kAnswerBudget);
-  Reservation small_others(server.service().budget);
+  core::Reservation small_others(server.service().budget);
   small_others.force(kAnswerBudget / 10 - 100 * kKiB);  // The body alone would fit.
 
   Answer refused = server.post(path, body);
@@ -98,11 +98,11 @@ TEST_CASE("on every route a large answer needs room before it begins", "[answer 
 
 TEST_CASE("built-in files need room too, while probes and metrics go on", "[answer budget]") {
   TestServer server(with_small_budget());
-  Reservation large(server.service().budget);
+  core::Reservation large(server.service().budget);
   large.force(kAnswerBudget - kAnswerBudget / 10);
   CHECK(server.get("/openapi.json").status == 200);
 
-  std::deque<Reservation> small;
+  std::deque<core::Reservation> small;
   for (int i = 0; i < 4; ++i) small.emplace_back(server.service().budget).force(128 * kKiB);
   CHECK(server.get("/openapi.json").status == 503);
   CHECK(server.get("/ready").status == 200);
@@ -121,11 +121,11 @@ TEST_CASE("a long head is charged while it arrives", "[answer budget]") {
 }
 
 TEST_CASE("a request that is retried goes before those that came since", "[answer budget]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.limits.max_inflight_bytes = 16 * kMiB;
   TestServer server(settings);
   const std::string body = R"({"input_ids":[)" + repeated("4,", 120'000) + "4]}";
-  Reservation others(server.service().budget);
+  core::Reservation others(server.service().budget);
   Answer answer;
   std::size_t tries = 0;
   while (answer.status != 200) {
@@ -134,7 +134,7 @@ TEST_CASE("a request that is retried goes before those that came since", "[answe
     REQUIRE(frees_budget(server));
     // As much as requests that come now can take.
     for (std::size_t bytes = kMiB;
-         Reservation(server.service().budget).ask_for(kMiB) && bytes <= 14 * kMiB; bytes += kMiB) {
+         core::Reservation(server.service().budget).ask_for(kMiB) && bytes <= 14 * kMiB; bytes += kMiB) {
       others.grow_to(bytes);
     }
     answer = server.post("/detokenize", body);
@@ -148,18 +148,18 @@ TEST_CASE("what a reused call brings along stays counted by its pool", "[answer 
     void on_response() noexcept override {}
   } owner;
   TestServer server(with_small_budget());
-  CallPool pool(server.service());
+  service::CallPool pool(server.service());
   const http::Request request;
-  Reservation reservation(server.service().budget);
+  core::Reservation reservation(server.service().budget);
   const auto take = [&](std::size_t answer_bytes) {
-    std::unique_ptr<CallJob> call = pool.take();
-    call->begin(kNoRoute, request, reservation, owner);
+    std::unique_ptr<service::CallJob> call = pool.take();
+    call->begin(api::kNoRoute, request, reservation, owner);
     call->response().body.room(answer_bytes);
     return call;
   };
   constexpr std::size_t kShare = kAnswerBudget / 8 / 2;
   pool.put_back(take(kShare));
-  std::unique_ptr<CallJob> reused = take(kMiB);
+  std::unique_ptr<service::CallJob> reused = take(kMiB);
   reused->force_reservation();
   CHECK(pool.kept_bytes() == kShare);
   CHECK(pool.kept_bytes() + reservation.bytes() >= reused->allocated_bytes());

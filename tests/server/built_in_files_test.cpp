@@ -9,8 +9,8 @@
 namespace tokserve::test {
 namespace {
 
-Settings settings_with_key() {
-  Settings settings = test_settings();
+config::Settings settings_with_key() {
+  config::Settings settings = test_settings();
   settings.api_key = "secret";
   return settings;
 }
@@ -24,7 +24,7 @@ TEST_CASE("the playground needs no key, and may load nothing from elsewhere", "[
   CHECK(page.headers["Content-Type"] == "text/html; charset=utf-8");
   CHECK_THAT(page.headers["Content-Security-Policy"], Catch::StartsWith("default-src 'none';"));
   CHECK_THAT(page.body, Catch::StartsWith("<!doctype html>", Catch::CaseSensitive::No));
-  for (const EmbeddedFile& file : playground_files()) {
+  for (const api::EmbeddedFile& file : api::playground_files()) {
     const std::string name(file.name);
     CHECK(server.get(name == "index.html" ? "/" : "/playground/" + name).body == file.content);
   }

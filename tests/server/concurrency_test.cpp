@@ -37,7 +37,7 @@ TEST_CASE("concurrent requests never get each other's settings", "[concurrency]"
   constexpr unsigned kClients = 16;
   constexpr int kRequestsEach = 100;
   static const std::vector<Exchange> exchanges = answer_alone();
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.workers = 3;
   settings.models[0].pool_size = GENERATE(1, 2, 8);
   settings.inline_bytes = GENERATE(0, 16 * 1024);

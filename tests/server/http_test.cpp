@@ -23,7 +23,7 @@ TEST_CASE("requests read the same however their bytes are split", "[http]") {
                              kChunked + "2;x=y\r\nin\r\n6\r\n parts\r\n0\r\nLate: 1\r\n\r\n" +
                              "GET /d HTTP/1.1\r\nHost: a\r\nLong: " + large + "\r\n\r\n";
   const std::size_t piece = GENERATE(1, 2, 3, 7, 50, 4096, 100'000);
-  const Limits limits;
+  const config::Limits limits;
   http::RequestReader reader(limits);
   std::string_view rest = stream;
   const auto feed_until = [&](bool (http::RequestReader::*is_done)()) {
@@ -106,7 +106,7 @@ TEST_CASE("a client that asks first is told to go on, or refused at once", "[htt
 }
 
 TEST_CASE("bad HTTP gets its status and a close, even if the client sends on", "[http]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.limits.max_body_bytes = 1000;
   settings.limits.max_header_bytes = 500;
   const TestServer server(settings);
@@ -152,7 +152,7 @@ TEST_CASE("a body that ends early is a 400", "[http]") {
 }
 
 TEST_CASE("a stalled request gets a 408, and a silent connection is closed", "[http]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   std::string sent;
   SECTION("in the head") {
     settings.limits.header_timeout = 200ms;
@@ -171,7 +171,7 @@ TEST_CASE("a stalled request gets a 408, and a silent connection is closed", "[h
 }
 
 TEST_CASE("a kept connection is closed once it has been idle", "[http]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.limits.idle_timeout = 10ms;
   const TestServer server(settings);
   Client client(server.port());
@@ -180,7 +180,7 @@ TEST_CASE("a kept connection is closed once it has been idle", "[http]") {
 }
 
 TEST_CASE("a client that never reads is closed, and its memory is freed", "[http]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.limits.body_timeout = 200ms;
   TestServer server(settings);
   Client client(server.port());

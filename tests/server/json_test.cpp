@@ -16,21 +16,21 @@
 #include "server/api/native/request.hpp"
 #include "tests/serving_support/tiny_model.hpp"
 
-namespace tokserve {
+namespace tokserve::test {
 namespace {
 
-JsonValue parse(JsonParser& parser, const std::string& json) {
-  const std::string padded = json + std::string(JsonParser::kPadding, ' ');
+core::JsonValue parse(core::JsonParser& parser, const std::string& json) {
+  const std::string padded = json + std::string(core::JsonParser::kPadding, ' ');
   return parser.parse_object({padded.data(), json.size()});
 }
 
 // Every key and value, in order.
-std::string outline(JsonValue value) {
+std::string outline(core::JsonValue value) {
   std::string all;
-  if (value.is_list()) value.for_each_element([&](JsonValue child) { all += outline(child); });
+  if (value.is_list()) value.for_each_element([&](core::JsonValue child) { all += outline(child); });
   if (value.is_object()) {
     value.for_each_member(
-        [&](std::string_view key, JsonValue child) { (all += key) += outline(child); });
+        [&](std::string_view key, core::JsonValue child) { (all += key) += outline(child); });
   }
   return '(' + value.description() + all + std::string(value.string().value_or("")) + ')';
 }
@@ -61,11 +61,11 @@ TEST_CASE("a body that is decoded in place reads as simdjson reads it, or fails 
   constexpr auto kFaults = std::to_array<std::string_view>(
       {"\"", "\\", "\n", "\x1f", "\xC3", R"(\x)", R"(\u12)", R"(\ud800)", R"(\udc00)",
        R"(\ud800\u0041)", R"(\udc00\udc00)"});
-  const Kernel kernel = GENERATE(from_range(supported_kernels()));
-  CAPTURE(kernel_name(kernel));
+  const tokenizers::Kernel kernel = GENERATE(from_range(tokenizers::supported_kernels()));
+  CAPTURE(tokenizers::kernel_name(kernel));
   std::mt19937 random(1);
-  JsonParser plain;
-  JsonParser in_place;
+  core::JsonParser plain;
+  core::JsonParser in_place;
   std::size_t errors = 0;
   for (int n = 0; n < 4000; ++n) {
     std::string json = '{' + random_string(random) + ":[";
@@ -77,7 +77,7 @@ TEST_CASE("a body that is decoded in place reads as simdjson reads it, or fails 
     CAPTURE(json);
 
     const std::string expected = outline_or_error([&] { return parse(plain, json); });
-    std::string body = json + std::string(JsonParser::kPadding, "\"\\n}"[random() % 4]);
+    std::string body = json + std::string(core::JsonParser::kPadding, "\"\\n}"[random() % 4]);
     const std::string padding = body.substr(json.size());
     REQUIRE(outline_or_error([&] {
               return in_place.parse_body({body.data(), json.size()}, kernel, {});
@@ -90,14 +90,14 @@ TEST_CASE("a body that is decoded in place reads as simdjson reads it, or fails 
 }
 
 TEST_CASE("every kernel unescapes a string in place as the parser does", "[json]") {
-  const Kernel kernel = GENERATE(from_range(supported_kernels()));
+  const tokenizers::Kernel kernel = GENERATE(from_range(tokenizers::supported_kernels()));
   std::mt19937 random(2);
-  JsonParser parser;
+  core::JsonParser parser;
   for (int n = 0; n < 1000; ++n) {
     const std::string quoted = random_string(random);
-    CAPTURE(kernel_name(kernel), quoted);
-    std::string padded = quoted + std::string(JsonParser::kPadding, ' ');
-    const Unescaped string = unescape_in_place({&padded[1], quoted.size() - 1}, kernel);
+    CAPTURE(tokenizers::kernel_name(kernel), quoted);
+    std::string padded = quoted + std::string(core::JsonParser::kPadding, ' ');
+    const core::Unescaped string = core::unescape_in_place({&padded[1], quoted.size() - 1}, kernel);
     REQUIRE(string.text == parse(parser, R"({"text":)" + quoted + '}').member("text")->string());
     REQUIRE(string.source_bytes == quoted.size() - 2);
   }
@@ -131,7 +131,7 @@ TEST_CASE("a written string reads back the same", "[json]") {
   append(out, R"({"key":)");
   append_json_string(out, text);
   append(out, "}");
-  JsonParser parser;
+  core::JsonParser parser;
   CHECK(parse(parser, std::string(view(out))).member("key")->string() == text);
 }
 
@@ -141,14 +141,14 @@ TEST_CASE("a body's numbers are those that Python reads", "[json]") {
   const std::string json = R"({"NaN\"":"-Infinity","text":")" + text +
                            R"(","v":[NaN,-Infinity,1.5e999,-18446744073709552000,)"
                            R"(18446744073709551615,9223372036854775808,7,0.5]})";
-  std::string padded = json + std::string(JsonParser::kPadding, ' ');
-  JsonParser parser;
-  const JsonValue body = parser.parse_body({padded.data(), json.size()},
-                                           GENERATE(from_range(supported_kernels())), {});
+  std::string padded = json + std::string(core::JsonParser::kPadding, ' ');
+  core::JsonParser parser;
+  const core::JsonValue body = parser.parse_body({padded.data(), json.size()},
+                                           GENERATE(from_range(tokenizers::supported_kernels())), {});
   CHECK(body.member("NaN\"")->string() == "-Infinity");
   CHECK(body.member("text")->string() == text);
 
-  const JsonValue list = *body.member("v");
+  const core::JsonValue list = *body.member("v");
   chat::Arena arena;
   const auto items = list.to_chat_value(arena).items();
   CHECK(std::isnan(items[0].as_real()));
@@ -159,7 +159,7 @@ TEST_CASE("a body's numbers are those that Python reads", "[json]") {
   CHECK(list.element(4)->whole_number() == UINT64_MAX);
   CHECK(list.element(6)->number() == 7);
   for (std::size_t index = 0; index < 4; ++index) {
-    const JsonValue wide = *list.element(index);
+    const core::JsonValue wide = *list.element(index);
     CHECK_FALSE((wide.whole_number() || wide.integer() || wide.number() || wide.string()));
   }
   CHECK(list.element(2)->description() == "1.5e999");
@@ -170,17 +170,17 @@ TEST_CASE("a body's numbers are those that Python reads", "[json]") {
 TEST_CASE("a number that Python would not read is refused", "[json]") {
   const std::string number = GENERATE("nan", "-NaN", "+Infinity", "Infinity1", "NaN NaN", "01e999",
                                       "1.e999", "1e999e", "0123456789012345678901", "{NaN:1}");
-  JsonParser parser;
+  core::JsonParser parser;
   CHECK_THROWS_WITH(parse(parser, R"({"a":NaN,"b":)" + number + '}'),
                     Catch::Contains("not valid JSON"));
 }
 
 TEST_CASE("the stand-ins of a body's numbers are announced before they are made", "[json]") {
   const std::string json = R"({"v":[)" + test::repeated("NaN,", 100'000) + "0]}";
-  std::string padded = json + std::string(JsonParser::kPadding, ' ');
-  JsonParser parser;
+  std::string padded = json + std::string(core::JsonParser::kPadding, ' ');
+  core::JsonParser parser;
   std::size_t announced = 0;
-  (void)parser.parse_body({padded.data(), json.size()}, best_kernel(),
+  (void)parser.parse_body({padded.data(), json.size()}, tokenizers::best_kernel(),
                           [&](std::size_t bytes) { announced = bytes; });
   CHECK(announced >= parser.allocated_bytes());
 }
@@ -189,29 +189,29 @@ TEST_CASE("a body may nest 128 levels and no more", "[json]") {
   const auto nested = [](std::size_t levels) {
     return R"({"a":)" + std::string(levels - 1, '[') + '0' + std::string(levels - 1, ']') + '}';
   };
-  JsonParser parser;
+  core::JsonParser parser;
   CHECK_NOTHROW(parse(parser, nested(128)));
   CHECK_THROWS_WITH(parse(parser, nested(129)), Catch::Contains("deeper than 128"));
 }
 
 TEST_CASE("an answer is the same wherever its steps fall", "[json]") {
-  const ModelSet models({test::make_tiny_model()});
-  JsonParser parser;
-  const JsonValue body = parse(parser, R"({"text": ["a bs c d a b c d", "", ["é", "\" b"]],
+  const core::ModelSet models({test::make_tiny_model()});
+  core::JsonParser parser;
+  const core::JsonValue body = parse(parser, R"({"text": ["a bs c d a b c d", "", ["é", "\" b"]],
       "truncation": true, "padding": true, "return_overflowing_tokens": true, "stride": 1,
       "return_offsets_mapping": true, "return_tokens": true, "return_word_ids": true,
       "return_sequence_ids": true, "return_special_tokens_mask": true, "return_length": true,
       "return_truncated": true})");
-  EncodeRequest request;
-  read_native_request(body, models, {}, request);
-  EncodeTask task;
+  core::EncodeRequest request;
+  api::read_native_request(body, models, {}, request);
+  core::EncodeTask task;
   task.start(request, {});
-  ThreadCaches caches(0);
-  Slice slice(caches, Clock::time_point::max());
+  core::ThreadCaches caches(0);
+  core::Slice slice(caches, Clock::time_point::max());
   REQUIRE(task.run(slice));
 
   const auto write_in_steps_of = [&](std::size_t tokens) {
-    AnswerWriter writer;
+    core::AnswerWriter writer;
     writer.start(request, task.result());
     std::string answer;
     for (bool is_done = false; !is_done;) {
@@ -222,9 +222,9 @@ TEST_CASE("an answer is the same wherever its steps fall", "[json]") {
     return answer;
   };
   for (std::size_t tokens = 1; tokens < 20; ++tokens) {
-    CHECK(write_in_steps_of(tokens) == write_in_steps_of(AnswerWriter::kStepTokens));
+    CHECK(write_in_steps_of(tokens) == write_in_steps_of(core::AnswerWriter::kStepTokens));
   }
 }
 
 }  // namespace
-}  // namespace tokserve
+}  // namespace tokserve::test

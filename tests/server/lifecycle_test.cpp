@@ -32,7 +32,7 @@ TEST_CASE("until its models are loaded the server is alive and not ready", "[lif
 
 TEST_CASE("a port in use is named in the error", "[lifecycle]") {
   const TestServer first;
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.port = first.port();
   CHECK_THROWS_WITH(Server(settings), Catch::Contains("--port " + std::to_string(settings.port)));
 }
@@ -49,7 +49,7 @@ TEST_CASE("an announced stop changes only /ready", "[lifecycle]") {
 TEST_CASE("a stop answers every request that has begun", "[lifecycle]") {
   TestServer server;
   const std::string request = post_request("/tokenize", kSmallBody);
-  Lease held = server.pool().try_acquire();
+  core::Lease held = server.pool().try_acquire();
   Client idle(server.port());
   Client queued(server.port());
   Client half_sent(server.port());
@@ -72,7 +72,7 @@ TEST_CASE("a stop answers every request that has begun", "[lifecycle]") {
 }
 
 TEST_CASE("a stop gives up on a stalled request at the drain timeout", "[lifecycle]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.drain_timeout = 200ms;
   settings.limits.body_timeout = 1h;
   TestServer server(settings);
@@ -85,7 +85,7 @@ TEST_CASE("a stop gives up on a stalled request at the drain timeout", "[lifecyc
 }
 
 TEST_CASE("caches are freed after a quiet spell, which probes do not break", "[lifecycle]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.idle_release = 100ms;
   const TestServer server(settings);
   for (int spell = 0; spell < 2; ++spell) {

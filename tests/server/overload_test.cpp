@@ -20,10 +20,10 @@ bool comes_to_waiters(TestServer& server, std::size_t count) {
 }
 
 TEST_CASE("past the queue the answer is 503, while probes and waiters are served", "[overload]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.limits.max_queue = 1;
   TestServer server(settings);
-  Lease held = server.pool().try_acquire();
+  core::Lease held = server.pool().try_acquire();
   Client waiting(server.port());
   waiting.send(kSmallRequest);
   REQUIRE(comes_to_waiters(server, 1));
@@ -48,12 +48,12 @@ TEST_CASE("past the queue the answer is 503, while probes and waiters are served
 }
 
 TEST_CASE("a busy model leaves room in the queue for a quiet one", "[overload]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.models.emplace_back().name = "quiet";
   settings.limits.max_queue = 4;
   settings.inline_bytes = 0;
   TestServer server(settings);
-  const Lease held = server.pool().try_acquire();
+  const core::Lease held = server.pool().try_acquire();
   std::deque<Client> waiting;
   for (int i = 0; i < 3; ++i) waiting.emplace_back(server.port()).send(kSmallRequest);
   REQUIRE(comes_to_waiters(server, 3));
@@ -63,7 +63,7 @@ TEST_CASE("a busy model leaves room in the queue for a quiet one", "[overload]")
 }
 
 TEST_CASE("a request that has waited too long gets a 503", "[overload]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.limits.queue_timeout = 0ms;
   settings.inline_bytes = 0;
   const TestServer server(settings);
@@ -72,12 +72,12 @@ TEST_CASE("a request that has waited too long gets a 503", "[overload]") {
 }
 
 TEST_CASE("without memory large requests are shed and small ones served", "[overload]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.limits.max_inflight_bytes = 10 * kMiB;
   TestServer server(settings);
   Client client(server.port());
   const std::string large = post_request("/tokenize", long_body(100'000));
-  Reservation others(server.service().budget);
+  core::Reservation others(server.service().budget);
 
   SECTION("at the head") {
     others.force(10 * kMiB);
@@ -101,7 +101,7 @@ TEST_CASE("without memory large requests are shed and small ones served", "[over
 }
 
 TEST_CASE("a request that could never fit in memory is a 413", "[overload]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.limits.max_inflight_bytes = kMiB;
   const TestServer server(settings);
   // The first is too large by its length, and the second by its tokens.
@@ -111,7 +111,7 @@ TEST_CASE("a request that could never fit in memory is a 413", "[overload]") {
 }
 
 TEST_CASE("nested lists are charged before they are parsed", "[overload]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.limits.max_inflight_bytes = 4 * kMiB;
   const TestServer server(settings);
   const std::string nested = std::string(100, '[') + std::string(100, ']') + ",";
@@ -119,8 +119,8 @@ TEST_CASE("nested lists are charged before they are parsed", "[overload]") {
 }
 
 TEST_CASE("a long text of few tokens is not charged for the tokens it might have", "[overload]") {
-  Settings settings = test_settings();
-  settings.kernel = Kernel::kScalar;  // Its parser copies the text, so two copies just fit.
+  config::Settings settings = test_settings();
+  settings.kernel = tokenizers::Kernel::kScalar;  // Its parser copies the text, so two copies just fit.
   settings.limits.max_inflight_bytes = 10 * kMiB;
   const TestServer server(settings);
   const std::string text = repeated("a" + std::string(999, ' '), 4500);
@@ -128,7 +128,7 @@ TEST_CASE("a long text of few tokens is not charged for the tokens it might have
 }
 
 TEST_CASE("the scratch for a text with no safe cut counts against the budget", "[overload]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.limits.max_inflight_bytes = 4 * kMiB;
   const TestServer server(settings);
   const auto status_for = [&](const std::string& text) {
@@ -149,7 +149,7 @@ TEST_CASE("a length that is only claimed takes none of the budget", "[overload]"
 
 TEST_CASE("a gone client's work is dropped, and a half-closed one's is not", "[overload]") {
   TestServer server;
-  Lease held = server.pool().try_acquire();
+  core::Lease held = server.pool().try_acquire();
   Client half_closed(server.port());
   half_closed.send(kSmallRequest);
   half_closed.stop_sending();
@@ -166,7 +166,7 @@ TEST_CASE("a gone client's work is dropped, and a half-closed one's is not", "[o
 }
 
 TEST_CASE("connections past the limit wait until one closes", "[overload]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.limits.max_connections = 1;
   TestServer server(settings);
   std::optional<Client> first(server.port());

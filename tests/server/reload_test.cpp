@@ -115,8 +115,8 @@ TEST_CASE_METHOD(Reloading, "a request finishes on the old model, which is then 
                  "[reload]") {
   constexpr std::size_t kWords = 20'000;  // For a worker, and its cache.
   CHECK(ask("one").status == 200);
-  InstancePool& pool = served("one").pool();
-  Lease held = pool.try_acquire();
+  core::InstancePool& pool = served("one").pool();
+  core::Lease held = pool.try_acquire();
   Client waiting(server->port());
   waiting.send(post_request("/tokenize", b_request("one", kWords)));
   REQUIRE(eventually([&] { return pool.usage().waiters == 1; }));
@@ -205,7 +205,7 @@ TEST_CASE_METHOD(Reloading, "models are fetched side by side and keep their orde
     REQUIRE(mkfifo(pipes.front().c_str(), 0600) == 0);
   }
   const auto load_with_configs = [&](const char* text) {
-    auto loading = std::async(std::launch::async, [this] { return load_models(wanted); });
+    auto loading = std::async(std::launch::async, [this] { return service::load_models(wanted); });
     for (const std::string& pipe : pipes) std::ofstream(pipe) << text;
     return loading.get();
   };
@@ -217,27 +217,27 @@ TEST_CASE_METHOD(Reloading, "models are fetched side by side and keep their orde
 
 TEST_CASE("a folder that has gone is not looked for on the hub", "[reload]") {
   REQUIRE(setenv("HF_HUB_OFFLINE", "1", 1) == 0);
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.models.front().source = "models/gone";
-  std::vector<ModelOrigin> served(1);
+  std::vector<service::ModelOrigin> served(1);
   served.front().settings = settings.models.front();
-  const std::exception_ptr error = load_changed_models(settings, served).front().error;
+  const std::exception_ptr error = service::load_changed_models(settings, served).front().error;
   REQUIRE(error);
   CHECK_THROWS_WITH(std::rethrow_exception(error), "models/gone: the folder is gone");
 }
 
 TEST_CASE("a reload names the settings that it cannot apply", "[reload]") {
-  Settings running = test_settings();
+  config::Settings running = test_settings();
   running.pool_size = running.models[0].pool_size = running.workers + running.io_threads;
-  Settings wanted = running;
+  config::Settings wanted = running;
   wanted.workers = 1;
   wanted.pool_size = wanted.models[0].pool_size = wanted.workers + wanted.io_threads;
-  wanted.kernel = *kernel_named("avx2");
+  wanted.kernel = *tokenizers::kernel_named("avx2");
   wanted.limits.max_batch = 7;
-  wanted.log_level = LogLevel::kError;
+  wanted.log_level = config::LogLevel::kError;
   wanted.cache_dir = "elsewhere";
 
-  const Settings applied = applicable_settings(running, wanted);
+  const config::Settings applied = service::applicable_settings(running, wanted);
   CHECK(differing_keys(applied, wanted) ==
         std::vector<std::string>{"workers", "max_batch", "kernel"});
   CHECK(applied.models == running.models);

@@ -41,15 +41,15 @@ class Reloading {
     wanted = test_settings();
     wanted.models = {model("one", 21), model("two", 22)};
     server.emplace(wanted);
-    reloader.emplace(server->service(), load_first_models(wanted), [this] {
-      if (wanted.models.empty()) throw SettingsError("no model");
+    reloader.emplace(server->service(), service::load_first_models(wanted), [this] {
+      if (wanted.models.empty()) throw config::SettingsError("no model");
       return wanted;
     });
   }
 
-  ModelSettings model(const std::string& name, int id) {
+  config::ModelSettings model(const std::string& name, int id) {
     folder.write(name + "/tokenizer.json", tokenizer_with_b_as(id));
-    ModelSettings settings;
+    config::ModelSettings settings;
     settings.name = name;
     settings.source = folder.path() / name;
     return settings;
@@ -71,15 +71,15 @@ class Reloading {
   }
   void remove(const std::string& file) const { std::filesystem::remove(folder.path() / file); }
 
-  // Makes "one" a model of an older layout, and returns the text of its `table`.
+  // Makes "one" a model of vocabulary files, and returns the text of its `table`.
   std::string use_vocabulary_files(const std::string& table, const std::string& config) {
     remove("one/tokenizer.json");
     folder.write("one/config.json", config);
     for (const std::string& name : {std::string("vocab.json"), table}) {
-      folder.write("one/" + name, read_text_file(TOKSERVE_TEST_DATA "/vocabulary_files/" + name));
+      folder.write("one/" + name, config::read_text_file(TOKSERVE_TEST_DATA "/vocabulary_files/" + name));
     }
     REQUIRE(reloads());
-    return read_text_file(folder.path() / "one" / table);
+    return config::read_text_file(folder.path() / "one" / table);
   }
 
   [[nodiscard]] Answer ask(const std::string& name, std::size_t words = 1) const {
@@ -89,14 +89,14 @@ class Reloading {
     return metric_of(*server, "tokserve_" + series);
   }
   // Only for as long as it is served.
-  [[nodiscard]] Model& served(const std::string& name) {
+  [[nodiscard]] core::Model& served(const std::string& name) {
     return server->service().models.current()->find(name);
   }
 
   TempFolder folder;
-  Settings wanted;
-  std::optional<Server> server;
-  std::optional<Reloader> reloader;
+  config::Settings wanted;
+  std::optional<service::Server> server;
+  std::optional<service::Reloader> reloader;
 };
 
 }  // namespace tokserve::test

@@ -11,9 +11,9 @@ namespace {
 using Catch::Contains;
 using Json = nlohmann::json;
 
-Settings with_second_model(const std::string& name) {
-  Settings settings = test_settings();
-  ModelSettings& second = settings.models.emplace_back();
+config::Settings with_second_model(const std::string& name) {
+  config::Settings settings = test_settings();
+  config::ModelSettings& second = settings.models.emplace_back();
   second.name = name;
   second.model_max_length = 3;
   second.pool_size = 5;
@@ -114,7 +114,7 @@ TEST_CASE("an unknown route or method is refused, and the connection goes on", "
 }
 
 TEST_CASE("the API key guards all but the probes", "[routes]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.api_key = "secret";
   const TestServer server(settings);
   Client client(server.port());

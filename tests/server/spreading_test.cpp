@@ -10,8 +10,8 @@
 namespace tokserve::test {
 namespace {
 
-Settings with_workers(std::size_t workers, std::size_t pool_size = 4) {
-  Settings settings = test_settings();
+config::Settings with_workers(std::size_t workers, std::size_t pool_size = 4) {
+  config::Settings settings = test_settings();
   settings.workers = workers;
   settings.models[0].pool_size = pool_size;
   return settings;
@@ -61,25 +61,25 @@ TEST_CASE("a request that is spread has the answer that one worker gives", "[spr
 
 TEST_CASE("values that are longer than is likely make more parts, not longer ones", "[spreading]") {
   const auto model = make_tiny_model();
-  EncodeRequest request{model.get(), model->defaults(), {{"a b"}, {{{0, 1}, std::nullopt}}}};
-  request.options.padding = Padding::Strategy::kFixed;
+  core::EncodeRequest request{model.get(), model->defaults(), {{"a b"}, {{{0, 1}, std::nullopt}}}};
+  request.options.padding = tokenizers::Padding::Strategy::kFixed;
   request.options.max_length = 100'000;
   request.options.return_sequence_ids = true;  // Nearly all are null, and not a digit.
-  EncodeTask task;
+  core::EncodeTask task;
   task.start(request, {});
-  ThreadCaches caches(0);
-  Slice slice(caches, GENERATE(Clock::time_point::min(), Clock::time_point::max()));
+  core::ThreadCaches caches(0);
+  core::Slice slice(caches, GENERATE(Clock::time_point::min(), Clock::time_point::max()));
   REQUIRE(task.run(slice));
-  AnswerWriter writer;
+  core::AnswerWriter writer;
   writer.start(request, task.result());
 
   constexpr std::size_t kPartBytes = 64 * kKiB;
-  SpreadAnswer spread(writer, kPartBytes, 3);
+  api::SpreadAnswer spread(writer, kPartBytes, 3);
   std::string joined;
   for (bool is_done = false; !is_done;) {
     Output part;
-    is_done = spread.advance(part, slice) == SpreadAnswer::Progress::kLastPart;
-    CHECK(part.size() < kPartBytes + AnswerWriter::kStepTokens * sizeof "null");
+    is_done = spread.advance(part, slice) == api::SpreadAnswer::Progress::kLastPart;
+    CHECK(part.size() < kPartBytes + core::AnswerWriter::kStepTokens * sizeof "null");
     joined += view(part);
   }
   Output whole;

@@ -162,7 +162,7 @@ TEST_CASE_METHOD(Tokenize, "a bad option is refused by its name", "[tokenize]") 
 }
 
 TEST_CASE("batches and answers are held to their limits", "[tokenize]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.limits.max_batch = 2;
   settings.limits.max_output_tokens = 10;
   const TestServer server(settings);

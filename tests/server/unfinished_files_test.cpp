@@ -97,7 +97,7 @@ TEST_CASE_METHOD(Reloading, "a file may vanish only with a change that is meant"
   SECTION("another tokenizer") { model("one", 31); }
   SECTION("another source") { wanted.models[0].source = model("copy", 21).source; }
   SECTION("a pin") {
-    wanted.models[0].sha256 = hash_of_files(read_model_files(folder.path() / "one"));
+    wanted.models[0].sha256 = sources::hash_of_files(tokenizers::read_model_files(folder.path() / "one"));
   }
   CHECK(reloads());
 }
@@ -111,7 +111,7 @@ TEST_CASE_METHOD(Reloading, "a config.json that is saved anew excuses no loss", 
   CHECK_FALSE(reloads());
 }
 
-TEST_CASE_METHOD(Reloading, "an older layout does not step in for a tokenizer.json that vanishes",
+TEST_CASE_METHOD(Reloading, "a vocabulary file does not step in for a tokenizer.json that vanishes",
                  "[reload]") {
   use_vocabulary_files("vocab.txt", R"({"model_type": "bert"})");
   model("one", 31);

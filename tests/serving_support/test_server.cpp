@@ -8,8 +8,8 @@
 
 namespace tokserve::test {
 
-Settings test_settings() {
-  Settings settings;
+config::Settings test_settings() {
+  config::Settings settings;
   settings.models.emplace_back().name = "tiny";
   settings.port = 0;
   settings.workers = 2;
@@ -18,14 +18,14 @@ Settings test_settings() {
   return settings;
 }
 
-TestServer::TestServer(const Settings& settings) : Server(settings) {
-  std::vector<std::unique_ptr<Model>> models;
+TestServer::TestServer(const config::Settings& settings) : service::Server(settings) {
+  std::vector<std::unique_ptr<core::Model>> models;
   models.reserve(settings.models.size());
-  for (const ModelSettings& model : settings.models) models.push_back(make_tiny_model(model));
+  for (const config::ModelSettings& model : settings.models) models.push_back(make_tiny_model(model));
   service().models.publish(std::move(models));
 }
 
-double metric_of(const Server& server, const std::string& series) {
+double metric_of(const service::Server& server, const std::string& series) {
   const std::string text = Client(server.port()).get("/metrics").body;
   const std::size_t line = text.find('\n' + series + ' ');
   return line == std::string::npos ? 0 : std::stod(text.substr(line + series.size() + 2));

@@ -13,15 +13,15 @@
 namespace tokserve::test {
 
 // A free port of loopback, two threads of each kind, and one model named "tiny".
-[[nodiscard]] Settings test_settings();
+[[nodiscard]] config::Settings test_settings();
 
 // The value of a series, such as tokserve_pool_size{model="tiny"}, or 0 if there is none.
-[[nodiscard]] double metric_of(const Server& server, const std::string& series);
+[[nodiscard]] double metric_of(const service::Server& server, const std::string& series);
 
 // A real server in this process. Each model of its settings is the tiny one, whatever its source.
-class TestServer : public Server {
+class TestServer : public service::Server {
  public:
-  explicit TestServer(const Settings& settings = test_settings());
+  explicit TestServer(const config::Settings& settings = test_settings());
 
   // Each of these uses a connection of its own.
   [[nodiscard]] Answer get(std::string_view path) const { return Client(port()).get(path); }
@@ -31,7 +31,7 @@ class TestServer : public Server {
   [[nodiscard]] double metric(const std::string& series) const { return metric_of(*this, series); }
 
   // Holding a pool's only instance makes its requests wait for as long as a test needs.
-  [[nodiscard]] InstancePool& pool() { return service().models.current()->all().front()->pool(); }
+  [[nodiscard]] core::InstancePool& pool() { return service().models.current()->all().front()->pool(); }
 };
 
 // Request and answer for a text of one token.

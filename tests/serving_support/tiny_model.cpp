@@ -25,16 +25,16 @@ std::string tiny_tokenizer_json() {
                 "##s": 8, "é": 9, "\"": 10, "😀": 11}}})";
 }
 
-std::unique_ptr<Model> make_tiny_model(const ModelSettings& settings, const std::string& config) {
-  FetchedModel fetched;
+std::unique_ptr<core::Model> make_tiny_model(const config::ModelSettings& settings, const std::string& config) {
+  sources::FetchedModel fetched;
   fetched.source = "memory";
   fetched.files.tokenizer = {"tokenizer.json", tiny_tokenizer_json()};
   fetched.files.tokenizer_config = {"tokenizer_config.json", config};
-  Settings uncached;
+  config::Settings uncached;
   uncached.compiled_cache = false;
-  uncached.kernel = best_kernel();
-  return std::make_unique<Model>(
-      settings, fetched, build_tokenizer(fetched.files, settings, uncached), RequestOptions());
+  uncached.kernel = tokenizers::best_kernel();
+  return std::make_unique<core::Model>(
+      settings, fetched, build_tokenizer(fetched.files, settings, uncached), core::RequestOptions());
 }
 
 std::string repeated(const std::string& text, std::size_t times) {

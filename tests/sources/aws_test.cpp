@@ -3,7 +3,7 @@
 #include "sources/aws_settings.hpp"
 #include "tests/sources/remote.hpp"
 
-namespace tokserve::test {
+namespace tokserve::sources {
 namespace {
 
 constexpr const char* kFullUri = "AWS_CONTAINER_CREDENTIALS_FULL_URI";
@@ -11,8 +11,8 @@ constexpr const char* kRelativeUri = "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI";
 
 // A bucket, and a stand-in for both STS and the container's agent.
 struct Pod : Remote {
-  StandInServer issuer;
-  TempFolder secrets;
+  test::StandInServer issuer;
+  test::TempFolder secrets;
 
   Pod() {
     server.answer("/bucket/a/tokenizer.json", {200, "{}"});
@@ -121,7 +121,7 @@ TEST_CASE_METHOD(Pod, "a bucket that refuses a role names it", "[aws]") {
 // These only compute strings. No test may send anything to such an address.
 TEST_CASE("the addresses of STS and of the container's agent follow from the variables", "[aws]") {
   const auto with = [](const std::string& variable, const std::string& value) {
-    Environment environment;
+    config::Environment environment;
     environment.variables[variable] = value;
     return environment;
   };
@@ -144,4 +144,4 @@ TEST_CASE("the addresses of STS and of the container's agent follow from the var
 }
 
 }  // namespace
-}  // namespace tokserve::test
+}  // namespace tokserve::sources

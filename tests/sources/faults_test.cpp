@@ -12,7 +12,7 @@
 #include "sources/snapshot_cache.hpp"
 #include "tests/sources/remote.hpp"
 
-namespace tokserve::test {
+namespace tokserve::sources {
 namespace {
 
 namespace fs = std::filesystem;
@@ -50,7 +50,7 @@ TEST_CASE_METHOD(AnySource, "eight models take one GET a file, all at once", "[r
   }
 }
 
-TEST_CASE_METHOD(AnySource, "older layouts are asked for only without a tokenizer.json",
+TEST_CASE_METHOD(AnySource, "vocabulary files are asked for only without a tokenizer.json",
                  "[requests]") {
   publish("{}");
   check_files(fetch(source()), "{}");
@@ -60,14 +60,14 @@ TEST_CASE_METHOD(AnySource, "older layouts are asked for only without a tokenize
   CHECK_THROWS_WITH(fetch(source("bare")), Contains("tokenizer.json"));
   CHECK(server.take_requests().size() == requests_for_a_model + 3);
 
-  TempFolder folder;
+  test::TempFolder folder;
   for (const auto& [file, content] :
        {std::pair{"vocab.txt", "[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\nhello\n"},
         std::pair{"config.json", R"({"model_type": "bert"})"}}) {
     folder.write(file, content);
     server.answer(path(file, "bare"), {200, content});
   }
-  const ModelFiles local = read_model_files(folder.path());
+  const tokenizers::ModelFiles local = tokenizers::read_model_files(folder.path());
   CHECK(fetch(source("bare")).files.contents() == local.contents());
   server.stop();
   CHECK(fetch(source("bare")).files.contents() == local.contents());
@@ -131,7 +131,7 @@ TEST_CASE_METHOD(AnySource, "files that make no tokenizer leave the cached copy 
     publish("{}");
     check_files(fetch(source()), "{}");
   }
-  SECTION("half an older layout") {
+  SECTION("half of the vocabulary files") {
     server.answer(path("tokenizer.json"), {404});
     server.answer(path("merges.txt"), {200, "a b\n"});
     CHECK_THROWS_AS(fetch(source()), LoadError);
@@ -360,7 +360,7 @@ pid_t start_endless_writer(const SnapshotCache& cache) {
 
 TEST_CASE("two processes that are killed while they write leave whole versions", "[faults]") {
   for (int round = 0; round < 10; ++round) {
-    const TempFolder folder;
+    const test::TempFolder folder;
     const SnapshotCache cache(folder.path());
     const std::array writers = {start_endless_writer(cache), start_endless_writer(cache)};
     REQUIRE(std::ranges::min(writers) > 0);
@@ -384,7 +384,7 @@ TEST_CASE("two processes that are killed while they write leave whole versions",
 }
 
 TEST_CASE("what a killed process left is removed once it is an hour old", "[faults]") {
-  TempFolder folder;
+  test::TempFolder folder;
   folder.write("incomplete-1/file", "{");
   folder.write("incomplete-2/file", "{");
   fs::last_write_time(folder.path() / "incomplete-1", fs::file_time_type::clock::now() - 2h);
@@ -394,4 +394,4 @@ TEST_CASE("what a killed process left is removed once it is an hour old", "[faul
 }
 
 }  // namespace
-}  // namespace tokserve::test
+}  // namespace tokserve::sources

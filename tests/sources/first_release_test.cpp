@@ -6,13 +6,13 @@
 #include "tests/sources/remote.hpp"
 #include "tokenizers/formats/json_document.hpp"
 
-namespace tokserve::test {
+namespace tokserve::sources {
 namespace {
 
 // With the cache that the first release left after a pull, as make_first_release.py recorded it.
 struct FirstRelease : AnySource {
-  JsonDocument document{read_text_file(TOKSERVE_TEST_DATA "/first_release.json")};
-  JsonNode stored = document.root();
+  tokenizers::JsonDocument document{config::read_text_file(TOKSERVE_TEST_DATA "/first_release.json")};
+  tokenizers::JsonNode stored = document.root();
   std::string old_pin = stored["pulls"][kind]["pin"].string();
   std::string commit = stored["commit"].string();
 
@@ -92,7 +92,7 @@ TEST_CASE_METHOD(FirstRelease, "a commit in an old cache is checked once, and ne
 }
 
 TEST_CASE_METHOD(Remote, "a pin never lets a change of added_tokens.json through", "[pins]") {
-  TempFolder folder;
+  test::TempFolder folder;
   const bool has_vocabulary_files = GENERATE(false, true);
   folder.write("config.json", R"({"model_type": "bert"})");
   if (has_vocabulary_files) {
@@ -108,14 +108,14 @@ TEST_CASE_METHOD(Remote, "a pin never lets a change of added_tokens.json through
   const std::string with = hash_of_files(files_under(""));
   CHECK(with != without);
   CHECK(hash_of_files(files_under(with)) == with);
-  // The pins of older layouts have always covered it, so there it fails them.
+  // The pins of vocabulary files have always covered it, so there it fails them.
   CHECK(hash_of_files(files_under(without)) == (has_vocabulary_files ? with : without));
   CHECK(files_under(hash_of_vocabulary(files_under(""))).find("added_tokens.json"));
 
   folder.write("added_tokens.json", R"({"c": 2})");
-  const ModelFiles changed = files_under(with);
+  const tokenizers::ModelFiles changed = files_under(with);
   CHECK_FALSE(matches_pin(with, changed, hash_of_files(changed)));
 }
 
 }  // namespace
-}  // namespace tokserve::test
+}  // namespace tokserve::sources

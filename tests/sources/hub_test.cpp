@@ -3,7 +3,7 @@
 #include "sources/web_text.hpp"
 #include "tests/sources/remote.hpp"
 
-namespace tokserve::test {
+namespace tokserve::sources {
 namespace {
 
 constexpr const char* kOld = "1111111111111111111111111111111111111111";
@@ -28,7 +28,7 @@ struct Hub : Remote {
 
 // With the cache of huggingface_hub, in which main leads to kOld.
 struct HubWithStandardCache : Hub {
-  TempFolder home;
+  test::TempFolder home;
 
   HubWithStandardCache() {
     set("HF_HOME", home.path());
@@ -57,7 +57,7 @@ void check_version(const FetchedModel& model, const std::string& commit) {
 }
 
 TEST_CASE_METHOD(Hub, "paths never reach the hub", "[hub]") {
-  TempFolder folder;
+  test::TempFolder folder;
   const std::string file = folder.write("tokenizer.json", "{}");
   folder.write("config.json", R"({"a": 1})");
   for (const std::string& source : {file, folder.path().string()}) {
@@ -74,7 +74,7 @@ TEST_CASE_METHOD(Hub, "paths never reach the hub", "[hub]") {
 }
 
 TEST_CASE_METHOD(Hub, "a mistyped path in a folder that exists never reaches the hub", "[hub]") {
-  struct WorkingFolder : TempFolder {
+  struct WorkingFolder : test::TempFolder {
     std::filesystem::path before = std::filesystem::current_path();
     WorkingFolder() { std::filesystem::current_path(path()); }
     ~WorkingFolder() { std::filesystem::current_path(before); }
@@ -126,7 +126,7 @@ TEST_CASE_METHOD(Hub, "a cached file of a commit that was altered is downloaded 
 }
 
 TEST_CASE_METHOD(Hub, "HF_HUB_DISABLE_IMPLICIT_TOKEN keeps every token at home", "[hub]") {
-  TempFolder home;
+  test::TempFolder home;
   home.write("token", "sesame");
   set("HF_HOME", home.path());
   set("HF_TOKEN", GENERATE("", "sesame"));
@@ -195,11 +195,11 @@ TEST_CASE_METHOD(Hub, "a mirror that names no commit is cached too", "[hub]") {
 }
 
 TEST_CASE_METHOD(Hub, "the token follows a redirect only within its host", "[hub]") {
-  StandInServer storage;
+  test::StandInServer storage;
   storage.answer("/blob", {200, "{}"});
   server.answer(path_of("main"), {307, "moved", "Location: /renamed"});
   server.answer("/renamed", {302, "moved", "Location: " + storage.url() + "/blob"});
-  TempFolder home;
+  test::TempFolder home;
   const std::string saved = home.write("token", "\xEF\xBB\xBFsesame\r\n");
   const std::string variable = GENERATE("HF_TOKEN", "HF_HOME", "HF_TOKEN_PATH");
   const std::map<std::string, std::string> values = {
@@ -321,7 +321,7 @@ TEST_CASE_METHOD(Hub, "a cache in the documented layout is read", "[hub]") {
   for (const char* file : {"/tokenizer.json", "/tokenizer_config.json"}) {
     cache.write(model + "snapshots/" + kOld + file, tokenizer_of_word(kOld));
   }
-  for (const std::string_view file : std::span(ModelFiles::kOptionalNames).subspan(1)) {
+  for (const std::string_view file : std::span(tokenizers::ModelFiles::kOptionalNames).subspan(1)) {
     cache.write(model + ".no_exist/" + kOld + "/" + std::string(file), "");
   }
   set("HF_HUB_OFFLINE", "1");
@@ -331,4 +331,4 @@ TEST_CASE_METHOD(Hub, "a cache in the documented layout is read", "[hub]") {
 }
 
 }  // namespace
-}  // namespace tokserve::test
+}  // namespace tokserve::sources

@@ -8,12 +8,12 @@
 #include "tests/support/stand_in_server.hpp"
 #include "tests/support/temp_folder.hpp"
 
-namespace tokserve::test {
+namespace tokserve::sources {
 
 using Catch::Contains;
-using Scripted = StandInServer::Answer;
+using Scripted = test::StandInServer::Answer;
 
-inline constexpr std::size_t kFilesOfAModel = 1 + ModelFiles::kOptionalNames.size();
+inline constexpr std::size_t kFilesOfAModel = 1 + tokenizers::ModelFiles::kOptionalNames.size();
 
 // A tokenizer.json of one word, which passes for a config too. Only files that make a tokenizer
 // replace a cached copy, so elsewhere "{}" will do.
@@ -24,8 +24,8 @@ inline std::string tokenizer_of_word(const std::string& word) {
 
 // A stand-in that every endpoint leads to, and an empty cache.
 struct Remote {
-  StandInServer server{StandInServer::Connections::kKeepAlive};
-  TempFolder cache;
+  test::StandInServer server{test::StandInServer::Connections::kKeepAlive};
+  test::TempFolder cache;
   FetchOptions options{.cache_dir = cache.path(),
                        .environment = {{{"HF_ENDPOINT", server.url() + "/"},
                                         {"STORAGE_EMULATOR_HOST", server.url()},
@@ -86,4 +86,4 @@ struct AnySource : Remote {
   }
 };
 
-}  // namespace tokserve::test
+}  // namespace tokserve::sources

@@ -10,7 +10,7 @@
 #include "sources/sha256.hpp"
 #include "tests/sources/remote.hpp"
 
-namespace tokserve::test {
+namespace tokserve::sources {
 namespace {
 
 TEST_CASE("SHA-256 is that of the parts joined", "[sources]") {
@@ -190,7 +190,7 @@ TEST_CASE("Amazon's own buckets are found by region", "[s3]") {
 }
 
 TEST_CASE_METHOD(S3, "a session token follows no redirect", "[s3]") {
-  StandInServer other;
+  test::StandInServer other;
   set_keys();
   set("AWS_SESSION_TOKEN", "session");
   server.answer("/bucket/a/tokenizer.json", {307, "", "Location: " + other.url()});
@@ -227,8 +227,8 @@ TEST_CASE_METHOD(S3, "403 passes for absent only where the bucket hides what it 
 constexpr const char* kMetadataPath = "/computeMetadata/v1/instance/service-accounts/default/token";
 
 struct Gcs : Remote {
-  StandInServer issuer;
-  TempFolder home;
+  test::StandInServer issuer;
+  test::TempFolder home;
 
   Gcs() {
     server.answer("/storage/v1/b/bucket/o/a%2Ftokenizer.json", {200, "{}"});
@@ -399,4 +399,4 @@ TEST_CASE_METHOD(Gcs, "each refusal of Google's says what to do", "[gcs]") {
 }
 
 }  // namespace
-}  // namespace tokserve::test
+}  // namespace tokserve::sources

@@ -9,7 +9,7 @@
 #include <system_error>
 #include <utility>
 
-namespace tokserve {
+namespace tokserve::test {
 namespace {
 
 // Empty if the connection ends first.
@@ -156,4 +156,4 @@ bool StandInServer::serve_one(int connection) {
   return answer.stalls || (keeps_alive && !answer.cut_short);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::test

@@ -11,7 +11,7 @@
 #include <thread>
 #include <vector>
 
-namespace tokserve {
+namespace tokserve::test {
 
 // A loopback HTTP server that plays back scripted answers. They are chosen by a request's path
 // without its query. Any thread may call it.
@@ -66,4 +66,4 @@ class StandInServer {
   std::thread acceptor_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::test

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <system_error>
 
-namespace tokserve {
+namespace tokserve::test {
 
 // A new, empty folder, which is removed with its contents.
 class TempFolder {
@@ -35,4 +35,4 @@ class TempFolder {
                                 ("tokserve-test-" + std::to_string(std::random_device{}()));
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::test

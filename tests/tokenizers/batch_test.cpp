@@ -5,7 +5,7 @@
 #include "tests/tokenizers/support.hpp"
 #include "tokenizers/batch/batch_piece.hpp"
 
-namespace tokserve::test {
+namespace tokserve::tokenizers {
 namespace {
 
 using Catch::Contains;
@@ -232,4 +232,4 @@ TEST_CASE("decoding refuses an id outside the vocabulary", "[decode]") {
                     Contains("not in the vocabulary"));
 }
 
-}  // namespace tokserve::test
+}  // namespace tokserve::tokenizers

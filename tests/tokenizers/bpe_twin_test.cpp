@@ -11,7 +11,7 @@
 #include "tokenizers/models/spaced_bpe.hpp"
 #include "tokenizers/unicode/byte_alphabet.hpp"
 
-namespace tokserve::test {
+namespace tokserve::tokenizers {
 namespace {
 
 using Strings = std::vector<std::string>;
@@ -163,4 +163,4 @@ TEST_CASE("the perfect hash finds each pair's last rank, and no other pair", "[t
   }
 }
 
-}  // namespace tokserve::test
+}  // namespace tokserve::tokenizers

@@ -7,7 +7,7 @@
 
 #include "tests/tokenizers/support.hpp"
 
-namespace tokserve::test {
+namespace tokserve::tokenizers {
 namespace {
 
 ModelFiles of_class(std::string_view base, const std::string& name, const std::string& keys,
@@ -112,4 +112,4 @@ TEST_CASE("a broken added_tokens.json is named if it is needed", "[config]") {
   CHECK_NOTHROW(load_tokenizer(files));
 }
 
-}  // namespace tokserve::test
+}  // namespace tokserve::tokenizers

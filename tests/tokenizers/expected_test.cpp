@@ -2,7 +2,7 @@
 
 #include "tests/tokenizers/support.hpp"
 
-namespace tokserve::test {
+namespace tokserve::tokenizers {
 namespace {
 
 // The reference's rows have offsets, so ids alone are compared with those of `plain`, if given.
@@ -83,4 +83,4 @@ TEST_CASE("every assigned code point is treated as in the reference", "[referenc
   check_against_reference("unicode", check_usual_path);
 }
 
-}  // namespace tokserve::test
+}  // namespace tokserve::tokenizers

@@ -5,7 +5,7 @@
 #include "tokenizers/formats/score.hpp"
 #include "tokenizers/patterns/pattern.hpp"
 
-namespace tokserve::test {
+namespace tokserve::tokenizers {
 namespace {
 
 using Catch::Contains;
@@ -254,4 +254,4 @@ TEST_CASE("a config that disagrees with its file gets one warning, and the file 
   CHECK(encode(*tokenizer, EncodeRequest::of("")) == "1");
 }
 
-}  // namespace tokserve::test
+}  // namespace tokserve::tokenizers

@@ -8,7 +8,7 @@
 
 #include "tests/tokenizers/support.hpp"
 
-namespace tokserve::test {
+namespace tokserve::tokenizers {
 namespace {
 
 // Without special tokens, and checked to be the same on every path.
@@ -103,4 +103,4 @@ TEST_CASE("the bytes of a character and its affix all point at that character", 
   CHECK(on_every_path(files, "aba?a") == "0@0-1w0 2@1-2w0 3@1-2w0 1@2-3w0 1@4-5w0");
 }
 
-}  // namespace tokserve::test
+}  // namespace tokserve::tokenizers

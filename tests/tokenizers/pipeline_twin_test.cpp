@@ -8,7 +8,7 @@
 #include "tests/tokenizers/support.hpp"
 #include "tokenizers/encoding/block_encoder.hpp"
 
-namespace tokserve::test {
+namespace tokserve::tokenizers {
 namespace {
 
 // A tokenizer with a random normalizer, pre-tokenizer, model and added tokens of the variants.
@@ -164,4 +164,4 @@ TEST_CASE("a tuned tokenizer gives what the plain one does, with any cache and s
   }
 }
 
-}  // namespace tokserve::test
+}  // namespace tokserve::tokenizers

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdlib>
 
-namespace tokserve::test {
+namespace tokserve::tokenizers {
 
 unsigned seed() {
   const char* chosen = std::getenv("TOKSERVE_TEST_SEED");
@@ -101,4 +101,4 @@ std::string random_text(Random& random, std::size_t most_pieces) {
   return text;
 }
 
-}  // namespace tokserve::test
+}  // namespace tokserve::tokenizers

@@ -6,7 +6,7 @@
 #include <string>
 
 // The random input of the twin tests.
-namespace tokserve::test {
+namespace tokserve::tokenizers {
 
 using Random = std::mt19937;
 
@@ -29,4 +29,4 @@ template <typename List>
 // Plain words, mixed with the characters that tokenizers get wrong.
 [[nodiscard]] std::string random_text(Random& random, std::size_t most_pieces);
 
-}  // namespace tokserve::test
+}  // namespace tokserve::tokenizers

@@ -13,7 +13,7 @@
 #include "tokenizers/pre_tokenizers/word_splitter.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
-namespace tokserve::test {
+namespace tokserve::tokenizers {
 namespace {
 
 // Each character that is assigned or might be, after a letter.
@@ -250,4 +250,4 @@ TEST_CASE("the Unigram lattice finds the paths that the plain search does", "[tw
   }
 }
 
-}  // namespace tokserve::test
+}  // namespace tokserve::tokenizers

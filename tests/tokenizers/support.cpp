@@ -8,7 +8,7 @@
 #include "base/utf8.hpp"
 #include "tokenizers/batch/batch_piece.hpp"
 
-namespace tokserve::test {
+namespace tokserve::tokenizers {
 namespace {
 
 using nlohmann::json;
@@ -190,4 +190,4 @@ std::vector<Variant> read_variants(std::string_view kind) {
   return variants;
 }
 
-}  // namespace tokserve::test
+}  // namespace tokserve::tokenizers

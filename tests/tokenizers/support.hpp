@@ -9,7 +9,7 @@
 #include "tokenizers/batch/batch_encoder.hpp"
 #include "tokenizers/formats/load_tokenizer.hpp"
 
-namespace tokserve::test {
+namespace tokserve::tokenizers {
 
 using Words = std::vector<std::string>;  // One text, unless the request is pre-split.
 
@@ -62,4 +62,4 @@ struct Variant {
 
 [[nodiscard]] std::vector<Variant> read_variants(std::string_view kind);
 
-}  // namespace tokserve::test
+}  // namespace tokserve::tokenizers

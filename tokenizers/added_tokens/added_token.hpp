@@ -4,7 +4,7 @@
 
 #include "tokenizers/text/token_id.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // A token that is found in the text before the model sees it.
 struct AddedToken {
@@ -21,4 +21,4 @@ struct AddedToken {
   std::string spelling;  // The content, normalized if that is how it is looked for.
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 std::vector<AddedToken> number_and_spell(std::vector<AddedToken> declared, const TokenModel& model,
@@ -69,4 +69,4 @@ const AddedToken* AddedTokens::find(std::string_view content) const noexcept {
   return place ? &tokens_[*place] : nullptr;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

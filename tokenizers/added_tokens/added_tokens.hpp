@@ -8,7 +8,7 @@
 #include "tokenizers/models/model.hpp"
 #include "tokenizers/normalizers/normalizer.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // A tokenizer's added tokens, numbered as the reference numbers them: the ids that the file
 // declares are ignored, and a token that the model lacks gets the next free one.
@@ -38,4 +38,4 @@ class AddedTokens {
   TokenFinder in_normalized_text_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -5,7 +5,7 @@
 #include "tokenizers/models/vocabulary.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 // A normalizer may give a token a space, or the marker for one, that is not the token's own.
@@ -66,4 +66,4 @@ bool ControlFilter::permits(TokenId id, const TextView& spelling) const {
   return std::all_of(authors + begin, authors + end, may_spell);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

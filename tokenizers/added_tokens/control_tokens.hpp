@@ -7,7 +7,7 @@
 #include "tokenizers/text/aligned_text.hpp"
 #include "tokenizers/text/author.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 class Vocabulary;
 
@@ -48,4 +48,4 @@ struct ControlFilter {
   [[nodiscard]] bool permits(TokenId id, const TextView& spelling) const;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

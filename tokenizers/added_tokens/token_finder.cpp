@@ -5,7 +5,7 @@
 
 #include "tokenizers/unicode/properties.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 std::vector<Trie::Entry> trie_entries(const std::vector<const AddedToken*>& tokens) {
@@ -100,4 +100,4 @@ bool TokenFinder::may_touch(char32_t before, char32_t after) const {
          (strips_whitespace_ && unicode::is_whitespace(before));
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

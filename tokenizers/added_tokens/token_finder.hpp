@@ -12,7 +12,7 @@
 #include "tokenizers/kernels/prefix_filter.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // A stretch of text: one added token, with any whitespace that it takes in, or none at all.
 struct Segment {
@@ -58,4 +58,4 @@ class TokenFinder {
   bool strips_whitespace_ = false;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -8,7 +8,7 @@
 #include "tokenizers/encoding/sequence_encoder.hpp"
 #include "tokenizers/batch/step_context.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Each sample goes through its first sequence, its second, and then its rows.
 struct BatchEncoder::Progress {
@@ -140,4 +140,4 @@ std::size_t BatchEncoder::allocated_bytes() const noexcept {
          (progress_ ? progress_->rows.allocated_bytes() : 0);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -14,7 +14,7 @@
 #include "tokenizers/tokenizer.hpp"
 #include "tokenizers/encoding/word_cache.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 class BatchPiece;
 
@@ -82,4 +82,4 @@ class BatchEncoder {
   EncodedBatch result_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -7,7 +7,7 @@
 #include "tokenizers/batch/step_context.hpp"
 #include "tokenizers/batch/truncation.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 // A sequence that has to stay whole is left out if it is longer than so many pieces, which bounds
@@ -112,4 +112,4 @@ std::size_t BatchCutter::add_blocks(BatchPiece& piece, std::span<const std::stri
   return end - begin + kLeastWork;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

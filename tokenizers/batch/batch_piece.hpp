@@ -7,7 +7,7 @@
 #include "tokenizers/encoding/cuts.hpp"
 #include "tokenizers/encoding/sequence_encoder.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Some of a batch's text, which any thread can encode ahead of the batch's encoder. That then
 // adopts the tokens, and alone makes rows and reports errors. So a piece never changes a result,
@@ -78,4 +78,4 @@ class BatchCutter {
   Cut cut_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -4,7 +4,7 @@
 
 #include "tokenizers/encoding/pipeline.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 std::string_view EncodedBatch::token_string(std::size_t index) const {
   const auto spelling =
@@ -52,4 +52,4 @@ Run EncodedBatch::item_run(const Row& row, const Layout::Item& item) noexcept {
   return run;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -12,7 +12,7 @@
 #include "tokenizers/tokenizer.hpp"
 #include "tokenizers/encoding/tokens.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // A stretch of a row whose tokens are of one kind, type id and sequence.
 struct Run {
@@ -88,4 +88,4 @@ class EncodedBatch {
   std::size_t total_length_ = 0;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -6,7 +6,7 @@
 #include "tokenizers/encoding/offsets.hpp"
 #include "tokenizers/encoding/pipeline.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 void RowMaker::start(const Tokenizer& tokenizer, const EncodeOptions& options,
                      EncodedBatch& batch) {
@@ -152,4 +152,4 @@ void RowMaker::check_output(__uint128_t tokens) const {
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -9,7 +9,7 @@
 #include "tokenizers/batch/encoded_batch.hpp"
 #include "tokenizers/batch/truncation.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // A sample whose tokens are the last of its batch: those of its first sequence, then its second's.
 struct EncodedSample {
@@ -56,4 +56,4 @@ class RowMaker {
   std::size_t next_row_ = 0;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -3,7 +3,7 @@
 #include "tokenizers/batch/batch_encoder.hpp"
 #include "tokenizers/encoding/context.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // The context of a step that appends to `tokens`.
 [[nodiscard]] inline EncodeContext step_context(const Pipeline& pipeline,
@@ -23,4 +23,4 @@ namespace tokserve {
           &guard};
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -6,7 +6,7 @@
 
 #include "base/errors.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 Windows::Windows(std::size_t length, std::size_t kept, const Truncation& truncation)
     : length_(length), size_(std::min(length, kept)), side_(truncation.side) {
@@ -75,4 +75,4 @@ Lengths kept_lengths(Lengths lengths, bool is_pair, std::size_t room,
   return lengths;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

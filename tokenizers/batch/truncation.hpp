@@ -6,7 +6,7 @@
 #include "tokenizers/encoding/options.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // The windows that a sequence is cut into. The first is what plain truncation keeps.
 class Windows {
@@ -39,4 +39,4 @@ using Lengths = std::array<std::size_t, 2>;  // Of a sample's sequences; a missi
 [[nodiscard]] Lengths kept_lengths(Lengths lengths, bool is_pair, std::size_t room,
                                    Truncation::Strategy strategy);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

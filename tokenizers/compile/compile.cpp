@@ -7,7 +7,7 @@
 #include "tokenizers/compile/plan.hpp"
 #include "tokenizers/support/table_archive.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 std::unique_ptr<Pipeline> link_pipeline(const spec::Components& components, TextStages text,
@@ -45,4 +45,4 @@ std::unique_ptr<Pipeline> compile(const spec::Components& components, PlannedMod
   return link_pipeline(components, plan_stages(components, options), std::move(model), options);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

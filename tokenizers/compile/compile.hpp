@@ -10,7 +10,7 @@
 
 // Builds the stages that do what a TokenizerSpec says, arranged for speed. It knows no files.
 // These throw LoadError, which names the component.
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // The model is what takes time. With `tables`, it is appended there for restore_model().
 [[nodiscard]] std::unique_ptr<Pipeline> compile(const spec::Components& components,
@@ -21,4 +21,4 @@ namespace tokserve {
 [[nodiscard]] std::unique_ptr<Pipeline> compile(const spec::Components& components,
                                                 PlannedModel model, const LoadOptions& options);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -12,7 +12,7 @@
 #include "tokenizers/normalizers/precompiled.hpp"
 #include "tokenizers/normalizers/unicode_form.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 // Gives what make() gives, and names the place in any LoadError.
@@ -108,4 +108,4 @@ std::vector<Decoder> compile_decoders(const std::vector<spec::Decoder>& steps,
   return compiled;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

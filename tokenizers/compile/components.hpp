@@ -8,7 +8,7 @@
 #include "tokenizers/spec.hpp"
 
 // The components that compile one by one, whatever stands beside them. These throw LoadError.
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 [[nodiscard]] PatternPtr compile_pattern(const spec::SearchPattern& pattern,
                                          const LoadOptions& options);
@@ -18,4 +18,4 @@ namespace tokserve {
 [[nodiscard]] std::vector<Decoder> compile_decoders(const std::vector<spec::Decoder>& steps,
                                                     const LoadOptions& options);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -2,7 +2,7 @@
 
 #include "tokenizers/kernels/kernel.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 struct LoadOptions {
   Kernel kernel = best_kernel();  // It must be supported.
@@ -10,4 +10,4 @@ struct LoadOptions {
   bool tuned = true;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

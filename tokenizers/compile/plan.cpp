@@ -15,7 +15,7 @@
 #include "tokenizers/pre_tokenizers/rewriters.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 using Role = Stage::Role;
@@ -161,4 +161,4 @@ void plan_encoding(TextStages text, PlannedModel model, const LoadOptions& optio
   pipeline.walks_in_blocks = options.tuned;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

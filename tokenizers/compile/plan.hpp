@@ -8,7 +8,7 @@
 #include "tokenizers/encoding/pipeline.hpp"
 #include "tokenizers/spec.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // What text passes before the model.
 struct TextStages {
@@ -25,4 +25,4 @@ struct TextStages {
 void plan_encoding(TextStages text, PlannedModel model, const LoadOptions& options,
                    Pipeline& pipeline);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -6,7 +6,7 @@
 #include "tokenizers/models/word_models.hpp"
 #include "tokenizers/support/table_archive.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 ModelPtr restore_token_model(TableReader& in, Kernel kernel) {
@@ -39,4 +39,4 @@ PlannedModel restore_model(TableReader& in, Kernel kernel) {
   return planned;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -6,7 +6,7 @@
 #include "tokenizers/models/bpe_cuts.hpp"
 #include "tokenizers/models/model.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // All that is built from a spec's vocabulary and merges. That takes time, so it is stored.
 struct PlannedModel {
@@ -22,4 +22,4 @@ void store_model(const PlannedModel& planned, TableWriter& out);
 // Throws LoadError.
 [[nodiscard]] PlannedModel restore_model(TableReader& in, Kernel kernel);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

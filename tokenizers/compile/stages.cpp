@@ -14,7 +14,7 @@
 #include "tokenizers/pre_tokenizers/word_splitter.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 // Appends the stages of each pre-tokenizer that it is called with.
@@ -138,4 +138,4 @@ std::vector<Stage> compile_stages(const spec::Steps<spec::PreTokenizer>& pre_tok
   return stages;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -7,7 +7,7 @@
 #include "tokenizers/pre_tokenizers/pre_tokenizer.hpp"
 #include "tokenizers/spec.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // A pre-tokenizer stage, with what the planning of a pipeline needs to know of it.
 struct Stage {
@@ -31,4 +31,4 @@ struct Stage {
 [[nodiscard]] std::vector<Stage> compile_stages(
     const spec::Steps<spec::PreTokenizer>& pre_tokenizers, const LoadOptions& options);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -14,7 +14,7 @@
 
 // Structs go field by field, since their padding is not the same from run to run. The fields are
 // found by the compiler, so that a new one cannot be forgotten here.
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 // The most initializers that an aggregate takes is the number of its fields.
@@ -118,4 +118,4 @@ spec::Components restore_components(TableReader& in) {
   return components;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

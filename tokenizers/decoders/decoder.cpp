@@ -7,7 +7,7 @@
 
 #include "tokenizers/unicode/byte_alphabet.hpp"
 
-namespace tokserve::decoders {
+namespace tokserve::tokenizers::decoders {
 namespace {
 
 // An empty `from` matches around every character, as it does in the reference.
@@ -202,4 +202,4 @@ Decoder strip(std::string character, std::size_t from_start, std::size_t from_en
   }};
 }
 
-}  // namespace tokserve::decoders
+}  // namespace tokserve::tokenizers::decoders

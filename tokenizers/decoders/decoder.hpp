@@ -8,7 +8,7 @@
 #include "base/string_list.hpp"
 #include "tokenizers/patterns/pattern.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // One step of decoding. It is immutable, and the strings that it is given are valid UTF-8.
 struct Decoder {
@@ -35,4 +35,4 @@ namespace decoders {
 [[nodiscard]] Decoder strip(std::string character, std::size_t from_start, std::size_t from_end);
 
 }  // namespace decoders
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

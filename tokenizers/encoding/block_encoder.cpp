@@ -8,7 +8,7 @@
 #include "tokenizers/encoding/filtered_words.hpp"
 #include "tokenizers/encoding/word_encoder.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 // Takes one block through the stages, down to its words.
@@ -270,4 +270,4 @@ void encode_block(const EncodeContext& context, std::string_view text, Cut end,
                                       cursor.characters, context.workspace.character_at);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

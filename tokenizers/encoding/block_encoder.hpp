@@ -6,7 +6,7 @@
 #include "tokenizers/encoding/context.hpp"
 #include "tokenizers/encoding/cuts.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // How far the encoding of a text has come. The counts are kept only if the context tracks.
 struct TextCursor {
@@ -19,4 +19,4 @@ struct TextCursor {
 // the cursor there.
 void encode_block(const EncodeContext& context, std::string_view text, Cut end, TextCursor& cursor);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

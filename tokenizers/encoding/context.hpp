@@ -7,7 +7,7 @@
 #include "tokenizers/encoding/scratch.hpp"
 #include "tokenizers/encoding/tokens.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // All that encoding works with during one step.
 struct EncodeContext {
@@ -29,4 +29,4 @@ struct EncodeContext {
   }
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

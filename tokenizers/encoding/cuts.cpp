@@ -5,7 +5,7 @@
 
 #include "tokenizers/unicode/properties.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 // What is known for certain to stand on each side of a cut. Neither side is ever empty.
@@ -125,4 +125,4 @@ Cut find_cut(const Pipeline& pipeline, std::string_view text, std::size_t from) 
   return {text.size()};
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

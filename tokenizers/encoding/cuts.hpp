@@ -6,7 +6,7 @@
 
 #include "tokenizers/encoding/pipeline.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // A place where a text can be encoded in two parts with the same tokens as when whole.
 struct Cut {
@@ -24,4 +24,4 @@ struct Cut {
 // A safe cut at or after `from`, though not always the first; else the end of the text.
 [[nodiscard]] Cut find_cut(const Pipeline& pipeline, std::string_view text, std::size_t from);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

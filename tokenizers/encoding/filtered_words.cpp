@@ -10,7 +10,7 @@
 #include "tokenizers/encoding/word_placement.hpp"
 #include "tokenizers/models/byte_tokens.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 // Spells a control token's string with the model's other tokens, the longest first.
@@ -165,4 +165,4 @@ std::uint32_t append_filtered_words(const EncodeContext& context, const ControlF
   return word_id + (are_parts ? 1 : 0);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

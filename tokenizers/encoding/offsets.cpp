@@ -5,7 +5,7 @@
 #include "tokenizers/unicode/byte_alphabet.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 bool is_space(char32_t code) {
@@ -53,4 +53,4 @@ std::uint32_t UnitCounter::seek(std::uint32_t character) noexcept {
   return unit_ == OffsetUnit::kByte ? bytes_ : characters_ + surrogate_pairs_;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -9,7 +9,7 @@
 #include "tokenizers/post_processors/layout.hpp"
 #include "tokenizers/encoding/tokens.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // The offset, in characters, without the spaces at the ends of the token's string.
 [[nodiscard]] Offset trim_offset(Offset offset, std::string_view token, bool starts_row,
@@ -37,4 +37,4 @@ class UnitCounter {
   std::uint32_t surrogate_pairs_ = 0;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

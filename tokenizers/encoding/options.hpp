@@ -8,7 +8,7 @@
 #include "tokenizers/text/author.hpp"
 #include "tokenizers/text/token_id.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 class ControlTokens;
 
@@ -56,4 +56,4 @@ struct EncodeOptions {
   std::size_t max_output_tokens = std::numeric_limits<std::size_t>::max();
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -13,7 +13,7 @@
 #include "tokenizers/post_processors/post_processor.hpp"
 #include "tokenizers/pre_tokenizers/pre_tokenizer.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // The stages of a tokenizer, in the order that text passes them. load_tokenizer() fills it in, and
 // nothing changes it after that.
@@ -40,4 +40,4 @@ struct Pipeline {
   }
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -2,7 +2,7 @@
 
 #include "tokenizers/encoding/workspace.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 Scratch::Scratch() noexcept = default;
 Scratch::Scratch(Scratch&&) noexcept = default;
@@ -20,4 +20,4 @@ Workspace& Scratch::workspace() {
   return *workspace_;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

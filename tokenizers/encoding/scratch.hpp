@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 struct Workspace;
 
@@ -30,4 +30,4 @@ class Scratch {
   std::unique_ptr<Workspace> workspace_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 // Small enough that a block's scratch stays in the processor's cache.
@@ -118,4 +118,4 @@ void SequenceEncoder::finish_text(const EncodeContext& context) {
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

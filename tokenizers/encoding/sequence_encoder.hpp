@@ -7,7 +7,7 @@
 
 #include "tokenizers/encoding/block_encoder.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // A block or a row is as much work as this many bytes of text, however small it is.
 inline constexpr std::size_t kLeastWork = 24;
@@ -57,4 +57,4 @@ class SequenceEncoder {
   bool stopped_early_ = false;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 template <typename T>
@@ -46,4 +46,4 @@ void Tokens::erase(std::size_t begin, std::size_t end) {
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -9,7 +9,7 @@
 #include "base/offset.hpp"
 #include "tokenizers/encoding/options.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Tokens, as parallel arrays. Offsets and word ids are empty unless they were tracked.
 struct Tokens {
@@ -38,4 +38,4 @@ struct Tokens {
   void erase(std::size_t begin, std::size_t end);
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

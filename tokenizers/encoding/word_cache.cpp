@@ -2,7 +2,7 @@
 
 #include "tokenizers/encoding/word_table.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 WordCache::WordCache(std::size_t max_bytes) : max_bytes_(max_bytes) {}
 WordCache::WordCache(WordCache&&) noexcept = default;
@@ -50,4 +50,4 @@ void WordCache::share_limit() noexcept {
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <memory>
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 class WordTable;
 
@@ -41,4 +41,4 @@ class WordCache {
   std::unique_ptr<WordTable> with_offsets_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

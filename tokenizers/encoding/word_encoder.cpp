@@ -6,7 +6,7 @@
 #include "tokenizers/encoding/word_lookup.hpp"
 #include "tokenizers/encoding/word_placement.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 // Four values in one register. An inline entry is always written whole, and the output moves on
@@ -184,4 +184,4 @@ void WordEncoder::look_ahead() {
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -7,7 +7,7 @@
 #include "tokenizers/encoding/context.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Appends the tokens of the words of a text, in as many goes as its user likes. It looks words up
 // in the cache a batch ahead.
@@ -31,4 +31,4 @@ class WordEncoder {
   std::span<const WordEntry> entries_;  // and the entries of the first of them.
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -7,7 +7,7 @@
 #include "tokenizers/encoding/word_placement.hpp"
 #include "tokenizers/kernels/table.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 static_assert(WordTable::kLongestWord <= MergeLanes::kLongestWord);
@@ -196,4 +196,4 @@ std::span<const WordEntry> look_up_words(const EncodeContext& context, const cha
   return WordLookup(context, text, words).run();
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

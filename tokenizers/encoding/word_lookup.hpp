@@ -4,7 +4,7 @@
 
 #include "tokenizers/encoding/context.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // The entries of up to LookupScratch::kBatch words of `text`, which last until the next call. Words
 // that the cache lacks are encoded, all together, and added to it.
@@ -12,4 +12,4 @@ namespace tokserve {
                                                        const char* text,
                                                        std::span<const Span> words);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -1,6 +1,6 @@
 #include "tokenizers/encoding/word_placement.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 // Calls visit(piece) for each piece that the word stages make.
@@ -65,4 +65,4 @@ std::uint32_t place_word(const EncodeContext& context, std::string_view word) {
   return words;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

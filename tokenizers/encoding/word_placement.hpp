@@ -6,7 +6,7 @@
 #include "tokenizers/encoding/context.hpp"
 
 // One word at a time through the word stages and the model, without the cache.
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Appends the word's tokens to `tokens`. Their spans mean nothing.
 void encode_word(const EncodeContext& context, std::string_view word, Buffer<WordToken>& tokens);
@@ -15,4 +15,4 @@ void encode_word(const EncodeContext& context, std::string_view word, Buffer<Wor
 // spells, it records the spellings for these tokens as the next of the output.
 std::uint32_t place_word(const EncodeContext& context, std::string_view word);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

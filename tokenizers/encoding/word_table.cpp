@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstring>
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 constexpr std::size_t kFewestSlots = 4;
@@ -102,4 +102,4 @@ std::size_t WordTable::allocated_bytes() const noexcept {
   return size_ * sizeof(Slot) + used_arena_ * sizeof(std::uint32_t);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -11,7 +11,7 @@
 #include "tokenizers/kernels/word_slots.hpp"
 #include "tokenizers/encoding/word_cache.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // A bounded hash table from words to their entries.
 //
@@ -103,4 +103,4 @@ class WordTable {
   WordCache::Counts counts_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

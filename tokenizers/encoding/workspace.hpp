@@ -10,7 +10,7 @@
 #include "tokenizers/pre_tokenizers/pre_tokenizer.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Parts of one word that wait for their lookup, or an added token that waits for its turn.
 struct QueuedPiece {
@@ -72,4 +72,4 @@ struct Workspace {
   }
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -9,7 +9,7 @@
 
 #include "tokenizers/formats/resolve_tokens.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 // The split of Mistral's Tekken tokenizers, which their first tokenizer.json files got wrong.
@@ -57,4 +57,4 @@ void apply_config(const ConfigFiles& config, std::size_t vocabulary_size,
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -7,7 +7,7 @@
 
 #include "tokenizers/formats/resolve_tokens.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 TemplatePiece piece_of_text(std::size_t input) {
@@ -77,4 +77,4 @@ std::optional<PostProcessor> class_template(const ConfigFiles& config,
   return made;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

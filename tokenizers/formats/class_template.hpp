@@ -6,7 +6,7 @@
 #include "tokenizers/encoding/pipeline.hpp"
 #include "tokenizers/spec.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // The post-processor that the model's class puts in place of the file's. Nothing if it has none,
 // if the file's puts the same tokens around a text, or if the model lacks one of them.
@@ -14,4 +14,4 @@ namespace tokserve {
                                                           const spec::Defaults& defaults,
                                                           const Pipeline& pipeline);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

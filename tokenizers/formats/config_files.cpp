@@ -9,7 +9,7 @@
 #include "tokenizers/formats/json_document.hpp"
 #include "tokenizers/formats/read_architecture.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 std::string plain_class_name(std::string name) {
@@ -209,4 +209,4 @@ ConfigFiles read_config_files(const ModelFiles& files) {
   return config;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

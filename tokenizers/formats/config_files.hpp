@@ -12,7 +12,7 @@
 #include "tokenizers/formats/tokenizer_class.hpp"
 #include "tokenizers/encoding/options.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // What tokenizer_config.json lays over a BertNormalizer that stands alone.
 struct BertOverrides {
@@ -77,4 +77,4 @@ struct ConfigFiles {
 [[nodiscard]] ConfigFiles read_config_files(const ModelFiles& files);
 [[nodiscard]] ClassNames read_class_names(const ModelFiles& files);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -4,7 +4,7 @@
 
 #include "tokenizers/formats/tokenizer_json/components.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 using TokenForm = DeclaredToken::Form;
@@ -89,4 +89,4 @@ std::vector<DeclaredToken> read_token_table(const JsonNode& node) {
   return tokens;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

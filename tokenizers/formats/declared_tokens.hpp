@@ -12,7 +12,7 @@
 #include "tokenizers/formats/json_node.hpp"
 #include "tokenizers/formats/tokenizer_class.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // A token as a config file writes it. Its content is empty for a null.
 struct DeclaredToken {
@@ -54,4 +54,4 @@ struct DeclaredTokens {
                                                        DeclaredToken::Form form_of_objects);
 [[nodiscard]] std::vector<DeclaredToken> read_token_table(const JsonNode& node);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -6,7 +6,7 @@
 #include "tokenizers/formats/model_files.hpp"
 
 // What the readers of a model's files share, whatever the format.
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 [[nodiscard]] inline std::string_view without_bom(std::string_view text) noexcept {
   constexpr std::string_view kBom = "\uFEFF";
@@ -35,4 +35,4 @@ auto in_file(const ModelFile& file, Read read) {
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -8,7 +8,7 @@
 
 // The file formats of a tokenizer. A new one is a reader, its row here, and a line in
 // CMakeLists.txt. It is then found in a folder, has the config files laid over it, and is cached.
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // A reader says what the files mean, and nothing of how to do it quickly. It throws LoadError,
 // naming the file and the place in it.
@@ -32,4 +32,4 @@ inline constexpr std::array kFormats = {
                     read_vocabulary_files},
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

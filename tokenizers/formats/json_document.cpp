@@ -12,7 +12,7 @@
 #include "tokenizers/formats/python_json.hpp"
 #include "tokenizers/formats/score.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 namespace ondemand = simdjson::ondemand;
@@ -218,4 +218,4 @@ JsonDocument::JsonDocument(std::string_view text) {
 JsonDocument::JsonDocument(const std::string& text, ModelTables& tables)
     : items_(read_document(text, text.capacity() - text.size(), &tables)) {}
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -8,7 +8,7 @@
 #include "tokenizers/formats/json_node.hpp"
 #include "tokenizers/models/vocabulary.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // model.vocab and model.merges of a tokenizer.json. As a JSON tree they would take many times the
 // size of the file.
@@ -36,4 +36,4 @@ class JsonDocument {
   std::vector<JsonItem> items_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

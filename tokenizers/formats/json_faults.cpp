@@ -7,7 +7,7 @@
 #include "base/errors.hpp"
 #include "tokenizers/formats/file_text.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 // simdjson, which reads the files, cannot tell where most faults are.
@@ -70,4 +70,4 @@ void refuse_invalid_json(std::string_view text) {
   nlohmann::json::sax_parse(text.begin(), text.end(), &finder);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

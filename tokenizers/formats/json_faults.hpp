@@ -4,7 +4,7 @@
 #include <string_view>
 
 // Says what is wrong with a text that should be a JSON object.
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 inline constexpr std::size_t kMostJsonFileDepth = 128;
 
@@ -13,4 +13,4 @@ void refuse_stand_ins(std::string_view text);
 // Throws LoadError if it is not JSON or nests too deeply, and says where. It is slow.
 void refuse_invalid_json(std::string_view text);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

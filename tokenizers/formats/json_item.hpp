@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // A value in a parsed file. The values of a file lie in one array, each followed by those in it.
 struct JsonItem {
@@ -18,4 +18,4 @@ struct JsonItem {
   std::string text;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -4,7 +4,7 @@
 
 #include "base/utf8.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 template <typename Visit>
@@ -113,4 +113,4 @@ void JsonNode::expect(bool holds, std::string_view what) const {
   if (!holds) fail(std::string(*this ? "must be " : "is missing; it must be ").append(what));
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

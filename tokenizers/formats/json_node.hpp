@@ -11,7 +11,7 @@
 #include "base/errors.hpp"
 #include "tokenizers/formats/json_item.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // A value in a JSON file, with its path for messages. It may be absent; null counts as absent.
 // Asking it for what it is not throws a LoadError. Its document must outlive it.
@@ -78,4 +78,4 @@ class JsonNode {
   std::string absent_path_;            // From there on.
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

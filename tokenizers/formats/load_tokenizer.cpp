@@ -13,7 +13,7 @@
 #include "tokenizers/formats/resolve_config.hpp"
 #include "tokenizers/support/table_archive.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 TokenizerSpec read_spec(const ModelFiles& files) {
@@ -59,4 +59,4 @@ std::shared_ptr<const Tokenizer> restore_tokenizer(const ModelFiles& files,
   return make_tokenizer(config, components, compile(components, std::move(model), options));
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -9,7 +9,7 @@
 #include "tokenizers/formats/model_files.hpp"
 #include "tokenizers/tokenizer.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Reads the files into a TokenizerSpec, lays the config files over it, and compiles it. With
 // `tables`, it appends there the spec as it was read, and the compiled model. Throws LoadError.
@@ -28,4 +28,4 @@ inline constexpr std::uint32_t kTablesVersion = 3;
                                                                  const LoadOptions& options,
                                                                  std::string_view tables);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

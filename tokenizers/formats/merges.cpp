@@ -9,7 +9,7 @@
 #include "base/errors.hpp"
 #include "base/messages.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 std::vector<Merge> resolve_merges(const StringList& names, const Vocabulary& vocabulary,
                                   std::size_t prefix_size) {
@@ -43,4 +43,4 @@ std::vector<Merge> resolve_merges(const StringList& names, const Vocabulary& voc
   return merges;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -6,7 +6,7 @@
 #include "base/string_list.hpp"
 #include "tokenizers/models/bpe.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // `names` has two tokens for each merge. The second loses its first `prefix_size` bytes in the
 // result. Throws LoadError if the vocabulary lacks one of the three.
@@ -14,4 +14,4 @@ namespace tokserve {
                                                 const Vocabulary& vocabulary,
                                                 std::size_t prefix_size);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -16,7 +16,7 @@
 #include "tokenizers/formats/vocabulary_files/assemble.hpp"
 #include "tokenizers/formats/vocabulary_files/known_class.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 namespace fs = std::filesystem;
@@ -187,4 +187,4 @@ ModelFiles read_model_files(const fs::path& path) {
   return assemble_model_files(std::move(found), source);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 struct ClassArguments;
 
@@ -70,4 +70,4 @@ using FoundFiles = std::map<std::string, ModelFile, std::less<>>;
 // Throws LoadError.
 [[nodiscard]] ModelFiles read_model_files(const std::filesystem::path& path);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Python writes NaN and Infinity, which JSON does not allow. This puts numbers of the same length
 // in their place, so that a message's byte position holds. Strings are left as they are.
@@ -25,4 +25,4 @@ namespace tokserve {
   return text;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -11,7 +11,7 @@
 #include "base/errors.hpp"
 #include "tokenizers/formats/json_document.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 JsonNode member_of_object(const JsonNode& object, std::string_view key) {
@@ -126,4 +126,4 @@ ArchitectureConfig read_architecture(const ModelFiles& files) {
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -4,7 +4,7 @@
 
 #include "tokenizers/formats/resolve_tokens.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
@@ -122,4 +122,4 @@ ModelConfig resolve_config(const ConfigFiles& config, const spec::Components& co
   return resolved;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

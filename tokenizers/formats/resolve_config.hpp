@@ -5,7 +5,7 @@
 #include "tokenizers/encoding/pipeline.hpp"
 #include "tokenizers/spec.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // The defaults in force, from the config files and then from the components that `pipeline` was
 // compiled from.
@@ -13,4 +13,4 @@ namespace tokserve {
                                          const spec::Components& components,
                                          const Pipeline& pipeline);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -7,7 +7,7 @@
 #include <unordered_set>
 #include <utility>
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 using Declared = std::vector<DeclaredToken>;
@@ -298,4 +298,4 @@ std::vector<ModelConfig::NamedToken> resolve_own_tokens(const ConfigFiles& confi
   return own;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -10,7 +10,7 @@
 // Lays the tokens of the config files over those of the tokenizer's own file. What transformers
 // 4.57 and 5.17 both do is done. Where they differ, or either does not know the class, the file's
 // tokens stay as they are, and only those of added_tokens_decoder join them.
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // The file's tokens, and then the new ones.
 [[nodiscard]] std::vector<AddedToken> resolve_added_tokens(const ConfigFiles& config,
@@ -28,4 +28,4 @@ namespace tokserve {
 // "image_token", and the usual ones that are empty strings.
 [[nodiscard]] std::vector<ModelConfig::NamedToken> resolve_own_tokens(const ConfigFiles& config);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <string>
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 constexpr int kLargestPower = 308;
@@ -61,4 +61,4 @@ double parse_score(std::string_view number) {
   return number.starts_with('-') ? -value : value;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

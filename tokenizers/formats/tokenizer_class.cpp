@@ -4,7 +4,7 @@
 #include <iterator>
 #include <span>
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 using enum SwitchUse;
@@ -74,4 +74,4 @@ bool is_python_only(std::string_view class_name) {
   return std::ranges::find(kPythonOnlyClasses, class_name) != std::end(kPythonOnlyClasses);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -9,7 +9,7 @@
 
 // Much of what a config file means lies in the code of a class of transformers, and differs between
 // its versions 4.57 and 5.17. scripts/make_tokenizer_classes.py finds out what each class does.
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // The special tokens that any config may name, in the order that transformers adds them.
 inline constexpr std::array<std::string_view, 7> kTokenRoles = {
@@ -99,4 +99,4 @@ inline constexpr std::string_view kGenericClass = "PreTrainedTokenizer";
 // Whether the class is written in Python alone, so that no tokenizer.json can be made of it.
 [[nodiscard]] bool is_python_only(std::string_view class_name);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

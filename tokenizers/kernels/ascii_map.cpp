@@ -5,7 +5,7 @@
 #include "base/utf8.hpp"
 #include "tokenizers/kernels/table.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 void AsciiMap::set(char from, char to) {
   flips_[utf8::byte(from)] = utf8::byte(from) ^ utf8::byte(to);
@@ -21,4 +21,4 @@ void AsciiMap::copy(std::string_view text, char* out) const noexcept {
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

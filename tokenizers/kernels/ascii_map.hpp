@@ -8,7 +8,7 @@
 
 #include "tokenizers/kernels/kernel.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Copies text, with some ASCII bytes in place of others.
 class AsciiMap {
@@ -34,4 +34,4 @@ class AsciiMap {
   std::vector<std::uint8_t> changed_rows_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -2,7 +2,7 @@
 
 #include "base/utf8.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 void ByteSet::add(char byte) noexcept {
   const unsigned value = utf8::byte(byte);
@@ -21,4 +21,4 @@ void ByteSet::add_first_bytes(char32_t begin, char32_t end) noexcept {
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

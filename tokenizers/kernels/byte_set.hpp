@@ -7,7 +7,7 @@
 
 #include "tokenizers/kernels/table.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // A set of bytes to search a text for.
 class ByteSet {
@@ -42,4 +42,4 @@ class ByteSet {
   std::array<std::uint8_t, 32> rows_{};
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

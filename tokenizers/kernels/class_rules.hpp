@@ -7,7 +7,7 @@
 #include "tokenizers/kernels/class_table.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Splitting that depends only on the classes of two neighbouring characters.
 struct ClassRules {
@@ -40,4 +40,4 @@ struct ClassRules {
   ClassTable classes;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

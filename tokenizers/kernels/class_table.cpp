@@ -1,6 +1,6 @@
 #include "tokenizers/kernels/class_table.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 void ClassTable::add(const CodePointSet& members, Flags flag) {
   flags_.add_flags(members, flag);
@@ -24,4 +24,4 @@ void ClassTable::add(const CodePointSet& members, Flags flag) {
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

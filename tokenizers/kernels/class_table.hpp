@@ -10,7 +10,7 @@
 #include "base/utf8.hpp"
 #include "tokenizers/unicode/code_point_map.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Up to eight classes of characters, as a flag each.
 class ClassTable {
@@ -45,4 +45,4 @@ class ClassTable {
   std::array<std::array<std::uint8_t, 16>, 8> ascii_rows_{};
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // How far a JSON string has been decoded over its own bytes. `out` never passes `in`.
 struct JsonCursor {
@@ -13,4 +13,4 @@ struct JsonCursor {
   [[nodiscard]] std::size_t left() const noexcept { return static_cast<std::size_t>(end - in); }
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -7,7 +7,7 @@
 #include "tokenizers/kernels/avx2/avx2.hpp"
 #include "tokenizers/kernels/table.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 constexpr KernelTable kScalarTable{.name = "scalar", .is_supported = [] { return true; }};
@@ -44,4 +44,4 @@ std::string kernel_names() {
   return names;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 struct KernelTable;
 
@@ -34,4 +34,4 @@ class Kernel {
 [[nodiscard]] std::optional<Kernel> kernel_named(std::string_view name) noexcept;
 [[nodiscard]] std::string kernel_names();  // With "|" between them.
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -7,7 +7,7 @@
 #include "tokenizers/text/token_id.hpp"
 #include "tokenizers/support/pair_ranks.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // The words that MergeLanes has laid out, while they are merged. In each round a kernel finds the
 // best pair of every lane, drops the lanes that have none, and calls merge_best_pairs().
@@ -68,4 +68,4 @@ struct MergeRounds {
   Lookup* lookups;  // Room for two to each lane.
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 constexpr std::uint64_t kAnyByte = ~std::uint64_t{0};
@@ -60,4 +60,4 @@ bool PrefixFilter::Search::search_on(std::size_t from) noexcept {
   return true;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -9,7 +9,7 @@
 #include "tokenizers/kernels/byte_set.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Finds the places where one of a set of strings may start, by their first three bytes. It misses
 // none, and may find others too: but for characters of up to three bytes it is exact.
@@ -64,4 +64,4 @@ class PrefixFilter {
   std::array<std::uint8_t, 256> tails_of_{};  // By first byte: 0, or 1 + a place in tails_.
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -5,7 +5,7 @@
 #include "tokenizers/kernels/kernel.hpp"
 #include "tokenizers/kernels/scalar/scalar.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // What an instruction set provides. Each entry does what the scalar function of its name does, and
 // is that function unless the set has a faster one. A call takes a text, a stretch of one or a
@@ -27,4 +27,4 @@ struct KernelTable {
   decltype(&scalar::unescape_common) unescape_common = scalar::unescape_common;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

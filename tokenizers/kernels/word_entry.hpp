@@ -8,7 +8,7 @@
 
 #include "tokenizers/text/token_id.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // What the cache knows of a word, in 16 bytes: up to four values of 29 bits, or where more lie.
 class WordEntry {
@@ -79,4 +79,4 @@ struct PlacedToken {
   }
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

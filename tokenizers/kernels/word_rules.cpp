@@ -4,7 +4,7 @@
 
 #include "tokenizers/unicode/properties.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 using Flags = ClassTable::Flags;
@@ -201,4 +201,4 @@ bool WordRules::always_splits(char32_t before, char32_t after) const noexcept {
          (classes_[after] & kLetter) == 0;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

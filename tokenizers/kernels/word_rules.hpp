@@ -6,7 +6,7 @@
 
 #include "tokenizers/kernels/class_table.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // The regexes that byte-level models split words by come in four shapes.
 enum class WordShape : std::uint8_t { kGpt2, kLlama3, kO200k, kDeepSeek };
@@ -55,4 +55,4 @@ class WordRules {
   WordGrammar grammar_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

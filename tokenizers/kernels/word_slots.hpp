@@ -11,7 +11,7 @@
 #include "base/hash.hpp"
 #include "tokenizers/kernels/word_entry.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 inline constexpr std::size_t kLongestWordKey = 15;
 inline constexpr std::size_t kMostHomeSlotWords = 2048;  // For one call of a kernel.
@@ -70,4 +70,4 @@ inline constexpr auto kWordKeyFillings = [] {
   return {load_word(bytes) | filling.low, load_word(bytes + 8) | filling.high};
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -4,7 +4,7 @@
 #include "tokenizers/models/merge_word.hpp"
 #include "tokenizers/support/table_archive.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 // Gives each token the bytes after those of the one before. That is where they stand, but for bytes
@@ -167,4 +167,4 @@ ModelPtr restore_bpe(Vocabulary vocabulary, TableReader& in) {
   return std::make_unique<Bpe>(std::move(vocabulary), in);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -8,7 +8,7 @@
 #include "tokenizers/support/pair_ranks.hpp"
 #include "tokenizers/unicode/code_point_map.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 struct BpeDefinition {
   Vocabulary vocabulary;
@@ -37,4 +37,4 @@ struct BpeDefinition {
 // The tokens that are one character each. All other characters have kNoToken.
 [[nodiscard]] CodePointMap<TokenId> ids_of_characters(const Vocabulary& vocabulary);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -6,7 +6,7 @@
 #include "tokenizers/kernels/table.hpp"
 #include "tokenizers/models/byte_tokens.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 bool drops_characters(const BpeDefinition& bpe) {
@@ -56,4 +56,4 @@ void BpeCuts::split(std::string_view text, Span word, Buffer<Span>& parts) const
   kernel_->split_at_cuts(is_cut_.data(), text.data(), word, parts);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

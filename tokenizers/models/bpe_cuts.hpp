@@ -8,7 +8,7 @@
 #include "base/utf8.hpp"
 #include "tokenizers/models/bpe.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Where a word can be cut without changing its BPE tokens: between two characters that no merge
 // joins. It makes cacheable words for the models whose files define none.
@@ -40,4 +40,4 @@ class BpeCuts {
   Kernel kernel_ = Kernel::kScalar;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -8,7 +8,7 @@
 #include "tokenizers/support/table_archive.hpp"
 #include "tokenizers/unicode/byte_alphabet.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 std::array<TokenId, 256> ids_of_bytes(const Vocabulary& vocabulary) {
@@ -192,4 +192,4 @@ ModelPtr restore_byte_bpe(Vocabulary vocabulary, TableReader& in, Kernel kernel)
   return std::make_unique<ByteBpe>(std::move(vocabulary), in, kernel);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -2,7 +2,7 @@
 
 #include "tokenizers/models/bpe.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Whether make_byte_bpe() can take the definition.
 [[nodiscard]] bool can_take_bytes(const BpeDefinition& definition);
@@ -10,4 +10,4 @@ namespace tokserve {
 [[nodiscard]] ModelPtr make_byte_bpe(BpeDefinition definition, Kernel kernel);
 [[nodiscard]] ModelPtr restore_byte_bpe(Vocabulary vocabulary, TableReader& in, Kernel kernel);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -8,7 +8,7 @@
 #include "base/utf8.hpp"
 #include "tokenizers/models/vocabulary.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // The tokens <0x00> to <0xFF> that a model falls back on. Any of them may be missing.
 class ByteTokens {
@@ -32,4 +32,4 @@ class ByteTokens {
   std::array<TokenId, 256> ids_{};
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -4,7 +4,7 @@
 #include "tokenizers/models/merge_word.hpp"
 #include "tokenizers/models/probed_ranks.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 // How a token's own text comes to be the token, if each merge on the way has a higher rank than
@@ -74,4 +74,4 @@ std::vector<Merge> find_live_merges(const Vocabulary& vocabulary, std::span<cons
   return live;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

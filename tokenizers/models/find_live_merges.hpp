@@ -8,7 +8,7 @@
 #include "tokenizers/models/model.hpp"
 #include "tokenizers/support/pair_ranks.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Gives the tokens that merging would start from, for a string of the vocabulary.
 using SplitToken = std::function<void(std::string_view token, Buffer<WordToken>& tokens)>;
@@ -19,4 +19,4 @@ using SplitToken = std::function<void(std::string_view token, Buffer<WordToken>&
                                                   std::span<const Merge> list,
                                                   const SplitToken& split);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -5,7 +5,7 @@
 
 #include "base/buffer.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // The scratch of a Unigram model that searches many words at once. Their characters stand in one
 // row of places, with a separator after each word.
@@ -42,4 +42,4 @@ struct Lattice {
   }
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -2,7 +2,7 @@
 
 #include "tokenizers/models/merge_word.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 LiveMerges::LiveMerges(const Vocabulary& vocabulary, std::span<const Merge> list, Kernel kernel,
                        const SplitToken& split)
@@ -46,4 +46,4 @@ void LiveMerges::merge(MergeLanes& lanes, WordBatch& batch) const {
   for (WordToken& token : batch.tokens) token.id = ids_[token.id];
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -7,7 +7,7 @@
 #include "tokenizers/models/model.hpp"
 #include "tokenizers/support/pair_ranks.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // The merges of a model, in as little memory as they can take, since BPE waits mostly for memory.
 //
@@ -44,4 +44,4 @@ class LiveMerges {
   Kernel kernel_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -2,7 +2,7 @@
 
 #include "tokenizers/kernels/table.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 void MergeLanes::clear() noexcept {
   symbols_.clear();
@@ -41,4 +41,4 @@ std::size_t MergeLanes::allocated_bytes() const noexcept {
   return sum(symbols_, pairs_, starts_, short_lanes_, long_lanes_, lookups_);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

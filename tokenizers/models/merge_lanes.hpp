@@ -9,7 +9,7 @@
 #include "tokenizers/kernels/merge_rounds.hpp"
 #include "tokenizers/models/vocabulary.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Runs BPE on many words at once, each in a lane of its own, one merge of every word per round.
 //
@@ -107,4 +107,4 @@ inline void MergeLanes::close(const Filler& filler, std::size_t word_bytes) {
   (size == kRow ? short_lanes_ : long_lanes_).push_back({start, start + size, kNoPair});
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

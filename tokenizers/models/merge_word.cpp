@@ -5,7 +5,7 @@
 
 #include "tokenizers/models/probed_ranks.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 constexpr std::size_t kShortWord = 48;
@@ -130,4 +130,4 @@ std::uint32_t merge_word(const ProbedRanks& ranks, Buffer<WordToken>& tokens,
   return merge_any(ranks, tokens, scratch);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

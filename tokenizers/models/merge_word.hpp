@@ -3,7 +3,7 @@
 #include "tokenizers/models/model.hpp"
 #include "tokenizers/support/pair_ranks.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 class ProbedRanks;
 
@@ -13,4 +13,4 @@ std::uint32_t merge_word(const PairRanks& ranks, Buffer<WordToken>& tokens, Mode
 std::uint32_t merge_word(const ProbedRanks& ranks, Buffer<WordToken>& tokens,
                          ModelScratch& scratch);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

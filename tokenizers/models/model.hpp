@@ -13,7 +13,7 @@
 #include "tokenizers/models/vocabulary.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // A token, and the bytes of its word that it stands for.
 struct WordToken {
@@ -128,4 +128,4 @@ class TokenModel {
 
 using ModelPtr = std::unique_ptr<const TokenModel>;
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -6,7 +6,7 @@
 
 #include "base/utf8.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 class PieceTrie::Builder {
  public:
@@ -137,4 +137,4 @@ PieceTrie::Node PieceTrie::number_characters(const Vocabulary& pieces) {
   return next;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

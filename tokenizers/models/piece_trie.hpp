@@ -8,7 +8,7 @@
 #include "tokenizers/models/vocabulary.hpp"
 #include "tokenizers/unicode/code_point_map.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // The pieces of a Unigram model and their scores, as a double array with an edge for a character.
 // Characters go by numbers, their symbols, and the node of each one alone is its symbol too.
@@ -49,4 +49,4 @@ class PieceTrie {
   PageArray<TokenId> ids_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -10,7 +10,7 @@
 #include "base/pages.hpp"
 #include "tokenizers/support/pair_ranks.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // PairRanks for loading: it is much quicker to build, and slower to ask. The list must outlive it.
 class ProbedRanks {
@@ -48,4 +48,4 @@ class ProbedRanks {
   PageArray<std::uint64_t> slots_;  // A key above its rank, inverted so that 0 is empty.
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -4,7 +4,7 @@
 #include "tokenizers/models/live_merges.hpp"
 #include "tokenizers/support/table_archive.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 class SpacedBpe final : public TokenModel {
@@ -92,4 +92,4 @@ ModelPtr restore_spaced_bpe(Vocabulary vocabulary, TableReader& in, Kernel kerne
   return std::make_unique<SpacedBpe>(std::move(vocabulary), in, kernel);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -2,7 +2,7 @@
 
 #include "tokenizers/models/bpe.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Whether make_spaced_bpe() can take the definition: every character must be a token or fall back
 // to bytes, as in the models that come from SentencePiece.
@@ -12,4 +12,4 @@ namespace tokserve {
                                        Kernel kernel);
 [[nodiscard]] ModelPtr restore_spaced_bpe(Vocabulary vocabulary, TableReader& in, Kernel kernel);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -5,7 +5,7 @@
 #include "base/trie.hpp"
 #include "tokenizers/support/table_archive.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 constexpr double kUnknownPenalty = 10;
@@ -108,4 +108,4 @@ ModelPtr restore_unigram(Vocabulary vocabulary, TableReader& in) {
   return std::make_unique<Unigram>(std::move(vocabulary), in);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

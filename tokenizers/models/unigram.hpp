@@ -6,7 +6,7 @@
 #include "tokenizers/models/byte_tokens.hpp"
 #include "tokenizers/models/model.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 struct UnigramDefinition {
   Vocabulary pieces;
@@ -53,4 +53,4 @@ class UnigramModel : public TokenModel {
 [[nodiscard]] ModelPtr make_unigram(UnigramDefinition definition);
 [[nodiscard]] ModelPtr restore_unigram(Vocabulary vocabulary, TableReader& in);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

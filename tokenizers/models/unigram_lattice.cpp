@@ -12,7 +12,7 @@
 #include "tokenizers/models/piece_trie.hpp"
 #include "tokenizers/support/table_archive.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 constexpr std::size_t kWindow = 256;       // Places. Their steps stay in the first-level cache.
@@ -250,4 +250,4 @@ ModelPtr restore_lattice_unigram(Vocabulary vocabulary, TableReader& in) {
   return std::make_unique<LatticeUnigram>(std::move(vocabulary), in);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

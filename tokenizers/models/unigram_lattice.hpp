@@ -4,7 +4,7 @@
 
 #include "tokenizers/models/unigram.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // What is left of a Metaspace once the text is split before each space and marker.
 struct WordMarking {
@@ -21,4 +21,4 @@ struct WordMarking {
                                             std::optional<WordMarking> marking);
 [[nodiscard]] ModelPtr restore_lattice_unigram(Vocabulary vocabulary, TableReader& in);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

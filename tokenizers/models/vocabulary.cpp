@@ -8,7 +8,7 @@
 #include "base/hash.hpp"
 #include "base/messages.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 constexpr std::uint32_t kEntryBits = kIdLimit;
@@ -103,4 +103,4 @@ std::optional<TokenId> Vocabulary::find(std::string_view token) const noexcept {
   return ids_[slot & kEntryBits];
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

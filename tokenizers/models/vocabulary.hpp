@@ -11,7 +11,7 @@
 #include "base/trie.hpp"
 #include "tokenizers/text/token_id.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Ids are packed into 21 bits in places; the largest published vocabularies need 20.
 constexpr TokenId kIdLimit = (TokenId{1} << 21U) - 1;
@@ -66,4 +66,4 @@ class Vocabulary {
   std::size_t distinct_ = 0;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

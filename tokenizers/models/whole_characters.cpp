@@ -7,7 +7,7 @@
 
 #include "tokenizers/unicode/byte_alphabet.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 class WholeCharacters::Prover {
  public:
@@ -114,4 +114,4 @@ WholeCharacters::WholeCharacters(const Vocabulary& vocabulary, const LiveMerges&
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -10,7 +10,7 @@
 #include "tokenizers/models/live_merges.hpp"
 #include "tokenizers/unicode/code_point_map.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Lets byte-level BPE start from a character's token instead of its bytes, which saves most of the
 // merges in CJK and half of those in Cyrillic.
@@ -52,4 +52,4 @@ class WholeCharacters {
   std::vector<Bytes> byte_sets_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -3,7 +3,7 @@
 #include "base/trie.hpp"
 #include "tokenizers/support/table_archive.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 class WordLevel final : public TokenModel {
@@ -116,4 +116,4 @@ ModelPtr restore_word_piece(Vocabulary vocabulary, TableReader& in) {
   return std::make_unique<WordPiece>(std::move(vocabulary), in);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

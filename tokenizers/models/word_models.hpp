@@ -5,7 +5,7 @@
 
 #include "tokenizers/models/model.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // The two models that only look words up. The vocabulary may lack `unknown`: encode() then throws
 // for a word that needs it.
@@ -20,4 +20,4 @@ namespace tokserve {
                                        std::size_t max_word_characters);
 [[nodiscard]] ModelPtr restore_word_piece(Vocabulary vocabulary, TableReader& in);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

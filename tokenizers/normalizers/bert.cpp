@@ -9,7 +9,7 @@
 #include "tokenizers/unicode/normalization_data.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 // No rule of these two acts on what another wrote, so they can share a pass.
@@ -101,4 +101,4 @@ void add_bert_normalizer(const BertNormalizerOptions& options, Kernel kernel, bo
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

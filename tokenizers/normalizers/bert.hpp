@@ -3,7 +3,7 @@
 #include "tokenizers/kernels/kernel.hpp"
 #include "tokenizers/normalizers/normalizer.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 struct BertNormalizerOptions {
   bool clean_text;
@@ -16,4 +16,4 @@ struct BertNormalizerOptions {
 void add_bert_normalizer(const BertNormalizerOptions& options, Kernel kernel, bool tuned,
                          Normalizers& steps);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

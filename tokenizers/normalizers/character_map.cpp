@@ -8,7 +8,7 @@
 #include "tokenizers/kernels/prefix_filter.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 class CharacterMap final : public Normalizer {
@@ -125,4 +125,4 @@ NormalizerPtr make_nmt(Kernel kernel) {
   return make_character_map(std::move(rules), kernel);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -8,7 +8,7 @@
 #include "tokenizers/normalizers/normalizer.hpp"
 #include "tokenizers/unicode/code_point_map.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // What to do with each character, whatever stands around it. A later rule replaces an earlier.
 class CharacterRules {
@@ -46,4 +46,4 @@ class CharacterRules {
 [[nodiscard]] NormalizerPtr make_strip_accents(Kernel kernel);
 [[nodiscard]] NormalizerPtr make_nmt(Kernel kernel);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -3,7 +3,7 @@
 #include "base/errors.hpp"
 #include "base/utf8.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 constexpr std::size_t kUnitBytes = 4;
@@ -54,4 +54,4 @@ std::optional<std::string_view> Charsmap::find(std::string_view text) const noex
   return std::nullopt;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // SentencePiece's precompiled character map: a double-array trie, then the replacements.
 class Charsmap {
@@ -22,4 +22,4 @@ class Charsmap {
   std::string replacements_;  // Each ends in a NUL.
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

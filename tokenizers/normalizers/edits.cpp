@@ -5,7 +5,7 @@
 #include "tokenizers/unicode/byte_alphabet.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 class Strip final : public Normalizer {
@@ -119,4 +119,4 @@ NormalizerPtr make_replace(PatternPtr pattern, std::string replacement) {
 
 NormalizerPtr make_byte_level_normalizer() { return std::make_unique<ByteLevel>(); }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -5,7 +5,7 @@
 #include "tokenizers/normalizers/normalizer.hpp"
 #include "tokenizers/patterns/pattern.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // The normalizers Strip, Prepend, Replace and ByteLevel, which need no table of characters.
 [[nodiscard]] NormalizerPtr make_strip(bool left, bool right);
@@ -16,4 +16,4 @@ namespace tokserve {
 // Appends `text` with each byte spelled as a letter of the byte-level alphabet.
 void spell_bytes(const TextView& text, TextBuffer& out);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -7,7 +7,7 @@
 
 #include "tokenizers/text/aligned_text.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Whether a part of a text reaches the ends of the whole that the reference would normalize.
 struct Edges {
@@ -67,4 +67,4 @@ struct Normalized {
   return result;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

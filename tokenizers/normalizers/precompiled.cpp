@@ -6,7 +6,7 @@
 #include "tokenizers/kernels/prefix_filter.hpp"
 #include "tokenizers/unicode/graphemes.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 // Writes replacements with the origins that the reference gives them.
@@ -130,4 +130,4 @@ NormalizerPtr make_precompiled(Charsmap map, Kernel kernel, bool tuned) {
   return std::make_unique<Precompiled>(std::move(map), kernel, tuned);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

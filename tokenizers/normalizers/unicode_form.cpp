@@ -6,7 +6,7 @@
 #include "tokenizers/kernels/prefix_filter.hpp"
 #include "tokenizers/unicode/normalization_data.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 // The reference aligns by counting, not by provenance: each character that it writes takes up
@@ -143,4 +143,4 @@ NormalizerPtr make_unicode_form(UnicodeForm form, Kernel kernel) {
                                           form == kNfc || form == kNfkc, kernel);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -10,7 +10,7 @@
 #include "tokenizers/text/aligned_text.hpp"
 #include "tokenizers/unicode/code_point_set.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Something to search a text for. It is immutable.
 class Pattern {
@@ -45,4 +45,4 @@ struct CharacterRun {
 // run of characters does without the regex engine. Throws LoadError.
 [[nodiscard]] PatternPtr make_regex_pattern(std::string_view source, Kernel kernel, bool tuned);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

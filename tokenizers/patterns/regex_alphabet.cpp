@@ -6,7 +6,7 @@
 #include "base/errors.hpp"
 #include "base/utf8.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 RegexAlphabet::RegexAlphabet(const std::vector<CodePointSet>& sets) {
   constexpr char32_t kFirstSurrogate = 0xD800;
@@ -56,4 +56,4 @@ void RegexAlphabet::transliterate(std::string_view text, Buffer<char>& symbols,
   positions.set_end(position);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -8,7 +8,7 @@
 #include "base/buffer.hpp"
 #include "tokenizers/unicode/code_point_map.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Gives one symbol to all the characters that a regex cannot tell apart. ASCII stands for itself.
 //
@@ -31,4 +31,4 @@ class RegexAlphabet {
   std::u32string examples_;  // A character of each symbol.
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

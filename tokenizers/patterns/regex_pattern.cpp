@@ -13,7 +13,7 @@
 #include "tokenizers/patterns/regex_alphabet.hpp"
 #include "tokenizers/patterns/regex_translator.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 template <auto Free>
@@ -205,4 +205,4 @@ PatternPtr make_regex_pattern(std::string_view source, Kernel kernel, bool tuned
   return std::make_unique<RegexPattern>(source, sets, survey);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

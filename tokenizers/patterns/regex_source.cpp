@@ -4,7 +4,7 @@
 #include "base/utf8.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 constexpr int kMaxDepth = 100;
@@ -185,4 +185,4 @@ void RegexSource::check_depth(int depth) const {
   if (depth > kMaxDepth) fail("it nests too deeply");
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

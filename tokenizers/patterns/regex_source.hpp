@@ -7,7 +7,7 @@
 
 #include "tokenizers/unicode/code_point_set.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // A cursor over a regex in Oniguruma's syntax, which reads its characters and character classes.
 // Every function throws LoadError on what is malformed or cannot be translated.
@@ -51,4 +51,4 @@ class RegexSource {
   std::size_t position_ = 0;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -7,7 +7,7 @@
 #include "tokenizers/patterns/regex_source.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 CodePointSet with_other_cases(const CodePointSet& set) {
@@ -314,4 +314,4 @@ TranslatedRegex translate_regex(std::string_view source, const SetSpeller& spell
   return Translator(source, spell).translate();
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -8,7 +8,7 @@
 #include "tokenizers/patterns/pattern.hpp"
 #include "tokenizers/unicode/code_point_set.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 struct TranslatedRegex {
   // For PCRE2_MULTILINE, with LF as the newline. A callout follows each repeat that can run long.
@@ -26,4 +26,4 @@ using SetSpeller = std::function<std::string(const CodePointSet&)>;
 // already folded, so nothing rests on PCRE2's version of Unicode. Throws LoadError.
 [[nodiscard]] TranslatedRegex translate_regex(std::string_view source, const SetSpeller& spell);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

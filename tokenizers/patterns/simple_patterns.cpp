@@ -5,7 +5,7 @@
 #include "tokenizers/patterns/pattern.hpp"
 #include "tokenizers/unicode/code_point_map.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 class RunPattern final : public Pattern {
@@ -75,4 +75,4 @@ PatternPtr make_literal_pattern(std::string literal, Kernel kernel) {
   return std::make_unique<LiteralPattern>(std::move(literal));
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -8,7 +8,7 @@
 
 #include "tokenizers/text/token_id.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Where a row's sequences and special tokens stand: what a post-processor comes to, once it is
 // known whether the input is a pair and whether special tokens are wanted.
@@ -33,4 +33,4 @@ struct Layout {
   std::size_t special_count = 0;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

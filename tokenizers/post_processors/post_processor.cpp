@@ -6,7 +6,7 @@
 
 #include "base/errors.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 // Follows the reference, whose steps pass along a list of parts that is joined at the end.
@@ -132,4 +132,4 @@ bool PostProcessor::trims_offsets() const noexcept {
                              [](const Layout::Item& item) { return !item.trims.empty(); });
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -7,7 +7,7 @@
 
 #include "tokenizers/post_processors/layout.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Of a layout. Without a limit, a small file could name a long list of ids many times.
 constexpr std::size_t kMostLayoutItems = 1024;
@@ -55,4 +55,4 @@ class PostProcessor {
   std::array<std::array<Layout, 2>, 2> layouts_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

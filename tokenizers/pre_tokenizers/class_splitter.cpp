@@ -3,7 +3,7 @@
 #include "tokenizers/kernels/class_rules.hpp"
 #include "tokenizers/kernels/table.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 class ClassSplitter final : public Splitter {
@@ -37,4 +37,4 @@ PreTokenizerPtr make_class_splitter(const CharacterClasses& classes, Kernel kern
   return std::make_unique<ClassSplitter>(classes, kernel);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -4,7 +4,7 @@
 #include "tokenizers/pre_tokenizers/pre_tokenizer.hpp"
 #include "tokenizers/unicode/code_point_set.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Splitting that depends only on the classes of two neighbours, as in BertPreTokenizer,
 // Whitespace, WhitespaceSplit, CharDelimiterSplit and Metaspace.
@@ -17,4 +17,4 @@ struct CharacterClasses {
 
 [[nodiscard]] PreTokenizerPtr make_class_splitter(const CharacterClasses& classes, Kernel kernel);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

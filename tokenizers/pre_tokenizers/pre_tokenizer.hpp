@@ -10,7 +10,7 @@
 #include "base/buffer.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // A text and the pieces that it has been split into so far. No piece is empty.
 struct Pieces {
@@ -77,4 +77,4 @@ class Splitter : public PreTokenizer {
   virtual void split(std::string_view text, std::size_t begin, Pieces& pieces) const = 0;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -5,7 +5,7 @@
 #include "tokenizers/normalizers/edits.hpp"
 #include "tokenizers/unicode/byte_alphabet.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 // Replaces each piece with what write(piece, out) appends.
@@ -108,4 +108,4 @@ PreTokenizerPtr make_space_marker(char32_t marker) { return std::make_unique<Spa
 
 PreTokenizerPtr make_byte_speller() { return std::make_unique<ByteSpeller>(); }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

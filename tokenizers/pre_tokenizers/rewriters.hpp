@@ -6,7 +6,7 @@
 
 // The stages that change text. Metaspace and ByteLevel each come to a prefix, a split and a
 // respelling, in that order, so that the word cache can stand in front of the respelling.
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 struct PrefixOptions {
   enum class Where : std::uint8_t { kNowhere, kEveryPiece, kStartOfText };
@@ -23,4 +23,4 @@ struct PrefixOptions {
 // Spells each byte in the byte-level alphabet.
 [[nodiscard]] PreTokenizerPtr make_byte_speller();
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -5,7 +5,7 @@
 #include "tokenizers/unicode/code_point_map.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 class Split final : public Splitter {
@@ -133,4 +133,4 @@ PreTokenizerPtr make_fixed_length(std::size_t characters) {
 
 PreTokenizerPtr make_unicode_scripts() { return std::make_unique<UnicodeScripts>(); }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -6,7 +6,7 @@
 #include "tokenizers/patterns/pattern.hpp"
 #include "tokenizers/pre_tokenizers/pre_tokenizer.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // What becomes of a delimiter.
 enum class SplitBehavior : std::uint8_t {
@@ -22,4 +22,4 @@ enum class SplitBehavior : std::uint8_t {
 [[nodiscard]] PreTokenizerPtr make_fixed_length(std::size_t characters);  // 1 or more.
 [[nodiscard]] PreTokenizerPtr make_unicode_scripts();
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -5,7 +5,7 @@
 
 #include "tokenizers/kernels/table.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 constexpr std::array kKnownRegexes = {
@@ -84,4 +84,4 @@ PreTokenizerPtr make_chain_splitter(Kernel kernel) {
   return std::make_unique<WordSplitter>(grammar, kernel);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -9,7 +9,7 @@
 #include "tokenizers/pre_tokenizers/pre_tokenizer.hpp"
 #include "tokenizers/pre_tokenizers/split.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 struct KnownRegex {
   std::string_view source;
@@ -27,4 +27,4 @@ struct KnownRegex {
 [[nodiscard]] std::array<std::string_view, 3> known_chain() noexcept;
 [[nodiscard]] PreTokenizerPtr make_chain_splitter(Kernel kernel);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

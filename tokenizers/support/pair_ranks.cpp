@@ -6,7 +6,7 @@
 #include "base/errors.hpp"
 #include "base/hash.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 // Orders `items` by group_of(item), keeping their order within a group, and returns where each
@@ -90,4 +90,4 @@ bool PairRanks::place_bucket(std::span<const std::uint64_t> entries, std::vector
   return false;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

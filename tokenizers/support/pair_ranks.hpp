@@ -9,7 +9,7 @@
 #include "base/pages.hpp"
 #include "tokenizers/text/token_id.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 struct Merge {
   TokenId left;
@@ -111,4 +111,4 @@ class PairRanks {
   unsigned bucket_shift_ = 0;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

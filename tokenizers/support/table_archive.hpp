@@ -16,7 +16,7 @@
 // directions:
 //
 //   static void tables(auto& self, auto& archive) { archive(self.first_, self.second_); }
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 template <typename T>
 concept FlatValue = std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>;
@@ -116,4 +116,4 @@ class TableReader {
   std::string_view bytes_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -11,7 +11,7 @@
 #include "base/errors.hpp"
 #include "base/utf8.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Where a byte came from: the position in the block of any byte of the original character.
 using Origin = std::uint32_t;
@@ -167,4 +167,4 @@ class TextBufferPair {
   std::size_t spare_ = 0;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

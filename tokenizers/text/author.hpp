@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Who wrote a byte of a chat prompt, from the most trusted to the least.
 enum class Author : std::uint8_t {
@@ -18,4 +18,4 @@ inline void fill_authors(Author* out, std::size_t count, Author author) noexcept
   std::memset(out, static_cast<int>(author), count);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

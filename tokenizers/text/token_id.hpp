@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 using TokenId = std::uint32_t;
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -9,7 +9,7 @@
 #include "base/utf8.hpp"
 
 // The alphabet of byte-level models, in which each byte is spelled as one visible character.
-namespace tokserve::byte_alphabet {
+namespace tokserve::tokenizers::byte_alphabet {
 
 inline constexpr std::array<char32_t, 256> kLetters = [] {
   std::array<char32_t, 256> letters{};
@@ -44,4 +44,4 @@ inline bool unspell(std::string_view token, std::string& bytes) {
   return true;
 }
 
-}  // namespace tokserve::byte_alphabet
+}  // namespace tokserve::tokenizers::byte_alphabet

@@ -7,7 +7,7 @@
 
 #include "tokenizers/unicode/code_point_set.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // A value for every code point, in two loads. All values start as T{}.
 template <typename T>
@@ -77,4 +77,4 @@ class CodePointMap {
   std::vector<std::uint8_t> shared_{1};
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

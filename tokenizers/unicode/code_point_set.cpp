@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 template <typename Keep>
@@ -56,4 +56,4 @@ CodePointSet CodePointSet::operator~() const {
   return combine(bounds_, range(0, kCodePointLimit - 1).bounds_, std::not_equal_to{});
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 constexpr char32_t kCodePointLimit = 0x110000;
 
@@ -39,4 +39,4 @@ class CodePointSet {
   std::vector<char32_t> bounds_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

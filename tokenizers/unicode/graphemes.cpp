@@ -3,7 +3,7 @@
 #include "base/utf8.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // In the order of GRAPHEME_CLASSES in scripts/make_unicode_tables.py.
 enum class Graphemes::Class : std::uint8_t {
@@ -110,4 +110,4 @@ std::size_t Graphemes::end_of(std::string_view text, std::size_t begin) const no
   return position;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -6,7 +6,7 @@
 
 #include "tokenizers/unicode/code_point_map.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Finds extended grapheme clusters, by the rules of Unicode's annex 29.
 class Graphemes {
@@ -28,4 +28,4 @@ class Graphemes {
   CodePointMap<Class> classes_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -7,7 +7,7 @@
 
 #include "base/errors.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 std::uint64_t pair_of(char32_t first, char32_t second) noexcept {
@@ -74,4 +74,4 @@ char32_t NormalizationData::compose(char32_t first, char32_t second) const noexc
   return found != compositions_.end() && found->pair == pair ? found->composite : 0;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

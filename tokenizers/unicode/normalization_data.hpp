@@ -6,7 +6,7 @@
 
 #include "tokenizers/unicode/code_point_map.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // The decompositions and compositions of Unicode 9, the reference's version. They are read from
 // ICU, which may be newer: Unicode never changes them for a character once it is assigned.
@@ -50,4 +50,4 @@ class NormalizationData {
   std::u32string notable_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

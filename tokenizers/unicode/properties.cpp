@@ -6,7 +6,7 @@
 
 #include "base/utf8.hpp"
 
-namespace tokserve::unicode {
+namespace tokserve::tokenizers::unicode {
 namespace {
 
 struct NamedProperty {
@@ -78,4 +78,4 @@ std::span<const CaseMapping> case_expansions() noexcept { return kCaseExpansions
 std::span<const ValueRun> script_runs() noexcept { return kScripts; }
 std::span<const ValueRun> grapheme_class_runs() noexcept { return kGraphemeClasses; }
 
-}  // namespace tokserve::unicode
+}  // namespace tokserve::tokenizers::unicode

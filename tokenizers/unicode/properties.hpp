@@ -11,7 +11,7 @@
 
 // Unicode as the reference sees it. Each of its parts has its own version of the standard, so
 // the tables come from asking it (scripts/make_unicode_tables.py), and never from the system.
-namespace tokserve::unicode {
+namespace tokserve::tokenizers::unicode {
 
 // The classes of the components that use no regex.
 [[nodiscard]] const CodePointSet& whitespace();
@@ -68,4 +68,4 @@ struct ValueRun {
 [[nodiscard]] std::span<const ValueRun> script_runs() noexcept;
 [[nodiscard]] std::span<const ValueRun> grapheme_class_runs() noexcept;
 
-}  // namespace tokserve::unicode
+}  // namespace tokserve::tokenizers::unicode

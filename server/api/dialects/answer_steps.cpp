@@ -2,7 +2,7 @@
 
 #include "base/json_writer.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 
 using Coroutine = std::coroutine_handle<AnswerSteps::Promise>;
 
@@ -20,7 +20,7 @@ bool AnswerSteps::step(Output& out) {
   return false;
 }
 
-bool AnswerSteps::advance(Call& call, const Slice& slice) {
+bool AnswerSteps::advance(Call& call, const core::Slice& slice) {
   while (!step(call.response().body)) {
     if (call.should_pause(slice)) return false;
   }
@@ -55,4 +55,4 @@ AnswerSteps write_escaped(Output& out, std::string_view text) {
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

@@ -10,7 +10,7 @@
 #include "core/runtime/slice.hpp"
 #include "server/api/call.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 
 // The writing of an answer, as a coroutine, so that a long one can pause and be sent in parts and
 // still be written by plain loops. Such a function appends to the output, and may
@@ -32,7 +32,7 @@ class [[nodiscard]] AnswerSteps {
   // steps, `out` may be sent and cleared. Throws what the coroutine throws.
   [[nodiscard]] bool step(Output& out);
   // Takes steps for the call's response until it should pause.
-  [[nodiscard]] bool advance(Call& call, const Slice& slice);
+  [[nodiscard]] bool advance(Call& call, const core::Slice& slice);
 
  private:
   struct Destroy {
@@ -78,4 +78,4 @@ inline void close_list(Output& out) {
 AnswerSteps write_string(Output& out, std::string_view text);
 AnswerSteps write_escaped(Output& out, std::string_view text);
 
-}  // namespace tokserve
+}  // namespace tokserve::api

@@ -6,9 +6,9 @@
 #include "server/api/dialects/foreign_request.hpp"
 #include "tokenizers/token_piece.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 
-void DecodeAdapter::start_with(Call& call, JsonValue body) {
+void DecodeAdapter::start_with(Call& call, core::JsonValue body) {
   steps_ = {};
   text_ = {};
   read(call, body);
@@ -16,7 +16,7 @@ void DecodeAdapter::start_with(Call& call, JsonValue body) {
   steps_ = write(call.response().body);
 }
 
-bool DecodeAdapter::advance(Call& call, Slice& slice) {
+bool DecodeAdapter::advance(Call& call, core::Slice& slice) {
   return !call.needs_worker_for(rows_.spelled_bytes()) && steps_.advance(call, slice);
 }
 
@@ -24,9 +24,9 @@ std::size_t DecodeAdapter::allocated_bytes() const noexcept {
   return rows_.allocated_bytes() + text_.capacity();
 }
 
-void DecodeAdapter::read_ids(Call& call, JsonValue body, std::string_view field) {
+void DecodeAdapter::read_ids(Call& call, core::JsonValue body, std::string_view field) {
   tokenizer_ = &model_of_body(call, body).tokenizer();
-  rows_.read(body, field, *tokenizer_, call.settings().limits.max_batch, IdRows::Unknown::kDropped);
+  rows_.read(body, field, *tokenizer_, call.settings().limits.max_batch, core::IdRows::Unknown::kDropped);
 }
 
 AnswerSteps DecodeAdapter::write_decoded(Output& out, bool skip_special_tokens) {
@@ -41,9 +41,9 @@ AnswerSteps DecodeAdapter::write_decoded(Output& out, bool skip_special_tokens) 
 AnswerSteps DecodeAdapter::write_joined_pieces(Output& out, bool skip_special_tokens) {
   for (std::size_t row = 0; row < rows_.size(); ++row) {
     text_.clear();
-    for (const TokenId id : rows_[row]) {
-      if (!skip_special_tokens || !is_special_token(*tokenizer_, id)) {
-        text_ += token_piece(*tokenizer_, id);
+    for (const tokenizers::TokenId id : rows_[row]) {
+      if (!skip_special_tokens || !tokenizers::is_special_token(*tokenizer_, id)) {
+        text_ += tokenizers::token_piece(*tokenizer_, id);
       }
       co_yield 1;
     }
@@ -53,4 +53,4 @@ AnswerSteps DecodeAdapter::write_joined_pieces(Output& out, bool skip_special_to
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

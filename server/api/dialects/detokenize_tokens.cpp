@@ -6,11 +6,11 @@
 #include "server/api/dialects/decode_adapter.hpp"
 #include "server/api/dialects/foreign_request.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 class ForeignDetokenize final : public DecodeAdapter {
-  void read(Call& call, JsonValue body) override {
+  void read(Call& call, core::JsonValue body) override {
     others_skip_ = read_flag(body, "skip_special_tokens", false);
     sglang_skips_ = read_flag(body, "skip_special_tokens", true);
     read_ids(call, body, "tokens");
@@ -43,4 +43,4 @@ std::unique_ptr<DecodeAdapter> make_foreign_detokenize() {
   return std::make_unique<ForeignDetokenize>();
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

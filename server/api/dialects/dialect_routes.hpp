@@ -7,7 +7,7 @@
 
 // The routes of other servers: what the files of this folder give, and the paths that lead to it.
 // Their forms of POST /tokenize are told apart in tokenize_dialects.cpp.
-namespace tokserve {
+namespace tokserve::api {
 
 class EncodeAdapter;
 
@@ -60,4 +60,4 @@ inline constexpr auto kDialectRoutes = [] {
   });
 }();
 
-}  // namespace tokserve
+}  // namespace tokserve::api

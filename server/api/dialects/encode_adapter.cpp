@@ -4,9 +4,9 @@
 
 #include "base/errors.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 
-void EncodeAdapter::start_with(Call& call, JsonValue body) {
+void EncodeAdapter::start_with(Call& call, core::JsonValue body) {
   steps_ = {};
   is_encoded_ = false;
   read(call, body, request_);
@@ -15,7 +15,7 @@ void EncodeAdapter::start_with(Call& call, JsonValue body) {
       call.pieces_ahead());
 }
 
-bool EncodeAdapter::advance(Call& call, Slice& slice) {
+bool EncodeAdapter::advance(Call& call, core::Slice& slice) {
   if (!is_encoded_) {
     // A few bytes of text can make a great many windows.
     const bool makes_windows = request_.options.return_overflowing_tokens.value_or(false);
@@ -39,4 +39,4 @@ std::size_t EncodeAdapter::allocated_bytes() const noexcept {
   return request_.arena.allocated_bytes() + task_.allocated_bytes() + own_bytes();
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

@@ -9,10 +9,10 @@
 #include "base/errors.hpp"
 #include "core/json/fields.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
-Model& find_foreign_model(const ModelSet& models, std::string_view name) {
+core::Model& find_foreign_model(const core::ModelSet& models, std::string_view name) {
   const auto is_named = [&](const auto& model) { return model->name() == name; };
   // SGLang's clients send this word when they have no name.
   const bool is_placeholder = name == "default" && std::ranges::none_of(models.all(), is_named);
@@ -20,7 +20,7 @@ Model& find_foreign_model(const ModelSet& models, std::string_view name) {
 }
 
 // `derived` is what the other server makes of the model's files, if they say enough.
-std::size_t reported_length(const Model& model, std::optional<std::size_t> derived) noexcept {
+std::size_t reported_length(const core::Model& model, std::optional<std::size_t> derived) noexcept {
   constexpr std::size_t kLargest = std::numeric_limits<std::int32_t>::max();
   if (model.has_own_max_length() || !derived) derived = model.max_length();
   return std::min(derived.value_or(kLargest), kLargest);
@@ -28,16 +28,16 @@ std::size_t reported_length(const Model& model, std::optional<std::size_t> deriv
 
 }  // namespace
 
-Model& model_of_body(const Call& call, JsonValue body) {
-  return find_foreign_model(call.models(), read_optional_string("model", body).value_or(""));
+core::Model& model_of_body(const Call& call, core::JsonValue body) {
+  return find_foreign_model(call.models(), core::read_optional_string("model", body).value_or(""));
 }
 
-Model& model_of_query(const Call& call) {
+core::Model& model_of_query(const Call& call) {
   return find_foreign_model(call.models(), call.request().query_value("model").value_or(""));
 }
 
-std::size_t vllm_max_model_len(const Model& model) noexcept {
-  const ModelConfig& config = model.tokenizer().config();
+std::size_t vllm_max_model_len(const core::Model& model) noexcept {
+  const tokenizers::ModelConfig& config = model.tokenizer().config();
   std::optional<std::size_t> length = config.architecture.context_length;
   if (length && config.architecture.has_absolute_positions) {
     length = std::min(*length, config.model_max_length.value_or(*length));
@@ -45,13 +45,13 @@ std::size_t vllm_max_model_len(const Model& model) noexcept {
   return reported_length(model, config.max_seq_length ? config.max_seq_length : length);
 }
 
-std::size_t tei_max_input_length(const Model& model) noexcept {
-  const ModelConfig& config = model.tokenizer().config();
+std::size_t tei_max_input_length(const core::Model& model) noexcept {
+  const tokenizers::ModelConfig& config = model.tokenizer().config();
   return reported_length(
       model, config.max_seq_length ? config.max_seq_length : config.architecture.input_positions);
 }
 
-void begin_foreign_request(Model& model, EncodeRequest& request) {
+void begin_foreign_request(core::Model& model, core::EncodeRequest& request) {
   request.model = &model;
   request.options = {};
   // These say how the model reads text, whoever asks.
@@ -66,41 +66,41 @@ void begin_foreign_request(Model& model, EncodeRequest& request) {
   request.return_text = false;
 }
 
-void add_text(EncodeRequest& request, std::string_view text) {
-  BatchInput& input = request.input;
+void add_text(core::EncodeRequest& request, std::string_view text) {
+  tokenizers::BatchInput& input = request.input;
   input.samples.push_back({{static_cast<std::uint32_t>(input.texts.size()), 1}, std::nullopt});
   input.texts.push_back(text);
 }
 
-void read_texts(const Call& call, JsonValue body, std::string_view field, EncodeRequest& request) {
-  const JsonValue texts = read_required(body, field);
+void read_texts(const Call& call, core::JsonValue body, std::string_view field, core::EncodeRequest& request) {
+  const core::JsonValue texts = read_required(body, field);
   if (const auto text = texts.string()) return add_text(request, *text);
-  if (!texts.is_list()) refuse_value(field, "a string or a list of strings", texts);
+  if (!texts.is_list()) core::refuse_value(field, "a string or a list of strings", texts);
   request.is_batch = true;
-  check_batch_size(field, texts, call.settings().limits.max_batch);
-  texts.for_each_element([&](JsonValue row) {
+  core::check_batch_size(field, texts, call.settings().limits.max_batch);
+  texts.for_each_element([&](core::JsonValue row) {
     const std::optional<std::string_view> text = row.string();
-    if (!text) refuse_value(indexed(field, request.input.texts.size()), "a string", row);
+    if (!text) core::refuse_value(core::indexed(field, request.input.texts.size()), "a string", row);
     add_text(request, *text);
   });
 }
 
-JsonValue read_required(JsonValue object, std::string_view field) {
+core::JsonValue read_required(core::JsonValue object, std::string_view field) {
   if (const auto value = object.member(field)) return *value;
   throw InputError(std::string(field) + " is required", std::string(field));
 }
 
-bool read_flag(JsonValue object, std::string_view field, bool fallback) {
-  const std::optional<JsonValue> value = object.member(field);
-  return value ? read_boolean(field, *value) : fallback;
+bool read_flag(core::JsonValue object, std::string_view field, bool fallback) {
+  const std::optional<core::JsonValue> value = object.member(field);
+  return value ? core::read_boolean(field, *value) : fallback;
 }
 
-TokenId read_listed_id(std::string_view field, std::size_t index, JsonValue value) {
+tokenizers::TokenId read_listed_id(std::string_view field, std::size_t index, core::JsonValue value) {
   const auto number = value.whole_number();
-  if (!number || *number > std::numeric_limits<TokenId>::max()) {
-    refuse_value(indexed(field, index), "a token id", value);
+  if (!number || *number > std::numeric_limits<tokenizers::TokenId>::max()) {
+    core::refuse_value(core::indexed(field, index), "a token id", value);
   }
-  return static_cast<TokenId>(*number);
+  return static_cast<tokenizers::TokenId>(*number);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

@@ -9,27 +9,27 @@
 
 // The rules that the requests of other servers share. Unknown fields are ignored, since clients
 // send whole requests that were meant for generation. What reads a field throws InputError.
-namespace tokserve {
+namespace tokserve::api {
 
 // The model that `model` names, in the body or in the query. Throws UnknownModel.
-[[nodiscard]] Model& model_of_body(const Call& call, JsonValue body);
-[[nodiscard]] Model& model_of_query(const Call& call);
+[[nodiscard]] core::Model& model_of_body(const Call& call, core::JsonValue body);
+[[nodiscard]] core::Model& model_of_query(const Call& call);
 
 // The model's length as vLLM and as TEI report it. Their clients need it to be a 32-bit integer.
-[[nodiscard]] std::size_t vllm_max_model_len(const Model& model) noexcept;
-[[nodiscard]] std::size_t tei_max_input_length(const Model& model) noexcept;
+[[nodiscard]] std::size_t vllm_max_model_len(const core::Model& model) noexcept;
+[[nodiscard]] std::size_t tei_max_input_length(const core::Model& model) noexcept;
 
 // Leaves the request without texts, and with none of the defaults that would pad, truncate or
 // add to an answer.
-void begin_foreign_request(Model& model, EncodeRequest& request);
+void begin_foreign_request(core::Model& model, core::EncodeRequest& request);
 // As a row of its own.
-void add_text(EncodeRequest& request, std::string_view text);
+void add_text(core::EncodeRequest& request, std::string_view text);
 // Adds a field that is a string, or a batch of strings.
-void read_texts(const Call& call, JsonValue body, std::string_view field, EncodeRequest& request);
+void read_texts(const Call& call, core::JsonValue body, std::string_view field, core::EncodeRequest& request);
 
-[[nodiscard]] JsonValue read_required(JsonValue object, std::string_view field);
-[[nodiscard]] bool read_flag(JsonValue object, std::string_view field, bool fallback);
+[[nodiscard]] core::JsonValue read_required(core::JsonValue object, std::string_view field);
+[[nodiscard]] bool read_flag(core::JsonValue object, std::string_view field, bool fallback);
 // An id that stands at `index` of a list, and passes through without being looked up.
-[[nodiscard]] TokenId read_listed_id(std::string_view field, std::size_t index, JsonValue value);
+[[nodiscard]] tokenizers::TokenId read_listed_id(std::string_view field, std::size_t index, core::JsonValue value);
 
-}  // namespace tokserve
+}  // namespace tokserve::api

@@ -10,7 +10,7 @@
 #include "server/api/dialects/answer_steps.hpp"
 #include "server/api/dialects/dialect_routes.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 void append_tensor_list(Output& out, std::span<const std::string_view> names,
@@ -25,14 +25,14 @@ void append_tensor_list(Output& out, std::span<const std::string_view> names,
   close_list(out);
 }
 
-void open_with_name(Output& out, const Model& model) {
+void open_with_name(Output& out, const core::Model& model) {
   append(out, R"({"name":)");
   append_json_string(out, utf8::repair(model.name()));
 }
 
 }  // namespace
 
-Model& kserve::model_of_path(const Call& call) {
+core::Model& kserve::model_of_path(const Call& call) {
   constexpr std::string_view kVersion = "/versions/1";
   std::string_view name = call.name_in_path();
   if (name.ends_with(kVersion)) name.remove_suffix(kVersion.size());
@@ -54,7 +54,7 @@ void answer_kserve_ready(Call& call) {
 }
 
 void answer_kserve_model_ready(Call& call) {
-  const Model& model = kserve::model_of_path(call);
+  const core::Model& model = kserve::model_of_path(call);
   if (!call.check_ready()) return;
   open_with_name(call.response().body, model);
   append(call.response().body, R"(,"ready":true})");
@@ -70,4 +70,4 @@ void answer_kserve_model(Call& call) {
   out.push_back('}');
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

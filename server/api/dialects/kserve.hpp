@@ -7,7 +7,7 @@
 #include "server/api/call.hpp"
 
 // What the routes of KServe's Open Inference Protocol (v2) share.
-namespace tokserve::kserve {
+namespace tokserve::api::kserve {
 
 inline constexpr std::array<std::string_view, 2> kInputNames = {"text", "text_pair"};
 
@@ -16,6 +16,6 @@ inline constexpr std::array<std::string_view, 3> kOutputNames = {"input_ids", "a
                                                                  "token_type_ids"};
 
 // The model that the path names, with or without its one version. Throws UnknownModel.
-[[nodiscard]] Model& model_of_path(const Call& call);
+[[nodiscard]] core::Model& model_of_path(const Call& call);
 
-}  // namespace tokserve::kserve
+}  // namespace tokserve::api::kserve

@@ -17,7 +17,7 @@
 #include "server/api/dialects/row_steps.hpp"
 #include "server/api/native/options.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 using kserve::Tensor;
@@ -29,7 +29,7 @@ struct WantedTensor {
   bool is_binary;
 };
 
-void read_parameters(JsonValue body, const Model& model, RequestOptions& options) {
+void read_parameters(core::JsonValue body, const core::Model& model, core::RequestOptions& options) {
   options = model.defaults();
   // As in every dialect, only the request can cut or pad its rows.
   options.truncation.reset();
@@ -46,28 +46,28 @@ void read_parameters(JsonValue body, const Model& model, RequestOptions& options
   if (kserve::parameter(body, "padding")) return;
   // The padding that is added here must not undo what max_length means when it stands alone.
   if (options.max_length && !options.truncation) {
-    options.truncation = Truncation::Strategy::kLongestFirst;
+    options.truncation = tokenizers::Truncation::Strategy::kLongestFirst;
   }
   // A model without a pad token can still answer with rows of one length.
-  if (options.pad_token) options.padding = Padding::Strategy::kLongest;
+  if (options.pad_token) options.padding = tokenizers::Padding::Strategy::kLongest;
 }
 
-void read_outputs(JsonValue body, std::vector<WantedTensor>& wanted) {
-  const auto is_set = [](JsonValue owner, std::string_view name, bool fallback) {
-    const std::optional<JsonValue> value = kserve::parameter(owner, name);
-    return value ? read_boolean(name, *value) : fallback;
+void read_outputs(core::JsonValue body, std::vector<WantedTensor>& wanted) {
+  const auto is_set = [](core::JsonValue owner, std::string_view name, bool fallback) {
+    const std::optional<core::JsonValue> value = kserve::parameter(owner, name);
+    return value ? core::read_boolean(name, *value) : fallback;
   };
   const bool all_binary = is_set(body, "binary_data_output", false);
-  const std::optional<JsonValue> outputs = body.member("outputs");
+  const std::optional<core::JsonValue> outputs = body.member("outputs");
   if (!outputs || outputs->size() == 0U) {
     wanted = {{Tensor::kInputIds, all_binary},
               {Tensor::kAttentionMask, all_binary},
               {Tensor::kTokenTypeIds, all_binary}};
     return;
   }
-  if (!outputs->is_list()) refuse_value("outputs", "a list of tensors", *outputs);
+  if (!outputs->is_list()) core::refuse_value("outputs", "a list of tensors", *outputs);
   wanted.clear();
-  outputs->for_each_element([&](JsonValue output) {
+  outputs->for_each_element([&](core::JsonValue output) {
     const auto& names = kserve::kOutputNames;
     const auto* name = std::ranges::find(names, kserve::read_tensor_name("outputs", output));
     if (name == names.end()) {
@@ -81,13 +81,13 @@ void read_outputs(JsonValue body, std::vector<WantedTensor>& wanted) {
   });
 }
 
-RunNumbers numbers_of(Tensor tensor, const EncodedBatch& batch, const Run& run) noexcept {
-  if (tensor == Tensor::kInputIds) return columns::input_ids(batch, run);
-  if (tensor == Tensor::kTokenTypeIds) return columns::token_type_ids(batch, run);
-  return columns::attention_mask(batch, run);
+core::RunNumbers numbers_of(Tensor tensor, const tokenizers::EncodedBatch& batch, const tokenizers::Run& run) noexcept {
+  if (tensor == Tensor::kInputIds) return core::columns::input_ids(batch, run);
+  if (tensor == Tensor::kTokenTypeIds) return core::columns::token_type_ids(batch, run);
+  return core::columns::attention_mask(batch, run);
 }
 
-void append_as_binary(Output& out, const RunNumbers& numbers, std::size_t count) {
+void append_as_binary(Output& out, const core::RunNumbers& numbers, std::size_t count) {
   char* end = out.room(count * kInt64Bytes);
   for (std::size_t index = 0; index < count; ++index) {
     const std::uint64_t value = numbers[index];
@@ -106,12 +106,12 @@ class KserveInfer final : public EncodeAdapter {
   }
 
  private:
-  void read(Call& call, JsonValue body, EncodeRequest& request) override {
+  void read(Call& call, core::JsonValue body, core::EncodeRequest& request) override {
     request.model = &kserve::model_of_path(call);
     request.is_batch = true;
     read_parameters(body, *request.model, request.options);
     read_outputs(body, wanted_);
-    id_ = read_optional_string("id", body);
+    id_ = core::read_optional_string("id", body);
     kserve::read_inputs(body, binary_, call.settings().limits.max_batch, request.input);
   }
 
@@ -129,7 +129,7 @@ class KserveInfer final : public EncodeAdapter {
   }
 
   void check_row_lengths() const {
-    const auto is_other = [&, length = row_length()](const EncodedBatch::Row& row) {
+    const auto is_other = [&, length = row_length()](const tokenizers::EncodedBatch::Row& row) {
       return result().length(row) != length;
     };
     if (std::ranges::none_of(result().rows(), is_other)) return;
@@ -189,7 +189,7 @@ class KserveInfer final : public EncodeAdapter {
 
   AnswerSteps write_values(Output& out, WantedTensor wanted) const {
     const auto append_run = wanted.is_binary ? append_as_binary : append_run_numbers;
-    const auto write_run = [&](const Run& run) {
+    const auto write_run = [&](const tokenizers::Run& run) {
       append_run(out, numbers_of(wanted.tensor, result(), run), run.size);
     };
     for (std::size_t row = 0; row < result().rows().size(); ++row) {
@@ -201,7 +201,7 @@ class KserveInfer final : public EncodeAdapter {
     return parser_.allocated_bytes();
   }
 
-  JsonParser parser_;  // The call's own would take the binary tensors for JSON.
+  core::JsonParser parser_;  // The call's own would take the binary tensors for JSON.
   std::string_view binary_;
   std::optional<std::string_view> id_;
   std::vector<WantedTensor> wanted_;
@@ -212,4 +212,4 @@ class KserveInfer final : public EncodeAdapter {
 
 std::unique_ptr<Handler> make_kserve_infer_handler() { return std::make_unique<KserveInfer>(); }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

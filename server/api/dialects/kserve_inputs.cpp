@@ -13,7 +13,7 @@
 #include "server/api/dialects/foreign_request.hpp"
 #include "server/api/dialects/kserve.hpp"
 
-namespace tokserve::kserve {
+namespace tokserve::api::kserve {
 namespace {
 
 // Appends the elements of one BYTES tensor to the texts.
@@ -23,19 +23,19 @@ class TensorReader {
       : name_(name), texts_(texts), begin_(texts.size()) {}
 
   // Takes its share from the front of `binary`.
-  void read(JsonValue tensor, std::string_view& binary, std::size_t max_batch) {
-    if (read_optional_string("datatype", tensor) != "BYTES") refuse("must have the datatype BYTES");
+  void read(core::JsonValue tensor, std::string_view& binary, std::size_t max_batch) {
+    if (core::read_optional_string("datatype", tensor) != "BYTES") refuse("must have the datatype BYTES");
     read_shape(tensor, max_batch);
-    const std::optional<JsonValue> size = parameter(tensor, "binary_data_size");
-    const std::optional<JsonValue> data = tensor.member("data");
+    const std::optional<core::JsonValue> size = parameter(tensor, "binary_data_size");
+    const std::optional<core::JsonValue> data = tensor.member("data");
     if (size.has_value() == data.has_value()) refuse("must have either data or binary_data_size");
     if (size) {
-      const std::size_t bytes = read_whole_number("binary_data_size", *size);
+      const std::size_t bytes = core::read_whole_number("binary_data_size", *size);
       if (bytes > binary.size()) refuse("has a binary_data_size that reaches past the body");
       read_binary(binary.substr(0, bytes));
       binary.remove_prefix(bytes);
     } else {
-      if (!data->is_list()) refuse_value(name_ + "'s data", "a list", *data);
+      if (!data->is_list()) core::refuse_value(name_ + "'s data", "a list", *data);
       read_nested(*data);
     }
     if (count() < rows_) refuse_count("only " + std::to_string(count()));
@@ -53,10 +53,10 @@ class TensorReader {
            " in its data");
   }
 
-  void read_shape(JsonValue tensor, std::size_t max_batch) {
-    const JsonValue shape = read_required(tensor, "shape");
+  void read_shape(core::JsonValue tensor, std::size_t max_batch) {
+    const core::JsonValue shape = read_required(tensor, "shape");
     const auto dimension = [&](std::size_t index) {
-      const std::optional<JsonValue> element = shape.element(index);
+      const std::optional<core::JsonValue> element = shape.element(index);
       return element ? element->whole_number() : std::nullopt;
     };
     const auto rows = dimension(0);
@@ -73,11 +73,11 @@ class TensorReader {
     texts_.push_back(text);
   }
 
-  void read_nested(JsonValue data) {
-    data.for_each_element([&](JsonValue element) {
+  void read_nested(core::JsonValue data) {
+    data.for_each_element([&](core::JsonValue element) {
       if (element.is_list()) return read_nested(element);
       const std::optional<std::string_view> text = element.string();
-      if (!text) refuse_value(indexed(name_, count()), "a string", element);
+      if (!text) core::refuse_value(core::indexed(name_, count()), "a string", element);
       add(*text);
     });
   }
@@ -92,7 +92,7 @@ class TensorReader {
       bytes.remove_prefix(kLengthBytes);
       if (length > bytes.size()) refuse("has an element that reaches past its binary_data_size");
       const std::string_view text = bytes.substr(0, length);
-      if (!utf8::is_valid(text)) throw InputError(indexed(name_, count()) + " is not valid UTF-8");
+      if (!utf8::is_valid(text)) throw InputError(core::indexed(name_, count()) + " is not valid UTF-8");
       add(text);
       bytes.remove_prefix(length);
     }
@@ -104,14 +104,14 @@ class TensorReader {
   std::size_t rows_ = 0;
 };
 
-void make_samples(BatchInput::Sequence texts, std::optional<BatchInput::Sequence> pairs,
-                  BatchInput& input) {
+void make_samples(tokenizers::BatchInput::Sequence texts, std::optional<tokenizers::BatchInput::Sequence> pairs,
+                  tokenizers::BatchInput& input) {
   if (pairs && pairs->count != texts.count) {
     throw InputError("text_pair must have as many rows as text: " + std::to_string(texts.count) +
                      ", not " + std::to_string(pairs->count));
   }
   for (std::uint32_t row = 0; row < texts.count; ++row) {
-    BatchInput::Sample& sample = input.samples.emplace_back();
+    tokenizers::BatchInput::Sample& sample = input.samples.emplace_back();
     sample.first = {texts.begin + row, 1};
     if (pairs) sample.second = {pairs->begin + row, 1};
   }
@@ -139,16 +139,16 @@ FramedBody split_body(const http::Request& request) {
   return {request.body.first(size), {request.body.data() + size, request.body.size() - size}};
 }
 
-void read_inputs(JsonValue body, std::string_view binary, std::size_t max_batch,
-                 BatchInput& input) {
+void read_inputs(core::JsonValue body, std::string_view binary, std::size_t max_batch,
+                 tokenizers::BatchInput& input) {
   input.texts.clear();
   input.samples.clear();
   input.pre_split = false;
-  const JsonValue tensors = read_required(body, "inputs");
-  if (!tensors.is_list()) refuse_value("inputs", "a list of tensors", tensors);
+  const core::JsonValue tensors = read_required(body, "inputs");
+  if (!tensors.is_list()) core::refuse_value("inputs", "a list of tensors", tensors);
 
-  std::array<std::optional<BatchInput::Sequence>, kInputNames.size()> found;
-  tensors.for_each_element([&](JsonValue tensor) {
+  std::array<std::optional<tokenizers::BatchInput::Sequence>, kInputNames.size()> found;
+  tensors.for_each_element([&](core::JsonValue tensor) {
     const auto* name = std::ranges::find(kInputNames, read_tensor_name("inputs", tensor));
     if (name == kInputNames.end()) throw InputError("an input must be named text or text_pair");
     auto& range = found[static_cast<std::size_t>(name - kInputNames.begin())];
@@ -166,23 +166,23 @@ void read_inputs(JsonValue body, std::string_view binary, std::size_t max_batch,
   make_samples(*texts, pairs, input);
 }
 
-std::optional<JsonValue> parameters_of(JsonValue owner) {
-  const std::optional<JsonValue> parameters = owner.member("parameters");
-  if (parameters && !parameters->is_object()) refuse_value("parameters", "an object", *parameters);
+std::optional<core::JsonValue> parameters_of(core::JsonValue owner) {
+  const std::optional<core::JsonValue> parameters = owner.member("parameters");
+  if (parameters && !parameters->is_object()) core::refuse_value("parameters", "an object", *parameters);
   return parameters;
 }
 
-std::optional<JsonValue> parameter(JsonValue owner, std::string_view name) {
-  const std::optional<JsonValue> parameters = parameters_of(owner);
+std::optional<core::JsonValue> parameter(core::JsonValue owner, std::string_view name) {
+  const std::optional<core::JsonValue> parameters = parameters_of(owner);
   return parameters ? parameters->member(name) : std::nullopt;
 }
 
-std::string_view read_tensor_name(std::string_view list, JsonValue tensor) {
-  if (!tensor.is_object()) refuse_value("each of " + std::string(list), "an object", tensor);
+std::string_view read_tensor_name(std::string_view list, core::JsonValue tensor) {
+  if (!tensor.is_object()) core::refuse_value("each of " + std::string(list), "an object", tensor);
   if (parameter(tensor, "shared_memory_region")) {
     throw InputError("shared memory is not supported; send the tensors in the body");
   }
-  return read_string("name", read_required(tensor, "name"));
+  return core::read_string("name", read_required(tensor, "name"));
 }
 
-}  // namespace tokserve::kserve
+}  // namespace tokserve::api::kserve

@@ -16,12 +16,12 @@
 #include "server/api/dialects/prompt_fields.hpp"
 #include "tokenizers/encoding/pipeline.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 // Takes a final message of the assistant out of the conversation, and returns its text. `given` are
 // the messages that the conversation was read from.
-std::string_view take_prefill(JsonValue given, chat::Conversation& conversation,
+std::string_view take_prefill(core::JsonValue given, chat::Conversation& conversation,
                               chat::Arena& arena) {
   const std::size_t count = given.size().value_or(0);
   const auto is_assistants = [&](std::size_t from_end) {
@@ -37,11 +37,11 @@ std::string_view take_prefill(JsonValue given, chat::Conversation& conversation,
     throw InputError("a final message of the assistant is a prefill, and needs a message before it",
                      "messages");
   }
-  const JsonValue prefill = *given.element(count - 1);
+  const core::JsonValue prefill = *given.element(count - 1);
   for (const std::string_view key :
        {"tool_calls", "function_call", "reasoning", "reasoning_content", "refusal"}) {
     if (const auto value = prefill.member(key); !value || holds_nothing(*value)) continue;
-    const std::string field = indexed("messages", count - 1).append(".").append(key);
+    const std::string field = core::indexed("messages", count - 1).append(".").append(key);
     throw InputError(field + " cannot be in a final message of the assistant, which is a prefill",
                      field);
   }
@@ -52,8 +52,8 @@ std::string_view take_prefill(JsonValue given, chat::Conversation& conversation,
 }
 
 // Clients tokenize the prompt with add_special, which would otherwise double these.
-std::string_view without_added_ends(std::string_view prompt, const Tokenizer& tokenizer) {
-  const std::vector<Layout::Item>& items =
+std::string_view without_added_ends(std::string_view prompt, const tokenizers::Tokenizer& tokenizer) {
+  const std::vector<tokenizers::Layout::Item>& items =
       tokenizer.pipeline().post_processor.layout(false, true).items;
   if (items.empty()) return prompt;
   if (prompt.starts_with(items.front().token)) prompt.remove_prefix(items.front().token.size());
@@ -64,7 +64,7 @@ std::string_view without_added_ends(std::string_view prompt, const Tokenizer& to
 // Rendering needs none of an instance's state, so it takes no lease.
 class ApplyTemplateHandler final : public Handler {
   void start(Call& call) override {
-    const JsonValue body = call.parse_body();
+    const core::JsonValue body = call.parse_body();
     read_openai_chat(call, body, request_);
     chat::Conversation& conversation = *request_.conversation;
     prefill_ = take_prefill(read_required(body, "messages"), conversation, request_.arena);
@@ -78,7 +78,7 @@ class ApplyTemplateHandler final : public Handler {
     is_rendered_ = false;
   }
 
-  bool advance(Call& call, Slice& slice) override {
+  bool advance(Call& call, core::Slice& slice) override {
     if (!is_rendered_) {
       if (!renderer_.run()) return false;
       is_rendered_ = true;
@@ -100,7 +100,7 @@ class ApplyTemplateHandler final : public Handler {
     return request_.arena.allocated_bytes() + renderer_.allocated_bytes();
   }
 
-  EncodeRequest request_;
+  core::EncodeRequest request_;
   chat::PromptRenderer renderer_;
   std::string_view prefill_;
   bool is_rendered_ = false;
@@ -113,4 +113,4 @@ std::unique_ptr<Handler> make_apply_template_handler() {
   return std::make_unique<ApplyTemplateHandler>();
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

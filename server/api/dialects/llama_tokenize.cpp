@@ -16,11 +16,11 @@
 #include "server/api/dialects/row_steps.hpp"
 #include "tokenizers/token_piece.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 class LlamaTokenize final : public EncodeAdapter {
-  void read(Call& call, JsonValue body, EncodeRequest& request) override {
+  void read(Call& call, core::JsonValue body, core::EncodeRequest& request) override {
     begin_foreign_request(model_of_body(call, body), request);
     refuse_prompt_fields_besides(body, "content");
     with_pieces_ = read_flag(body, "with_pieces", false);
@@ -28,20 +28,20 @@ class LlamaTokenize final : public EncodeAdapter {
 
     given_ids_.clear();
     ids_before_row_.clear();
-    const JsonValue content = read_required(body, "content");
+    const core::JsonValue content = read_required(body, "content");
     if (content.is_list()) {
       const std::size_t max_batch = call.settings().limits.max_batch;
-      content.for_each_element([&](JsonValue item) { read_item(item, max_batch, request); });
+      content.for_each_element([&](core::JsonValue item) { read_item(item, max_batch, request); });
     } else if (const auto text = content.string()) {
       add_row(*text, request);
     } else {
-      refuse_value("content", "a string, or a list of strings and ids", content);
+      core::refuse_value("content", "a string, or a list of strings and ids", content);
     }
     const bool starts_with_text = !ids_before_row_.empty() && ids_before_row_[0] == 0;
     request.options.add_special_tokens = read_flag(body, "add_special", false) && starts_with_text;
   }
 
-  void read_item(JsonValue item, std::size_t max_batch, EncodeRequest& request) {
+  void read_item(core::JsonValue item, std::size_t max_batch, core::EncodeRequest& request) {
     if (const auto text = item.string()) {
       if (ids_before_row_.size() < max_batch) return add_row(*text, request);
       throw InputError(
@@ -51,11 +51,11 @@ class LlamaTokenize final : public EncodeAdapter {
     const std::size_t index = given_ids_.size() + ids_before_row_.size();
     given_ids_.push_back(read_listed_id("content", index, item));
     if (with_pieces_ && !request.model->tokenizer().can_decode(given_ids_.back())) {
-      refuse_value(indexed("content", index), "an id of the model's vocabulary", item);
+      core::refuse_value(core::indexed("content", index), "an id of the model's vocabulary", item);
     }
   }
 
-  void add_row(std::string_view text, EncodeRequest& request) {
+  void add_row(std::string_view text, core::EncodeRequest& request) {
     add_text(request, text);
     ids_before_row_.push_back(given_ids_.size());
   }
@@ -68,8 +68,8 @@ class LlamaTokenize final : public EncodeAdapter {
       if (given < ids_before_row_[row]) co_yield write_given(out, given, ids_before_row_[row]);
       given = ids_before_row_[row];
       // Every row was encoded with special tokens, or none was, but only the first may have them.
-      const auto write_run = [&](const Run& run) {
-        if (run.kind == Run::Kind::kText) {
+      const auto write_run = [&](const tokenizers::Run& run) {
+        if (run.kind == tokenizers::Run::Kind::kText) {
           append_tokens(out, {result().tokens().ids.data() + run.begin, run.size});
         } else if (row == 0) {
           append_tokens(out, {&run.id, 1});
@@ -91,13 +91,13 @@ class LlamaTokenize final : public EncodeAdapter {
     }
   }
 
-  void append_tokens(Output& out, std::span<const TokenId> ids) const {
+  void append_tokens(Output& out, std::span<const tokenizers::TokenId> ids) const {
     if (!with_pieces_) return append_numbers(out, ids);
-    for (const TokenId id : ids) {
+    for (const tokenizers::TokenId id : ids) {
       append(out, R"({"id":)");
       append_number(out, id);
       append(out, R"(,"piece":)");
-      append_piece(out, token_piece(request().model->tokenizer(), id));
+      append_piece(out, tokenizers::token_piece(request().model->tokenizer(), id));
       append(out, "},");
     }
   }
@@ -105,7 +105,7 @@ class LlamaTokenize final : public EncodeAdapter {
   static void append_piece(Output& out, std::string_view piece) {
     if (utf8::is_valid(piece)) return append_json_string(out, piece);
     out.push_back('[');
-    for (const char byte : piece) append_run_numbers(out, {.shared = utf8::byte(byte)}, 1);
+    for (const char byte : piece) core::append_run_numbers(out, {.shared = utf8::byte(byte)}, 1);
     close_list(out);
   }
 
@@ -117,7 +117,7 @@ class LlamaTokenize final : public EncodeAdapter {
 
   bool with_pieces_ = false;
   // The content is one sequence: each string is a row, and these ids stand between the rows.
-  Buffer<TokenId> given_ids_;
+  Buffer<tokenizers::TokenId> given_ids_;
   Buffer<std::size_t> ids_before_row_;
 };
 
@@ -125,4 +125,4 @@ class LlamaTokenize final : public EncodeAdapter {
 
 std::unique_ptr<EncodeAdapter> make_llama_tokenize() { return std::make_unique<LlamaTokenize>(); }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

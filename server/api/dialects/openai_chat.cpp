@@ -10,13 +10,13 @@
 #include "server/api/dialects/openai_tools.hpp"
 #include "server/api/dialects/prompt_fields.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 using chat::Value;
 
-Value read_template_variables(JsonValue body, chat::Arena& arena) {
-  const std::optional<JsonValue> kwargs = read_optional_object("chat_template_kwargs", body);
+Value read_template_variables(core::JsonValue body, chat::Arena& arena) {
+  const std::optional<core::JsonValue> kwargs = core::read_optional_object("chat_template_kwargs", body);
   if (body.member("chat_template") || (kwargs && kwargs->member("chat_template"))) {
     throw InputError(
         "a request cannot bring its own chat_template; set the model's in the server's config",
@@ -25,17 +25,17 @@ Value read_template_variables(JsonValue body, chat::Arena& arena) {
   return kwargs ? kwargs->to_chat_value(arena) : Value::dict({});
 }
 
-std::optional<std::string_view> string_within(std::optional<JsonValue> object,
+std::optional<std::string_view> string_within(std::optional<core::JsonValue> object,
                                               std::string_view key) {
-  const std::optional<JsonValue> value = object ? object->member(key) : std::nullopt;
+  const std::optional<core::JsonValue> value = object ? object->member(key) : std::nullopt;
   return value ? value->string() : std::nullopt;
 }
 
 // `reasoning` is the Responses API's form of the effort, and `thinking` is Anthropic's switch.
 // Other clients send a bare switch or effort under those names.
-Value with_reasoning(Value variables, JsonValue body, ChatRules rules, chat::Arena& arena) {
-  const std::optional<JsonValue> reasoning = body.member("reasoning");
-  const std::optional<JsonValue> thinking = body.member("thinking");
+Value with_reasoning(Value variables, core::JsonValue body, ChatRules rules, chat::Arena& arena) {
+  const std::optional<core::JsonValue> reasoning = body.member("reasoning");
+  const std::optional<core::JsonValue> thinking = body.member("thinking");
   std::optional<std::string_view> effort = string_within(body, "reasoning");
   for (const auto& given :
        {string_within(body, "reasoning_effort"), string_within(reasoning, "effort"),
@@ -51,7 +51,7 @@ Value with_reasoning(Value variables, JsonValue body, ChatRules rules, chat::Are
   }
   if (effort) thinks = effort != "none";
   if (const auto type = string_within(thinking, "type")) thinks = type != "disabled";
-  for (const std::optional<JsonValue>& given : {reasoning, thinking}) {
+  for (const std::optional<core::JsonValue>& given : {reasoning, thinking}) {
     if (given && given->boolean()) thinks = given->boolean();
   }
   if (effort) {
@@ -71,8 +71,8 @@ Value with_reasoning(Value variables, JsonValue body, ChatRules rules, chat::Are
 }
 
 // Some templates write the schema into the prompt.
-Value with_response_format(Value variables, JsonValue body, chat::Arena& arena) {
-  const std::optional<JsonValue> format = body.member("response_format");
+Value with_response_format(Value variables, core::JsonValue body, chat::Arena& arena) {
+  const std::optional<core::JsonValue> format = body.member("response_format");
   if (!format || !variables.find("response_format").is_undefined()) return variables;
   const std::optional<std::string_view> type = string_within(format, "type");
   if (type != "json_object" && type != "json_schema") return variables;
@@ -86,9 +86,9 @@ Value variable_or_none(const chat::Conversation& conversation, std::string_view 
 
 }  // namespace
 
-void read_openai_chat(Call& call, JsonValue body, EncodeRequest& request, ChatRules rules) {
+void read_openai_chat(Call& call, core::JsonValue body, core::EncodeRequest& request, ChatRules rules) {
   begin_foreign_request(model_of_body(call, body), request);
-  const JsonValue messages = read_required(body, "messages");
+  const core::JsonValue messages = read_required(body, "messages");
   refuse_prompt_fields_besides_chat(body);
   // The template writes its own.
   request.options.add_special_tokens = read_flag(body, "add_special_tokens", false);
@@ -105,7 +105,7 @@ void read_openai_chat(Call& call, JsonValue body, EncodeRequest& request, ChatRu
       read_flag(body, "add_generation_prompt", !conversation.continue_final_message);
   conversation.documents = variable_or_none(conversation, "documents");
   if (const auto documents = body.member("documents")) {
-    if (!documents->is_list()) refuse_value("documents", "a list", *documents);
+    if (!documents->is_list()) core::refuse_value("documents", "a list", *documents);
     conversation.documents = documents->to_chat_value(arena);
   }
   conversation.tools = read_tools(body, arena);
@@ -121,4 +121,4 @@ void read_openai_chat(Call& call, JsonValue body, EncodeRequest& request, ChatRu
       rewrite_messages(read_system_prompt(body, arena), messages, chosen, arena, guard);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

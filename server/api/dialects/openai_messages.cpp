@@ -12,7 +12,7 @@
 #include "server/api/dialects/openai_tools.hpp"
 #include "server/api/dialects/prompt_fields.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 using chat::DictEntry;
@@ -39,15 +39,15 @@ std::string_view join_texts(std::span<const std::string_view> texts, std::string
 }
 
 std::string name_of_part(std::size_t message, std::size_t index) {
-  return indexed(indexed("messages", message) + ".content", index);
+  return core::indexed(core::indexed("messages", message) + ".content", index);
 }
 
 // Absent if the part's text is null. name() gives what errors call the part.
 template <typename Name>
-std::optional<std::string_view> text_of_part(JsonValue part, const Name& name) {
+std::optional<std::string_view> text_of_part(core::JsonValue part, const Name& name) {
   if (const auto text = part.string()) return text;
-  if (!part.is_object()) refuse_value(name(), "a string or an object", part);
-  const std::optional<JsonValue> given = part.member("type");
+  if (!part.is_object()) core::refuse_value(name(), "a string or an object", part);
+  const std::optional<core::JsonValue> given = part.member("type");
   const std::string_view type = given ? given->string().value_or("") : "";
   const bool is_plain = type == "text" || type == "input_text" || type == "output_text";
   if (!is_plain && type != "refusal" && type != "thinking") {
@@ -57,8 +57,8 @@ std::optional<std::string_view> text_of_part(JsonValue part, const Name& name) {
                      name());
   }
   const std::string_view key = is_plain ? "text" : type;
-  const std::optional<JsonValue> text = part.member(key);
-  if (text && !text->string()) refuse_value(name().append(".").append(key), "a string", *text);
+  const std::optional<core::JsonValue> text = part.member(key);
+  if (text && !text->string()) core::refuse_value(name().append(".").append(key), "a string", *text);
   return text ? text->string() : std::nullopt;
 }
 
@@ -68,9 +68,9 @@ class MessageRewriter {
   MessageRewriter(const chat::Template& chosen, chat::Arena& arena, const chat::MemoryGuard& guard)
       : chosen_(chosen), arena_(arena), guard_(guard) {}
 
-  [[nodiscard]] Value rewrite(JsonValue message, std::size_t index) {
+  [[nodiscard]] Value rewrite(core::JsonValue message, std::size_t index) {
     index_ = index;
-    if (!message.is_object()) refuse_value(place(""), "an object", message);
+    if (!message.is_object()) core::refuse_value(place(""), "an object", message);
     std::optional<std::string_view> role = read_text(message, "role");
     if (!role) throw InputError(place(".role") + " is required", place(".role"));
     if (role == "function") role = "tool";  // Its older name, which templates pass over.
@@ -111,13 +111,13 @@ class MessageRewriter {
 
  private:
   [[nodiscard]] std::string place(std::string_view rest) const {
-    return indexed("messages", index_).append(rest);
+    return core::indexed("messages", index_).append(rest);
   }
 
-  [[nodiscard]] std::optional<std::string_view> read_text(JsonValue message,
+  [[nodiscard]] std::optional<std::string_view> read_text(core::JsonValue message,
                                                           std::string_view key) const {
-    const std::optional<JsonValue> value = message.member(key);
-    if (value && !value->string()) refuse_value(place(".").append(key), "a string", *value);
+    const std::optional<core::JsonValue> value = message.member(key);
+    if (value && !value->string()) core::refuse_value(place(".").append(key), "a string", *value);
     return value ? value->string() : std::nullopt;
   }
 
@@ -131,18 +131,18 @@ class MessageRewriter {
 
   void add(std::string_view key, Value value) { entries_.push_back({Value::string(key), value}); }
 
-  void keep(JsonValue message, std::string_view key) {
+  void keep(core::JsonValue message, std::string_view key) {
     if (const auto value = message.member(key)) add(key, value->to_chat_value(arena_));
   }
 
   // For a key that belongs in the prompt, and would be dropped.
-  void refuse_key(JsonValue message, std::string_view key, std::string_view reason) const {
+  void refuse_key(core::JsonValue message, std::string_view key, std::string_view reason) const {
     if (const auto value = message.member(key); !value || holds_nothing(*value)) return;
     const std::string field = place(".").append(key);
     throw InputError(field + ' ' + std::string(reason), field);
   }
 
-  void add_assistant_keys(JsonValue message) {
+  void add_assistant_keys(core::JsonValue message) {
     if (message.member("tool_calls") || message.member("function_call")) {
       const Value calls = read_tool_calls(message, place(""), arena_, guard_);
       if (!calls.is_none()) add("tool_calls", calls);
@@ -154,12 +154,12 @@ class MessageRewriter {
     add("reasoning_content", Value::string(*reasoning));
   }
 
-  [[nodiscard]] Value rewrite_content(JsonValue message, bool wants_parts) {
-    const std::optional<JsonValue> content = message.member("content");
+  [[nodiscard]] Value rewrite_content(core::JsonValue message, bool wants_parts) {
+    const std::optional<core::JsonValue> content = message.member("content");
     texts_.clear();
     parts_.clear();
     std::size_t index = 0;
-    const auto add_part = [&](JsonValue part) {
+    const auto add_part = [&](core::JsonValue part) {
       const std::optional<std::string_view> text =
           text_of_part(part, [&] { return name_of_part(index_, index); });
       ++index;
@@ -172,18 +172,18 @@ class MessageRewriter {
     } else if (content && content->string()) {
       add_part(*content);
     } else if (content) {
-      refuse_value(place(".content"), "a string or a list of parts", *content);
+      core::refuse_value(place(".content"), "a string or a list of parts", *content);
     }
     if (!read_text(message, "refusal").value_or("").empty()) add_part(*message.member("refusal"));
     return wants_parts ? arena_.list(parts_) : Value::string(join_texts(texts_, "\n", arena_));
   }
 
-  [[nodiscard]] Value text_part(std::string_view text, JsonValue given) {
+  [[nodiscard]] Value text_part(std::string_view text, core::JsonValue given) {
     static constexpr auto kStandardKeys =
         std::to_array<std::string_view>({"type", "text", "refusal", "thinking"});
     part_entries_ = {text_entry("type", "text"), text_entry("text", text)};
     if (given.is_object()) {
-      given.for_each_member([&](std::string_view key, JsonValue value) {
+      given.for_each_member([&](std::string_view key, core::JsonValue value) {
         if (std::ranges::find(kStandardKeys, key) != kStandardKeys.end()) return;
         part_entries_.push_back({Value::string(key), value.to_chat_value(arena_)});
       });
@@ -229,45 +229,45 @@ void merge_system_messages(std::vector<Value>& messages, chat::Arena& arena) {
 
 }  // namespace
 
-std::string_view read_system_prompt(JsonValue body, chat::Arena& arena) {
+std::string_view read_system_prompt(core::JsonValue body, chat::Arena& arena) {
   const auto text_of = [&](std::string_view field) -> std::string_view {
-    const std::optional<JsonValue> value = body.member(field);
+    const std::optional<core::JsonValue> value = body.member(field);
     if (!value || value->string()) return value ? *value->string() : "";
-    if (!value->is_list()) refuse_value(field, "a string or a list of parts", *value);
+    if (!value->is_list()) core::refuse_value(field, "a string or a list of parts", *value);
     std::vector<std::string_view> texts;
-    value->for_each_element([&](JsonValue part) {
+    value->for_each_element([&](core::JsonValue part) {
       texts.push_back(
-          text_of_part(part, [&] { return indexed(field, texts.size()); }).value_or(""));
+          text_of_part(part, [&] { return core::indexed(field, texts.size()); }).value_or(""));
     });
     return join_texts(texts, "", arena);  // As vLLM joins Anthropic's blocks.
   };
   return join_texts(std::array{text_of("system"), text_of("instructions")}, "\n\n", arena);
 }
 
-Value rewrite_messages(std::string_view system_prompt, JsonValue messages,
+Value rewrite_messages(std::string_view system_prompt, core::JsonValue messages,
                        const chat::Template& chosen, chat::Arena& arena,
                        const chat::MemoryGuard& guard) {
-  if (!messages.is_list()) refuse_value("messages", "a list of messages", messages);
+  if (!messages.is_list()) core::refuse_value("messages", "a list of messages", messages);
   MessageRewriter rewriter(chosen, arena, guard);
   std::vector<Value> rewritten;
   if (!system_prompt.empty()) rewritten.push_back(rewriter.system_message(system_prompt));
   std::size_t index = 0;
   messages.for_each_element(
-      [&](JsonValue message) { rewritten.push_back(rewriter.rewrite(message, index++)); });
+      [&](core::JsonValue message) { rewritten.push_back(rewriter.rewrite(message, index++)); });
   if (rewriter.has_renamed() || !system_prompt.empty()) merge_system_messages(rewritten, arena);
   return arena.list(rewritten);
 }
 
-std::string_view text_of_message(JsonValue message, std::size_t index, std::string_view separator,
+std::string_view text_of_message(core::JsonValue message, std::size_t index, std::string_view separator,
                                  chat::Arena& arena) {
-  const std::optional<JsonValue> content = message.member("content");
+  const std::optional<core::JsonValue> content = message.member("content");
   if (!content || !content->is_list()) return content ? content->string().value_or("") : "";
   std::vector<std::string_view> texts;
-  content->for_each_element([&](JsonValue part) {
+  content->for_each_element([&](core::JsonValue part) {
     const auto name = [&] { return name_of_part(index, texts.size()); };
     texts.push_back(text_of_part(part, name).value_or(""));
   });
   return join_texts(texts, separator, arena);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

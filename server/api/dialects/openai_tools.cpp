@@ -11,7 +11,7 @@
 #include "chat/parse_json.hpp"
 #include "core/json/fields.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 using chat::DictEntry;
@@ -19,17 +19,17 @@ using chat::Value;
 
 // Calls visit(element, its name for errors) for each of a list that may be absent.
 template <typename Visit>
-void for_each_listed(std::optional<JsonValue> list, const std::string& field, const Visit& visit) {
+void for_each_listed(std::optional<core::JsonValue> list, const std::string& field, const Visit& visit) {
   if (!list) return;
-  if (!list->is_list()) refuse_value(field, "a list", *list);
+  if (!list->is_list()) core::refuse_value(field, "a list", *list);
   std::size_t index = 0;
-  list->for_each_element([&](JsonValue element) { visit(element, indexed(field, index++)); });
+  list->for_each_element([&](core::JsonValue element) { visit(element, core::indexed(field, index++)); });
 }
 
 // Of a tool or a call.
-JsonValue function_within(JsonValue element, const std::string& field) {
-  const std::optional<JsonValue> type = element.member("type");
-  const std::optional<JsonValue> function = element.member("function");
+core::JsonValue function_within(core::JsonValue element, const std::string& field) {
+  const std::optional<core::JsonValue> type = element.member("type");
+  const std::optional<core::JsonValue> function = element.member("function");
   if ((type && type->string() != "function") || !function || !function->is_object()) {
     throw InputError(field + R"( must be like {"type":"function","function":{...}})", field);
   }
@@ -42,17 +42,17 @@ Value around_function(Value function, chat::Arena& arena) {
   return arena.dict(entries);
 }
 
-Value tool_of_function(JsonValue function, const std::string& field, chat::Arena& arena) {
+Value tool_of_function(core::JsonValue function, const std::string& field, chat::Arena& arena) {
   if (const auto name = function.member("name"); !name || !name->string()) {
     throw InputError(field + ".name must be a string", field + ".name");
   }
   std::vector<DictEntry> entries;
   for (const std::string_view key : {"name", "description", "parameters"}) {
-    const std::optional<JsonValue> value = function.member(key);
+    const std::optional<core::JsonValue> value = function.member(key);
     entries.push_back({Value::string(key), value ? value->to_chat_value(arena) : Value::none()});
   }
   for (const std::string_view key : {"strict", "defer_loading"}) {
-    const std::optional<JsonValue> value = function.member(key);
+    const std::optional<core::JsonValue> value = function.member(key);
     if (value) entries.push_back({Value::string(key), value->to_chat_value(arena)});
   }
   return around_function(arena.dict(entries), arena);
@@ -79,9 +79,9 @@ Value with_parsed_arguments(Value function, const std::string& field, chat::Aren
 
 }  // namespace
 
-Value read_tools(JsonValue body, chat::Arena& arena) {
+Value read_tools(core::JsonValue body, chat::Arena& arena) {
   std::vector<Value> tools;
-  for_each_listed(body.member("tools"), "tools", [&](JsonValue given, const std::string& field) {
+  for_each_listed(body.member("tools"), "tools", [&](core::JsonValue given, const std::string& field) {
     Value tool = tool_of_function(function_within(given, field), field + ".function", arena);
     if (const auto value = given.member("defer_loading")) {
       tool = arena.with(tool, "defer_loading", value->to_chat_value(arena));
@@ -89,22 +89,22 @@ Value read_tools(JsonValue body, chat::Arena& arena) {
     tools.push_back(tool);
   });
   for_each_listed(body.member("functions"), "functions",
-                  [&](JsonValue function, const std::string& field) {
+                  [&](core::JsonValue function, const std::string& field) {
                     tools.push_back(tool_of_function(function, field, arena));
                   });
   return tools.empty() ? Value::none() : arena.list(tools);
 }
 
-ToolChoice read_tool_choice(JsonValue body, Value tools) {
+ToolChoice read_tool_choice(core::JsonValue body, Value tools) {
   if (body.member("tool_choice") && body.member("function_call")) {
     throw InputError("send tool_choice or function_call, not both", "function_call");
   }
   const std::string field = body.member("tool_choice") ? "tool_choice" : "function_call";
-  const std::optional<JsonValue> choice = body.member(field);
+  const std::optional<core::JsonValue> choice = body.member(field);
   if (!choice || choice->string() == "auto") return {ToolChoice::Kind::kFree, tools};
   if (choice->string() == "none") return {ToolChoice::Kind::kFree, Value::none()};
 
-  const std::optional<JsonValue> name = choice->member("function").value_or(*choice).member("name");
+  const std::optional<core::JsonValue> name = choice->member("function").value_or(*choice).member("name");
   if (choice->string() != "required" && (!name || !name->string())) {
     throw InputError(field + R"( must be "none", "auto", "required" or a named function)", field);
   }
@@ -118,18 +118,18 @@ ToolChoice read_tool_choice(JsonValue body, Value tools) {
   throw InputError(field + " names a function that is not among the tools", field);
 }
 
-Value chosen_tools(JsonValue body, Value tools) {
-  const std::optional<JsonValue> choice =
+Value chosen_tools(core::JsonValue body, Value tools) {
+  const std::optional<core::JsonValue> choice =
       body.member("tool_choice") ? body.member("tool_choice") : body.member("function_call");
   if (!choice || tools.is_none()) return tools;
   const bool has_name = choice->member("function").value_or(*choice).member("name").has_value();
   return has_name || choice->string() == "none" ? read_tool_choice(body, tools).tools : tools;
 }
 
-Value read_tool_calls(JsonValue message, const std::string& place, chat::Arena& arena,
+Value read_tool_calls(core::JsonValue message, const std::string& place, chat::Arena& arena,
                       const chat::MemoryGuard& guard) {
   std::vector<Value> calls;
-  const auto add_call = [&](JsonValue given, const std::string& field) {
+  const auto add_call = [&](core::JsonValue given, const std::string& field) {
     function_within(given, field);
     const Value call = given.to_chat_value(arena);
     const Value function =
@@ -139,11 +139,11 @@ Value read_tool_calls(JsonValue message, const std::string& place, chat::Arena& 
   for_each_listed(message.member("tool_calls"), place + ".tool_calls", add_call);
   if (const auto older = message.member("function_call")) {
     const std::string field = place + ".function_call";
-    if (!older->is_object()) refuse_value(field, "an object", *older);
+    if (!older->is_object()) core::refuse_value(field, "an object", *older);
     const Value function = with_parsed_arguments(older->to_chat_value(arena), field, arena, guard);
     calls.push_back(around_function(function, arena));
   }
   return calls.empty() ? Value::none() : arena.list(calls);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

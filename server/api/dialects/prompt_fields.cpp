@@ -7,7 +7,7 @@
 
 #include "base/errors.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 // Those that read_openai_chat() renders.
@@ -27,9 +27,9 @@ constexpr auto kOtherPromptFields = std::to_array<std::string_view>(
      // TEI.
      "inputs", "prompt_name"});
 
-void refuse_unread_fields(JsonValue body, std::span<const std::string_view> refused,
+void refuse_unread_fields(core::JsonValue body, std::span<const std::string_view> refused,
                           std::string_view read) {
-  body.for_each_member([&](std::string_view name, JsonValue value) {
+  body.for_each_member([&](std::string_view name, core::JsonValue value) {
     if (name == read || std::ranges::find(refused, name) == refused.end()) return;
     if (holds_nothing(value)) return;
     const std::string field(name);
@@ -41,17 +41,17 @@ void refuse_unread_fields(JsonValue body, std::span<const std::string_view> refu
 
 }  // namespace
 
-void refuse_prompt_fields_besides(JsonValue body, std::string_view field) {
+void refuse_prompt_fields_besides(core::JsonValue body, std::string_view field) {
   refuse_unread_fields(body, kChatPromptFields, field);
   refuse_unread_fields(body, kOtherPromptFields, field);
 }
 
-void refuse_prompt_fields_besides_chat(JsonValue body) {
+void refuse_prompt_fields_besides_chat(core::JsonValue body) {
   refuse_unread_fields(body, kOtherPromptFields, "messages");
 }
 
-bool holds_nothing(JsonValue value) noexcept {
+bool holds_nothing(core::JsonValue value) noexcept {
   return value.is_null() || value.size() == 0U || value.string() == "";
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

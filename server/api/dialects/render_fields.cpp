@@ -13,18 +13,18 @@
 #include "server/api/dialects/sampling_params.hpp"
 #include "tokenizers/encoding/pipeline.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 // It is repeated for every prompt, so a long one could make a small request's answer endless.
 constexpr std::size_t kLongestCacheSalt = 1024;
 
-std::size_t room_for_prompt(JsonValue body, const Model& model) {
+std::size_t room_for_prompt(core::JsonValue body, const core::Model& model) {
   const std::size_t length = vllm_max_model_len(model);
   for (const std::string field : {"max_completion_tokens", "max_tokens"}) {
-    const std::optional<JsonValue> value = body.member(field);
+    const std::optional<core::JsonValue> value = body.member(field);
     if (!value) continue;
-    const std::size_t output = read_whole_number(field, *value);
+    const std::size_t output = core::read_whole_number(field, *value);
     if (output <= length) return length - output;
     throw InputError(field + " is more than the model's length of " + std::to_string(length),
                      field);
@@ -34,17 +34,17 @@ std::size_t room_for_prompt(JsonValue body, const Model& model) {
 
 void append_flag(Output& out, bool flag) { append(out, flag ? "true" : "false"); }
 
-void append_stream_options(std::optional<JsonValue> options, Output& out) {
+void append_stream_options(std::optional<core::JsonValue> options, Output& out) {
   if (!options) return append(out, "null");
-  if (!options->is_object()) refuse_value("stream_options", "an object", *options);
+  if (!options->is_object()) core::refuse_value("stream_options", "an object", *options);
   out.push_back('{');
   for (const std::string_view name : {"include_usage", "continuous_usage_stats"}) {
-    const std::optional<JsonValue> value = options->member(name);
+    const std::optional<core::JsonValue> value = options->member(name);
     if (!value) continue;
     if (out.back() != '{') out.push_back(',');
     append_json_string(out, name);
     out.push_back(':');
-    append_flag(out, read_boolean(name, *value));
+    append_flag(out, core::read_boolean(name, *value));
   }
   out.push_back('}');
 }
@@ -58,60 +58,60 @@ void append_cache_salt(std::optional<std::string_view> salt, Output& out) {
 
 }  // namespace
 
-PromptCut read_prompt_cut(JsonValue body, EncodeRequest& request) {
-  const std::optional<std::string_view> side = read_optional_string("truncation_side", body);
+PromptCut read_prompt_cut(core::JsonValue body, core::EncodeRequest& request) {
+  const std::optional<std::string_view> side = core::read_optional_string("truncation_side", body);
   if (side && side != "left" && side != "right") {
     throw InputError(R"(truncation_side must be "left" or "right")", "truncation_side");
   }
-  const std::optional<JsonValue> limit = body.member("truncate_prompt_tokens");
+  const std::optional<core::JsonValue> limit = body.member("truncate_prompt_tokens");
   if (!limit) return {};
   const std::optional<std::size_t> most =
       limit->integer() == -1 ? room_for_prompt(body, *request.model) : limit->whole_number();
-  if (!most) refuse_value("truncate_prompt_tokens", "-1 or a whole number of 0 or more", *limit);
+  if (!most) core::refuse_value("truncate_prompt_tokens", "-1 or a whole number of 0 or more", *limit);
 
   // vLLM has the tokenizer truncate, which spares the special tokens, unless a side is named.
   // Where they alone would not fit, the cut falls on them too.
-  const Layout& layout = request.model->tokenizer().pipeline().post_processor.layout(
+  const tokenizers::Layout& layout = request.model->tokenizer().pipeline().post_processor.layout(
       false, request.options.add_special_tokens == true);
   if (!side && *most > 0 && *most >= layout.special_count) {
-    request.options.truncation = Truncation::Strategy::kLongestFirst;
-    request.options.truncation_side = Side::kLeft;
+    request.options.truncation = tokenizers::Truncation::Strategy::kLongestFirst;
+    request.options.truncation_side = tokenizers::Side::kLeft;
     request.options.max_length = most;
   }
-  return {*most, side == "right" ? Side::kRight : Side::kLeft};
+  return {*most, side == "right" ? tokenizers::Side::kRight : tokenizers::Side::kLeft};
 }
 
-void append_echoed_fields(JsonValue body, EncodeRequest& request, Output& out) {
-  const Model& model = *request.model;
+void append_echoed_fields(core::JsonValue body, core::EncodeRequest& request, Output& out) {
+  const core::Model& model = *request.model;
   append(out, R"("features":null,"sampling_params":)");
   append_sampling_params(body, request, out);
   append(out, R"(,"model":)");
-  const std::string_view named = read_optional_string("model", body).value_or("");
+  const std::string_view named = core::read_optional_string("model", body).value_or("");
   append_json_string(out, utf8::repair(named.empty() ? std::string_view(model.name()) : named));
   append(out, R"(,"stream":)");
   append_flag(out, read_flag(body, "stream", false));
   append(out, R"(,"stream_options":)");
   append_stream_options(body.member("stream_options"), out);
   append(out, R"(,"cache_salt":)");
-  append_cache_salt(read_optional_string("cache_salt", body), out);
+  append_cache_salt(core::read_optional_string("cache_salt", body), out);
 
-  const std::optional<JsonValue> priority = body.member("priority");
-  if (priority && !priority->integer()) refuse_value("priority", "an integer", *priority);
+  const std::optional<core::JsonValue> priority = body.member("priority");
+  if (priority && !priority->integer()) core::refuse_value("priority", "an integer", *priority);
   append(out, R"(,"priority":)");
   append(out, std::to_string(priority ? *priority->integer() : 0));
 
   if (const auto value = body.member("return_token_ids")) {
     append(out, R"(,"return_token_ids":)");
-    append_flag(out, read_boolean("return_token_ids", *value));
+    append_flag(out, core::read_boolean("return_token_ids", *value));
   }
   for (const std::string_view name : {"kv_transfer_params", "ec_transfer_params"}) {
-    const std::optional<JsonValue> value = read_optional_object(name, body);
+    const std::optional<core::JsonValue> value = core::read_optional_object(name, body);
     if (!value) continue;
     out.push_back(',');
     append_json_string(out, name);
     out.push_back(':');
-    append_json_value(out, name, value->to_chat_value(request.arena));
+    core::append_json_value(out, name, value->to_chat_value(request.arena));
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

@@ -9,27 +9,27 @@
 #include "core/json/reader.hpp"
 
 // The fields that vLLM's two render routes share. Both functions throw InputError.
-namespace tokserve {
+namespace tokserve::api {
 
 // How much of a prompt's tokens an answer keeps.
 struct PromptCut {
   std::size_t most_tokens = std::numeric_limits<std::size_t>::max();
-  Side side = Side::kLeft;
+  tokenizers::Side side = tokenizers::Side::kLeft;
 
   // The first token that is kept, and the one after the last.
   [[nodiscard]] std::pair<std::size_t, std::size_t> range_of(std::size_t length) const noexcept {
     if (length <= most_tokens) return {0, length};
-    if (side == Side::kLeft) return {length - most_tokens, length};
+    if (side == tokenizers::Side::kLeft) return {length - most_tokens, length};
     return {0, most_tokens};
   }
 };
 
 // It also sets the request's truncation, where that takes a share of the cutting. The request must
 // have its model and its add_special_tokens.
-[[nodiscard]] PromptCut read_prompt_cut(JsonValue body, EncodeRequest& request);
+[[nodiscard]] PromptCut read_prompt_cut(core::JsonValue body, core::EncodeRequest& request);
 
 // Appends the members that end each object of an answer, most of which echo the body. The
 // request must have its conversation if it is a chat.
-void append_echoed_fields(JsonValue body, EncodeRequest& request, Output& out);
+void append_echoed_fields(core::JsonValue body, core::EncodeRequest& request, Output& out);
 
-}  // namespace tokserve
+}  // namespace tokserve::api

@@ -16,7 +16,7 @@
 #include "server/api/dialects/foreign_request.hpp"
 #include "server/api/dialects/structured_outputs.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 using chat::Value;
@@ -61,7 +61,7 @@ constexpr std::int64_t kCompletionTokens = 16;  // OpenAI's default.
 // Writes members, each followed by a comma.
 class SamplingWriter {
  public:
-  SamplingWriter(JsonValue body, EncodeRequest& request, Output& out)
+  SamplingWriter(core::JsonValue body, core::EncodeRequest& request, Output& out)
       : body_(body),
         arena_(request.arena),
         out_(out),
@@ -79,10 +79,10 @@ class SamplingWriter {
 
   void add_scalars() {
     for (const auto& [name, least, most, expected] : kNumberParams) {
-      const std::optional<JsonValue> value = body_.member(name);
+      const std::optional<core::JsonValue> value = body_.member(name);
       if (!value) continue;
       const std::optional<double> number = value->number();
-      if (!number || *number < least || *number > most) refuse_value(name, expected, *value);
+      if (!number || *number < least || *number > most) core::refuse_value(name, expected, *value);
       add(name, Value::real(*number));
     }
     // -1 is the older way to turn it off.
@@ -90,7 +90,7 @@ class SamplingWriter {
     for (const auto& [name, least] : kIntegerParams) add_integer(name, integer(name, least));
     for (const std::string_view name : kFlagParams) {
       if (const auto value = body_.member(name)) {
-        add(name, Value::boolean(read_boolean(name, *value)));
+        add(name, Value::boolean(core::read_boolean(name, *value)));
       }
     }
   }
@@ -103,7 +103,7 @@ class SamplingWriter {
       throw InputError("top_logprobs needs logprobs to be true", "top_logprobs");
     }
     if (is_chat_) count = count.value_or(0);
-    const std::optional<JsonValue> chosen = body_.member("logprob_token_ids");
+    const std::optional<core::JsonValue> chosen = body_.member("logprob_token_ids");
     if (is_asked && (!chosen || chosen->size() == 0U)) add_integer("logprobs", count);
     const std::optional<std::int64_t> of_prompt = integer("prompt_logprobs", -1);
     const bool streams = read_flag(body_, "stream", false);
@@ -114,17 +114,17 @@ class SamplingWriter {
   }
 
   void add_id_list(std::string_view name) {
-    const std::optional<JsonValue> ids = body_.member(name);
+    const std::optional<core::JsonValue> ids = body_.member(name);
     if (!ids) return;
-    if (!ids->is_list()) refuse_value(name, "a list of ids", *ids);
+    if (!ids->is_list()) core::refuse_value(name, "a list of ids", *ids);
     std::size_t index = 0;
-    ids->for_each_element([&](JsonValue id) { (void)read_listed_id(name, index++, id); });
+    ids->for_each_element([&](core::JsonValue id) { (void)read_listed_id(name, index++, id); });
     if (index > 0) add(name, ids->to_chat_value(arena_));
   }
 
   // A lone string is a list of one.
   void add_string_list(std::string_view name) {
-    const std::optional<JsonValue> given = body_.member(name);
+    const std::optional<core::JsonValue> given = body_.member(name);
     if (!given) return;
     const Value value = given->to_chat_value(arena_);
     const Value list = value.is_list() ? value : Value::list({&value, 1});
@@ -137,7 +137,7 @@ class SamplingWriter {
   }
 
   void add_object(std::string_view name) {
-    if (const auto object = read_optional_object(name, body_)) {
+    if (const auto object = core::read_optional_object(name, body_)) {
       add(name, object->to_chat_value(arena_));
     }
   }
@@ -146,14 +146,14 @@ class SamplingWriter {
     if (value.is_none()) return;
     append_json_string(out_, name);
     out_.push_back(':');
-    append_json_value(out_, name, value);
+    core::append_json_value(out_, name, value);
     out_.push_back(',');
   }
 
  private:
   [[nodiscard]] std::optional<std::int64_t> integer(std::string_view name,
                                                     std::int64_t least) const {
-    const std::optional<JsonValue> value = body_.member(name);
+    const std::optional<core::JsonValue> value = body_.member(name);
     if (!value) return std::nullopt;
     std::optional<std::int64_t> number = value->integer();
     // As pydantic does, it takes 16.0 for 16.
@@ -162,14 +162,14 @@ class SamplingWriter {
       number = static_cast<std::int64_t>(*real);
     }
     if (number && *number >= least) return number;
-    refuse_value(name, "an integer of " + std::to_string(least) + " or more", *value);
+    core::refuse_value(name, "an integer of " + std::to_string(least) + " or more", *value);
   }
 
   void add_integer(std::string_view name, std::optional<std::int64_t> number) {
     if (number) add(name, Value::integer(*number));
   }
 
-  JsonValue body_;
+  core::JsonValue body_;
   chat::Arena& arena_;
   Output& out_;
   bool is_chat_;
@@ -178,7 +178,7 @@ class SamplingWriter {
 
 }  // namespace
 
-void append_sampling_params(JsonValue body, EncodeRequest& request, Output& out) {
+void append_sampling_params(core::JsonValue body, core::EncodeRequest& request, Output& out) {
   if (read_flag(body, "use_beam_search", false)) {
     throw InputError("use_beam_search cannot be rendered, as sampling_params cannot ask for it",
                      "use_beam_search");
@@ -200,4 +200,4 @@ void append_sampling_params(JsonValue body, EncodeRequest& request, Output& out)
          read_flag(body, "ignore_eos", false) ? R"("ignore_eos":true})" : R"("ignore_eos":false})");
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

@@ -14,7 +14,7 @@
 #include "server/api/dialects/foreign_request.hpp"
 #include "server/api/dialects/openai_tools.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 using chat::DictEntry;
@@ -34,7 +34,7 @@ Value list_in(chat::Arena& arena, std::initializer_list<Value> items) {
 
 std::string spelled_as_json(std::string_view field, Value value) {
   Output out;
-  append_json_value(out, field, value);
+  core::append_json_value(out, field, value);
   return std::string(view(out));
 }
 
@@ -83,7 +83,7 @@ Value schema_of_calls(Value tools, bool allows_several, chat::Arena& arena) {
   return definitions.entries().empty() ? schema : arena.with(schema, "$defs", definitions);
 }
 
-Value outputs_of_forced_call(JsonValue body, Value tools, chat::Arena& arena) {
+Value outputs_of_forced_call(core::JsonValue body, Value tools, chat::Arena& arena) {
   const ToolChoice choice = read_tool_choice(body, tools);
   const bool allows_several = read_flag(body, "parallel_tool_calls", true);
   if (choice.kind == ToolChoice::Kind::kFree) return Value::none();
@@ -93,11 +93,11 @@ Value outputs_of_forced_call(JsonValue body, Value tools, chat::Arena& arena) {
   return object_in(arena, {{"json", schema}});
 }
 
-Value outputs_of_format(JsonValue body, chat::Arena& arena) {
+Value outputs_of_format(core::JsonValue body, chat::Arena& arena) {
   const std::string field = "response_format";
-  const std::optional<JsonValue> format = read_optional_object(field, body);
+  const std::optional<core::JsonValue> format = core::read_optional_object(field, body);
   if (!format) return Value::none();
-  const std::optional<std::string_view> type = read_optional_string("type", *format);
+  const std::optional<std::string_view> type = core::read_optional_string("type", *format);
   if (type == "text") return Value::none();
   if (type == "json_object") return object_in(arena, {{"json_object", Value::boolean(true)}});
   const Value given = format->to_chat_value(arena);
@@ -114,14 +114,14 @@ Value outputs_of_format(JsonValue body, chat::Arena& arena) {
 
 }  // namespace
 
-Value read_structured_outputs(JsonValue body, EncodeRequest& request) {
+Value read_structured_outputs(core::JsonValue body, core::EncodeRequest& request) {
   chat::Arena& arena = request.arena;
   const Value of_call = request.conversation
                             ? outputs_of_forced_call(body, request.conversation->tools, arena)
                             : Value::none();
   const Value of_format = outputs_of_format(body, arena);
   const Value implied = of_call.is_none() ? of_format : of_call;
-  const std::optional<JsonValue> given = read_optional_object("structured_outputs", body);
+  const std::optional<core::JsonValue> given = core::read_optional_object("structured_outputs", body);
   if (!given) return implied;
   if (implied.is_none()) return given->to_chat_value(arena);
   throw InputError(
@@ -130,4 +130,4 @@ Value read_structured_outputs(JsonValue body, EncodeRequest& request) {
       "structured_outputs");
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

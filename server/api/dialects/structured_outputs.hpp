@@ -4,12 +4,12 @@
 #include "core/encode_task.hpp"
 #include "core/json/reader.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 
 // What a render request lets the engine generate, as vLLM's `structured_outputs`, or none. It comes
 // from a `tool_choice` that forces a call, from `response_format`, or from the field of that name.
 // The request must have its conversation if it is a chat, and the value lies in its arena. Throws
 // InputError, or what the arena's guard throws.
-[[nodiscard]] chat::Value read_structured_outputs(JsonValue body, EncodeRequest& request);
+[[nodiscard]] chat::Value read_structured_outputs(core::JsonValue body, core::EncodeRequest& request);
 
-}  // namespace tokserve
+}  // namespace tokserve::api

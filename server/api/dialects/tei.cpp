@@ -15,7 +15,7 @@
 #include "server/api/dialects/prompt_fields.hpp"
 #include "server/api/dialects/row_steps.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 // So many bytes of the slices that tokens repeat count as one token of output.
@@ -23,7 +23,7 @@ constexpr std::size_t kSliceBytesPerToken = 16;
 
 constexpr std::string_view kQwenEndToken = "<|endoftext|>";
 
-void append_added_token(Output& out, TokenId id, std::string_view token) {
+void append_added_token(Output& out, tokenizers::TokenId id, std::string_view token) {
   append(out, R"({"id":)");
   append_number(out, id);
   append(out, R"(,"text":)");
@@ -36,7 +36,7 @@ std::string_view slice_at(Offset offset, std::string_view text) {
   return text.substr(std::min<std::size_t>(offset.start, text.size()));
 }
 
-void append_token_of_text(Output& out, TokenId id, Offset offset, std::string_view text) {
+void append_token_of_text(Output& out, tokenizers::TokenId id, Offset offset, std::string_view text) {
   append(out, R"({"id":)");
   append_number(out, id);
   append(out, R"(,"text":)");
@@ -49,7 +49,7 @@ void append_token_of_text(Output& out, TokenId id, Offset offset, std::string_vi
 }
 
 class TeiTokenize final : public EncodeAdapter {
-  void read(Call& call, JsonValue body, EncodeRequest& request) override {
+  void read(Call& call, core::JsonValue body, core::EncodeRequest& request) override {
     begin_foreign_request(model_of_body(call, body), request);
     if (body.member("prompt_name")) {
       throw InputError(
@@ -58,12 +58,12 @@ class TeiTokenize final : public EncodeAdapter {
     }
     refuse_prompt_fields_besides(body, "inputs");
     request.options.add_special_tokens = read_flag(body, "add_special_tokens", true);
-    const Tokenizer& tokenizer = request.model->tokenizer();
+    const tokenizers::Tokenizer& tokenizer = request.model->tokenizer();
     const bool adds_end = request.options.add_special_tokens == true &&
                           tokenizer.config().architecture.expects_end_token;
     end_id_ = adds_end ? tokenizer.token_to_id(kQwenEndToken) : std::nullopt;
     request.options.return_offsets_mapping = true;
-    request.options.offset_unit = OffsetUnit::kByte;
+    request.options.offset_unit = tokenizers::OffsetUnit::kByte;
     read_texts(call, body, "inputs", request);
     max_output_tokens_ = call.settings().limits.max_output_tokens;
   }
@@ -74,11 +74,11 @@ class TeiTokenize final : public EncodeAdapter {
     out.push_back('[');
     for (std::size_t row = 0; row < result().rows().size(); ++row) {
       out.push_back('[');
-      const auto write_run = [&](const Run& run) {
-        if (run.kind != Run::Kind::kText) return append_added_token(out, run.id, run.token);
+      const auto write_run = [&](const tokenizers::Run& run) {
+        if (run.kind != tokenizers::Run::Kind::kText) return append_added_token(out, run.id, run.token);
         for (std::size_t i = 0; i < run.size; ++i) {
-          append_token_of_text(out, columns::input_ids(result(), run)[i],
-                               columns::offsets(result(), run)[i], request().input.texts[row]);
+          append_token_of_text(out, core::columns::input_ids(result(), run)[i],
+                               core::columns::offsets(result(), run)[i], request().input.texts[row]);
         }
       };
       co_yield write_runs(RowView(result(), row), write_run,
@@ -96,10 +96,10 @@ class TeiTokenize final : public EncodeAdapter {
     longest_slice_ = 0;
     std::size_t bytes = 0;
     for (std::size_t row = 0; row < result().rows().size(); ++row) {
-      const auto measure_run = [&](const Run& run) {
+      const auto measure_run = [&](const tokenizers::Run& run) {
         for (std::size_t i = 0; i < run.size; ++i) {
           const std::size_t size =
-              slice_at(columns::offsets(result(), run)[i], request().input.texts[row]).size();
+              slice_at(core::columns::offsets(result(), run)[i], request().input.texts[row]).size();
           longest_slice_ = std::max(longest_slice_, size);
           bytes += size;
         }
@@ -118,13 +118,13 @@ class TeiTokenize final : public EncodeAdapter {
     return end_id_ ? result().rows().size() : 0;
   }
 
-  std::optional<TokenId> end_id_;  // Ends each row, though tokenizer.json does not add it.
+  std::optional<tokenizers::TokenId> end_id_;  // Ends each row, though tokenizer.json does not add it.
   std::size_t max_output_tokens_ = 0;
   std::size_t longest_slice_ = 0;
 };
 
 class TeiDecode final : public DecodeAdapter {
-  void read(Call& call, JsonValue body) override {
+  void read(Call& call, core::JsonValue body) override {
     skips_special_tokens_ = read_flag(body, "skip_special_tokens", true);
     read_ids(call, body, "ids");
   }
@@ -145,8 +145,8 @@ std::unique_ptr<EncodeAdapter> make_tei_tokenize() { return std::make_unique<Tei
 std::unique_ptr<Handler> make_tei_decode_handler() { return std::make_unique<TeiDecode>(); }
 
 void answer_tei_info(Call& call) {
-  const Model& model = model_of_query(call);
-  const Settings& settings = call.settings();
+  const core::Model& model = model_of_query(call);
+  const config::Settings& settings = call.settings();
   const std::string name = utf8::repair(model.name());
   Output& out = call.response().body;
   append(out, R"({"model_id":)");
@@ -168,4 +168,4 @@ void answer_tei_info(Call& call) {
   append(out, R"(,"sha":null,"docker_label":null})");
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

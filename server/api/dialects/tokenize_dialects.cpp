@@ -7,7 +7,7 @@
 #include "base/errors.hpp"
 #include "server/api/dialects/dialect_routes.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 struct TextKey {
@@ -26,10 +26,10 @@ constexpr auto kTextKeys = std::to_array<TextKey>({
 
 }  // namespace
 
-EncodeAdapter* TokenizeDialects::find(JsonValue body) {
+EncodeAdapter* TokenizeDialects::find(core::JsonValue body) {
   static_assert(kTextKeys.size() == kKeyCount);
   const TextKey* found = nullptr;
-  body.for_each_member([&](std::string_view name, JsonValue value) {
+  body.for_each_member([&](std::string_view name, core::JsonValue value) {
     const auto* key = std::ranges::find(kTextKeys, name, &TextKey::name);
     if (key == kTextKeys.end() || key == found || value.is_null()) return;
     if (found != nullptr) {
@@ -53,4 +53,4 @@ std::size_t TokenizeDialects::allocated_bytes() const noexcept {
   return bytes;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

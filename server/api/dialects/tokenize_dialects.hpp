@@ -7,13 +7,13 @@
 #include "core/json/reader.hpp"
 #include "server/api/dialects/encode_adapter.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 
 // The other servers' forms of POST /tokenize, which differ in the key that holds the text.
 class TokenizeDialects {
  public:
   // The dialect of the body, or null for a native one. Throws InputError if it has two such keys.
-  [[nodiscard]] EncodeAdapter* find(JsonValue body);
+  [[nodiscard]] EncodeAdapter* find(core::JsonValue body);
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept;
 
@@ -23,4 +23,4 @@ class TokenizeDialects {
   std::array<std::unique_ptr<EncodeAdapter>, kKeyCount> made_;  // By key, each on first use.
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::api

@@ -10,7 +10,7 @@
 #include "server/api/dialects/foreign_request.hpp"
 #include "tokenizers/formats/python_json.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 // An ordered one would take quadratic time over a config's thousands of added tokens.
@@ -33,11 +33,11 @@ void reduce_token_objects(UnorderedJson& json) {
 }
 
 // Older models name no tokens, and leave them to the defaults of their class in transformers.
-void add_customary_tokens(const Tokenizer& tokenizer, UnorderedJson& info) {
+void add_customary_tokens(const tokenizers::Tokenizer& tokenizer, UnorderedJson& info) {
   const auto special = tokenizer.special_tokens();
   const auto add = [&](const char* role, std::initializer_list<std::string_view> spellings) {
     const auto found =
-        std::ranges::find_first_of(spellings, special, {}, {}, &Tokenizer::SpecialToken::content);
+        std::ranges::find_first_of(spellings, special, {}, {}, &tokenizers::Tokenizer::SpecialToken::content);
     if (found != spellings.end()) info.emplace(role, *found);
   };
   add("bos_token", {"<s>", "<|endoftext|>"});
@@ -45,17 +45,17 @@ void add_customary_tokens(const Tokenizer& tokenizer, UnorderedJson& info) {
 }
 
 // Older releases of transformers saved this list in the map alone.
-void add_listed_tokens(const Model& model, UnorderedJson& info) {
+void add_listed_tokens(const core::Model& model, UnorderedJson& info) {
   constexpr const char* kKey = "additional_special_tokens";
   if (info.contains("added_tokens_decoder")) return;  // The map is then not read.
   const UnorderedJson map =
-      UnorderedJson::parse(as_strict_json(model.special_tokens_map()), nullptr, false);
+      UnorderedJson::parse(tokenizers::as_strict_json(model.special_tokens_map()), nullptr, false);
   if (map.contains(kKey) && info[kKey].empty()) info[kKey] = map[kKey];
 }
 
-UnorderedJson tokenizer_info(const Model& model) {
+UnorderedJson tokenizer_info(const core::Model& model) {
   UnorderedJson info =
-      UnorderedJson::parse(as_strict_json(model.tokenizer_config()), nullptr, false);
+      UnorderedJson::parse(tokenizers::as_strict_json(model.tokenizer_config()), nullptr, false);
   if (!info.is_object()) info = UnorderedJson::object();
   info.erase("vocab_file");
   info.erase("merges_file");
@@ -63,7 +63,7 @@ UnorderedJson tokenizer_info(const Model& model) {
   add_listed_tokens(model, info);
   reduce_token_objects(info);
 
-  const Tokenizer& tokenizer = model.tokenizer();
+  const tokenizers::Tokenizer& tokenizer = model.tokenizer();
   for (const auto& [role, content] : tokenizer.config().named_tokens) info[role] = content;
   if (tokenizer.config().named_tokens.empty()) add_customary_tokens(tokenizer, info);
   info.emplace("eos_token", nullptr);  // Clients probe for the key.
@@ -79,8 +79,8 @@ UnorderedJson tokenizer_info(const Model& model) {
 class TokenizerInfoHandler final : public Handler {
   void start(Call& /*call*/) override {}
 
-  bool advance(Call& call, Slice& /*slice*/) override {
-    const Model& model = model_of_query(call);
+  bool advance(Call& call, core::Slice& /*slice*/) override {
+    const core::Model& model = model_of_query(call);
     call.response().model_hash = model.hash();
     const std::size_t bytes = model.tokenizer_config().size() + model.special_tokens_map().size();
     if (call.needs_worker_for(bytes)) return false;
@@ -114,4 +114,4 @@ void answer_openai_models(Call& call) {
   answer_with_json(call, {{"object", "list"}, {"data", std::move(cards)}});
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

@@ -18,16 +18,16 @@
 #include "server/api/dialects/render_fields.hpp"
 #include "server/api/dialects/row_steps.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 // Writes the object that both routes give for a prompt.
 class VllmRender : public EncodeAdapter {
  protected:
-  void read_shared_fields(const Call& call, JsonValue body, EncodeRequest& request) {
+  void read_shared_fields(const Call& call, core::JsonValue body, core::EncodeRequest& request) {
     request.options.return_offsets_mapping = read_flag(body, "return_token_offsets", false);
     cut_ = read_prompt_cut(body, request);
-    request_id_ = read_optional_string("request_id", body).value_or(call.request().id);
+    request_id_ = core::read_optional_string("request_id", body).value_or(call.request().id);
     echoed_.clear();
     append_echoed_fields(body, request, echoed_);
   }
@@ -55,7 +55,7 @@ class VllmRender : public EncodeAdapter {
 
   // Of an encoded row, or else of the ids. `prefix` and `suffix` go around the request's id.
   AnswerSteps write_prompt(Output& out, std::string_view prefix, std::string_view suffix,
-                           std::optional<std::size_t> row, std::span<const TokenId> ids) const {
+                           std::optional<std::size_t> row, std::span<const tokenizers::TokenId> ids) const {
     append(out, R"({"request_id":")");
     for (const std::string_view part : {prefix, request_id_, suffix}) {
       append_json_escaped(out, part);
@@ -78,7 +78,7 @@ class VllmRender : public EncodeAdapter {
     co_yield repeated_bytes() / 8;
   }
 
-  [[nodiscard]] std::span<const TokenId> kept_of_ids(std::span<const TokenId> ids) const noexcept {
+  [[nodiscard]] std::span<const tokenizers::TokenId> kept_of_ids(std::span<const tokenizers::TokenId> ids) const noexcept {
     const auto [begin, end] = cut_.range_of(ids.size());
     return ids.subspan(begin, end - begin);
   }
@@ -91,9 +91,9 @@ class VllmRender : public EncodeAdapter {
   }
 
   static AnswerSteps write_offset_list(Output& out, RowView row) {
-    const auto write_run = [&](const Run& run) {
+    const auto write_run = [&](const tokenizers::Run& run) {
       for (std::size_t i = 0; i < run.size; ++i) {
-        const Offset offset = columns::offsets(*row.batch, run)[i];
+        const Offset offset = core::columns::offsets(*row.batch, run)[i];
         append_offsets(out, {&offset, 1});
       }
     };
@@ -108,7 +108,7 @@ class VllmRender : public EncodeAdapter {
 };
 
 class ChatRender final : public VllmRender {
-  void read(Call& call, JsonValue body, EncodeRequest& request) override {
+  void read(Call& call, core::JsonValue body, core::EncodeRequest& request) override {
     read_openai_chat(call, body, request);
     read_shared_fields(call, body, request);
   }
@@ -127,7 +127,7 @@ class CompletionsRender final : public VllmRender {
     std::size_t id_count = 0;
   };
 
-  void read(Call& call, JsonValue body, EncodeRequest& request) override {
+  void read(Call& call, core::JsonValue body, core::EncodeRequest& request) override {
     begin_foreign_request(model_of_body(call, body), request);
     refuse_prompt_fields_besides(body, "prompt");
     request.arena.reset([&call](std::size_t bytes) { call.reserve(bytes); });
@@ -136,18 +136,18 @@ class CompletionsRender final : public VllmRender {
 
     prompts_.clear();
     given_ids_.clear();
-    const JsonValue prompt = read_required(body, "prompt");
-    const std::optional<JsonValue> first = prompt.element(0);
+    const core::JsonValue prompt = read_required(body, "prompt");
+    const std::optional<core::JsonValue> first = prompt.element(0);
     is_batch_ = first && (first->string() || first->is_list());
     if (!is_batch_) return read_prompt("prompt", prompt, request);
-    const Limits& limits = call.settings().limits;
-    check_repetition(check_batch_size("prompt", prompt, limits.max_batch), limits);
+    const config::Limits& limits = call.settings().limits;
+    check_repetition(core::check_batch_size("prompt", prompt, limits.max_batch), limits);
     prompt.for_each_element(
-        [&](JsonValue one) { read_prompt(indexed("prompt", prompts_.size()), one, request); });
+        [&](core::JsonValue one) { read_prompt(core::indexed("prompt", prompts_.size()), one, request); });
   }
 
   // Many prompts beside a large field would make a small request's answer endless.
-  void check_repetition(std::size_t prompts, const Limits& limits) const {
+  void check_repetition(std::size_t prompts, const config::Limits& limits) const {
     constexpr std::size_t kFreeBytes = 2048;
     constexpr std::size_t kBytesPerToken = 16;
     if (repeated_bytes() <= kFreeBytes ||
@@ -160,14 +160,14 @@ class CompletionsRender final : public VllmRender {
                      "prompt");
   }
 
-  void read_prompt(std::string_view field, JsonValue prompt, EncodeRequest& request) {
+  void read_prompt(std::string_view field, core::JsonValue prompt, core::EncodeRequest& request) {
     if (const auto text = prompt.string()) {
       prompts_.push_back({request.input.samples.size()});
       return add_text(request, *text);
     }
-    if (!prompt.is_list()) refuse_value(field, "a string or a list of ids", prompt);
+    if (!prompt.is_list()) core::refuse_value(field, "a string or a list of ids", prompt);
     const std::size_t first = given_ids_.size();
-    prompt.for_each_element([&](JsonValue id) {
+    prompt.for_each_element([&](core::JsonValue id) {
       given_ids_.push_back(read_listed_id(field, given_ids_.size() - first, id));
     });
     prompts_.push_back({std::nullopt, first, given_ids_.size() - first});
@@ -176,7 +176,7 @@ class CompletionsRender final : public VllmRender {
   AnswerSteps write(http::Response& response) override {
     for (std::size_t index = 0; index < prompts_.size(); ++index) {
       const Prompt& prompt = prompts_[index];
-      check_length(is_batch_ ? indexed("prompt", index) : "prompt",
+      check_length(is_batch_ ? core::indexed("prompt", index) : "prompt",
                    prompt.row ? RowView(result(), *prompt.row).end : prompt.id_count);
       co_yield 1;
     }
@@ -191,7 +191,7 @@ class CompletionsRender final : public VllmRender {
     close_list(out);
   }
 
-  [[nodiscard]] std::span<const TokenId> ids_of(const Prompt& prompt) const noexcept {
+  [[nodiscard]] std::span<const tokenizers::TokenId> ids_of(const Prompt& prompt) const noexcept {
     return kept_of_ids({given_ids_.data() + prompt.first_id, prompt.id_count});
   }
 
@@ -208,7 +208,7 @@ class CompletionsRender final : public VllmRender {
 
   bool is_batch_ = false;
   std::vector<Prompt> prompts_;
-  Buffer<TokenId> given_ids_;
+  Buffer<tokenizers::TokenId> given_ids_;
 };
 
 }  // namespace
@@ -219,4 +219,4 @@ std::unique_ptr<Handler> make_completions_render_handler() {
   return std::make_unique<CompletionsRender>();
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

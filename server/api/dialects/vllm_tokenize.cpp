@@ -9,11 +9,11 @@
 #include "server/api/dialects/prompt_fields.hpp"
 #include "server/api/dialects/row_steps.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 class VllmTokenize final : public EncodeAdapter {
-  void read(Call& call, JsonValue body, EncodeRequest& request) override {
+  void read(Call& call, core::JsonValue body, core::EncodeRequest& request) override {
     if (body.member("messages")) {
       // vLLM ignores the fields that only SGLang reads here, so its clients send none.
       read_openai_chat(call, body, request, ChatRules::kSglang);
@@ -65,9 +65,9 @@ class VllmTokenize final : public EncodeAdapter {
   }
 
   static AnswerSteps write_spellings(Output& out, RowView view) {
-    const auto write_run = [&](const Run& run) {
+    const auto write_run = [&](const tokenizers::Run& run) {
       for (std::size_t i = 0; i < run.size; ++i) {
-        append_json_string(out, columns::token(*view.batch, run, i));
+        append_json_string(out, core::columns::token(*view.batch, run, i));
         out.push_back(',');
       }
     };
@@ -81,4 +81,4 @@ class VllmTokenize final : public EncodeAdapter {
 
 std::unique_ptr<EncodeAdapter> make_vllm_tokenize() { return std::make_unique<VllmTokenize>(); }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

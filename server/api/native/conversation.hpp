@@ -4,10 +4,10 @@
 #include "chat/conversation.hpp"
 #include "core/json/reader.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 
 // Reads `conversation` and the fields that go with it, from a body that has it. The result points
 // into the arena and the body's parser. Throws InputError.
-[[nodiscard]] chat::Conversation read_conversation(JsonValue body, chat::Arena& arena);
+[[nodiscard]] chat::Conversation read_conversation(core::JsonValue body, chat::Arena& arena);
 
-}  // namespace tokserve
+}  // namespace tokserve::api

@@ -13,7 +13,7 @@
 #include "server/api/native/conversation.hpp"
 #include "server/api/native/options.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 constexpr auto kInputFields = std::to_array<std::string_view>(
@@ -27,28 +27,28 @@ struct Place {
   std::string_view field;
   std::optional<std::size_t> row = std::nullopt;
 
-  [[nodiscard]] std::string name() const { return row ? indexed(field, *row) : std::string(field); }
+  [[nodiscard]] std::string name() const { return row ? core::indexed(field, *row) : std::string(field); }
 };
 
 // Reads the shapes of `text` and `text_pair`.
 class TextReader {
  public:
-  explicit TextReader(BatchInput& input) noexcept : input_(input) {}
+  explicit TextReader(tokenizers::BatchInput& input) noexcept : input_(input) {}
 
-  [[nodiscard]] bool is_sequence(JsonValue value) const noexcept {
+  [[nodiscard]] bool is_sequence(core::JsonValue value) const noexcept {
     if (!input_.pre_split || !value.is_list()) return !value.is_list();
-    const std::optional<JsonValue> first = value.element(0);
+    const std::optional<core::JsonValue> first = value.element(0);
     return !first || !first->is_list();
   }
 
-  void read_single(JsonValue text, std::optional<JsonValue> pair) {
-    if (!input_.pre_split && !text.string()) refuse_value("text", "a string or a list", text);
-    BatchInput::Sample& sample = input_.samples.emplace_back(read_sequence(text, {"text"}));
+  void read_single(core::JsonValue text, std::optional<core::JsonValue> pair) {
+    if (!input_.pre_split && !text.string()) core::refuse_value("text", "a string or a list", text);
+    tokenizers::BatchInput::Sample& sample = input_.samples.emplace_back(read_sequence(text, {"text"}));
     if (pair && !is_empty(*pair)) sample.second = read_sequence(*pair, {"text_pair"});
   }
 
-  void read_batch(JsonValue texts, bool may_hold_pairs) {
-    texts.for_each_element([&](JsonValue row) {
+  void read_batch(core::JsonValue texts, bool may_hold_pairs) {
+    texts.for_each_element([&](core::JsonValue row) {
       const Place place{"text", input_.samples.size()};
       if (may_hold_pairs && !is_sequence(row)) {
         read_pair(row, place);
@@ -58,22 +58,22 @@ class TextReader {
     });
   }
 
-  void read_second_halves(JsonValue pairs) {
+  void read_second_halves(core::JsonValue pairs) {
     std::size_t row = 0;
-    pairs.for_each_element([&](JsonValue pair) {
+    pairs.for_each_element([&](core::JsonValue pair) {
       input_.samples[row].second = read_sequence(pair, {"text_pair", row});
       ++row;
     });
   }
 
  private:
-  static bool is_empty(JsonValue value) noexcept {
+  static bool is_empty(core::JsonValue value) noexcept {
     return value.size() == 0U || value.string() == std::string_view();
   }
 
-  void read_pair(JsonValue row, const Place& place) {
-    const std::optional<JsonValue> first = row.element(0);
-    const std::optional<JsonValue> second = row.element(1);
+  void read_pair(core::JsonValue row, const Place& place) {
+    const std::optional<core::JsonValue> first = row.element(0);
+    const std::optional<core::JsonValue> second = row.element(1);
     if (!first || !second || row.size() != 2U) {
       const std::string_view hint = input_.pre_split ? "" : "; for words, set is_split_into_words";
       throw InputError(
@@ -83,51 +83,51 @@ class TextReader {
     input_.samples.push_back({read_sequence(*first, place), read_sequence(*second, place)});
   }
 
-  BatchInput::Sequence read_sequence(JsonValue value, const Place& place) {
+  tokenizers::BatchInput::Sequence read_sequence(core::JsonValue value, const Place& place) {
     const std::size_t begin = input_.texts.size();
     if (input_.pre_split) {
       read_words(value, place);
     } else if (const auto text = value.string()) {
       input_.texts.push_back(*text);
     } else {
-      refuse_value(place.name(), "a string", value);
+      core::refuse_value(place.name(), "a string", value);
     }
     return {static_cast<std::uint32_t>(begin),
             static_cast<std::uint32_t>(input_.texts.size() - begin)};
   }
 
-  void read_words(JsonValue words, const Place& place) {
+  void read_words(core::JsonValue words, const Place& place) {
     if (!words.is_list()) {
-      refuse_value(place.name(), "a list of words, as is_split_into_words is set", words);
+      core::refuse_value(place.name(), "a list of words, as is_split_into_words is set", words);
     }
     const std::size_t begin = input_.texts.size();
-    words.for_each_element([&](JsonValue word) {
+    words.for_each_element([&](core::JsonValue word) {
       const std::optional<std::string_view> text = word.string();
-      if (!text) refuse_value(indexed(place.name(), input_.texts.size() - begin), "a string", word);
+      if (!text) core::refuse_value(core::indexed(place.name(), input_.texts.size() - begin), "a string", word);
       input_.texts.push_back(*text);
     });
   }
 
-  BatchInput& input_;
+  tokenizers::BatchInput& input_;
 };
 
-void check_pairs_match(std::size_t rows, JsonValue pairs, std::size_t max_batch) {
-  if (!pairs.is_list()) refuse_value("text_pair", "a list, as text is a batch", pairs);
-  const std::size_t pair_rows = check_batch_size("text_pair", pairs, max_batch);
+void check_pairs_match(std::size_t rows, core::JsonValue pairs, std::size_t max_batch) {
+  if (!pairs.is_list()) core::refuse_value("text_pair", "a list, as text is a batch", pairs);
+  const std::size_t pair_rows = core::check_batch_size("text_pair", pairs, max_batch);
   if (pair_rows == rows) return;
   throw InputError("text_pair must have as many rows as text: " + std::to_string(rows) + ", not " +
                        std::to_string(pair_rows),
                    "text_pair");
 }
 
-void refuse_any(JsonValue body, std::span<const std::string_view> fields, std::string_view why) {
-  body.for_each_member([&](std::string_view name, JsonValue value) {
+void refuse_any(core::JsonValue body, std::span<const std::string_view> fields, std::string_view why) {
+  body.for_each_member([&](std::string_view name, core::JsonValue value) {
     if (value.is_null() || std::ranges::find(fields, name) == fields.end()) return;
     throw InputError(std::string(name).append(why), std::string(name));
   });
 }
 
-void read_chat_request(JsonValue body, EncodeRequest& request) {
+void read_chat_request(core::JsonValue body, core::EncodeRequest& request) {
   refuse_any(body, kTextFields, " cannot be given with conversation");
   if (body.member("is_split_into_words") && request.options.is_split_into_words == true) {
     throw InputError("is_split_into_words cannot be set with conversation", "is_split_into_words");
@@ -136,7 +136,7 @@ void read_chat_request(JsonValue body, EncodeRequest& request) {
   // The template writes its own, so only the request itself can ask for more.
   if (!body.member("add_special_tokens")) request.options.add_special_tokens = false;
   if (const auto value = body.member("return_text")) {
-    request.return_text = read_boolean("return_text", *value);
+    request.return_text = core::read_boolean("return_text", *value);
   }
   request.is_batch = false;
   request.arena.reset();
@@ -145,17 +145,17 @@ void read_chat_request(JsonValue body, EncodeRequest& request) {
 
 }  // namespace
 
-void read_native_request(JsonValue body, const ModelSet& models, const Limits& limits,
-                         EncodeRequest& request) {
-  request.model = &models.find(read_optional_string("model", body));
+void read_native_request(core::JsonValue body, const core::ModelSet& models, const config::Limits& limits,
+                         core::EncodeRequest& request) {
+  request.model = &models.find(core::read_optional_string("model", body));
   request.options = request.model->defaults();
   read_options(body, kInputFields, request.options);
   request.conversation.reset();
   request.return_text = false;
   if (body.member("conversation")) return read_chat_request(body, request);
 
-  const std::optional<JsonValue> text = body.member("text");
-  const std::optional<JsonValue> pair = body.member("text_pair");
+  const std::optional<core::JsonValue> text = body.member("text");
+  const std::optional<core::JsonValue> pair = body.member("text_pair");
   if (!text) throw InputError("text is required, or else conversation", "text");
   refuse_any(body, kConversationFields, " needs conversation in place of text");
   if (body.member("parse_control_tokens")) {
@@ -170,10 +170,10 @@ void read_native_request(JsonValue body, const ModelSet& models, const Limits& l
   request.is_batch = !reader.is_sequence(*text);
   if (!request.is_batch) return reader.read_single(*text, pair);
 
-  const std::size_t rows = check_batch_size("text", *text, limits.max_batch);
+  const std::size_t rows = core::check_batch_size("text", *text, limits.max_batch);
   if (pair) check_pairs_match(rows, *pair, limits.max_batch);
   reader.read_batch(*text, /*may_hold_pairs=*/!pair);
   if (pair) reader.read_second_halves(*pair);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

@@ -5,11 +5,11 @@
 #include "core/json/reader.hpp"
 #include "core/model_set.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 
 // Reads the body of POST /tokenize into `request`, whose texts then point into the body's parser.
 // Throws InputError or UnknownModel.
-void read_native_request(JsonValue body, const ModelSet& models, const Limits& limits,
-                         EncodeRequest& request);
+void read_native_request(core::JsonValue body, const core::ModelSet& models, const config::Limits& limits,
+                         core::EncodeRequest& request);
 
-}  // namespace tokserve
+}  // namespace tokserve::api

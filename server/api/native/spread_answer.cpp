@@ -1,12 +1,12 @@
 #include "server/api/native/spread_answer.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 
-SpreadAnswer::SpreadAnswer(const AnswerWriter& writer, std::size_t part_bytes,
+SpreadAnswer::SpreadAnswer(const core::AnswerWriter& writer, std::size_t part_bytes,
                            std::size_t parts_ahead)
     : planner_(writer), part_bytes_(part_bytes), pieces_(parts_ahead) {}
 
-SpreadAnswer::Progress SpreadAnswer::advance(Output& out, Slice& slice) {
+SpreadAnswer::Progress SpreadAnswer::advance(Output& out, core::Slice& slice) {
   plan_pieces(slice);
   for (;;) {
     if (Piece* const piece = pieces_.front()) return hand_out(*piece, out, slice);
@@ -18,7 +18,7 @@ SpreadAnswer::Progress SpreadAnswer::advance(Output& out, Slice& slice) {
   }
 }
 
-void SpreadAnswer::plan_pieces(Slice& slice) {
+void SpreadAnswer::plan_pieces(core::Slice& slice) {
   const auto plan = [this](Piece& piece) {
     piece.writer = planner_;
     // Here, so that the job is charged for it from the start. Its last step goes past a part's end.
@@ -31,7 +31,7 @@ void SpreadAnswer::plan_pieces(Slice& slice) {
   while (!is_all_planned_ && pieces_.add(plan)) slice.ask_for_help(*this);
 }
 
-SpreadAnswer::Progress SpreadAnswer::hand_out(Piece& piece, Output& out, Slice& slice) {
+SpreadAnswer::Progress SpreadAnswer::hand_out(Piece& piece, Output& out, core::Slice& slice) {
   // A piece whose values are longer than was likely makes several parts.
   if (piece.out.empty() && !piece.error) static_cast<void>(write(piece, slice));
   if (piece.error) std::rethrow_exception(piece.error);
@@ -42,16 +42,16 @@ SpreadAnswer::Progress SpreadAnswer::hand_out(Piece& piece, Output& out, Slice& 
   return pieces_.is_empty() ? Progress::kLastPart : Progress::kPart;
 }
 
-bool SpreadAnswer::help(Slice& slice) noexcept {
+bool SpreadAnswer::help(core::Slice& slice) noexcept {
   return write_piece(slice) == Pieces::Outcome::kPaused;
 }
 
-SpreadAnswer::Pieces::Outcome SpreadAnswer::write_piece(const Slice& slice) noexcept {
+SpreadAnswer::Pieces::Outcome SpreadAnswer::write_piece(const core::Slice& slice) noexcept {
   return pieces_.work_on_one([&](Piece& piece) { return write(piece, slice); });
 }
 
 // Returns false if the slice ended first.
-bool SpreadAnswer::write(Piece& piece, const Slice& slice) const noexcept {
+bool SpreadAnswer::write(Piece& piece, const core::Slice& slice) const noexcept {
   try {
     for (;;) {
       static_cast<void>(piece.writer.step(piece.out));
@@ -64,4 +64,4 @@ bool SpreadAnswer::write(Piece& piece, const Slice& slice) const noexcept {
   }
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

@@ -10,42 +10,42 @@
 #include "core/runtime/shared_work.hpp"
 #include "core/runtime/slice.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 
 // Has idle workers write the next parts of a long answer, also while the one before is being sent.
-class SpreadAnswer final : public SharedWork {
+class SpreadAnswer final : public core::SharedWork {
  public:
   // `writer` has been started. A part ends at about `part_bytes`, if not before, and at most
   // `parts_ahead` are kept besides the one that was handed out.
-  SpreadAnswer(const AnswerWriter& writer, std::size_t part_bytes, std::size_t parts_ahead);
+  SpreadAnswer(const core::AnswerWriter& writer, std::size_t part_bytes, std::size_t parts_ahead);
 
   // Puts the next part in `out`, which must be empty, or works towards it until the slice is over.
   enum class Progress : std::uint8_t { kNoPart, kPart, kLastPart };
-  [[nodiscard]] Progress advance(Output& out, Slice& slice);
+  [[nodiscard]] Progress advance(Output& out, core::Slice& slice);
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept { return pieces_.allocated_bytes(); }
 
  private:
   struct Piece {
-    AnswerWriter writer;
+    core::AnswerWriter writer;
     std::size_t steps_left = 0;
     Output out;
     std::exception_ptr error;
 
     [[nodiscard]] std::size_t allocated_bytes() const noexcept { return out.allocated_bytes(); }
   };
-  using Pieces = PieceQueue<Piece>;
+  using Pieces = core::PieceQueue<Piece>;
 
-  bool help(Slice& slice) noexcept override;
-  void plan_pieces(Slice& slice);
-  [[nodiscard]] Progress hand_out(Piece& piece, Output& out, Slice& slice);
-  [[nodiscard]] bool write(Piece& piece, const Slice& slice) const noexcept;
-  [[nodiscard]] Pieces::Outcome write_piece(const Slice& slice) noexcept;
+  bool help(core::Slice& slice) noexcept override;
+  void plan_pieces(core::Slice& slice);
+  [[nodiscard]] Progress hand_out(Piece& piece, Output& out, core::Slice& slice);
+  [[nodiscard]] bool write(Piece& piece, const core::Slice& slice) const noexcept;
+  [[nodiscard]] Pieces::Outcome write_piece(const core::Slice& slice) noexcept;
 
-  AnswerWriter planner_;  // It stands where the next piece starts.
+  core::AnswerWriter planner_;  // It stands where the next piece starts.
   bool is_all_planned_ = false;
   std::size_t part_bytes_;
   Pieces pieces_;
 };
 
-}  // namespace tokserve
+}  // namespace tokserve::api

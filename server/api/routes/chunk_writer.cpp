@@ -4,7 +4,7 @@
 
 #include "base/json_writer.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 constexpr std::size_t kTextBytesPerStep = 64 * kKiB;
@@ -12,7 +12,7 @@ constexpr std::size_t kIdsPerStep = 16384;
 
 }  // namespace
 
-void ChunkWriter::start(const ChunkRequest& request, const ChunkedTexts& result) noexcept {
+void ChunkWriter::start(const core::ChunkRequest& request, const core::ChunkedTexts& result) noexcept {
   *this = {};
   request_ = &request;
   result_ = &result;
@@ -36,7 +36,7 @@ std::size_t ChunkWriter::likely_bytes() const noexcept {
   constexpr std::size_t kBytesPerId = 6;
   constexpr std::size_t kBytesAroundText = 64;
   std::size_t bytes = result_->ids.size() * kBytesPerId;
-  for (const ChunkedTexts::Chunk& chunk : result_->chunks) {
+  for (const core::ChunkedTexts::Chunk& chunk : result_->chunks) {
     bytes += chunk.bytes.end - chunk.bytes.start + kBytesAroundText;
   }
   return bytes;
@@ -67,7 +67,7 @@ void ChunkWriter::write_text(Output& out) {
   unwritten_text_.remove_prefix(some.size());
   if (!unwritten_text_.empty()) return;
 
-  const ChunkedTexts::Chunk& chunk = result_->chunks[next_chunk_++];
+  const core::ChunkedTexts::Chunk& chunk = result_->chunks[next_chunk_++];
   append(out, R"(","start":)");
   append_number(out, chunk.offset.start);
   append(out, R"(,"end":)");
@@ -95,4 +95,4 @@ void ChunkWriter::write_ids(Output& out) {
   part_ = Part::kBetweenChunks;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

@@ -13,19 +13,19 @@
 #include "server/api/native/request.hpp"
 #include "server/api/routes/native_routes.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 // Whether it is a field of /tokenize that cuts or pads its rows, or says what they hold.
 bool is_row_field(std::string_view name) {
   constexpr std::size_t kLongestReturnField = 32;  // The name is quoted in the refusal.
   if (name.starts_with("return_")) return name.size() <= kLongestReturnField;
-  const Option* option = find_option(name);
-  return option != nullptr && !decides_tokens(option->group);
+  const core::Option* option = core::find_option(name);
+  return option != nullptr && !core::decides_tokens(option->group);
 }
 
-void refuse_row_fields(JsonValue body) {
-  body.for_each_member([](std::string_view name, JsonValue value) {
+void refuse_row_fields(core::JsonValue body) {
+  body.for_each_member([](std::string_view name, core::JsonValue value) {
     if (value.is_null() || !is_row_field(name)) return;
     const std::string field(name);
     throw InputError(field + " is not for /count, which only counts whole texts; use /tokenize",
@@ -33,9 +33,9 @@ void refuse_row_fields(JsonValue body) {
   });
 }
 
-void write_counts(const EncodedBatch& batch, bool is_batch, Output& out) {
+void write_counts(const tokenizers::EncodedBatch& batch, bool is_batch, Output& out) {
   append(out, is_batch ? R"({"count":[)" : R"({"count":)");
-  for (const EncodedBatch::Row& row : batch.rows()) {
+  for (const tokenizers::EncodedBatch::Row& row : batch.rows()) {
     if (&row != batch.rows().begin()) out.push_back(',');
     append_number(out, batch.length(row));
   }
@@ -47,12 +47,12 @@ void write_counts(const EncodedBatch& batch, bool is_batch, Output& out) {
 class CountHandler final : public Handler {
  public:
   void start(Call& call) override {
-    const Limits& limits = call.settings().limits;
-    const JsonValue body = call.parse_body();
+    const config::Limits& limits = call.settings().limits;
+    const core::JsonValue body = call.parse_body();
     if (body.member("messages") && !body.member("text") && !body.member("conversation")) {
       read_openai_chat(call, body, request_);
       if (const auto value = body.member("parse_control_tokens")) {
-        request_.options.parse_control_tokens = read_boolean("parse_control_tokens", *value);
+        request_.options.parse_control_tokens = core::read_boolean("parse_control_tokens", *value);
       }
     } else {
       refuse_row_fields(body);
@@ -62,7 +62,7 @@ class CountHandler final : public Handler {
         request_, limits, [&call](std::size_t bytes) { call.reserve(bytes); }, call.pieces_ahead());
   }
 
-  bool advance(Call& call, Slice& slice) override {
+  bool advance(Call& call, core::Slice& slice) override {
     if (!task_.run(slice)) return false;
     write_counts(task_.result(), request_.is_batch, call.response().body);
     return true;
@@ -73,12 +73,12 @@ class CountHandler final : public Handler {
   }
 
  private:
-  EncodeRequest request_;
-  EncodeTask task_;
+  core::EncodeRequest request_;
+  core::EncodeTask task_;
 };
 
 }  // namespace
 
 std::unique_ptr<Handler> make_count_handler() { return std::make_unique<CountHandler>(); }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

@@ -12,7 +12,7 @@
 #include "server/api/dialects/decode_adapter.hpp"
 #include "server/api/routes/native_routes.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 constexpr auto kDetokenizeFields =
@@ -20,24 +20,24 @@ constexpr auto kDetokenizeFields =
 constexpr std::size_t kStepBytes = 64 * kKiB;
 constexpr std::size_t kStepTokens = 256;
 
-bool is_switched_on(JsonValue body, std::string_view field) {
-  const std::optional<JsonValue> value = body.member(field);
-  return value && read_boolean(field, *value);
+bool is_switched_on(core::JsonValue body, std::string_view field) {
+  const std::optional<core::JsonValue> value = body.member(field);
+  return value && core::read_boolean(field, *value);
 }
 
 // Decoding needs none of an instance's state, so it takes no lease.
 class DetokenizeHandler final : public Handler {
  public:
   void start(Call& call) override {
-    const JsonValue body = call.parse_body();
+    const core::JsonValue body = call.parse_body();
     is_foreign_ = !body.member("input_ids") && body.member("tokens");
     if (is_foreign_) {
       if (!foreign_) foreign_ = make_foreign_detokenize();
       return foreign_->start_with(call, body);
     }
 
-    check_fields_are_known(body, kDetokenizeFields);
-    const Model& model = call.models().find(read_optional_string("model", body));
+    core::check_fields_are_known(body, kDetokenizeFields);
+    const core::Model& model = call.models().find(core::read_optional_string("model", body));
     call.response().model_hash = model.hash();
     tokenizer_ = &model.tokenizer();
     skips_special_tokens_ = is_switched_on(body, "skip_special_tokens");
@@ -56,7 +56,7 @@ class DetokenizeHandler final : public Handler {
     append(out, rows_.is_batch() ? R"("tokens":[[)" : R"("tokens":[)");
   }
 
-  bool advance(Call& call, Slice& slice) override {
+  bool advance(Call& call, core::Slice& slice) override {
     if (is_foreign_) return foreign_->advance(call, slice);
     if (call.needs_worker_for(rows_.spelled_bytes())) return false;
     if (has_tokens_to_write_ && !write_tokens(call, slice)) return false;
@@ -70,10 +70,10 @@ class DetokenizeHandler final : public Handler {
 
  private:
   // Like write_texts(), it returns false if it has paused.
-  bool write_tokens(Call& call, Slice& slice) {
+  bool write_tokens(Call& call, core::Slice& slice) {
     Output& out = call.response().body;
     for (std::size_t steps = 1; next_row_ < rows_.size(); ++steps) {
-      if (const std::span<const TokenId> ids = rows_[next_row_]; next_token_ < ids.size()) {
+      if (const std::span<const tokenizers::TokenId> ids = rows_[next_row_]; next_token_ < ids.size()) {
         if (next_token_ > 0) out.push_back(',');
         const std::optional<std::string_view> token = tokenizer_->id_to_token(ids[next_token_++]);
         token ? append_json_string(out, *token) : append(out, "null");
@@ -94,7 +94,7 @@ class DetokenizeHandler final : public Handler {
     append(out, rows_.is_batch() ? R"("text":[")" : R"("text":")");
   }
 
-  bool write_texts(Call& call, Slice& slice) {
+  bool write_texts(Call& call, core::Slice& slice) {
     Output& out = call.response().body;
     while (!unwritten_.empty() || next_row_ < rows_.size()) {
       if (unwritten_.empty()) {
@@ -114,9 +114,9 @@ class DetokenizeHandler final : public Handler {
   std::unique_ptr<DecodeAdapter> foreign_;
   bool is_foreign_ = false;
 
-  const Tokenizer* tokenizer_ = nullptr;
+  const tokenizers::Tokenizer* tokenizer_ = nullptr;
   bool skips_special_tokens_ = false;
-  IdRows rows_;
+  core::IdRows rows_;
 
   bool has_tokens_to_write_ = false;
   std::size_t next_row_ = 0;
@@ -129,4 +129,4 @@ class DetokenizeHandler final : public Handler {
 
 std::unique_ptr<Handler> make_detokenize_handler() { return std::make_unique<DetokenizeHandler>(); }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

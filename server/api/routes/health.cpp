@@ -1,7 +1,7 @@
 #include "server/api/call.hpp"
 #include "server/api/routes/native_routes.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 
 void answer_health(Call& call) { append(call.response().body, R"({"status":"ok"})"); }
 
@@ -11,4 +11,4 @@ void answer_ready(Call& call) {
 
 void answer_metrics(Call& call) { call.write_metrics(); }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

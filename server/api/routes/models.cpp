@@ -8,7 +8,7 @@
 #include "server/api/native/options.hpp"
 #include "server/api/routes/native_routes.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -18,7 +18,7 @@ Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
-Json named_tokens(const Tokenizer& tokenizer) {
+Json named_tokens(const tokenizers::Tokenizer& tokenizer) {
   Json tokens = Json::object();
   for (const auto& [role, content] : tokenizer.config().named_tokens) {
     tokens[role] = {{"content", content}, {"id", or_null(tokenizer.token_to_id(content))}};
@@ -26,7 +26,7 @@ Json named_tokens(const Tokenizer& tokenizer) {
   return tokens;
 }
 
-Json special_tokens(const Tokenizer& tokenizer) {
+Json special_tokens(const tokenizers::Tokenizer& tokenizer) {
   Json tokens = Json::array();
   for (const auto& [content, id] : tokenizer.special_tokens()) {
     tokens.push_back({{"content", content}, {"id", id}});
@@ -34,7 +34,7 @@ Json special_tokens(const Tokenizer& tokenizer) {
   return tokens;
 }
 
-Json defaults(const Model& model) {
+Json defaults(const core::Model& model) {
   Output json;
   write_options(model.defaults(), json);
   return Json::parse(view(json));
@@ -49,8 +49,8 @@ Json chat_support(const chat::ChatTemplates& templates) {
           {"tool_use", is_usable(templates.tool_use_template())}};
 }
 
-Json describe(Model& model) {
-  const Tokenizer& tokenizer = model.tokenizer();
+Json describe(core::Model& model) {
+  const tokenizers::Tokenizer& tokenizer = model.tokenizer();
   return {{"name", model.name()},
           {"source", model.source()},
           {"revision", model.revision().empty() ? Json() : Json(model.revision())},
@@ -85,4 +85,4 @@ void answer_model(Call& call) {
   answer(call, describe(call.models().find(name)));
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

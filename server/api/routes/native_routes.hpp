@@ -6,7 +6,7 @@
 #include "server/api/route.hpp"
 
 // Our own API: what the files of this folder give, and the paths that lead to it.
-namespace tokserve {
+namespace tokserve::api {
 
 [[nodiscard]] std::unique_ptr<Handler> make_tokenize_handler();
 [[nodiscard]] std::unique_ptr<Handler> make_detokenize_handler();
@@ -41,4 +41,4 @@ inline constexpr auto kNativeRoutes = [] {
   });
 }();
 
-}  // namespace tokserve
+}  // namespace tokserve::api

@@ -8,47 +8,47 @@
 #include "server/api/embedded_files.hpp"
 #include "server/api/routes/native_routes.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
-nlohmann::ordered_json schema_of(const Option& option) {
+nlohmann::ordered_json schema_of(const core::Option& option) {
   std::string description(option.help);
   if (!option.shown_default.empty()) description.append(". Default: ").append(option.shown_default);
   nlohmann::ordered_json schema = {{"description", description + '.'}};
   switch (option.type) {
-    case Option::Type::kBoolean: schema["type"] = {"boolean", "null"}; return schema;
-    case Option::Type::kString: schema["type"] = {"string", "null"}; return schema;
-    case Option::Type::kNumber:
+    case core::Option::Type::kBoolean: schema["type"] = {"boolean", "null"}; return schema;
+    case core::Option::Type::kString: schema["type"] = {"string", "null"}; return schema;
+    case core::Option::Type::kNumber:
       schema["type"] = {"integer", "null"};
       schema["minimum"] = 0;
       return schema;
-    case Option::Type::kBooleanOrChoice: schema["enum"] = {true, false}; break;
-    case Option::Type::kChoice: break;
+    case core::Option::Type::kBooleanOrChoice: schema["enum"] = {true, false}; break;
+    case core::Option::Type::kChoice: break;
   }
   for (const std::string_view choice : option.choices) schema["enum"].push_back(choice);
   schema["enum"].push_back(nullptr);
   return schema;
 }
 
-const char* schema_name_of(OptionGroup group) noexcept {
+const char* schema_name_of(core::OptionGroup group) noexcept {
   switch (group) {
-    case OptionGroup::kText: return "TextFields";
-    case OptionGroup::kConversation: return "ConversationFields";
-    case OptionGroup::kReading: return "ReadingOptions";
-    case OptionGroup::kLength: return "LengthOptions";
-    case OptionGroup::kOutput: break;
+    case core::OptionGroup::kText: return "TextFields";
+    case core::OptionGroup::kConversation: return "ConversationFields";
+    case core::OptionGroup::kReading: return "ReadingOptions";
+    case core::OptionGroup::kLength: return "LengthOptions";
+    case core::OptionGroup::kOutput: break;
   }
   return "OutputOptions";
 }
 
 void add_option_schemas(nlohmann::ordered_json& schemas) {
-  for (const Option& option : option_table()) {
+  for (const core::Option& option : core::option_table()) {
     schemas[schema_name_of(option.group)]["properties"][std::string(option.name)] =
         schema_of(option);
   }
   // Some routes take these without the rest of their groups.
-  schemas["OffsetUnit"] = schema_of(option_named("offset_unit"));
-  schemas["ParseControlTokens"] = schema_of(option_named("parse_control_tokens"));
+  schemas["OffsetUnit"] = schema_of(core::option_named("offset_unit"));
+  schemas["ParseControlTokens"] = schema_of(core::option_named("parse_control_tokens"));
   schemas["ParseControlTokens"]["default"] = false;
 }
 
@@ -69,4 +69,4 @@ void answer_openapi(Call& call) {
   append(call.response().body, kDocument);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

@@ -6,7 +6,7 @@
 #include "server/api/failure.hpp"
 #include "server/api/routes/native_routes.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 // Whatever is pasted into the page, the browser then runs no other script and calls no other host.
@@ -47,4 +47,4 @@ void answer_playground_file(Call& call) {
   send_playground_file(call, name);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

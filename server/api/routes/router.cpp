@@ -6,7 +6,7 @@
 #include "server/api/dialects/dialect_routes.hpp"
 #include "server/api/routes/native_routes.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 // Our own routes, at the paths that other servers have for them.
@@ -45,4 +45,4 @@ std::size_t find_route(std::string_view path) noexcept {
   return kNoRoute;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

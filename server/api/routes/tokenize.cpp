@@ -11,18 +11,18 @@
 #include "server/api/native/tensor_writer.hpp"
 #include "server/api/routes/native_routes.hpp"
 
-namespace tokserve {
+namespace tokserve::api {
 namespace {
 
 class TokenizeHandler final : public Handler {
  public:
   void start(Call& call) override {
     spread_.reset();
-    const JsonValue body = call.parse_body();
+    const core::JsonValue body = call.parse_body();
     foreign_ = dialects_.find(body);
     if (foreign_ != nullptr) return foreign_->start_with(call, body);
 
-    const Limits& limits = call.settings().limits;
+    const config::Limits& limits = call.settings().limits;
     read_native_request(body, call.models(), limits, request_);
     call.response().model_hash = request_.model->hash();
     wants_tensors_ = call.request().names_in_accept(TensorWriter::kMediaType);
@@ -32,7 +32,7 @@ class TokenizeHandler final : public Handler {
     is_encoded_ = false;
   }
 
-  bool advance(Call& call, Slice& slice) override {
+  bool advance(Call& call, core::Slice& slice) override {
     if (foreign_ != nullptr) return foreign_->advance(call, slice);
     if (!is_encoded_) {
       // A few bytes of text can make a great many windows.
@@ -70,14 +70,14 @@ class TokenizeHandler final : public Handler {
     }
   }
 
-  bool write_spread(Call& call, Slice& slice) {
+  bool write_spread(Call& call, core::Slice& slice) {
     const SpreadAnswer::Progress progress = spread_->advance(call.response().body, slice);
     if (progress == SpreadAnswer::Progress::kPart) call.end_part();
     return progress == SpreadAnswer::Progress::kLastPart;
   }
 
   template <typename Writer>
-  bool write_alone(Writer& writer, Call& call, const Slice& slice) {
+  bool write_alone(Writer& writer, Call& call, const core::Slice& slice) {
     while (!writer.step(call.response().body)) {
       if (call.should_pause(slice)) return false;
     }
@@ -92,9 +92,9 @@ class TokenizeHandler final : public Handler {
   TokenizeDialects dialects_;
   EncodeAdapter* foreign_ = nullptr;  // It has the request, unless that is native.
 
-  EncodeRequest request_;
-  EncodeTask task_;
-  AnswerWriter writer_;
+  core::EncodeRequest request_;
+  core::EncodeTask task_;
+  core::AnswerWriter writer_;
   std::unique_ptr<SpreadAnswer> spread_;
   TensorWriter tensor_writer_;
   bool wants_tensors_ = false;
@@ -105,4 +105,4 @@ class TokenizeHandler final : public Handler {
 
 std::unique_ptr<Handler> make_tokenize_handler() { return std::make_unique<TokenizeHandler>(); }
 
-}  // namespace tokserve
+}  // namespace tokserve::api

@@ -7,7 +7,7 @@
 #include "tests/core/chunking/support.hpp"
 #include "tests/serving_support/tiny_model.hpp"
 
-namespace tokserve::test {
+namespace tokserve::core {
 namespace {
 
 using Parts = std::vector<std::string>;
@@ -84,7 +84,7 @@ TEST_CASE("a sentence ends in the same place wherever it stands in a long text",
 }
 
 TEST_CASE("a long sentence is cut between lines, else words, else characters", "[chunk]") {
-  const auto tiny = make_tiny_model();
+  const auto tiny = test::make_tiny_model();
   const auto bytes = load_family("byte_bpe");
   const auto check_cuts = [](Model& model, std::size_t max_tokens, const Parts& chunks) {
     CHECK(chunk_texts(chunk_request(model, joined(chunks), max_tokens)) == chunks);
@@ -99,7 +99,7 @@ TEST_CASE("a long sentence is cut between lines, else words, else characters", "
 }
 
 TEST_CASE("a text without capitals is cut at its full stops before its spaces", "[chunk]") {
-  const auto model = make_tiny_model();
+  const auto model = test::make_tiny_model();
   const Parts chunks = {"a b. c. ", "d a b c. ", "a b c d a b ", "c. d a. ", "a cf. b c."};
   CHECK(chunk_texts(chunk_request(*model, joined(chunks), 6)) == chunks);
   CHECK(chunk_texts(chunk_request(*model, "a.\n  b c d", 2)) == Parts{"a.\n", "  b c ", "d"});
@@ -107,14 +107,14 @@ TEST_CASE("a text without capitals is cut at its full stops before its spaces", 
 
 TEST_CASE("a word that is one unknown token fits, though its start does not", "[chunk]") {
   const auto model = load_family("wordpiece");
-  const std::string word = repeated("qz", 5000);
+  const std::string word = test::repeated("qz", 5000);
   REQUIRE(ids_of(*model, word.substr(0, 90), false).size() > 4);
   CHECK(chunk_texts(chunk_request(*model, word + ". " + word + ". ", 3)) ==
         Parts{word + ". ", word + ". "});
 }
 
 TEST_CASE("an overlap gives way to the next sentence, and is never a whole chunk", "[chunk]") {
-  const auto model = make_tiny_model();
+  const auto model = test::make_tiny_model();
   const auto overlapped = [&](std::string_view text) {
     ChunkRequest request = chunk_request(*model, text, 6);
     request.overlap_tokens = 4;
@@ -129,15 +129,15 @@ TEST_CASE("no text is encoded more than a bounded number of times over", "[chunk
   constexpr std::size_t kBytes = 20'000;
   const auto model = load_family(GENERATE("wordpiece", "byte_bpe"));
   const std::size_t max_tokens = GENERATE(1U, 50U, 1'000'000'000U);
-  const Parts texts = {repeated("a", kBytes),
-                       repeated(" ", kBytes),
-                       repeated("\n", kBytes),
-                       repeated(".", kBytes),
-                       repeated("Dr. ", kBytes / 4),
-                       repeated("a\n", kBytes / 2),
-                       repeated("a. ", kBytes / 3),
-                       repeated("a", kBytes) + "'b",
-                       repeated("a ", 1000) + repeated(" ", kBytes)};
+  const Parts texts = {test::repeated("a", kBytes),
+                       test::repeated(" ", kBytes),
+                       test::repeated("\n", kBytes),
+                       test::repeated(".", kBytes),
+                       test::repeated("Dr. ", kBytes / 4),
+                       test::repeated("a\n", kBytes / 2),
+                       test::repeated("a. ", kBytes / 3),
+                       test::repeated("a", kBytes) + "'b",
+                       test::repeated("a ", 1000) + test::repeated(" ", kBytes)};
   for (const std::string& text : texts) {
     CAPTURE(text.substr(0, 8), text.back(), max_tokens);
     ChunkTask task;
@@ -149,15 +149,15 @@ TEST_CASE("no text is encoded more than a bounded number of times over", "[chunk
 
 TEST_CASE("ordinary text is encoded only a few times over", "[chunk]") {
   const auto model = load_family("unigram");
-  const std::string text = repeated("The server reads a text. It is long, and has words. ", 1000);
+  const std::string text = test::repeated("The server reads a text. It is long, and has words. ", 1000);
   ChunkTask task;
   run_stepwise(task, chunk_request(*model, text, 512));
   CHECK(task.encoded_bytes() < 3 * text.size());
 }
 
 TEST_CASE("chunking holds no lease between slices, and max_chunks saves the work", "[chunk]") {
-  const auto model = make_tiny_model();
-  const std::string text = repeated("A b c. ", 50'000);
+  const auto model = test::make_tiny_model();
+  const std::string text = test::repeated("A b c. ", 50'000);
   ChunkRequest request = chunk_request(*model, text, 100);
   ChunkTask task;
   const std::size_t all_steps = run_stepwise(task, request);
@@ -180,9 +180,9 @@ TEST_CASE("a character that fits no chunk is refused, with its place", "[chunk]"
 }
 
 TEST_CASE("the limit on output bounds overlaps and prefixes, with or without tokens", "[chunk]") {
-  const auto model = make_tiny_model();
-  const std::string text = repeated("a! ", 100);
-  Limits limits;
+  const auto model = test::make_tiny_model();
+  const std::string text = test::repeated("a! ", 100);
+  config::Limits limits;
   limits.max_output_tokens = 200;
   ChunkRequest request = chunk_request(*model, text, 10);
   ChunkTask task;
@@ -199,22 +199,22 @@ TEST_CASE("the limit on output bounds overlaps and prefixes, with or without tok
 TEST_CASE("max_tokens defaults to max_seq_length, else to the model's length", "[chunk]") {
   const auto default_for = [](const std::string& config, const std::string& sentence_config,
                               std::optional<std::size_t> operators = {}) {
-    FetchedModel fetched;
-    fetched.files.tokenizer = {"tokenizer.json", tiny_tokenizer_json()};
+    sources::FetchedModel fetched;
+    fetched.files.tokenizer = {"tokenizer.json", test::tiny_tokenizer_json()};
     fetched.files.tokenizer_config = {"tokenizer_config.json", config};
     fetched.files.sentence_bert_config = {"sentence_bert_config.json", sentence_config};
-    ModelSettings settings;
+    config::ModelSettings settings;
     settings.model_max_length = operators;
     Model model(settings, fetched, build_tokenizer(fetched.files, settings, {}), {});
     ChunkRequest request;
     request.model = &model;
     return plan_chunking(request).max_tokens;
   };
-  CHECK(default_for(kTinyConfig, R"({"max_seq_length": 5})") == 5);
-  CHECK(default_for(kTinyConfig, "{}") == 8);
-  CHECK(default_for(kTinyConfig, "{}", 20) == 20);
+  CHECK(default_for(test::kTinyConfig, R"({"max_seq_length": 5})") == 5);
+  CHECK(default_for(test::kTinyConfig, "{}") == 8);
+  CHECK(default_for(test::kTinyConfig, "{}", 20) == 20);
   CHECK_THROWS_AS(default_for("{}", "{}"), InputError);
 }
 
 }  // namespace
-}  // namespace tokserve::test
+}  // namespace tokserve::core

@@ -10,7 +10,7 @@
 #include "base/utf8.hpp"
 #include "tests/core/chunking/support.hpp"
 
-namespace tokserve::test {
+namespace tokserve::core {
 namespace {
 
 using Places = std::set<std::size_t>;
@@ -21,11 +21,11 @@ unsigned chunking_seed() {
   return chosen != nullptr ? static_cast<unsigned>(std::stoul(chosen)) : 1;
 }
 
-std::size_t units_in(std::string_view text, OffsetUnit unit) {
-  if (unit == OffsetUnit::kByte) return text.size();
+std::size_t units_in(std::string_view text, tokenizers::OffsetUnit unit) {
+  if (unit == tokenizers::OffsetUnit::kByte) return text.size();
   std::size_t units = 0;
   for (const char32_t code : utf8::to_code_points(text)) {
-    units += unit == OffsetUnit::kUtf16 && code > 0xFFFF ? 2 : 1;
+    units += unit == tokenizers::OffsetUnit::kUtf16 && code > 0xFFFF ? 2 : 1;
   }
   return units;
 }
@@ -38,18 +38,18 @@ class PromiseChecker {
       : request_(request), sample_(sample), text_(sample.text), seen_(seen) {}
 
   // Returns the ids that the chunk must have.
-  std::vector<TokenId> check_next(const ChunkedTexts::Chunk& chunk) {
+  std::vector<tokenizers::TokenId> check_next(const ChunkedTexts::Chunk& chunk) {
     begin_ = chunk.bytes.start;
     end_ = chunk.bytes.end;
     INFO("bytes " << begin_ << " to " << end_ << ", after " << joint_);
     REQUIRE(begin_ <= joint_);
     REQUIRE(end_ > joint_);
     REQUIRE(utf8::is_valid(slice(begin_, end_)));
-    const OffsetUnit unit = *request_.options.offset_unit;
+    const tokenizers::OffsetUnit unit = *request_.options.offset_unit;
     REQUIRE(chunk.offset.start == units_in(slice(0, begin_), unit));
     REQUIRE(chunk.offset.end == units_in(slice(0, end_), unit));
 
-    std::vector<TokenId> ids = ids_between(begin_, end_);
+    std::vector<tokenizers::TokenId> ids = ids_between(begin_, end_);
     REQUIRE(chunk.count == ids.size());
     REQUIRE(chunk.count <= *request_.max_tokens);
     check_overlap(check_end());
@@ -64,7 +64,7 @@ class PromiseChecker {
   [[nodiscard]] std::string_view slice(std::size_t begin, std::size_t end) const {
     return text_.substr(begin, end - begin);
   }
-  [[nodiscard]] std::vector<TokenId> ids_between(std::size_t begin, std::size_t end) const {
+  [[nodiscard]] std::vector<tokenizers::TokenId> ids_between(std::size_t begin, std::size_t end) const {
     return ids_of(*request_.model, std::string(request_.prefix).append(slice(begin, end)),
                   *request_.options.add_special_tokens);
   }
@@ -135,7 +135,7 @@ class PromiseChecker {
 
 ChunkRequest random_chunk_request(Model& model, std::mt19937& random) {
   constexpr std::array kPrefixes = {"", "", "passage: ", "the", "検索:\n"};
-  constexpr std::array kUnits = {OffsetUnit::kChar, OffsetUnit::kByte, OffsetUnit::kUtf16};
+  constexpr std::array kUnits = {tokenizers::OffsetUnit::kChar, tokenizers::OffsetUnit::kByte, tokenizers::OffsetUnit::kUtf16};
   ChunkRequest request = chunk_request(model, "", 0);
   request.prefix = kPrefixes.at(random() % kPrefixes.size());
   request.options.add_special_tokens = random() % 2 == 0;
@@ -164,7 +164,7 @@ TEST_CASE("chunks keep every promise, on random texts and options", "[chunk][pro
     const ChunkedTexts& result = task.result();
     REQUIRE(result.text_ends.size() == samples.size());
 
-    std::vector<TokenId> ids;
+    std::vector<tokenizers::TokenId> ids;
     std::size_t next = 0;
     for (std::size_t row = 0; row < samples.size(); ++row) {
       INFO(family << ", seed " << chunking_seed() << ", round " << round << ", max_tokens "
@@ -200,4 +200,4 @@ TEST_CASE("max_chunks gives the first chunks of the whole answer", "[chunk][prop
 }
 
 }  // namespace
-}  // namespace tokserve::test
+}  // namespace tokserve::core

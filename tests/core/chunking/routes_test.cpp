@@ -10,13 +10,13 @@
 #include "tests/serving_support/test_server.hpp"
 #include "tests/serving_support/tiny_model.hpp"
 
-namespace tokserve::test {
+namespace tokserve::core {
 namespace {
 
 using Json = nlohmann::json;
 
 struct ServedRoute {
-  explicit ServedRoute(std::string route, const Settings& settings = test_settings())
+  explicit ServedRoute(std::string route, const config::Settings& settings = test::test_settings())
       : path(std::move(route)), server(settings) {}
 
   void gives(const std::string& body, const std::string& expected) {
@@ -26,7 +26,7 @@ struct ServedRoute {
 
   void refuses(const std::string& body, const Json& param, const std::string& words) {
     INFO(body);
-    const Answer answer = client.post(path, body);
+    const test::Answer answer = client.post(path, body);
     REQUIRE(answer.status == 400);
     const Json error = Json::parse(answer.body)["error"];
     CHECK(error["param"] == param);
@@ -34,8 +34,8 @@ struct ServedRoute {
   }
 
   std::string path;
-  TestServer server;
-  Client client{server.port()};
+  test::TestServer server;
+  test::Client client{server.port()};
 };
 
 TEST_CASE("/count takes every shape of text that /tokenize does", "[count]") {
@@ -62,13 +62,13 @@ TEST_CASE("/count refuses the fields that cut, pad or return rows", "[count]") {
 }
 
 TEST_CASE("the operator's truncation and padding change no count and no chunk", "[count]") {
-  Settings settings = test_settings();
+  config::Settings settings = test::test_settings();
   settings.models[0].source = TOKSERVE_TEST_DATA "/tokenizers/wordpiece";
   settings.models[0].request_defaults =
       R"({"truncation":true,"padding":"max_length","max_length":4})";
-  Server server(settings);
-  server.service().models.publish(load_models(settings));
-  Client client(server.port());
+  service::Server server(settings);
+  server.service().models.publish(service::load_models(settings));
+  test::Client client(server.port());
   const std::string texts = R"({"text":["a","a a a a"]})";
 
   CHECK(Json::parse(client.post("/tokenize", texts).body)["input_ids"][1].size() == 4);
@@ -79,13 +79,13 @@ TEST_CASE("the operator's truncation and padding change no count and no chunk", 
 }
 
 TEST_CASE("/count takes a conversation, or a whole OpenAI chat request", "[count]") {
-  Server server(test_settings());
+  service::Server server(test::test_settings());
   std::vector<std::unique_ptr<Model>> models;
-  models.push_back(make_tiny_model(
+  models.push_back(test::make_tiny_model(
       {}, R"({"chat_template": "[CLS]{% for m in messages %}{{ m.content }}[SEP]{% endfor %})"
           R"({% if tools %}c c {% endif %}{% if add_generation_prompt %}d{% endif %}"})"));
   server.service().models.publish(std::move(models));
-  Client client(server.port());
+  test::Client client(server.port());
   const auto total_for = [&](const std::string& fields) {
     return Json::parse(client.post("/count", '{' + fields + '}').body)["total"];
   };
@@ -101,10 +101,10 @@ TEST_CASE("/count takes a conversation, or a whole OpenAI chat request", "[count
 }
 
 TEST_CASE("/count is not bound by the limit on tokens in an answer", "[count]") {
-  Settings settings = test_settings();
+  config::Settings settings = test::test_settings();
   settings.limits.max_output_tokens = 10;
   ServedRoute("/count", settings)
-      .gives(long_body(500'000), R"({"count": 500002, "total": 500002})");
+      .gives(test::long_body(500'000), R"({"count": 500002, "total": 500002})");
 }
 
 TEST_CASE("/chunk answers with each chunk's text, place and count", "[chunk]") {
@@ -157,16 +157,16 @@ TEST_CASE("/chunk says why a request has no answer", "[chunk]") {
 }
 
 TEST_CASE("a long answer of /chunk comes in parts, be it one chunk or many", "[chunk]") {
-  const TestServer server;
+  const test::TestServer server;
   const auto answer_for = [&](std::size_t words, const std::string& fields) {
-    Answer answer = server.post("/chunk", '{' + fields + ',' + long_body(words).substr(1));
+    test::Answer answer = server.post("/chunk", '{' + fields + ',' + test::long_body(words).substr(1));
     CHECK(answer.headers["Transfer-Encoding"] == "chunked");
     return answer.body;
   };
   const bool is_one_right =
       answer_for(800'000, R"("max_tokens":1000000000,"return_input_ids":true)") ==
-      R"({"chunks":[{"text":")" + repeated("b ", 800'000) +
-          R"(","start":0,"end":1600000,"count":800002,"input_ids":[2,)" + repeated("5,", 800'000) +
+      R"({"chunks":[{"text":")" + test::repeated("b ", 800'000) +
+          R"(","start":0,"end":1600000,"count":800002,"input_ids":[2,)" + test::repeated("5,", 800'000) +
           "3]}]}";
   CHECK(is_one_right);
 
@@ -181,14 +181,14 @@ TEST_CASE("a long answer of /chunk comes in parts, be it one chunk or many", "[c
 }
 
 TEST_CASE("the chunks of a request count against the memory budget", "[chunk]") {
-  Settings settings = test_settings();
+  config::Settings settings = test::test_settings();
   settings.limits.max_inflight_bytes = 2 * kMiB;
-  TestServer server(settings);
-  const std::string rest = long_body(120'000).substr(1);
+  test::TestServer server(settings);
+  const std::string rest = test::long_body(120'000).substr(1);
   CHECK(server.post("/chunk", R"({"max_tokens":500,)" + rest).status == 200);
   CHECK(server.post("/chunk", R"({"max_tokens":3,)" + rest).status == 413);
-  CHECK(eventually([&] { return server.service().budget.used() == 0; }));
+  CHECK(test::eventually([&] { return server.service().budget.used() == 0; }));
 }
 
 }  // namespace
-}  // namespace tokserve::test
+}  // namespace tokserve::core

@@ -6,7 +6,7 @@
 #include "core/loading/build_tokenizer.hpp"
 #include "core/encode_task.hpp"
 
-namespace tokserve::test {
+namespace tokserve::core {
 namespace {
 
 struct SampleScript {
@@ -108,15 +108,15 @@ std::size_t slices_to_finish(Task& task) {
 SampleText random_sample_text(std::mt19937& random) { return SampleWriter(random).write(); }
 
 std::unique_ptr<Model> load_family(std::string_view name) {
-  FetchedModel fetched;
-  fetched.files = read_model_files(std::filesystem::path(TOKSERVE_TEST_DATA) / "tokenizers" / name);
-  Settings settings;
-  settings.kernel = best_kernel();
-  return std::make_unique<Model>(ModelSettings(), fetched,
+  sources::FetchedModel fetched;
+  fetched.files = tokenizers::read_model_files(std::filesystem::path(TOKSERVE_TEST_DATA) / "tokenizers" / name);
+  config::Settings settings;
+  settings.kernel = tokenizers::best_kernel();
+  return std::make_unique<Model>(config::ModelSettings(), fetched,
                                  build_tokenizer(fetched.files, {}, settings), RequestOptions());
 }
 
-std::vector<TokenId> ids_of(Model& model, std::string_view text, bool add_special_tokens) {
+std::vector<tokenizers::TokenId> ids_of(Model& model, std::string_view text, bool add_special_tokens) {
   EncodeRequest request;
   request.model = &model;
   request.options = model.defaults();
@@ -126,11 +126,11 @@ std::vector<TokenId> ids_of(Model& model, std::string_view text, bool add_specia
   task.start(request, {});
   slices_to_finish(task);
 
-  std::vector<TokenId> ids;
-  const EncodedBatch& batch = task.result();
-  batch.for_each_run(batch.rows()[0], [&](const Run& run) {
+  std::vector<tokenizers::TokenId> ids;
+  const tokenizers::EncodedBatch& batch = task.result();
+  batch.for_each_run(batch.rows()[0], [&](const tokenizers::Run& run) {
     for (std::size_t i = 0; i < run.size; ++i) {
-      ids.push_back(run.kind == Run::Kind::kText ? batch.tokens().ids[run.begin + i] : run.id);
+      ids.push_back(run.kind == tokenizers::Run::Kind::kText ? batch.tokens().ids[run.begin + i] : run.id);
     }
   });
   return ids;
@@ -146,7 +146,7 @@ ChunkRequest chunk_request(Model& model, std::string_view text, std::size_t max_
   return request;
 }
 
-std::size_t run_stepwise(ChunkTask& task, const ChunkRequest& request, const Limits& limits) {
+std::size_t run_stepwise(ChunkTask& task, const ChunkRequest& request, const config::Limits& limits) {
   task.start(request, limits);
   return slices_to_finish(task);
 }
@@ -162,4 +162,4 @@ std::vector<std::string> chunk_texts(const ChunkRequest& request) {
   return texts;
 }
 
-}  // namespace tokserve::test
+}  // namespace tokserve::core

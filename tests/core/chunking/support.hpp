@@ -11,7 +11,7 @@
 #include "core/chunking/chunk_task.hpp"
 #include "core/model.hpp"
 
-namespace tokserve::test {
+namespace tokserve::core {
 
 // A text that is built from its parts, so that where they end is known without looking for them.
 struct SampleText {
@@ -28,13 +28,13 @@ struct SampleText {
 [[nodiscard]] std::unique_ptr<Model> load_family(std::string_view name);
 
 // The ids that /tokenize gives.
-[[nodiscard]] std::vector<TokenId> ids_of(Model& model, std::string_view text,
+[[nodiscard]] std::vector<tokenizers::TokenId> ids_of(Model& model, std::string_view text,
                                           bool add_special_tokens);
 
 [[nodiscard]] ChunkRequest chunk_request(Model& model, std::string_view text,
                                          std::size_t max_tokens);
 // Runs it with one step in each slice, and returns how many those were.
-std::size_t run_stepwise(ChunkTask& task, const ChunkRequest& request, const Limits& limits = {});
+std::size_t run_stepwise(ChunkTask& task, const ChunkRequest& request, const config::Limits& limits = {});
 [[nodiscard]] std::vector<std::string> chunk_texts(const ChunkRequest& request);
 
-}  // namespace tokserve::test
+}  // namespace tokserve::core

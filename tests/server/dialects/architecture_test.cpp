@@ -28,12 +28,12 @@ class ConfiguredModel {
   }
 
   const TestServer& serve() {
-    server_.emplace(settings).service().models.publish(load_models(settings));
+    server_.emplace(settings).service().models.publish(service::load_models(settings));
     return *server_;
   }
 
   TempFolder folder;
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
 
  private:
   std::optional<TestServer> server_;
@@ -83,9 +83,9 @@ TEST_CASE("an embedding model's own length beats config.json, and the operator's
 
 TEST_CASE("any id below vocab_size decodes, to nothing if it has no token", "[dialects]") {
   ConfiguredModel model(GENERATE(R"({"vocab_size":16})", R"({"text_config":{"vocab_size":16}})"));
-  const auto models = load_models(model.settings);
-  CHECK(models[0]->tokenizer().decode(std::vector<TokenId>{4, 15, 8}, false) == "as");
-  CHECK_THROWS_AS(models[0]->tokenizer().decode(std::vector<TokenId>{16}, false), InputError);
+  const auto models = service::load_models(model.settings);
+  CHECK(models[0]->tokenizer().decode(std::vector<tokenizers::TokenId>{4, 15, 8}, false) == "as");
+  CHECK_THROWS_AS(models[0]->tokenizer().decode(std::vector<tokenizers::TokenId>{16}, false), InputError);
 
   const TestServer& server = model.serve();
   check_answers(server, "/detokenize",

@@ -55,7 +55,7 @@ Answer post_framed(const TestServer& server, const std::string& json, const std:
 }
 
 TEST_CASE("KServe's health and metadata name the model, slashes and all", "[kserve]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.models[0].name = "org/a b";
   TestServer server(settings);
   CHECK_THAT(server.get("/v2").body, Contains(R"("extensions":["binary_tensor_data"])"));
@@ -75,11 +75,11 @@ TEST_CASE("KServe's health and metadata name the model, slashes and all", "[kser
 }
 
 TEST_CASE("every error under /v2 has KServe's shape", "[kserve]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.api_key = "k";
   settings.limits.max_body_bytes = 100;
   const TestServer server(settings);
-  const Server loading(test_settings());
+  const service::Server loading(test_settings());
   const std::string key = "Authorization: Bearer k\r\n";
   const auto check = [](const Answer& answer, int status) {
     CHECK(answer.status == status);

@@ -18,8 +18,8 @@ constexpr const char* kSmallChat =
     "[CLS]{% for m in messages %}{{ m.content }} d {% endfor %}"
     "{% if add_generation_prompt %}c {% endif %}";
 
-Settings with_chat_template(std::string source) {
-  Settings settings = test_settings();
+config::Settings with_chat_template(std::string source) {
+  config::Settings settings = test_settings();
   settings.models[0].chat_template = std::move(source);
   return settings;
 }
@@ -170,7 +170,7 @@ TEST_CASE("an applied template leaves out what tokenizing adds, and ends in a pr
 }
 
 TEST_CASE("the parsing of a call's arguments is charged to the memory budget", "[messages]") {
-  Settings settings = with_chat_template(kSmallChat);
+  config::Settings settings = with_chat_template(kSmallChat);
   settings.limits.max_inflight_bytes = 24 * kMiB;
   const TestServer server(settings);
   const auto status_with = [&](const std::string& item) {

@@ -16,8 +16,8 @@ constexpr const char* kShowsPrompt =
     "{% for call in m.tool_calls %}{{ call.function.name }}{{ call.function.arguments }}"
     "{% endfor %};{% endfor %}{% for tool in tools or [] %}{{ tool.function.name }};{% endfor %}";
 
-Settings settings_with_template(std::string source) {
-  Settings settings = test_settings();
+config::Settings settings_with_template(std::string source) {
+  config::Settings settings = test_settings();
   settings.models[0].chat_template = std::move(source);
   settings.models[0].model_max_length = 100;
   return settings;

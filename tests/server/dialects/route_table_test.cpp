@@ -21,8 +21,8 @@ std::string route_summary(std::string method, std::string_view path, bool needs_
 
 TEST_CASE("/openapi.json has the routes of the table and no others", "[openapi]") {
   std::set<std::string> served;
-  for (const Route& route : all_routes().subspan(kNoRoute + 1)) {
-    using enum Route::Kind;
+  for (const api::Route& route : api::all_routes().subspan(api::kNoRoute + 1)) {
+    using enum api::Route::Kind;
     const bool needs_models =
         route.kind == kModels || route.kind == kWork || route.path.ends_with("/ready");
     served.insert(route_summary(route.method == http::Method::kGet ? "get" : "post", route.path,

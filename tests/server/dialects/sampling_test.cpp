@@ -12,8 +12,8 @@ using Catch::Contains;
 constexpr const char* kChatRender = "/v1/chat/completions/render";
 constexpr const char* kCompletionsRender = "/v1/completions/render";
 
-Settings settings_for_rendering() {
-  Settings settings = test_settings();
+config::Settings settings_for_rendering() {
+  config::Settings settings = test_settings();
   settings.models[0].chat_template = "{{ messages[0].content }}";
   return settings;
 }
@@ -127,7 +127,7 @@ TEST_CASE("a prompt is refused if it is empty or overlong once it is cut", "[sam
 }
 
 TEST_CASE("what is repeated for each prompt is held to the limit on output", "[sampling]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.limits.max_output_tokens = 1000;
   const TestServer server(settings);
   const std::string stop = R"({"stop":")" + repeated("s", 10'000) + "\",";

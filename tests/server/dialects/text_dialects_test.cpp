@@ -32,8 +32,8 @@ std::string rendered(std::size_t index, const std::string& ids, const std::strin
          R"("stream_options":null,"cache_salt":null,"priority":0})";
 }
 
-Settings settings_for_family(const std::string& family) {
-  Settings settings = test_settings();
+config::Settings settings_for_family(const std::string& family) {
+  config::Settings settings = test_settings();
   settings.models[0].source = TOKSERVE_TEST_DATA "/tokenizers/" + family;
   return settings;
 }
@@ -50,7 +50,7 @@ TEST_CASE("a body to tokenize may have only one key that holds text", "[dialects
 }
 
 TEST_CASE("a dialect names its model, or gets the first", "[dialects]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.models.emplace_back().name = "org/long one";
   settings.models.back().model_max_length = std::size_t{1} << 40U;
   const TestServer server(settings);
@@ -67,11 +67,11 @@ TEST_CASE("a dialect names its model, or gets the first", "[dialects]") {
 }
 
 TEST_CASE("a dialect ignores the model's defaults for padding and truncation", "[dialects]") {
-  Settings settings = settings_for_family("wordpiece");
+  config::Settings settings = settings_for_family("wordpiece");
   settings.models[0].request_defaults =
       R"({"padding":"max_length","max_length":1,"truncation":true})";
-  Server server(settings);
-  server.service().models.publish(load_models(settings));
+  service::Server server(settings);
+  server.service().models.publish(service::load_models(settings));
   CHECK_THAT(Client(server.port()).post("/tokenize", R"({"prompt":"a a"})").body,
              Contains(R"("count":4,)"));
   CHECK_THAT(Client(server.port())
@@ -151,8 +151,8 @@ TEST_CASE("the tokenizer's info is its config, with tokens as strings", "[dialec
        R"("more":{"deep":["a"]},"pad_token":"[PAD]","sep_token":"[SEP]",)"
        R"("tokenizer_class":"BertTokenizer","unk_token":"[UNK]","x":[1.5]})"},
   }));
-  Server server(test_settings());
-  std::vector<std::unique_ptr<Model>> models;
+  service::Server server(test_settings());
+  std::vector<std::unique_ptr<core::Model>> models;
   models.push_back(make_tiny_model({}, config));
   server.service().models.publish(std::move(models));
   CHECK(Client(server.port()).get("/tokenizer_info").body == info);
@@ -201,16 +201,16 @@ TEST_CASE("a piece is its token's own bytes", "[dialects]") {
       {"sentencepiece_bpe", "<0xF0>", "\xF0"},
       {"unigram", "▁", " "},
   }));
-  const auto models = load_models(settings_for_family(family));
-  const Tokenizer& tokenizer = models.front()->tokenizer();
-  CHECK(token_piece(tokenizer, tokenizer.token_to_id(token).value()) == piece);
+  const auto models = service::load_models(settings_for_family(family));
+  const tokenizers::Tokenizer& tokenizer = models.front()->tokenizer();
+  CHECK(tokenizers::token_piece(tokenizer, tokenizer.token_to_id(token).value()) == piece);
 }
 
 TEST_CASE("part of a character is a list of bytes, or U+FFFD once joined", "[dialects]") {
-  const Settings settings = settings_for_family("sentencepiece_bpe");
-  auto models = load_models(settings);
+  const config::Settings settings = settings_for_family("sentencepiece_bpe");
+  auto models = service::load_models(settings);
   const std::string id = std::to_string(models[0]->tokenizer().token_to_id("<0xF0>").value());
-  Server server(settings);
+  service::Server server(settings);
   server.service().models.publish(std::move(models));
   Client client(server.port());
   CHECK(client.post("/tokenize", R"({"with_pieces":true,"content":[)" + id + "]}").body ==
@@ -240,7 +240,7 @@ TEST_CASE("inputs give tokens with byte offsets, as for TEI", "[dialects]") {
 }
 
 TEST_CASE("the dialects are held to the limits on batches and output", "[dialects]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.limits.max_batch = 2;
   settings.limits.max_output_tokens = 6;
   const TestServer server(settings);
@@ -264,11 +264,11 @@ TEST_CASE("the text that TEI's tokens repeat is held to the limit on output", "[
   TempFolder folder;
   folder.write("tokenizer.json", R"({"model":{"type":"Unigram","unk_id":0,"byte_fallback":true,)"
                                  R"("vocab":[["<unk>",0],["<0x7A>",-1]]}})");
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.models[0].source = folder.path();
   settings.limits.max_output_tokens = 10'000;
-  Server server(settings);
-  server.service().models.publish(load_models(settings));
+  service::Server server(settings);
+  server.service().models.publish(service::load_models(settings));
   Client client(server.port());
 
   const std::string text = repeated("z", 400);
@@ -282,10 +282,10 @@ TEST_CASE("the text that TEI's tokens repeat is held to the limit on output", "[
 }
 
 TEST_CASE("the API key guards every route of the dialects but KServe's probes", "[dialects]") {
-  Settings settings = test_settings();
+  config::Settings settings = test_settings();
   settings.api_key = "k";
   const TestServer server(settings);
-  for (const Route& route : all_routes().subspan(kNoRoute + 1 + kNativeRoutes.size())) {
+  for (const api::Route& route : api::all_routes().subspan(api::kNoRoute + 1 + api::kNativeRoutes.size())) {
     const std::string path(route.path);
     CAPTURE(path);
     const Answer answer =

@@ -2,7 +2,7 @@
 
 #include "base/messages.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 std::string component_type(const JsonNode& node, TypesByKey by_key) {
   for (const auto& [key, type] : by_key) {
@@ -49,4 +49,4 @@ spec::Metaspace read_metaspace(const JsonNode& node) {
   return {replacement, scheme};
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -10,7 +10,7 @@
 #include "tokenizers/spec.hpp"
 
 // Reads the parts of a tokenizer.json. Every function throws LoadError.
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 [[nodiscard]] spec::Steps<spec::Normalizer> read_normalizer(const JsonNode& node);
 [[nodiscard]] spec::Steps<spec::PreTokenizer> read_pre_tokenizer(const JsonNode& node);
@@ -53,4 +53,4 @@ template <typename Step>
   return read;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -1,6 +1,6 @@
 #include "tokenizers/formats/tokenizer_json/components.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 spec::Decoder read_decoder_step(const JsonNode& node, const std::string& type) {
@@ -34,4 +34,4 @@ std::vector<spec::Decoder> read_decoder(const JsonNode& node) {
   return read_steps(node, "decoders", by_key, read_decoder_step).steps;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

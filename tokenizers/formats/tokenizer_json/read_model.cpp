@@ -4,7 +4,7 @@
 #include "tokenizers/formats/merges.hpp"
 #include "tokenizers/formats/tokenizer_json/components.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 BpeDefinition read_bpe(const JsonNode& node, ModelTables tables) {
@@ -61,4 +61,4 @@ spec::Model read_model(const JsonNode& node, ModelTables tables) {
   return spec::WordPiece{std::move(tables.vocabulary), unknown, prefix, max_word_characters};
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -1,6 +1,6 @@
 #include "tokenizers/formats/tokenizer_json/components.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 std::string read_base64(const JsonNode& node) {
@@ -59,4 +59,4 @@ spec::Steps<spec::Normalizer> read_normalizer(const JsonNode& node) {
   return read_steps(node, "normalizers", by_key, read_normalizer_step);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -1,7 +1,7 @@
 #include "base/messages.hpp"
 #include "tokenizers/formats/tokenizer_json/components.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 std::uint32_t read_id(const JsonNode& node) {
@@ -83,4 +83,4 @@ std::vector<PostProcessorStep> read_post_processor(const JsonNode& node) {
   return std::move(read.steps);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

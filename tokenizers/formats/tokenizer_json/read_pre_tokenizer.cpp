@@ -1,6 +1,6 @@
 #include "tokenizers/formats/tokenizer_json/components.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 SplitBehavior read_behavior(const JsonNode& node) {
@@ -48,4 +48,4 @@ spec::Steps<spec::PreTokenizer> read_pre_tokenizer(const JsonNode& node) {
   return read_steps(node, "pretokenizers", {}, read_pre_tokenizer_step);
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -8,7 +8,7 @@
 #include "tokenizers/formats/formats.hpp"
 #include "tokenizers/formats/tokenizer_json/components.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 std::vector<AddedToken> read_added_tokens(const JsonNode& list) {
@@ -57,4 +57,4 @@ TokenizerSpec read_tokenizer_json(const ModelFiles& files) {
   });
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

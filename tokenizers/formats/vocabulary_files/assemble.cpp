@@ -8,7 +8,7 @@
 #include "tokenizers/formats/vocabulary_files/class_arguments.hpp"
 #include "tokenizers/formats/vocabulary_files/known_class.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 const ModelFile& needed_file(const FoundFiles& found, std::string_view name) {
@@ -70,4 +70,4 @@ void advise_conversion(std::string_view source, std::string_view reason) {
                   (is_url ? "DOWNLOADED_FOLDER" : as_shell_word(source)) + " converted");
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -6,7 +6,7 @@
 
 // A model without a tokenizer.json has a vocab.txt, or a vocab.json and a merges.txt. All else
 // about it lies in the code of a class of transformers, and in the arguments for that class.
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Chooses the class, and fills in what ModelFiles has for vocabulary files. `files` has the
 // optional ones of `found`. Throws LoadError, naming `source`.
@@ -15,4 +15,4 @@ void assemble_vocabulary_files(FoundFiles found, std::string_view source, ModelF
 // Throws a LoadError that gives the reason, and the command that makes a tokenizer.json.
 [[noreturn]] void advise_conversion(std::string_view source, std::string_view reason);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -18,7 +18,7 @@
 
 // The config files become the keyword arguments of a Python class. Their order decides the ids of
 // new tokens, which is why they are kept as ordered JSON here.
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 using Arguments = nlohmann::ordered_json;
@@ -278,4 +278,4 @@ ClassArguments read_class_arguments(KnownClass kind, const ModelFiles& files,
   return in_file(merged, [&] { return std::move(gatherer).finish(kind, source); });
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

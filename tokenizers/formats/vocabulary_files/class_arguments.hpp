@@ -11,7 +11,7 @@
 #include "tokenizers/formats/model_files.hpp"
 #include "tokenizers/formats/vocabulary_files/known_class.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // What transformers 5 takes from the config files of a model that has no tokenizer.json, over the
 // defaults of its class.
@@ -37,4 +37,4 @@ struct ClassArguments {
 [[nodiscard]] ClassArguments read_class_arguments(KnownClass kind, const ModelFiles& files,
                                                   std::string_view source);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -9,7 +9,7 @@
 #include "tokenizers/formats/file_text.hpp"
 #include "tokenizers/formats/json_document.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 using enum KnownClass;
@@ -75,4 +75,4 @@ KnownClass choose_known_class(const ModelFiles& files) {
                         " is not one that can be read without it");
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -6,7 +6,7 @@
 #include "base/errors.hpp"
 #include "tokenizers/formats/model_files.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 // Without a tokenizer.json, the pipeline is written in the code of a class of transformers. These
 // are the classes whose result scripts/make_vocabulary_files.py records for the tests.
@@ -29,4 +29,4 @@ void check_has_fast_class(const ModelFiles& files, std::string_view source);
 // Throws NeedsConversion, or LoadError for a broken file.
 [[nodiscard]] KnownClass choose_known_class(const ModelFiles& files);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -15,7 +15,7 @@
 #include "tokenizers/formats/vocabulary_files/tables.hpp"
 
 // Sets up each component as the constructor of the model's class does.
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 const std::string& token_of_role(const ClassArguments& arguments, std::string_view role) {
@@ -127,4 +127,4 @@ TokenizerSpec read_vocabulary_files(const ModelFiles& files) {
   return read;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

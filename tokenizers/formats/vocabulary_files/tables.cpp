@@ -12,7 +12,7 @@
 #include "tokenizers/formats/json_document.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 namespace {
 
 std::vector<std::string_view> lines_of_file(const ModelFile& file) {
@@ -85,4 +85,4 @@ StringList read_merges_txt(const ModelFile& file) {
   return merges;
 }
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -5,11 +5,11 @@
 #include "tokenizers/models/vocabulary.hpp"
 
 // A BOM and any line ends will do. These throw LoadError, which names the file.
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 [[nodiscard]] Vocabulary read_vocab_txt(const ModelFile& file);
 [[nodiscard]] Vocabulary read_vocab_json(const ModelFile& file);
 // Two tokens for each merge.
 [[nodiscard]] StringList read_merges_txt(const ModelFile& file);
 
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers

@@ -10,7 +10,7 @@
 #include "tokenizers/kernels/avx2/split_words.hpp"
 #include "tokenizers/kernels/avx2/unescape.hpp"
 
-namespace tokserve::avx2 {
+namespace tokserve::tokenizers::avx2 {
 namespace {
 
 bool has_instructions() {
@@ -34,10 +34,10 @@ constinit const KernelTable kTable{
     .unescape_common = unescape_common,
 };
 
-}  // namespace tokserve::avx2
+}  // namespace tokserve::tokenizers::avx2
 
 #else
 
-constinit const tokserve::KernelTable tokserve::avx2::kTable{"avx2", [] { return false; }};
+constinit const tokserve::tokenizers::KernelTable tokserve::tokenizers::avx2::kTable{"avx2", [] { return false; }};
 
 #endif

@@ -2,9 +2,9 @@
 
 #include "tokenizers/kernels/table.hpp"
 
-namespace tokserve::avx2 {
+namespace tokserve::tokenizers::avx2 {
 
 // For x86-64 with AVX2, BMI1, BMI2 and POPCNT. Only avx2.cpp includes the rest of this folder.
 extern const KernelTable kTable;
 
-}  // namespace tokserve::avx2
+}  // namespace tokserve::tokenizers::avx2

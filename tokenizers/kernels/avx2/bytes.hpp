@@ -11,7 +11,7 @@
 #include "tokenizers/kernels/byte_set.hpp"
 #include "tokenizers/kernels/scalar/scalar.hpp"
 
-namespace tokserve::avx2 {
+namespace tokserve::tokenizers::avx2 {
 
 TOKSERVE_AVX2 inline std::size_t find_member(const ByteSet& set, std::string_view text,
                                              std::size_t from) noexcept {
@@ -69,4 +69,4 @@ TOKSERVE_AVX2 inline void map_ascii(const AsciiMap& map, std::string_view text,
   }
 }
 
-}  // namespace tokserve::avx2
+}  // namespace tokserve::tokenizers::avx2

@@ -9,7 +9,7 @@
 #include "tokenizers/kernels/avx2/vectors.hpp"
 #include "tokenizers/kernels/class_table.hpp"
 
-namespace tokserve::avx2 {
+namespace tokserve::tokenizers::avx2 {
 
 // The classes of 64 bytes of text, as a bit for each byte. Every byte of a character has the
 // character's classes. Bits past the end of the text are 0.
@@ -72,4 +72,4 @@ class ClassWindow {
   std::array<ClassTable::Flags, kSize + utf8::kMaxBytes> flags_{};
 };
 
-}  // namespace tokserve::avx2
+}  // namespace tokserve::tokenizers::avx2

@@ -9,7 +9,7 @@
 #include "tokenizers/kernels/avx2/vectors.hpp"
 #include "tokenizers/kernels/scalar/home_slots.hpp"
 
-namespace tokserve::avx2 {
+namespace tokserve::tokenizers::avx2 {
 
 // Tries the home slots of eight words at a time.
 class HomeSlots {
@@ -115,4 +115,4 @@ inline std::uint16_t* try_home_slots(WordHomes homes, const char* text, std::spa
   return scalar::try_home_slots_from(grouped, homes, text, words, entries, others);
 }
 
-}  // namespace tokserve::avx2
+}  // namespace tokserve::tokenizers::avx2

@@ -5,7 +5,7 @@
 #include "tokenizers/kernels/avx2/vectors.hpp"
 #include "tokenizers/kernels/merge_rounds.hpp"
 
-namespace tokserve::avx2 {
+namespace tokserve::tokenizers::avx2 {
 
 // Drops the lanes that are done, and tells whether any are left.
 TOKSERVE_AVX2 inline bool find_best_pairs(MergeRounds& rounds) noexcept {
@@ -31,4 +31,4 @@ TOKSERVE_AVX2 inline bool find_best_pairs(MergeRounds& rounds) noexcept {
   while (find_best_pairs(rounds)) rounds.merge_best_pairs();
 }
 
-}  // namespace tokserve::avx2
+}  // namespace tokserve::tokenizers::avx2

@@ -11,7 +11,7 @@
 #include "tokenizers/kernels/avx2/vectors.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 
-namespace tokserve::avx2 {
+namespace tokserve::tokenizers::avx2 {
 
 // The place of the highest bit, of which there must be one.
 inline std::size_t highest_bit(std::uint64_t bits) noexcept {
@@ -64,4 +64,4 @@ TOKSERVE_AVX2 inline void append_touching_spans(std::uint64_t ends, std::size_t 
   spans.set_end(out);
 }
 
-}  // namespace tokserve::avx2
+}  // namespace tokserve::tokenizers::avx2

@@ -8,7 +8,7 @@
 
 #include "tokenizers/kernels/avx2/span_bits.hpp"
 
-namespace tokserve::avx2 {
+namespace tokserve::tokenizers::avx2 {
 
 // It gathers a bit for the cut after each byte, which takes half the instructions of writing there.
 TOKSERVE_AVX2 inline void split_at_cuts(const std::uint8_t* is_cut, const char* text, Span word,
@@ -37,4 +37,4 @@ TOKSERVE_AVX2 inline void split_at_cuts(const std::uint8_t* is_cut, const char* 
   }
 }
 
-}  // namespace tokserve::avx2
+}  // namespace tokserve::tokenizers::avx2

@@ -8,7 +8,7 @@
 #include "tokenizers/kernels/avx2/span_bits.hpp"
 #include "tokenizers/kernels/class_rules.hpp"
 
-namespace tokserve::avx2 {
+namespace tokserve::tokenizers::avx2 {
 
 // Each window starts at the last boundary of the one before, so nothing is carried over.
 TOKSERVE_AVX2 inline void split_by_classes(const ClassRules& rules, std::string_view text,
@@ -31,4 +31,4 @@ TOKSERVE_AVX2 inline void split_by_classes(const ClassRules& rules, std::string_
   }
 }
 
-}  // namespace tokserve::avx2
+}  // namespace tokserve::tokenizers::avx2

@@ -14,7 +14,7 @@
 #include "tokenizers/kernels/avx2/span_bits.hpp"
 #include "tokenizers/kernels/word_rules.hpp"
 
-namespace tokserve::avx2 {
+namespace tokserve::tokenizers::avx2 {
 
 using Mask = std::uint64_t;
 
@@ -190,4 +190,4 @@ inline void split_words(const WordRules& rules, std::string_view text, std::size
   }
 }
 
-}  // namespace tokserve::avx2
+}  // namespace tokserve::tokenizers::avx2

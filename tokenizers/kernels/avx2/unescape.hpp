@@ -9,7 +9,7 @@
 #include "tokenizers/kernels/avx2/vectors.hpp"
 #include "tokenizers/kernels/json_cursor.hpp"
 
-namespace tokserve::avx2 {
+namespace tokserve::tokenizers::avx2 {
 
 inline constexpr std::size_t kBlock = 32;
 
@@ -92,4 +92,4 @@ TOKSERVE_AVX2 inline void unescape_common(JsonCursor& cursor) noexcept {
   }
 }
 
-}  // namespace tokserve::avx2
+}  // namespace tokserve::tokenizers::avx2

@@ -8,7 +8,7 @@
 // put AVX2 into shared inline functions, and the program would no longer start on every x86-64.
 #define TOKSERVE_AVX2 [[gnu::target("avx2,bmi,bmi2,popcnt")]]
 
-namespace tokserve::avx2 {
+namespace tokserve::tokenizers::avx2 {
 
 TOKSERVE_AVX2 inline __m256i load(const void* bytes) noexcept {
   return _mm256_loadu_si256(static_cast<const __m256i*>(bytes));
@@ -53,4 +53,4 @@ TOKSERVE_AVX2 inline std::uint32_t members(__m256i ascii_rows, __m256i other_row
                  row_bits(bytes));
 }
 
-}  // namespace tokserve::avx2
+}  // namespace tokserve::tokenizers::avx2

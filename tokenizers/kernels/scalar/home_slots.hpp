@@ -13,7 +13,7 @@
 #include "tokenizers/kernels/word_slots.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 
-namespace tokserve::scalar {
+namespace tokserve::tokenizers::scalar {
 
 // Writes `first` plus the place of each bit.
 inline std::uint16_t* append_places(std::uint64_t bits, std::size_t first,
@@ -49,4 +49,4 @@ inline std::uint16_t* try_home_slots_from(std::size_t first, WordHomes homes, co
   return others;
 }
 
-}  // namespace tokserve::scalar
+}  // namespace tokserve::tokenizers::scalar

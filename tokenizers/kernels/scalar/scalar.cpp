@@ -11,7 +11,7 @@
 #include "tokenizers/kernels/scalar/home_slots.hpp"
 #include "tokenizers/kernels/word_rules.hpp"
 
-namespace tokserve::scalar {
+namespace tokserve::tokenizers::scalar {
 namespace {
 
 // Drops the lanes that are done, and tells whether any are left.
@@ -90,4 +90,4 @@ void unescape_common(JsonCursor& at) noexcept {
   }
 }
 
-}  // namespace tokserve::scalar
+}  // namespace tokserve::tokenizers::scalar

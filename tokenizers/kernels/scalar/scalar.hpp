@@ -10,7 +10,7 @@
 #include "base/buffer.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 
-namespace tokserve {
+namespace tokserve::tokenizers {
 
 class AsciiMap;
 class ByteSet;
@@ -56,4 +56,4 @@ void merge_lanes(MergeRounds& rounds) noexcept;
 void unescape_common(JsonCursor& at) noexcept;
 
 }  // namespace scalar
-}  // namespace tokserve
+}  // namespace tokserve::tokenizers
