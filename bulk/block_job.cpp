@@ -34,10 +34,10 @@ void BlockJob::start_part() noexcept {
 bool BlockJob::run(core::Slice& slice) {
   const core::Lease lease = slice.lease(model_.pool());
   if (!lease) return false;
-  tokenizers::WordCache& cache = slice.caches().of_model(model_.load_number());
+  core::DirectContext context(*lease.get(), slice.caches().of_model(model_.load_number()));
   const std::size_t most_bad_records = rules_.skips_bad_records ? 4096 : 1;
   do {
-    convert_next(*lease.get(), cache);
+    convert_next(context);
   } while (!is_finished() && outcome_.converted.bytes() < kPartBytes &&
            outcome_.bad_records.size() < most_bad_records && !is_cancelled());
   return true;
@@ -48,7 +48,7 @@ void BlockJob::on_return(std::exception_ptr error) noexcept {
   on_return_(*this);
 }
 
-void BlockJob::convert_next(core::Instance& instance, tokenizers::WordCache& cache) {
+void BlockJob::convert_next(core::TaskContext& context) {
   const RecordSyntax& syntax = block_.source->syntax;
   char* const begin = block_.text.data() + done_;
   const std::string_view rest(begin, block_.text.size() - done_);
@@ -68,8 +68,9 @@ void BlockJob::convert_next(core::Instance& instance, tokenizers::WordCache& cac
       throw InputError("the record is larger than --max-record-bytes (" +
                        config::format_size(rules_.max_record_bytes) + ")");
     }
-    if (syntax.format == InputFormat::kFiles || syntax.is_array || !config::trimmed(record).empty()) {
-      converter_->convert(*block_.source, {begin + space, record.size() - space}, instance, cache,
+    if (syntax.format == InputFormat::kFiles || syntax.is_array ||
+        !config::trimmed(record).empty()) {
+      converter_->convert(*block_.source, {begin + space, record.size() - space}, context,
                           outcome_.converted);
     }
     if (outcome_.converted.rows_of_records.size() == records_before) ++outcome_.blank_records;

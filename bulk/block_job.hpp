@@ -60,7 +60,7 @@ class BlockJob final : public core::Job {
  private:
   bool run(core::Slice& slice) override;
   void on_return(std::exception_ptr error) noexcept override;
-  void convert_next(core::Instance& instance, tokenizers::WordCache& cache);
+  void convert_next(core::TaskContext& context);
 
   core::Model& model_;
   std::unique_ptr<RecordConverter> converter_;

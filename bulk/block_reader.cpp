@@ -204,9 +204,9 @@ void BlockReader::take_oversized_record(RecordBlock& block) {
   }
   if (syntax.is_table()) {
     // Where the next row starts is anyone's guess, so this cannot be skipped.
-    throw InputError("the row at byte " + std::to_string(position_) +
-                     " is larger than --max-record-bytes (" +
-                     config::format_size(options_.max_record_bytes) + "); is a quote never closed?");
+    throw InputError(
+        "the row at byte " + std::to_string(position_) + " is larger than --max-record-bytes (" +
+        config::format_size(options_.max_record_bytes) + "); is a quote never closed?");
   }
   pending_.clear();
   is_at_end_ = true;

@@ -141,7 +141,8 @@ class PassRunner {
 
 }  // namespace
 
-BulkTotals run_bulk_pass(const BulkPass& pass, core::Model& model, const config::Settings& settings) {
+BulkTotals run_bulk_pass(const BulkPass& pass, core::Model& model,
+                         const config::Settings& settings) {
   return PassRunner(pass, model, settings).run();
 }
 

@@ -47,6 +47,7 @@ struct BulkPass {
 
 // A thread reads blocks, the workers convert them, and the caller's thread stores the results.
 // Throws BulkError with the file and line of a bad record, once all before it are stored.
-BulkTotals run_bulk_pass(const BulkPass& pass, core::Model& model, const config::Settings& settings);
+BulkTotals run_bulk_pass(const BulkPass& pass, core::Model& model,
+                         const config::Settings& settings);
 
 }  // namespace tokserve::bulk

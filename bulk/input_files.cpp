@@ -30,7 +30,9 @@ constexpr auto kFormatEndings = std::to_array<std::pair<std::string_view, InputF
     {".txt", InputFormat::kLines},
 });
 
-std::string ending_of(const fs::path& path) { return config::lower_case(path.extension().string()); }
+std::string ending_of(const fs::path& path) {
+  return config::lower_case(path.extension().string());
+}
 
 struct stat status_of_input(const std::string& path) {
   struct stat status{};

@@ -44,7 +44,8 @@ void explaining_scan(const Scan& scan) {
 
 }  // namespace
 
-JsonRecord::JsonRecord(WantedColumns columns, tokenizers::Kernel kernel) : columns_(columns), kernel_(kernel) {
+JsonRecord::JsonRecord(WantedColumns columns, tokenizers::Kernel kernel)
+    : columns_(columns), kernel_(kernel) {
   if (!columns.are_texts || !core::unescapes_faster_in_place(kernel)) return;
   // Decoding in place saves a pass over most of the input, but spoils what --keep would copy.
   for (const std::string& name : columns.names.first(columns.first_kept)) {
@@ -63,7 +64,8 @@ void JsonRecord::read(std::span<char> record, std::string_view noun, std::span<F
   if (!is_valid_utf8(text)) throw InputError(std::string(noun) + " is not valid UTF-8");
   try {
     // The parser has the words for what else it is.
-    if (!text.starts_with('{') && !config::trimmed(text).empty() && !config::trimmed(text).starts_with('{')) {
+    if (!text.starts_with('{') && !config::trimmed(text).empty() &&
+        !config::trimmed(text).starts_with('{')) {
       object_ = parser_.parse_object(text);
     }
     explaining_scan([&] { scan(record.last(text.size())); });

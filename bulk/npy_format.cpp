@@ -15,11 +15,13 @@ namespace {
 // ids.bounds.npy, ids.attention_mask.npy and so on.
 class NpyFormat final : public RowFormat {
  public:
-  NpyFormat(const RowDestination& to, const core::RequestOptions& asked, const tokenizers::Padding& padding)
+  NpyFormat(const RowDestination& to, const core::RequestOptions& asked,
+            const tokenizers::Padding& padding)
       : outputs_(to.outputs), stem_(to.path), padding_(padding) {
     if (config::lower_case(stem_).ends_with(".npy")) stem_.resize(stem_.size() - 4);
     for (const core::Column& column : core::kColumns) {
-      if (column.per != core::Column::Per::kToken || column.type == core::Column::Type::kString) continue;
+      if (column.per != core::Column::Per::kToken || column.type == core::Column::Type::kString)
+        continue;
       OutputFile* file = column.option == nullptr ? start_array(&outputs_.add(to.path))
                                                   : add_array(column.name, column.is_wanted(asked));
       if (file != nullptr) columns_.push_back({&column, file});
@@ -38,7 +40,8 @@ class NpyFormat final : public RowFormat {
     for (const tokenizers::EncodedBatch::Row& row : batch.rows()) {
       batch.for_each_run(row, [&](const tokenizers::Run& run) {
         for (std::size_t i = 0; i < columns_.size(); ++i) {
-          core::append_run_as_integers(files[i], *columns_[i].column, batch, run, sizeof(std::int32_t));
+          core::append_run_as_integers(files[i], *columns_[i].column, batch, run,
+                                       sizeof(std::int32_t));
         }
       });
     }
@@ -118,7 +121,8 @@ class NpyFormat final : public RowFormat {
   static OutputFile* start_array(OutputFile* file) {
     if (file == nullptr) return nullptr;
     if (file->is_stream()) {
-      throw config::SettingsError("a .npy starts with its shape, so it needs a file; give --output FILE");
+      throw config::SettingsError(
+          "a .npy starts with its shape, so it needs a file; give --output FILE");
     }
     file->append(npy_header("", {}));
     return file;
@@ -148,10 +152,12 @@ class NpyFormat final : public RowFormat {
 
 }  // namespace
 
-std::unique_ptr<RowFormat> make_npy_format(const RowDestination& to, const core::RequestOptions& asked,
+std::unique_ptr<RowFormat> make_npy_format(const RowDestination& to,
+                                           const core::RequestOptions& asked,
                                            const tokenizers::Padding& padding) {
   if (asked.return_tokens == true) {
-    throw config::SettingsError("--return-tokens gives strings, which need JSON Lines and not .npy");
+    throw config::SettingsError(
+        "--return-tokens gives strings, which need JSON Lines and not .npy");
   }
   return std::make_unique<NpyFormat>(to, asked, padding);
 }

@@ -7,8 +7,7 @@
 
 #include "base/buffer.hpp"
 #include "bulk/record_source.hpp"
-#include "core/runtime/instance.hpp"
-#include "tokenizers/encoding/word_cache.hpp"
+#include "core/task_context.hpp"
 
 namespace tokserve::bulk {
 
@@ -40,8 +39,8 @@ class RecordConverter {
   // The record is without its line break, may be overwritten, and is followed by
   // RecordBlock::kPadding readable bytes. It adds nothing if the record turns out to be blank, or
   // is bad, for which it throws InputError.
-  virtual void convert(const RecordSource& source, std::span<char> record, core::Instance& instance,
-                       tokenizers::WordCache& cache, BlockOutput& out) = 0;
+  virtual void convert(const RecordSource& source, std::span<char> record,
+                       core::TaskContext& context, BlockOutput& out) = 0;
 };
 
 }  // namespace tokserve::bulk

@@ -12,7 +12,7 @@ RecordDecoder::RecordDecoder(const Setup& setup)
       fields_({.names = setup.columns, .first_kept = 1, .are_texts = false}, setup.kernel) {}
 
 void RecordDecoder::convert(const RecordSource& source, std::span<char> record,
-                            core::Instance& /*instance*/, tokenizers::WordCache& /*cache*/, BlockOutput& out) {
+                            core::TaskContext& /*context*/, BlockOutput& out) {
   if (!fields_.read(source, record)) return;
   rows_.read(fields_.object(), fields_[0].text, setup_.tokenizer, SIZE_MAX);
   texts_.clear();

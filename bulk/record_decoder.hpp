@@ -26,8 +26,8 @@ class RecordDecoder final : public RecordConverter {
 
   explicit RecordDecoder(const Setup& setup);
 
-  void convert(const RecordSource& source, std::span<char> record, core::Instance& instance,
-               tokenizers::WordCache& cache, BlockOutput& out) override;
+  void convert(const RecordSource& source, std::span<char> record, core::TaskContext& context,
+               BlockOutput& out) override;
 
  private:
   void append_object(Output& out, bool is_batch) const;

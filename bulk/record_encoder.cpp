@@ -16,8 +16,8 @@ RecordEncoder::RecordEncoder(const Setup& setup, const RowFormat* format)
   request_.input.pre_split = setup.options.is_split_into_words.value_or(false);
 }
 
-void RecordEncoder::convert(const RecordSource& source, std::span<char> record, core::Instance& instance,
-                            tokenizers::WordCache& cache, BlockOutput& out) {
+void RecordEncoder::convert(const RecordSource& source, std::span<char> record,
+                            core::TaskContext& context, BlockOutput& out) {
   if (!fields_.read(source, record)) return;
   tokenizers::BatchInput& input = request_.input;
   input.texts.clear();
@@ -29,10 +29,7 @@ void RecordEncoder::convert(const RecordSource& source, std::span<char> record, 
       input.samples[0].second = pair;
   }
 
-  task_.start_planned(request_, setup_.plan);
-  task_.run_to_end(instance, cache);
-
-  const tokenizers::EncodedBatch& batch = task_.result();
+  const tokenizers::EncodedBatch& batch = task_.run(request_, setup_.plan, context);
   if (format_ != nullptr) format_->write({request_, batch, fields_}, out.files);
   for (const tokenizers::EncodedBatch::Row& row : batch.rows()) {
     out.row_lengths.push_back(static_cast<std::uint32_t>(batch.length(row)));

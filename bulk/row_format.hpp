@@ -42,8 +42,8 @@ struct RowDestination {
   std::span<const std::string> kept;
 };
 
-[[nodiscard]] std::unique_ptr<RowFormat> make_json_lines_format(const RowDestination& to,
-                                                                const core::RequestOptions& options);
+[[nodiscard]] std::unique_ptr<RowFormat> make_json_lines_format(
+    const RowDestination& to, const core::RequestOptions& options);
 // It writes what is `asked` for by name, and not what the model's defaults add. `padding` must
 // outlive it, and be final before it is complete.
 [[nodiscard]] std::unique_ptr<RowFormat> make_npy_format(const RowDestination& to,

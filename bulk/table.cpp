@@ -61,7 +61,9 @@ bool has_number(const std::vector<std::string>& cells) {
 bool is_label(std::string_view cell) { return cell.ends_with(':'); }
 
 // As in "Reviews, as they were exported".
-bool is_sentence(std::string_view cell) { return std::ranges::count(config::trimmed(cell), ' ') > 2; }
+bool is_sentence(std::string_view cell) {
+  return std::ranges::count(config::trimmed(cell), ' ') > 2;
+}
 
 bool could_be_header(const std::vector<std::string>& cells) {
   return !has_number(cells) && std::ranges::none_of(cells, is_label) &&
@@ -145,9 +147,9 @@ std::vector<std::string> cells_of(std::string_view record, const RecordSyntax& s
 }
 
 bool is_same_name(std::string_view one, std::string_view other) noexcept {
-  return std::ranges::equal(config::trimmed(one), config::trimmed(other), [](unsigned char a, unsigned char b) {
-    return std::tolower(a) == std::tolower(b);
-  });
+  return std::ranges::equal(
+      config::trimmed(one), config::trimmed(other),
+      [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); });
 }
 
 bool next_row_matches(const TableHeader& header, std::string_view head) {

@@ -13,7 +13,8 @@
 namespace tokserve::bulk {
 namespace {
 
-void append_answer(Output& out, const core::EncodeRequest& request, const tokenizers::EncodedBatch& batch) {
+void append_answer(Output& out, const core::EncodeRequest& request,
+                   const tokenizers::EncodedBatch& batch) {
   core::AnswerWriter writer;
   writer.start(request, batch);
   while (!writer.step(out)) {
@@ -23,7 +24,8 @@ void append_answer(Output& out, const core::EncodeRequest& request, const tokeni
 void refuse_kept_keys(std::span<const std::string> kept, std::string_view line) {
   for (const std::string& name : kept) {
     if (line.find('"' + name + "\":") == std::string_view::npos) continue;
-    throw config::SettingsError("--keep " + name + " would clash with the output's own key of that name");
+    throw config::SettingsError("--keep " + name +
+                                " would clash with the output's own key of that name");
   }
 }
 
@@ -126,13 +128,15 @@ class TokenTableFormat final : public OneFileFormat {
   }
 
  private:
-  static void append_run(Output& out, const tokenizers::EncodedBatch& batch, const tokenizers::Run& run) {
+  static void append_run(Output& out, const tokenizers::EncodedBatch& batch,
+                         const tokenizers::Run& run) {
     for (std::size_t i = 0; i < run.size; ++i) {
       const auto [start, end] = core::columns::offsets(batch, run)[i];
-      append_cells(
-          out, std::to_string(core::columns::input_ids(batch, run)[i]),
-          run.kind == tokenizers::Run::Kind::kText ? std::to_string(start) + '-' + std::to_string(end) : "",
-          core::columns::token(batch, run, i));
+      append_cells(out, std::to_string(core::columns::input_ids(batch, run)[i]),
+                   run.kind == tokenizers::Run::Kind::kText
+                       ? std::to_string(start) + '-' + std::to_string(end)
+                       : "",
+                   core::columns::token(batch, run, i));
     }
   }
 

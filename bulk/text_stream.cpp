@@ -128,7 +128,8 @@ TextStream::TextStream(const InputFile& file, const std::string& encoding, std::
   }
   const std::string_view marked = meaning_of(head, kByteOrderMarks);
   const std::string chosen(marked.empty() ? encoding : marked);
-  if (!chosen.empty() && config::lower_case(chosen) != "utf-8" && config::lower_case(chosen) != "utf8") {
+  if (!chosen.empty() && config::lower_case(chosen) != "utf-8" &&
+      config::lower_case(chosen) != "utf8") {
     converted_from_ = chosen;
     stages_[kDecoded].filter = make_transcoder(chosen);
   } else if (chosen.empty() && has_telling_zeros(head)) {

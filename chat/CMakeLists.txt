@@ -1,6 +1,5 @@
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(nlohmann_json 3.11 REQUIRED)
-find_package(Threads REQUIRED)
 
 tokserve_layer(tokserve_chat
   builtins/access.cpp
@@ -20,7 +19,6 @@ tokserve_layer(tokserve_chat
   continuation.cpp
   find_control_tokens.cpp
   parse_json.cpp
-  pausable_work.cpp
   probes.cpp
   prompt_renderer.cpp
   python/arithmetic.cpp
@@ -50,4 +48,4 @@ tokserve_layer(tokserve_chat
   wide_numbers.cpp)
 target_link_libraries(tokserve_chat
   PUBLIC tokserve_tokenizers
-  PRIVATE ICU::uc nlohmann_json::nlohmann_json Threads::Threads)
+  PRIVATE ICU::uc nlohmann_json::nlohmann_json)

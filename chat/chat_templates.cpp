@@ -28,7 +28,8 @@ std::map<std::string, std::string> templates_by_name(const tokenizers::JsonNode&
 
 }  // namespace
 
-ChatTemplates::ChatTemplates(const tokenizers::ModelFiles& files, const tokenizers::ModelConfig& config,
+ChatTemplates::ChatTemplates(const tokenizers::ModelFiles& files,
+                             const tokenizers::ModelConfig& config,
                              const std::optional<tokenizers::ModelFile>& replacement)
     : tokens_(config.template_tokens) {
   const auto read = [this](const std::optional<tokenizers::ModelFile>& file) {

@@ -45,7 +45,8 @@ Markers find_markers(const tokenizers::Pipeline& pipeline, std::string_view text
         tokenizers::normalize(pipeline.normalizers, whole.slice(span), {}, true, normalized).text;
     pipeline.added_tokens->in_normalized_text().split(rest, {}, inner_segments);
     for (const auto [place, inner] : inner_segments) {
-      if (inner != nullptr) markers.push_back({inner, rest.origin(place.begin) & ~kEmptyOrigin});
+      if (inner != nullptr)
+        markers.push_back({inner, rest.origin(place.begin) & ~tokenizers::kEmptyOrigin});
     }
   }
   std::erase_if(markers, [](const Marker& marker) { return is_blank_token(*marker.token); });
@@ -65,12 +66,14 @@ bool has_marker_after(const Markers& markers, std::size_t position) noexcept {
 }
 
 // The other of <x> and </x>, in any brackets, if the vocabulary has it.
-const tokenizers::AddedToken* partner_of(const tokenizers::AddedTokens& tokens, std::string content) {
+const tokenizers::AddedToken* partner_of(const tokenizers::AddedTokens& tokens,
+                                         std::string content) {
   if (const std::size_t slash = content.find('/'); slash != std::string::npos) {
     return tokens.find(content.erase(slash, 1));
   }
   for (std::size_t at = 0; at < content.size(); ++at) {
-    if (const tokenizers::AddedToken* closer = tokens.find(std::string(content).insert(at, 1, '/'))) {
+    if (const tokenizers::AddedToken* closer =
+            tokens.find(std::string(content).insert(at, 1, '/'))) {
       return closer;
     }
   }
@@ -80,7 +83,8 @@ const tokenizers::AddedToken* partner_of(const tokenizers::AddedTokens& tokens, 
 // Sorts the tokens that one template writes into those that frame turns, and the rest.
 class MarkerSurvey {
  public:
-  MarkerSurvey(const tokenizers::Pipeline& pipeline, const ChatTemplates& templates, const Template& surveyed)
+  MarkerSurvey(const tokenizers::Pipeline& pipeline, const ChatTemplates& templates,
+               const Template& surveyed)
       : pipeline_(pipeline), probes_(templates, surveyed) {
     for (const std::string_view literal : surveyed.literals()) note_written(literal);
     for (const std::string& prompt : probes_.instructed_prompts()) note_written(prompt);
@@ -95,7 +99,8 @@ class MarkerSurvey {
   void add_to(tokenizers::ControlTokens& control) const {
     for (const tokenizers::AddedToken* token : written_) {
       control.add(*token, pipeline_.model->vocabulary(),
-                  framing_.contains(token) ? tokenizers::Author::kTemplate : tokenizers::Author::kAssistant);
+                  framing_.contains(token) ? tokenizers::Author::kTemplate
+                                           : tokenizers::Author::kAssistant);
     }
   }
 
@@ -176,7 +181,8 @@ class MarkerSurvey {
     }
   }
 
-  [[nodiscard]] const tokenizers::AddedToken* written_partner(const tokenizers::AddedToken* token) const {
+  [[nodiscard]] const tokenizers::AddedToken* written_partner(
+      const tokenizers::AddedToken* token) const {
     const tokenizers::AddedToken* partner = partner_of(*pipeline_.added_tokens, token->content);
     return written_.contains(partner) ? partner : nullptr;
   }
@@ -199,7 +205,8 @@ tokenizers::ControlTokens special_control_tokens(const tokenizers::Tokenizer& to
   return control;
 }
 
-tokenizers::ControlTokens find_control_tokens(const tokenizers::Tokenizer& tokenizer, const ChatTemplates& templates) {
+tokenizers::ControlTokens find_control_tokens(const tokenizers::Tokenizer& tokenizer,
+                                              const ChatTemplates& templates) {
   tokenizers::ControlTokens control = special_control_tokens(tokenizer);
   for (const Template* one : {templates.default_template(), templates.tool_use_template()}) {
     if (one == nullptr || !one->problem().empty()) continue;

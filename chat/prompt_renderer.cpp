@@ -8,15 +8,12 @@
 #include "base/errors.hpp"
 #include "chat/chat_templates.hpp"
 #include "chat/continuation.hpp"
-#include "chat/pausable_work.hpp"
 #include "chat/values/runtime.hpp"
 
 namespace tokserve::chat {
 namespace {
 
-constexpr std::size_t kStepsOfATurn = 150'000;
-// Charging for a thread's stack also bounds the number of threads.
-constexpr std::size_t kBytesOfALongRender = std::size_t{256} << 10U;
+constexpr std::size_t kStepsOfATurn = 30'000;
 
 void check_dicts(Value list, const std::string& param) {
   if (list.is_none() || (list.is_list() && std::ranges::all_of(list.items(), &Value::is_dict))) {
@@ -76,59 +73,22 @@ Prompt render_conversation(const ChatTemplates& templates, const Template& chose
 PromptRenderer::PromptRenderer() = default;
 PromptRenderer::~PromptRenderer() = default;
 
-void PromptRenderer::start(const ChatTemplates& templates, const Conversation& conversation,
-                           MemoryGuard guard) {
-  long_render_.reset();
-  templates_ = &templates;
-  conversation_ = conversation;
-  guard_ = std::move(guard);
-  prompt_ = {};
-  is_first_try_ = true;
-}
-
-bool PromptRenderer::run() {
+Prompt PromptRenderer::render(const ChatTemplates& templates, const Conversation& conversation,
+                              MemoryGuard guard, std::function<void()> checkpoint) {
   if (!runtime_) runtime_ = std::make_unique<Runtime>();
+  runtime_->reset({}, std::move(guard));
+  runtime_->take_turns(kStepsOfATurn, std::move(checkpoint));
+  const std::string param(conversation.param);
   try {
-    return std::exchange(is_first_try_, false) ? try_in_one_turn() : take_turn();
+    const Template& chosen = templates.choose(!conversation.tools.is_none(), param);
+    return render_conversation(templates, chosen, conversation, *runtime_);
   } catch (const TemplateError& error) {
-    throw InputError("the chat template failed: " + error.located(),
-                     std::string(conversation_.param));
+    throw InputError("the chat template failed: " + error.located(), param);
   }
-}
-
-// Nearly every render is this short, and so is spared the cost of being able to pause.
-bool PromptRenderer::try_in_one_turn() {
-  runtime_->reset({.steps = kStepsOfATurn}, guard_);
-  try {
-    prompt_ = render();
-    return true;
-  } catch (const OutOfSteps&) {
-    return false;
-  }
-}
-
-bool PromptRenderer::take_turn() {
-  // It is kept only if it pauses, so a render that ends or fails leaves no thread behind.
-  std::unique_ptr<PausableWork> work = std::move(long_render_);
-  if (!work) {
-    if (guard_) guard_(kBytesOfALongRender);
-    work = std::make_unique<PausableWork>([this] { prompt_ = render(); });
-    runtime_->reset({}, guard_);
-    runtime_->take_turns(kStepsOfATurn, [paused = work.get()] { paused->pause(); });
-  }
-  if (work->resume()) return true;
-  long_render_ = std::move(work);
-  return false;
-}
-
-Prompt PromptRenderer::render() {
-  const Template& chosen =
-      templates_->choose(!conversation_.tools.is_none(), std::string(conversation_.param));
-  return render_conversation(*templates_, chosen, conversation_, *runtime_);
 }
 
 std::size_t PromptRenderer::allocated_bytes() const noexcept {
-  return (runtime_ ? runtime_->allocated_bytes() : 0) + (long_render_ ? kBytesOfALongRender : 0);
+  return runtime_ ? runtime_->allocated_bytes() : 0;
 }
 
 }  // namespace tokserve::chat

@@ -3,14 +3,14 @@
 #include <cstddef>
 #include <memory>
 
-#include "chat/values/arena.hpp"
+#include <functional>
 #include "chat/conversation.hpp"
+#include "chat/values/arena.hpp"
 #include "chat/values/prompt.hpp"
 
 namespace tokserve::chat {
 
 class ChatTemplates;
-class PausableWork;
 class Runtime;
 class Template;
 
@@ -26,29 +26,16 @@ class PromptRenderer {
   PromptRenderer();
   ~PromptRenderer();
 
-  // The templates, and what the conversation points to, must outlive the calls of run().
-  void start(const ChatTemplates& templates, const Conversation& conversation,
-             MemoryGuard guard = {});
-  // Returns whether the text is ready. A call stops after about a millisecond, so any thread can
-  // afford it, and a render may be left unfinished. Throws InputError, or what the guard throws.
-  [[nodiscard]] bool run();
+  // The prompt lasts until the next call.
+  // `checkpoint` is called several times in a millisecond. Throws InputError, or what the two
+  // functions throw.
+  [[nodiscard]] Prompt render(const ChatTemplates& templates, const Conversation& conversation,
+                              MemoryGuard guard, std::function<void()> checkpoint);
 
-  // It lasts until the next start().
-  [[nodiscard]] const Prompt& prompt() const noexcept { return prompt_; }
   [[nodiscard]] std::size_t allocated_bytes() const noexcept;
 
  private:
-  [[nodiscard]] bool try_in_one_turn();
-  [[nodiscard]] bool take_turn();
-  [[nodiscard]] Prompt render();
-
-  const ChatTemplates* templates_ = nullptr;
-  Conversation conversation_;
-  MemoryGuard guard_;
   std::unique_ptr<Runtime> runtime_;  // Made on first use.
-  Prompt prompt_;
-  bool is_first_try_ = true;
-  std::unique_ptr<PausableWork> long_render_;  // Last, since it uses the rest until it ends.
 };
 
 }  // namespace tokserve::chat

@@ -32,13 +32,14 @@ struct DecodeFlags : BulkFlags {
 
   [[nodiscard]] std::vector<config::Setting> table() {
     std::vector<config::Setting> rows = bulk_flag_table(*this, "input_ids");
-    rows.insert(rows.begin() + 1,
-                {{"skip-special-tokens", "", "", "Leave them out of the text",
-                  [this](std::string_view text) { skips_special_tokens = config::parse_switch(text); }},
-                 {"format", "jsonl|text", "", "By default text for typed ids, else jsonl",
-                  [this](std::string_view text) {
-                    writes_plain_text = parse_choice(text, "jsonl|text") == 1;
-                  }}});
+    rows.insert(
+        rows.begin() + 1,
+        {{"skip-special-tokens", "", "", "Leave them out of the text",
+          [this](std::string_view text) { skips_special_tokens = config::parse_switch(text); }},
+         {"format", "jsonl|text", "", "By default text for typed ids, else jsonl",
+          [this](std::string_view text) {
+            writes_plain_text = parse_choice(text, "jsonl|text") == 1;
+          }}});
     return rows;
   }
 };
@@ -95,18 +96,20 @@ int decode_command(std::span<const std::string> arguments) {
   BulkRun run(flags, std::move(inputs));
   bulk::OutputFile& file = run.outputs().add(flags.output);
   const bulk::RecordDecoder::Setup setup{.tokenizer = run.model().tokenizer(),
-                                   .columns = flags.reading.columns,
-                                   .skips_special_tokens = flags.skips_special_tokens,
-                                   .writes_plain_text = flags.writes_plain_text == true,
-                                   .kernel = run.settings().kernel};
+                                         .columns = flags.reading.columns,
+                                         .skips_special_tokens = flags.skips_special_tokens,
+                                         .writes_plain_text = flags.writes_plain_text == true,
+                                         .kernel = run.settings().kernel};
   run.convert([&] { return std::make_unique<bulk::RecordDecoder>(setup); },
-              [&](const bulk::BlockOutput& converted) { file.append(view(converted.files[0])); }, [] {});
+              [&](const bulk::BlockOutput& converted) { file.append(view(converted.files[0])); },
+              [] {});
   return EXIT_SUCCESS;
 }
 
 std::string decode_help() {
   DecodeFlags flags;
-  return std::string(kDecodeExamples) + "\nFlags:\n" + config::describe_command_flags(flags.table());
+  return std::string(kDecodeExamples) + "\nFlags:\n" +
+         config::describe_command_flags(flags.table());
 }
 
 }  // namespace tokserve::cli

@@ -100,11 +100,13 @@ bulk::InputList read_encode_arguments(std::span<const std::string> arguments, En
     throw config::SettingsError("give --text or files, not both; a text with spaces needs quotes");
   }
   if (flags.text_pair && flags.texts.empty()) {
-    throw config::SettingsError("--text-pair needs --text; in files, name the column with --pair-field");
+    throw config::SettingsError(
+        "--text-pair needs --text; in files, name the column with --pair-field");
   }
   check_output_name(flags.output, flags.output_kind());
-  bulk::InputList inputs = flags.texts.empty() ? inputs_named(paths, flags.reading.format.has_value())
-                                         : typed_inputs(flags);
+  bulk::InputList inputs = flags.texts.empty()
+                               ? inputs_named(paths, flags.reading.format.has_value())
+                               : typed_inputs(flags);
 
   std::vector<std::string>& columns = flags.reading.columns;
   columns = {flags.field.value_or("text")};
@@ -119,9 +121,12 @@ bulk::InputList read_encode_arguments(std::span<const std::string> arguments, En
 }
 
 // A count is of the whole text, whatever the model's defaults say.
-core::RequestOptions options_for_counts(core::RequestOptions options, const core::RequestOptions& asked) {
-  if (asked.truncation.value_or(tokenizers::Truncation::Strategy::kNone) != tokenizers::Truncation::Strategy::kNone ||
-      asked.padding.value_or(tokenizers::Padding::Strategy::kNone) != tokenizers::Padding::Strategy::kNone) {
+core::RequestOptions options_for_counts(core::RequestOptions options,
+                                        const core::RequestOptions& asked) {
+  if (asked.truncation.value_or(tokenizers::Truncation::Strategy::kNone) !=
+          tokenizers::Truncation::Strategy::kNone ||
+      asked.padding.value_or(tokenizers::Padding::Strategy::kNone) !=
+          tokenizers::Padding::Strategy::kNone) {
     throw config::SettingsError(
         "--format counts takes no --truncation or --padding; --max-length alone "
         "sets the limit to compare with");
@@ -150,14 +155,17 @@ void fix_longest_length(BulkRun& run, bulk::RecordEncoder::Setup& setup) {
   setup.plan.padding.length = longest;
 }
 
-std::unique_ptr<bulk::RowFormat> make_row_format(const EncodeFlags& flags, core::RequestOptions asked,
-                                           const bulk::RecordEncoder::Setup& setup, bulk::OutputSet& outputs) {
+std::unique_ptr<bulk::RowFormat> make_row_format(const EncodeFlags& flags,
+                                                 core::RequestOptions asked,
+                                                 const bulk::RecordEncoder::Setup& setup,
+                                                 bulk::OutputSet& outputs) {
   const bulk::RowDestination to{outputs, flags.output, flags.kept};
   switch (flags.chosen_format()) {
     case EncodeFormat::kJsonLines: return bulk::make_json_lines_format(to, setup.options);
     case EncodeFormat::kTokens: return bulk::make_token_table_format(to);
     case EncodeFormat::kCounts:
-      return bulk::make_counts_format(to, asked.max_length ? asked.max_length : setup.model.max_length());
+      return bulk::make_counts_format(
+          to, asked.max_length ? asked.max_length : setup.model.max_length());
     case EncodeFormat::kNpy: break;
   }
   if (setup.model.tokenizer().id_limit() > tokenizers::TokenId{INT32_MAX}) {
@@ -181,14 +189,16 @@ int encode_command(std::span<const std::string> arguments) {
     options.return_tokens = options.return_offsets_mapping = true;
   }
   bulk::RecordEncoder::Setup setup{run.model(),
-                             options,
-                             core::plan_encoding(options, run.model(), run.settings().limits),
-                             flags.reading.columns,
-                             flags.pair_field.has_value(),
-                             run.settings().kernel};
+                                   options,
+                                   core::plan_encoding(options, run.model(), run.settings().limits),
+                                   flags.reading.columns,
+                                   flags.pair_field.has_value(),
+                                   run.settings().kernel};
 
-  const std::unique_ptr<bulk::RowFormat> format = make_row_format(flags, asked, setup, run.outputs());
-  if (setup.plan.padding.strategy == tokenizers::Padding::Strategy::kLongest) fix_longest_length(run, setup);
+  const std::unique_ptr<bulk::RowFormat> format =
+      make_row_format(flags, asked, setup, run.outputs());
+  if (setup.plan.padding.strategy == tokenizers::Padding::Strategy::kLongest)
+    fix_longest_length(run, setup);
   run.convert([&] { return std::make_unique<bulk::RecordEncoder>(setup, format.get()); },
               [&](const bulk::BlockOutput& converted) { format->store(converted); },
               [&] { format->complete(); });
@@ -198,8 +208,9 @@ int encode_command(std::span<const std::string> arguments) {
 
 std::string encode_help() {
   EncodeFlags flags;
-  return std::string(kEncodeExamples) + "\nFlags:\n" + config::describe_command_flags(flags.main_table()) +
-         "\nReading:\n" + config::describe_command_flags(input_format_flag_table(flags.reading)) +
+  return std::string(kEncodeExamples) + "\nFlags:\n" +
+         config::describe_command_flags(flags.main_table()) + "\nReading:\n" +
+         config::describe_command_flags(input_format_flag_table(flags.reading)) +
          "\nOptions, as POST /tokenize has them; --no-NAME turns one off. --padding longest is of "
          "the\n"
          "whole input, which is then read twice. A .npy has only the arrays that flags ask for:\n" +

@@ -104,7 +104,7 @@ int run(std::span<const std::string> arguments) {
 
 int main(int argc, char** argv) {
   try {
-    return tokserve::run(std::vector<std::string>(argv + std::min(argc, 1), argv + argc));
+    return tokserve::cli::run(std::vector<std::string>(argv + std::min(argc, 1), argv + argc));
   } catch (const tokserve::bulk::ClosedPipe&) {
     return EXIT_SUCCESS;  // Its reader has all that it wants, as with `| head`.
   } catch (const std::exception& error) {

@@ -16,9 +16,10 @@ namespace {
 
 bool is_switch(const std::string& flag) {
   config::Settings unused;
-  return std::ranges::any_of(config::setting_table(unused), [&flag](const config::Setting& setting) {
-    return setting.value_name.empty() && flag == "--" + std::string(setting.name);
-  });
+  return std::ranges::any_of(
+      config::setting_table(unused), [&flag](const config::Setting& setting) {
+        return setting.value_name.empty() && flag == "--" + std::string(setting.name);
+      });
 }
 
 // An argument that is no flag, and not the value of one, names a model.
@@ -48,7 +49,8 @@ void build_and_report(const core::ModelParts& parts, const config::Settings& set
 
 int pull_command(std::span<const std::string> flags) {
   config::Settings settings = config::read_settings(with_model_flags(flags));
-  if (settings.models.empty()) throw config::SettingsError("nothing to pull; give a SOURCE or --config");
+  if (settings.models.empty())
+    throw config::SettingsError("nothing to pull; give a SOURCE or --config");
 
   sources::ModelFetcher fetcher({.cache_dir = settings.cache_dir, .must_fill_cache = true});
   std::vector<std::future<core::ModelParts>> downloads;

@@ -34,16 +34,17 @@ void close_log(std::optional<log::Sink>& log, Clock::time_point drain_end) {
 }
 
 void fit_budget(service::Service& service, const config::Resources& resources) {
-  const auto [budget, fits] = config::fit_budget_to_models(service.settings, resources, resident_bytes());
+  const auto [budget, fits] =
+      config::fit_budget_to_models(service.settings, resources, resident_bytes());
   if (budget < service.budget.limit()) {
     service.budget.set_limit(budget);
     log::write(config::LogLevel::kInfo, "lowered the memory budget, to leave room for the models",
-              {{"max_inflight_bytes", budget}});
+               {{"max_inflight_bytes", budget}});
   }
   if (!fits) {
     log::write(config::LogLevel::kWarning,
-              "the models, --cache-bytes and --max-inflight-bytes can pass the memory limit",
-              {{"limit", resources.memory_bytes.value_or(0)}});
+               "the models, --cache-bytes and --max-inflight-bytes can pass the memory limit",
+               {{"limit", resources.memory_bytes.value_or(0)}});
   }
 }
 
@@ -52,18 +53,18 @@ void serve(const config::Settings& settings, const config::Resources& resources,
   const std::size_t descriptors = raise_descriptor_limit();
   service::Server server(settings);
   log::write(config::LogLevel::kInfo, "listening",
-            {{"url", "http://" + server.address()},
-             {"version", version()},
-             {"workers", settings.workers},
-             {"io_threads", settings.io_threads},
-             {"kernel", tokenizers::kernel_name(settings.kernel)}});
+             {{"url", "http://" + server.address()},
+              {"version", version()},
+              {"workers", settings.workers},
+              {"io_threads", settings.io_threads},
+              {"kernel", tokenizers::kernel_name(settings.kernel)}});
   if (const auto address = server.metrics_address()) {
     log::write(config::LogLevel::kInfo, "listening for scrapes",
-              {{"url", "http://" + *address + "/metrics"}});
+               {{"url", "http://" + *address + "/metrics"}});
   }
   if (descriptors < settings.limits.max_connections) {
     log::write(config::LogLevel::kWarning, "the limit on open files is below --max-connections",
-              {{"limit", descriptors}});
+               {{"limit", descriptors}});
   }
 
   exit_on_stop_signal();
@@ -97,7 +98,8 @@ int serve_command(std::span<const std::string> flags) {
   const auto read = [flags, environment = config::Environment::of_this_process(), resources] {
     config::Settings settings = config::read_settings(flags, environment, resources);
     config::check_key_variables(settings, environment);
-    if (settings.models.empty()) throw config::SettingsError("no model to serve; name one with --model");
+    if (settings.models.empty())
+      throw config::SettingsError("no model to serve; name one with --model");
     return settings;
   };
   const config::Settings settings = read();
@@ -111,7 +113,9 @@ int serve_command(std::span<const std::string> flags) {
   } catch (const std::exception& error) {
     exit_on_stop_signal();  // Reporting the error may block.
     // Whoever collects a JSON log expects every line to be JSON.
-    if (settings.log_format != config::LogFormat::kJson || settings.log_level == config::LogLevel::kOff) throw;
+    if (settings.log_format != config::LogFormat::kJson ||
+        settings.log_level == config::LogLevel::kOff)
+      throw;
     log::write(config::LogLevel::kError, error.what());
     return EXIT_FAILURE;
   }

@@ -82,7 +82,8 @@ tokenizers::Kernel parse_kernel(std::string_view text) {
   if (name == "auto") return tokenizers::best_kernel();
   const auto kernel = tokenizers::kernel_named(name);
   if (!kernel) throw BadValue("one of auto|" + tokenizers::kernel_names(), text);
-  if (!tokenizers::is_supported(*kernel)) throw BadValue("asks for " + name + ", which this processor lacks");
+  if (!tokenizers::is_supported(*kernel))
+    throw BadValue("asks for " + name + ", which this processor lacks");
   return *kernel;
 }
 
@@ -133,7 +134,8 @@ std::vector<Setting> setting_table(Settings& settings) {
            "Requests up to this size may skip the workers; 0 lets none"),
       size("cache-bytes", settings.cache_bytes, 0, kAnySize,
            "Word caches of each thread; 0 turns them off"),
-      {"kernel", "auto|" + tokenizers::kernel_names(), "auto", "The instruction set that scans text",
+      {"kernel", "auto|" + tokenizers::kernel_names(), "auto",
+       "The instruction set that scans text",
        [&](std::string_view text) { settings.kernel = parse_kernel(text); }},
 
       size("max-body-bytes", limits.max_body_bytes, 1, kMostBodyBytes, "The largest request body"),

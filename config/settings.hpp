@@ -65,7 +65,7 @@ struct Settings {
   std::size_t pool_size = 1;             // Already copied to the models that set none.
   std::size_t inline_bytes = 16 * kKiB;  // 0 sends every request to the workers.
   std::size_t cache_bytes = 64 * kMiB;   // Of word caches, for each thread. 0 turns them off.
-  tokenizers::Kernel kernel = tokenizers::Kernel::kScalar;       // This processor supports it.
+  tokenizers::Kernel kernel = tokenizers::Kernel::kScalar;  // This processor supports it.
 
   Limits limits;
 

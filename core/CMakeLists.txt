@@ -13,6 +13,7 @@ tokserve_layer(tokserve_core
   model_registry.cpp
   model_set.cpp
   option_table.cpp
+  sliced_context.cpp
   spread_encoding.cpp
   template_variables.cpp)
 target_link_libraries(tokserve_core

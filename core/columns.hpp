@@ -37,50 +37,62 @@ struct RunOffsets {
 // Offsets, strings and word ids must have been asked for when the batch was encoded.
 namespace columns {
 
-inline RunNumbers input_ids(const tokenizers::EncodedBatch& batch, const tokenizers::Run& run) noexcept {
+inline RunNumbers input_ids(const tokenizers::EncodedBatch& batch,
+                            const tokenizers::Run& run) noexcept {
   if (run.kind != tokenizers::Run::Kind::kText) return {.shared = run.id};
   return {.each = batch.tokens().ids.data() + run.begin};
 }
 
-inline RunNumbers token_type_ids(const tokenizers::EncodedBatch& /*batch*/, const tokenizers::Run& run) noexcept {
+inline RunNumbers token_type_ids(const tokenizers::EncodedBatch& /*batch*/,
+                                 const tokenizers::Run& run) noexcept {
   return {.shared = run.type_id};
 }
 
-inline RunNumbers attention_mask(const tokenizers::EncodedBatch& /*batch*/, const tokenizers::Run& run) noexcept {
+inline RunNumbers attention_mask(const tokenizers::EncodedBatch& /*batch*/,
+                                 const tokenizers::Run& run) noexcept {
   return {.shared = run.kind == tokenizers::Run::Kind::kPadding ? 0U : 1U};
 }
 
-inline RunNumbers special_tokens_mask(const tokenizers::EncodedBatch& /*batch*/, const tokenizers::Run& run) noexcept {
+inline RunNumbers special_tokens_mask(const tokenizers::EncodedBatch& /*batch*/,
+                                      const tokenizers::Run& run) noexcept {
   return {.shared = run.kind == tokenizers::Run::Kind::kText ? 0U : 1U};
 }
 
-inline RunNumbers word_ids(const tokenizers::EncodedBatch& batch, const tokenizers::Run& run) noexcept {
+inline RunNumbers word_ids(const tokenizers::EncodedBatch& batch,
+                           const tokenizers::Run& run) noexcept {
   if (run.kind != tokenizers::Run::Kind::kText) return {};
   return {.each = batch.tokens().word_ids.data() + run.begin};
 }
 
-inline RunNumbers sequence_ids(const tokenizers::EncodedBatch& /*batch*/, const tokenizers::Run& run) noexcept {
+inline RunNumbers sequence_ids(const tokenizers::EncodedBatch& /*batch*/,
+                               const tokenizers::Run& run) noexcept {
   return {.shared = run.sequence_id};
 }
 
-inline RunOffsets offsets(const tokenizers::EncodedBatch& batch, const tokenizers::Run& run) noexcept {
+inline RunOffsets offsets(const tokenizers::EncodedBatch& batch,
+                          const tokenizers::Run& run) noexcept {
   if (run.kind != tokenizers::Run::Kind::kText) return {};
   return {run.first_offset, batch.tokens().offsets.data() + run.begin + 1};
 }
 
-inline std::string_view token(const tokenizers::EncodedBatch& batch, const tokenizers::Run& run, std::size_t index) {
-  return run.kind == tokenizers::Run::Kind::kText ? batch.token_string(run.begin + index) : run.token;
+inline std::string_view token(const tokenizers::EncodedBatch& batch, const tokenizers::Run& run,
+                              std::size_t index) {
+  return run.kind == tokenizers::Run::Kind::kText ? batch.token_string(run.begin + index)
+                                                  : run.token;
 }
 
-inline std::size_t length(const tokenizers::EncodedBatch& batch, const tokenizers::EncodedBatch::Row& row) noexcept {
+inline std::size_t length(const tokenizers::EncodedBatch& batch,
+                          const tokenizers::EncodedBatch::Row& row) noexcept {
   return batch.length(row);
 }
 
-inline std::size_t sample(const tokenizers::EncodedBatch& /*batch*/, const tokenizers::EncodedBatch::Row& row) noexcept {
+inline std::size_t sample(const tokenizers::EncodedBatch& /*batch*/,
+                          const tokenizers::EncodedBatch::Row& row) noexcept {
   return row.sample;
 }
 
-inline std::size_t truncated(const tokenizers::EncodedBatch& /*batch*/, const tokenizers::EncodedBatch::Row& row) noexcept {
+inline std::size_t truncated(const tokenizers::EncodedBatch& /*batch*/,
+                             const tokenizers::EncodedBatch::Row& row) noexcept {
   return row.truncated ? 1 : 0;
 }
 
@@ -97,7 +109,8 @@ struct Column {
   std::size_t likely_bytes;  // Of a value in print, with a comma.
   // Offsets and strings have neither.
   RunNumbers (*of_run)(const tokenizers::EncodedBatch&, const tokenizers::Run&) = nullptr;
-  std::size_t (*of_row)(const tokenizers::EncodedBatch&, const tokenizers::EncodedBatch::Row&) = nullptr;
+  std::size_t (*of_row)(const tokenizers::EncodedBatch&,
+                        const tokenizers::EncodedBatch::Row&) = nullptr;
 
   [[nodiscard]] bool is_wanted(const RequestOptions& options) const noexcept {
     return option == nullptr || options.*option == true;
@@ -129,14 +142,16 @@ inline constexpr auto kColumns = [] {
 }();
 
 // Whether the row is the first window of its text.
-[[nodiscard]] inline bool starts_sample(const tokenizers::EncodedBatch& batch, std::size_t row) noexcept {
+[[nodiscard]] inline bool starts_sample(const tokenizers::EncodedBatch& batch,
+                                        std::size_t row) noexcept {
   return row == 0 || batch.rows()[row].sample != batch.rows()[row - 1].sample;
 }
 
 // Calls visit(const Run&) for the runs of a row, cut to its tokens [begin, end).
 template <typename Visit>
-void for_each_run_between(const tokenizers::EncodedBatch& batch, const tokenizers::EncodedBatch::Row& row,
-                          std::size_t begin, std::size_t end, Visit&& visit) {
+void for_each_run_between(const tokenizers::EncodedBatch& batch,
+                          const tokenizers::EncodedBatch::Row& row, std::size_t begin,
+                          std::size_t end, Visit&& visit) {
   std::size_t start = 0;
   batch.for_each_run(row, [&](const tokenizers::Run& run) {
     const std::size_t from = std::max(begin, start);

@@ -26,8 +26,9 @@ std::size_t max_length_for(std::string_view purpose, const RequestOptions& optio
 tokenizers::Truncation plan_truncation(const RequestOptions& options, const Model& model) {
   const bool is_implied = options.max_length && !options.padding;
   tokenizers::Truncation truncation;
-  truncation.strategy = options.truncation.value_or(is_implied ? tokenizers::Truncation::Strategy::kLongestFirst
-                                                               : tokenizers::Truncation::Strategy::kNone);
+  truncation.strategy =
+      options.truncation.value_or(is_implied ? tokenizers::Truncation::Strategy::kLongestFirst
+                                             : tokenizers::Truncation::Strategy::kNone);
   if (truncation.strategy == tokenizers::Truncation::Strategy::kNone) return truncation;
 
   truncation.max_length = bounded(max_length_for("truncation", options, model));
@@ -74,7 +75,8 @@ void check_multiple(std::size_t max_length, std::size_t multiple_of) {
 
 }  // namespace
 
-EncodePlan plan_encoding(const RequestOptions& options, const Model& model, const config::Limits& limits) {
+EncodePlan plan_encoding(const RequestOptions& options, const Model& model,
+                         const config::Limits& limits) {
   if (options.add_prefix_space && !model.tokenizer().accepts_prefix_space()) {
     throw InputError("add_prefix_space needs a model whose pre-tokenizer is ByteLevel alone",
                      "add_prefix_space");

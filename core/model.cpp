@@ -49,8 +49,8 @@ std::optional<tokenizers::ModelFile> configured_template(const config::ModelSett
 
 }  // namespace
 
-Model::Model(const config::ModelSettings& settings, const sources::FetchedModel& fetched, BuiltTokenizer built,
-             RequestOptions defaults)
+Model::Model(const config::ModelSettings& settings, const sources::FetchedModel& fetched,
+             BuiltTokenizer built, RequestOptions defaults)
     : name_(settings.name),
       source_(fetched.source),
       revision_(fetched.revision),

@@ -37,8 +37,8 @@ class Model {
   };
 
   // `defaults` are the operator's, which beat those of the files. Throws LoadError.
-  Model(const config::ModelSettings& settings, const sources::FetchedModel& fetched, BuiltTokenizer built,
-        RequestOptions defaults);
+  Model(const config::ModelSettings& settings, const sources::FetchedModel& fetched,
+        BuiltTokenizer built, RequestOptions defaults);
 
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
   [[nodiscard]] const std::string& source() const noexcept { return source_; }
@@ -63,8 +63,12 @@ class Model {
   [[nodiscard]] const tokenizers::Tokenizer& tokenizer() const noexcept { return *tokenizer_; }
   [[nodiscard]] const chat::ChatTemplates& chat() const noexcept { return chat_; }
   // What a conversation's strings cannot spell, and the special tokens among those.
-  [[nodiscard]] const tokenizers::ControlTokens& control_tokens() const noexcept { return control_tokens_; }
-  [[nodiscard]] const tokenizers::ControlTokens& special_tokens() const noexcept { return special_tokens_; }
+  [[nodiscard]] const tokenizers::ControlTokens& control_tokens() const noexcept {
+    return control_tokens_;
+  }
+  [[nodiscard]] const tokenizers::ControlTokens& special_tokens() const noexcept {
+    return special_tokens_;
+  }
   [[nodiscard]] std::optional<std::size_t> max_length() const noexcept { return max_length_; }
   // Whether that is the operator's, which then beats every length in the files.
   [[nodiscard]] bool has_own_max_length() const noexcept { return has_own_max_length_; }

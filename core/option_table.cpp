@@ -44,14 +44,16 @@ struct Choices<tokenizers::Padding::Strategy> {
 
 template <>
 struct Choices<tokenizers::Side> {
-  static constexpr auto kAll =
-      std::to_array<Choice<tokenizers::Side>>({{"left", tokenizers::Side::kLeft}, {"right", tokenizers::Side::kRight}});
+  static constexpr auto kAll = std::to_array<Choice<tokenizers::Side>>(
+      {{"left", tokenizers::Side::kLeft}, {"right", tokenizers::Side::kRight}});
 };
 
 template <>
 struct Choices<tokenizers::OffsetUnit> {
-  static constexpr auto kAll = std::to_array<Choice<tokenizers::OffsetUnit>>(
-      {{"char", tokenizers::OffsetUnit::kChar}, {"byte", tokenizers::OffsetUnit::kByte}, {"utf16", tokenizers::OffsetUnit::kUtf16}});
+  static constexpr auto kAll =
+      std::to_array<Choice<tokenizers::OffsetUnit>>({{"char", tokenizers::OffsetUnit::kChar},
+                                                     {"byte", tokenizers::OffsetUnit::kByte},
+                                                     {"utf16", tokenizers::OffsetUnit::kUtf16}});
 };
 
 template <typename T>

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 
 #include "core/encode_plan.hpp"
 #include "core/model.hpp"
 #include "core/runtime/piece_queue.hpp"
 #include "core/runtime/shared_work.hpp"
 #include "core/runtime/slice.hpp"
+#include "core/task_context.hpp"
 #include "tokenizers/batch/batch_piece.hpp"
 
 namespace tokserve::core {
@@ -22,10 +22,8 @@ class SpreadEncoding final : public SharedWork {
   SpreadEncoding(Model& model, const tokenizers::BatchInput& input, const EncodePlan& plan,
                  std::size_t pieces_ahead);
 
-  // Does a little of what is most pressing: has the encoder adopt a piece, or encodes one.
-  enum class Progress : std::uint8_t { kSome, kAwaitsHelpers, kComplete };
-  [[nodiscard]] Progress advance(tokenizers::BatchEncoder& encoder, const tokenizers::StepResources& resources,
-                                 Slice& slice);
+  // Takes the encoder, which has been started, to its end.
+  void encode(tokenizers::BatchEncoder& encoder, TaskContext& context);
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept { return pieces_.allocated_bytes(); }
 
@@ -34,7 +32,7 @@ class SpreadEncoding final : public SharedWork {
 
   bool help(Slice& slice) noexcept override;
   [[nodiscard]] Pieces::Outcome encode_piece(const tokenizers::StepResources& resources,
-                                             const Slice& slice) noexcept;
+                                             const auto& should_stop) noexcept;
 
   Model& model_;
   const EncodePlan& plan_;

@@ -32,7 +32,7 @@ void fill_request(std::span<const v1::Input> inputs, bool is_batch,
 void fill_request(const v1::ChatInput& input, const v1::EncodeOptions& options,
                   core::EncodeRequest& request);
 [[nodiscard]] core::ChunkRequest chunk_request(core::Model& model, std::string_view text,
-                                         const v1::ChunkOptions& options);
+                                               const v1::ChunkOptions& options);
 
 // `encodings` has an empty one for each sample of the batch.
 void fill_encodings(const tokenizers::EncodedBatch& batch, const core::RequestOptions& options,

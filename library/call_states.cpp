@@ -18,9 +18,9 @@ std::size_t first_slot() noexcept {
 void release_large_buffers(CallState& state) noexcept {
   state.instance.release_memory_above(kKeptBufferBytes);
   if (!state.tasks) return;
-  const auto& [request, encode, render, chunk] = *state.tasks;
-  const std::size_t bytes = request.arena.allocated_bytes() + encode.allocated_bytes() +
-                            render.allocated_bytes() + chunk.allocated_bytes();
+  const auto& [request, encode, chunk] = *state.tasks;
+  const std::size_t bytes =
+      request.arena.allocated_bytes() + encode.allocated_bytes() + chunk.allocated_bytes();
   if (bytes > kKeptBufferBytes) state.tasks.reset();
 }
 

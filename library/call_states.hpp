@@ -17,7 +17,6 @@ struct CallState {
   struct Tasks {
     core::EncodeRequest request;
     core::EncodeTask encode;
-    chat::PromptRenderer render;
     core::ChunkTask chunk;
   };
 
@@ -25,6 +24,7 @@ struct CallState {
 
   tokenizers::WordCache cache;
   core::Instance instance;
+  core::DirectContext context{instance, cache};
   std::unique_ptr<Tasks> tasks = std::make_unique<Tasks>();  // Null only while it is idle.
 };
 

@@ -11,7 +11,8 @@ namespace tokserve::library {
 namespace {
 
 template <auto OfRun, typename T>
-void fill_numbers(const tokenizers::EncodedBatch& batch, const tokenizers::EncodedBatch::Row& row, std::vector<T>& column) {
+void fill_numbers(const tokenizers::EncodedBatch& batch, const tokenizers::EncodedBatch::Row& row,
+                  std::vector<T>& column) {
   column.reserve(batch.length(row));
   batch.for_each_run(row, [&](const tokenizers::Run& run) {
     const core::RunNumbers numbers = OfRun(batch, run);
@@ -39,7 +40,8 @@ void fill_tokens(const tokenizers::EncodedBatch& batch, const tokenizers::Encode
                  std::vector<std::string>& column) {
   column.reserve(batch.length(row));
   batch.for_each_run(row, [&](const tokenizers::Run& run) {
-    for (std::size_t i = 0; i < run.size; ++i) column.emplace_back(core::columns::token(batch, run, i));
+    for (std::size_t i = 0; i < run.size; ++i)
+      column.emplace_back(core::columns::token(batch, run, i));
   });
 }
 
@@ -58,7 +60,8 @@ void fill_row(const tokenizers::EncodedBatch& batch, const tokenizers::EncodedBa
   }
   if (options.return_offsets_mapping == true) fill_offsets(batch, row, out.offset_mapping);
   if (options.return_tokens == true) fill_tokens(batch, row, out.tokens);
-  if (options.return_word_ids == true) fill_numbers<core::columns::word_ids>(batch, row, out.word_ids);
+  if (options.return_word_ids == true)
+    fill_numbers<core::columns::word_ids>(batch, row, out.word_ids);
   if (options.return_sequence_ids == true) {
     fill_numbers<core::columns::sequence_ids>(batch, row, out.sequence_ids);
   }
@@ -76,7 +79,8 @@ void fill_encodings(const tokenizers::EncodedBatch& batch, const core::RequestOp
   }
 }
 
-std::vector<v1::TextChunk> public_chunks(const core::ChunkRequest& request, const core::ChunkedTexts& result) {
+std::vector<v1::TextChunk> public_chunks(const core::ChunkRequest& request,
+                                         const core::ChunkedTexts& result) {
   std::vector<v1::TextChunk> chunks;
   chunks.reserve(result.chunks.size());
   const tokenizers::TokenId* ids = result.ids.data();

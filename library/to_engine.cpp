@@ -99,7 +99,8 @@ void fill_request(std::span<const v1::Input> inputs, bool is_batch,
   tokenizers::BatchInput& batch = request.input;
   batch.texts.clear();
   batch.samples.clear();
-  const auto add = [&](std::string_view text, std::string_view field) -> BatchInput::Sequence {
+  const auto add = [&](std::string_view text,
+                       std::string_view field) -> tokenizers::BatchInput::Sequence {
     batch.texts.push_back(
         checked_text(text, field, is_batch ? std::optional(batch.samples.size()) : std::nullopt));
     return {static_cast<std::uint32_t>(batch.texts.size() - 1), 1};
@@ -141,15 +142,16 @@ void fill_request(const v1::ChatInput& input, const v1::EncodeOptions& options,
   request.conversation = conversation;
 }
 
-core::ChunkRequest chunk_request(core::Model& model, std::string_view text, const v1::ChunkOptions& options) {
+core::ChunkRequest chunk_request(core::Model& model, std::string_view text,
+                                 const v1::ChunkOptions& options) {
   core::ChunkRequest request{.model = &model,
-                       .options = model.defaults(),
-                       .texts = {checked_text(text, "text")},
-                       .prefix = checked_text(options.prefix, "prefix"),
-                       .max_tokens = options.max_tokens,
-                       .overlap_tokens = options.overlap_tokens,
-                       .max_chunks = options.max_chunks,
-                       .return_input_ids = options.return_input_ids};
+                             .options = model.defaults(),
+                             .texts = {checked_text(text, "text")},
+                             .prefix = checked_text(options.prefix, "prefix"),
+                             .max_tokens = options.max_tokens,
+                             .overlap_tokens = options.overlap_tokens,
+                             .max_chunks = options.max_chunks,
+                             .return_input_ids = options.return_input_ids};
   set_options(options, request.options);
   return request;
 }

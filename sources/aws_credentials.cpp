@@ -18,8 +18,8 @@ constexpr const char* kContainerTokenFile = "AWS_CONTAINER_AUTHORIZATION_TOKEN_F
 // The path is not quoted, since a common slip is to put the token itself there.
 std::string token_in_file(const config::Environment& environment, const std::string& variable) {
   try {
-    std::string token =
-        checked_line(config::read_text_file(line_in(environment, variable)), "the file of " + variable);
+    std::string token = checked_line(config::read_text_file(line_in(environment, variable)),
+                                     "the file of " + variable);
     if (token.empty()) throw LoadError("the file of " + variable + " is empty");
     return token;
   } catch (const config::BadValue&) {

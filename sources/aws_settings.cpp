@@ -59,7 +59,8 @@ std::optional<std::string> container_credentials_url(const config::Environment& 
   if (url.empty()) return std::nullopt;
   if (url.starts_with("https://")) return url;
   // The token and the keys would cross the network in the clear.
-  const config::UrlParts parts = url.starts_with("http://") ? config::split_url(url) : config::UrlParts{};
+  const config::UrlParts parts =
+      url.starts_with("http://") ? config::split_url(url) : config::UrlParts{};
   if (parts.is_well_formed && parts.user.empty() && is_on_this_node(parts.host)) return url;
   throw LoadError(
       "AWS_CONTAINER_CREDENTIALS_FULL_URI must start with https://, or with http:// and the "

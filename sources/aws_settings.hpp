@@ -21,6 +21,7 @@ namespace tokserve::sources {
 [[nodiscard]] std::string sts_url(const config::Environment& environment);
 
 // Where ECS or EKS Pod Identity hands out this container's keys, if it has any.
-[[nodiscard]] std::optional<std::string> container_credentials_url(const config::Environment& environment);
+[[nodiscard]] std::optional<std::string> container_credentials_url(
+    const config::Environment& environment);
 
 }  // namespace tokserve::sources

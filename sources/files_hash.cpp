@@ -7,7 +7,9 @@
 
 namespace tokserve::sources {
 
-std::string hash_of_files(const tokenizers::ModelFiles& files) { return sha256_hex(files.contents()); }
+std::string hash_of_files(const tokenizers::ModelFiles& files) {
+  return sha256_hex(files.contents());
+}
 
 std::string hash_of_vocabulary(const tokenizers::ModelFiles& files) {
   return sha256_hex(files.contents().front());
@@ -17,7 +19,8 @@ bool matches_pin(std::string_view pin, const tokenizers::ModelFiles& files, std:
   return pin == hash || pin == hash_of_vocabulary(files);
 }
 
-std::vector<std::string_view> leave_out_unpinned(tokenizers::ModelFiles& files, std::string_view pin) {
+std::vector<std::string_view> leave_out_unpinned(tokenizers::ModelFiles& files,
+                                                 std::string_view pin) {
   if (pin.empty()) return {};
   std::vector<std::string_view> contents = files.contents();
   std::vector<std::string_view> names;

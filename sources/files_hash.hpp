@@ -20,6 +20,7 @@ namespace tokserve::sources {
 
 // A pin may be older than the reading of some files. If it is the hash of all the others, those are
 // left out, so that one pin always means the same files. Returns their names.
-std::vector<std::string_view> leave_out_unpinned(tokenizers::ModelFiles& files, std::string_view pin);
+std::vector<std::string_view> leave_out_unpinned(tokenizers::ModelFiles& files,
+                                                 std::string_view pin);
 
 }  // namespace tokserve::sources

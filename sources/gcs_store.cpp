@@ -82,7 +82,8 @@ class GcsStore final : public FileStore {
 
 }  // namespace
 
-std::unique_ptr<FileStore> open_gcs_store(const config::UrlParts& url, const config::Environment& environment,
+std::unique_ptr<FileStore> open_gcs_store(const config::UrlParts& url,
+                                          const config::Environment& environment,
                                           HttpClient& client, GoogleCredentials& credentials) {
   return std::make_unique<GcsStore>(url, environment, client, credentials);
 }

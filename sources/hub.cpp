@@ -126,7 +126,8 @@ class HubModel {
     const auto present = std::ranges::find_if(
         cached_.files, [](const auto& entry) { return entry.second.content.has_value(); });
     WebRequest request = request_for(
-        present == cached_.files.end() ? tokenizers::ModelFiles::kTokenizerName : present->first, revision_);
+        present == cached_.files.end() ? tokenizers::ModelFiles::kTokenizerName : present->first,
+        revision_);
     request.is_head = true;
     request.find_fault = {};
     const WebAnswer answer = client_.send(std::move(request), limits_);

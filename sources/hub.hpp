@@ -9,7 +9,8 @@
 namespace tokserve::sources {
 
 // Fetches a model from the Hugging Face hub, or from the mirror that HF_ENDPOINT names.
-[[nodiscard]] FetchedModel fetch_from_hub(const config::SourceAddress& address, std::string_view pin,
-                                          const FetchOptions& options, HttpClient& client);
+[[nodiscard]] FetchedModel fetch_from_hub(const config::SourceAddress& address,
+                                          std::string_view pin, const FetchOptions& options,
+                                          HttpClient& client);
 
 }  // namespace tokserve::sources

@@ -21,7 +21,8 @@ bool is_commit(std::string_view text) noexcept {
 // huggingface_hub keeps only what was asked for, and hardly a caller asks for all of our files.
 // So the rest may be unknown, but not the config, which changes the answers of most models.
 bool HubVersion::has_essentials() const {
-  return files.contains(tokenizers::ModelFiles::kTokenizerName) && files.contains("tokenizer_config.json");
+  return files.contains(tokenizers::ModelFiles::kTokenizerName) &&
+         files.contains("tokenizer_config.json");
 }
 
 bool HubVersion::is_settled() const {

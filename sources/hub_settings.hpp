@@ -17,6 +17,7 @@ struct HubSettings {
   std::optional<std::filesystem::path> standard_cache;
 };
 
-[[nodiscard]] HubSettings read_hub_settings(const config::Environment& environment);  // Throws LoadError.
+[[nodiscard]] HubSettings read_hub_settings(
+    const config::Environment& environment);  // Throws LoadError.
 
 }  // namespace tokserve::sources

@@ -36,7 +36,8 @@ ModelFetcher::ModelFetcher(FetchOptions options)
 
 ModelFetcher::~ModelFetcher() = default;
 
-FetchedModel ModelFetcher::Shared::fetch(const config::SourceAddress& address, std::string_view pin) {
+FetchedModel ModelFetcher::Shared::fetch(const config::SourceAddress& address,
+                                         std::string_view pin) {
   if (address.hides_hub_name) {
     throw LoadError(address.location + ": there is no such file or folder; if the hub's model of " +
                     "that name is meant, write " + address.location + "@main");

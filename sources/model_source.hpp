@@ -29,7 +29,8 @@ struct FetchedModel {
 
 struct FetchOptions {
   std::filesystem::path cache_dir;
-  config::Environment environment = config::Environment::of_this_process();  // For HF_TOKEN and its kin.
+  config::Environment environment =
+      config::Environment::of_this_process();  // For HF_TOKEN and its kin.
   // An outage, or a cache that cannot be written, is then an error and not a warning.
   bool must_fill_cache = false;
   DownloadLimits limits = {};

@@ -84,8 +84,8 @@ std::string why_it_looks_cut(const LineTable& now, const LineTable& before,
   const bool is_cut_in_line = before.ends_line() && !now.ends_line();
   const bool has_shrunk_on_purpose = now.expected && now.expected != before.expected &&
                                      now.entries >= *now.expected && !is_cut_in_line;
-  if (before.text.starts_with(now.text) && !config::trimmed(before.text.substr(now.text.size())).empty() &&
-      !has_shrunk_on_purpose) {
+  if (before.text.starts_with(now.text) &&
+      !config::trimmed(before.text.substr(now.text.size())).empty() && !has_shrunk_on_purpose) {
     return "it is only the start of the version before";
   }
   if (now.is_short() && !before.is_short()) {
@@ -105,7 +105,8 @@ std::string why_it_looks_cut(const LineTable& now, const LineTable& before,
 
 ModelVersion::ModelVersion(const tokenizers::ModelFiles& files) {
   const auto note = [&](std::string_view name) {
-    if (const tokenizers::ModelFile* file = files.find(name)) checksums_[name] = checksum_of(file->content);
+    if (const tokenizers::ModelFile* file = files.find(name))
+      checksums_[name] = checksum_of(file->content);
   };
   note(tokenizers::ModelFiles::kTokenizerName);
   std::ranges::for_each(tokenizers::ModelFiles::kVocabularyNames, note);
@@ -142,8 +143,9 @@ bool ModelVersion::is_another_model_than(const ModelVersion& before) const {
   }
   // The layouts differ. Many folders hold both, so the older shows when tokenizer.json goes.
   const auto is_kept = [&](const auto& entry) { return checksums_.contains(entry.first); };
-  return !before.checksums_.contains(tokenizers::ModelFiles::kTokenizerName) || is_new("config.json") ||
-         is_new("tokenizer_config.json") || std::ranges::none_of(before.checksums_, is_kept);
+  return !before.checksums_.contains(tokenizers::ModelFiles::kTokenizerName) ||
+         is_new("config.json") || is_new("tokenizer_config.json") ||
+         std::ranges::none_of(before.checksums_, is_kept);
 }
 
 std::vector<std::string_view> ModelVersion::lost_files(const ModelVersion& before) const {

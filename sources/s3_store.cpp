@@ -111,8 +111,9 @@ class S3Store final : public FileStore {
 
 }  // namespace
 
-std::unique_ptr<FileStore> open_s3_store(const config::UrlParts& url, const config::Environment& environment,
-                                         HttpClient& client, AwsCredentials& credentials) {
+std::unique_ptr<FileStore> open_s3_store(const config::UrlParts& url,
+                                         const config::Environment& environment, HttpClient& client,
+                                         AwsCredentials& credentials) {
   return std::make_unique<S3Store>(url, environment, client, credentials);
 }
 

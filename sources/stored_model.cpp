@@ -78,9 +78,11 @@ class StoredModel {
     ask(unknown_names({}), limits);
     const WebAnswer& tokenizer = answers_.at(tokenizers::ModelFiles::kTokenizerName);
     if (brings_file(tokenizer)) return;
-    const bool is_withheld = is_refusal(tokenizer) && has_file(cached_, tokenizers::ModelFiles::kTokenizerName);
+    const bool is_withheld =
+        is_refusal(tokenizer) && has_file(cached_, tokenizers::ModelFiles::kTokenizerName);
     if (url_.file.empty() && !is_withheld) {
-      std::vector names(tokenizers::ModelFiles::kVocabularyNames.begin(), tokenizers::ModelFiles::kVocabularyNames.end());
+      std::vector names(tokenizers::ModelFiles::kVocabularyNames.begin(),
+                        tokenizers::ModelFiles::kVocabularyNames.end());
       std::erase_if(names, [this](std::string_view name) { return answers_.contains(name); });
       ask(names, limits);
       if (any_answer(brings_file)) return;
@@ -118,7 +120,8 @@ class StoredModel {
   }
 
   [[nodiscard]] std::string remote_name(std::string_view name) const {
-    return name == tokenizers::ModelFiles::kTokenizerName && !url_.file.empty() ? url_.file : std::string(name);
+    return name == tokenizers::ModelFiles::kTokenizerName && !url_.file.empty() ? url_.file
+                                                                                : std::string(name);
   }
 
   [[noreturn]] void refuse(std::string_view name) const {

@@ -145,7 +145,8 @@ std::size_t Transfer::on_header(char* data, std::size_t /*one*/, std::size_t siz
   if (line.starts_with("HTTP/")) {
     answer.earlier_headers.merge(std::exchange(answer.headers, {}));
   } else if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
-    answer.headers.emplace(config::lower_case(line.substr(0, colon)), config::trimmed(line.substr(colon + 1)));
+    answer.headers.emplace(config::lower_case(line.substr(0, colon)),
+                           config::trimmed(line.substr(colon + 1)));
   }
   return size;
 }

@@ -16,7 +16,8 @@ namespace tokserve::sources {
 // One thread at a time.
 class Transfer {
  public:
-  Transfer(const WebRequest& request, const DownloadLimits& limits, const config::Environment& environment);
+  Transfer(const WebRequest& request, const DownloadLimits& limits,
+           const config::Environment& environment);
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
 

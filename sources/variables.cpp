@@ -20,8 +20,8 @@ std::string line_in(const config::Environment& environment, std::string_view var
   return checked_line(environment.get(variable).value_or(""), variable);
 }
 
-std::optional<std::string> endpoint_in(const config::Environment& environment, std::string_view variable,
-                                       std::string_view default_scheme) {
+std::optional<std::string> endpoint_in(const config::Environment& environment,
+                                       std::string_view variable, std::string_view default_scheme) {
   std::string url = line_in(environment, variable);
   while (url.ends_with('/')) url.pop_back();
   if (url.empty()) return std::nullopt;

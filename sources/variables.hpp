@@ -13,7 +13,8 @@ namespace tokserve::sources {
 // names `origin` and does not quote it.
 [[nodiscard]] std::string checked_line(std::string_view text, std::string_view origin);
 // The same for a variable. Empty if it is unset.
-[[nodiscard]] std::string line_in(const config::Environment& environment, std::string_view variable);
+[[nodiscard]] std::string line_in(const config::Environment& environment,
+                                  std::string_view variable);
 
 // The URL in a variable, with no slash at its end. A bare host gets `default_scheme`.
 [[nodiscard]] std::optional<std::string> endpoint_in(const config::Environment& environment,
@@ -21,6 +22,7 @@ namespace tokserve::sources {
                                                      std::string_view default_scheme);
 
 // Unset is off, and a word that is neither on nor off is an error.
-[[nodiscard]] bool is_switched_on(const config::Environment& environment, std::string_view variable);
+[[nodiscard]] bool is_switched_on(const config::Environment& environment,
+                                  std::string_view variable);
 
 }  // namespace tokserve::sources

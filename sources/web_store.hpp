@@ -10,6 +10,7 @@ namespace tokserve::sources {
 
 // The folder of an https:// or http:// address. Every file is asked for with its password and
 // query.
-[[nodiscard]] std::unique_ptr<FileStore> open_web_store(const config::UrlParts& url, HttpClient& client);
+[[nodiscard]] std::unique_ptr<FileStore> open_web_store(const config::UrlParts& url,
+                                                        HttpClient& client);
 
 }  // namespace tokserve::sources

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "tokenizers/added_tokens/added_token.hpp"
+#include "tokenizers/encoding/options.hpp"
 #include "tokenizers/models/bpe.hpp"
 #include "tokenizers/models/unigram.hpp"
 #include "tokenizers/normalizers/unicode_form.hpp"
-#include "tokenizers/encoding/options.hpp"
 #include "tokenizers/post_processors/post_processor.hpp"
 #include "tokenizers/pre_tokenizers/split.hpp"
 

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "tokenizers/model_config.hpp"
 #include "tokenizers/encoding/options.hpp"
+#include "tokenizers/model_config.hpp"
 
 namespace tokserve::tokenizers {
 

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <span>
 
-#include "chat/values/runtime.hpp"
 #include "chat/syntax/tree.hpp"
+#include "chat/values/runtime.hpp"
 
 namespace tokserve::chat {
 

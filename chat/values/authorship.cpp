@@ -84,7 +84,8 @@ void Authorship::copy(std::string_view text, tokenizers::Author* out) const noex
   if (region != nullptr && region->authors != nullptr) {
     std::memcpy(out, region->authors + (text.data() - region->begin), text.size());
   } else {
-    tokenizers::fill_authors(out, text.size(), region != nullptr ? region->author : tokenizers::Author::kRequest);
+    tokenizers::fill_authors(out, text.size(),
+                             region != nullptr ? region->author : tokenizers::Author::kRequest);
   }
 }
 

@@ -36,7 +36,7 @@ void Runtime::take_turns(std::size_t steps_per_turn, std::function<void()> pause
 void Runtime::start_turn(std::size_t least_steps) {
   const std::size_t all_steps = steps_left_ + later_steps_;
   if (least_steps > all_steps) {
-    throw OutOfSteps("it takes more than " + std::to_string(limits_.steps) + " steps");
+    fail("it takes more than ", std::to_string(limits_.steps), " steps");
   }
   pause_();
   steps_left_ = std::min(std::max(steps_per_turn_, least_steps), all_steps);

@@ -86,7 +86,9 @@ class Runtime {
   void write(std::string_view text, tokenizers::Author author) {
     if (!text.empty()) tokenizers::fill_authors(append(text), text.size(), author);
   }
-  void write(char c, tokenizers::Author author = tokenizers::Author::kRequest) { *append({&c, 1}) = author; }
+  void write(char c, tokenizers::Author author = tokenizers::Author::kRequest) {
+    *append({&c, 1}) = author;
+  }
   void write_repeated(std::string_view text, std::size_t count);
   [[nodiscard]] Value take(std::size_t mark);
   void drop(std::size_t mark) { text_.resize(mark); }
@@ -135,7 +137,8 @@ class Runtime {
   Room string_room_;               // For the next strings.
   std::size_t authors_bytes_ = 0;  // How much of the arena holds authors.
   Buffer<char> text_;
-  Buffer<tokenizers::Author> authors_;      // Of the text. It has the same room, and its size is not kept.
+  Buffer<tokenizers::Author>
+      authors_;                 // Of the text. It has the same room, and its size is not kept.
   std::size_t text_room_ = 0;   // Allocated, and within the limit.
   std::size_t steps_left_ = 0;  // In this turn.
   std::size_t later_steps_ = 0;

@@ -24,11 +24,6 @@ class TemplateError : public std::runtime_error {
   std::uint32_t line_;  // 0 until it is known.
 };
 
-class OutOfSteps : public TemplateError {
- public:
-  using TemplateError::TemplateError;
-};
-
 // These throw a TemplateError of the parts joined.
 [[noreturn]] void fail_at(std::uint32_t line, std::initializer_list<std::string_view> parts);
 template <typename... Parts>

@@ -32,7 +32,8 @@ char parse_delimiter(std::string_view text) {
 
 std::size_t parse_size_up_to(std::string_view text, std::size_t most) {
   const std::size_t size = config::parse_size(text);
-  if (size == 0 || size > most) throw config::BadValue("from 1 to " + config::format_size(most), text);
+  if (size == 0 || size > most)
+    throw config::BadValue("from 1 to " + config::format_size(most), text);
   return size;
 }
 
@@ -89,11 +90,13 @@ std::vector<config::Setting> bulk_flag_table(BulkFlags& flags, std::string defau
                 flags),
       {"quiet", "", "", "No progress bar and no closing line",
        [&](std::string_view text) { flags.is_quiet = config::parse_switch(text); }},
-      {"max-record-bytes", "SIZE", config::format_size(reading.max_record_bytes), "The largest record",
+      {"max-record-bytes", "SIZE", config::format_size(reading.max_record_bytes),
+       "The largest record",
        [&](std::string_view text) {
          reading.max_record_bytes = parse_size_up_to(text, kGiB - kMiB);
        }},
-      {"block-bytes", "SIZE", config::format_size(reading.block_bytes), "The most that is read at a time",
+      {"block-bytes", "SIZE", config::format_size(reading.block_bytes),
+       "The most that is read at a time",
        [&](std::string_view text) { reading.block_bytes = parse_size_up_to(text, 64 * kMiB); }},
       passed_on(
           {"config", "FILE", "", "The server's file of settings; its first model is used", nullptr},

@@ -25,7 +25,8 @@ struct BulkFlags {
 };
 
 // The rows write to `flags`, which must outlive them.
-[[nodiscard]] std::vector<config::Setting> bulk_flag_table(BulkFlags& flags, std::string default_field);
+[[nodiscard]] std::vector<config::Setting> bulk_flag_table(BulkFlags& flags,
+                                                           std::string default_field);
 // For what reads more than JSON Lines.
 [[nodiscard]] std::vector<config::Setting> input_format_flag_table(bulk::ReadOptions& reading);
 

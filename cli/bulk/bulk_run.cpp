@@ -24,7 +24,8 @@ config::Settings settings_with_one_model(const BulkFlags& flags) {
     throw config::SettingsError("give --model only once");
   }
   config::Settings settings = config::read_settings(flags.settings);
-  if (settings.models.empty()) throw config::SettingsError("there is no model; name one with --model");
+  if (settings.models.empty())
+    throw config::SettingsError("there is no model; name one with --model");
   configure_allocator();
   return settings;
 }
@@ -36,13 +37,15 @@ void refuse_output_in(const std::vector<std::string>& folders, const std::string
   for (const std::string& folder : folders) {
     const std::filesystem::path root = std::filesystem::canonical(folder);
     if (std::ranges::mismatch(root, path).in1 != root.end()) continue;
-    throw config::SettingsError("with --shard, the output must be outside the input folder " + folder);
+    throw config::SettingsError("with --shard, the output must be outside the input folder " +
+                                folder);
   }
 }
 
 // In any shard.
 bool has_records(std::span<const bulk::InputFile> files, const bulk::ReadOptions& reading) {
-  const std::vector<bulk::InputPart> parts = bulk::parts_of_shard(files, {}, /*may_cut_files=*/false);
+  const std::vector<bulk::InputPart> parts =
+      bulk::parts_of_shard(files, {}, /*may_cut_files=*/false);
   bulk::BlockReader reader(parts, reading, {});
   for (bulk::RecordBlock block; reader.next(block, reading.block_bytes);) {
     if (block.is_oversized || reading.format == bulk::InputFormat::kFiles ||
@@ -54,7 +57,8 @@ bool has_records(std::span<const bulk::InputFile> files, const bulk::ReadOptions
 
 std::unique_ptr<core::Model> load_first_model(const config::Settings& settings) {
   sources::ModelFetcher fetcher({.cache_dir = settings.cache_dir});
-  auto model = core::build_model(core::fetch_model_parts(settings.models.front(), fetcher), settings);
+  auto model =
+      core::build_model(core::fetch_model_parts(settings.models.front(), fetcher), settings);
   for (const std::string& warning : model->warnings()) print_note("warning: " + warning);
   return model;
 }
@@ -89,7 +93,8 @@ void BulkRun::convert(const MakeConverter& make_converter, const Store& store,
   pass.make_converter = make_converter;
   pass.store = store;
   pass.output_files = outputs_.size();
-  bulk::BulkTotals totals = run_pass(std::move(pass), flags_.shard, "Working", /*prints_notes=*/true);
+  bulk::BulkTotals totals =
+      run_pass(std::move(pass), flags_.shard, "Working", /*prints_notes=*/true);
   if (totals.records == 0) check_empty_output(totals);
 
   const Clock::time_point converted = Clock::now();
@@ -115,7 +120,7 @@ void BulkRun::check_empty_output(const bulk::BulkTotals& totals) const {
   }
   if (loses_rows && (is_whole || !has_records(files_, flags_.reading))) {
     throw bulk::BulkError("the input has no records, so " + flags_.output +
-                    " stays as it was; remove it first if you want it empty");
+                          " stays as it was; remove it first if you want it empty");
   }
 }
 
@@ -125,7 +130,7 @@ bool BulkRun::reports_progress() const noexcept {
 }
 
 bulk::BulkTotals BulkRun::run_pass(bulk::BulkPass pass, bulk::Shard shard, std::string_view label,
-                             bool prints_notes) {
+                                   bool prints_notes) {
   const std::vector<bulk::InputPart> parts =
       bulk::parts_of_shard(files_, shard, flags_.reading.format != bulk::InputFormat::kFiles);
   std::uint64_t stored_bytes = 0;

@@ -37,7 +37,8 @@ class BulkRun {
                const std::function<void()>& complete);
 
  private:
-  bulk::BulkTotals run_pass(bulk::BulkPass pass, bulk::Shard shard, std::string_view label, bool prints_notes);
+  bulk::BulkTotals run_pass(bulk::BulkPass pass, bulk::Shard shard, std::string_view label,
+                            bool prints_notes);
   void spool();
   void check_empty_output(const bulk::BulkTotals& totals) const;
   [[nodiscard]] bool reports_progress() const noexcept;
@@ -53,6 +54,7 @@ class BulkRun {
 };
 
 // The files that the arguments name, or standard input if there are none and it is no terminal.
-[[nodiscard]] bulk::InputList inputs_named(std::span<const std::string> arguments, bool takes_any_name);
+[[nodiscard]] bulk::InputList inputs_named(std::span<const std::string> arguments,
+                                           bool takes_any_name);
 
 }  // namespace tokserve::cli

@@ -25,7 +25,8 @@ InterruptionWatch::~InterruptionWatch() {
   pthread_kill(thread_.native_handle(), SIGINT);
 }
 
-void InterruptionWatch::watch(const std::stop_token& stop, bulk::OutputSet& outputs) const noexcept {
+void InterruptionWatch::watch(const std::stop_token& stop,
+                              bulk::OutputSet& outputs) const noexcept {
   int received = 0;
   sigwait(&signals_, &received);
   if (stop.stop_requested()) return;

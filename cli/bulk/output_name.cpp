@@ -37,11 +37,13 @@ std::optional<OutputKind> kind_named_by(const std::string& path) {
     return endings.find(' ' + ending + ' ') != std::string_view::npos;
   };
   if (is_among(kArchiveEndings)) {
-    throw config::SettingsError("the output is never compressed; leave --output out, and pipe it on");
+    throw config::SettingsError(
+        "the output is never compressed; leave --output out, and pipe it on");
   }
   if (is_among(kForeignEndings)) {
-    throw config::SettingsError("--output " + path + " names a format that tokserve does not write; it " +
-                        "writes .jsonl, and ids also as .npy");
+    throw config::SettingsError("--output " + path +
+                                " names a format that tokserve does not write; it " +
+                                "writes .jsonl, and ids also as .npy");
   }
   if (ending == ".npy") return OutputKind::kNpy;
   if (is_among(kJsonEndings)) return OutputKind::kJsonLines;
@@ -50,9 +52,9 @@ std::optional<OutputKind> kind_named_by(const std::string& path) {
 
 void check_output_name(const std::string& path, OutputKind kind) {
   if (kind_named_by(path).value_or(kind) == kind) return;
-  throw config::SettingsError("the output is " + std::string(kKindNames[static_cast<std::size_t>(kind)]) +
-                      ", which a " + output_ending(path) +
-                      " cannot hold; give another --output or --format");
+  throw config::SettingsError(
+      "the output is " + std::string(kKindNames[static_cast<std::size_t>(kind)]) + ", which a " +
+      output_ending(path) + " cannot hold; give another --output or --format");
 }
 
 }  // namespace tokserve::cli

@@ -13,7 +13,8 @@ constexpr std::size_t kSearchBytes = 4096;
 constexpr std::size_t kContextBytes = 256;
 
 bool is_breaking_space(char32_t code) {
-  return tokenizers::unicode::is_whitespace(code) && code != 0xA0 && code != 0x2007 && code != 0x202F;
+  return tokenizers::unicode::is_whitespace(code) && code != 0xA0 && code != 0x2007 &&
+         code != 0x202F;
 }
 
 }  // namespace

@@ -30,8 +30,7 @@ ChunkPlan plan_chunking(const ChunkRequest& request) {
     }
   }
   if (request.max_chunks == 0U) throw InputError("max_chunks must be 1 or more", "max_chunks");
-  return {.tokenizer = &request.model->tokenizer(),
-          .options = plan_counting(request.options, *request.model).options,
+  return {.options = plan_counting(request.options, *request.model).options,
           .prefix = request.prefix,
           .max_tokens = max_tokens_of(request),
           .overlap_tokens = request.overlap_tokens,

@@ -27,7 +27,6 @@ struct ChunkRequest {
 
 // A request, checked and with its defaults filled in.
 struct ChunkPlan {
-  const tokenizers::Tokenizer* tokenizer = nullptr;
   tokenizers::EncodeOptions options;
   std::string_view prefix;
   std::size_t max_tokens = 0;

@@ -24,41 +24,26 @@ std::uint32_t length_in(tokenizers::OffsetUnit unit, std::string_view text) noex
 
 }  // namespace
 
-void ChunkTask::start(const ChunkRequest& request, const config::Limits& limits,
-                      const tokenizers::ScratchGuard& guard) {
+const ChunkedTexts& ChunkTask::run(const ChunkRequest& request, const config::Limits& limits,
+                                   TaskContext& context) {
   request_ = &request;
   plan_ = plan_chunking(request);
   max_output_tokens_ = limits.max_output_tokens;
-  chunker_.start(plan_, guard);
-  id_counter_.start(*plan_.tokenizer, plan_.options, plan_.prefix, guard);
-
-  has_room_ = is_in_text_ = false;
-  found_.reset();
   tokens_ = repeated_bytes_ = 0;
   result_.chunks.clear();
   result_.text_ends.clear();
   result_.ids.clear();
-}
+  chunker_.start(*request.model, plan_, context);
+  id_counter_.start(*request.model, plan_.options, plan_.prefix, context);
 
-bool ChunkTask::run(Slice& slice) {
-  Model& model = *request_->model;
-  const Lease lease = slice.lease(model.pool());
-  if (!lease) return false;
-
-  Instance& instance = *lease.get();
-  instance.configure({}, {});
-  const tokenizers::StepResources resources = instance.resources(slice.caches().of_model(model.load_number()));
-  while (!step(resources)) {
-    if (slice.is_over()) return false;
+  std::size_t text_bytes = 0;
+  for (std::size_t row = 0; row < request.texts.size(); ++row) {
+    chunk_text(row);
+    text_bytes += request.texts[row].size();
+    context.checkpoint();
   }
-  count();
-  return true;
-}
-
-void ChunkTask::run_to_end(Instance& instance, tokenizers::WordCache& cache) {
-  instance.configure({}, {});
-  while (!step(instance.resources(cache))) {
-  }
+  context.finish(*request.model, {tokens_, text_bytes});
+  return result_;
 }
 
 std::size_t ChunkTask::allocated_bytes() const noexcept {
@@ -67,50 +52,27 @@ std::size_t ChunkTask::allocated_bytes() const noexcept {
          result_.ids.allocated_bytes();
 }
 
-bool ChunkTask::step(const tokenizers::StepResources& resources) {
-  if (!has_room_) {
-    has_room_ = chunker_.measure_room(resources);
-  } else if (found_) {
+void ChunkTask::chunk_text(std::size_t row) {
+  const std::string_view text = request_->texts[row];
+  chunker_.begin_text(text, request_->is_batch ? "text[" + std::to_string(row) + ']' : "text");
+  for (std::size_t count = 0; !chunker_.is_text_done() && count != plan_.max_chunks; ++count) {
+    const Chunker::Chunk chunk = chunker_.next();
     if (request_->return_input_ids) {
-      const std::string_view text = request_->texts[row()];
-      if (!id_counter_.count(text.substr(found_->begin, found_->end - found_->begin), resources)) {
-        return false;
-      }
+      static_cast<void>(id_counter_.count(text.substr(chunk.begin, chunk.end - chunk.begin)));
       id_counter_.append_ids(result_.ids);
     }
-    add_chunk(*found_);
-    found_.reset();
-  } else if (!is_in_text_) {
-    if (row() == request_->texts.size()) return true;
-    begin_text();
-  } else if (is_text_done()) {
-    result_.text_ends.push_back(result_.chunks.size());
-    is_in_text_ = false;
-  } else {
-    found_ = chunker_.step(resources);
+    add_chunk(text, chunk, count > 0 ? result_.chunks.back() : ChunkedTexts::Chunk{});
   }
-  return false;
+  result_.text_ends.push_back(result_.chunks.size());
 }
 
-void ChunkTask::begin_text() {
-  chunker_.begin_text(request_->texts[row()],
-                      request_->is_batch ? "text[" + std::to_string(row()) + ']' : "text");
-  first_chunk_ = result_.chunks.size();
-  is_in_text_ = true;
-}
-
-bool ChunkTask::is_text_done() const noexcept {
-  return chunker_.is_text_done() || result_.chunks.size() - first_chunk_ == plan_.max_chunks;
-}
-
-void ChunkTask::add_chunk(const Chunker::Chunk& chunk) {
-  const ChunkedTexts::Chunk before =
-      result_.chunks.size() > first_chunk_ ? result_.chunks.back() : ChunkedTexts::Chunk{};
+void ChunkTask::add_chunk(std::string_view text, const Chunker::Chunk& chunk,
+                          ChunkedTexts::Chunk before) {
   const std::size_t joint = before.bytes.end;
   check_output(chunk, joint - chunk.begin);
 
-  const std::string_view text = request_->texts[row()];
-  const tokenizers::OffsetUnit unit = request_->options.offset_unit.value_or(tokenizers::OffsetUnit::kChar);
+  const tokenizers::OffsetUnit unit =
+      request_->options.offset_unit.value_or(tokenizers::OffsetUnit::kChar);
   result_.chunks.push_back(
       {{static_cast<std::uint32_t>(chunk.begin), static_cast<std::uint32_t>(chunk.end)},
        {before.offset.end - length_in(unit, text.substr(chunk.begin, joint - chunk.begin)),
@@ -131,14 +93,6 @@ void ChunkTask::check_output(const Chunker::Chunk& chunk, std::size_t overlap_by
         "the prefixes and overlaps of the chunks would come to more than the limit of " +
         std::to_string(kRepeatedBytesPerToken * max_output_tokens_) + " bytes");
   }
-}
-
-void ChunkTask::count() const noexcept {
-  std::size_t text_bytes = 0;
-  for (const std::string_view text : request_->texts) text_bytes += text.size();
-  Model::Counters& counters = request_->model->counters();
-  counters.tokens.fetch_add(tokens_, std::memory_order_relaxed);
-  counters.text_bytes.fetch_add(text_bytes, std::memory_order_relaxed);
 }
 
 }  // namespace tokserve::core

@@ -21,32 +21,29 @@ constexpr std::size_t kMostRecounts = 32;
 
 }  // namespace
 
-void Chunker::start(const ChunkPlan& plan, const tokenizers::ScratchGuard& guard) {
+void Chunker::start(Model& model, const ChunkPlan& plan, TaskContext& context) {
   plan_ = &plan;
-  counter_.start(*plan.tokenizer, plan.options, plan.prefix, guard);
+  context_ = &context;
+  counter_.start(model, plan.options, plan.prefix, context);
   tokenizers::EncodeOptions bare = plan.options;
   bare.add_special_tokens = false;
-  bare_counter_.start(*plan.tokenizer, bare, {}, guard);
-}
+  bare_counter_.start(model, bare, {}, context);
 
-bool Chunker::measure_room(const tokenizers::StepResources& resources) {
-  const std::optional<std::size_t> taken = counter_.count("", resources);
-  if (!taken) return false;
-  if (*taken >= plan_->max_tokens) {
+  const std::size_t taken = counter_.count("");
+  if (taken >= plan_->max_tokens) {
     std::string message = "max_tokens (" + std::to_string(plan_->max_tokens) + ") leaves no room";
-    message += *taken == 0 ? " for text"
-                           : " for text, as the prefix and the special tokens take " +
-                                 std::to_string(*taken);
+    message += taken == 0 ? " for text"
+                          : " for text, as the prefix and the special tokens take " +
+                                std::to_string(taken);
     throw InputError(message, "max_tokens");
   }
-  room_ = plan_->max_tokens - *taken;
+  room_ = plan_->max_tokens - taken;
   if (plan_->overlap_tokens >= room_) {
     throw InputError("overlap_tokens (" + std::to_string(plan_->overlap_tokens) +
                          ") leaves no room for new text: it must be less than the " +
                          std::to_string(room_) + " tokens that max_tokens leaves for text",
                      "overlap_tokens");
   }
-  return true;
 }
 
 void Chunker::begin_text(std::string_view text, std::string name) {
@@ -57,19 +54,18 @@ void Chunker::begin_text(std::string_view text, std::string name) {
   recounted_bytes_ = position_ = overlap_limit_ = 0;
   overlap_search_.reset();
   end_search_.reset();
-  begin_chunk();
-  if (text.size() <= kHopefulBytesPerToken * room_) phase_ = Phase::kWholeText;
 }
 
-std::optional<Chunker::Chunk> Chunker::step(const tokenizers::StepResources& resources) {
-  switch (phase_) {
-    case Phase::kWholeText: try_whole_text(resources); break;
-    case Phase::kFirstPiece: find_first_piece(resources); break;
-    case Phase::kOverlap: add_overlap(resources); break;
-    case Phase::kMorePieces: add_pieces(resources); break;
-    case Phase::kComplete: end_chunk(); return chunk_;
+Chunker::Chunk Chunker::next() {
+  kind_ = kSentences;
+  limit_ = {text_.size() + 1, 0};
+  if (!try_whole_text()) {
+    find_first_piece();
+    if (overlap_limit_ != position_) add_overlap();
+    add_pieces();
   }
-  return std::nullopt;
+  end_chunk();
+  return chunk_;
 }
 
 std::size_t Chunker::allocated_bytes() const noexcept {
@@ -78,34 +74,35 @@ std::size_t Chunker::allocated_bytes() const noexcept {
   return bytes;
 }
 
-void Chunker::try_whole_text(const tokenizers::StepResources& resources) {
-  const std::optional<std::size_t> count = counter_.count(text_, resources);
-  if (!count) return;
-  chunk_ = {0, text_.size(), *count};
-  phase_ = *count <= plan_->max_tokens ? Phase::kComplete : Phase::kFirstPiece;
+bool Chunker::try_whole_text() {
+  if (position_ > 0 || text_.size() > kHopefulBytesPerToken * room_) return false;
+  chunk_ = {0, text_.size(), counter_.count(text_)};
+  return chunk_.count <= plan_->max_tokens;
 }
 
-void Chunker::begin_chunk() noexcept {
-  phase_ = Phase::kFirstPiece;
-  kind_ = kSentences;
-  limit_ = {text_.size() + 1, 0};
+void Chunker::find_first_piece() {
+  while (const std::optional<Overlong> piece = try_first_piece()) {
+    limit_ = overlong_[kind_] = *piece;
+    if (++kind_ < kKinds) continue;
+    throw InputError("max_tokens (" + std::to_string(plan_->max_tokens) +
+                         ") is too few for the character at byte " + std::to_string(position_) +
+                         " of " + name_ + ", with any prefix and special tokens",
+                     "max_tokens");
+  }
 }
 
-void Chunker::find_first_piece(const tokenizers::StepResources& resources) {
+// Makes the next piece of this kind the chunk, or returns it if it does not fit.
+std::optional<Chunker::Overlong> Chunker::try_first_piece() {
   const Overlong& known = overlong_[kind_];
-  if (is_still_too_long(known)) return try_finer_kind(known);
+  if (is_still_too_long(known)) return known;
+  const std::optional<std::size_t> end = nearest_break(position_, position_, limit_.end);
+  if (!end) return limit_;
 
-  BreakList& breaks = breaks_[kind_];
-  if (!breaks.prepare(position_, limit_.end)) return;
-  const std::optional<std::size_t> end = breaks.nearest(position_, position_, limit_.end);
-  if (!end) return try_finer_kind(limit_);
-  const std::optional<std::size_t> count = counter_.count(slice(position_, *end), resources);
-  if (!count) return;
-
+  const std::size_t count = counter_.count(slice(position_, *end));
   if (*end == known.end && *end - position_ > kCheapBytes) recounted_bytes_ += *end - position_;
-  if (*count > plan_->max_tokens) return try_finer_kind({*end, (*count - plan_->max_tokens) / 2});
-  chunk_ = {position_, *end, *count};
-  begin_overlap();
+  if (count > plan_->max_tokens) return Overlong{*end, (count - plan_->max_tokens) / 2};
+  chunk_ = {position_, *end, count};
+  return std::nullopt;
 }
 
 bool Chunker::is_still_too_long(const Overlong& piece) const noexcept {
@@ -113,60 +110,40 @@ bool Chunker::is_still_too_long(const Overlong& piece) const noexcept {
          (piece.tokens_to_wait > 0 || recounted_bytes_ > kMostRecounts * piece.end);
 }
 
-void Chunker::try_finer_kind(const Overlong& piece) {
-  limit_ = overlong_[kind_] = piece;
-  if (++kind_ < kKinds) return;
-  throw InputError("max_tokens (" + std::to_string(plan_->max_tokens) +
-                       ") is too few for the character at byte " + std::to_string(position_) +
-                       " of " + name_ + ", with any prefix and special tokens",
-                   "max_tokens");
-}
-
-void Chunker::begin_overlap() noexcept {
-  if (overlap_limit_ == position_) return begin_more_pieces();
-  phase_ = Phase::kOverlap;
-  overlap_search_.start(plan_->overlap_tokens, {}, position_ - overlap_limit_);
-}
-
-void Chunker::add_overlap(const tokenizers::StepResources& resources) {
-  const std::optional<std::size_t> begin = breaks_[kSentences].nearest(
-      position_ - overlap_search_.too_long(), position_ - overlap_search_.guess(), chunk_.begin);
-  if (!begin) return begin_more_pieces();
-  std::optional<std::size_t> tokens = bare_counter_.count(slice(*begin, position_), resources);
-  if (!tokens) return;
-
-  if (*tokens <= plan_->overlap_tokens) {
-    const std::optional<std::size_t> count = counter_.count(slice(*begin, chunk_.end), resources);
-    if (!count) return;
-    if (*count <= plan_->max_tokens) {
-      chunk_ = {*begin, chunk_.end, *count};
-    } else {
-      tokens = plan_->overlap_tokens + (*count - plan_->max_tokens);
+void Chunker::add_overlap() {
+  FitSearch& search = overlap_search_;
+  search.start(plan_->overlap_tokens, {}, position_ - overlap_limit_);
+  while (const std::optional<std::size_t> begin = breaks_[kSentences].nearest(
+             position_ - search.too_long(), position_ - search.guess(), chunk_.begin)) {
+    std::size_t tokens = bare_counter_.count(slice(*begin, position_));
+    if (tokens <= plan_->overlap_tokens) {
+      const std::size_t count = counter_.count(slice(*begin, chunk_.end));
+      if (count <= plan_->max_tokens) {
+        chunk_ = {*begin, chunk_.end, count};
+      } else {
+        tokens = plan_->overlap_tokens + (count - plan_->max_tokens);
+      }
     }
+    search.record({position_ - *begin, tokens});
   }
-  overlap_search_.record({position_ - *begin, *tokens});
 }
 
-void Chunker::begin_more_pieces() noexcept {
-  phase_ = Phase::kMorePieces;
-  end_search_.start(room_, {chunk_.end - chunk_.begin, tokens_of_text(chunk_.count)},
-                    limit_.end - chunk_.begin);
+void Chunker::add_pieces() {
+  FitSearch& search = end_search_;
+  const std::size_t begin = chunk_.begin;
+  search.start(room_, {chunk_.end - begin, tokens_of_text(chunk_.count)}, limit_.end - begin);
+  while (const std::optional<std::size_t> end =
+             nearest_break(chunk_.end, begin + search.guess(), begin + search.too_long())) {
+    const std::size_t count = counter_.count(slice(begin, *end));
+    search.record({*end - begin, tokens_of_text(count)});
+    if (count <= plan_->max_tokens) chunk_ = {begin, *end, count};
+  }
 }
 
-void Chunker::add_pieces(const tokenizers::StepResources& resources) {
-  BreakList& breaks = breaks_[kind_];
-  const std::size_t target = chunk_.begin + end_search_.guess();
-  const std::size_t too_far = chunk_.begin + end_search_.too_long();
-  if (!breaks.prepare(target, too_far)) return;
-  const std::optional<std::size_t> end = breaks.nearest(chunk_.end, target, too_far);
-  if (!end) {
-    phase_ = Phase::kComplete;
-    return;
-  }
-  const std::optional<std::size_t> count = counter_.count(slice(chunk_.begin, *end), resources);
-  if (!count) return;
-  end_search_.record({*end - chunk_.begin, tokens_of_text(*count)});
-  if (*count <= plan_->max_tokens) chunk_ = {chunk_.begin, *end, *count};
+std::optional<std::size_t> Chunker::nearest_break(std::size_t low, std::size_t target,
+                                                  std::size_t high) {
+  while (!breaks_[kind_].prepare(target, high)) context_->checkpoint();
+  return breaks_[kind_].nearest(low, target, high);
 }
 
 void Chunker::end_chunk() noexcept {
@@ -179,7 +156,6 @@ void Chunker::end_chunk() noexcept {
     std::size_t& tokens = overlong_[kind].tokens_to_wait;
     tokens -= std::min(tokens, tokens_of_text(chunk_.count) + kTokensPerCut);
   }
-  begin_chunk();
 }
 
 // About how many of a chunk's tokens are its text's. It is above room_ exactly if that is too many.

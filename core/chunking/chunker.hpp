@@ -2,11 +2,10 @@
 
 #include <array>
 #include <cstddef>
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
+#include <optional>
 #include "core/chunking/break_list.hpp"
 #include "core/chunking/chunk_plan.hpp"
 #include "core/chunking/fit_search.hpp"
@@ -14,7 +13,7 @@
 
 namespace tokserve::core {
 
-// Cuts texts into chunks, in steps of bounded work. Between steps it may move to another thread.
+// Cuts texts into chunks.
 //
 // Counts do not add up across a join, and can even fall as a text grows. So every chunk has been
 // encoded as it stands, and it ends where one more piece was too much. For each chunk:
@@ -30,17 +29,15 @@ class Chunker {
     std::size_t count = 0;
   };
 
-  // The plan must outlive the steps. Call measure_room() next.
-  void start(const ChunkPlan& plan, const tokenizers::ScratchGuard& guard);
-  // Checks, over as many steps as it takes to return true, that the prefix, the special tokens and
-  // the overlap leave room for text. It comes before the first text. Throws InputError.
-  [[nodiscard]] bool measure_room(const tokenizers::StepResources& resources);
+  // All must outlive the use. Throws InputError unless the prefix, the special tokens and the
+  // overlap leave room for text.
+  void start(Model& model, const ChunkPlan& plan, TaskContext& context);
 
-  // The text must outlive the steps. `name` is for messages.
+  // The text must outlive the use. `name` is for messages.
   void begin_text(std::string_view text, std::string name);
   [[nodiscard]] bool is_text_done() const noexcept { return position_ == text_.size(); }
-  // Gives the next chunk, if this step completes it. Throws InputError.
-  [[nodiscard]] std::optional<Chunk> step(const tokenizers::StepResources& resources);
+  // It may pause. Throws InputError.
+  [[nodiscard]] Chunk next();
 
   // The work so far: the length of all the slices that it has tried.
   [[nodiscard]] std::size_t encoded_bytes() const noexcept {
@@ -49,8 +46,6 @@ class Chunker {
   [[nodiscard]] std::size_t allocated_bytes() const noexcept;
 
  private:
-  enum class Phase : std::uint8_t { kWholeText, kFirstPiece, kOverlap, kMorePieces, kComplete };
-
   // A piece that did not fit. Encoding its rest anew for each chunk would take quadratic time, so
   // that waits until the chunks have taken about half of its excess.
   struct Overlong {
@@ -60,18 +55,16 @@ class Chunker {
 
   static constexpr std::size_t kKinds = static_cast<std::size_t>(BreakKind::kCodePoint) + 1;
 
-  // Each of these leaves all as it was if it has to wait for breaks or a count, and is run again.
-  void try_whole_text(const tokenizers::StepResources& resources);
-  void find_first_piece(const tokenizers::StepResources& resources);
-  void add_overlap(const tokenizers::StepResources& resources);
-  void add_pieces(const tokenizers::StepResources& resources);
-
-  void begin_chunk() noexcept;
+  [[nodiscard]] bool try_whole_text();
+  void find_first_piece();
+  [[nodiscard]] std::optional<Overlong> try_first_piece();
   [[nodiscard]] bool is_still_too_long(const Overlong& piece) const noexcept;
-  void try_finer_kind(const Overlong& piece);
-  void begin_overlap() noexcept;
-  void begin_more_pieces() noexcept;
+  void add_overlap();
+  void add_pieces();
   void end_chunk() noexcept;
+  // As BreakList::nearest(), for the kind in use.
+  [[nodiscard]] std::optional<std::size_t> nearest_break(std::size_t low, std::size_t target,
+                                                         std::size_t high);
 
   [[nodiscard]] std::string_view slice(std::size_t begin, std::size_t end) const noexcept {
     return text_.substr(begin, end - begin);
@@ -79,6 +72,7 @@ class Chunker {
   [[nodiscard]] std::size_t tokens_of_text(std::size_t count) const noexcept;
 
   const ChunkPlan* plan_ = nullptr;
+  TaskContext* context_ = nullptr;
   TokenCounter counter_;
   TokenCounter bare_counter_;  // Without the prefix and special tokens.
   std::size_t room_ = 0;       // What those two leave of max_tokens.
@@ -96,7 +90,6 @@ class Chunker {
   FitSearch overlap_search_;
   FitSearch end_search_;
 
-  Phase phase_ = Phase::kWholeText;
   std::size_t kind_ = 0;
   Overlong limit_;  // The chunk ends before its end.
   Chunk chunk_;     // The longest that has fitted so far.

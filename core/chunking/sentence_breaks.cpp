@@ -56,7 +56,8 @@ void SentenceBreaks::find(std::string_view window, std::size_t origin, std::size
     const std::size_t end = position - origin;
     if (end == window.size() || respelled_[end - 1] == '\n') return false;
     if (is_visible_ascii(window[end - 1]) && is_visible_ascii(window[end])) return true;
-    const std::string_view before = window.substr(0, tokenizers::unicode::skip_whitespace_back(window, end, 0));
+    const std::string_view before =
+        window.substr(0, tokenizers::unicode::skip_whitespace_back(window, end, 0));
     return before.empty() || ends_in_abbreviation(before) ||
            ends_in_list_number(before, respelled_) ||
            is_in_reported_speech(before, utf8::at(window, end).code);

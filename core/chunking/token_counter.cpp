@@ -1,8 +1,6 @@
 #include "core/chunking/token_counter.hpp"
 
-#include <utility>
-
-#include "config/settings.hpp"
+#include "base/sizes.hpp"
 #include "core/runtime/instance.hpp"
 
 namespace tokserve::core {
@@ -12,21 +10,33 @@ TokenCounter::TokenCounter() {
   input_.samples.push_back({{0, 1}, std::nullopt});
 }
 
-void TokenCounter::start(const tokenizers::Tokenizer& tokenizer, const tokenizers::EncodeOptions& options,
-                         std::string_view prefix, tokenizers::ScratchGuard guard) {
-  tokenizer_ = &tokenizer;
+void TokenCounter::start(Model& model, const tokenizers::EncodeOptions& options,
+                         std::string_view prefix, TaskContext& context) {
+  model_ = &model;
   options_ = options;
   prefix_ = prefix;
-  guard_ = std::move(guard);
-  slice_.reset();
+  context_ = &context;
+  counted_.reset();
   encoded_bytes_ = 0;
 }
 
-std::optional<std::size_t> TokenCounter::count(std::string_view slice,
-                                               const tokenizers::StepResources& resources) {
-  if (!slice_ || slice_->data() != slice.data() || slice_->size() != slice.size()) begin(slice);
-  is_counted_ = is_counted_ || encoder_.step(resources, Instance::kStepBytes);
-  return is_counted_ ? std::optional(encoder_.result().total_length()) : std::nullopt;
+std::size_t TokenCounter::count(std::string_view slice) {
+  if (counted_ && counted_->data() == slice.data() && counted_->size() == slice.size()) {
+    return encoder_.result().total_length();
+  }
+  encoded_bytes_ += slice.size();
+  input_.texts[0] = slice;
+  if (!prefix_.empty()) {
+    const std::size_t bytes = prefix_.size() + slice.size();
+    if (bytes > kMiB && bytes > joined_.capacity()) context_->reserve(bytes);
+    input_.texts[0] = joined_.assign(prefix_).append(slice);
+  }
+  encoder_.start(model_->tokenizer(), input_, options_, context_->memory_guard());
+  do {
+    context_->checkpoint();
+  } while (!encoder_.step(context_->lease(*model_, {}, {}), Instance::kStepBytes));
+  counted_ = slice;
+  return encoder_.result().total_length();
 }
 
 void TokenCounter::append_ids(Buffer<tokenizers::TokenId>& ids) const {
@@ -38,19 +48,6 @@ void TokenCounter::append_ids(Buffer<tokenizers::TokenId>& ids) const {
       for (std::size_t i = 0; i < run.size; ++i) ids.push_back(run.id);
     }
   });
-}
-
-void TokenCounter::begin(std::string_view slice) {
-  slice_ = slice;
-  is_counted_ = false;
-  encoded_bytes_ += slice.size();
-  input_.texts[0] = slice;
-  if (!prefix_.empty()) {
-    const std::size_t bytes = prefix_.size() + slice.size();
-    if (guard_ && bytes > kMiB && bytes > joined_.capacity()) guard_(bytes);
-    input_.texts[0] = joined_.assign(prefix_).append(slice);
-  }
-  encoder_.start(*tokenizer_, input_, options_, guard_);
 }
 
 }  // namespace tokserve::core

@@ -6,25 +6,24 @@
 #include <string_view>
 
 #include "base/buffer.hpp"
+#include "core/task_context.hpp"
 #include "tokenizers/batch/batch_encoder.hpp"
 
 namespace tokserve::core {
 
-// Counts the tokens of a prefix and a slice of text by encoding them as one text, in steps.
+// Counts the tokens of a prefix and a slice of text by encoding them as one text.
 class TokenCounter {
  public:
   TokenCounter();
   TokenCounter(const TokenCounter&) = delete;
   TokenCounter& operator=(const TokenCounter&) = delete;
 
-  // The tokenizer, the prefix and the slices must outlive the use.
-  void start(const tokenizers::Tokenizer& tokenizer, const tokenizers::EncodeOptions& options, std::string_view prefix,
-             tokenizers::ScratchGuard guard);
+  // All but the options must outlive the use, and so must the slices.
+  void start(Model& model, const tokenizers::EncodeOptions& options, std::string_view prefix,
+             TaskContext& context);
 
-  // Does one step. If that is not enough it gives nothing, and goes on when it is asked about the
-  // same slice again. It remembers its last answer.
-  [[nodiscard]] std::optional<std::size_t> count(std::string_view slice,
-                                                 const tokenizers::StepResources& resources);
+  // It may pause. It remembers its last answer.
+  [[nodiscard]] std::size_t count(std::string_view slice);
   // Of the last answer.
   void append_ids(Buffer<tokenizers::TokenId>& ids) const;
 
@@ -35,15 +34,12 @@ class TokenCounter {
   }
 
  private:
-  void begin(std::string_view slice);
-
-  const tokenizers::Tokenizer* tokenizer_ = nullptr;
+  Model* model_ = nullptr;
   tokenizers::EncodeOptions options_;
   std::string_view prefix_;
-  tokenizers::ScratchGuard guard_;
+  TaskContext* context_ = nullptr;
 
-  std::optional<std::string_view> slice_;
-  bool is_counted_ = false;
+  std::optional<std::string_view> counted_;
   std::size_t encoded_bytes_ = 0;
   std::string joined_;
   tokenizers::BatchInput input_;

@@ -54,8 +54,9 @@ void append_run_as_json(Output& out, const Column& column, const tokenizers::Enc
   }
 }
 
-void append_run_as_integers(Output& out, const Column& column, const tokenizers::EncodedBatch& batch,
-                            const tokenizers::Run& run, std::size_t integer_bytes) {
+void append_run_as_integers(Output& out, const Column& column,
+                            const tokenizers::EncodedBatch& batch, const tokenizers::Run& run,
+                            std::size_t integer_bytes) {
   if (column.type == Column::Type::kOffsets) {
     const RunOffsets offsets = columns::offsets(batch, run);
     if (offsets.rest == nullptr) return append_filled(out, 0, run.size * sizeof(Offset));

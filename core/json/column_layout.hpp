@@ -16,8 +16,9 @@ void append_run_numbers(Output& out, const RunNumbers& numbers, std::size_t coun
 
 // As little-endian integers of 1 or 4 bytes, where null is -1 and an offset is two. Strings have no
 // such form, and ids, word ids and offsets need 4 bytes.
-void append_run_as_integers(Output& out, const Column& column, const tokenizers::EncodedBatch& batch,
-                            const tokenizers::Run& run, std::size_t integer_bytes);
+void append_run_as_integers(Output& out, const Column& column,
+                            const tokenizers::EncodedBatch& batch, const tokenizers::Run& run,
+                            std::size_t integer_bytes);
 
 template <typename T>
 [[nodiscard]] std::string_view bytes_of(const T* values, std::size_t count) noexcept {

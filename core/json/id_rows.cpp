@@ -26,7 +26,8 @@ void IdRows::read(JsonValue body, std::string_view field, const tokenizers::Toke
   ids->for_each_element([&](JsonValue row) { read_row(row, indexed(field, size()), tokenizer); });
 }
 
-void IdRows::read_row(JsonValue row, std::string_view name, const tokenizers::Tokenizer& tokenizer) {
+void IdRows::read_row(JsonValue row, std::string_view name,
+                      const tokenizers::Tokenizer& tokenizer) {
   if (!row.is_list()) refuse_value(name, "a list of ids", row);
   const std::size_t begin = ids_.size();
   std::size_t bytes = 0;

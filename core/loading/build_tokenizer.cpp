@@ -11,7 +11,8 @@
 namespace tokserve::core {
 namespace {
 
-void check_pin(const config::ModelSettings& model, const tokenizers::ModelFiles& files, const std::string& hash) {
+void check_pin(const config::ModelSettings& model, const tokenizers::ModelFiles& files,
+               const std::string& hash) {
   if (sources::matches_pin(model.sha256, files, hash)) return;
   throw LoadError("model " + model.name + " is pinned to the sha256 " + model.sha256 +
                   ", but that of its files is " + hash + ", and of its vocabulary's file alone " +
@@ -36,9 +37,11 @@ void restore_or_build(const CompiledCacheEntry& entry, const tokenizers::ModelFi
 
 }  // namespace
 
-BuiltTokenizer build_tokenizer(const tokenizers::ModelFiles& files, const config::ModelSettings& model,
+BuiltTokenizer build_tokenizer(const tokenizers::ModelFiles& files,
+                               const config::ModelSettings& model,
                                const config::Settings& settings) {
-  const std::shared_future hash = std::async([&files] { return sources::hash_of_files(files); }).share();
+  const std::shared_future hash =
+      std::async([&files] { return sources::hash_of_files(files); }).share();
   if (!model.sha256.empty()) check_pin(model, files, hash.get());
   const tokenizers::LoadOptions options{.kernel = settings.kernel};
   BuiltTokenizer built;

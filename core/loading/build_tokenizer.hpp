@@ -7,7 +7,8 @@
 namespace tokserve::core {
 
 // Checks the model's pinned hash, and makes its tokenizer. Throws LoadError.
-[[nodiscard]] BuiltTokenizer build_tokenizer(const tokenizers::ModelFiles& files, const config::ModelSettings& model,
+[[nodiscard]] BuiltTokenizer build_tokenizer(const tokenizers::ModelFiles& files,
+                                             const config::ModelSettings& model,
                                              const config::Settings& settings);
 
 }  // namespace tokserve::core

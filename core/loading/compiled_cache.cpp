@@ -68,7 +68,8 @@ std::string header_for(const tokenizers::ModelFiles& files) {
   header += ' ';
   std::ranges::for_each(tokenizers::ModelFiles::kVocabularyNames, note);
   std::ranges::for_each(tokenizers::ModelFiles::kOptionalNames, note);
-  for (const std::string_view content : files.contents()) header += " " + sources::checksum_of(content);
+  for (const std::string_view content : files.contents())
+    header += " " + sources::checksum_of(content);
   return header;
 }
 
@@ -92,14 +93,16 @@ void remove_unused_entries(const fs::path& folder) {
 
 }  // namespace
 
-CompiledCacheEntry::CompiledCacheEntry(const fs::path& cache_dir, const tokenizers::ModelFiles& files,
+CompiledCacheEntry::CompiledCacheEntry(const fs::path& cache_dir,
+                                       const tokenizers::ModelFiles& files,
                                        std::shared_future<std::string> hash)
     : files_(files),
       hash_(std::move(hash)),
       header_(header_for(files)),
       path_(cache_dir / "compiled" / sources::sha256_hex(header_).append(kEntryExtension)) {}
 
-std::shared_ptr<const tokenizers::Tokenizer> CompiledCacheEntry::restore(const tokenizers::LoadOptions& options) const {
+std::shared_ptr<const tokenizers::Tokenizer> CompiledCacheEntry::restore(
+    const tokenizers::LoadOptions& options) const {
   const MappedFile file(path_);
   std::string_view entry = file.bytes();
   if (take_line(entry) != header_) return nullptr;

@@ -21,7 +21,8 @@ class CompiledCacheEntry {
   [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
 
   // Null unless the entry is there, whole, and was made from these files by this format.
-  [[nodiscard]] std::shared_ptr<const tokenizers::Tokenizer> restore(const tokenizers::LoadOptions& options) const;
+  [[nodiscard]] std::shared_ptr<const tokenizers::Tokenizer> restore(
+      const tokenizers::LoadOptions& options) const;
   // Replaces the entry at once, and removes those that have long been unused.
   // Throws std::system_error.
   void store(std::string_view tables) const;

@@ -20,10 +20,12 @@ struct ModelParts {
 
 // Reads the model's request defaults, and gets its files. Throws InputError for the first, and
 // what ModelFetcher::fetch() does.
-[[nodiscard]] ModelParts fetch_model_parts(const config::ModelSettings& model, sources::ModelFetcher& fetcher);
+[[nodiscard]] ModelParts fetch_model_parts(const config::ModelSettings& model,
+                                           sources::ModelFetcher& fetcher);
 
 // Checks the pin, and restores the tokenizer from the compiled cache or builds it. Of `settings` it
 // reads the kernel and those of the cache. Throws LoadError.
-[[nodiscard]] std::unique_ptr<Model> build_model(const ModelParts& parts, const config::Settings& settings);
+[[nodiscard]] std::unique_ptr<Model> build_model(const ModelParts& parts,
+                                                 const config::Settings& settings);
 
 }  // namespace tokserve::core

@@ -17,7 +17,8 @@ class Instance {
   static constexpr std::size_t kStepBytes = std::size_t{32} << 10U;
 
   // Sets all of the state that can change an answer, so none is left from an earlier lease.
-  void configure(const tokenizers::Truncation& truncation, const tokenizers::Padding& padding) noexcept {
+  void configure(const tokenizers::Truncation& truncation,
+                 const tokenizers::Padding& padding) noexcept {
     truncation_ = truncation;
     padding_ = padding;
   }

@@ -77,7 +77,8 @@ void count_tokens(const tokenizers::EncodedBatch& batch, bool offsets, Measureme
 // What a thread of the server holds in order to encode.
 class DocumentEncoder {
  public:
-  DocumentEncoder(const tokenizers::Tokenizer& tokenizer, std::size_t cache_bytes, const BenchOptions& bench)
+  DocumentEncoder(const tokenizers::Tokenizer& tokenizer, std::size_t cache_bytes,
+                  const BenchOptions& bench)
       : tokenizer_(tokenizer), cache_(cache_bytes) {
     options_.add_special_tokens = false;
     options_.offsets = bench.offsets;
@@ -115,9 +116,10 @@ Measurement measure(const BenchOptions& options) {
   using Clock = std::chrono::steady_clock;
   configure_allocator();
   // No memory limit is passed on, so the cache has its usual size in a small container too.
-  const config::Settings settings = config::read_settings({}, config::Environment::of_this_process(), config::Resources{});
-  const auto tokenizer =
-      tokenizers::load_tokenizer(tokenizers::read_model_files(options.model), {.kernel = settings.kernel});
+  const config::Settings settings =
+      config::read_settings({}, config::Environment::of_this_process(), config::Resources{});
+  const auto tokenizer = tokenizers::load_tokenizer(tokenizers::read_model_files(options.model),
+                                                    {.kernel = settings.kernel});
   const std::vector<std::string> documents = read_documents(options.corpus);
   const std::size_t resident_before = options.memory ? restart_peak() : 0;
 

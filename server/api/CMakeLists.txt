@@ -8,7 +8,9 @@ tokserve_layer(tokserve_api
   routes/openapi.cpp
   failure.cpp
   routes/health.cpp
-  routes/playground.cpp)
+  routes/playground.cpp
+  answer_stream.cpp
+  decoded_rows.cpp)
 add_subdirectory(dialects)
 add_subdirectory(native)
 add_subdirectory(openapi)

@@ -8,7 +8,7 @@
 #include "config/settings.hpp"
 #include "core/json/reader.hpp"
 #include "core/model_set.hpp"
-#include "core/runtime/slice.hpp"
+#include "core/sliced_context.hpp"
 #include "server/api/failure.hpp"
 #include "server/http/message.hpp"
 
@@ -17,15 +17,13 @@ namespace tokserve::api {
 // In a route's path, it stands for any text, slashes too.
 inline constexpr std::string_view kNamePlace = "{name}";
 
-// All that a route sees of the server: one request, its response, the models, and a way to ask for
-// memory. Whoever runs the routes implements it. One thread may use it at a time.
-class Call {
+// All that a route sees of the server: one request, its response, the models, and the context of
+// its tasks. Whoever runs the routes implements it. One thread may use it at a time.
+class Call : public core::SlicedContext {
  public:
-  Call(const Call&) = delete;
-  Call& operator=(const Call&) = delete;
-  virtual ~Call() = default;
-
-  [[nodiscard]] const config::Settings& settings() const noexcept { return settings_; }  // As at start-up.
+  [[nodiscard]] const config::Settings& settings() const noexcept {
+    return settings_;
+  }  // As at start-up.
   // The same set for as long as a handler lives, whatever is reloaded meanwhile.
   [[nodiscard]] const core::ModelSet& models() const noexcept { return *models_; }
 
@@ -43,28 +41,31 @@ class Call {
   // Replaces whatever the response holds.
   virtual void fail(const Failure& failure) = 0;
 
-  // Asks for the memory that the call holds and is about to allocate. Slow growth needs no asking,
-  // since it is charged after each slice. Throws Overloaded or TooLarge.
-  virtual void reserve(std::size_t more_bytes) = 0;
+  // Slow growth needs no reserve(), since it is charged after each slice.
   // Asks for the buffer of an answer of about this size, and makes it. That spares the work on an
   // answer that would be refused, and the copies of a buffer that grows. Throws as reserve().
   virtual void reserve_answer(std::size_t likely_bytes) = 0;
 
   // A longer answer is sent in parts of about this size, so that it is never in memory whole.
   [[nodiscard]] virtual std::size_t part_bytes() const noexcept = 0;
-  // Has the body sent as a part after this slice, however short it is.
-  void end_part() noexcept { has_ended_part_ = true; }
-  [[nodiscard]] bool should_pause(const core::Slice& slice) const noexcept {
-    return response_.body.size() >= part_bytes() || slice.is_over();
+  // A checkpoint between the steps of an answer. A full part is sent, and the body is then empty.
+  void answer_checkpoint() {
+    if (response_.body.size() >= part_bytes() || should_pause()) pause();
+  }
+  // The same for a part of any length.
+  void send_part() {
+    has_ended_part_ = true;
+    pause();
   }
 
-  [[nodiscard]] bool is_inline() const noexcept { return is_inline_; }
-  // Whether an answer of this many values is more than this thread should work on.
-  [[nodiscard]] bool needs_worker_for(std::size_t values) const noexcept {
-    return is_inline_ && values > settings_.inline_bytes;
+  // Goes on on a worker, if it is on an I/O thread: always, or for more values than that should
+  // work on.
+  void move_to_worker() {
+    if (is_inline_) pause();
   }
-  // How many pieces of its work may wait for idle workers, or 0 if it should not be spread.
-  [[nodiscard]] virtual std::size_t pieces_ahead() const noexcept = 0;
+  void move_to_worker_for(std::size_t values) {
+    if (values > settings_.inline_bytes) move_to_worker();
+  }
 
   // For the routes that report on the server. The first fails the call unless it returns true.
   [[nodiscard]] virtual bool check_ready() = 0;

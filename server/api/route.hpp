@@ -5,25 +5,21 @@
 #include <memory>
 #include <string_view>
 
-#include "core/runtime/slice.hpp"
 #include "server/api/call.hpp"
 #include "server/http/message.hpp"
 
 namespace tokserve::api {
 
 // Answers the requests of one route, one after another, and keeps its buffers between them.
-// Its methods may each run on another thread. They report an error by throwing it.
 class Handler {
  public:
   virtual ~Handler() = default;
 
-  // Forgets the request before, and reads this one.
-  virtual void start(Call& call) = 0;
-  // Returns true once the response is complete. It returns false when Call::should_pause() says
-  // so, or when it is refused a lease, and is then called again.
-  [[nodiscard]] virtual bool advance(Call& call, core::Slice& slice) = 0;
-
-  [[nodiscard]] virtual std::size_t allocated_bytes() const noexcept = 0;
+  // Reads the request and writes the response, or throws an error. It may go on on another thread
+  // after any pause.
+  virtual void answer(Call& call) = 0;
+  // The budget is charged for it. So what may be large belongs in a member, and not on the stack.
+  [[nodiscard]] virtual std::size_t allocated_bytes() const noexcept { return 0; }
 };
 
 struct Route {
@@ -40,13 +36,11 @@ struct Route {
   std::unique_ptr<Handler> (*make_handler)();
 };
 
-// The handler of a route that is one quick function.
+// The handler of a route that keeps nothing.
 template <void (*Answer)(Call&)>
 std::unique_ptr<Handler> make_simple_handler() {
   class Simple final : public Handler {
-    void start(Call& call) override { Answer(call); }
-    bool advance(Call& /*call*/, core::Slice& /*slice*/) override { return true; }
-    [[nodiscard]] std::size_t allocated_bytes() const noexcept override { return 0; }
+    void answer(Call& call) override { Answer(call); }
   };
   return std::make_unique<Simple>();
 }

@@ -54,8 +54,8 @@ Listener::Listener(const config::Settings& settings, std::atomic<std::size_t>& o
     endpoint_ = acceptor_.local_endpoint();
   } catch (const boost::system::system_error& error) {
     throw config::SettingsError("cannot listen on --host " + settings.host +
-                        (is_api ? " --port " : " --metrics-port ") + number + ": " +
-                        error.code().message());
+                                (is_api ? " --port " : " --metrics-port ") + number + ": " +
+                                error.code().message());
   }
   asio::post(acceptor_.get_executor(), [this] { accept_some(); });
 }

@@ -41,7 +41,8 @@ void Transport::stop(Clock::time_point deadline) {
   std::size_t cut_off = 0;
   for (IoThread& thread : parts_->threads) cut_off += thread.join();
   if (cut_off > 0) {
-    log::write(config::LogLevel::kWarning, "requests were cut off by the shutdown", {{"count", cut_off}});
+    log::write(config::LogLevel::kWarning, "requests were cut off by the shutdown",
+               {{"count", cut_off}});
   }
 }
 

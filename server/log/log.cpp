@@ -110,7 +110,7 @@ std::uint64_t dropped_lines() {
 }
 
 void write(config::LogLevel level, std::string_view message,
-               std::initializer_list<Field> fields) noexcept {
+           std::initializer_list<Field> fields) noexcept {
   Destination& to = destination();
   if (level < to.level) return;
   try {

@@ -34,6 +34,6 @@ void set_level(config::LogLevel level) noexcept;
 
 // Whatever they hold, the message and the fields take one line.
 void write(config::LogLevel level, std::string_view message,
-               std::initializer_list<Field> fields = {}) noexcept;
+           std::initializer_list<Field> fields = {}) noexcept;
 
 }  // namespace tokserve::log

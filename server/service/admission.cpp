@@ -51,7 +51,7 @@ std::optional<api::Failure> check_method(const api::Route& route, Method method)
 }
 
 std::optional<api::Failure> check_room(const Service& service, const http::Request& request,
-                                  core::Reservation& reservation) {
+                                       core::Reservation& reservation) {
   const std::size_t body_bytes = request.content_length.value_or(0);
   // The body and its parsed text are both in memory.
   if (body_bytes > service.budget.limit() / 2) {
@@ -71,7 +71,8 @@ std::optional<api::Failure> check_room(const Service& service, const http::Reque
 }  // namespace
 
 std::optional<api::Failure> refusal_for(const Service& service, std::size_t route,
-                                   const http::Request& request, core::Reservation& reservation) {
+                                        const http::Request& request,
+                                        core::Reservation& reservation) {
   if (route == api::kNoRoute) return api::Failure{Status::kNotFound, "there is no such route"};
   reservation.identify(retry_key(route, request));
   const api::Route& found = api::all_routes()[route];
@@ -84,15 +85,16 @@ std::optional<api::Failure> refusal_for(const Service& service, std::size_t rout
 
   const std::string_view key = service.api_key.get();
   if (!key.empty() && !has_key(request, key)) {
-    return api::Failure{.status = Status::kUnauthorized,
-                   .message = "the API key is missing or wrong; send Authorization: Bearer KEY",
-                   .headers = "WWW-Authenticate: Bearer\r\n"};
+    return api::Failure{
+        .status = Status::kUnauthorized,
+        .message = "the API key is missing or wrong; send Authorization: Bearer KEY",
+        .headers = "WWW-Authenticate: Bearer\r\n"};
   }
   if (found.kind == api::Route::Kind::kStatus) return std::nullopt;
 
   if (!service.models.is_loaded()) return api::unavailable("the models are still loading");
   return found.kind == api::Route::Kind::kWork ? check_room(service, request, reservation)
-                                          : std::nullopt;
+                                               : std::nullopt;
 }
 
 bool is_inline_size(const config::Settings& settings, std::size_t body_bytes) noexcept {

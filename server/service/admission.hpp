@@ -13,11 +13,12 @@ namespace tokserve::service {
 
 // Why the request is refused from its head alone, if it is.
 [[nodiscard]] std::optional<api::Failure> refusal_for(const Service& service, std::size_t route,
-                                                 const http::Request& request,
-                                                 core::Reservation& reservation);
+                                                      const http::Request& request,
+                                                      core::Reservation& reservation);
 
 // Whether a body of this size starts on its I/O thread.
-[[nodiscard]] bool is_inline_size(const config::Settings& settings, std::size_t body_bytes) noexcept;
+[[nodiscard]] bool is_inline_size(const config::Settings& settings,
+                                  std::size_t body_bytes) noexcept;
 
 // Charges the budget for the bytes of a body that have come, and for the work that they foretell.
 // Throws Overloaded or TooLarge.

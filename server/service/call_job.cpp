@@ -13,6 +13,8 @@ namespace {
 
 // The call itself, its handler and its connection.
 constexpr std::size_t kBookkeepingBytes = 8 * kKiB;
+// What a paused call has touched of its stack, unless its template recurses deeply.
+constexpr std::size_t kPausedStackBytes = 16 * kKiB;
 
 }  // namespace
 
@@ -25,11 +27,11 @@ CallJob::CallJob(Service& service, std::shared_ptr<const core::ModelSet> models)
 
 void CallJob::begin(std::size_t route, const http::Request& request, core::Reservation& reservation,
                     http::Responder::Owner& owner) noexcept {
+  unwind();  // The request before may have been left amid its answer.
   route_ = route;
   request_ = &request;
   reservation_ = &reservation;
   owner_ = &owner;
-  handler_ = nullptr;
   inherited_bytes_ = allocated_bytes();
   most_work_bytes_ = 0;
   is_inline_ = false;
@@ -47,7 +49,7 @@ bool CallJob::run_inline(core::ThreadCaches& caches) {
   bool is_done = true;
   try {
     core::Slice slice(caches, Clock::now() + core::Slice::kDuration);
-    is_done = advance(slice);
+    is_done = run_slice(slice);
     if (is_done) most_work_bytes_ = 0;
     if (is_done && response_.body.size() > kBookkeepingBytes) check_room_for_inline_answer();
   } catch (const std::exception&) {
@@ -72,7 +74,7 @@ void CallJob::check_room_for_inline_answer() {
 bool CallJob::run(core::Slice& slice) {
   const bool has_sent_part = response_.is_partial;
   has_ended_part_ = false;
-  const bool is_done = advance(slice);
+  const bool is_done = run_slice(slice);
   const bool has_part = !is_done && (has_ended_part_ || response_.body.size() >= part_bytes());
   if (is_done) most_work_bytes_ = 0;
 
@@ -83,15 +85,19 @@ bool CallJob::run(core::Slice& slice) {
   return is_done || has_part;
 }
 
-bool CallJob::advance(core::Slice& slice) {
-  if (handler_ == nullptr) {
-    std::unique_ptr<api::Handler>& handler = handlers_[route_];
-    if (!handler) handler = route().make_handler();
+void CallJob::work() {
+  std::unique_ptr<api::Handler>& handler = handlers_[route_];
+  if (!handler || handler.get() != handler_) {
+    if (handler) {
+      other_handlers_bytes_ -= handler->allocated_bytes();
+    } else {
+      handler = route().make_handler();
+    }
+    if (handler_ != nullptr) other_handlers_bytes_ += handler_->allocated_bytes();
     handler_ = handler.get();
-    route_path_ = route().path;
-    handler_->start(*this);
   }
-  return handler_->advance(*this, slice);
+  route_path_ = route().path;
+  handler_->answer(*this);
 }
 
 void CallJob::on_return(std::exception_ptr error) noexcept {
@@ -122,9 +128,12 @@ bool CallJob::check_ready() {
 void CallJob::write_metrics() { write_metrics_of(service_, models(), response_); }
 
 void CallJob::abandon(const api::Failure& failure) {
+  unwind();
   if (allocated_bytes() > inherited_bytes_ + kBookkeepingBytes) {
-    handler_ = nullptr;
-    handlers_[route_].reset();
+    if (handler_ == handlers_[route_].get()) {
+      handler_ = nullptr;
+      handlers_[route_].reset();
+    }
     json_.reset();
     response_.body = {};
   }
@@ -137,8 +146,7 @@ const api::Route& CallJob::route() const noexcept { return api::all_routes()[rou
 
 core::JsonValue CallJob::parse_body() {
   if (!json_) json_.emplace();
-  return json_->parse_body(request_->body, service_.settings.kernel,
-                           [this](std::size_t bytes) { reserve(bytes); });
+  return json_->parse_body(request_->body, service_.settings.kernel, memory_guard());
 }
 
 void CallJob::reserve(std::size_t more_bytes) {
@@ -182,9 +190,8 @@ std::size_t CallJob::allocated_bytes() const noexcept {
 }
 
 std::size_t CallJob::work_bytes() const noexcept {
-  std::size_t bytes = json_ ? json_->allocated_bytes() : 0;
-  for (const auto& handler : handlers_) bytes += handler ? handler->allocated_bytes() : 0;
-  return bytes;
+  return (json_ ? json_->allocated_bytes() : 0) + other_handlers_bytes_ +
+         (handler_ != nullptr ? handler_->allocated_bytes() : 0);
 }
 
 std::size_t CallJob::charge() const noexcept {
@@ -192,8 +199,8 @@ std::size_t CallJob::charge() const noexcept {
 }
 
 std::size_t CallJob::charge_with(std::size_t work, std::size_t answer) const noexcept {
-  return kBookkeepingBytes + request_->head_memory() + request_->body.size() +
-         std::max(work + answer, inherited_bytes_) - inherited_bytes_;
+  return kBookkeepingBytes + (is_paused() ? kPausedStackBytes : 0) + request_->head_memory() +
+         request_->body.size() + std::max(work + answer, inherited_bytes_) - inherited_bytes_;
 }
 
 }  // namespace tokserve::service

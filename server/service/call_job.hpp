@@ -31,6 +31,7 @@ namespace tokserve::service {
 class CallJob final : public api::Call, public core::Job {
  public:
   CallJob(Service& service, std::shared_ptr<const core::ModelSet> models);
+  ~CallJob() override { unwind(); }
 
   // What it is given must last until the response has been sent.
   void begin(std::size_t route, const http::Request& request, core::Reservation& reservation,
@@ -59,6 +60,10 @@ class CallJob final : public api::Call, public core::Job {
     return std::clamp(service_.budget.limit() / 32, 64 * kKiB, 2 * kMiB);
   }
   [[nodiscard]] std::size_t pieces_ahead() const noexcept override;
+  // The guess is charged even if it proves too large, so it must be far from filling the budget.
+  [[nodiscard]] std::size_t most_guessed_bytes() const noexcept override {
+    return service_.settings.limits.max_inflight_bytes / 8;
+  }
   void fail(const api::Failure& failure) override;
   [[nodiscard]] bool check_ready() override;
   void write_metrics() override;
@@ -67,7 +72,7 @@ class CallJob final : public api::Call, public core::Job {
   void on_return(std::exception_ptr error) noexcept override;
   [[nodiscard]] bool is_only_paused() const noexcept override { return response_.is_partial; }
 
-  [[nodiscard]] bool advance(core::Slice& slice);
+  void work() override;
   void check_room_for_inline_answer();
   [[nodiscard]] std::size_t work_bytes() const noexcept;  // All but the answer's buffer.
   // What the request is charged: as it stands, or with so many bytes for its work and its answer.
@@ -76,13 +81,14 @@ class CallJob final : public api::Call, public core::Job {
   void grow_reservation(std::size_t bytes);
 
   Service& service_;
-  std::optional<core::JsonParser> json_;                  // Made on first use.
+  std::optional<core::JsonParser> json_;                 // Made on first use.
   std::vector<std::unique_ptr<api::Handler>> handlers_;  // By route, each made on first use.
 
   std::size_t route_ = 0;
   core::Reservation* reservation_ = nullptr;
   http::Responder::Owner* owner_ = nullptr;
-  api::Handler* handler_ = nullptr;  // Null until the first slice.
+  api::Handler* handler_ = nullptr;  // The last that ran.
+  std::size_t other_handlers_bytes_ = 0;
   std::size_t inherited_bytes_ = 0;
   std::size_t most_work_bytes_ = 0;  // That reserve() was told of. A later slice may need it again.
 };

@@ -51,13 +51,13 @@ void Dispatcher::record(const http::Request& request, std::size_t route, http::S
   const auto micros = std::chrono::ceil<std::chrono::microseconds>(duration).count();
   // The route and not the path, which is the client's text.
   log::write(config::LogLevel::kInfo, "request",
-            {{"id", request.id},
-             {"method", http::method_name(request.method)},
-             {"route", api::all_routes()[route].path},
-             {"status", static_cast<std::uint64_t>(status)},
-             {"request_bytes", request.content_length.value_or(request.body.size())},
-             {"response_bytes", response_bytes},
-             {"duration_us", static_cast<std::uint64_t>(micros)}});
+             {{"id", request.id},
+              {"method", http::method_name(request.method)},
+              {"route", api::all_routes()[route].path},
+              {"status", static_cast<std::uint64_t>(status)},
+              {"request_bytes", request.content_length.value_or(request.body.size())},
+              {"response_bytes", response_bytes},
+              {"duration_us", static_cast<std::uint64_t>(micros)}});
 }
 
 void Dispatcher::tick(Clock::time_point now) {

@@ -31,7 +31,8 @@ namespace {
 // Defaults that would fail every request that relies on them are the operator's to mend.
 void check_defaults(const core::Model& model, const config::Limits& limits, bool names_pad_token) {
   core::RequestOptions options = model.defaults();
-  if (names_pad_token && !options.padding) options.padding = tokenizers::Padding::Strategy::kLongest;
+  if (names_pad_token && !options.padding)
+    options.padding = tokenizers::Padding::Strategy::kLongest;
   std::ignore = core::plan_encoding(options, model, limits);
 }
 
@@ -61,7 +62,7 @@ std::string find_loss(const ModelOrigin& served, const ModelOrigin& next,
   if (served.has_sound_template && !chat.warnings().empty()) return chat.warnings().front();
 
   std::vector<std::string_view> lost = next.files.lost_files(served.files);
-  if (!next.settings.chat_template.empty()) std::erase_if(lost, is_template_name);
+  if (!next.settings.chat_template.empty()) std::erase_if(lost, sources::is_template_name);
   if (!lost.empty()) return "it has lost " + sources::list_of_names(lost);
   const bool is_meant = next.files.is_another_model_than(served.files) ||
                         next.settings.chat_template != served.settings.chat_template;
@@ -150,7 +151,8 @@ class LoadRound {
       try {
         load(wanted, attempt);
       } catch (const InputError& error) {
-        throw config::SettingsError("the request defaults of model " + wanted.name + ": " + error.what());
+        throw config::SettingsError("the request defaults of model " + wanted.name + ": " +
+                                    error.what());
       }
     } catch (const sources::DownloadCancelled&) {
       attempt.is_cancelled = true;
@@ -209,7 +211,8 @@ class LoadRound {
     }
   }
 
-  [[nodiscard]] bool is_served(const ModelOrigin& fetched, const tokenizers::ModelFiles& files) const {
+  [[nodiscard]] bool is_served(const ModelOrigin& fetched,
+                               const tokenizers::ModelFiles& files) const {
     return std::ranges::any_of(served_, [&](const ModelOrigin& served) {
       ModelOrigin origin = fetched;
       origin.hash = served.hash;
@@ -225,12 +228,12 @@ class LoadRound {
     if (const auto& model = attempt.loaded.model) {
       const auto took = std::chrono::ceil<std::chrono::milliseconds>(attempt.took);
       log::write(config::LogLevel::kInfo, "loaded",
-                {{"model", wanted.name},
-                 {"family", model->tokenizer().family()},
-                 {"vocabulary_size", model->tokenizer().vocabulary_size()},
-                 {"pool_size", wanted.pool_size},
-                 {"from", model->is_from_cache() ? "compiled_cache" : "files"},
-                 {"duration_ms", static_cast<std::uint64_t>(took.count())}});
+                 {{"model", wanted.name},
+                  {"family", model->tokenizer().family()},
+                  {"vocabulary_size", model->tokenizer().vocabulary_size()},
+                  {"pool_size", wanted.pool_size},
+                  {"from", model->is_from_cache() ? "compiled_cache" : "files"},
+                  {"duration_ms", static_cast<std::uint64_t>(took.count())}});
     }
     for (const std::string& warning : attempt.warnings) {
       log::write(config::LogLevel::kWarning, warning, {{"model", wanted.name}});

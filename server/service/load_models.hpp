@@ -18,8 +18,8 @@ namespace tokserve::service {
 struct ModelOrigin {
   config::ModelSettings settings;
   std::string revision;
-  std::string template_file;  // The text of the file that settings.chat_template names, if any.
-  sources::ModelVersion files;         // The hash tells neither names nor ends.
+  std::string template_file;    // The text of the file that settings.chat_template names, if any.
+  sources::ModelVersion files;  // The hash tells neither names nor ends.
   std::vector<std::string> fetch_warnings;
 
   // These two are known only once it is built.
@@ -38,7 +38,8 @@ struct LoadedModel {
 
 // These two throw the error of the first model that fails: LoadError, or SettingsError for its
 // request defaults. A failure ends the downloads of the others, which then do not count.
-[[nodiscard]] std::vector<std::unique_ptr<core::Model>> load_models(const config::Settings& settings);
+[[nodiscard]] std::vector<std::unique_ptr<core::Model>> load_models(
+    const config::Settings& settings);
 [[nodiscard]] std::vector<LoadedModel> load_first_models(const config::Settings& settings);
 
 // Builds only the models that differ from those being served, and leaves cores for requests.

@@ -131,7 +131,8 @@ void write_process(PrometheusText& text) {
 
 }  // namespace
 
-void write_metrics_of(const Service& service, const core::ModelSet& models, http::Response& response) {
+void write_metrics_of(const Service& service, const core::ModelSet& models,
+                      http::Response& response) {
   response.content_type = PrometheusText::kContentType;
   PrometheusText text(response.body);
   write_requests(text, service);

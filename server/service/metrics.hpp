@@ -7,6 +7,7 @@
 namespace tokserve::service {
 
 // The answer of GET /metrics.
-void write_metrics_of(const Service& service, const core::ModelSet& models, http::Response& response);
+void write_metrics_of(const Service& service, const core::ModelSet& models,
+                      http::Response& response);
 
 }  // namespace tokserve::service

@@ -57,7 +57,8 @@ void warn_of_restart(const config::Settings& applied, const config::Settings& wa
     keys.append(keys.empty() ? "" : ",").append(key);
   }
   if (keys.empty()) return;
-  log::write(config::LogLevel::kWarning, "these settings change only with a restart", {{"settings", keys}});
+  log::write(config::LogLevel::kWarning, "these settings change only with a restart",
+             {{"settings", keys}});
 }
 
 }  // namespace
@@ -138,13 +139,13 @@ bool Reloader::reload() {
     const bool has_all = swap_models(settings, std::move(loaded));
     const auto took = std::chrono::ceil<std::chrono::milliseconds>(Clock::now() - start);
     log::write(config::LogLevel::kInfo, "reloaded",
-              {{"models", origins_.size()},
-               {"built", built},
-               {"duration_ms", static_cast<std::uint64_t>(took.count())}});
+               {{"models", origins_.size()},
+                {"built", built},
+                {"duration_ms", static_cast<std::uint64_t>(took.count())}});
     return has_all && has_applied_all;
   } catch (const std::exception& error) {
     log::write(config::LogLevel::kError, "the reload failed, and the models are as they were",
-              {{"error", error.what()}});
+               {{"error", error.what()}});
     return false;
   }
 }
@@ -171,7 +172,7 @@ bool Reloader::swap_models(const config::Settings& settings, std::vector<LoadedM
                                      : i == 0      ? "the old default model serves on"
                                                    : "is not served";
     log::write(config::LogLevel::kError, "a model failed to load, and " + std::string(outcome),
-              {{"model", name}, {"error", message_of_error(loaded[i].error)}});
+               {{"model", name}, {"error", message_of_error(loaded[i].error)}});
   }
 
   if (next.models == old.models) return has_all;
@@ -179,7 +180,8 @@ bool Reloader::swap_models(const config::Settings& settings, std::vector<LoadedM
   origins_ = std::move(next.origins);
   service_.share_queue_between(next.models.size());
   for (const auto& model : old.models) {
-    if (!next.has(model->name())) log::write(config::LogLevel::kInfo, "removed", {{"model", model->name()}});
+    if (!next.has(model->name()))
+      log::write(config::LogLevel::kInfo, "removed", {{"model", model->name()}});
   }
   return has_all;
 }
@@ -189,7 +191,7 @@ bool Reloader::apply_settings(const config::Settings& settings) {
   const bool drops_key = is_other_key && settings.api_key.empty();
   if (drops_key) {
     log::write(config::LogLevel::kError,
-              "the settings have no API key, and the old one stays; only a restart removes it");
+               "the settings have no API key, and the old one stays; only a restart removes it");
   } else if (is_other_key) {
     service_.api_key.replace(settings.api_key);
     log::write(config::LogLevel::kInfo, "the API key has changed");

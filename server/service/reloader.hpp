@@ -18,7 +18,8 @@ struct Service;
 // on a thread of its own, and reports to the log and the metrics. One thread controls it.
 class Reloader {
  public:
-  using ReadSettings = std::function<config::Settings()>;  // It gives at least one model, or throws.
+  using ReadSettings =
+      std::function<config::Settings()>;  // It gives at least one model, or throws.
 
   // Publishes the first models. The service must outlive this.
   Reloader(Service& service, std::vector<LoadedModel> first, ReadSettings read_settings);

@@ -6,7 +6,8 @@
 
 namespace tokserve::service {
 
-config::Settings applicable_settings(const config::Settings& running, const config::Settings& wanted) {
+config::Settings applicable_settings(const config::Settings& running,
+                                     const config::Settings& wanted) {
   config::Settings applied = running;
   applied.models = wanted.models;
   applied.pool_size = wanted.pool_size;

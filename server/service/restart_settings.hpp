@@ -9,7 +9,8 @@
 namespace tokserve::service {
 
 // The running settings, with those of `wanted` that can change while the server runs.
-[[nodiscard]] config::Settings applicable_settings(const config::Settings& running, const config::Settings& wanted);
+[[nodiscard]] config::Settings applicable_settings(const config::Settings& running,
+                                                   const config::Settings& wanted);
 
 // The keys in which they differ, as the config file spells them. Models and the API key are not
 // compared.

@@ -45,7 +45,8 @@ struct Service {
   ReloadMetrics reloads;
   core::MemoryBudget budget;
   std::deque<IoThreadState> io_threads;
-  std::array<std::atomic<std::uint64_t>, core::Overloaded::kReasonNames.size()> shed{};  // By reason.
+  std::array<std::atomic<std::uint64_t>, core::Overloaded::kReasonNames.size()>
+      shed{};  // By reason.
   std::atomic<std::size_t> connections = 0;
   std::atomic<bool> is_draining = false;
   core::Scheduler scheduler;  // Last, so that its workers stop before the rest is destroyed.

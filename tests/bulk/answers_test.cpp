@@ -59,8 +59,8 @@ TEST_CASE_METHOD(Workbench, "each line is the server's answer to that text", "[b
   const test::TestServer server;
   std::string records;
   std::string answers;
-  for (const std::string& text :
-       {std::string(), std::string(R"(😀 \"as\"\n[SEP] \u00e9)"), test::repeated(R"(a b\tcs )", 200)}) {
+  for (const std::string& text : {std::string(), std::string(R"(😀 \"as\"\n[SEP] \u00e9)"),
+                                  test::repeated(R"(a b\tcs )", 200)}) {
     records += R"({"other":"c d","text":")" + text + "\"}\n";
     const std::string body = std::string(R"({"text":")").append(text).append("\"").append(fields);
     answers += server.post("/tokenize", body + '}').body + '\n';

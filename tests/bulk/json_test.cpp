@@ -110,7 +110,8 @@ TEST_CASE_METHOD(Workbench, "a value that is not used does not matter, and is ke
         kept + R"(,"text":"a"})" + '\n' + R"({"\ud800":0, "text": "a", "m": )" + value + " }");
   for (const std::string encode : {"encode in.jsonl", "encode in.jsonl --kernel scalar"}) {
     CHECK(output_of(encode + " --format counts") == test::repeated("{\"count\":3}\n", 2));
-    CHECK(output_of(encode + " --format counts --keep m") == test::repeated(kept + ",\"count\":3}\n", 2));
+    CHECK(output_of(encode + " --format counts --keep m") ==
+          test::repeated(kept + ",\"count\":3}\n", 2));
   }
   CHECK(output_of("encode --keep m --output o.npy in.jsonl; cat o.kept.jsonl") ==
         test::repeated(kept + "}\n", 2));
@@ -127,7 +128,8 @@ TEST_CASE_METHOD(Workbench, "a key is found however it is spelled, and the last 
   write("in.jsonl", R"({"\u00e9":"a b"}
 {"é":"a","m":{"é":"c"},"é":"a b"}
 {"é":"a b","é":null})");
-  CHECK(output_of("encode --format counts --field é in.jsonl") == test::repeated("{\"count\":4}\n", 3));
+  CHECK(output_of("encode --format counts --field é in.jsonl") ==
+        test::repeated("{\"count\":4}\n", 3));
 }
 
 TEST_CASE_METHOD(Workbench, "a malformed record is bad wherever its fault is", "[bulk]") {

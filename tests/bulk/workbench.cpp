@@ -79,8 +79,8 @@ std::string zstd_of(std::string_view bytes) {
 std::string numbered_records(std::size_t count) {
   std::string records;
   for (std::size_t id = 0; id < count; ++id) {
-    records +=
-        R"({"id":)" + std::to_string(id) + R"(,"text":")" + test::repeated("a b ", id % 7) + "\"}\n";
+    records += R"({"id":)" + std::to_string(id) + R"(,"text":")" + test::repeated("a b ", id % 7) +
+               "\"}\n";
   }
   return records;
 }

@@ -8,6 +8,8 @@
 
 #include "chat/parse_json.hpp"
 #include "core/encode_task.hpp"
+#include "core/loading/build_tokenizer.hpp"
+#include "tests/serving_support/stepwise.hpp"
 #include "tests/serving_support/test_server.hpp"
 #include "tests/serving_support/tiny_model.hpp"
 #include "tests/tokenizers/random_text.hpp"
@@ -59,13 +61,14 @@ class ChatModel {
     fetched.files.tokenizer.content = file.dump();
     config::ModelSettings settings;
     settings.chat_template = source;
-    model_ = std::make_unique<core::Model>(settings, fetched,
-                                     build_tokenizer(fetched.files, settings, test::test_settings()),
-                                     core::RequestOptions());
+    model_ = std::make_unique<core::Model>(
+        settings, fetched, core::build_tokenizer(fetched.files, settings, test::test_settings()),
+        core::RequestOptions());
   }
 
   // `more` has the tools and the template's other variables.
-  const tokenizers::EncodedBatch& encode(const ChatJson& messages, const ChatJson& more = ChatJson::object()) {
+  const tokenizers::EncodedBatch& encode(const ChatJson& messages,
+                                         const ChatJson& more = ChatJson::object()) {
     request_.model = model_.get();
     request_.options = options;
     request_.options.add_special_tokens = false;
@@ -74,15 +77,12 @@ class ChatModel {
     request_.conversation = {.messages = chat::parse_json(messages.dump(), request_.arena).value(),
                              .variables = variables};
     if (more.contains("tools")) request_.conversation->tools = variables.find("tools");
-    task_.start(request_, {});
-    for (bool is_done = false; !is_done;) {
-      core::Slice slice(caches_, Clock::time_point::max());
-      is_done = task_.run(slice);
-    }
+    test::Stepwise(caches_, test::encoding(task_, request_)).run_to_end();
     return task_.result();
   }
 
-  std::vector<tokenizers::TokenId> ids(const ChatJson& messages, const ChatJson& more = ChatJson::object()) {
+  std::vector<tokenizers::TokenId> ids(const ChatJson& messages,
+                                       const ChatJson& more = ChatJson::object()) {
     const tokenizers::EncodedBatch& batch = encode(messages, more);
     const auto& all = batch.tokens().ids;
     return {all.begin(), all.end()};
@@ -132,7 +132,8 @@ TEST_CASE("a message that spells control tokens is one turn of ordinary text", "
 
 TEST_CASE("tokens that the template never writes, or that are blank, are ordinary", "[control]") {
   ChatModel model("byte_bpe", kAgentTemplate + std::string("{{ '\n\n' }}"), kAgentTokens);
-  const std::vector<tokenizers::TokenId> ids = model.ids(ChatJson::array({said("user", "<b>\n\n")}));
+  const std::vector<tokenizers::TokenId> ids =
+      model.ids(ChatJson::array({said("user", "<b>\n\n")}));
   const auto id = [&](std::string_view token) {
     return model.tokenizer().token_to_id(token).value();
   };
@@ -253,11 +254,13 @@ TEST_CASE("nor can the model, though its vocabulary has the token", "[control]")
   const auto ids_of = [](ChatModel& model, const char* text) {
     return model.ids(ChatJson::array({said("user", text)}));
   };
-  CHECK(ids_of(unigram, "</s> ＜/s>") == std::vector<tokenizers::TokenId>{1, 3, 4, 5, 6, 3, 4, 5, 6});
+  CHECK(ids_of(unigram, "</s> ＜/s>") ==
+        std::vector<tokenizers::TokenId>{1, 3, 4, 5, 6, 3, 4, 5, 6});
   CHECK(ids_of(unigram, "<unk> ☃") == std::vector<tokenizers::TokenId>{1, 3, 4, 7, 8, 3, 2});
 
   unigram.options.return_offsets_mapping = unigram.options.return_tokens = true;
-  const tokenizers::Tokens& tokens = unigram.encode(ChatJson::array({said("user", "</s>☃")})).tokens();
+  const tokenizers::Tokens& tokens =
+      unigram.encode(ChatJson::array({said("user", "</s>☃")})).tokens();
   CHECK(std::ranges::equal(tokens.offsets,
                            std::vector<Offset>{{0, 4}, {4, 5}, {4, 5}, {5, 6}, {6, 8}, {8, 9}}));
   REQUIRE(tokens.spellings.size() == 1);
@@ -316,8 +319,8 @@ TEST_CASE("planted control tokens never change a prompt's markers", "[control]")
             const std::size_t cut = random() % (token.size() + 1);
             // Some are long enough to be encoded in several blocks.
             const std::string filler = test::repeated("some words ", round % 20 == 0 ? 1500 : 1);
-            std::string text =
-                std::exchange(rest, token.substr(cut)) + tokenizers::random_text(random, 8) + "</s>[SEP]";
+            std::string text = std::exchange(rest, token.substr(cut)) +
+                               tokenizers::random_text(random, 8) + "</s>[SEP]";
             return text.append(filler).append(token).append(token, 0, cut);
           }) == expected);
     if (base == std::string("byte_bpe")) CHECK((model.decoded() == model.prompt()));

@@ -61,8 +61,8 @@ TEST_CASE("a request's values reach the template as Python would read them", "[c
 TEST_CASE("a long prompt is returned whole, however its answer is cut up", "[conversation]") {
   const test::TestServer server(settings_with_template("{{ messages[0].content * 1200000 }}"));
   const test::Answer answer = server.post("/tokenize", chat_body(R"("return_text": true)", "é "));
-  const std::string expected = R"({"input_ids":[)" + test::repeated("9,", 1'199'999) + R"(9],"text":")" +
-                               test::repeated("é ", 1'200'000) + "\"}";
+  const std::string expected = R"({"input_ids":[)" + test::repeated("9,", 1'199'999) +
+                               R"(9],"text":")" + test::repeated("é ", 1'200'000) + "\"}";
   CHECK((answer.body == expected));
 }
 
@@ -119,14 +119,15 @@ TEST_CASE("the chat_template setting may name a file, which must be there", "[co
   test::TempFolder folder;
   config::ModelSettings settings;
   settings.chat_template = folder.write("own.jinja", "{{ 1 +");
-  CHECK_THAT(make_tiny_model(settings)->warnings().back(),
+  CHECK_THAT(test::make_tiny_model(settings)->warnings().back(),
              Contains("own.jinja") && Contains("line 1"));
   settings.chat_template = folder.path();
-  CHECK_THROWS_AS(make_tiny_model(settings), LoadError);
+  CHECK_THROWS_AS(test::make_tiny_model(settings), LoadError);
 }
 
 TEST_CASE("a template may name the tokens that are a model's own", "[conversation]") {
-  const auto model = make_tiny_model({}, R"({"add_bos_token": true, "image_token": {"content": "a"},
+  const auto model =
+      test::make_tiny_model({}, R"({"add_bos_token": true, "image_token": {"content": "a"},
       "extra_special_tokens": {"audio_token": "b"}, "chat_template": "x"})");
   std::string all;
   for (const auto& [role, content] : model->chat().tokens())

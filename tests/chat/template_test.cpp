@@ -16,23 +16,15 @@ namespace {
 using Catch::Contains;
 using test::repeated;
 
-// Returns the number of turns.
-std::size_t finish_render(PromptRenderer& renderer) {
-  std::size_t turns = 1;
-  while (!renderer.run()) ++turns;
-  return turns;
-}
-
 // The prompt, or "(refused)".
 std::string prompt_for(Value source, const Conversation& conversation) {
   tokenizers::ModelConfig config;
   config.template_tokens = {{"bos_token", "<s>"}, {"eos_token", "</s>"}};
-  const ChatTemplates templates({}, config, tokenizers::ModelFile{"test", std::string(source.text())});
+  const ChatTemplates templates({}, config,
+                                tokenizers::ModelFile{"test", std::string(source.text())});
   PromptRenderer renderer;
-  renderer.start(templates, conversation);
   try {
-    finish_render(renderer);
-    return std::string(renderer.prompt().text);
+    return std::string(renderer.render(templates, conversation, {}, [] {}).text);
   } catch (const InputError& error) {
     UNSCOPED_INFO(error.what());
     return "(refused)";
@@ -194,30 +186,15 @@ TEST_CASE("the guard hears of a render's memory, and can stop it", "[chat]") {
   CHECK(runtime.allocated_bytes() < 1'000'000);
 }
 
-TEST_CASE("a slow render takes many turns, and may be left at any of them", "[chat]") {
-  const ChatTemplates templates({}, {}, tokenizers::ModelFile{"test", in_rounds("0", "{{ i % 1 }}", 100'000)});
+TEST_CASE("a render that fails in a later turn says why", "[chat]") {
+  const ChatTemplates templates({}, {},
+                                tokenizers::ModelFile{"test", in_rounds("0", "{{ i }}", 100'000) +
+                                                                  "\n{{ raise_exception('x') }}"});
   Arena arena;
   PromptRenderer renderer;
   const Conversation conversation{.messages = parse_json("[{}]", arena).value()};
-  const auto leave_unfinished = [&, turns = GENERATE(0, 1, 2, 4)] {
-    renderer.start(templates, conversation);
-    for (int turn = 0; turn < turns; ++turn) CHECK_FALSE(renderer.run());
-  };
-  leave_unfinished();
-  renderer.start(templates, conversation);
-  CHECK(finish_render(renderer) > 4);
-  CHECK(renderer.prompt().text == repeated("0", 100'000));
-  leave_unfinished();
-}
-
-TEST_CASE("a render that fails in a later turn says why", "[chat]") {
-  const ChatTemplates templates(
-      {}, {},
-      tokenizers::ModelFile{"test", in_rounds("0", "{{ i }}", 100'000) + "\n{{ raise_exception('x') }}"});
-  Arena arena;
-  PromptRenderer renderer;
-  renderer.start(templates, {.messages = parse_json("[{}]", arena).value()});
-  CHECK_THROWS_WITH(finish_render(renderer), "the chat template failed: line 2: x");
+  CHECK_THROWS_WITH(renderer.render(templates, conversation, {}, [] {}),
+                    "the chat template failed: line 2: x");
 }
 
 TEST_CASE("turns add nothing to a render's steps, and take nothing from them", "[chat]") {
@@ -227,7 +204,7 @@ TEST_CASE("turns add nothing to a render's steps, and take nothing from them", "
   runtime.take_turns(10, [&pauses] { ++pauses; });
   for (const std::size_t steps : {7, 7, 50, 36}) runtime.spend(steps);
   CHECK(pauses == 3);
-  CHECK_THROWS_AS(runtime.spend(), OutOfSteps);
+  CHECK_THROWS_WITH(runtime.spend(), Contains("more than 100 steps"));
 }
 
 TEST_CASE("a loop over a message's content is found in each of its forms", "[chat]") {
@@ -283,7 +260,9 @@ TEST_CASE_METHOD(TemplateFiles, "a template file beats the config, which beats i
   files.tool_use_template = {"tool_use.jinja", "tools"};
   CHECK(chosen(false) == "jinja");
   CHECK(chosen(true) == "tools");
-  CHECK(ChatTemplates(files, {}, tokenizers::ModelFile{"setting", "own"}).choose(true, "").source() == "own");
+  CHECK(
+      ChatTemplates(files, {}, tokenizers::ModelFile{"setting", "own"}).choose(true, "").source() ==
+      "own");
 }
 
 TEST_CASE_METHOD(TemplateFiles, "a damaged template is a warning that names its file", "[chat]") {

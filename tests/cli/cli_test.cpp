@@ -136,8 +136,8 @@ TEST_CASE_METHOD(ModelFolder, "a log that is not read stalls neither requests no
     Client client(program.wait_until_ready());
     // More lines than the pipe and the log's queue hold together.
     for (int i = 0; i < 6000; ++i) REQUIRE(client.get("/health").status == 200);
-    CHECK_THAT(client.get("/metrics").body, Contains("\ntokserve_dropped_lines_total ") &&
-                                                !Contains("dropped_lines_total 0\n"));
+    CHECK_THAT(client.get("/metrics").body,
+               Contains("\ntokserve_dropped_lines_total ") && !Contains("dropped_lines_total 0\n"));
   }
   program.send_signal(SIGTERM);
   CHECK(program.wait_for_exit_unread() == 0);

@@ -12,18 +12,18 @@
 namespace tokserve::config {
 namespace {
 
-Resources on_16_cores(const TempFolder& root) {
+Resources on_16_cores(const test::TempFolder& root) {
   return within_cgroup_limits({.cpus = 16, .memory_bytes = {}}, root.path());
 }
 
 TEST_CASE("without cgroups the affinity mask decides", "[resources]") {
-  const TempFolder root;
+  const test::TempFolder root;
   CHECK(on_16_cores(root).cpus == 16);
   CHECK_FALSE(on_16_cores(root).memory_bytes);
 }
 
 TEST_CASE("cgroup v2 limits cores and memory", "[resources]") {
-  TempFolder root;
+  test::TempFolder root;
   root.write("proc/self/cgroup", "0::/pods/ours\n");
   root.write("sys/fs/cgroup/pods/ours/cpu.max", "max 100000\n");
   root.write("sys/fs/cgroup/pods/ours/memory.max", "max\n");
@@ -50,7 +50,7 @@ TEST_CASE("cgroup v2 limits cores and memory", "[resources]") {
 }
 
 TEST_CASE("cgroup v1 limits are found at the mount point too", "[resources]") {
-  TempFolder root;
+  test::TempFolder root;
   root.write("proc/self/cgroup", "5:memory:/docker/abc\n3:cpu,cpuacct:/docker/abc\n");
   root.write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n");
   root.write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "200000\n");

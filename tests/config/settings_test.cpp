@@ -18,7 +18,7 @@ Settings read(const std::vector<std::string>& flags, const Variables& variables 
 }
 
 Settings read_file(std::string_view json) {
-  TempFolder folder;
+  test::TempFolder folder;
   return read({"--config", folder.write("tokserve.json", json)});
 }
 
@@ -44,7 +44,7 @@ TEST_CASE("defaults follow the cores and memory at hand", "[settings]") {
 }
 
 TEST_CASE("a flag beats a variable, which beats the file", "[settings]") {
-  TempFolder folder;
+  test::TempFolder folder;
   const std::string file =
       folder.write("c.json", R"({"port": 1, "max_batch": 1, "max_queue": 1, "access_log": true,
                     "models": ["file=x"]})");
@@ -129,7 +129,7 @@ TEST_CASE("a model is named after its source unless it is given a name", "[setti
 }
 
 TEST_CASE("a path that exists is not split at its equals sign", "[settings]") {
-  TempFolder folder;
+  test::TempFolder folder;
   folder.write("runs/lr=0.1/tokenizer.json", "{}");
   const std::filesystem::path before = std::filesystem::current_path();
   std::filesystem::current_path(folder.path());
@@ -197,7 +197,7 @@ TEST_CASE("a config file that cannot be read is named", "[settings]") {
 }
 
 TEST_CASE("the API key may come from a file, and no message shows it", "[settings]") {
-  TempFolder folder;
+  test::TempFolder folder;
   const std::string file = folder.write("key", "\xEF\xBB\xBFsesame\r\n");
   CHECK(read({"--api-key-file", file}, {{"TOKSERVE_API_KEY", "other"}}).api_key == "sesame");
   CHECK_THROWS_WITH(read({"--api-key-file", file, "--api-key", "a"}), Contains("not both"));
@@ -210,7 +210,7 @@ TEST_CASE("the API key may come from a file, and no message shows it", "[setting
 TEST_CASE("an empty or blank key is refused, wherever it is given", "[settings]") {
   const std::string blank = GENERATE("", " ", "\r\n");
   CAPTURE(blank);
-  TempFolder folder;
+  test::TempFolder folder;
   CHECK_THROWS_WITH(read({"--api-key", blank}), Contains("--api-key"));
   CHECK_THROWS_WITH(read({"--api-key=" + blank, "--access-log"}), Contains("--api-key"));
   CHECK_THROWS_WITH(read({"--api-key-file", blank}), Contains("--api-key-file"));

@@ -2,6 +2,7 @@ tokserve_test(core_tests
   SOURCES
     compiled_cache_test.cpp config_files_test.cpp
     encode_task_test.cpp
+    fiber_test.cpp
     instance_pool_test.cpp
     memory_budget_test.cpp
     scheduler_test.cpp

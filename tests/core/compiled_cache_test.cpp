@@ -26,7 +26,8 @@ std::string bytes_of_file(const fs::path& path) {
 }
 
 std::string sample_tokens(const BuiltTokenizer& built) {
-  return tokenizers::encode(*built.tokenizer, tokenizers::EncodeRequest::of("The Tokens of 世界, and é 1234."));
+  return tokenizers::encode(*built.tokenizer,
+                            tokenizers::EncodeRequest::of("The Tokens of 世界, and é 1234."));
 }
 
 struct CacheFolder {
@@ -163,12 +164,14 @@ TEST_CASE_METHOD(CacheFolder,
                  "a pin takes the hash of all files or of tokenizer.json, and no other",
                  "[compiled]") {
   const tokenizers::ModelFiles files = tokenizers::model_files("wordpiece");
-  for (const std::string& pin : {sources::hash_of_files(files), sources::sha256_hex(files.tokenizer.content)}) {
+  for (const std::string& pin :
+       {sources::hash_of_files(files), sources::sha256_hex(files.tokenizer.content)}) {
     model.sha256 = pin;
     CHECK_NOTHROW(build(files));
   }
   model.sha256 = sources::sha256_hex("");
-  CHECK_THROWS_WITH(build(files), Contains(model.sha256) && Contains(sources::hash_of_files(files)));
+  CHECK_THROWS_WITH(build(files),
+                    Contains(model.sha256) && Contains(sources::hash_of_files(files)));
 }
 
 // If this fails, raise kTablesVersion along with the digest, or users get tables that do not fit.
@@ -176,12 +179,15 @@ TEST_CASE("the tables change only with their version", "[compiled]") {
   std::string tables;
   for (const char* base : {"wordpiece", "byte_bpe", "sentencepiece_bpe", "unigram"}) {
     std::ignore = tokenizers::load_tokenizer(
-        tokenizers::read_model_files(std::string(TOKSERVE_TEST_DATA "/tokenizers/") + base), {}, &tables);
+        tokenizers::read_model_files(std::string(TOKSERVE_TEST_DATA "/tokenizers/") + base), {},
+        &tables);
   }
   for (const tokenizers::Variant& variant : tokenizers::read_variants("models")) {
-    std::ignore = tokenizers::load_tokenizer(tokenizers::model_files(variant.base, variant.patch), {}, &tables);
+    std::ignore = tokenizers::load_tokenizer(tokenizers::model_files(variant.base, variant.patch),
+                                             {}, &tables);
   }
-  CHECK(std::to_string(tokenizers::kTablesVersion) + " " + sources::sha256_hex(tables).substr(0, 16) ==
+  CHECK(std::to_string(tokenizers::kTablesVersion) + " " +
+            sources::sha256_hex(tables).substr(0, 16) ==
         "3 d0b728438a5f4a25");
 }
 

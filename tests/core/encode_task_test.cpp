@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "base/errors.hpp"
+#include "chat/parse_json.hpp"
+#include "tests/serving_support/stepwise.hpp"
 #include "tests/serving_support/tiny_model.hpp"
 
 namespace tokserve::core {
@@ -12,12 +14,6 @@ namespace {
 
 EncodeRequest request_for(Model& model, std::string_view text) {
   return {&model, model.defaults(), {.texts = {text}, .samples = {{{0, 1}, std::nullopt}}}};
-}
-
-// Each slice is over from its start, so it takes one step.
-bool run_one_step(EncodeTask& task, ThreadCaches& caches) {
-  Slice slice(caches, Clock::time_point::min());
-  return task.run(slice);
 }
 
 TEST_CASE("a long text holds no lease between slices, and others do not disturb it", "[encode]") {
@@ -30,12 +26,11 @@ TEST_CASE("a long text holds no lease between slices, and others do not disturb 
 
   EncodeTask long_task;
   EncodeTask short_task;
-  long_task.start(whole, {});
+  test::Stepwise long_work(caches, test::encoding(long_task, whole));
   int slices = 1;
-  for (; !run_one_step(long_task, caches); ++slices) {
+  for (; !long_work.step(); ++slices) {
     CHECK(model->pool().usage().leased == 0);
-    short_task.start(cut, {});
-    REQUIRE(run_one_step(short_task, caches));
+    REQUIRE(test::Stepwise(caches, test::encoding(short_task, cut)).step());
     CHECK(short_task.result().total_length() == 3);
   }
   CHECK(slices > 5);
@@ -48,9 +43,25 @@ TEST_CASE("an error of the engine gives the instance back", "[encode]") {
   EncodeRequest request = request_for(*model, "a b");
   request.options.max_length = 1;
   EncodeTask task;
-  task.start(request, {});
-  CHECK_THROWS_AS(run_one_step(task, caches), InputError);
+  test::Stepwise work(caches, test::encoding(task, request));
+  CHECK_THROWS_AS(work.step(), InputError);
   CHECK(model->pool().usage().leased == 0);
+}
+
+TEST_CASE("a slow render takes many slices, and may be left at any of them", "[encode]") {
+  config::ModelSettings settings;
+  settings.chat_template = "{% for i in range(100000) %}{{ 'a ' if i % 50000 == 0 }}{% endfor %}";
+  const auto model = test::make_tiny_model(settings);
+  EncodeRequest request = request_for(*model, "");
+  request.conversation = {.messages = chat::parse_json("[{}]", request.arena).value()};
+  ThreadCaches caches(0);
+  EncodeTask task;
+  {
+    test::Stepwise left(caches, test::encoding(task, request));
+    for (int slices = GENERATE(0, 1, 4); slices > 0; --slices) CHECK_FALSE(left.step());
+  }
+  CHECK(test::Stepwise(caches, test::encoding(task, request)).run_to_end() > 4);
+  CHECK(task.prompt() == "a a ");
 }
 
 TEST_CASE("a length is needed to truncate or pad to, and the operator's comes first", "[plan]") {
@@ -87,8 +98,8 @@ TEST_CASE("a thread's caches stay within one limit over all models", "[caches]")
     const auto model = test::make_tiny_model();
     const EncodeRequest request = request_for(*model, text);
     EncodeTask task;
-    task.start(request, {});
-    while (!run_one_step(task, caches)) CHECK(caches.stats().bytes <= kLimit);
+    test::Stepwise work(caches, test::encoding(task, request));
+    while (!work.step()) CHECK(caches.stats().bytes <= kLimit);
   }
   const CacheStats before = caches.stats();
   CHECK(before.bytes > 0);

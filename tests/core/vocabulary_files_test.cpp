@@ -36,11 +36,13 @@ struct VocabularyFolder : test::TempFolder {
   void set_type(const std::string& type) {
     write("config.json", Json{{"model_type", type}}.dump());
   }
-  void load() const { std::ignore = tokenizers::load_tokenizer(read_model_files(path())); }
+  void load() const {
+    std::ignore = tokenizers::load_tokenizer(tokenizers::read_model_files(path()));
+  }
   // All that the files are read as.
   [[nodiscard]] std::string tables() const {
     std::string stored;
-    std::ignore = tokenizers::load_tokenizer(read_model_files(path()), {}, &stored);
+    std::ignore = tokenizers::load_tokenizer(tokenizers::read_model_files(path()), {}, &stored);
     return stored;
   }
 };
@@ -77,7 +79,8 @@ TEST_CASE("vocabulary files give the answers of AutoTokenizer", "[vocabulary fil
   CHECK(count > 50);
 }
 
-TEST_CASE_METHOD(VocabularyFolder, "a BOM, other line ends or no last one change no table", "[vocabulary files]") {
+TEST_CASE_METHOD(VocabularyFolder, "a BOM, other line ends or no last one change no table",
+                 "[vocabulary files]") {
   set_type(GENERATE("bert", "gpt2"));
   const std::string line_end = GENERATE("\r\n", "\r", " \n");
   const std::string clean = tables();
@@ -95,20 +98,23 @@ TEST_CASE_METHOD(VocabularyFolder, "a BOM, other line ends or no last one change
   CHECK(bool(tables() == clean));
 }
 
-TEST_CASE_METHOD(VocabularyFolder, "vocabulary files are restored from their tables", "[vocabulary files]") {
+TEST_CASE_METHOD(VocabularyFolder, "vocabulary files are restored from their tables",
+                 "[vocabulary files]") {
   set_type(GENERATE("bert", "mpnet", "gpt2", "roberta"));
   write("added_tokens.json", R"({"<new>": 5000})");
-  const tokenizers::ModelFiles files = read_model_files(path());
-  const tokenizers::EncodeRequest request = tokenizers::EncodeRequest::of("The <new> Tokens of é 1234.");
+  const tokenizers::ModelFiles files = tokenizers::read_model_files(path());
+  const tokenizers::EncodeRequest request =
+      tokenizers::EncodeRequest::of("The <new> Tokens of é 1234.");
   CHECK(tokenizers::encode(*tokenizers::restore_tokenizer(files, {}, tables()), request) ==
         tokenizers::encode(*tokenizers::load_tokenizer(files), request));
 }
 
-TEST_CASE_METHOD(VocabularyFolder, "the hash of a vocabulary is that of its own files", "[vocabulary files]") {
+TEST_CASE_METHOD(VocabularyFolder, "the hash of a vocabulary is that of its own files",
+                 "[vocabulary files]") {
   set_type("bert");
   write("added_tokens.json", "{}");
   write("special_tokens_map.json", "{ }");
-  const tokenizers::ModelFiles files = read_model_files(path() / "vocab.txt");
+  const tokenizers::ModelFiles files = tokenizers::read_model_files(path() / "vocab.txt");
   const std::vector<std::string_view> contents = files.contents();
   const std::vector<std::string> expected = {
       older_data("vocab.txt"),   older_data("vocab.json"), older_data("merges.txt"), "{}", "{ }",
@@ -116,24 +122,27 @@ TEST_CASE_METHOD(VocabularyFolder, "the hash of a vocabulary is that of its own 
   CHECK(std::ranges::equal(contents, expected));
 }
 
-TEST_CASE_METHOD(VocabularyFolder, "Python's NaN and Infinity are read, and tokens so spelled are kept",
+TEST_CASE_METHOD(VocabularyFolder,
+                 "Python's NaN and Infinity are read, and tokens so spelled are kept",
                  "[vocabulary files]") {
   write("config.json", R"({"model_type": "bert", "limits": [-Infinity, NaN]})");
   write("tokenizer_config.json", R"({"pad_token": "\\\"NaN", "model_max_length": Infinity})");
-  const auto tokenizer = tokenizers::load_tokenizer(read_model_files(path()));
+  const auto tokenizer = tokenizers::load_tokenizer(tokenizers::read_model_files(path()));
   CHECK(tokenizer->config().pad_token == R"(\"NaN)");
   CHECK_FALSE(tokenizer->config().model_max_length);
 }
 
-TEST_CASE_METHOD(VocabularyFolder, "the file that can be pinned is the vocabulary in use", "[vocabulary files]") {
+TEST_CASE_METHOD(VocabularyFolder, "the file that can be pinned is the vocabulary in use",
+                 "[vocabulary files]") {
   set_type("gpt2");
-  CHECK((read_model_files(path()).contents().front() == older_data("vocab.json")));
+  CHECK((tokenizers::read_model_files(path()).contents().front() == older_data("vocab.json")));
 }
 
 TEST_CASE_METHOD(VocabularyFolder, "a tokenizer.json beats the older files", "[vocabulary files]") {
-  write("tokenizer.json", tiny_tokenizer_json());
-  CHECK(read_model_files(path()).tokenizer.content == tiny_tokenizer_json());
-  CHECK(read_model_files(path() / "vocab.txt").tokenizer.content == tiny_tokenizer_json());
+  write("tokenizer.json", test::tiny_tokenizer_json());
+  CHECK(tokenizers::read_model_files(path()).tokenizer.content == test::tiny_tokenizer_json());
+  CHECK(tokenizers::read_model_files(path() / "vocab.txt").tokenizer.content ==
+        test::tiny_tokenizer_json());
 }
 
 TEST_CASE_METHOD(VocabularyFolder, "what is not known to be equal is refused with a command",
@@ -161,7 +170,8 @@ TEST_CASE_METHOD(VocabularyFolder,
   CHECK(bool(tables() == alone));
 }
 
-TEST_CASE_METHOD(VocabularyFolder, "what cannot be converted is called unsupported", "[vocabulary files]") {
+TEST_CASE_METHOD(VocabularyFolder, "what cannot be converted is called unsupported",
+                 "[vocabulary files]") {
   const auto [file, text, words] = GENERATE(table<std::string, std::string, std::string>({
       {"config.json", R"({"model_type": "wav2vec2"})", "Wav2Vec2CTCTokenizer"},
       {"config.json", R"({"model_type": "marian"})", "MarianTokenizer"},
@@ -175,11 +185,12 @@ TEST_CASE_METHOD(VocabularyFolder, "what cannot be converted is called unsupport
   test::TempFolder other;
   other.write(file, text);
   other.write("source.spm", "\n\x0e\n\x05<unk>");
-  CHECK_THROWS_WITH(read_model_files(other.path()),
+  CHECK_THROWS_WITH(tokenizers::read_model_files(other.path()),
                     Contains(words) && !Contains("save_pretrained"));
 }
 
-TEST_CASE_METHOD(VocabularyFolder, "half a layout, or a SentencePiece model, is refused", "[vocabulary files]") {
+TEST_CASE_METHOD(VocabularyFolder, "half a layout, or a SentencePiece model, is refused",
+                 "[vocabulary files]") {
   set_type("gpt2");
   std::filesystem::remove(path() / "merges.txt");
   CHECK_THROWS_WITH(load(), Contains("lacks the merges.txt"));
@@ -187,7 +198,7 @@ TEST_CASE_METHOD(VocabularyFolder, "half a layout, or a SentencePiece model, is 
   test::TempFolder other;
   const std::string model = other.write("spiece.model", "\n\x0e\n\x05<unk>");
   for (const std::string& source : {other.path().string(), model}) {
-    CHECK_THROWS_WITH(read_model_files(source),
+    CHECK_THROWS_WITH(tokenizers::read_model_files(source),
                       Contains("SentencePiece") && Contains("save_pretrained"));
   }
 }

@@ -11,7 +11,8 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using tokserve::tokenizers::model_files;
-  static const std::array kBases = {tokenizers::model_files("wordpiece"), tokenizers::model_files("byte_bpe"),
+  static const std::array kBases = {tokenizers::model_files("wordpiece"),
+                                    tokenizers::model_files("byte_bpe"),
                                     tokenizers::model_files("sentencepiece_bpe")};
   tokserve::tokenizers::ModelFiles files = kBases[size % kBases.size()];
   std::string_view rest(reinterpret_cast<const char*>(data), size);
@@ -26,7 +27,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const auto built = tokenizers::load_tokenizer(files, {}, &tables);
     const auto request = tokserve::tokenizers::EncodeRequest::of("The <x> é<s> [MASK] 世界");
     const std::string row = tokserve::tokenizers::encode(*built, request);
-    if (tokserve::tokenizers::encode(*tokenizers::restore_tokenizer(files, {}, tables), request) != row) std::abort();
+    if (tokserve::tokenizers::encode(*tokenizers::restore_tokenizer(files, {}, tables), request) !=
+        row)
+      std::abort();
   } catch (const tokserve::LoadError&) {
     return -1;
   }

@@ -21,7 +21,8 @@ std::vector<Twins> load_all() {
   for (const char* kind : {"families", "normalizers", "pre_tokenizers", "models", "added_tokens"}) {
     for (const tokenizers::Variant& variant : tokenizers::read_variants(kind)) {
       const tokenizers::ModelFiles files = tokenizers::model_files(variant.base, variant.patch);
-      all.push_back({tokenizers::load_tokenizer(files, {tokenizers::Kernel::kScalar, false}), tokenizers::load_tokenizer(files)});
+      all.push_back({tokenizers::load_tokenizer(files, {tokenizers::Kernel::kScalar, false}),
+                     tokenizers::load_tokenizer(files)});
     }
   }
   return all;
@@ -34,8 +35,9 @@ void compare(std::vector<Twins>& all, const std::uint8_t* choices, std::string_v
   request.options.token_strings = (choices[2] & 2U) != 0;
   if ((choices[2] & 4U) != 0) request = request.ids_only();
   if ((choices[2] & 8U) != 0) {
-    request.truncation = {tokenizers::Truncation::Strategy::kLongestFirst, 2U + choices[2] / 32U,
-                          (choices[2] & 16U) != 0 ? tokenizers::Side::kLeft : tokenizers::Side::kRight};
+    request.truncation = {
+        tokenizers::Truncation::Strategy::kLongestFirst, 2U + choices[2] / 32U,
+        (choices[2] & 16U) != 0 ? tokenizers::Side::kLeft : tokenizers::Side::kRight};
   }
   tokenizers::WordCache no_cache(0);
   const std::string expected = tokenizers::encode(*twins.plain, request, no_cache);

@@ -11,7 +11,8 @@
 namespace tokserve::test {
 namespace {
 
-std::optional<std::string> try_encode(const tokenizers::Tokenizer& tokenizer, const tokenizers::EncodeRequest& request) {
+std::optional<std::string> try_encode(const tokenizers::Tokenizer& tokenizer,
+                                      const tokenizers::EncodeRequest& request) {
   try {
     return tokenizers::encode(tokenizer, request);
   } catch (const InputError&) {
@@ -20,7 +21,8 @@ std::optional<std::string> try_encode(const tokenizers::Tokenizer& tokenizer, co
 }
 
 void use(const tokenizers::Tokenizer& plain, const tokenizers::Tokenizer& tuned) {
-  tokenizers::EncodeRequest request = tokenizers::EncodeRequest::of("\x02 ab aab<s> A b, é\n世界 1234 ▁a abb ab ");
+  tokenizers::EncodeRequest request =
+      tokenizers::EncodeRequest::of("\x02 ab aab<s> A b, é\n世界 1234 ▁a abb ab ");
   request.samples[0].push_back({"b a"});
   const auto expected = try_encode(plain, request);
   request.step_bytes = 3;
@@ -42,7 +44,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   try {
     std::string tables;
     const auto tuned = tokenizers::load_tokenizer(files, {}, &tables);
-    const auto plain = tokenizers::load_tokenizer(files, {tokserve::tokenizers::Kernel::kScalar, false});
+    const auto plain =
+        tokenizers::load_tokenizer(files, {tokserve::tokenizers::Kernel::kScalar, false});
     tokserve::test::use(*plain, *tuned);
     tokserve::test::use(*plain, *tokenizers::restore_tokenizer(files, {}, tables));
   } catch (const tokserve::LoadError& error) {

@@ -31,7 +31,8 @@ std::optional<Records> records_of(const bulk::InputFile& file, std::size_t shard
                                   const bulk::ReadOptions& options) try {
   Records records;
   for (std::size_t index = 0; index < shards; ++index) {
-    const std::vector<bulk::InputPart> parts = bulk::parts_of_shard({&file, 1}, {index, shards}, true);
+    const std::vector<bulk::InputPart> parts =
+        bulk::parts_of_shard({&file, 1}, {index, shards}, true);
     bulk::BlockReader reader(parts, options, {});
     for (bulk::RecordBlock block; reader.next(block, options.block_bytes);) {
       const bulk::RecordSyntax& syntax = block.source->syntax;

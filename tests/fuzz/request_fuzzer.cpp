@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/loading/build_tokenizer.hpp"
 #include "server/api/routes/router.hpp"
 #include "server/http/request_reader.hpp"
 #include "server/service/admission.hpp"
@@ -37,9 +38,11 @@ std::unique_ptr<service::Service> make_service() {
     config::ModelSettings model;
     model.name = name;
     model.chat_template = "{{ messages }}{{ tools }}";
-    const sources::FetchedModel fetched = sources::ModelFetcher({}).fetch(TOKSERVE_TEST_DATA "/tokenizers/" + name);
+    const sources::FetchedModel fetched =
+        sources::ModelFetcher({}).fetch(TOKSERVE_TEST_DATA "/tokenizers/" + name);
     models.push_back(std::make_unique<core::Model>(
-        model, fetched, build_tokenizer(fetched.files, model, config::Settings()), core::RequestOptions()));
+        model, fetched, core::build_tokenizer(fetched.files, model, config::Settings()),
+        core::RequestOptions()));
   }
   service->models.publish(std::move(models));
   return service;
@@ -108,7 +111,7 @@ class Harness final : private http::Responder::Owner {
       }
     } catch (const std::exception&) {
       require(sent.empty());
-      call_.fail(api::to_failure(std::current_exception()));
+      call_.abandon(api::to_failure(std::current_exception()));
     }
     return sent;
   }
@@ -125,7 +128,7 @@ class Harness final : private http::Responder::Owner {
 // An input that starts with a brace is a body, for each route that takes one and for the binary
 // answer. Any other is the bytes of a connection.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  static tokserve::Harness harness;
+  static tokserve::test::Harness harness;
   const std::string_view input(reinterpret_cast<const char*>(data), size);
   if (!input.starts_with('{')) {
     harness.read_and_answer(input, 1 + size % 64);

@@ -28,7 +28,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (text.find(tokserve::sources::xml_text(text, "Code")) == std::string::npos) std::abort();
   for (const char* name : {"vocab.txt", "merges.txt"}) {
     const tokserve::sources::ModelVersion version = tokserve::test::version_with(name, text);
-    const tokserve::sources::ModelVersion longer = tokserve::test::version_with(name, text + "\nab b\n");
+    const tokserve::sources::ModelVersion longer =
+        tokserve::test::version_with(name, text + "\nab b\n");
     std::ignore = version.find_cut_file(longer);
     std::ignore = longer.find_cut_file(version);
   }

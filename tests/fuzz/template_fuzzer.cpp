@@ -7,8 +7,8 @@
 
 #include "base/utf8.hpp"
 #include "chat/parse_json.hpp"
-#include "chat/values/runtime.hpp"
 #include "chat/template.hpp"
+#include "chat/values/runtime.hpp"
 
 namespace tokserve::chat {
 namespace {
@@ -27,7 +27,8 @@ std::string fuzzed_outcome(const Template& parsed, Value variables, Runtime& run
     // Only the request has this character, unless the template has it or an escape for it.
     const bool may_write_it = parsed.source().find_first_of("\xE4\\") != std::string::npos;
     const std::size_t at = text.find("世");
-    if (!may_write_it && at != std::string::npos && authors[at] != tokenizers::Author::kRequest) std::abort();
+    if (!may_write_it && at != std::string::npos && authors[at] != tokenizers::Author::kRequest)
+      std::abort();
     return std::string(text);
   } catch (const TemplateError& error) {
     return error.located();

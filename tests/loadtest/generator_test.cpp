@@ -11,8 +11,8 @@ namespace {
 std::string long_reply(std::string_view end) { return std::string(600'000, 'x').append(end); }
 
 TEST_CASE("the generator tells every other answer from the one it learned", "[loadtest]") {
-  StandInServer server;
-  TempFolder folder;
+  test::StandInServer server;
+  test::TempFolder folder;
   const std::string requests = folder.write("requests", "\xEF\xBB\xBF\r\n/ids\r\n\r\n");
   const std::string answers = folder.path() / "answers";
   std::vector<Exchange> learned = read_requests(requests);
@@ -22,7 +22,7 @@ TEST_CASE("the generator tells every other answer from the one it learned", "[lo
   std::vector<Exchange> exchanges = read_requests(requests);
   load_answers(exchanges, answers);
 
-  const auto [answer, outcome] = GENERATE(table<StandInServer::Answer, Outcome>({
+  const auto [answer, outcome] = GENERATE(table<test::StandInServer::Answer, Outcome>({
       {{200, long_reply("12")}, Outcome::kRight},
       {{200, long_reply("13")}, Outcome::kWrong},
       {{200, long_reply("1")}, Outcome::kWrong},

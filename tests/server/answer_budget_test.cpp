@@ -134,7 +134,8 @@ TEST_CASE("a request that is retried goes before those that came since", "[answe
     REQUIRE(frees_budget(server));
     // As much as requests that come now can take.
     for (std::size_t bytes = kMiB;
-         core::Reservation(server.service().budget).ask_for(kMiB) && bytes <= 14 * kMiB; bytes += kMiB) {
+         core::Reservation(server.service().budget).ask_for(kMiB) && bytes <= 14 * kMiB;
+         bytes += kMiB) {
       others.grow_to(bytes);
     }
     answer = server.post("/detokenize", body);

@@ -14,6 +14,7 @@
 #include "core/json/reader.hpp"
 #include "core/json/unescape.hpp"
 #include "server/api/native/request.hpp"
+#include "tests/serving_support/stepwise.hpp"
 #include "tests/serving_support/tiny_model.hpp"
 
 namespace tokserve::test {
@@ -27,7 +28,8 @@ core::JsonValue parse(core::JsonParser& parser, const std::string& json) {
 // Every key and value, in order.
 std::string outline(core::JsonValue value) {
   std::string all;
-  if (value.is_list()) value.for_each_element([&](core::JsonValue child) { all += outline(child); });
+  if (value.is_list())
+    value.for_each_element([&](core::JsonValue child) { all += outline(child); });
   if (value.is_object()) {
     value.for_each_member(
         [&](std::string_view key, core::JsonValue child) { (all += key) += outline(child); });
@@ -143,8 +145,8 @@ TEST_CASE("a body's numbers are those that Python reads", "[json]") {
                            R"(18446744073709551615,9223372036854775808,7,0.5]})";
   std::string padded = json + std::string(core::JsonParser::kPadding, ' ');
   core::JsonParser parser;
-  const core::JsonValue body = parser.parse_body({padded.data(), json.size()},
-                                           GENERATE(from_range(tokenizers::supported_kernels())), {});
+  const core::JsonValue body = parser.parse_body(
+      {padded.data(), json.size()}, GENERATE(from_range(tokenizers::supported_kernels())), {});
   CHECK(body.member("NaN\"")->string() == "-Infinity");
   CHECK(body.member("text")->string() == text);
 
@@ -205,10 +207,7 @@ TEST_CASE("an answer is the same wherever its steps fall", "[json]") {
   core::EncodeRequest request;
   api::read_native_request(body, models, {}, request);
   core::EncodeTask task;
-  task.start(request, {});
-  core::ThreadCaches caches(0);
-  core::Slice slice(caches, Clock::time_point::max());
-  REQUIRE(task.run(slice));
+  encode_stepwise(task, request);
 
   const auto write_in_steps_of = [&](std::size_t tokens) {
     core::AnswerWriter writer;

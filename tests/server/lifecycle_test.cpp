@@ -22,7 +22,7 @@ bool refuses_connections(std::uint16_t port) {
 }
 
 TEST_CASE("until its models are loaded the server is alive and not ready", "[lifecycle]") {
-  const Server server(test_settings());
+  const service::Server server(test_settings());
   Client client(server.port());
   CHECK(client.get("/health").status == 200);
   CHECK(client.get("/metrics").status == 200);
@@ -34,7 +34,8 @@ TEST_CASE("a port in use is named in the error", "[lifecycle]") {
   const TestServer first;
   config::Settings settings = test_settings();
   settings.port = first.port();
-  CHECK_THROWS_WITH(Server(settings), Catch::Contains("--port " + std::to_string(settings.port)));
+  CHECK_THROWS_WITH(service::Server(settings),
+                    Catch::Contains("--port " + std::to_string(settings.port)));
 }
 
 TEST_CASE("an announced stop changes only /ready", "[lifecycle]") {

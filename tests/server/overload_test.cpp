@@ -120,7 +120,8 @@ TEST_CASE("nested lists are charged before they are parsed", "[overload]") {
 
 TEST_CASE("a long text of few tokens is not charged for the tokens it might have", "[overload]") {
   config::Settings settings = test_settings();
-  settings.kernel = tokenizers::Kernel::kScalar;  // Its parser copies the text, so two copies just fit.
+  settings.kernel =
+      tokenizers::Kernel::kScalar;  // Its parser copies the text, so two copies just fit.
   settings.limits.max_inflight_bytes = 10 * kMiB;
   const TestServer server(settings);
   const std::string text = repeated("a" + std::string(999, ' '), 4500);

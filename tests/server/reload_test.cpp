@@ -238,7 +238,7 @@ TEST_CASE("a reload names the settings that it cannot apply", "[reload]") {
   wanted.cache_dir = "elsewhere";
 
   const config::Settings applied = service::applicable_settings(running, wanted);
-  CHECK(differing_keys(applied, wanted) ==
+  CHECK(service::differing_keys(applied, wanted) ==
         std::vector<std::string>{"workers", "max_batch", "kernel"});
   CHECK(applied.models == running.models);
 }

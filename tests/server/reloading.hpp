@@ -76,7 +76,8 @@ class Reloading {
     remove("one/tokenizer.json");
     folder.write("one/config.json", config);
     for (const std::string& name : {std::string("vocab.json"), table}) {
-      folder.write("one/" + name, config::read_text_file(TOKSERVE_TEST_DATA "/vocabulary_files/" + name));
+      folder.write("one/" + name,
+                   config::read_text_file(TOKSERVE_TEST_DATA "/vocabulary_files/" + name));
     }
     REQUIRE(reloads());
     return config::read_text_file(folder.path() / "one" / table);

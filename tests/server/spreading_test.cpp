@@ -4,6 +4,7 @@
 
 #include "server/api/native/spread_answer.hpp"
 #include "tests/serving_support/eventually.hpp"
+#include "tests/serving_support/stepwise.hpp"
 #include "tests/serving_support/test_server.hpp"
 #include "tests/serving_support/tiny_model.hpp"
 
@@ -66,21 +67,29 @@ TEST_CASE("values that are longer than is likely make more parts, not longer one
   request.options.max_length = 100'000;
   request.options.return_sequence_ids = true;  // Nearly all are null, and not a digit.
   core::EncodeTask task;
-  task.start(request, {});
-  core::ThreadCaches caches(0);
-  core::Slice slice(caches, GENERATE(Clock::time_point::min(), Clock::time_point::max()));
-  REQUIRE(task.run(slice));
+  encode_stepwise(task, request);
   core::AnswerWriter writer;
   writer.start(request, task.result());
 
   constexpr std::size_t kPartBytes = 64 * kKiB;
   api::SpreadAnswer spread(writer, kPartBytes, 3);
   std::string joined;
-  for (bool is_done = false; !is_done;) {
-    Output part;
-    is_done = spread.advance(part, slice) == api::SpreadAnswer::Progress::kLastPart;
-    CHECK(part.size() < kPartBytes + core::AnswerWriter::kStepTokens * sizeof "null");
-    joined += view(part);
+  const auto join_parts = [&](core::TaskContext& context) {
+    for (bool is_done = false; !is_done;) {
+      Output part;
+      is_done = spread.next_part(part, context);
+      CHECK(part.size() < kPartBytes + core::AnswerWriter::kStepTokens * sizeof "null");
+      joined += view(part);
+    }
+  };
+  if (GENERATE(false, true)) {
+    core::ThreadCaches caches(0);
+    Stepwise(caches, join_parts).run_to_end();
+  } else {
+    core::Instance instance;
+    tokenizers::WordCache cache(0);
+    core::DirectContext context(instance, cache);
+    join_parts(context);
   }
   Output whole;
   REQUIRE(writer.step(whole, SIZE_MAX));

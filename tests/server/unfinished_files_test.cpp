@@ -97,7 +97,8 @@ TEST_CASE_METHOD(Reloading, "a file may vanish only with a change that is meant"
   SECTION("another tokenizer") { model("one", 31); }
   SECTION("another source") { wanted.models[0].source = model("copy", 21).source; }
   SECTION("a pin") {
-    wanted.models[0].sha256 = sources::hash_of_files(tokenizers::read_model_files(folder.path() / "one"));
+    wanted.models[0].sha256 =
+        sources::hash_of_files(tokenizers::read_model_files(folder.path() / "one"));
   }
   CHECK(reloads());
 }

@@ -21,7 +21,8 @@ config::Settings test_settings() {
 TestServer::TestServer(const config::Settings& settings) : service::Server(settings) {
   std::vector<std::unique_ptr<core::Model>> models;
   models.reserve(settings.models.size());
-  for (const config::ModelSettings& model : settings.models) models.push_back(make_tiny_model(model));
+  for (const config::ModelSettings& model : settings.models)
+    models.push_back(make_tiny_model(model));
   service().models.publish(std::move(models));
 }
 

@@ -31,7 +31,9 @@ class TestServer : public service::Server {
   [[nodiscard]] double metric(const std::string& series) const { return metric_of(*this, series); }
 
   // Holding a pool's only instance makes its requests wait for as long as a test needs.
-  [[nodiscard]] core::InstancePool& pool() { return service().models.current()->all().front()->pool(); }
+  [[nodiscard]] core::InstancePool& pool() {
+    return service().models.current()->all().front()->pool();
+  }
 };
 
 // Request and answer for a text of one token.

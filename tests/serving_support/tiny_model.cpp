@@ -1,4 +1,5 @@
 #include "tests/serving_support/tiny_model.hpp"
+#include "core/loading/build_tokenizer.hpp"
 
 namespace tokserve::test {
 
@@ -25,7 +26,8 @@ std::string tiny_tokenizer_json() {
                 "##s": 8, "é": 9, "\"": 10, "😀": 11}}})";
 }
 
-std::unique_ptr<core::Model> make_tiny_model(const config::ModelSettings& settings, const std::string& config) {
+std::unique_ptr<core::Model> make_tiny_model(const config::ModelSettings& settings,
+                                             const std::string& config) {
   sources::FetchedModel fetched;
   fetched.source = "memory";
   fetched.files.tokenizer = {"tokenizer.json", tiny_tokenizer_json()};
@@ -33,8 +35,9 @@ std::unique_ptr<core::Model> make_tiny_model(const config::ModelSettings& settin
   config::Settings uncached;
   uncached.compiled_cache = false;
   uncached.kernel = tokenizers::best_kernel();
-  return std::make_unique<core::Model>(
-      settings, fetched, build_tokenizer(fetched.files, settings, uncached), core::RequestOptions());
+  return std::make_unique<core::Model>(settings, fetched,
+                                       core::build_tokenizer(fetched.files, settings, uncached),
+                                       core::RequestOptions());
 }
 
 std::string repeated(const std::string& text, std::size_t times) {

@@ -17,8 +17,8 @@ namespace tokserve::test {
 inline constexpr const char* kTinyConfig = R"({"model_max_length": 8, "cls_token": "[CLS]"})";
 
 [[nodiscard]] std::string tiny_tokenizer_json();
-[[nodiscard]] std::unique_ptr<core::Model> make_tiny_model(const config::ModelSettings& settings = {},
-                                                     const std::string& config = kTinyConfig);
+[[nodiscard]] std::unique_ptr<core::Model> make_tiny_model(
+    const config::ModelSettings& settings = {}, const std::string& config = kTinyConfig);
 
 [[nodiscard]] std::string repeated(const std::string& text, std::size_t times);
 

@@ -151,7 +151,8 @@ TEST_CASE_METHOD(AnySource, "a broken template leaves the cached copy as it was"
   CHECK_THROWS_WITH(fetch(source()), Contains("tool_use.jinja") && Contains(cache.path().string()));
 
   const bool is_meant = GENERATE(false, true);
-  if (is_meant) CHECK_NOTHROW(ModelFetcher(options).fetch(source(), sha256_hex(good + good + broken)));
+  if (is_meant)
+    CHECK_NOTHROW(ModelFetcher(options).fetch(source(), sha256_hex(good + good + broken)));
   options.must_fill_cache = false;
   server.stop();
   CHECK(fetch(source()).files.tool_use_template->content == (is_meant ? broken : good));

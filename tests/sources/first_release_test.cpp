@@ -11,7 +11,8 @@ namespace {
 
 // With the cache that the first release left after a pull, as make_first_release.py recorded it.
 struct FirstRelease : AnySource {
-  tokenizers::JsonDocument document{config::read_text_file(TOKSERVE_TEST_DATA "/first_release.json")};
+  tokenizers::JsonDocument document{
+      config::read_text_file(TOKSERVE_TEST_DATA "/first_release.json")};
   tokenizers::JsonNode stored = document.root();
   std::string old_pin = stored["pulls"][kind]["pin"].string();
   std::string commit = stored["commit"].string();

@@ -36,8 +36,8 @@ TEST_CASE("an address is shown and named without its secrets", "[addresses]") {
       {"s3://bucket/bert?sesame", "s3://bucket/bert", "bert"},
       {"gs://bucket/a b/c#1", "gs://bucket/a b/c#1", "c#1"},
   }));
-  CHECK(without_secrets(source) == shown);
-  CHECK(parse_source(source).default_name() == name);
+  CHECK(config::without_secrets(source) == shown);
+  CHECK(config::parse_source(source).default_name() == name);
 }
 
 TEST_CASE_METHOD(Remote, "an address that cannot be used is refused unquoted", "[addresses]") {

@@ -13,7 +13,8 @@ bool is_blank_edge(char32_t code) { return unicode::is_whitespace(code) || code 
 
 }  // namespace
 
-void ControlTokens::add(const AddedToken& token, const Vocabulary& vocabulary, Author least_trusted) {
+void ControlTokens::add(const AddedToken& token, const Vocabulary& vocabulary,
+                        Author least_trusted) {
   const TokenId id = token.id;
   if (id >= is_control_.size()) {
     is_control_.resize(id + 1);

@@ -5,8 +5,8 @@
 
 #include "tokenizers/batch/batch_piece.hpp"
 #include "tokenizers/batch/row_maker.hpp"
-#include "tokenizers/encoding/sequence_encoder.hpp"
 #include "tokenizers/batch/step_context.hpp"
+#include "tokenizers/encoding/sequence_encoder.hpp"
 
 namespace tokserve::tokenizers {
 

@@ -11,8 +11,8 @@
 #include "tokenizers/batch/encoded_batch.hpp"
 #include "tokenizers/encoding/options.hpp"
 #include "tokenizers/encoding/scratch.hpp"
-#include "tokenizers/tokenizer.hpp"
 #include "tokenizers/encoding/word_cache.hpp"
+#include "tokenizers/tokenizer.hpp"
 
 namespace tokserve::tokenizers {
 

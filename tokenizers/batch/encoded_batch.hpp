@@ -8,9 +8,9 @@
 
 #include "base/buffer.hpp"
 #include "tokenizers/encoding/options.hpp"
+#include "tokenizers/encoding/tokens.hpp"
 #include "tokenizers/post_processors/layout.hpp"
 #include "tokenizers/tokenizer.hpp"
-#include "tokenizers/encoding/tokens.hpp"
 
 namespace tokserve::tokenizers {
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "tokenizers/encoding/word_table.hpp"
-#include "tokenizers/encoding/workspace.hpp"
 #include "tokenizers/encoding/options.hpp"
 #include "tokenizers/encoding/pipeline.hpp"
 #include "tokenizers/encoding/scratch.hpp"
 #include "tokenizers/encoding/tokens.hpp"
+#include "tokenizers/encoding/word_table.hpp"
+#include "tokenizers/encoding/workspace.hpp"
 
 namespace tokserve::tokenizers {
 

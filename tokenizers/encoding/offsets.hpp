@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "tokenizers/encoding/options.hpp"
-#include "tokenizers/post_processors/layout.hpp"
 #include "tokenizers/encoding/tokens.hpp"
+#include "tokenizers/post_processors/layout.hpp"
 
 namespace tokserve::tokenizers {
 

@@ -8,8 +8,8 @@
 
 #include "base/hash.hpp"
 #include "base/pages.hpp"
-#include "tokenizers/kernels/word_slots.hpp"
 #include "tokenizers/encoding/word_cache.hpp"
+#include "tokenizers/kernels/word_slots.hpp"
 
 namespace tokserve::tokenizers {
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "tokenizers/formats/config_files.hpp"
 #include "tokenizers/encoding/pipeline.hpp"
+#include "tokenizers/formats/config_files.hpp"
 #include "tokenizers/spec.hpp"
 
 namespace tokserve::tokenizers {

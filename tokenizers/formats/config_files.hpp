@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "tokenizers/architecture_config.hpp"
+#include "tokenizers/encoding/options.hpp"
 #include "tokenizers/formats/declared_tokens.hpp"
 #include "tokenizers/formats/model_files.hpp"
 #include "tokenizers/formats/tokenizer_class.hpp"
-#include "tokenizers/encoding/options.hpp"
 
 namespace tokserve::tokenizers {
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "tokenizers/encoding/pipeline.hpp"
 #include "tokenizers/formats/config_files.hpp"
 #include "tokenizers/model_config.hpp"
-#include "tokenizers/encoding/pipeline.hpp"
 #include "tokenizers/spec.hpp"
 
 namespace tokserve::tokenizers {

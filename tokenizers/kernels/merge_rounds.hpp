@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <span>
 
-#include "tokenizers/text/token_id.hpp"
 #include "tokenizers/support/pair_ranks.hpp"
+#include "tokenizers/text/token_id.hpp"
 
 namespace tokserve::tokenizers {
 

@@ -1,6 +1,4 @@
 target_sources(tokserve_api PRIVATE
-  answer_steps.cpp
-  decode_adapter.cpp
   detokenize_tokens.cpp
   encode_adapter.cpp
   foreign_request.cpp
@@ -14,7 +12,6 @@ target_sources(tokserve_api PRIVATE
   openai_tools.cpp
   prompt_fields.cpp
   render_fields.cpp
-  row_steps.cpp
   sampling_params.cpp
   structured_outputs.cpp
   tei.cpp

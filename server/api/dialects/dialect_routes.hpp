@@ -9,13 +9,17 @@
 // Their forms of POST /tokenize are told apart in tokenize_dialects.cpp.
 namespace tokserve::api {
 
+class DecodedRows;
 class EncodeAdapter;
+
+// vLLM, SGLang and llama.cpp.
+void answer_foreign_detokenize(Call& call, core::JsonValue body, DecodedRows& rows);
 
 // vLLM and SGLang.
 [[nodiscard]] std::unique_ptr<EncodeAdapter> make_vllm_tokenize();
 [[nodiscard]] std::unique_ptr<Handler> make_chat_render_handler();
 [[nodiscard]] std::unique_ptr<Handler> make_completions_render_handler();
-[[nodiscard]] std::unique_ptr<Handler> make_tokenizer_info_handler();
+void answer_tokenizer_info(Call& call);
 void answer_openai_models(Call& call);
 
 // llama.cpp.
@@ -42,7 +46,7 @@ inline constexpr auto kDialectRoutes = [] {
       {kPost, "/v1/chat/completions/render", kWork, make_chat_render_handler},
       {kPost, "/v1/completions/render", kWork, make_completions_render_handler},
       {kGet, "/v1/models", kModels, make_simple_handler<answer_openai_models>},
-      {kGet, "/tokenizer_info", kWork, make_tokenizer_info_handler},
+      {kGet, "/tokenizer_info", kWork, make_simple_handler<answer_tokenizer_info>},
 
       {kPost, "/apply-template", kWork, make_apply_template_handler},
 

@@ -72,7 +72,8 @@ void add_text(core::EncodeRequest& request, std::string_view text) {
   input.texts.push_back(text);
 }
 
-void read_texts(const Call& call, core::JsonValue body, std::string_view field, core::EncodeRequest& request) {
+void read_texts(const Call& call, core::JsonValue body, std::string_view field,
+                core::EncodeRequest& request) {
   const core::JsonValue texts = read_required(body, field);
   if (const auto text = texts.string()) return add_text(request, *text);
   if (!texts.is_list()) core::refuse_value(field, "a string or a list of strings", texts);
@@ -80,7 +81,8 @@ void read_texts(const Call& call, core::JsonValue body, std::string_view field, 
   core::check_batch_size(field, texts, call.settings().limits.max_batch);
   texts.for_each_element([&](core::JsonValue row) {
     const std::optional<std::string_view> text = row.string();
-    if (!text) core::refuse_value(core::indexed(field, request.input.texts.size()), "a string", row);
+    if (!text)
+      core::refuse_value(core::indexed(field, request.input.texts.size()), "a string", row);
     add_text(request, *text);
   });
 }
@@ -95,7 +97,8 @@ bool read_flag(core::JsonValue object, std::string_view field, bool fallback) {
   return value ? core::read_boolean(field, *value) : fallback;
 }
 
-tokenizers::TokenId read_listed_id(std::string_view field, std::size_t index, core::JsonValue value) {
+tokenizers::TokenId read_listed_id(std::string_view field, std::size_t index,
+                                   core::JsonValue value) {
   const auto number = value.whole_number();
   if (!number || *number > std::numeric_limits<tokenizers::TokenId>::max()) {
     core::refuse_value(core::indexed(field, index), "a token id", value);

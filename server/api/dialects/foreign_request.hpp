@@ -25,11 +25,13 @@ void begin_foreign_request(core::Model& model, core::EncodeRequest& request);
 // As a row of its own.
 void add_text(core::EncodeRequest& request, std::string_view text);
 // Adds a field that is a string, or a batch of strings.
-void read_texts(const Call& call, core::JsonValue body, std::string_view field, core::EncodeRequest& request);
+void read_texts(const Call& call, core::JsonValue body, std::string_view field,
+                core::EncodeRequest& request);
 
 [[nodiscard]] core::JsonValue read_required(core::JsonValue object, std::string_view field);
 [[nodiscard]] bool read_flag(core::JsonValue object, std::string_view field, bool fallback);
 // An id that stands at `index` of a list, and passes through without being looked up.
-[[nodiscard]] tokenizers::TokenId read_listed_id(std::string_view field, std::size_t index, core::JsonValue value);
+[[nodiscard]] tokenizers::TokenId read_listed_id(std::string_view field, std::size_t index,
+                                                 core::JsonValue value);
 
 }  // namespace tokserve::api

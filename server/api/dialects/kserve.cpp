@@ -7,7 +7,7 @@
 #include "base/json_writer.hpp"
 #include "base/utf8.hpp"
 #include "base/version.hpp"
-#include "server/api/dialects/answer_steps.hpp"
+#include "server/api/answer_stream.hpp"
 #include "server/api/dialects/dialect_routes.hpp"
 
 namespace tokserve::api {
@@ -22,7 +22,7 @@ void append_tensor_list(Output& out, std::span<const std::string_view> names,
     append(out, type_and_shape);
     append(out, "},");
   }
-  close_list(out);
+  out.back() = ']';
 }
 
 void open_with_name(Output& out, const core::Model& model) {

@@ -10,11 +10,11 @@
 #include "base/utf8.hpp"
 #include "core/json/column_layout.hpp"
 #include "core/json/fields.hpp"
+#include "server/api/answer_stream.hpp"
 #include "server/api/dialects/dialect_routes.hpp"
 #include "server/api/dialects/encode_adapter.hpp"
 #include "server/api/dialects/kserve.hpp"
 #include "server/api/dialects/kserve_inputs.hpp"
-#include "server/api/dialects/row_steps.hpp"
 #include "server/api/native/options.hpp"
 
 namespace tokserve::api {
@@ -29,7 +29,8 @@ struct WantedTensor {
   bool is_binary;
 };
 
-void read_parameters(core::JsonValue body, const core::Model& model, core::RequestOptions& options) {
+void read_parameters(core::JsonValue body, const core::Model& model,
+                     core::RequestOptions& options) {
   options = model.defaults();
   // As in every dialect, only the request can cut or pad its rows.
   options.truncation.reset();
@@ -81,7 +82,8 @@ void read_outputs(core::JsonValue body, std::vector<WantedTensor>& wanted) {
   });
 }
 
-core::RunNumbers numbers_of(Tensor tensor, const tokenizers::EncodedBatch& batch, const tokenizers::Run& run) noexcept {
+core::RunNumbers numbers_of(Tensor tensor, const tokenizers::EncodedBatch& batch,
+                            const tokenizers::Run& run) noexcept {
   if (tensor == Tensor::kInputIds) return core::columns::input_ids(batch, run);
   if (tensor == Tensor::kTokenTypeIds) return core::columns::token_type_ids(batch, run);
   return core::columns::attention_mask(batch, run);
@@ -98,11 +100,10 @@ void append_as_binary(Output& out, const core::RunNumbers& numbers, std::size_t 
 
 class KserveInfer final : public EncodeAdapter {
  public:
-  void start(Call& call) override {
+  void answer(Call& call) override {
     const kserve::FramedBody body = kserve::split_body(call.request());
     binary_ = body.binary;
-    start_with(call, parser_.parse_body(body.json, call.settings().kernel,
-                                        [&call](std::size_t bytes) { call.reserve(bytes); }));
+    answer_body(call, parser_.parse_body(body.json, call.settings().kernel, call.memory_guard()));
   }
 
  private:
@@ -115,12 +116,12 @@ class KserveInfer final : public EncodeAdapter {
     kserve::read_inputs(body, binary_, call.settings().limits.max_batch, request.input);
   }
 
-  AnswerSteps write(http::Response& response) override {
+  void write(Call& call, AnswerStream& out) override {
     check_row_lengths();
-    if (std::ranges::any_of(wanted_, &WantedTensor::is_binary)) co_yield announce_json(response);
-    co_yield write_json(response.body);
+    if (std::ranges::any_of(wanted_, &WantedTensor::is_binary)) announce_json(call);
+    write_json(out);
     for (const WantedTensor& wanted : wanted_) {
-      if (wanted.is_binary) co_yield write_values(response.body, wanted);
+      if (wanted.is_binary) write_values(out, wanted);
     }
   }
 
@@ -139,61 +140,55 @@ class KserveInfer final : public EncodeAdapter {
   }
 
   // The header goes out before the JSON, which may be too long to keep. So it is written twice.
-  AnswerSteps announce_json(http::Response& response) {
-    Output part;
-    std::size_t bytes = 0;
-    AnswerSteps json = write_json(part);
-    while (!json.step(part)) {
-      bytes += part.size();
-      part.clear();
-      co_yield AnswerSteps::kStepValues;
-    }
-    header_ = "Inference-Header-Content-Length: " + std::to_string(bytes + part.size()) + "\r\n";
-    response.headers = header_;
-    response.content_type = "application/octet-stream";
+  void announce_json(Call& call) {
+    const std::size_t bytes =
+        AnswerStream::measure(call, [this](AnswerStream& out) { write_json(out); });
+    header_ = "Inference-Header-Content-Length: " + std::to_string(bytes) + "\r\n";
+    call.response().headers = header_;
+    call.response().content_type = "application/octet-stream";
   }
 
-  AnswerSteps write_json(Output& out) const {
-    append(out, R"({"model_name":)");
-    append_json_string(out, utf8::repair(request().model->name()));
-    append(out, R"(,"model_version":"1",)");
+  void write_json(AnswerStream& out) const {
+    out.text(R"({"model_name":)");
+    append_json_string(out.bytes(), utf8::repair(request().model->name()));
+    out.text(R"(,"model_version":"1",)");
     if (id_) {
-      append(out, R"("id":)");
-      co_yield write_string(out, *id_);
-      out.push_back(',');
+      out.text(R"("id":)");
+      out.string(*id_);
+      out.text(",");
     }
-    append(out, R"("outputs":[)");
-    for (const WantedTensor& wanted : wanted_) co_yield write_tensor(out, wanted);
-    close_list(out);
-    out.push_back('}');
+    out.text(R"("outputs":[)");
+    for (const WantedTensor& wanted : wanted_) write_tensor(out, wanted);
+    out.close_list();
+    out.text("}");
   }
 
-  AnswerSteps write_tensor(Output& out, WantedTensor wanted) const {
-    append(out, R"({"name":)");
-    append_json_string(out, kserve::kOutputNames[static_cast<std::size_t>(wanted.tensor)]);
-    append(out, R"(,"datatype":"INT64","shape":[)");
-    append_number(out, result().rows().size());
-    out.push_back(',');
-    append_number(out, row_length());
+  void write_tensor(AnswerStream& out, WantedTensor wanted) const {
+    out.text(R"({"name":)");
+    append_json_string(out.bytes(), kserve::kOutputNames[static_cast<std::size_t>(wanted.tensor)]);
+    out.text(R"(,"datatype":"INT64","shape":[)");
+    out.number(result().rows().size());
+    out.text(",");
+    out.number(row_length());
     if (wanted.is_binary) {
-      append(out, R"(],"parameters":{"binary_data_size":)");
-      append_number(out, result().total_length() * kInt64Bytes);
-      out.push_back('}');
+      out.text(R"(],"parameters":{"binary_data_size":)");
+      out.number(result().total_length() * kInt64Bytes);
+      out.text("}");
     } else {
-      append(out, R"(],"data":[)");
-      co_yield write_values(out, wanted);
-      close_list(out);
+      out.text(R"(],"data":[)");
+      write_values(out, wanted);
+      out.close_list();
     }
-    append(out, "},");
+    out.text("},");
   }
 
-  AnswerSteps write_values(Output& out, WantedTensor wanted) const {
-    const auto append_run = wanted.is_binary ? append_as_binary : append_run_numbers;
+  void write_values(AnswerStream& out, WantedTensor wanted) const {
+    const auto append_run = wanted.is_binary ? append_as_binary : core::append_run_numbers;
     const auto write_run = [&](const tokenizers::Run& run) {
-      append_run(out, numbers_of(wanted.tensor, result(), run), run.size);
+      append_run(out.bytes(), numbers_of(wanted.tensor, result(), run), run.size);
     };
     for (std::size_t row = 0; row < result().rows().size(); ++row) {
-      co_yield write_runs(RowView(result(), row), write_run);
+      out.for_each_run(RowView(result(), row), write_run);
     }
   }
 

@@ -24,7 +24,8 @@ class TensorReader {
 
   // Takes its share from the front of `binary`.
   void read(core::JsonValue tensor, std::string_view& binary, std::size_t max_batch) {
-    if (core::read_optional_string("datatype", tensor) != "BYTES") refuse("must have the datatype BYTES");
+    if (core::read_optional_string("datatype", tensor) != "BYTES")
+      refuse("must have the datatype BYTES");
     read_shape(tensor, max_batch);
     const std::optional<core::JsonValue> size = parameter(tensor, "binary_data_size");
     const std::optional<core::JsonValue> data = tensor.member("data");
@@ -92,7 +93,8 @@ class TensorReader {
       bytes.remove_prefix(kLengthBytes);
       if (length > bytes.size()) refuse("has an element that reaches past its binary_data_size");
       const std::string_view text = bytes.substr(0, length);
-      if (!utf8::is_valid(text)) throw InputError(core::indexed(name_, count()) + " is not valid UTF-8");
+      if (!utf8::is_valid(text))
+        throw InputError(core::indexed(name_, count()) + " is not valid UTF-8");
       add(text);
       bytes.remove_prefix(length);
     }
@@ -104,7 +106,8 @@ class TensorReader {
   std::size_t rows_ = 0;
 };
 
-void make_samples(tokenizers::BatchInput::Sequence texts, std::optional<tokenizers::BatchInput::Sequence> pairs,
+void make_samples(tokenizers::BatchInput::Sequence texts,
+                  std::optional<tokenizers::BatchInput::Sequence> pairs,
                   tokenizers::BatchInput& input) {
   if (pairs && pairs->count != texts.count) {
     throw InputError("text_pair must have as many rows as text: " + std::to_string(texts.count) +
@@ -168,7 +171,8 @@ void read_inputs(core::JsonValue body, std::string_view binary, std::size_t max_
 
 std::optional<core::JsonValue> parameters_of(core::JsonValue owner) {
   const std::optional<core::JsonValue> parameters = owner.member("parameters");
-  if (parameters && !parameters->is_object()) core::refuse_value("parameters", "an object", *parameters);
+  if (parameters && !parameters->is_object())
+    core::refuse_value("parameters", "an object", *parameters);
   return parameters;
 }
 

@@ -6,9 +6,8 @@
 #include <vector>
 
 #include "base/errors.hpp"
-#include "chat/prompt_renderer.hpp"
 #include "core/json/fields.hpp"
-#include "server/api/dialects/answer_steps.hpp"
+#include "server/api/answer_stream.hpp"
 #include "server/api/dialects/dialect_routes.hpp"
 #include "server/api/dialects/foreign_request.hpp"
 #include "server/api/dialects/openai_chat.hpp"
@@ -52,7 +51,8 @@ std::string_view take_prefill(core::JsonValue given, chat::Conversation& convers
 }
 
 // Clients tokenize the prompt with add_special, which would otherwise double these.
-std::string_view without_added_ends(std::string_view prompt, const tokenizers::Tokenizer& tokenizer) {
+std::string_view without_added_ends(std::string_view prompt,
+                                    const tokenizers::Tokenizer& tokenizer) {
   const std::vector<tokenizers::Layout::Item>& items =
       tokenizer.pipeline().post_processor.layout(false, true).items;
   if (items.empty()) return prompt;
@@ -63,48 +63,33 @@ std::string_view without_added_ends(std::string_view prompt, const tokenizers::T
 
 // Rendering needs none of an instance's state, so it takes no lease.
 class ApplyTemplateHandler final : public Handler {
-  void start(Call& call) override {
+  void answer(Call& call) override {
     const core::JsonValue body = call.parse_body();
     read_openai_chat(call, body, request_);
     chat::Conversation& conversation = *request_.conversation;
-    prefill_ = take_prefill(read_required(body, "messages"), conversation, request_.arena);
+    const std::string_view prefill =
+        take_prefill(read_required(body, "messages"), conversation, request_.arena);
     // llama.cpp has a model think unless it is told not to. A prefill is an answer, not a thought.
-    if (prefill_.empty() && conversation.variables.find("enable_thinking").is_undefined()) {
+    if (prefill.empty() && conversation.variables.find("enable_thinking").is_undefined()) {
       conversation.variables = request_.arena.with(conversation.variables, "enable_thinking",
                                                    chat::Value::boolean(true));
     }
-    renderer_.start(request_.model->chat(), conversation,
-                    [&call](std::size_t bytes) { call.reserve(bytes); });
-    is_rendered_ = false;
-  }
+    const std::string_view prompt = task_.render(request_, call);
+    call.reserve(0);  // This is the last chance to refuse.
 
-  bool advance(Call& call, core::Slice& slice) override {
-    if (!is_rendered_) {
-      if (!renderer_.run()) return false;
-      is_rendered_ = true;
-      steps_ = write(call.response().body);
-      call.reserve(0);  // This is the last chance to refuse.
-    }
-    return steps_.advance(call, slice);
-  }
-
-  AnswerSteps write(Output& out) const {
-    append(out, R"({"prompt":")");
-    co_yield write_escaped(
-        out, without_added_ends(renderer_.prompt().text, request_.model->tokenizer()));
-    co_yield write_escaped(out, prefill_);
-    append(out, R"("})");
+    AnswerStream out(call);
+    out.text(R"({"prompt":")");
+    out.escaped(without_added_ends(prompt, request_.model->tokenizer()));
+    out.escaped(prefill);
+    out.text(R"("})");
   }
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept override {
-    return request_.arena.allocated_bytes() + renderer_.allocated_bytes();
+    return request_.arena.allocated_bytes() + task_.allocated_bytes();
   }
 
   core::EncodeRequest request_;
-  chat::PromptRenderer renderer_;
-  std::string_view prefill_;
-  bool is_rendered_ = false;
-  AnswerSteps steps_;
+  core::EncodeTask task_;
 };
 
 }  // namespace

@@ -9,11 +9,11 @@
 #include "base/utf8.hpp"
 #include "core/json/column_layout.hpp"
 #include "core/json/fields.hpp"
+#include "server/api/answer_stream.hpp"
 #include "server/api/dialects/dialect_routes.hpp"
 #include "server/api/dialects/encode_adapter.hpp"
 #include "server/api/dialects/foreign_request.hpp"
 #include "server/api/dialects/prompt_fields.hpp"
-#include "server/api/dialects/row_steps.hpp"
 #include "tokenizers/token_piece.hpp"
 
 namespace tokserve::api {
@@ -60,34 +60,33 @@ class LlamaTokenize final : public EncodeAdapter {
     ids_before_row_.push_back(given_ids_.size());
   }
 
-  AnswerSteps write(http::Response& response) override {
-    Output& out = response.body;
-    append(out, R"({"tokens":[)");
+  void write(Call& /*call*/, AnswerStream& out) override {
+    out.text(R"({"tokens":[)");
     std::size_t given = 0;
     for (std::size_t row = 0; row < ids_before_row_.size(); ++row) {
-      if (given < ids_before_row_[row]) co_yield write_given(out, given, ids_before_row_[row]);
+      if (given < ids_before_row_[row]) write_given(out, given, ids_before_row_[row]);
       given = ids_before_row_[row];
       // Every row was encoded with special tokens, or none was, but only the first may have them.
       const auto write_run = [&](const tokenizers::Run& run) {
         if (run.kind == tokenizers::Run::Kind::kText) {
-          append_tokens(out, {result().tokens().ids.data() + run.begin, run.size});
+          append_tokens(out.bytes(), {result().tokens().ids.data() + run.begin, run.size});
         } else if (row == 0) {
-          append_tokens(out, {&run.id, 1});
+          append_tokens(out.bytes(), {&run.id, 1});
         }
       };
-      co_yield write_runs(RowView(result(), row), write_run);
+      out.for_each_run(RowView(result(), row), write_run);
     }
-    if (given < given_ids_.size()) co_yield write_given(out, given, given_ids_.size());
-    close_list(out);
-    out.push_back('}');
+    if (given < given_ids_.size()) write_given(out, given, given_ids_.size());
+    out.close_list();
+    out.text("}");
   }
 
-  AnswerSteps write_given(Output& out, std::size_t begin, std::size_t end) {
+  void write_given(AnswerStream& out, std::size_t begin, std::size_t end) {
     while (begin < end) {
-      const std::size_t size = std::min(end - begin, AnswerSteps::kStepValues);
-      append_tokens(out, {given_ids_.data() + begin, size});
+      const std::size_t size = std::min(end - begin, AnswerStream::kStepValues);
+      append_tokens(out.bytes(), {given_ids_.data() + begin, size});
       begin += size;
-      co_yield size;
+      out.wrote(size);
     }
   }
 
@@ -106,7 +105,7 @@ class LlamaTokenize final : public EncodeAdapter {
     if (utf8::is_valid(piece)) return append_json_string(out, piece);
     out.push_back('[');
     for (const char byte : piece) core::append_run_numbers(out, {.shared = utf8::byte(byte)}, 1);
-    close_list(out);
+    out.back() = ']';  // The empty string is valid, so there is a comma.
   }
 
   [[nodiscard]] std::size_t passed_ids() const noexcept override { return given_ids_.size(); }

@@ -16,7 +16,8 @@ namespace {
 using chat::Value;
 
 Value read_template_variables(core::JsonValue body, chat::Arena& arena) {
-  const std::optional<core::JsonValue> kwargs = core::read_optional_object("chat_template_kwargs", body);
+  const std::optional<core::JsonValue> kwargs =
+      core::read_optional_object("chat_template_kwargs", body);
   if (body.member("chat_template") || (kwargs && kwargs->member("chat_template"))) {
     throw InputError(
         "a request cannot bring its own chat_template; set the model's in the server's config",
@@ -86,14 +87,15 @@ Value variable_or_none(const chat::Conversation& conversation, std::string_view 
 
 }  // namespace
 
-void read_openai_chat(Call& call, core::JsonValue body, core::EncodeRequest& request, ChatRules rules) {
+void read_openai_chat(Call& call, core::JsonValue body, core::EncodeRequest& request,
+                      ChatRules rules) {
   begin_foreign_request(model_of_body(call, body), request);
   const core::JsonValue messages = read_required(body, "messages");
   refuse_prompt_fields_besides_chat(body);
   // The template writes its own.
   request.options.add_special_tokens = read_flag(body, "add_special_tokens", false);
   chat::Arena& arena = request.arena;
-  const chat::MemoryGuard guard = [&call](std::size_t bytes) { call.reserve(bytes); };
+  const chat::MemoryGuard guard = call.memory_guard();
   arena.reset(guard);
 
   chat::Conversation& conversation = request.conversation.emplace();

@@ -58,7 +58,8 @@ std::optional<std::string_view> text_of_part(core::JsonValue part, const Name& n
   }
   const std::string_view key = is_plain ? "text" : type;
   const std::optional<core::JsonValue> text = part.member(key);
-  if (text && !text->string()) core::refuse_value(name().append(".").append(key), "a string", *text);
+  if (text && !text->string())
+    core::refuse_value(name().append(".").append(key), "a string", *text);
   return text ? text->string() : std::nullopt;
 }
 
@@ -258,8 +259,8 @@ Value rewrite_messages(std::string_view system_prompt, core::JsonValue messages,
   return arena.list(rewritten);
 }
 
-std::string_view text_of_message(core::JsonValue message, std::size_t index, std::string_view separator,
-                                 chat::Arena& arena) {
+std::string_view text_of_message(core::JsonValue message, std::size_t index,
+                                 std::string_view separator, chat::Arena& arena) {
   const std::optional<core::JsonValue> content = message.member("content");
   if (!content || !content->is_list()) return content ? content->string().value_or("") : "";
   std::vector<std::string_view> texts;

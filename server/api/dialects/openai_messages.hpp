@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <string_view>
 
-#include "chat/values/arena.hpp"
 #include "chat/template.hpp"
+#include "chat/values/arena.hpp"
 #include "chat/values/value.hpp"
 #include "core/json/reader.hpp"
 

@@ -19,11 +19,13 @@ using chat::Value;
 
 // Calls visit(element, its name for errors) for each of a list that may be absent.
 template <typename Visit>
-void for_each_listed(std::optional<core::JsonValue> list, const std::string& field, const Visit& visit) {
+void for_each_listed(std::optional<core::JsonValue> list, const std::string& field,
+                     const Visit& visit) {
   if (!list) return;
   if (!list->is_list()) core::refuse_value(field, "a list", *list);
   std::size_t index = 0;
-  list->for_each_element([&](core::JsonValue element) { visit(element, core::indexed(field, index++)); });
+  list->for_each_element(
+      [&](core::JsonValue element) { visit(element, core::indexed(field, index++)); });
 }
 
 // Of a tool or a call.
@@ -81,13 +83,14 @@ Value with_parsed_arguments(Value function, const std::string& field, chat::Aren
 
 Value read_tools(core::JsonValue body, chat::Arena& arena) {
   std::vector<Value> tools;
-  for_each_listed(body.member("tools"), "tools", [&](core::JsonValue given, const std::string& field) {
-    Value tool = tool_of_function(function_within(given, field), field + ".function", arena);
-    if (const auto value = given.member("defer_loading")) {
-      tool = arena.with(tool, "defer_loading", value->to_chat_value(arena));
-    }
-    tools.push_back(tool);
-  });
+  for_each_listed(
+      body.member("tools"), "tools", [&](core::JsonValue given, const std::string& field) {
+        Value tool = tool_of_function(function_within(given, field), field + ".function", arena);
+        if (const auto value = given.member("defer_loading")) {
+          tool = arena.with(tool, "defer_loading", value->to_chat_value(arena));
+        }
+        tools.push_back(tool);
+      });
   for_each_listed(body.member("functions"), "functions",
                   [&](core::JsonValue function, const std::string& field) {
                     tools.push_back(tool_of_function(function, field, arena));
@@ -104,7 +107,8 @@ ToolChoice read_tool_choice(core::JsonValue body, Value tools) {
   if (!choice || choice->string() == "auto") return {ToolChoice::Kind::kFree, tools};
   if (choice->string() == "none") return {ToolChoice::Kind::kFree, Value::none()};
 
-  const std::optional<core::JsonValue> name = choice->member("function").value_or(*choice).member("name");
+  const std::optional<core::JsonValue> name =
+      choice->member("function").value_or(*choice).member("name");
   if (choice->string() != "required" && (!name || !name->string())) {
     throw InputError(field + R"( must be "none", "auto", "required" or a named function)", field);
   }

@@ -67,7 +67,8 @@ PromptCut read_prompt_cut(core::JsonValue body, core::EncodeRequest& request) {
   if (!limit) return {};
   const std::optional<std::size_t> most =
       limit->integer() == -1 ? room_for_prompt(body, *request.model) : limit->whole_number();
-  if (!most) core::refuse_value("truncate_prompt_tokens", "-1 or a whole number of 0 or more", *limit);
+  if (!most)
+    core::refuse_value("truncate_prompt_tokens", "-1 or a whole number of 0 or more", *limit);
 
   // vLLM has the tokenizer truncate, which spares the special tokens, unless a side is named.
   // Where they alone would not fit, the cut falls on them too.

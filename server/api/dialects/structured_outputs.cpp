@@ -121,7 +121,8 @@ Value read_structured_outputs(core::JsonValue body, core::EncodeRequest& request
                             : Value::none();
   const Value of_format = outputs_of_format(body, arena);
   const Value implied = of_call.is_none() ? of_format : of_call;
-  const std::optional<core::JsonValue> given = core::read_optional_object("structured_outputs", body);
+  const std::optional<core::JsonValue> given =
+      core::read_optional_object("structured_outputs", body);
   if (!given) return implied;
   if (implied.is_none()) return given->to_chat_value(arena);
   throw InputError(

@@ -10,6 +10,7 @@ namespace tokserve::api {
 // from a `tool_choice` that forces a call, from `response_format`, or from the field of that name.
 // The request must have its conversation if it is a chat, and the value lies in its arena. Throws
 // InputError, or what the arena's guard throws.
-[[nodiscard]] chat::Value read_structured_outputs(core::JsonValue body, core::EncodeRequest& request);
+[[nodiscard]] chat::Value read_structured_outputs(core::JsonValue body,
+                                                  core::EncodeRequest& request);
 
 }  // namespace tokserve::api

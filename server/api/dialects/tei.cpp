@@ -8,12 +8,12 @@
 #include "base/json_writer.hpp"
 #include "base/utf8.hpp"
 #include "base/version.hpp"
-#include "server/api/dialects/decode_adapter.hpp"
+#include "server/api/answer_stream.hpp"
+#include "server/api/decoded_rows.hpp"
 #include "server/api/dialects/dialect_routes.hpp"
 #include "server/api/dialects/encode_adapter.hpp"
 #include "server/api/dialects/foreign_request.hpp"
 #include "server/api/dialects/prompt_fields.hpp"
-#include "server/api/dialects/row_steps.hpp"
 
 namespace tokserve::api {
 namespace {
@@ -36,7 +36,8 @@ std::string_view slice_at(Offset offset, std::string_view text) {
   return text.substr(std::min<std::size_t>(offset.start, text.size()));
 }
 
-void append_token_of_text(Output& out, tokenizers::TokenId id, Offset offset, std::string_view text) {
+void append_token_of_text(Output& out, tokenizers::TokenId id, Offset offset,
+                          std::string_view text) {
   append(out, R"({"id":)");
   append_number(out, id);
   append(out, R"(,"text":)");
@@ -65,77 +66,79 @@ class TeiTokenize final : public EncodeAdapter {
     request.options.return_offsets_mapping = true;
     request.options.offset_unit = tokenizers::OffsetUnit::kByte;
     read_texts(call, body, "inputs", request);
-    max_output_tokens_ = call.settings().limits.max_output_tokens;
   }
 
-  AnswerSteps write(http::Response& response) override {
-    co_yield measure_slices();
-    Output& out = response.body;
-    out.push_back('[');
+  void write(Call& call, AnswerStream& out) override {
+    const std::size_t longest_slice = measure_slices(call, out);
+    out.text("[");
     for (std::size_t row = 0; row < result().rows().size(); ++row) {
-      out.push_back('[');
+      out.text("[");
       const auto write_run = [&](const tokenizers::Run& run) {
-        if (run.kind != tokenizers::Run::Kind::kText) return append_added_token(out, run.id, run.token);
+        if (run.kind != tokenizers::Run::Kind::kText)
+          return append_added_token(out.bytes(), run.id, run.token);
         for (std::size_t i = 0; i < run.size; ++i) {
-          append_token_of_text(out, core::columns::input_ids(result(), run)[i],
-                               core::columns::offsets(result(), run)[i], request().input.texts[row]);
+          append_token_of_text(out.bytes(), core::columns::input_ids(result(), run)[i],
+                               core::columns::offsets(result(), run)[i],
+                               request().input.texts[row]);
         }
       };
-      co_yield write_runs(RowView(result(), row), write_run,
-                          1 + longest_slice_ / kSliceBytesPerToken);
-      if (end_id_) append_added_token(out, *end_id_, kQwenEndToken);
-      close_list(out);
-      out.push_back(',');
+      out.for_each_run(RowView(result(), row), write_run, 1 + longest_slice / kSliceBytesPerToken);
+      if (end_id_) append_added_token(out.bytes(), *end_id_, kQwenEndToken);
+      out.close_list();
+      out.text(",");
+      out.wrote(1);
     }
-    close_list(out);
+    out.close_list();
   }
 
   // Any number of tokens can share a slice of any length: a Unigram model gives each byte of an
   // unknown stretch the offsets of all of it. So the answer can grow with the square of the text.
-  AnswerSteps measure_slices() {
-    longest_slice_ = 0;
+  // Returns the length of the longest.
+  std::size_t measure_slices(const Call& call, AnswerStream& out) const {
+    std::size_t longest_slice = 0;
     std::size_t bytes = 0;
     for (std::size_t row = 0; row < result().rows().size(); ++row) {
       const auto measure_run = [&](const tokenizers::Run& run) {
         for (std::size_t i = 0; i < run.size; ++i) {
           const std::size_t size =
               slice_at(core::columns::offsets(result(), run)[i], request().input.texts[row]).size();
-          longest_slice_ = std::max(longest_slice_, size);
+          longest_slice = std::max(longest_slice, size);
           bytes += size;
         }
       };
-      co_yield write_runs(RowView(result(), row), measure_run);
+      out.for_each_run(RowView(result(), row), measure_run);
     }
-    if (bytes / kSliceBytesPerToken > max_output_tokens_) {
+    if (bytes / kSliceBytesPerToken > call.settings().limits.max_output_tokens) {
       throw InputError("the texts of the tokens would have more than " +
                            std::to_string(kSliceBytesPerToken) +
                            " bytes for each token of --max-output-tokens",
                        "inputs");
     }
+    return longest_slice;
   }
 
   [[nodiscard]] std::size_t passed_ids() const noexcept override {
     return end_id_ ? result().rows().size() : 0;
   }
 
-  std::optional<tokenizers::TokenId> end_id_;  // Ends each row, though tokenizer.json does not add it.
-  std::size_t max_output_tokens_ = 0;
-  std::size_t longest_slice_ = 0;
+  std::optional<tokenizers::TokenId>
+      end_id_;  // Ends each row, though tokenizer.json does not add it.
 };
 
-class TeiDecode final : public DecodeAdapter {
-  void read(Call& call, core::JsonValue body) override {
-    skips_special_tokens_ = read_flag(body, "skip_special_tokens", true);
-    read_ids(call, body, "ids");
+class TeiDecode final : public Handler {
+  void answer(Call& call) override {
+    const core::JsonValue body = call.parse_body();
+    const bool skips_special_tokens = read_flag(body, "skip_special_tokens", true);
+    rows_.read(call, model_of_body(call, body), body, "ids", DecodedRows::Unknown::kDropped);
+    AnswerStream out(call);
+    rows_.write_texts(out, skips_special_tokens, /*as_list=*/true);
   }
 
-  AnswerSteps write(Output& out) override {
-    out.push_back('[');
-    co_yield write_decoded(out, skips_special_tokens_);
-    close_list(out);
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept override {
+    return rows_.allocated_bytes();
   }
 
-  bool skips_special_tokens_ = true;
+  DecodedRows rows_;
 };
 
 }  // namespace

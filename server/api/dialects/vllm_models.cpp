@@ -36,8 +36,8 @@ void reduce_token_objects(UnorderedJson& json) {
 void add_customary_tokens(const tokenizers::Tokenizer& tokenizer, UnorderedJson& info) {
   const auto special = tokenizer.special_tokens();
   const auto add = [&](const char* role, std::initializer_list<std::string_view> spellings) {
-    const auto found =
-        std::ranges::find_first_of(spellings, special, {}, {}, &tokenizers::Tokenizer::SpecialToken::content);
+    const auto found = std::ranges::find_first_of(spellings, special, {}, {},
+                                                  &tokenizers::Tokenizer::SpecialToken::content);
     if (found != spellings.end()) info.emplace(role, *found);
   };
   add("bos_token", {"<s>", "<|endoftext|>"});
@@ -75,28 +75,17 @@ UnorderedJson tokenizer_info(const core::Model& model) {
   return info;
 }
 
-// A config can have megabytes, which is too much for an I/O thread.
-class TokenizerInfoHandler final : public Handler {
-  void start(Call& /*call*/) override {}
-
-  bool advance(Call& call, core::Slice& /*slice*/) override {
-    const core::Model& model = model_of_query(call);
-    call.response().model_hash = model.hash();
-    const std::size_t bytes = model.tokenizer_config().size() + model.special_tokens_map().size();
-    if (call.needs_worker_for(bytes)) return false;
-    constexpr std::size_t kParsedBytesPerByte = 8;
-    call.reserve(bytes * kParsedBytesPerByte);
-    answer_with_json(call, tokenizer_info(model));
-    return true;
-  }
-
-  [[nodiscard]] std::size_t allocated_bytes() const noexcept override { return 0; }
-};
-
 }  // namespace
 
-std::unique_ptr<Handler> make_tokenizer_info_handler() {
-  return std::make_unique<TokenizerInfoHandler>();
+void answer_tokenizer_info(Call& call) {
+  const core::Model& model = model_of_query(call);
+  call.response().model_hash = model.hash();
+  // A config can have megabytes.
+  const std::size_t bytes = model.tokenizer_config().size() + model.special_tokens_map().size();
+  call.move_to_worker_for(bytes);
+  constexpr std::size_t kParsedBytesPerByte = 8;
+  call.reserve(bytes * kParsedBytesPerByte);
+  answer_with_json(call, tokenizer_info(model));
 }
 
 void answer_openai_models(Call& call) {

@@ -10,13 +10,13 @@
 #include "base/errors.hpp"
 #include "base/json_writer.hpp"
 #include "core/json/fields.hpp"
+#include "server/api/answer_stream.hpp"
 #include "server/api/dialects/dialect_routes.hpp"
 #include "server/api/dialects/encode_adapter.hpp"
 #include "server/api/dialects/foreign_request.hpp"
 #include "server/api/dialects/openai_chat.hpp"
 #include "server/api/dialects/prompt_fields.hpp"
 #include "server/api/dialects/render_fields.hpp"
-#include "server/api/dialects/row_steps.hpp"
 
 namespace tokserve::api {
 namespace {
@@ -54,31 +54,33 @@ class VllmRender : public EncodeAdapter {
   }
 
   // Of an encoded row, or else of the ids. `prefix` and `suffix` go around the request's id.
-  AnswerSteps write_prompt(Output& out, std::string_view prefix, std::string_view suffix,
-                           std::optional<std::size_t> row, std::span<const tokenizers::TokenId> ids) const {
-    append(out, R"({"request_id":")");
+  void write_prompt(AnswerStream& out, std::string_view prefix, std::string_view suffix,
+                    std::optional<std::size_t> row,
+                    std::span<const tokenizers::TokenId> ids) const {
+    out.text(R"({"request_id":")");
     for (const std::string_view part : {prefix, request_id_, suffix}) {
-      append_json_escaped(out, part);
+      append_json_escaped(out.bytes(), part);
     }
-    append(out, R"(","token_ids":)");
+    out.text(R"(","token_ids":)");
     if (row) {
-      co_yield write_id_list(out, kept_of_row(*row));
+      out.id_list(kept_of_row(*row));
     } else {
-      co_yield write_id_list(out, ids);
+      out.id_list(ids);
     }
-    append(out, R"(,"token_offsets":)");
+    out.text(R"(,"token_offsets":)");
     if (row && request().options.return_offsets_mapping == true) {
-      co_yield write_offset_list(out, kept_of_row(*row));
+      write_offset_list(out, kept_of_row(*row));
     } else {
-      append(out, "null");
+      out.text("null");
     }
-    out.push_back(',');
-    append(out, view(echoed_));
-    out.push_back('}');
-    co_yield repeated_bytes() / 8;
+    out.text(",");
+    out.text(view(echoed_));
+    out.text("}");
+    out.wrote(repeated_bytes() / 8);
   }
 
-  [[nodiscard]] std::span<const tokenizers::TokenId> kept_of_ids(std::span<const tokenizers::TokenId> ids) const noexcept {
+  [[nodiscard]] std::span<const tokenizers::TokenId> kept_of_ids(
+      std::span<const tokenizers::TokenId> ids) const noexcept {
     const auto [begin, end] = cut_.range_of(ids.size());
     return ids.subspan(begin, end - begin);
   }
@@ -90,16 +92,16 @@ class VllmRender : public EncodeAdapter {
     return kept;
   }
 
-  static AnswerSteps write_offset_list(Output& out, RowView row) {
+  static void write_offset_list(AnswerStream& out, RowView row) {
     const auto write_run = [&](const tokenizers::Run& run) {
       for (std::size_t i = 0; i < run.size; ++i) {
         const Offset offset = core::columns::offsets(*row.batch, run)[i];
-        append_offsets(out, {&offset, 1});
+        append_offsets(out.bytes(), {&offset, 1});
       }
     };
-    out.push_back('[');
-    co_yield write_runs(row, write_run);
-    close_list(out);
+    out.text("[");
+    out.for_each_run(row, write_run);
+    out.close_list();
   }
 
   PromptCut cut_;
@@ -113,9 +115,9 @@ class ChatRender final : public VllmRender {
     read_shared_fields(call, body, request);
   }
 
-  AnswerSteps write(http::Response& response) override {
+  void write(Call& /*call*/, AnswerStream& out) override {
     check_length("messages", RowView(result(), 0).end);
-    return write_prompt(response.body, "chatcmpl-", "", 0, {});
+    write_prompt(out, "chatcmpl-", "", 0, {});
   }
 };
 
@@ -130,7 +132,7 @@ class CompletionsRender final : public VllmRender {
   void read(Call& call, core::JsonValue body, core::EncodeRequest& request) override {
     begin_foreign_request(model_of_body(call, body), request);
     refuse_prompt_fields_besides(body, "prompt");
-    request.arena.reset([&call](std::size_t bytes) { call.reserve(bytes); });
+    request.arena.reset(call.memory_guard());
     request.options.add_special_tokens = read_flag(body, "add_special_tokens", true);
     read_shared_fields(call, body, request);
 
@@ -142,8 +144,9 @@ class CompletionsRender final : public VllmRender {
     if (!is_batch_) return read_prompt("prompt", prompt, request);
     const config::Limits& limits = call.settings().limits;
     check_repetition(core::check_batch_size("prompt", prompt, limits.max_batch), limits);
-    prompt.for_each_element(
-        [&](core::JsonValue one) { read_prompt(core::indexed("prompt", prompts_.size()), one, request); });
+    prompt.for_each_element([&](core::JsonValue one) {
+      read_prompt(core::indexed("prompt", prompts_.size()), one, request);
+    });
   }
 
   // Many prompts beside a large field would make a small request's answer endless.
@@ -173,22 +176,21 @@ class CompletionsRender final : public VllmRender {
     prompts_.push_back({std::nullopt, first, given_ids_.size() - first});
   }
 
-  AnswerSteps write(http::Response& response) override {
+  void write(Call& /*call*/, AnswerStream& out) override {
     for (std::size_t index = 0; index < prompts_.size(); ++index) {
       const Prompt& prompt = prompts_[index];
       check_length(is_batch_ ? core::indexed("prompt", index) : "prompt",
                    prompt.row ? RowView(result(), *prompt.row).end : prompt.id_count);
-      co_yield 1;
+      out.wrote(1);
     }
-    Output& out = response.body;
-    out.push_back('[');
+    out.text("[");
     for (std::size_t index = 0; index < prompts_.size(); ++index) {
       const Prompt& prompt = prompts_[index];
       const std::string suffix = '-' + std::to_string(index);
-      co_yield write_prompt(out, "cmpl-", suffix, prompt.row, ids_of(prompt));
-      out.push_back(',');
+      write_prompt(out, "cmpl-", suffix, prompt.row, ids_of(prompt));
+      out.text(",");
     }
-    close_list(out);
+    out.close_list();
   }
 
   [[nodiscard]] std::span<const tokenizers::TokenId> ids_of(const Prompt& prompt) const noexcept {

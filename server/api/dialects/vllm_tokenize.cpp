@@ -2,12 +2,12 @@
 #include <cstddef>
 
 #include "base/json_writer.hpp"
+#include "server/api/answer_stream.hpp"
 #include "server/api/dialects/dialect_routes.hpp"
 #include "server/api/dialects/encode_adapter.hpp"
 #include "server/api/dialects/foreign_request.hpp"
 #include "server/api/dialects/openai_chat.hpp"
 #include "server/api/dialects/prompt_fields.hpp"
-#include "server/api/dialects/row_steps.hpp"
 
 namespace tokserve::api {
 namespace {
@@ -26,54 +26,44 @@ class VllmTokenize final : public EncodeAdapter {
     request.options.return_tokens = read_flag(body, "return_token_strs", false);
   }
 
-  AnswerSteps write(http::Response& response) override {
-    Output& out = response.body;
-    append(out, R"({"count":)");
-    co_yield write_rows(out, write_count);
-    append(out, R"(,"max_model_len":)");
-    append_number(out, vllm_max_model_len(*request().model));
-    append(out, R"(,"tokens":)");
-    co_yield write_rows(out, write_id_list);
-    append(out, R"(,"token_strs":)");
+  void write(Call& /*call*/, AnswerStream& out) override {
+    out.text(R"({"count":)");
+    write_rows(out, [&](RowView view) { out.number(view.end); });
+    out.text(R"(,"max_model_len":)");
+    out.number(vllm_max_model_len(*request().model));
+    out.text(R"(,"tokens":)");
+    write_rows(out, [&](RowView view) { out.id_list(view); });
+    out.text(R"(,"token_strs":)");
     if (request().options.return_tokens == true) {
-      co_yield write_rows(out, write_spellings);
+      write_rows(out, [&](RowView view) { write_spellings(out, view); });
     } else {
-      append(out, "null");
+      out.text("null");
     }
-    out.push_back('}');
+    out.text("}");
   }
-
-  using WriteRow = AnswerSteps (*)(Output&, RowView);
 
   // The value of a lone text, or a list with one for each.
-  AnswerSteps write_rows(Output& out, WriteRow write_row) const {
-    return request().is_batch ? write_batch(out, write_row) : write_row(out, {result(), 0});
-  }
-
-  AnswerSteps write_batch(Output& out, WriteRow write_row) const {
-    out.push_back('[');
+  void write_rows(AnswerStream& out, const auto& write_row) const {
+    if (!request().is_batch) return write_row(RowView(result(), 0));
+    out.text("[");
     for (std::size_t row = 0; row < result().rows().size(); ++row) {
-      co_yield write_row(out, RowView(result(), row));
-      out.push_back(',');
+      write_row(RowView(result(), row));
+      out.text(",");
+      out.wrote(1);
     }
-    close_list(out);
+    out.close_list();
   }
 
-  static AnswerSteps write_count(Output& out, RowView view) {
-    append_number(out, view.end);
-    co_return;
-  }
-
-  static AnswerSteps write_spellings(Output& out, RowView view) {
+  static void write_spellings(AnswerStream& out, RowView view) {
     const auto write_run = [&](const tokenizers::Run& run) {
       for (std::size_t i = 0; i < run.size; ++i) {
-        append_json_string(out, core::columns::token(*view.batch, run, i));
-        out.push_back(',');
+        append_json_string(out.bytes(), core::columns::token(*view.batch, run, i));
+        out.text(",");
       }
     };
-    out.push_back('[');
-    co_yield write_runs(view, write_run);
-    close_list(out);
+    out.text("[");
+    out.for_each_run(view, write_run);
+    out.close_list();
   }
 };
 

@@ -35,7 +35,8 @@ void read_continuation(core::JsonValue value, chat::Conversation& conversation) 
   } else if (const auto is_set = value.boolean()) {
     conversation.continue_final_message = *is_set;
   } else {
-    core::refuse_value("continue_final_message", "true, false or the name of a message's field", value);
+    core::refuse_value("continue_final_message", "true, false or the name of a message's field",
+                       value);
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "chat/values/arena.hpp"
 #include "chat/conversation.hpp"
+#include "chat/values/arena.hpp"
 #include "core/json/reader.hpp"
 
 namespace tokserve::api {

@@ -27,7 +27,9 @@ struct Place {
   std::string_view field;
   std::optional<std::size_t> row = std::nullopt;
 
-  [[nodiscard]] std::string name() const { return row ? core::indexed(field, *row) : std::string(field); }
+  [[nodiscard]] std::string name() const {
+    return row ? core::indexed(field, *row) : std::string(field);
+  }
 };
 
 // Reads the shapes of `text` and `text_pair`.
@@ -43,7 +45,8 @@ class TextReader {
 
   void read_single(core::JsonValue text, std::optional<core::JsonValue> pair) {
     if (!input_.pre_split && !text.string()) core::refuse_value("text", "a string or a list", text);
-    tokenizers::BatchInput::Sample& sample = input_.samples.emplace_back(read_sequence(text, {"text"}));
+    tokenizers::BatchInput::Sample& sample =
+        input_.samples.emplace_back(read_sequence(text, {"text"}));
     if (pair && !is_empty(*pair)) sample.second = read_sequence(*pair, {"text_pair"});
   }
 
@@ -103,7 +106,9 @@ class TextReader {
     const std::size_t begin = input_.texts.size();
     words.for_each_element([&](core::JsonValue word) {
       const std::optional<std::string_view> text = word.string();
-      if (!text) core::refuse_value(core::indexed(place.name(), input_.texts.size() - begin), "a string", word);
+      if (!text)
+        core::refuse_value(core::indexed(place.name(), input_.texts.size() - begin), "a string",
+                           word);
       input_.texts.push_back(*text);
     });
   }
@@ -120,7 +125,8 @@ void check_pairs_match(std::size_t rows, core::JsonValue pairs, std::size_t max_
                    "text_pair");
 }
 
-void refuse_any(core::JsonValue body, std::span<const std::string_view> fields, std::string_view why) {
+void refuse_any(core::JsonValue body, std::span<const std::string_view> fields,
+                std::string_view why) {
   body.for_each_member([&](std::string_view name, core::JsonValue value) {
     if (value.is_null() || std::ranges::find(fields, name) == fields.end()) return;
     throw InputError(std::string(name).append(why), std::string(name));
@@ -145,8 +151,8 @@ void read_chat_request(core::JsonValue body, core::EncodeRequest& request) {
 
 }  // namespace
 
-void read_native_request(core::JsonValue body, const core::ModelSet& models, const config::Limits& limits,
-                         core::EncodeRequest& request) {
+void read_native_request(core::JsonValue body, const core::ModelSet& models,
+                         const config::Limits& limits, core::EncodeRequest& request) {
   request.model = &models.find(core::read_optional_string("model", body));
   request.options = request.model->defaults();
   read_options(body, kInputFields, request.options);

@@ -6,19 +6,42 @@ SpreadAnswer::SpreadAnswer(const core::AnswerWriter& writer, std::size_t part_by
                            std::size_t parts_ahead)
     : planner_(writer), part_bytes_(part_bytes), pieces_(parts_ahead) {}
 
-SpreadAnswer::Progress SpreadAnswer::advance(Output& out, core::Slice& slice) {
-  plan_pieces(slice);
-  for (;;) {
-    if (Piece* const piece = pieces_.front()) return hand_out(*piece, out, slice);
-    if (write_piece(slice) == Pieces::Outcome::kNoneWaiting) {
-      slice.await_helpers();
-      return Progress::kNoPart;
+// Returns false if it had to stop first.
+bool SpreadAnswer::write(Piece& piece, const auto& should_stop) const noexcept {
+  try {
+    for (;;) {
+      static_cast<void>(piece.writer.step(piece.out));
+      if (--piece.steps_left == 0 || piece.out.size() >= part_bytes_) return true;
+      if (should_stop()) return false;
     }
-    if (slice.is_over()) return Progress::kNoPart;
+  } catch (const std::exception&) {
+    piece.error = std::current_exception();
+    return true;
   }
 }
 
-void SpreadAnswer::plan_pieces(core::Slice& slice) {
+bool SpreadAnswer::next_part(Output& out, core::TaskContext& context) {
+  const auto write_piece = [&](Piece& piece) {
+    return write(piece, [&context] { return context.should_pause(); });
+  };
+  plan_pieces(context);
+  while (pieces_.front() == nullptr) {
+    const bool has_worked = pieces_.work_on_one(write_piece) != Pieces::Outcome::kNoneWaiting;
+    has_worked ? context.checkpoint() : context.await_helpers();
+  }
+
+  Piece& piece = *pieces_.front();
+  // A piece whose values are longer than was likely makes several parts.
+  if (piece.out.empty() && !piece.error) static_cast<void>(write_piece(piece));
+  if (piece.error) std::rethrow_exception(piece.error);
+  out.swap(piece.out);
+  if (piece.steps_left > 0) return false;
+  pieces_.pop_front();
+  plan_pieces(context);
+  return pieces_.is_empty();
+}
+
+void SpreadAnswer::plan_pieces(core::TaskContext& context) {
   const auto plan = [this](Piece& piece) {
     piece.writer = planner_;
     // Here, so that the job is charged for it from the start. Its last step goes past a part's end.
@@ -28,40 +51,14 @@ void SpreadAnswer::plan_pieces(core::Slice& slice) {
       is_all_planned_ = planner_.skip_step();
     }
   };
-  while (!is_all_planned_ && pieces_.add(plan)) slice.ask_for_help(*this);
-}
-
-SpreadAnswer::Progress SpreadAnswer::hand_out(Piece& piece, Output& out, core::Slice& slice) {
-  // A piece whose values are longer than was likely makes several parts.
-  if (piece.out.empty() && !piece.error) static_cast<void>(write(piece, slice));
-  if (piece.error) std::rethrow_exception(piece.error);
-  out.swap(piece.out);
-  if (piece.steps_left > 0) return Progress::kPart;
-  pieces_.pop_front();
-  plan_pieces(slice);
-  return pieces_.is_empty() ? Progress::kLastPart : Progress::kPart;
+  while (!is_all_planned_ && pieces_.add(plan)) context.ask_for_help(*this);
 }
 
 bool SpreadAnswer::help(core::Slice& slice) noexcept {
-  return write_piece(slice) == Pieces::Outcome::kPaused;
-}
-
-SpreadAnswer::Pieces::Outcome SpreadAnswer::write_piece(const core::Slice& slice) noexcept {
-  return pieces_.work_on_one([&](Piece& piece) { return write(piece, slice); });
-}
-
-// Returns false if the slice ended first.
-bool SpreadAnswer::write(Piece& piece, const core::Slice& slice) const noexcept {
-  try {
-    for (;;) {
-      static_cast<void>(piece.writer.step(piece.out));
-      if (--piece.steps_left == 0 || piece.out.size() >= part_bytes_) return true;
-      if (slice.is_over()) return false;
-    }
-  } catch (const std::exception&) {
-    piece.error = std::current_exception();
-    return true;
-  }
+  const auto write_piece = [&](Piece& piece) {
+    return write(piece, [&slice] { return slice.is_over(); });
+  };
+  return pieces_.work_on_one(write_piece) == Pieces::Outcome::kPaused;
 }
 
 }  // namespace tokserve::api

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <exception>
 
 #include "base/output.hpp"
@@ -9,6 +8,7 @@
 #include "core/runtime/piece_queue.hpp"
 #include "core/runtime/shared_work.hpp"
 #include "core/runtime/slice.hpp"
+#include "core/task_context.hpp"
 
 namespace tokserve::api {
 
@@ -19,9 +19,8 @@ class SpreadAnswer final : public core::SharedWork {
   // `parts_ahead` are kept besides the one that was handed out.
   SpreadAnswer(const core::AnswerWriter& writer, std::size_t part_bytes, std::size_t parts_ahead);
 
-  // Puts the next part in `out`, which must be empty, or works towards it until the slice is over.
-  enum class Progress : std::uint8_t { kNoPart, kPart, kLastPart };
-  [[nodiscard]] Progress advance(Output& out, core::Slice& slice);
+  // Puts the next part in `out`, which must be empty, and returns whether it is the last.
+  [[nodiscard]] bool next_part(Output& out, core::TaskContext& context);
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept { return pieces_.allocated_bytes(); }
 
@@ -37,10 +36,8 @@ class SpreadAnswer final : public core::SharedWork {
   using Pieces = core::PieceQueue<Piece>;
 
   bool help(core::Slice& slice) noexcept override;
-  void plan_pieces(core::Slice& slice);
-  [[nodiscard]] Progress hand_out(Piece& piece, Output& out, core::Slice& slice);
-  [[nodiscard]] bool write(Piece& piece, const core::Slice& slice) const noexcept;
-  [[nodiscard]] Pieces::Outcome write_piece(const core::Slice& slice) noexcept;
+  void plan_pieces(core::TaskContext& context);
+  [[nodiscard]] bool write(Piece& piece, const auto& should_stop) const noexcept;
 
   core::AnswerWriter planner_;  // It stands where the next piece starts.
   bool is_all_planned_ = false;

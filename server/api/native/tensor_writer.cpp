@@ -1,6 +1,5 @@
 #include "server/api/native/tensor_writer.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstring>
@@ -9,12 +8,15 @@
 #include "base/errors.hpp"
 #include "base/json_writer.hpp"
 #include "core/json/column_layout.hpp"
+#include "server/api/answer_stream.hpp"
 
 namespace tokserve::api {
 namespace {
 
 constexpr std::size_t integer_bytes_of(const core::Column& column) noexcept {
-  return column.type == core::Column::Type::kInt32 || column.type == core::Column::Type::kOffsets ? 4 : 1;
+  return column.type == core::Column::Type::kInt32 || column.type == core::Column::Type::kOffsets
+             ? 4
+             : 1;
 }
 
 std::string_view dtype_of(const core::Column& column) noexcept {
@@ -23,7 +25,8 @@ std::string_view dtype_of(const core::Column& column) noexcept {
   return column.type == core::Column::Type::kInt8 ? "I8" : "I32";
 }
 
-std::size_t count_values(const core::Column& column, const tokenizers::EncodedBatch& batch) noexcept {
+std::size_t count_values(const core::Column& column,
+                         const tokenizers::EncodedBatch& batch) noexcept {
   if (column.per == core::Column::Per::kToken) return batch.total_length();
   if (column.per == core::Column::Per::kRow || batch.rows().empty()) return batch.rows().size();
   return batch.rows().back().sample + std::size_t{1};
@@ -42,49 +45,27 @@ constexpr auto kTensorOrder = [] {
 }();
 
 [[noreturn]] void refuse_strings(const std::string& field) {
-  throw InputError(field + " cannot be set when the answer is " +
-                       std::string(TensorWriter::kMediaType) + ", which holds no strings",
+  throw InputError(field + " cannot be set when the answer is " + std::string(kTensorsMediaType) +
+                       ", which holds no strings",
                    field);
 }
 
-}  // namespace
-
-void TensorWriter::check(const core::EncodeRequest& request) {
-  if (request.options.return_tokens == true) refuse_strings("return_tokens");
-  if (request.return_text) refuse_strings("return_text");
-}
-
-void TensorWriter::start(const core::EncodeRequest& request, const tokenizers::EncodedBatch& batch) noexcept {
-  *this = {};
-  request_ = &request;
-  batch_ = &batch;
-}
-
-bool TensorWriter::step(Output& out, std::size_t values) {
-  if (!has_header_) write_header(out);
-  has_header_ = true;
-  for (; tensor_ < kTensorOrder.size(); ++tensor_) {
-    const core::Column& column = core::kColumns[kTensorOrder[tensor_]];
-    if (is_wanted(column) && !write_tensor(column, out, values)) return false;
-  }
-  return true;
-}
-
 // The rows lie one after another, so only their lengths tell them apart.
-bool TensorWriter::is_wanted(const core::Column& column) const noexcept {
+bool is_in_file(const core::Column& column, const core::RequestOptions& options) noexcept {
   if (column.type == core::Column::Type::kString) return false;
-  return column.is_wanted(request_->options) || column.option == &core::RequestOptions::return_length;
+  return column.is_wanted(options) || column.option == &core::RequestOptions::return_length;
 }
 
 // Its length in 8 bytes, then JSON that says where each tensor lies in what follows.
-void TensorWriter::write_header(Output& out) const {
+void write_header(const core::RequestOptions& options, const tokenizers::EncodedBatch& batch,
+                  Output& out) {
   const std::size_t length_at = out.size();
   out.resize(length_at + sizeof(std::uint64_t));
   std::size_t data_bytes = 0;
   for (const std::size_t index : kTensorOrder) {
     const core::Column& column = core::kColumns[index];
-    if (!is_wanted(column)) continue;
-    const std::size_t values = count_values(column, *batch_);
+    if (!is_in_file(column, options)) continue;
+    const std::size_t values = count_values(column, batch);
     const bool has_pairs = column.type == core::Column::Type::kOffsets;
     append(out, index == kTensorOrder.front() ? R"({")" : R"(,")");
     append(out, column.name);
@@ -107,29 +88,37 @@ void TensorWriter::write_header(Output& out) const {
   std::memcpy(out.data() + length_at, &length, sizeof length);
 }
 
-bool TensorWriter::write_tensor(const core::Column& column, Output& out, std::size_t& budget) {
+void write_column(const core::Column& column, const tokenizers::EncodedBatch& batch,
+                  AnswerStream& out) {
   const std::size_t integer_bytes = integer_bytes_of(column);
-  for (; row_ < batch_->rows().size(); ++row_) {
-    if (budget == 0) return false;
-    const tokenizers::EncodedBatch::Row& row = batch_->rows()[row_];
+  for (std::size_t row = 0; row < batch.rows().size(); ++row) {
     if (column.per == core::Column::Per::kToken) {
-      const std::size_t length = batch_->length(row);
-      const std::size_t end = token_ + std::min(length - token_, budget);
-      core::for_each_run_between(*batch_, row, token_, end, [&](const tokenizers::Run& run) {
-        core::append_run_as_integers(out, column, *batch_, run, integer_bytes);
+      out.for_each_run(RowView(batch, row), [&](const tokenizers::Run& run) {
+        core::append_run_as_integers(out.bytes(), column, batch, run, integer_bytes);
       });
-      budget -= end - token_;
-      token_ = end;
-      if (end < length) return false;
-      token_ = 0;
-    } else if (column.per == core::Column::Per::kRow || core::starts_sample(*batch_, row_)) {
-      const std::size_t value = column.of_row(*batch_, row);
-      append(out, core::bytes_of(&value, 1).substr(0, integer_bytes));
+    } else if (column.per == core::Column::Per::kRow || core::starts_sample(batch, row)) {
+      const std::size_t value = column.of_row(batch, batch.rows()[row]);
+      out.text(core::bytes_of(&value, 1).substr(0, integer_bytes));
     }
-    if (budget > 0) --budget;  // An empty row takes time too.
+    out.wrote(0);
   }
-  row_ = 0;
-  return true;
+}
+
+}  // namespace
+
+void check_fits_tensors(const core::EncodeRequest& request) {
+  if (request.options.return_tokens == true) refuse_strings("return_tokens");
+  if (request.return_text) refuse_strings("return_text");
+}
+
+void write_tensors(Call& call, const core::RequestOptions& options,
+                   const tokenizers::EncodedBatch& batch) {
+  call.response().content_type = kTensorsMediaType;
+  AnswerStream out(call);
+  write_header(options, batch, out.bytes());
+  for (const std::size_t index : kTensorOrder) {
+    if (is_in_file(core::kColumns[index], options)) write_column(core::kColumns[index], batch, out);
+  }
 }
 
 }  // namespace tokserve::api

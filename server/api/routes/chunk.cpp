@@ -9,9 +9,9 @@
 #include "base/errors.hpp"
 #include "core/chunking/chunk_task.hpp"
 #include "core/json/fields.hpp"
+#include "server/api/answer_stream.hpp"
 #include "server/api/call.hpp"
 #include "server/api/native/options.hpp"
-#include "server/api/routes/chunk_writer.hpp"
 #include "server/api/routes/native_routes.hpp"
 
 namespace tokserve::api {
@@ -45,8 +45,8 @@ void read_chunk_texts(core::JsonValue body, std::size_t max_batch, core::ChunkRe
   });
 }
 
-void read_chunk_request(core::JsonValue body, const core::ModelSet& models, const config::Limits& limits,
-                        core::ChunkRequest& request) {
+void read_chunk_request(core::JsonValue body, const core::ModelSet& models,
+                        const config::Limits& limits, core::ChunkRequest& request) {
   core::check_fields_are_known(body, kChunkFields);
   request.model = &models.find(core::read_optional_string("model", body));
   request.options = request.model->defaults();
@@ -61,41 +61,65 @@ void read_chunk_request(core::JsonValue body, const core::ModelSet& models, cons
   request.return_input_ids = ids && core::read_boolean("return_input_ids", *ids);
 }
 
+std::size_t likely_answer_bytes(const core::ChunkedTexts& result) noexcept {
+  constexpr std::size_t kBytesPerId = 6;
+  constexpr std::size_t kBytesAroundText = 64;
+  std::size_t bytes = result.ids.size() * kBytesPerId;
+  for (const core::ChunkedTexts::Chunk& chunk : result.chunks) {
+    bytes += chunk.bytes.end - chunk.bytes.start + kBytesAroundText;
+  }
+  return bytes;
+}
+
+void write_chunks(const core::ChunkRequest& request, const core::ChunkedTexts& result,
+                  AnswerStream& out) {
+  out.text(request.is_batch ? R"({"chunks":[)" : R"({"chunks":)");
+  std::size_t next_chunk = 0;
+  std::size_t next_id = 0;
+  for (std::size_t row = 0; row < request.texts.size(); ++row) {
+    out.text(row == 0 ? "[" : ",[");
+    while (next_chunk < result.text_ends[row]) {
+      const auto& [bytes, offset, count] = result.chunks[next_chunk++];
+      out.text(R"({"text":)");
+      out.string(request.texts[row].substr(bytes.start, bytes.end - bytes.start));
+      out.text(R"(,"start":)");
+      out.number(offset.start);
+      out.text(R"(,"end":)");
+      out.number(offset.end);
+      out.text(R"(,"count":)");
+      out.number(count);
+      if (request.return_input_ids) {
+        out.text(R"(,"input_ids":)");
+        out.id_list({result.ids.data() + next_id, count});
+        next_id += count;
+      }
+      out.text("},");
+      out.wrote(4);
+    }
+    out.close_list();
+    out.wrote(1);
+  }
+  out.text(request.is_batch ? "]}" : "}");
+}
+
 // Every chunk is found before any is written, since an error cannot follow a part of an answer.
 class ChunkHandler final : public Handler {
- public:
-  void start(Call& call) override {
+  void answer(Call& call) override {
     const config::Limits& limits = call.settings().limits;
     read_chunk_request(call.parse_body(), call.models(), limits, request_);
-    task_.start(request_, limits, [&call](std::size_t bytes) { call.reserve(bytes); });
-    is_chunked_ = false;
-  }
-
-  bool advance(Call& call, core::Slice& slice) override {
-    if (!is_chunked_) {
-      if (!task_.run(slice)) return false;
-      is_chunked_ = true;
-      writer_.start(request_, task_.result());
-      call.reserve_answer(writer_.likely_bytes());
-      if (call.needs_worker_for(task_.result().chunks.size() + task_.result().ids.size())) {
-        return false;
-      }
-    }
-    while (!writer_.step(call.response().body)) {
-      if (call.should_pause(slice)) return false;
-    }
-    return true;
+    const core::ChunkedTexts& result = task_.run(request_, limits, call);
+    call.reserve_answer(likely_answer_bytes(result));
+    call.move_to_worker_for(result.chunks.size() + result.ids.size());
+    AnswerStream out(call);
+    write_chunks(request_, result, out);
   }
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept override {
     return task_.allocated_bytes() + request_.texts.capacity() * sizeof(std::string_view);
   }
 
- private:
   core::ChunkRequest request_;
   core::ChunkTask task_;
-  ChunkWriter writer_;
-  bool is_chunked_ = false;
 };
 
 }  // namespace

@@ -46,7 +46,7 @@ void write_counts(const tokenizers::EncodedBatch& batch, bool is_batch, Output& 
 
 class CountHandler final : public Handler {
  public:
-  void start(Call& call) override {
+  void answer(Call& call) override {
     const config::Limits& limits = call.settings().limits;
     const core::JsonValue body = call.parse_body();
     if (body.member("messages") && !body.member("text") && !body.member("conversation")) {
@@ -58,14 +58,8 @@ class CountHandler final : public Handler {
       refuse_row_fields(body);
       read_native_request(body, call.models(), limits, request_);
     }
-    task_.start_counting(
-        request_, limits, [&call](std::size_t bytes) { call.reserve(bytes); }, call.pieces_ahead());
-  }
-
-  bool advance(Call& call, core::Slice& slice) override {
-    if (!task_.run(slice)) return false;
-    write_counts(task_.result(), request_.is_batch, call.response().body);
-    return true;
+    const core::EncodePlan plan = core::plan_counting(request_.options, *request_.model);
+    write_counts(task_.run(request_, plan, call), request_.is_batch, call.response().body);
   }
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept override {

@@ -4,7 +4,9 @@
 
 #include "base/errors.hpp"
 #include "core/chunking/break_list.hpp"
+#include "core/loading/build_tokenizer.hpp"
 #include "tests/core/chunking/support.hpp"
+#include "tests/serving_support/stepwise.hpp"
 #include "tests/serving_support/tiny_model.hpp"
 
 namespace tokserve::core {
@@ -149,7 +151,8 @@ TEST_CASE("no text is encoded more than a bounded number of times over", "[chunk
 
 TEST_CASE("ordinary text is encoded only a few times over", "[chunk]") {
   const auto model = load_family("unigram");
-  const std::string text = test::repeated("The server reads a text. It is long, and has words. ", 1000);
+  const std::string text =
+      test::repeated("The server reads a text. It is long, and has words. ", 1000);
   ChunkTask task;
   run_stepwise(task, chunk_request(*model, text, 512));
   CHECK(task.encoded_bytes() < 3 * text.size());
@@ -165,9 +168,8 @@ TEST_CASE("chunking holds no lease between slices, and max_chunks saves the work
   CHECK(run_stepwise(task, request) < all_steps / 100);
 
   ThreadCaches caches(kMiB);
-  Slice slice(caches, Clock::time_point::min());
-  task.start(request, {});
-  CHECK_FALSE(task.run(slice));
+  test::Stepwise work(caches, [&](TaskContext& context) { task.run(request, {}, context); });
+  for (int slice = 0; slice < 3; ++slice) CHECK_FALSE(work.step());
   CHECK(model->pool().usage().leased == 0);
 }
 

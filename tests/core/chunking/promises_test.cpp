@@ -64,7 +64,8 @@ class PromiseChecker {
   [[nodiscard]] std::string_view slice(std::size_t begin, std::size_t end) const {
     return text_.substr(begin, end - begin);
   }
-  [[nodiscard]] std::vector<tokenizers::TokenId> ids_between(std::size_t begin, std::size_t end) const {
+  [[nodiscard]] std::vector<tokenizers::TokenId> ids_between(std::size_t begin,
+                                                             std::size_t end) const {
     return ids_of(*request_.model, std::string(request_.prefix).append(slice(begin, end)),
                   *request_.options.add_special_tokens);
   }
@@ -135,7 +136,8 @@ class PromiseChecker {
 
 ChunkRequest random_chunk_request(Model& model, std::mt19937& random) {
   constexpr std::array kPrefixes = {"", "", "passage: ", "the", "検索:\n"};
-  constexpr std::array kUnits = {tokenizers::OffsetUnit::kChar, tokenizers::OffsetUnit::kByte, tokenizers::OffsetUnit::kUtf16};
+  constexpr std::array kUnits = {tokenizers::OffsetUnit::kChar, tokenizers::OffsetUnit::kByte,
+                                 tokenizers::OffsetUnit::kUtf16};
   ChunkRequest request = chunk_request(model, "", 0);
   request.prefix = kPrefixes.at(random() % kPrefixes.size());
   request.options.add_special_tokens = random() % 2 == 0;

@@ -159,15 +159,16 @@ TEST_CASE("/chunk says why a request has no answer", "[chunk]") {
 TEST_CASE("a long answer of /chunk comes in parts, be it one chunk or many", "[chunk]") {
   const test::TestServer server;
   const auto answer_for = [&](std::size_t words, const std::string& fields) {
-    test::Answer answer = server.post("/chunk", '{' + fields + ',' + test::long_body(words).substr(1));
+    test::Answer answer =
+        server.post("/chunk", '{' + fields + ',' + test::long_body(words).substr(1));
     CHECK(answer.headers["Transfer-Encoding"] == "chunked");
     return answer.body;
   };
   const bool is_one_right =
       answer_for(800'000, R"("max_tokens":1000000000,"return_input_ids":true)") ==
       R"({"chunks":[{"text":")" + test::repeated("b ", 800'000) +
-          R"(","start":0,"end":1600000,"count":800002,"input_ids":[2,)" + test::repeated("5,", 800'000) +
-          "3]}]}";
+          R"(","start":0,"end":1600000,"count":800002,"input_ids":[2,)" +
+          test::repeated("5,", 800'000) + "3]}]}";
   CHECK(is_one_right);
 
   std::string many = R"({"chunks":[)";

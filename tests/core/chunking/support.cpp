@@ -3,8 +3,9 @@
 #include <filesystem>
 #include <utility>
 
-#include "core/loading/build_tokenizer.hpp"
 #include "core/encode_task.hpp"
+#include "core/loading/build_tokenizer.hpp"
+#include "tests/serving_support/stepwise.hpp"
 
 namespace tokserve::core {
 namespace {
@@ -95,42 +96,36 @@ ThreadCaches& shared_caches() {
   return caches;
 }
 
-template <typename Task>
-std::size_t slices_to_finish(Task& task) {
-  for (std::size_t slices = 1;; ++slices) {
-    Slice slice(shared_caches(), Clock::time_point::min());
-    if (task.run(slice)) return slices;
-  }
-}
-
 }  // namespace
 
 SampleText random_sample_text(std::mt19937& random) { return SampleWriter(random).write(); }
 
 std::unique_ptr<Model> load_family(std::string_view name) {
   sources::FetchedModel fetched;
-  fetched.files = tokenizers::read_model_files(std::filesystem::path(TOKSERVE_TEST_DATA) / "tokenizers" / name);
+  fetched.files =
+      tokenizers::read_model_files(std::filesystem::path(TOKSERVE_TEST_DATA) / "tokenizers" / name);
   config::Settings settings;
   settings.kernel = tokenizers::best_kernel();
   return std::make_unique<Model>(config::ModelSettings(), fetched,
                                  build_tokenizer(fetched.files, {}, settings), RequestOptions());
 }
 
-std::vector<tokenizers::TokenId> ids_of(Model& model, std::string_view text, bool add_special_tokens) {
+std::vector<tokenizers::TokenId> ids_of(Model& model, std::string_view text,
+                                        bool add_special_tokens) {
   EncodeRequest request;
   request.model = &model;
   request.options = model.defaults();
   request.options.add_special_tokens = add_special_tokens;
   request.input = {.texts = {text}, .samples = {{{0, 1}, std::nullopt}}};
   EncodeTask task;
-  task.start(request, {});
-  slices_to_finish(task);
+  test::Stepwise(shared_caches(), test::encoding(task, request)).run_to_end();
 
   std::vector<tokenizers::TokenId> ids;
   const tokenizers::EncodedBatch& batch = task.result();
   batch.for_each_run(batch.rows()[0], [&](const tokenizers::Run& run) {
     for (std::size_t i = 0; i < run.size; ++i) {
-      ids.push_back(run.kind == tokenizers::Run::Kind::kText ? batch.tokens().ids[run.begin + i] : run.id);
+      ids.push_back(run.kind == tokenizers::Run::Kind::kText ? batch.tokens().ids[run.begin + i]
+                                                             : run.id);
     }
   });
   return ids;
@@ -146,9 +141,10 @@ ChunkRequest chunk_request(Model& model, std::string_view text, std::size_t max_
   return request;
 }
 
-std::size_t run_stepwise(ChunkTask& task, const ChunkRequest& request, const config::Limits& limits) {
-  task.start(request, limits);
-  return slices_to_finish(task);
+std::size_t run_stepwise(ChunkTask& task, const ChunkRequest& request,
+                         const config::Limits& limits) {
+  const auto work = [&](TaskContext& context) { task.run(request, limits, context); };
+  return test::Stepwise(shared_caches(), work).run_to_end();
 }
 
 std::vector<std::string> chunk_texts(const ChunkRequest& request) {

@@ -29,12 +29,13 @@ struct SampleText {
 
 // The ids that /tokenize gives.
 [[nodiscard]] std::vector<tokenizers::TokenId> ids_of(Model& model, std::string_view text,
-                                          bool add_special_tokens);
+                                                      bool add_special_tokens);
 
 [[nodiscard]] ChunkRequest chunk_request(Model& model, std::string_view text,
                                          std::size_t max_tokens);
 // Runs it with one step in each slice, and returns how many those were.
-std::size_t run_stepwise(ChunkTask& task, const ChunkRequest& request, const config::Limits& limits = {});
+std::size_t run_stepwise(ChunkTask& task, const ChunkRequest& request,
+                         const config::Limits& limits = {});
 [[nodiscard]] std::vector<std::string> chunk_texts(const ChunkRequest& request);
 
 }  // namespace tokserve::core

@@ -85,7 +85,8 @@ TEST_CASE("any id below vocab_size decodes, to nothing if it has no token", "[di
   ConfiguredModel model(GENERATE(R"({"vocab_size":16})", R"({"text_config":{"vocab_size":16}})"));
   const auto models = service::load_models(model.settings);
   CHECK(models[0]->tokenizer().decode(std::vector<tokenizers::TokenId>{4, 15, 8}, false) == "as");
-  CHECK_THROWS_AS(models[0]->tokenizer().decode(std::vector<tokenizers::TokenId>{16}, false), InputError);
+  CHECK_THROWS_AS(models[0]->tokenizer().decode(std::vector<tokenizers::TokenId>{16}, false),
+                  InputError);
 
   const TestServer& server = model.serve();
   check_answers(server, "/detokenize",

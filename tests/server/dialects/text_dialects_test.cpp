@@ -285,7 +285,8 @@ TEST_CASE("the API key guards every route of the dialects but KServe's probes", 
   config::Settings settings = test_settings();
   settings.api_key = "k";
   const TestServer server(settings);
-  for (const api::Route& route : api::all_routes().subspan(api::kNoRoute + 1 + api::kNativeRoutes.size())) {
+  for (const api::Route& route :
+       api::all_routes().subspan(api::kNoRoute + 1 + api::kNativeRoutes.size())) {
     const std::string path(route.path);
     CAPTURE(path);
     const Answer answer =

@@ -38,6 +38,7 @@ constinit const KernelTable kTable{
 
 #else
 
-constinit const tokserve::tokenizers::KernelTable tokserve::tokenizers::avx2::kTable{"avx2", [] { return false; }};
+constinit const tokserve::tokenizers::KernelTable tokserve::tokenizers::avx2::kTable{
+    "avx2", [] { return false; }};
 
 #endif
