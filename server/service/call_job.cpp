@@ -14,7 +14,7 @@ namespace {
 // The call itself, its handler and its connection.
 constexpr std::size_t kBookkeepingBytes = 8 * kKiB;
 // What a paused call has touched of its stack, unless its template recurses deeply.
-constexpr std::size_t kPausedStackBytes = 16 * kKiB;
+constexpr std::size_t kPausedStackBytes = 32 * kKiB;
 
 }  // namespace
 
