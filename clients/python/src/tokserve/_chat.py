@@ -1,27 +1,52 @@
-"""Conversations as the server takes them: one in each request."""
+"""The conversations of a call."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 
-@dataclass(frozen=True)
-class Chats:
-    """Stands in for the text of a call, so that the server renders and encodes in one request.
+class Chats(NamedTuple):
+    """Stands in for the text of a call, so that the engine both renders and encodes.
 
     Only there can it tell the template's control tokens from those that a message spells.
     """
 
-    inputs: list[dict[str, Any]]
+    conversations: Sequence[Any]
     is_batch: bool
+    fields: dict[str, Any]  # For the template, as POST /tokenize names them.
+    parse_control_tokens: bool | None
 
     @classmethod
-    def of(cls, conversation: Sequence[Any], fields: dict[str, Any]) -> Chats:
-        is_batch = is_nested(conversation)
+    def of(
+        cls,
+        conversation: Sequence[Any],
+        tools: Sequence[Mapping[str, Any]] | None,
+        documents: Sequence[Mapping[str, Any]] | None,
+        add_generation_prompt: bool,
+        continue_final_message: bool | str,
+        parse_control_tokens: bool | None,
+        variables: dict[str, Any],
+    ) -> Chats:
+        for name in ("chat_template", "return_assistant_tokens_mask"):
+            if variables.pop(name, None):
+                raise ValueError(f"{name} is not supported: the model's own template is rendered")
+        fields = {
+            "tools": tools,
+            "documents": documents,
+            "add_generation_prompt": add_generation_prompt,
+            "continue_final_message": continue_final_message,
+            "chat_template_kwargs": variables,
+        }
+        is_batch = isinstance(conversation, (list, tuple)) and is_nested(conversation)
         conversations = conversation if is_batch else [conversation]
-        return cls([{"conversation": one, **fields} for one in conversations], is_batch)
+        return cls(conversations, is_batch, fields, parse_control_tokens)
+
+    @property
+    def inputs(self) -> list[dict[str, Any]]:
+        """A request's fields for each conversation."""
+        shared = {**self.fields, "parse_control_tokens": self.parse_control_tokens}
+        return [{"conversation": one, **shared} for one in self.conversations]
 
 
 def is_nested(items: Sequence[Any]) -> bool:

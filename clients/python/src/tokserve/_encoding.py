@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-from tokserve._alignment import Alignment
+
+class Lookups(Protocol):
+    """The keys of a call that it need not have returned."""
+
+    def row(self, key: str, index: int) -> list[Any]: ...
+    def tokens(self, index: int) -> list[str]: ...
 
 
 class CharSpan(NamedTuple):
@@ -20,7 +25,7 @@ class TokenSpan(NamedTuple):
 class Encoding:
     """Reads like `tokenizers.Encoding`. A lookup gives None where it finds nothing."""
 
-    def __init__(self, alignment: Alignment, index: int) -> None:
+    def __init__(self, alignment: Lookups, index: int) -> None:
         self._alignment = alignment
         self._index = index
         self._columns: dict[str, list[Any]] = {}

@@ -1,4 +1,4 @@
-"""What a call to the server can raise."""
+"""What a call can raise."""
 
 from __future__ import annotations
 
@@ -23,3 +23,7 @@ class UnavailableError(TokserveError):
 
 class ModelChangedError(TokserveError):
     """The server now has another model under this name. A new RemoteTokenizer will use that one."""
+
+
+class LoadError(TokserveError, OSError, ValueError):
+    """A model's files cannot be had or used. As in transformers, it is an OSError."""
