@@ -22,6 +22,8 @@ class StringList {
     ends_.push_back(bytes_.size());
   }
 
+  bool operator==(const StringList&) const = default;
+
   static void tables(auto& self, auto& archive) { archive(self.bytes_, self.ends_); }
 
  private:

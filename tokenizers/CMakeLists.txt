@@ -13,6 +13,7 @@ tokserve_layer(tokserve_tokenizers
   batch/encoded_batch.cpp
   batch/row_maker.cpp
   batch/truncation.cpp
+  decode_stream.cpp
   decoders/decoder.cpp
   encoding/block_encoder.cpp
   encoding/cuts.cpp

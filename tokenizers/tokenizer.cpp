@@ -58,19 +58,27 @@ bool Tokenizer::can_decode(TokenId id) const noexcept {
 }
 
 std::string Tokenizer::decode(std::span<const TokenId> ids, bool skip_special_tokens) const {
-  const AddedTokens& added_tokens = *pipeline_->added_tokens;
   StringList tokens;
   for (const TokenId id : ids) {
-    const auto token = id_to_token(id);
-    if (!token && can_decode(id)) continue;
-    if (!token)
-      throw InputError("the id " + std::to_string(id) + " is not in the vocabulary", "input_ids");
-    // The reference goes by the string, so a special token that normalization changes stays.
-    const AddedToken* spelled = skip_special_tokens ? added_tokens.find(*token) : nullptr;
-    if (skip_special_tokens && spelled == nullptr && config_.skips_respelled_tokens)
-      spelled = added_tokens.find(id);
-    if (spelled == nullptr || !spelled->special) tokens.push_back(*token);
+    if (const auto token = token_to_decode(id, skip_special_tokens)) tokens.push_back(*token);
   }
+  return decode_tokens(std::move(tokens));
+}
+
+std::optional<std::string_view> Tokenizer::token_to_decode(TokenId id,
+                                                           bool skip_special_tokens) const {
+  const auto token = id_to_token(id);
+  if (!token && !can_decode(id))
+    throw InputError("the id " + std::to_string(id) + " is not in the vocabulary", "input_ids");
+  if (!token || !skip_special_tokens) return token;
+  // The reference goes by the string, so a special token that normalization changes stays.
+  const AddedToken* spelled = pipeline_->added_tokens->find(*token);
+  if (spelled == nullptr && config_.skips_respelled_tokens)
+    spelled = pipeline_->added_tokens->find(id);
+  return spelled != nullptr && spelled->special ? std::nullopt : token;
+}
+
+std::string Tokenizer::decode_tokens(StringList tokens) const {
   for (const Decoder& decoder : pipeline_->decoders) {
     StringList decoded;
     decoder.decode(tokens, decoded);

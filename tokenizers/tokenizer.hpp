@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/string_list.hpp"
 #include "tokenizers/encoding/options.hpp"
 #include "tokenizers/model_config.hpp"
 
@@ -47,6 +48,10 @@ class Tokenizer {
   [[nodiscard]] bool can_decode(TokenId id) const noexcept;
   // Gives valid UTF-8. An id without a token adds nothing. Throws InputError unless can_decode().
   [[nodiscard]] std::string decode(std::span<const TokenId> ids, bool skip_special_tokens) const;
+  // The two halves of that: the string that an id adds, if any, and the text of such strings.
+  [[nodiscard]] std::optional<std::string_view> token_to_decode(TokenId id,
+                                                                bool skip_special_tokens) const;
+  [[nodiscard]] std::string decode_tokens(StringList tokens) const;
 
  private:
   std::unique_ptr<const Pipeline> pipeline_;

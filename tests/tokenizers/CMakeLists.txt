@@ -9,6 +9,6 @@ target_compile_definitions(tokserve_test_tokenizers
   PRIVATE TOKSERVE_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
 
 tokserve_test(tokenizers_tests
-  SOURCES batch_test.cpp bpe_twin_test.cpp config_test.cpp expected_test.cpp load_test.cpp
-          offsets_test.cpp pipeline_twin_test.cpp stage_twin_test.cpp
+  SOURCES batch_test.cpp bpe_twin_test.cpp config_test.cpp decode_stream_test.cpp expected_test.cpp
+          load_test.cpp offsets_test.cpp pipeline_twin_test.cpp stage_twin_test.cpp
   LIBRARIES tokserve_chat tokserve_test_tokenizers)

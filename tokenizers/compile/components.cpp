@@ -1,5 +1,6 @@
 #include "tokenizers/compile/components.hpp"
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <variant>
@@ -69,7 +70,8 @@ struct DecoderCompiler {
     return decoders::strip(utf8::encode(step.content), step.start, step.stop);
   }
   Decoder operator()(const spec::Replace& step) const {
-    return decoders::replace(compile_pattern(step.pattern, options), step.content);
+    const auto literal = step.pattern.is_regex ? std::nullopt : std::optional(step.pattern.text);
+    return decoders::replace(compile_pattern(step.pattern, options), literal, step.content);
   }
   Decoder operator()(const spec::Metaspace& step) const {
     return decoders::metaspace(utf8::encode(step.replacement),

@@ -1,5 +1,6 @@
 #include "tokenizers/decoders/decoder.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <optional>
@@ -52,6 +53,37 @@ std::optional<char> fallback_byte(std::string_view token) {
   return static_cast<char>(byte);
 }
 
+std::string unspelled(const StringList& tokens) {
+  std::string bytes;
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    if (!byte_alphabet::unspell(tokens[i], bytes)) bytes += tokens[i];
+  }
+  return bytes;
+}
+
+// Where the last character begins if it lacks bytes, or else the end.
+std::size_t end_of_whole_characters(std::string_view bytes) noexcept {
+  for (std::size_t size = 1; size < utf8::kMaxBytes && size <= bytes.size(); ++size) {
+    const char lead = bytes[bytes.size() - size];
+    if (utf8::is_continuation(lead)) continue;
+    return bytes.size() - (utf8::size_from_lead(lead) > size ? size : 0);
+  }
+  return bytes.size();
+}
+
+// Where a match of the literal would begin if the text went on, or else the end.
+std::size_t start_of_partial_match(std::string_view text, std::string_view literal) noexcept {
+  std::size_t from = 0;
+  for (std::size_t at = 0; (at = text.find(literal, from)) != std::string_view::npos;) {
+    from = at + literal.size();
+  }
+  from = std::max(from, text.size() - std::min(text.size(), literal.size()));
+  while (!literal.starts_with(text.substr(from))) ++from;
+  return from;
+}
+
+std::size_t all_bytes(std::string_view token) noexcept { return token.size(); }
+
 }  // namespace
 
 Decoder join_with_spaces() {
@@ -66,21 +98,28 @@ Decoder join_with_spaces() {
 }
 
 Decoder fuse() {
-  return {[](const StringList& tokens, StringList& out) { out.push_back(tokens.joined()); }};
+  auto decode = [](const StringList& tokens, StringList& out) { out.push_back(tokens.joined()); };
+  auto decode_so_far = [decode](const StringList& tokens, StringList& out) {
+    decode(tokens, out);
+    return Decoder::Unsettled{"", /*is_last_open=*/true};
+  };
+  return {.decode = decode, .decode_so_far = decode_so_far, .settled_bytes = all_bytes};
 }
 
 Decoder byte_level() {
   auto decode = [](const StringList& tokens, StringList& out) {
-    std::string bytes;
-    for (std::size_t i = 0; i < tokens.size(); ++i) {
-      if (!byte_alphabet::unspell(tokens[i], bytes)) bytes += tokens[i];
-    }
-    out.push_back(utf8::repair(bytes));
+    out.push_back(utf8::repair(unspelled(tokens)));
+  };
+  auto decode_so_far = [](const StringList& tokens, StringList& out) {
+    const std::string bytes = unspelled(tokens);
+    const std::size_t end = end_of_whole_characters(bytes);
+    out.push_back(utf8::repair(std::string_view(bytes).substr(0, end)));
+    return Decoder::Unsettled{bytes.substr(end), /*is_last_open=*/true};
   };
   auto make_piece = [](std::string& piece) {
     if (std::string bytes; byte_alphabet::unspell(piece, bytes)) piece = std::move(bytes);
   };
-  return {decode, make_piece};
+  return {.decode = decode, .make_piece = make_piece, .decode_so_far = decode_so_far};
 }
 
 Decoder byte_fallback() {
@@ -107,7 +146,16 @@ Decoder byte_fallback() {
   auto make_piece = [](std::string& piece) {
     if (const auto byte = fallback_byte(piece)) piece.assign(1, *byte);
   };
-  return {decode, make_piece};
+  // One bad byte spoils all the characters of its run, so none is certain until the run ends.
+  auto decode_so_far = [decode](const StringList& tokens, StringList& out) {
+    std::size_t run = tokens.size();
+    while (run > 0 && fallback_byte(tokens[run - 1])) --run;
+    StringList before;
+    for (std::size_t i = 0; i < run; ++i) before.push_back(tokens[i]);
+    decode(before, out);
+    return Decoder::Unsettled{tokens.joined().substr(before.joined().size())};
+  };
+  return {.decode = decode, .make_piece = make_piece, .decode_so_far = decode_so_far};
 }
 
 Decoder word_piece(std::string prefix, bool cleanup) {
@@ -131,10 +179,23 @@ Decoder bpe(std::string suffix) {
       out.push_back(replace_all(tokens[i], suffix, i + 1 < tokens.size() ? " " : ""));
     }
   };
+  // What becomes of the last token's suffix depends on whether it stays the last.
+  auto decode_so_far = [suffix](const StringList& tokens, StringList& out) -> Decoder::Unsettled {
+    if (tokens.size() == 0) return {};
+    for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
+      out.push_back(replace_all(tokens[i], suffix, " "));
+    }
+    const std::string_view last = tokens[tokens.size() - 1];
+    const std::size_t end = std::min(last.find(suffix), last.size());
+    out.push_back(last.substr(0, end));
+    return {std::string(last.substr(end)), /*is_last_open=*/true};
+  };
   auto make_piece = [suffix = std::move(suffix)](std::string& piece) {
     piece = replace_all(piece, suffix, " ");
   };
-  return {std::move(decode), std::move(make_piece)};
+  return {.decode = std::move(decode),
+          .make_piece = std::move(make_piece),
+          .decode_so_far = std::move(decode_so_far)};
 }
 
 Decoder metaspace(std::string marker, bool has_prefix) {
@@ -146,7 +207,10 @@ Decoder metaspace(std::string marker, bool has_prefix) {
   auto make_piece = [marker = std::move(marker)](std::string& piece) {
     piece = replace_all(piece, marker, " ");
   };
-  return {std::move(decode), std::move(make_piece), /*applies_to_added_pieces=*/true};
+  return {.decode = std::move(decode),
+          .make_piece = std::move(make_piece),
+          .applies_to_added_pieces = true,
+          .settled_bytes = all_bytes};
 }
 
 Decoder ctc(std::string pad, std::string word_delimiter, bool cleanup) {
@@ -161,7 +225,8 @@ Decoder ctc(std::string pad, std::string word_delimiter, bool cleanup) {
   }};
 }
 
-Decoder replace(std::shared_ptr<const Pattern> pattern, std::string replacement) {
+Decoder replace(std::shared_ptr<const Pattern> pattern, std::optional<std::string> literal,
+                std::string replacement) {
   auto decode = [pattern = std::move(pattern), to = std::move(replacement)](
                     const StringList& tokens, StringList& out) {
     Buffer<Span> matches;
@@ -185,12 +250,17 @@ Decoder replace(std::shared_ptr<const Pattern> pattern, std::string replacement)
     decode(token, replaced);
     piece = replaced.joined();
   };
-  return {std::move(decode), std::move(make_piece), /*applies_to_added_pieces=*/true};
+  Decoder step{std::move(decode), std::move(make_piece), /*applies_to_added_pieces=*/true};
+  if (literal && !literal->empty()) {
+    step.settled_bytes = [text = std::move(*literal)](std::string_view token) {
+      return start_of_partial_match(token, text);
+    };
+  }
+  return step;
 }
 
 Decoder strip(std::string character, std::size_t from_start, std::size_t from_end) {
-  return {[character = std::move(character), from_start, from_end](const StringList& tokens,
-                                                                   StringList& out) {
+  auto decode = [character, from_start, from_end](const StringList& tokens, StringList& out) {
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       std::string_view text = tokens[i];
       for (std::size_t n = 0; n < from_start && text.starts_with(character); ++n)
@@ -199,7 +269,12 @@ Decoder strip(std::string character, std::size_t from_start, std::size_t from_en
         text.remove_suffix(character.size());
       out.push_back(text);
     }
-  }};
+  };
+  auto settled_bytes = [character = std::move(character), from_end](std::string_view token) {
+    while (from_end > 0 && token.ends_with(character)) token.remove_suffix(character.size());
+    return token.size();
+  };
+  return {.decode = std::move(decode), .settled_bytes = std::move(settled_bytes)};
 }
 
 }  // namespace tokserve::tokenizers::decoders

@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "base/string_list.hpp"
 #include "tokenizers/patterns/pattern.hpp"
@@ -19,6 +21,17 @@ struct Decoder {
   std::function<void(std::string& piece)> make_piece = nullptr;
   // An added token is plain text, but for the space markers that some have.
   bool applies_to_added_pieces = false;
+
+  // The rest is for a DecodeStream, in which more tokens may follow.
+  struct Unsettled {
+    std::string held;           // What it has left out of its input.
+    bool is_last_open = false;  // The last token of its output may still grow.
+  };
+  // As decode, but only what no later token can change. A step does without it if what it makes of
+  // a token depends on nothing but that, the one before, and whether it is the first.
+  std::function<Unsettled(const StringList& tokens, StringList& out)> decode_so_far = nullptr;
+  // How much of a token that may still grow it can take already. Without it, the token waits.
+  std::function<std::size_t(std::string_view token)> settled_bytes = nullptr;
 };
 
 namespace decoders {
@@ -31,7 +44,9 @@ namespace decoders {
 [[nodiscard]] Decoder bpe(std::string suffix);
 [[nodiscard]] Decoder metaspace(std::string marker, bool has_prefix);
 [[nodiscard]] Decoder ctc(std::string pad, std::string word_delimiter, bool cleanup);
-[[nodiscard]] Decoder replace(std::shared_ptr<const Pattern> pattern, std::string replacement);
+// `literal` is the pattern's text, unless it is a regex.
+[[nodiscard]] Decoder replace(std::shared_ptr<const Pattern> pattern,
+                              std::optional<std::string> literal, std::string replacement);
 [[nodiscard]] Decoder strip(std::string character, std::size_t from_start, std::size_t from_end);
 
 }  // namespace decoders
