@@ -63,8 +63,9 @@ Model::Model(const config::ModelSettings& settings, const sources::FetchedModel&
           fetched.files.special_tokens_map ? fetched.files.special_tokens_map->content : ""),
       load_number_(next_load_number()),
       tokenizer_(std::move(built.tokenizer)),
-      chat_(fetched.files, tokenizer_->config(), configured_template(settings)),
-      control_tokens_(chat::find_control_tokens(*tokenizer_, chat_)),
+      chat_(std::make_shared<chat::ChatTemplates>(fetched.files, tokenizer_->config(),
+                                                  configured_template(settings))),
+      control_tokens_(chat::find_control_tokens(*tokenizer_, *chat_)),
       special_tokens_(chat::special_control_tokens(*tokenizer_)),
       max_length_(settings.model_max_length ? settings.model_max_length
                                             : tokenizer_->config().model_max_length),
@@ -74,7 +75,22 @@ Model::Model(const config::ModelSettings& settings, const sources::FetchedModel&
   warnings_.insert(warnings_.end(), built.warnings.begin(), built.warnings.end());
   const std::vector<std::string>& more = tokenizer_->config().warnings;
   warnings_.insert(warnings_.end(), more.begin(), more.end());
-  warnings_.insert(warnings_.end(), chat_.warnings().begin(), chat_.warnings().end());
+  warnings_.insert(warnings_.end(), chat_->warnings().begin(), chat_->warnings().end());
 }
+
+Model::Model(const Model& base, std::shared_ptr<const tokenizers::Tokenizer> tokenizer,
+             std::shared_ptr<const chat::ChatTemplates> chat)
+    : name_(base.name_),
+      is_from_cache_(base.is_from_cache_),
+      warnings_(chat->warnings()),
+      load_number_(base.load_number_),
+      tokenizer_(std::move(tokenizer)),
+      chat_(std::move(chat)),
+      control_tokens_(chat::find_control_tokens(*tokenizer_, *chat_)),
+      special_tokens_(chat::special_control_tokens(*tokenizer_)),
+      max_length_(base.max_length_),
+      has_own_max_length_(base.has_own_max_length_),
+      defaults_(base.defaults_),
+      pool_(1) {}
 
 }  // namespace tokserve::core

@@ -39,6 +39,10 @@ class Model {
   // `defaults` are the operator's, which beat those of the files. Throws LoadError.
   Model(const config::ModelSettings& settings, const sources::FetchedModel& fetched,
         BuiltTokenizer built, RequestOptions defaults);
+  // A variant of `base`. Its tokenizer may differ only in the post-processor, so that the two can
+  // share word caches. No files stand for it, so it has no source and no hash.
+  Model(const Model& base, std::shared_ptr<const tokenizers::Tokenizer> tokenizer,
+        std::shared_ptr<const chat::ChatTemplates> chat);
 
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
   [[nodiscard]] const std::string& source() const noexcept { return source_; }
@@ -57,11 +61,14 @@ class Model {
   [[nodiscard]] std::chrono::system_clock::time_point loaded_at() const noexcept {
     return loaded_at_;
   }
-  // No other model of this process has had it, so it is safe as the key of a cache.
+  // Only its variants have had it too, so it is safe as the key of a word cache.
   [[nodiscard]] std::uint64_t load_number() const noexcept { return load_number_; }
 
   [[nodiscard]] const tokenizers::Tokenizer& tokenizer() const noexcept { return *tokenizer_; }
-  [[nodiscard]] const chat::ChatTemplates& chat() const noexcept { return chat_; }
+  [[nodiscard]] const chat::ChatTemplates& chat() const noexcept { return *chat_; }
+  // The same two, for a variant to share.
+  [[nodiscard]] auto shared_tokenizer() const noexcept { return tokenizer_; }
+  [[nodiscard]] auto shared_chat() const noexcept { return chat_; }
   // What a conversation's strings cannot spell, and the special tokens among those.
   [[nodiscard]] const tokenizers::ControlTokens& control_tokens() const noexcept {
     return control_tokens_;
@@ -90,7 +97,7 @@ class Model {
   std::chrono::system_clock::time_point loaded_at_ = std::chrono::system_clock::now();
   std::uint64_t load_number_;
   std::shared_ptr<const tokenizers::Tokenizer> tokenizer_;
-  chat::ChatTemplates chat_;
+  std::shared_ptr<const chat::ChatTemplates> chat_;
   tokenizers::ControlTokens control_tokens_;
   tokenizers::ControlTokens special_tokens_;
   std::optional<std::size_t> max_length_;

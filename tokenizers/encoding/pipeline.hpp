@@ -16,9 +16,9 @@
 namespace tokserve::tokenizers {
 
 // The stages of a tokenizer, in the order that text passes them. load_tokenizer() fills it in, and
-// nothing changes it after that.
+// nothing changes it after that. A copy shares its tables.
 struct Pipeline {
-  std::unique_ptr<const AddedTokens> added_tokens;
+  std::shared_ptr<const AddedTokens> added_tokens;
   Normalizers normalizers;
   PreTokenizers block_stages;  // They split a block into the words that the cache is asked for.
   std::optional<BpeCuts> bpe_cuts;  // It makes such words where those stages do not.

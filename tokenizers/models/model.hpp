@@ -126,6 +126,6 @@ class TokenModel {
   Vocabulary vocabulary_;
 };
 
-using ModelPtr = std::unique_ptr<const TokenModel>;
+using ModelPtr = std::shared_ptr<const TokenModel>;
 
 }  // namespace tokserve::tokenizers

@@ -35,7 +35,7 @@ class Normalizer {
   [[nodiscard]] virtual bool separates(char32_t before, char32_t after) const = 0;
 };
 
-using NormalizerPtr = std::unique_ptr<const Normalizer>;
+using NormalizerPtr = std::shared_ptr<const Normalizer>;
 using Normalizers = std::vector<NormalizerPtr>;
 
 struct Normalized {

@@ -58,7 +58,7 @@ class PreTokenizer {
   [[nodiscard]] virtual Seam seam(char32_t& before, char32_t& after) const = 0;
 };
 
-using PreTokenizerPtr = std::unique_ptr<const PreTokenizer>;
+using PreTokenizerPtr = std::shared_ptr<const PreTokenizer>;
 using PreTokenizers = std::vector<PreTokenizerPtr>;
 
 // A stage that only splits.
