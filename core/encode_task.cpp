@@ -51,15 +51,21 @@ const tokenizers::EncodedBatch& EncodeTask::run(const EncodeRequest& request,
   spread_.reset();
   plan_ = plan;
   prompt_ = {};
+  if (request.rendered) protect(request, *request.rendered);
   if (!request.conversation) return encode(*request.model, request.input, context);
 
   prompt_input_.texts.assign(1, render(request, context));
   prompt_input_.samples.assign(1, {{0, 1}, std::nullopt});
-  plan_.options.split_special_tokens = false;  // The template's own markers always stay tokens.
-  plan_.options.control_tokens = protected_tokens(request.options, *request.model);
-  plan_.options.authors = prompt_.authors.data();
+  protect(request, prompt_);
   context.checkpoint();
   return encode(*request.model, prompt_input_, context);
+}
+
+void EncodeTask::protect(const EncodeRequest& request, const chat::Prompt& prompts) noexcept {
+  plan_.options.split_special_tokens = false;  // The template's own markers always stay tokens.
+  plan_.options.control_tokens = protected_tokens(request.options, *request.model);
+  plan_.options.prompts = prompts.text.data();
+  plan_.options.authors = prompts.authors.data();
 }
 
 const tokenizers::EncodedBatch& EncodeTask::encode(Model& model,

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "chat/prompt_renderer.hpp"
@@ -27,6 +28,8 @@ struct EncodeRequest {
   std::optional<chat::Conversation> conversation = {};
   chat::Arena arena = {};    // For the conversation's values. Whoever fills it resets it first.
   bool return_text = false;  // The answer holds the prompt.
+  // If it is set, the texts of `input` are prompts that were rendered before, and parts of it.
+  std::optional<chat::Prompt> rendered = {};
 };
 
 // The one way from an EncodeRequest to its result. It runs many requests in turn, and keeps its
@@ -48,10 +51,14 @@ class EncodeTask {
     return encoder_.result();
   }
   [[nodiscard]] std::string_view prompt() const noexcept { return prompt_.text; }
+  [[nodiscard]] std::span<const tokenizers::Author> authors() const noexcept {
+    return prompt_.authors;
+  }
   // The request's arena is not counted.
   [[nodiscard]] std::size_t allocated_bytes() const noexcept;
 
  private:
+  void protect(const EncodeRequest& request, const chat::Prompt& prompts) noexcept;
   const tokenizers::EncodedBatch& encode(Model& model, const tokenizers::BatchInput& input,
                                          TaskContext& context);
 

@@ -41,9 +41,10 @@ struct EncodeOptions {
   bool split_special_tokens = false;
   std::optional<bool> add_prefix_space;  // Only where Tokenizer::accepts_prefix_space().
 
-  // For a batch of one text that is a chat prompt, with an author for each of its bytes. A control
-  // token that someone spells who may not is encoded as ordinary text.
+  // For a batch of chat prompts, which are parts of the text at `prompts`. That has an author for
+  // each byte. A control token that someone spells who may not is encoded as ordinary text.
   const ControlTokens* control_tokens = nullptr;
+  const char* prompts = nullptr;
   const Author* authors = nullptr;
 
   // What to compute besides ids. Each costs time.
