@@ -9,6 +9,7 @@ tokserve_layer(tokserve_core
   loading/build_tokenizer.cpp
   loading/compiled_cache.cpp
   loading/load_model.cpp
+  loading/load_source.cpp
   model.cpp
   model_registry.cpp
   model_set.cpp
@@ -20,5 +21,6 @@ target_link_libraries(tokserve_core
   PUBLIC tokserve_runtime tokserve_sources
   PRIVATE nlohmann_json::nlohmann_json)
 
+add_subdirectory(calls)
 add_subdirectory(chunking)
 add_subdirectory(json)

@@ -1,7 +1,6 @@
 find_package(simdjson REQUIRED)
 
 add_library(tokserve_library SHARED
-  call_states.cpp
   from_engine.cpp
   to_engine.cpp
   tokenizer.cpp)

@@ -8,12 +8,11 @@
 // name such as tokserve::InputError is ambiguous. The core's headers therefore come first.
 #include "base/errors.hpp"
 #include "chat/parse_json.hpp"
-#include "config/source_address.hpp"
-#include "config/values.hpp"
+#include "core/calls/call_context.hpp"
 #include "core/columns.hpp"
-#include "core/loading/load_model.hpp"
+#include "core/loading/load_source.hpp"
 #include "core/template_variables.hpp"
-#include "library/call_states.hpp"
+#include "tokenizers/decode_stream.hpp"
 
 namespace tokserve::engine {
 using InputError = tokserve::InputError;

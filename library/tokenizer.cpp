@@ -19,40 +19,11 @@ auto with_public_errors(Work work) {
   }
 }
 
-// Nothing is fetched, and nothing stored.
-std::unique_ptr<core::Model> load_path(const std::filesystem::path& path) {
-  config::Settings settings;
-  settings.kernel = tokenizers::best_kernel();
-  settings.compiled_cache = false;
-  return core::build_model({{}, {}, {tokenizers::read_model_files(path), path.string(), {}, {}}},
-                           settings);
-}
-
-std::unique_ptr<core::Model> load_source(std::string_view source, const SourceOptions& options) {
-  const config::Environment environment = config::Environment::of_this_process();
-  config::Settings settings;
-  settings.kernel = tokenizers::best_kernel();
-  settings.compiled_cache = options.compiled_cache;
-  settings.cache_dir = options.cache_dir;
-  if (settings.cache_dir.empty()) {
-    settings.cache_dir = environment.get("TOKSERVE_CACHE_DIR")
-                             .value_or(config::default_cache_dir(environment).string());
-  }
-  config::ModelSettings model;
-  model.name = config::without_secrets(source);
-  model.source = source;
-  model.sha256 = config::lower_case(options.sha256);
-  model.chat_template = options.chat_template;
-  sources::ModelFetcher fetcher(
-      {.cache_dir = settings.cache_dir, .environment = environment, .progress = nullptr});
-  return core::build_model(core::fetch_model_parts(model, fetcher), settings);
-}
-
 // The server's limits on a request do not apply.
 constexpr config::Limits kNoLimits = {.max_output_tokens = SIZE_MAX};
 
-const tokenizers::EncodedBatch& run_plan(library::CallState& state, const core::EncodePlan& plan) {
-  return state.tasks->encode.run(state.tasks->request, plan, state.context);
+const tokenizers::EncodedBatch& run_plan(core::CallContext& call, const core::EncodePlan& plan) {
+  return call.tasks().encode.run(call.tasks().request, plan, call);
 }
 
 }  // namespace
@@ -66,52 +37,79 @@ class Tokenizer::Impl {
   [[nodiscard]] const core::Model& model() const noexcept { return *model_; }
 
   void encode(std::span<Encoding> encodings, const auto&... arguments) const {
-    const library::CallStates::Borrowed state = borrow_for(arguments...);
-    const core::RequestOptions& options = state->tasks->request.options;
-    library::fill_encodings(run_plan(*state, core::plan_encoding(options, *model_, kNoLimits)),
+    core::CallContext call(states_);
+    const core::RequestOptions& options = fill(call, arguments...).options;
+    library::fill_encodings(run_plan(call, core::plan_encoding(options, *model_, kNoLimits)),
                             options, encodings);
   }
 
   [[nodiscard]] std::size_t count(const auto&... arguments) const {
-    const library::CallStates::Borrowed state = borrow_for(arguments...);
-    return run_plan(*state, core::plan_counting(state->tasks->request.options, *model_))
+    core::CallContext call(states_);
+    return run_plan(call, core::plan_counting(fill(call, arguments...).options, *model_))
         .total_length();
   }
 
   [[nodiscard]] std::string render(const ChatInput& input) const {
-    const library::CallStates::Borrowed state = borrow_for(input, EncodeOptions());
-    return std::string(state->tasks->encode.render(state->tasks->request, state->context));
+    core::CallContext call(states_);
+    return std::string(call.tasks().encode.render(fill(call, input, EncodeOptions()), call));
   }
 
   [[nodiscard]] std::vector<TextChunk> chunk(std::string_view text,
                                              const ChunkOptions& options) const {
     const core::ChunkRequest request = library::chunk_request(*model_, text, options);
-    const library::CallStates::Borrowed state = states_.borrow();
-    return library::public_chunks(request,
-                                  state->tasks->chunk.run(request, kNoLimits, state->context));
+    core::CallContext call(states_);
+    return library::public_chunks(request, call.tasks().chunk.run(request, kNoLimits, call));
   }
 
  private:
-  [[nodiscard]] library::CallStates::Borrowed borrow_for(const auto&... arguments) const {
-    library::CallStates::Borrowed state = states_.borrow();
-    state->tasks->request.model = model_.get();
-    library::fill_request(arguments..., state->tasks->request);
-    return state;
+  const core::EncodeRequest& fill(core::CallContext& call, const auto&... arguments) const {
+    core::EncodeRequest& request = call.tasks().request;
+    request.model = model_.get();
+    library::fill_request(arguments..., request);
+    return request;
   }
 
   std::unique_ptr<core::Model> model_;
-  mutable library::CallStates states_;
+  mutable core::CallStates states_;
 };
 
+struct DecodeStream::Impl {
+  std::shared_ptr<const tokenizers::Tokenizer> tokenizer;
+  tokenizers::DecodeStream stream;
+};
+
+DecodeStream::DecodeStream(std::unique_ptr<Impl> impl) noexcept : impl_(std::move(impl)) {}
+DecodeStream::DecodeStream(DecodeStream&&) noexcept = default;
+DecodeStream& DecodeStream::operator=(DecodeStream&&) noexcept = default;
+DecodeStream::~DecodeStream() = default;
+
+std::string DecodeStream::step(TokenId id) { return step(std::span(&id, 1)); }
+
+std::string DecodeStream::step(std::span<const TokenId> ids) {
+  return with_public_errors([&] { return impl_->stream.step(ids); });
+}
+
+std::string DecodeStream::flush() {
+  return with_public_errors([&] { return impl_->stream.flush(); });
+}
+
 Tokenizer::Tokenizer(const std::filesystem::path& path, const LoadOptions& options)
-    : impl_(std::make_shared<const Impl>(with_public_errors([&] { return load_path(path); }),
+    : impl_(std::make_shared<const Impl>(with_public_errors([&] {
+                                           return core::load_files(
+                                               tokenizers::read_model_files(path), path.string());
+                                         }),
                                          options)) {}
 
 Tokenizer Tokenizer::from_source(std::string_view source, const SourceOptions& source_options,
                                  const LoadOptions& options) {
+  const core::LoadRequest request{.source = std::string(source),
+                                  .sha256 = source_options.sha256,
+                                  .chat_template = source_options.chat_template,
+                                  .cache_dir = source_options.cache_dir,
+                                  .compiled_cache = source_options.compiled_cache};
   Tokenizer tokenizer;
   tokenizer.impl_ = std::make_shared<const Impl>(
-      with_public_errors([&] { return load_source(source, source_options); }), options);
+      with_public_errors([&] { return core::load_source(request); }), options);
   return tokenizer;
 }
 
@@ -155,6 +153,15 @@ std::vector<TextChunk> Tokenizer::chunk(std::string_view text, const ChunkOption
 std::string Tokenizer::decode(std::span<const TokenId> ids, const DecodeOptions& options) const {
   return with_public_errors(
       [&] { return impl_->model().tokenizer().decode(ids, options.skip_special_tokens); });
+}
+
+DecodeStream Tokenizer::decode_stream(const DecodeOptions& options,
+                                      std::span<const TokenId> prompt) const {
+  const core::Model& model = impl_->model();
+  tokenizers::DecodeStream stream(model.tokenizer(), options.skip_special_tokens);
+  with_public_errors([&] { stream.pass_over(prompt); });
+  return DecodeStream(std::make_unique<DecodeStream::Impl>(
+      DecodeStream::Impl{model.shared_tokenizer(), std::move(stream)}));
 }
 
 std::optional<TokenId> Tokenizer::token_to_id(std::string_view token) const {

@@ -4,8 +4,3 @@ tokserve_test(library_tests
   LIBRARIES tokserve::tokserve tokserve_serving_support)
 target_compile_definitions(library_tests PRIVATE TOKSERVE_PROGRAM="$<TARGET_FILE:tokserve>")
 add_dependencies(library_tests tokserve)
-
-# A program of its own, since it uses the engine's names and those above use the installed ones.
-tokserve_test(call_states_tests
-  SOURCES call_states_test.cpp ../../library/call_states.cpp
-  LIBRARIES tokserve_core)

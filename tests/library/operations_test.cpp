@@ -185,5 +185,18 @@ TEST_CASE("a source is downloaded, pinned and cached, but a path never is", "[li
              Contains("cached copy"));
 }
 
+TEST_CASE("a stream gives whole characters, and outlives its tokenizer", "[library]") {
+  const std::vector<TokenId> prompt = Tokenizer(kByteBpe).encode("Say:").input_ids;
+  const std::vector<TokenId> ids = Tokenizer(kByteBpe).encode(" a🦜b").input_ids;
+  DecodeStream stream = Tokenizer(kByteBpe).decode_stream({.skip_special_tokens = true}, prompt);
+  CHECK_THROWS_AS(stream.step(TokenId{99'999'999}), InputError);
+
+  std::vector<std::string> pieces;
+  for (const TokenId id : ids) pieces.push_back(stream.step(id));
+  std::erase(pieces, "");
+  CHECK(pieces == std::vector<std::string>{" a", "🦜", "b"});
+  CHECK(stream.flush().empty());
+}
+
 }  // namespace
 }  // namespace tokserve::test

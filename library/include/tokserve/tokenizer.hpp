@@ -199,6 +199,30 @@ struct TextChunk {
   std::vector<TokenId> input_ids;  // Those, if they were asked for.
 };
 
+// Gives the text of ids as they come. Its pieces, with that of flush(), join to what decode() gives
+// for all the ids. One thread may use it at a time, and it may outlive its Tokenizer.
+class DecodeStream {
+ public:
+  DecodeStream(DecodeStream&& other) noexcept;  // Then `other` may only be assigned or destroyed.
+  DecodeStream& operator=(DecodeStream&& other) noexcept;
+  ~DecodeStream();
+
+  // Returns the new text that no later id can change: whole characters, and maybe none.
+  // Throws InputError for an id outside the vocabulary, and is then as it was.
+  [[nodiscard]] std::string step(TokenId id);
+  [[nodiscard]] std::string step(std::span<const TokenId> ids);
+  // Returns the text that is still held back. The stream then starts anew, with no prompt.
+  [[nodiscard]] std::string flush();
+
+ private:
+  friend class Tokenizer;
+  struct Impl;
+
+  explicit DecodeStream(std::unique_ptr<Impl> impl) noexcept;
+
+  std::unique_ptr<Impl> impl_;
+};
+
 // A loaded model. No call changes an answer of another, so any number of threads may share one,
 // each with its own options. Calls do not wait for each other. Copies are cheap and share it all.
 class Tokenizer {
@@ -238,6 +262,10 @@ class Tokenizer {
   // Gives valid UTF-8. Throws InputError for an id outside the vocabulary.
   [[nodiscard]] std::string decode(std::span<const TokenId> ids,
                                    const DecodeOptions& options = {}) const;
+  // The stream leaves out the text of the prompt, but decodes what follows as it stands after that.
+  // Throws InputError.
+  [[nodiscard]] DecodeStream decode_stream(const DecodeOptions& options = {},
+                                           std::span<const TokenId> prompt = {}) const;
 
   // These know added tokens too.
   [[nodiscard]] std::optional<TokenId> token_to_id(std::string_view token) const;

@@ -7,30 +7,30 @@
 
 #include "core/chunking/chunk_task.hpp"
 #include "core/encode_task.hpp"
-#include "core/runtime/instance.hpp"
-#include "tokenizers/encoding/word_cache.hpp"
+#include "core/runtime/instance_pool.hpp"
+#include "core/runtime/thread_caches.hpp"
 
-namespace tokserve::library {
+namespace tokserve::core {
 
-// What a call of the library changes, and the next one reuses. None of it affects an answer.
+// What a program's call changes, and the next one reuses. None of it affects an answer.
 struct CallState {
   struct Tasks {
-    core::EncodeRequest request;
-    core::EncodeTask encode;
-    core::ChunkTask chunk;
+    EncodeRequest request;
+    EncodeTask encode;
+    ChunkTask chunk;
   };
 
-  explicit CallState(std::size_t cache_bytes) : cache(cache_bytes) {}
+  explicit CallState(std::size_t cache_bytes) : caches(cache_bytes) {}
 
-  tokenizers::WordCache cache;
-  core::Instance instance;
-  core::DirectContext context{instance, cache};
+  ThreadCaches caches;
+  InstancePool pool{1};  // Not the model's, whose lock another thread may hold at a fork.
   std::unique_ptr<Tasks> tasks = std::make_unique<Tasks>();  // Null only while it is idle.
 };
 
 // The idle states of one tokenizer, about as many as it has ever had calls at once. Any thread may
-// borrow one, and never waits. The threads are not ours, so thread_local would keep a cache after
-// its tokenizer has gone, and lose it whenever a short-lived thread ends.
+// borrow one, and never waits, so the child of a fork can too. The threads are not ours, so
+// thread_local would keep a cache after its tokenizer has gone, and lose it whenever a short-lived
+// thread ends.
 class CallStates {
  public:
   struct GiveBack {
@@ -60,4 +60,4 @@ class CallStates {
   std::array<Slot, kSlots> slots_;
 };
 
-}  // namespace tokserve::library
+}  // namespace tokserve::core

@@ -1,9 +1,9 @@
-#include "library/call_states.hpp"
+#include "core/calls/call_states.hpp"
 
 #include <functional>
 #include <thread>
 
-namespace tokserve::library {
+namespace tokserve::core {
 namespace {
 
 // Only an unusually large call needs more, and what it took is not worth keeping.
@@ -16,7 +16,6 @@ std::size_t first_slot() noexcept {
 }
 
 void release_large_buffers(CallState& state) noexcept {
-  state.instance.release_memory_above(kKeptBufferBytes);
   if (!state.tasks) return;
   const auto& [request, encode, chunk] = *state.tasks;
   const std::size_t bytes =
@@ -53,4 +52,4 @@ void CallStates::give_back(CallState* state) noexcept {
   delete state;
 }
 
-}  // namespace tokserve::library
+}  // namespace tokserve::core

@@ -1,4 +1,4 @@
-#include "library/call_states.hpp"
+#include "core/calls/call_states.hpp"
 
 #include <catch2/catch.hpp>
 #include <cstddef>
@@ -10,15 +10,15 @@ namespace tokserve::test {
 namespace {
 
 // An address would not do as a mark, since a new state may get that of a freed one.
-bool was_used(library::CallState& state) {
+bool was_used(core::CallState& state) {
   const bool is_marked = state.tasks->request.input.pre_split;
   state.tasks->request.input.pre_split = true;
   return is_marked;
 }
 
 // No answer shows it if this breaks, but every call would then start with an empty word cache.
-TEST_CASE("a call reuses the state of an earlier one, on any thread", "[library]") {
-  library::CallStates states(0);
+TEST_CASE("a call reuses the state of an earlier one, on any thread", "[calls]") {
+  core::CallStates states(0);
   CHECK_FALSE(was_used(*states.borrow()));
   CHECK(was_used(*states.borrow()));
   bool is_reused = false;
@@ -26,13 +26,13 @@ TEST_CASE("a call reuses the state of an earlier one, on any thread", "[library]
   CHECK(is_reused);
 }
 
-TEST_CASE("calls at the same time never share a state, however many they are", "[library]") {
+TEST_CASE("calls at the same time never share a state, however many they are", "[calls]") {
   constexpr std::size_t kCalls = 1000;
-  library::CallStates states(0);
+  core::CallStates states(0);
   for (int round = 0; round < 2; ++round) {
-    std::vector<library::CallStates::Borrowed> borrowed(kCalls);
-    std::set<const library::CallState*> distinct;
-    for (library::CallStates::Borrowed& state : borrowed) {
+    std::vector<core::CallStates::Borrowed> borrowed(kCalls);
+    std::set<const core::CallState*> distinct;
+    for (core::CallStates::Borrowed& state : borrowed) {
       state = states.borrow();
       distinct.insert(state.get());
     }

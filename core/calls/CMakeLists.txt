@@ -1,0 +1,3 @@
+target_sources(tokserve_core PRIVATE
+  call_states.cpp
+  spreading_context.cpp)
