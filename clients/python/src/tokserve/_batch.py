@@ -7,16 +7,18 @@ from collections.abc import Mapping
 from typing import Any
 
 from tokserve._encoding import CharSpan, Encoding, TokenSpan
+from tokserve._lookups import LocalLookups, Origin
 
 
 class BatchEncoding(UserDict[str, Any]):
     """Reads like `transformers.BatchEncoding`: by key, by attribute, or by row for an `Encoding`.
 
-    A lookup takes a row and an index, or for the first row the index alone. The first lookup asks
-    the server for the words and offsets of all rows, and the first `tokens()` for their tokens.
+    A lookup takes a row and an index, or for the first row the index alone. A call makes only the
+    keys that it returns, so the first lookup has the engine encode all the rows again.
     """
 
     is_fast = True
+    _origin: Origin  # A call in this process sets only this and `data`.
 
     def __init__(
         self, data: Mapping[str, Any] | None = None, encoding: list[Encoding] | None = None
@@ -28,10 +30,18 @@ class BatchEncoding(UserDict[str, Any]):
         return self.data[item] if isinstance(item, str) else self.encodings[item]
 
     def __getattr__(self, name: str) -> Any:
+        if name == "encodings" and "_origin" in self.__dict__:
+            self.encodings = LocalLookups(self._origin).encodings()
+            return self.encodings
         try:
             return self.__dict__["data"][name]  # While it is unpickled, there is no `data` yet.
         except KeyError:
             raise AttributeError(f"the result has no attribute or key {name!r}") from None
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {**vars(self), "encodings": self.encodings}
+        state.pop("_origin", None)
+        return state
 
     def to(self, device: Any, *, non_blocking: bool = False) -> BatchEncoding:
         """Moves the PyTorch tensors, in place."""

@@ -34,12 +34,12 @@ class _RoleToken:
     def __get__(self, tokenizer: SpecialTokens | None, owner: type) -> str | None:
         if tokenizer is None:
             return None
-        if tokenizer._model.tokens_by_role is None:
+        if tokenizer._facts.tokens_by_role is None:
             raise AttributeError(
                 f"the model's files do not say which token is the {self._role}; name its special "
                 "tokens in its tokenizer_config.json, as save_pretrained does"
             )
-        return tokenizer._model.tokens_by_role.get(self._role)
+        return tokenizer._facts.tokens_by_role.get(self._role)
 
 
 class _RoleId:
@@ -51,7 +51,7 @@ class _RoleId:
     def __get__(self, tokenizer: SpecialTokens | None, owner: type) -> int | None:
         if tokenizer is None:
             return None
-        return tokenizer._model.ids_by_token.get(getattr(tokenizer, self._role))
+        return tokenizer._facts.ids_by_token.get(getattr(tokenizer, self._role))
 
 
 class SpecialTokens:

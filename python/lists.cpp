@@ -1,0 +1,101 @@
+#include "python/lists.hpp"
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "python/strings.hpp"
+#include "python/unlocked.hpp"
+
+namespace tokserve::python {
+namespace {
+
+// Making and freeing an int takes longer than encoding its token does, so each is made once and
+// kept. They are touched only under the interpreter lock, and all of them take 10 MB.
+std::array<PyObject*, std::size_t{1} << 18U> kept_ints;
+
+[[gnu::noinline]] PyObject* make_int(std::uint32_t number) {
+  PyObject* const made = checked(PyLong_FromUnsignedLong(number)).release().ptr();
+  if (number < kept_ints.size()) kept_ints[number] = Py_NewRef(made);
+  return made;
+}
+
+// A new reference.
+PyObject* int_of(std::uint32_t number) {
+  PyObject* const kept = number < kept_ints.size() ? kept_ints[number] : nullptr;
+  return kept != nullptr ? Py_NewRef(kept) : make_int(number);
+}
+
+nb::object make_list(std::size_t size) {
+  return checked(PyList_New(static_cast<Py_ssize_t>(size)));
+}
+
+// Its places are null until they are filled, which a list's destructor allows.
+PyObject** places_of(nb::handle list) noexcept { return PySequence_Fast_ITEMS(list.ptr()); }
+
+void put_numbers(core::RunNumbers numbers, std::size_t count, PyObject** out) {
+  if (numbers.each != nullptr) {
+    for (std::size_t i = 0; i < count; ++i) out[i] = int_of(numbers.each[i]);
+    return;
+  }
+  const nb::object shared =
+      numbers.shared ? nb::steal(int_of(*numbers.shared)) : nb::object(nb::none());
+  PyObject* const value = shared.ptr();
+  for (std::size_t i = 0; i < count; ++i) out[i] = Py_NewRef(value);
+}
+
+void put_offsets(core::RunOffsets offsets, std::size_t count, PyObject** out) {
+  for (std::size_t i = 0; i < count; ++i) {
+    out[i] = checked(PyTuple_New(2)).release().ptr();
+    PyTuple_SET_ITEM(out[i], 0, int_of(offsets[i].start));
+    PyTuple_SET_ITEM(out[i], 1, int_of(offsets[i].end));
+    PyObject_GC_UnTrack(out[i]);  // As the collector would, on finding only ints in it.
+  }
+}
+
+}  // namespace
+
+nb::object list_of_row(const tokenizers::EncodedBatch& batch,
+                       const tokenizers::EncodedBatch::Row& row, const core::Column& column) {
+  nb::object list = make_list(batch.length(row));
+  PyObject** out = places_of(list);
+  batch.for_each_run(row, [&](const tokenizers::Run& run) {
+    if (column.of_run != nullptr) {
+      put_numbers(column.of_run(batch, run), run.size, out);
+    } else if (column.type == core::Column::Type::kOffsets) {
+      put_offsets(core::columns::offsets(batch, run), run.size, out);
+    } else {
+      for (std::size_t i = 0; i < run.size; ++i) {
+        out[i] = make_string(core::columns::token(batch, run, i)).release().ptr();
+      }
+    }
+    out += run.size;
+  });
+  return list;
+}
+
+nb::object list_of_column(const tokenizers::EncodedBatch& batch, const core::Column& column) {
+  nb::list list;
+  SignalChecks checks;
+  for (std::size_t index = 0; index < batch.rows().size(); ++index) {
+    const tokenizers::EncodedBatch::Row& row = batch.rows()[index];
+    if (column.per == core::Column::Per::kText && !core::starts_sample(batch, index)) continue;
+    if (column.per == core::Column::Per::kToken) {
+      list.append(list_of_row(batch, row, column));
+    } else if (column.type == core::Column::Type::kBoolean) {
+      list.append(column.of_row(batch, row) != 0);
+    } else {
+      list.append(column.of_row(batch, row));
+    }
+    checks.after(1 + batch.length(row));
+  }
+  return list;
+}
+
+nb::object list_of_ids(std::span<const tokenizers::TokenId> ids) {
+  nb::object list = make_list(ids.size());
+  if (!ids.empty()) put_numbers({.each = ids.data()}, ids.size(), places_of(list));
+  return list;
+}
+
+}  // namespace tokserve::python
