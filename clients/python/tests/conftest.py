@@ -10,7 +10,7 @@ import pytest
 
 from loadtest.harness.scenario import Model
 from loadtest.harness.server import tokserve
-from tokserve import RemoteTokenizer
+from tokserve import RemoteTokenizer, Tokenizer
 
 os.environ["HF_HUB_OFFLINE"] = "1"
 os.environ["TOKENIZERS_PARALLELISM"] = "false"
@@ -82,6 +82,13 @@ def auto(folders):
     from transformers import AutoTokenizer
 
     return functools.cache(lambda name: AutoTokenizer.from_pretrained(folders[name]))
+
+
+@pytest.fixture
+def load(folders, tmp_path_factory, monkeypatch):
+    """Makes the Tokenizer of a model. Any that a test makes has a cache folder of the session's."""
+    monkeypatch.setenv("TOKSERVE_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "local-cache"))
+    return lambda name, **options: Tokenizer.from_pretrained(folders[name], **options)
 
 
 @pytest.fixture(params=["wordpiece", "org/byte bpe", "unigram"])
