@@ -17,7 +17,6 @@ tokserve_layer(tokserve_sources
   hub.cpp
   hub_cache.cpp
   hub_settings.cpp
-  libcurl.cpp
   model_source.cpp
   model_version.cpp
   progress_line.cpp
@@ -34,8 +33,8 @@ tokserve_layer(tokserve_sources
   web_text.cpp)
 target_link_libraries(tokserve_sources
   PUBLIC tokserve_chat tokserve_config
-  PRIVATE ${CMAKE_DL_LIBS} nlohmann_json::nlohmann_json OpenSSL::Crypto Threads::Threads)
-target_include_directories(tokserve_sources SYSTEM PRIVATE ${CURL_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR})
+  PRIVATE CURL::libcurl nlohmann_json::nlohmann_json OpenSSL::Crypto Threads::Threads)
+target_include_directories(tokserve_sources SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 # This code waits for the network, so time to compile counts for more than its speed.
 target_compile_options(tokserve_sources PRIVATE -O1)
 # This runs over every file at each start.

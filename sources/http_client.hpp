@@ -27,7 +27,7 @@ class DownloadCancelled : public std::runtime_error {
 };
 
 // Sends requests over connections that it keeps. Any thread may call it.
-// libcurl and TLS are not loaded before the first request.
+// libcurl and TLS are not set up before the first request.
 class HttpClient {
  public:
   // The environment must outlive it. `progress` is a terminal, or null.

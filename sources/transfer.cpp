@@ -20,7 +20,7 @@ constexpr long kReceiveBufferBytes = 256L * 1024;
 
 std::size_t count_of(CURL* curl, CURLINFO what) noexcept {
   curl_off_t count = 0;
-  libcurl().easy_getinfo(curl, what, &count);
+  curl_easy_getinfo(curl, what, &count);
   return count > 0 ? static_cast<std::size_t>(count) : 0;
 }
 
@@ -47,14 +47,14 @@ bool names_compression(const std::string& encodings) {
 
 template <typename Value>
 void Transfer::set(CURLoption option, Value value) {
-  libcurl().easy_setopt(handle(), option, value);
+  curl_easy_setopt(handle(), option, value);
 }
 
 Transfer::Transfer(const WebRequest& request, const DownloadLimits& limits,
                    const config::Environment& environment)
     : most_bytes_(limits.file_bytes),
-      headers_(nullptr, libcurl().slist_free_all),
-      handle_(libcurl().easy_init(), libcurl().easy_cleanup) {
+      headers_(nullptr, curl_slist_free_all),
+      handle_(curl_easy_init(), curl_easy_cleanup) {
   if (!handle_) throw std::bad_alloc();
   set(CURLOPT_USERAGENT, "tokserve");
   set(CURLOPT_NOSIGNAL, 1L);
@@ -134,7 +134,7 @@ void Transfer::set_credentials(const WebRequest& request) {
 }
 
 void Transfer::add_header(const std::string& line) {
-  curl_slist* const list = libcurl().slist_append(headers_.get(), line.c_str());
+  curl_slist* const list = curl_slist_append(headers_.get(), line.c_str());
   if (list == nullptr) throw std::bad_alloc();
   if (!headers_) headers_.reset(list);
 }
@@ -176,7 +176,7 @@ std::size_t Transfer::expected_bytes() const noexcept {
 }
 
 WebAnswer Transfer::take_answer(CURLcode code) {
-  libcurl().easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &answer_.status);
+  curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &answer_.status);
   answer_.retry_after = std::chrono::seconds(count_of(handle(), CURLINFO_RETRY_AFTER));
   if (answer_.status == 429) {
     answer_.retry_after =
@@ -191,7 +191,7 @@ WebAnswer Transfer::take_answer(CURLcode code) {
     // Some details quote a URL, such as the proxy's, with its password or query.
     const std::string_view detail = detail_.data();
     const bool is_safe = !detail.empty() && detail.find_first_of("@?") == std::string_view::npos;
-    answer_.fault = is_safe ? config::trimmed(detail) : libcurl().easy_strerror(code);
+    answer_.fault = is_safe ? config::trimmed(detail) : curl_easy_strerror(code);
   }
   return std::move(answer_);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <curl/curl.h>
+
 #include <array>
 #include <cstddef>
 #include <memory>
@@ -7,7 +9,6 @@
 
 #include "config/environment.hpp"
 #include "sources/download_limits.hpp"
-#include "sources/libcurl.hpp"
 #include "sources/web_request.hpp"
 
 namespace tokserve::sources {

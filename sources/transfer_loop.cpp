@@ -4,7 +4,7 @@
 #include <new>
 #include <utility>
 
-#include "sources/libcurl.hpp"
+#include "base/errors.hpp"
 #include "tokenizers/formats/model_files.hpp"
 
 namespace tokserve::sources {
@@ -15,35 +15,37 @@ constexpr long kMostConnections = 8 * (1 + tokenizers::ModelFiles::kOptionalName
 constexpr int kLongestPollMs = 100;
 
 CURLM* open_multi() {
-  CURLM* const multi = libcurl().multi_init();
+  static const CURLcode kSetUp = curl_global_init(CURL_GLOBAL_DEFAULT);
+  if (kSetUp != CURLE_OK) throw LoadError("libcurl cannot be set up");
+  CURLM* const multi = curl_multi_init();
   if (multi == nullptr) throw std::bad_alloc();
-  libcurl().multi_setopt(multi, CURLMOPT_MAX_HOST_CONNECTIONS, kMostConnections);
-  libcurl().multi_setopt(multi, CURLMOPT_MAXCONNECTS, kMostConnections);
+  curl_multi_setopt(multi, CURLMOPT_MAX_HOST_CONNECTIONS, kMostConnections);
+  curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS, kMostConnections);
   return multi;
 }
 
 }  // namespace
 
 TransferLoop::TransferLoop(std::ostream* progress)
-    : multi_(open_multi(), libcurl().multi_cleanup),
+    : multi_(open_multi(), curl_multi_cleanup),
       progress_(progress),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 TransferLoop::~TransferLoop() {
   thread_.request_stop();
-  libcurl().multi_wakeup(multi_.get());
+  curl_multi_wakeup(multi_.get());
 }
 
 std::future<WebAnswer> TransferLoop::start(std::unique_ptr<Transfer> transfer) {
   const std::scoped_lock lock(mutex_);
   waiting_.push_back({std::move(transfer), {}});
-  libcurl().multi_wakeup(multi_.get());
+  curl_multi_wakeup(multi_.get());
   return waiting_.back().answer.get_future();
 }
 
 void TransferLoop::abort_all() noexcept {
   is_aborted_ = true;
-  libcurl().multi_wakeup(multi_.get());
+  curl_multi_wakeup(multi_.get());
 }
 
 void TransferLoop::run(const std::stop_token& stop) {
@@ -53,12 +55,12 @@ void TransferLoop::run(const std::stop_token& stop) {
       finish(running_.front().transfer->handle(), CURLE_ABORTED_BY_CALLBACK);
     }
     int ignored = 0;
-    libcurl().multi_perform(multi_.get(), &ignored);
-    while (const CURLMsg* message = libcurl().multi_info_read(multi_.get(), &ignored)) {
+    curl_multi_perform(multi_.get(), &ignored);
+    while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &ignored)) {
       if (message->msg == CURLMSG_DONE) finish(message->easy_handle, message->data.result);
     }
     if (!running_.empty()) show_progress();
-    libcurl().multi_poll(multi_.get(), nullptr, 0, kLongestPollMs, nullptr);
+    curl_multi_poll(multi_.get(), nullptr, 0, kLongestPollMs, nullptr);
   }
 }
 
@@ -67,15 +69,14 @@ void TransferLoop::admit_waiting() {
   while (!waiting_.empty()) {
     running_.splice(running_.end(), waiting_, waiting_.begin());
     CURL* const handle = running_.back().transfer->handle();
-    if (libcurl().multi_add_handle(multi_.get(), handle) != CURLM_OK)
-      finish(handle, CURLE_FAILED_INIT);
+    if (curl_multi_add_handle(multi_.get(), handle) != CURLM_OK) finish(handle, CURLE_FAILED_INIT);
   }
 }
 
 void TransferLoop::finish(CURL* handle, CURLcode result) {
   const auto entry = std::ranges::find(running_, handle,
                                        [](const Entry& each) { return each.transfer->handle(); });
-  libcurl().multi_remove_handle(multi_.get(), handle);
+  curl_multi_remove_handle(multi_.get(), handle);
   finished_bytes_ += entry->transfer->received_bytes();
   WebAnswer answer = entry->transfer->take_answer(result);
   std::promise<WebAnswer> promise = std::move(entry->answer);

@@ -37,7 +37,7 @@ class TransferLoop {
   void finish(CURL* handle, CURLcode result);
   void show_progress();
 
-  std::unique_ptr<CURLM, decltype(Libcurl::multi_cleanup)> multi_;
+  std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi_;
   std::atomic<bool> is_aborted_ = false;
   std::mutex mutex_;
   std::list<Entry> waiting_;  // Guarded by the mutex. The next three belong to the thread.
