@@ -30,6 +30,13 @@ struct ModelConfig {
   std::vector<NamedToken> named_tokens;     // Of the seven usual roles.
   std::vector<NamedToken> template_tokens;  // Those and the model's own, such as "image_token".
   std::vector<std::string> warnings;        // Where the config disagrees with the file, which wins.
+
+  // What a tokenizer of transformers 5 would show and do. None of it bears on the core's results.
+  // The usual roles again, as the class fills them in. Nothing if the files leave them unknown.
+  std::optional<std::vector<NamedToken>> token_roles;
+  std::vector<std::string> extra_special_tokens;  // The rest of its all_special_tokens.
+  bool cleans_up_spaces = false;                  // Before punctuation, in decoded text.
+  std::string word_suffix;                        // What it takes out of decoded text, if any.
 };
 
 }  // namespace tokserve::tokenizers

@@ -6,6 +6,7 @@ target_sources(tokserve_tokenizers PRIVATE
   json_document.cpp
   json_faults.cpp
   json_node.cpp
+  load_pipeline.cpp
   load_tokenizer.cpp
   merges.cpp
   model_files.cpp
@@ -13,6 +14,7 @@ target_sources(tokserve_tokenizers PRIVATE
   resolve_config.cpp
   resolve_tokens.cpp
   score.cpp
+  token_attributes.cpp
   tokenizer_class.cpp
   tokenizer_json/components.cpp
   tokenizer_json/read_decoder.cpp

@@ -91,6 +91,8 @@ void read_defaults(const JsonNode& root, ConfigFiles& config) {
       config.model_input_names->push_back(name.string());
   }
   config.split_special_tokens = root["split_special_tokens"].flag().value_or(false);
+  const JsonNode cleans_up = root["clean_up_tokenization_spaces"];
+  config.cleans_up_spaces = cleans_up.is_boolean() && cleans_up.flag() == true;
 }
 
 // Where the versions differ, a value that the config gives is taken.

@@ -65,6 +65,7 @@ struct ConfigFiles {
   std::optional<Side> padding_side;
   std::optional<std::vector<std::string>> model_input_names;
   bool split_special_tokens = false;
+  bool cleans_up_spaces = false;
 
   // Only compared with the file, and only those that some version may act on.
   std::optional<bool> add_bos_token;

@@ -42,6 +42,15 @@ SpecialTokenKeys::ByKey read_tokens_by_key(const JsonNode& node, TokenForm form_
   return tokens;
 }
 
+std::vector<DeclaredToken> read_token_list(const JsonNode& node, TokenForm form_of_objects) {
+  std::vector<DeclaredToken> tokens;
+  if (!node.is_list()) return tokens;
+  for (const JsonNode& token : node.elements()) {
+    if (is_token_node(token)) tokens.push_back(read_declared_token(token, form_of_objects));
+  }
+  return tokens;
+}
+
 }  // namespace
 
 AddedToken DeclaredToken::added(bool is_made_special) const {
@@ -66,13 +75,9 @@ SpecialTokenKeys read_special_token_keys(const JsonNode& root, TokenForm form_of
   keys.has_extra = root.has("extra_special_tokens");
   keys.has_extra_object = root["extra_special_tokens"].is_object();
   keys.model_specific = read_tokens_by_key(root["model_specific_special_tokens"], form_of_objects);
-  if (root.has("additional_special_tokens")) keys.additional.emplace();
-  if (const JsonNode list = root["additional_special_tokens"]; list.is_list()) {
-    for (const JsonNode& token : list.elements()) {
-      if (is_token_node(token))
-        keys.additional->push_back(read_declared_token(token, form_of_objects));
-    }
-  }
+  keys.extra_list = read_token_list(root["extra_special_tokens"], form_of_objects);
+  if (root.has("additional_special_tokens"))
+    keys.additional = read_token_list(root["additional_special_tokens"], form_of_objects);
   return keys;
 }
 

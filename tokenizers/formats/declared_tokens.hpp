@@ -33,6 +33,7 @@ struct SpecialTokenKeys {
   ByKey own;    // Any other key that ends in "_token", such as "image_token".
   ByKey extra;  // The members of extra_special_tokens.
   ByKey model_specific;
+  std::vector<DeclaredToken> extra_list;  // extra_special_tokens as version 5 saves it.
   std::optional<std::vector<DeclaredToken>> additional;
   bool has_extra = false;
   bool has_extra_object = false;

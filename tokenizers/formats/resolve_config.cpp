@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tokenizers/formats/resolve_tokens.hpp"
+#include "tokenizers/formats/token_attributes.hpp"
 
 namespace tokserve::tokenizers {
 namespace {
@@ -118,6 +119,10 @@ ModelConfig resolve_config(const ConfigFiles& config, const spec::Components& co
                                            !is_one_of(model_class, {"distilbert", "mpnet"})));
   }
   resolve_roles(config, components.defaults, pipeline, resolved);
+  resolve_token_attributes(config, components.defaults, pipeline, resolved);
+  // Version 5 ignores the setting for BPE, whose decoding it would spoil.
+  resolved.cleans_up_spaces = config.cleans_up_spaces && pipeline.model->family() != "BPE";
+  if (model_class == "clip") resolved.word_suffix = "</w>";
   resolved.warnings = disagreements(config, components, pipeline);
   return resolved;
 }

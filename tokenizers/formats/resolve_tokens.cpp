@@ -53,12 +53,18 @@ void insert_contents(const Declared& tokens, Contents& contents) {
   for (const DeclaredToken& declared : tokens) contents.insert(declared.token.content);
 }
 
+const ClassTraits& traits_of(const ConfigFiles& config, bool is_version_4) {
+  static constexpr ClassTraits kOfNoClass{};
+  if (!config.tokenizer_class) return kOfNoClass;
+  return is_version_4 ? *config.tokenizer_class->in_4 : *config.tokenizer_class->in_5;
+}
+
 // The tokens that one version's from_pretrained() adds to the tokenizer, in their order.
 class TokenAdditions {
  public:
   TokenAdditions(const ConfigFiles& config, const spec::Defaults& defaults, bool is_version_4)
       : tokens_(config.tokens),
-        traits_(is_version_4 ? *config.tokenizer_class->in_4 : *config.tokenizer_class->in_5),
+        traits_(traits_of(config, is_version_4)),
         defaults_(defaults),
         is_version_4_(is_version_4) {}
 
@@ -105,7 +111,7 @@ class TokenAdditions {
     return added;
   }
 
- private:
+  // One for each of kTokenRoles, and then those with a role that only this model has.
   [[nodiscard]] Declared named_tokens() const {
     Declared named;
     for (std::size_t role = 0; role < kTokenRoles.size(); ++role) {
@@ -122,6 +128,22 @@ class TokenAdditions {
     return named;
   }
 
+  [[nodiscard]] Declared listed_tokens() const {
+    const bool is_closed = !is_version_4_ && takes_list_of_config();
+    Declared listed = given_list(/*with_map=*/!is_closed);
+    add_list_of_class(listed);
+    const auto is_extra_id = [](const DeclaredToken& declared) {
+      return declared.token.content.find("<extra_id_") != std::string::npos;
+    };
+    if (!is_closed && std::ranges::none_of(listed, is_extra_id)) {
+      for (std::uint64_t n = 0; n < tokens_.extra_ids; ++n) {
+        listed.push_back(special_string("<extra_id_" + std::to_string(n) + ">"));
+      }
+    }
+    return listed;
+  }
+
+ private:
   // Version 5 drops the config's list beside extra_special_tokens, and takes only one list.
   [[nodiscard]] bool takes_list_of_config() const {
     return tokens_.in_config.additional && (is_version_4_ || !tokens_.in_config.has_extra);
@@ -143,21 +165,6 @@ class TokenAdditions {
     if (is_given && !goes_last && !traits_.has(ClassTraits::kListsOwnFirst)) return;
     const Declared own = special_strings(traits_.listed);
     listed.insert(goes_last ? listed.end() : listed.begin(), own.begin(), own.end());
-  }
-
-  [[nodiscard]] Declared listed_tokens() const {
-    const bool is_closed = !is_version_4_ && takes_list_of_config();
-    Declared listed = given_list(/*with_map=*/!is_closed);
-    add_list_of_class(listed);
-    const auto is_extra_id = [](const DeclaredToken& declared) {
-      return declared.token.content.find("<extra_id_") != std::string::npos;
-    };
-    if (!is_closed && std::ranges::none_of(listed, is_extra_id)) {
-      for (std::uint64_t n = 0; n < tokens_.extra_ids; ++n) {
-        listed.push_back(special_string("<extra_id_" + std::to_string(n) + ">"));
-      }
-    }
-    return listed;
   }
 
   // added_tokens.json, and over it the file's own tokens, by the ids that they declare.
@@ -273,9 +280,40 @@ std::vector<ModelConfig::NamedToken> resolve_named_tokens(const ConfigFiles& con
   return named;
 }
 
+SpecialTokensIn5 special_tokens_in_5(const ConfigFiles& config, const spec::Defaults& defaults) {
+  const TokenAdditions additions(config, defaults, /*is_version_4=*/false);
+  SpecialTokensIn5 special;
+  Contents seen = {""};
+  const auto add_extra = [&](const std::string& content) {
+    if (seen.insert(content).second) special.extra.push_back(content);
+  };
+  const Declared named = additions.named_tokens();
+  for (std::size_t role = 0; role < named.size(); ++role) {
+    const std::string& content = named[role].token.content;
+    if (role >= kTokenRoles.size()) {
+      add_extra(content);
+    } else if (!content.empty()) {
+      special.roles.push_back({std::string(kTokenRoles[role]), content});
+    }
+  }
+  for (const ModelConfig::NamedToken& own : resolve_own_tokens(config)) add_extra(own.content);
+
+  const auto add_list = [&](const Declared& list) {
+    for (const DeclaredToken& declared : list) add_extra(declared.token.content);
+  };
+  add_list(config.tokens.in_config.extra_list);
+  add_list(additions.listed_tokens());
+  if (!config.tokens.table) add_list(config.tokens.in_map.extra_list);
+  return special;
+}
+
+bool declines_role(const ConfigFiles& config, std::size_t role) {
+  const auto& given = given_for_role(config.tokens, role);
+  return given && given->token.content.empty();
+}
+
 bool declines_pad_token(const ConfigFiles& config) {
-  const auto& given = given_for_role(config.tokens, kPadRole);
-  return config.tokenizer_class && given && given->token.content.empty();
+  return config.tokenizer_class && declines_role(config, kPadRole);
 }
 
 std::vector<ModelConfig::NamedToken> resolve_own_tokens(const ConfigFiles& config) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <string>
 #include <vector>
 
 #include "tokenizers/added_tokens/added_token.hpp"
@@ -21,7 +23,16 @@ namespace tokserve::tokenizers {
 [[nodiscard]] std::vector<ModelConfig::NamedToken> resolve_named_tokens(
     const ConfigFiles& config, const spec::Defaults& defaults);
 
-// Whether the config files take the pad token away, with a null.
+// The special tokens that version 5 alone would show, whether or not the vocabulary has them.
+struct SpecialTokensIn5 {
+  std::vector<ModelConfig::NamedToken> roles;  // Of kTokenRoles.
+  std::vector<std::string> extra;
+};
+[[nodiscard]] SpecialTokensIn5 special_tokens_in_5(const ConfigFiles& config,
+                                                   const spec::Defaults& defaults);
+
+// Whether the config files take a token away, with a null. The second asks for a known class too.
+[[nodiscard]] bool declines_role(const ConfigFiles& config, std::size_t role);
 [[nodiscard]] bool declines_pad_token(const ConfigFiles& config);
 
 // What else a chat template is given: the tokens of roles that only this model has, such as
