@@ -34,6 +34,11 @@ std::string_view read_string(std::string_view field, JsonValue value) {
   refuse_value(field, "a string", value);
 }
 
+bool is_switched_on(std::string_view field, JsonValue object) {
+  const std::optional<JsonValue> value = object.member(field);
+  return value && read_boolean(field, *value);
+}
+
 std::optional<std::string_view> read_optional_string(std::string_view field, JsonValue object) {
   const std::optional<JsonValue> value = object.member(field);
   return value ? std::optional(read_string(field, *value)) : std::nullopt;

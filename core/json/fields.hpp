@@ -20,6 +20,7 @@ void check_fields_are_known(JsonValue object, std::span<const std::string_view> 
 [[nodiscard]] bool read_boolean(std::string_view field, JsonValue value);
 [[nodiscard]] std::size_t read_whole_number(std::string_view field, JsonValue value);
 [[nodiscard]] std::string_view read_string(std::string_view field, JsonValue value);
+[[nodiscard]] bool is_switched_on(std::string_view field, JsonValue object);  // Off if absent.
 [[nodiscard]] std::optional<std::string_view> read_optional_string(std::string_view field,
                                                                    JsonValue object);
 [[nodiscard]] std::optional<JsonValue> read_optional_object(std::string_view field,

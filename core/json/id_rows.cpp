@@ -12,18 +12,29 @@ namespace tokserve::core {
 
 void IdRows::read(JsonValue body, std::string_view field, const tokenizers::Tokenizer& tokenizer,
                   std::size_t max_batch, Unknown unknown) {
+  const JsonValue ids = start(body, field, unknown);
+  const std::optional<JsonValue> first = ids.element(0);
+  is_batch_ = first && first->is_list();
+  if (!is_batch_) return read_row(ids, field, tokenizer);
+  check_batch_size(field, ids, max_batch);
+  ids.for_each_element([&](JsonValue row) { read_row(row, indexed(field, size()), tokenizer); });
+}
+
+void IdRows::read_one_row(JsonValue body, std::string_view field,
+                          const tokenizers::Tokenizer& tokenizer) {
+  read_row(start(body, field, Unknown::kRefused), field, tokenizer);
+}
+
+JsonValue IdRows::start(JsonValue body, std::string_view field, Unknown unknown) {
   const std::optional<JsonValue> ids = body.member(field);
   if (!ids) throw InputError(std::string(field) + " is required", std::string(field));
   unknown_ = unknown;
+  is_batch_ = false;
   ids_.clear();
   row_ends_.clear();
   spelled_bytes_ = 0;
   most_decoding_bytes_ = 0;
-  const std::optional<JsonValue> first = ids->element(0);
-  is_batch_ = first && first->is_list();
-  if (!is_batch_) return read_row(*ids, field, tokenizer);
-  check_batch_size(field, *ids, max_batch);
-  ids->for_each_element([&](JsonValue row) { read_row(row, indexed(field, size()), tokenizer); });
+  return *ids;
 }
 
 void IdRows::read_row(JsonValue row, std::string_view name,
@@ -49,9 +60,7 @@ void IdRows::read_row(JsonValue row, std::string_view name,
   });
   row_ends_.push_back(ids_.size());
   spelled_bytes_ += bytes;
-  // A decoder holds a string for each token, and its input and output at once.
-  const std::size_t decoding_bytes = (ids_.size() - begin) * sizeof(std::string) + 3 * bytes;
-  most_decoding_bytes_ = std::max(most_decoding_bytes_, decoding_bytes);
+  most_decoding_bytes_ = std::max(most_decoding_bytes_, decoding_bytes(ids_.size() - begin, bytes));
 }
 
 }  // namespace tokserve::core

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "base/buffer.hpp"
@@ -9,6 +10,13 @@
 #include "tokenizers/tokenizer.hpp"
 
 namespace tokserve::core {
+
+// The most memory that decoding so many tokens takes: a decoder holds a string for each, and its
+// input and output at once.
+[[nodiscard]] constexpr std::size_t decoding_bytes(std::size_t tokens,
+                                                   std::size_t spelled_bytes) noexcept {
+  return tokens * sizeof(std::string) + 3 * spelled_bytes;
+}
 
 // The ids of a request to decode, in any dialect: one list of them, or a batch of lists.
 class IdRows {
@@ -19,6 +27,8 @@ class IdRows {
   // Checks every id, since an error cannot follow the first part of an answer. Throws InputError.
   void read(JsonValue body, std::string_view field, const tokenizers::Tokenizer& tokenizer,
             std::size_t max_batch, Unknown unknown = Unknown::kRefused);
+  // The same where a batch will not do.
+  void read_one_row(JsonValue body, std::string_view field, const tokenizers::Tokenizer& tokenizer);
 
   [[nodiscard]] bool is_batch() const noexcept { return is_batch_; }
   [[nodiscard]] std::size_t size() const noexcept { return row_ends_.size(); }
@@ -36,6 +46,7 @@ class IdRows {
   }
 
  private:
+  JsonValue start(JsonValue body, std::string_view field, Unknown unknown);
   void read_row(JsonValue row, std::string_view name, const tokenizers::Tokenizer& tokenizer);
 
   Unknown unknown_ = Unknown::kRefused;

@@ -27,7 +27,7 @@ def with_plain_integers(value):
 def within_vocabulary(ids):
     if isinstance(ids, list):
         return [within_vocabulary(one) for one in ids]
-    return ids % SMALLEST_VOCABULARY
+    return ids if isinstance(ids, str) else ids % SMALLEST_VOCABULARY
 
 
 def fit_options(options, model):
@@ -76,9 +76,11 @@ def fit_generation(body):
 
 def fit_body(body, model):
     body["model"] = model
-    for field in ["input_ids", "tokens", "ids"]:
+    for field in ["input_ids", "tokens", "ids", "prompt_ids"]:
         if body.get(field):
             body[field] = within_vocabulary(body[field])
+    if isinstance(state := body.get("state"), dict) and isinstance(state.get("ids"), list):
+        state["ids"] = within_vocabulary(state["ids"])
     for message in body.get("messages") or []:
         fit_message(message)
     if body.get("messages") or "prompt" in body:

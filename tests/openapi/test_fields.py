@@ -36,6 +36,8 @@ REQUESTS = [
     ("/tokenize", ["TeiTokenizeRequest"], {"inputs": "a"}),
     ("/detokenize", ["DetokenizeRequest"], {"input_ids": [1]}),
     ("/detokenize", ["DialectDetokenizeRequest"], {"tokens": [1]}),
+    ("/detokenize/stream", ["DetokenizeStreamRequest"], {"input_ids": [1]}),
+    ("/detokenize/tokens", ["DetokenizeTokensRequest"], {"tokens": ["a"]}),
     ("/count", ["CountTextRequest"], {"text": "a"}),
     ("/count", ["CountConversationRequest"], {"conversation": CHAT}),
     ("/count", ["CountMessagesRequest"], {"messages": CHAT}),

@@ -1,6 +1,7 @@
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 #include <string>
+#include <vector>
 
 #include "tests/serving_support/test_server.hpp"
 #include "tests/serving_support/tiny_model.hpp"
@@ -67,6 +68,49 @@ TEST_CASE("an id that cannot be decoded is refused by its place", "[detokenize]"
   CHECK_THAT(answer.body, Contains(message));
 }
 
+TEST_CASE("a stream goes on from the state of its last answer", "[detokenize]") {
+  const TestServer server;
+  const auto step = [&](const Json& body) {
+    return Json::parse(server.post("/detokenize/stream", body.dump()).body);
+  };
+  Json answer = step({{"prompt_ids", {2, 4}}, {"input_ids", Json::array({5})}});
+  std::string text = answer["text"];
+  CHECK(text == " b");
+  for (int i = 0; i < 40; ++i) {
+    answer = step({{"state", answer["state"]}, {"input_ids", {8, 9}}, {"flush", i == 39}});
+    text += answer["text"].get<std::string>();
+    CHECK(answer["state"]["ids"].size() < 16);
+  }
+  CHECK(text == " b" + repeated("s é", 40));
+  CHECK(answer["state"] == Json::parse(R"({"ids": [], "given_bytes": 0})"));
+  CHECK(step({{"input_ids", {2, 4, 3}}, {"skip_special_tokens", true}})["text"] == "a");
+}
+
+TEST_CASE("any strings decode as tokens would", "[detokenize]") {
+  const TestServer server;
+  CHECK(server.post("/detokenize/tokens", R"({"tokens": ["a", "##\"", "new"]})").body ==
+        R"({"text":"a\" new"})");
+  CHECK(server.post("/detokenize/tokens", R"({"tokens": []})").body == R"({"text":""})");
+}
+
+TEST_CASE("a bad step of a stream, or a bad token, is named", "[detokenize]") {
+  const TestServer server;
+  const auto [route, body, message] = GENERATE(table<std::string, std::string, std::string>({
+      {"stream", R"({"input_ids": [[4]]})", "input_ids[0] must be an id"},
+      {"stream", R"({"input_ids": [], "prompt_ids": [4, 99]})", "prompt_ids[1] must be an id"},
+      {"stream", R"({"input_ids": [], "state": {"ids": [99]}})", "ids[0] must be an id"},
+      {"stream", R"({"input_ids": [], "state": {"ids": [], "given_bytes": -1}})", "given_bytes"},
+      {"stream", R"({"input_ids": [], "state": 1})", "state must be"},
+      {"stream", R"({"flush": true})", "input_ids is required"},
+      {"tokens", R"({"tokens": ["a", 4]})", "tokens[1] must be a string"},
+      {"tokens", R"({"tokens": "a"})", "tokens must be a list"},
+      {"tokens", "{}", "tokens is required"},
+  }));
+  const Answer answer = server.post("/detokenize/" + route, body);
+  CHECK(answer.status == 400);
+  CHECK_THAT(answer.body, Contains(message));
+}
+
 TEST_CASE("a request picks its model by name, and the first is the default", "[models]") {
   const TestServer server(with_second_model("org/short"));
   const std::string request = R"({"text": "a b", "truncation": true, "model": )";
@@ -89,6 +133,7 @@ TEST_CASE("/models describes every model", "[models]") {
   CHECK_THAT(models[1]["hash"].get<std::string>(), Catch::Matches("sha256:[0-9a-f]{64}"));
   CHECK(make_tiny_model()->hash() != make_tiny_model({}, "{}")->hash());
   CHECK(models[1]["named_tokens"]["cls_token"] == Json::parse(R"({"content":"[CLS]","id":2})"));
+  models[1].erase("attributes");
   models[1].erase("hash");
   models[1].erase("named_tokens");
   CHECK(models[1] == Json::parse(R"({
@@ -100,6 +145,35 @@ TEST_CASE("/models describes every model", "[models]") {
                  "return_attention_mask": true, "return_token_type_ids": true},
     "special_tokens": [{"content": "[PAD]", "id": 0}, {"content": "[UNK]", "id": 1},
                        {"content": "[CLS]", "id": 2}, {"content": "[SEP]", "id": 3}]})"));
+}
+
+TEST_CASE("/models gives the tokens that only the class lists", "[models]") {
+  const auto model = make_tiny_model({}, R"({"tokenizer_class": "XLNetTokenizer"})");
+  CHECK(model->tokenizer().config().extra_special_tokens ==
+        std::vector<std::string>{"<eop>", "<eod>"});
+
+  const TestServer server;
+  const Json attributes = Json::parse(server.get("/models/tiny").body)["attributes"];
+  CHECK(attributes["vocab_size"] == 12);
+  CHECK(attributes["special_tokens_map"]["sep_token"] == Json{{"content", "[SEP]"}, {"id", 3}});
+}
+
+TEST_CASE("/vocabulary gives the id of every token", "[models]") {
+  const TestServer server(with_second_model("org/short"));
+  const Answer answer = server.get("/vocabulary?model=org%2Fshort");
+  const Json vocabulary = Json::parse(answer.body);
+  CHECK(vocabulary["tokens"] == Json::parse(tiny_tokenizer_json())["model"]["vocab"]);
+  CHECK(vocabulary["added_tokens"] == Json{{"[PAD]", 0}, {"[UNK]", 1}, {"[CLS]", 2}, {"[SEP]", 3}});
+  CHECK(server.get("/vocabulary").body == answer.body);
+  CHECK(server.get("/vocabulary?model=absent").status == 404);
+}
+
+TEST_CASE("a count, chunks and the vocabulary name the model's hash", "[models]") {
+  const TestServer server;
+  const std::string hash = Json::parse(server.get("/models/tiny").body)["hash"];
+  CHECK(server.get("/vocabulary").headers["X-Model-Hash"] == hash);
+  CHECK(server.post("/count", R"({"text": "a"})").headers["X-Model-Hash"] == hash);
+  CHECK(server.post("/chunk", R"({"text": "a", "max_tokens": 8})").headers["X-Model-Hash"] == hash);
 }
 
 TEST_CASE("an unknown route or method is refused, and the connection goes on", "[routes]") {

@@ -5,10 +5,13 @@ tokserve_embed(tokserve_api openapi_files
   tokenize.json
   tokenize_examples.json
   detokenize.json
+  detokenize_stream.json
+  detokenize_tokens.json
   count.json
   chunk.json
   native_fields.json
   models.json
+  vocabulary.json
   monitoring.json
   pages.json
   vllm_tokenize.json

@@ -57,8 +57,7 @@ void read_chunk_request(core::JsonValue body, const core::ModelSet& models,
   request.max_tokens = read_optional_number("max_tokens", body);
   request.overlap_tokens = read_optional_number("overlap_tokens", body).value_or(0);
   request.max_chunks = read_optional_number("max_chunks", body);
-  const std::optional<core::JsonValue> ids = body.member("return_input_ids");
-  request.return_input_ids = ids && core::read_boolean("return_input_ids", *ids);
+  request.return_input_ids = core::is_switched_on("return_input_ids", body);
 }
 
 std::size_t likely_answer_bytes(const core::ChunkedTexts& result) noexcept {
@@ -107,6 +106,7 @@ class ChunkHandler final : public Handler {
   void answer(Call& call) override {
     const config::Limits& limits = call.settings().limits;
     read_chunk_request(call.parse_body(), call.models(), limits, request_);
+    call.response().model_hash = request_.model->hash();
     const core::ChunkedTexts& result = task_.run(request_, limits, call);
     call.reserve_answer(likely_answer_bytes(result));
     call.move_to_worker_for(result.chunks.size() + result.ids.size());

@@ -1,6 +1,5 @@
 #include <array>
 #include <memory>
-#include <optional>
 #include <string_view>
 
 #include "core/json/fields.hpp"
@@ -15,11 +14,6 @@ namespace {
 constexpr auto kDetokenizeFields =
     std::to_array<std::string_view>({"model", "input_ids", "skip_special_tokens", "return_tokens"});
 
-bool is_switched_on(core::JsonValue body, std::string_view field) {
-  const std::optional<core::JsonValue> value = body.member(field);
-  return value && core::read_boolean(field, *value);
-}
-
 class DetokenizeHandler final : public Handler {
   void answer(Call& call) override {
     const core::JsonValue body = call.parse_body();
@@ -29,8 +23,8 @@ class DetokenizeHandler final : public Handler {
     core::check_fields_are_known(body, kDetokenizeFields);
     const core::Model& model = call.models().find(core::read_optional_string("model", body));
     call.response().model_hash = model.hash();
-    const bool skips_special_tokens = is_switched_on(body, "skip_special_tokens");
-    const bool returns_tokens = is_switched_on(body, "return_tokens");
+    const bool skips_special_tokens = core::is_switched_on("skip_special_tokens", body);
+    const bool returns_tokens = core::is_switched_on("return_tokens", body);
     rows_.read(call, model, body, "input_ids", DecodedRows::Unknown::kRefused);
 
     AnswerStream out(call);

@@ -1,12 +1,15 @@
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "core/model.hpp"
 #include "server/api/call.hpp"
 #include "server/api/native/options.hpp"
 #include "server/api/routes/native_routes.hpp"
+#include "tokenizers/encoding/pipeline.hpp"
 
 namespace tokserve::api {
 namespace {
@@ -18,12 +21,30 @@ Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
-Json named_tokens(const tokenizers::Tokenizer& tokenizer) {
+Json token_with_id(const tokenizers::Tokenizer& tokenizer, const std::string& content) {
+  return {{"content", content}, {"id", or_null(tokenizer.token_to_id(content))}};
+}
+
+Json tokens_by_role(const tokenizers::Tokenizer& tokenizer,
+                    std::span<const tokenizers::ModelConfig::NamedToken> named) {
   Json tokens = Json::object();
-  for (const auto& [role, content] : tokenizer.config().named_tokens) {
-    tokens[role] = {{"content", content}, {"id", or_null(tokenizer.token_to_id(content))}};
-  }
+  for (const auto& [role, content] : named) tokens[role] = token_with_id(tokenizer, content);
   return tokens;
+}
+
+// What a client needs to stand in for a tokenizer of transformers.
+Json attributes(const tokenizers::Tokenizer& tokenizer) {
+  const tokenizers::ModelConfig& config = tokenizer.config();
+  Json extra = Json::array();
+  for (const std::string& token : config.extra_special_tokens) {
+    extra.push_back(token_with_id(tokenizer, token));
+  }
+  return {{"vocab_size", tokenizer.pipeline().model->vocabulary().size()},
+          {"special_tokens_map",
+           config.token_roles ? tokens_by_role(tokenizer, *config.token_roles) : Json()},
+          {"extra_special_tokens", std::move(extra)},
+          {"clean_up_tokenization_spaces", config.cleans_up_spaces},
+          {"word_suffix", config.word_suffix.empty() ? Json() : Json(config.word_suffix)}};
 }
 
 Json special_tokens(const tokenizers::Tokenizer& tokenizer) {
@@ -60,10 +81,11 @@ Json describe(core::Model& model) {
           {"model_max_length", or_null(model.max_length())},
           {"pool_size", model.pool().usage().size},
           {"defaults", defaults(model)},
-          {"named_tokens", named_tokens(tokenizer)},
+          {"named_tokens", tokens_by_role(tokenizer, tokenizer.config().named_tokens)},
           {"special_tokens", special_tokens(tokenizer)},
           {"control_token_ids", model.control_tokens().ids()},
           {"chat_templates", chat_support(model.chat())},
+          {"attributes", attributes(tokenizer)},
           {"warnings", model.warnings()}};
 }
 

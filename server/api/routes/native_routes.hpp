@@ -10,14 +10,17 @@ namespace tokserve::api {
 
 [[nodiscard]] std::unique_ptr<Handler> make_tokenize_handler();
 [[nodiscard]] std::unique_ptr<Handler> make_detokenize_handler();
+[[nodiscard]] std::unique_ptr<Handler> make_detokenize_stream_handler();
 [[nodiscard]] std::unique_ptr<Handler> make_count_handler();
 [[nodiscard]] std::unique_ptr<Handler> make_chunk_handler();
 
+void answer_tokens_to_text(Call& call);
 void answer_health(Call& call);
 void answer_ready(Call& call);
 void answer_metrics(Call& call);
 void answer_models(Call& call);
 void answer_model(Call& call);
+void answer_vocabulary(Call& call);
 void answer_playground(Call& call);
 void answer_playground_file(Call& call);
 void answer_openapi(Call& call);
@@ -28,6 +31,8 @@ inline constexpr auto kNativeRoutes = [] {
   return std::to_array<Route>({
       {kPost, "/tokenize", kWork, make_tokenize_handler},
       {kPost, "/detokenize", kWork, make_detokenize_handler},
+      {kPost, "/detokenize/stream", kWork, make_detokenize_stream_handler},
+      {kPost, "/detokenize/tokens", kWork, make_simple_handler<answer_tokens_to_text>},
       {kPost, "/count", kWork, make_count_handler},
       {kPost, "/chunk", kWork, make_chunk_handler},
       {kGet, "/health", kProbe, make_simple_handler<answer_health>},
@@ -35,6 +40,7 @@ inline constexpr auto kNativeRoutes = [] {
       {kGet, "/metrics", kStatus, make_simple_handler<answer_metrics>},
       {kGet, "/models", kModels, make_simple_handler<answer_models>},
       {kGet, "/models/{name}", kModels, make_simple_handler<answer_model>},
+      {kGet, "/vocabulary", kWork, make_simple_handler<answer_vocabulary>},
       {kGet, "/", kProbe, make_simple_handler<answer_playground>},
       {kGet, "/playground/{name}", kProbe, make_simple_handler<answer_playground_file>},
       {kGet, "/openapi.json", kProbe, make_simple_handler<answer_openapi>},
