@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(tokserve VERSION 0.1.0 LANGUAGES CXX)
+project(tokserve VERSION 0.1.0 LANGUAGES NONE)
 
 option(TOKSERVE_BUILD_TESTS "Build the tests" ON)
+option(TOKSERVE_BUILD_PYTHON "Build the Python module, which needs nanobind" OFF)
+include(cmake/requirements.cmake)
 include(cmake/toolchain.cmake)
 include(cmake/layer.cmake)
 
@@ -15,6 +17,16 @@ add_subdirectory(core)
 add_subdirectory(bulk)
 add_subdirectory(server)
 add_subdirectory(cli)
+if(TOKSERVE_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
+
+include(cmake/notices.cmake)
+if(SKBUILD)  # pip is building the wheel, which needs nothing below.
+  include(cmake/wheel.cmake)
+  return()
+endif()
+
 add_subdirectory(library)
 add_subdirectory(loadtest)
 

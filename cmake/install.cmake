@@ -20,9 +20,4 @@ install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)  # The one file there that slim images keep.
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
-
-# These libraries are compiled in, and their licences ask for a notice. That of Boost does not.
-foreach(package libcli11-dev libxxhash-dev nlohmann-json3-dev)
-  file(REAL_PATH /usr/share/doc/${package}/copyright notice)
-  install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices RENAME ${package} OPTIONAL)
-endforeach()
+tokserve_install_notices(${CMAKE_INSTALL_DOCDIR}/notices)

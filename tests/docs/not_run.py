@@ -48,7 +48,8 @@ def compare_with_the_access_log(reader, text):
 
 BUILDS = "It builds the program first"
 PACKAGES = "tests/packages/run installs it so, into a temporary folder"
-CLIENT = "clients/python/tests/run installs the client"
+CLIENT = "clients/python/tests/test_package.py installs the client"
+WHEEL = "tests/packages/try-wheel installs it so, into a new environment"
 MANIFESTS = "It needs Docker or a cluster. deploy/check-manifests checks the files"
 IMAGE = "It needs Docker. deploy/check-image builds and runs the image"
 LIBRARY = "tests/packages/run builds and runs examples/cpp against each installed copy"
@@ -56,8 +57,11 @@ LIBRARY = "tests/packages/run builds and runs examples/cpp against each installe
 NOT_RUN = [
     NotRun("README.md", "sh\n./dev run", BUILDS, serve_as_dev_does),
     NotRun("README.md", "sh\n./dev test\n", ".ci/run runs it"),
-    NotRun("README.md", "sh\npip install ./clients/python\n", CLIENT),
+    NotRun("README.md", "sh\npip install .\n", WHEEL),
+    NotRun("in-process.md", "sh\npip install .\n", WHEEL),
+    NotRun("transformers.md", "sh\npip install . transformers\n", WHEEL),
     NotRun("python.md", "sh\npip install ./clients/python\n", CLIENT),
+    NotRun("installing.md", "sh\npip install ", WHEEL),
     NotRun("installing.md", "sh\n./dev package", PACKAGES),
     NotRun("installing.md", "sh\ntokserve serve --model /usr/share", PACKAGES, serve_the_demo),
     NotRun("installing.md", "sh\nmkdir -p ~/tokserve", PACKAGES),

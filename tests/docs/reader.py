@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import time
+from unittest import mock
 
 from pages import ROOT, exchanges_in, matches
 
@@ -82,7 +83,11 @@ class Reader:
 
     def run_python(self, code):
         shown = "\n".join(re.findall(r"^ *print\(.*\)  # (.*)$", code, flags=re.MULTILINE))
-        with contextlib.chdir(self.folder), contextlib.redirect_stdout(io.StringIO()) as printed:
+        with (
+            contextlib.chdir(self.folder),
+            mock.patch.dict(os.environ, self.variables, clear=True),
+            contextlib.redirect_stdout(io.StringIO()) as printed,
+        ):
             exec(self.localized(code), self.names)
         assert matches(shown, printed.getvalue()), f"printed\n{printed.getvalue()}and not\n{shown}"
 
