@@ -7,7 +7,6 @@ The server's first model must have a pad token. Each figure is the median of a w
 
 from __future__ import annotations
 
-import json
 import random
 import statistics
 import sys
@@ -16,9 +15,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import urllib3
 
 from tokserve import RemoteTokenizer
+from tokserve._transport import Transport, as_json
 
 ROWS, COLUMNS, ROUNDS = 64, 512, 200
 WORDS = "the quick brown fox jumps over a lazy dog while seven tokenizers count its steps"
@@ -35,11 +34,10 @@ def main(url: str = "http://localhost:8080") -> None:
     chance = random.Random(0)
     texts = [" ".join(chance.choices(WORDS.split(), k=COLUMNS)) for _ in range(ROWS)]
     tokenizer = RemoteTokenizer(url)
-    http = urllib3.PoolManager()
+    transport = Transport(url, api_key=None, timeout=60, retries=0)
 
     def by_json() -> dict[str, Any]:
-        body = json.dumps({"text": texts, **OPTIONS})
-        answer = json.loads(http.request("POST", f"{url}/tokenize", body=body).data)
+        answer = transport.json("/tokenize", as_json({"text": texts, **OPTIONS}))
         return {key: np.array(rows, dtype=np.int64) for key, rows in answer.items()}
 
     def by_binary() -> dict[str, Any]:

@@ -1,14 +1,16 @@
 """The key reaches the server from workers and copies, and stays out of what gets stored."""
 
 import copy
+import multiprocessing
 import os
 import pickle
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 
-from tokserve import RemoteTokenizer, RequestError
+from tokserve import AsyncRemoteTokenizer, RemoteTokenizer, RequestError
 
 KEY = "open-sesame"
 TOKENS = ["[CLS]", "a", "[SEP]"]
@@ -51,9 +53,24 @@ def test_a_copy_of_a_result_has_lookups_in_a_process_that_has_the_key(guarded):
     assert in_new_process(batch, "value.tokens()").endswith("set TOKSERVE_API_KEY")
 
 
-def test_a_worker_can_use_a_pickled_tokenizer(guarded):
+@pytest.mark.parametrize("protocol", range(2, pickle.HIGHEST_PROTOCOL + 1))
+@pytest.mark.parametrize("kind", [RemoteTokenizer, AsyncRemoteTokenizer])
+def test_no_pickle_of_a_tokenizer_holds_the_key(guarded, kind, protocol):
+    assert KEY.encode() not in pickle.dumps(kind(guarded, api_key=KEY), protocol)
+
+
+def test_a_pickled_tokenizer_works_in_a_process_that_has_the_key(guarded):
     remote = RemoteTokenizer(guarded, api_key=KEY)
-    assert in_new_process(remote, "value('a').tokens()") == str(TOKENS)
+    assert pickle.loads(pickle.dumps(remote))("a").tokens() == TOKENS
+    assert in_new_process(remote, "value('a').tokens()", TOKSERVE_API_KEY=KEY) == str(TOKENS)
+    assert in_new_process(remote, "value('a')").endswith("set TOKSERVE_API_KEY")
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_a_worker_of_multiprocessing_gets_the_key(guarded, method):
+    remote = RemoteTokenizer(guarded, api_key=KEY)
+    with ProcessPoolExecutor(1, multiprocessing.get_context(method)) as workers:
+        assert workers.submit(remote, "a").result(timeout=120).tokens() == TOKENS
 
 
 def test_a_key_from_the_environment_stays_out_of_a_tokenizers_pickle(guarded, monkeypatch):

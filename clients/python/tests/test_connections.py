@@ -1,11 +1,14 @@
 """Keep-alive, retries, threads and processes, seen from a proxy in front of the real server."""
 
+import asyncio
+import email.utils
 import http.client
 import multiprocessing
 import pickle
 import random
 import socket
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -14,6 +17,7 @@ from types import SimpleNamespace
 import pytest
 
 from tokserve import (
+    AsyncRemoteTokenizer,
     ModelChangedError,
     RemoteTokenizer,
     RequestError,
@@ -64,6 +68,10 @@ class Proxy(BaseHTTPRequestHandler):
         pass
 
 
+class ProxyServer(ThreadingHTTPServer):
+    request_queue_size = 128
+
+
 def busy(retry_after):
     return lambda proxy: proxy.answer(503, BUSY, {"Retry-After": retry_after})
 
@@ -79,7 +87,7 @@ def stop_midway(proxy):
 
 @pytest.fixture
 def proxy(url):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as server:
+    with ProxyServer(("127.0.0.1", 0), Proxy) as server:
         server.upstream, server.requests, server.faults = url.removeprefix("http://"), [], []
         server.url = f"http://127.0.0.1:{server.server_port}{PREFIX}/"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
@@ -91,7 +99,7 @@ def proxy(url):
 def waits(monkeypatch):
     """The seconds that the client would have slept."""
     seconds = []
-    monkeypatch.setattr(_transport, "time", SimpleNamespace(sleep=seconds.append))
+    monkeypatch.setattr(_transport, "time", SimpleNamespace(sleep=seconds.append, time=time.time))
     return seconds
 
 
@@ -139,6 +147,11 @@ def test_a_503_is_retried_after_the_time_that_it_names(proxy, waits):
         assert least <= wait <= least * 1.25
     assert len(waits) == 3
     assert random.getstate() == state
+
+
+def test_a_503_may_name_a_date(proxy, waits):
+    connect(proxy, [busy(email.utils.formatdate(time.time() + 50, usegmt=True))])("a")
+    assert 20 < waits[0] <= 50 * 1.25
 
 
 @pytest.mark.parametrize(("retries", "retry_after", "tries"), [(0, 1, 1), (2, 1, 3), (2, 3600, 1)])
@@ -193,6 +206,74 @@ def test_a_batch_stops_at_a_part_that_another_model_answers(proxy, monkeypatch):
 def test_a_chat_is_rendered_and_encoded_in_one_request(proxy):
     connect(proxy, model="org/byte bpe").apply_chat_template([{"role": "user", "content": "Hi"}])
     assert len(proxy.requests) == 1
+
+
+def test_the_vocabulary_is_fetched_once(proxy):
+    remote = connect(proxy)
+    pickled = pickle.dumps(remote)
+    remote.get_vocab().clear()
+    assert remote.convert_tokens_to_ids(["a", "b"]) == [remote.get_vocab()[one] for one in "ab"]
+    assert (len(proxy.requests), pickle.dumps(remote)) == (1, pickled)
+
+
+def test_awaited_calls_wait_side_by_side(proxy):
+    everyone = threading.Barrier(40, timeout=60)
+
+    def wait_for_everyone(proxy):
+        everyone.wait()
+        proxy.forward()
+
+    async def call_all():
+        tokenizer = await AsyncRemoteTokenizer.connect(proxy.url)
+        proxy.faults.extend([wait_for_everyone] * everyone.parties)
+        return await asyncio.gather(*(tokenizer.count("a " * n) for n in range(everyone.parties)))
+
+    assert asyncio.run(call_all()) == [n + 2 for n in range(everyone.parties)]
+
+
+def test_cancelling_a_task_hangs_up_and_does_not_retry(proxy):
+    has_arrived, has_hung_up = threading.Event(), threading.Event()
+
+    def never_answer(proxy):
+        has_arrived.set()
+        proxy.rfile.read(1)
+        has_hung_up.set()
+        proxy.close_connection = True
+
+    async def cancel_a_step():
+        tokenizer = await AsyncRemoteTokenizer.connect(proxy.url, timeout=600)
+        proxy.requests.clear()
+        proxy.faults.append(never_answer)
+        stream = tokenizer.decode_stream()
+        task = asyncio.ensure_future(stream.step(5))
+        assert await asyncio.to_thread(has_arrived.wait, 60)
+        task.cancel()
+        assert await asyncio.to_thread(has_hung_up.wait, 60)
+        with pytest.raises(RuntimeError, match="cancelled"):
+            await stream.step(5)
+        assert await tokenizer.count("a") == 3
+
+    asyncio.run(cancel_a_step())
+    assert len(proxy.requests) == 2
+
+
+def test_fetched_lookups_need_no_request(proxy):
+    async def encode():
+        tokenizer = await AsyncRemoteTokenizer.connect(proxy.url)
+        return await tokenizer.fetch_lookups(await tokenizer(["b c", "a"]))
+
+    batch = asyncio.run(encode())
+    proxy.requests.clear()
+    assert (batch.tokens(1), batch.word_ids(1), proxy.requests) == (TOKENS, [None, 0, None], [])
+
+
+def test_a_server_without_the_attributes_is_named_as_older(proxy):
+    def old_answer(proxy):
+        proxy.answer(200, b'{"name": "a"}', {"Content-Type": "application/json"})
+
+    proxy.faults.append(old_answer)
+    with pytest.raises(TokserveError, match="older than this client"):
+        RemoteTokenizer(proxy.url, "a")
 
 
 def test_a_silent_server_times_out():

@@ -38,6 +38,11 @@ def test_every_request_raises_once_the_model_is_another(changing, auto):
         lambda: remote("Hello"),
         lambda: remote(["Hello world", "Hi"], padding=True),  # The new model lacks [PAD].
         lambda: remote.decode([5]),
+        lambda: remote.decode_stream().step(5),
+        lambda: remote.count("Hello"),
+        lambda: remote.chunk("Hello", 16),
+        lambda: remote.convert_tokens_to_string(["a"]),
+        remote.get_vocab,
         lambda: remote.convert_ids_to_tokens([5]),
         lambda: remote.convert_tokens_to_ids("##a"),
         lambda: remote.apply_chat_template(CHAT),

@@ -41,12 +41,25 @@ KNOWN = {
     ),
     "bare": ("Plain", "BPE", "", {}),
     "xlnet": ("XLNet", "Unigram", f"{ROBERTA} <cls> <sep>", {"additional_special_tokens": []}),
+    "xlnet with its own list": ("XLNet", "Unigram", f"{ROBERTA} <cls> <sep> <eop> <eod>", {}),
+    "saved by version 5": (
+        "Plain",
+        "BPE",
+        f"{END} <listed> <reserved>",
+        {"eos_token": END, "extra_special_tokens": ["<listed>"]},
+    ),
     "mpnet": ("MPNet", "WordPiece", f"{ROBERTA} [UNK]", {}),
     "deberta": ("Deberta", "BPE", BERT, {}),
     "albert": ("Albert", "Unigram", "<pad> <unk> [CLS] [SEP] [MASK]", {}),
 }
 # The same tokens, in folders whose class says nothing of them.
 UNKNOWN = {f"plain {name}": ("Plain", *KNOWN[name][1:]) for name in ("xlnet", "mpnet", "albert")}
+
+# Those whose special tokens are a common class's whole set are known all the same.
+CUSTOMARY = {
+    f"plain {name}": ("Plain", *KNOWN[name][1:])
+    for name in ("bert", "roberta", "gpt2", "gpt2 with padding")
+}
 
 
 def save(folder, model_class, family, special, config):
@@ -69,7 +82,7 @@ def save(folder, model_class, family, special, config):
 
 @pytest.fixture(scope="module")
 def served(serve, tmp_path_factory):
-    models = KNOWN | UNKNOWN
+    models = KNOWN | UNKNOWN | CUSTOMARY
     folders = {name: save(tmp_path_factory.mktemp("model"), *models[name]) for name in models}
     with serve(folders) as server:
         yield lambda name: (RemoteTokenizer(f"http://127.0.0.1:{server.port}", name), folders[name])
@@ -84,6 +97,12 @@ def test_the_tokens_of_a_common_class_are_as_in_transformers(served, name):
     for attribute in (*ROLES, *(f"{role}_id" for role in ROLES)):
         assert getattr(remote, attribute) == getattr(local, attribute), attribute
     assert sorted(remote.all_special_ids) == sorted(local.all_special_ids)
+
+
+@pytest.mark.parametrize("name", CUSTOMARY)
+def test_a_common_set_of_tokens_needs_no_class(served, name):
+    plain, with_class = served(name)[0], served(name.removeprefix("plain "))[0]
+    assert plain.special_tokens_map == with_class.special_tokens_map != {}
 
 
 @pytest.mark.parametrize("name", UNKNOWN)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 from tokserve._errors import ModelChangedError
@@ -30,11 +29,6 @@ class Alignment:
         self._checksum = checksum
         self._rows: Rows | None = None
         self._tokens: Rows | None = None
-
-    def __getstate__(self) -> dict[str, Any]:
-        # Results are data, which people store and pass on.
-        transport = self._request.transport.without_key()
-        return {**vars(self), "_request": replace(self._request, transport=transport)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "_transport" in state:  # Results were first stored with one body, beside its transport.

@@ -10,16 +10,15 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import safetensors.numpy
 
 from tokserve._errors import RequestError
-from tokserve._model import ask_for_id
 from tokserve._padding import FILLERS
 from tokserve._parts import send_in_parts
 from tokserve._rows import PER_ROW_KEYS, Columns, Rows
 from tokserve._transport import Transport, as_json
 
 SAFETENSORS = "application/x-safetensors"
+DTYPES = {"I32": "<i4", "U8": "u1", "I8": "i1", "BOOL": "?"}
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,7 @@ class Request:
 
     transport: Transport
     bodies: list[bytes]
+    pad_id: int | None = None  # Of the bodies' pad token, if they pad to the longest row.
 
     def with_fields(self, fields: dict[str, bool]) -> Request:
         return replace(self, bodies=[as_json(json.loads(body) | fields) for body in self.bodies])
@@ -64,8 +64,7 @@ class Request:
         length = max(int(part["length"].min()) for part in parts)
         if (token := options["pad_token"]) is None:
             raise RequestError("the model has no pad token; set pad_token", param="pad_token")
-        pad_id = ask_for_id(self.transport, options["model"], token)
-        fillers = {**FILLERS, "input_ids": pad_id, "tokens": token}
+        fillers = {**FILLERS, "input_ids": self.pad_id, "tokens": token}
         return [_padded(part, length, fillers, options["padding_side"]) for part in parts]
 
 
@@ -86,7 +85,15 @@ def _padded(part: Columns, length: int, fillers: dict[str, Any], side: str) -> C
 
 
 def _binary_columns(transport: Transport, body: bytes) -> Columns:
-    return dict(safetensors.numpy.load(transport.request("/tokenize", body, SAFETENSORS)))
+    """A safetensors file is the length of its header, the header in JSON, and the values."""
+    answer = memoryview(transport.request("/tokenize", body, SAFETENSORS))
+    header_end = 8 + int.from_bytes(answer[:8], "little")
+    values = answer[header_end:]
+    columns = {}
+    for key, tensor in json.loads(bytes(answer[8:header_end])).items():
+        flat = np.frombuffer(values[slice(*tensor["data_offsets"])], DTYPES[tensor["dtype"]])
+        columns[key] = flat.reshape(tensor["shape"])
+    return columns
 
 
 def _token_columns(transport: Transport, body: bytes) -> Columns:

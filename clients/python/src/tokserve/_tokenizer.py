@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from functools import partial
 from typing import Any
+from urllib.parse import quote
 
 from tokserve._alignment import Alignment
-from tokserve._base import BaseTokenizer
+from tokserve._base import BaseTokenizer, Chunk
 from tokserve._batch import BatchEncoding
 from tokserve._call import Call
 from tokserve._chat import Chats, is_nested
 from tokserve._encoding import Encoding
-from tokserve._model import ask_for_id, fetch_model
+from tokserve._model import fetch_model
 from tokserve._parts import send_in_parts
+from tokserve._remote_stream import RemoteStream
 from tokserve._request import Request
 from tokserve._rows import PER_ROW_KEYS, Rows
 from tokserve._transport import Transport, as_json
@@ -98,6 +100,15 @@ class RemoteTokenizer(BaseTokenizer):
                 return
         raise ValueError(f"{token_id} is not the id of a special token; set pad_token instead")
 
+    def get_vocab(self) -> dict[str, int]:
+        """A new dict of every token and its id, added tokens included. It is fetched only once."""
+        vocabulary = self._vocabulary()
+        return vocabulary["tokens"] | vocabulary["added_tokens"]
+
+    def get_added_vocab(self) -> dict[str, int]:
+        """Likewise of the added tokens alone."""
+        return dict(self._vocabulary()["added_tokens"])
+
     def _encode(self, text: Any, text_pair: Any, call: Call) -> BatchEncoding:
         fields = {"model": self._model.name, "text_pair": text_pair, **call.fields, **FIXED_FIELDS}
         return_length = fields.pop("return_length")
@@ -111,7 +122,10 @@ class RemoteTokenizer(BaseTokenizer):
             is_batch = is_nested(text) if is_words else not isinstance(text, str)
         else:
             raise ValueError(f"text must be a str, a list or a tuple, not {type(text).__name__}")
-        request = Request(self._transport, [as_json(one | fields) for one in inputs])
+        bodies = [as_json(one | fields) for one in inputs]
+        pads_alike = fields["padding"] in (True, "longest") and isinstance(fields["pad_token"], str)
+        pad_id = self._id_of(fields["pad_token"]) if pads_alike else None
+        request = Request(self._transport, bodies, pad_id)
         rows = request.rows()
         wanted = {
             "input_ids": True,
@@ -129,27 +143,53 @@ class RemoteTokenizer(BaseTokenizer):
         alignment = Alignment(request, rows.checksum())
         return BatchEncoding(data, [Encoding(alignment, index) for index in range(len(rows))])
 
+    def _count(self, text: Any, text_pair: Any, fields: dict[str, Any]) -> Any:
+        if not isinstance(text, Chats):
+            return self._post("/count", "count", {"text": text, "text_pair": text_pair, **fields})
+        fields = {"is_split_into_words": False, **fields}
+        counts = [self._post("/count", "count", one | fields) for one in text.inputs]
+        return counts if text.is_batch else counts[0]
+
+    def _chunk(self, text: Any, sizes: dict[str, Any], fields: dict[str, Any]) -> list[Any]:
+        body = {"text": text, **sizes, **fields, "offset_unit": "char"}
+        chunks = self._post("/chunk", "chunks", body)
+        if isinstance(text, str):
+            return [Chunk(**chunk) for chunk in chunks]
+        return [[Chunk(**chunk) for chunk in of_text] for of_text in chunks]
+
     def _render(self, chats: Chats) -> list[str]:
-        fields = {"model": self._model.name, "return_text": True, "return_attention_mask": False}
-        return [
-            self._transport.json("/tokenize", as_json(one | fields))["text"] for one in chats.inputs
-        ]
+        fields = {"return_text": True, "return_attention_mask": False}
+        return [self._post("/tokenize", "text", one | fields) for one in chats.inputs]
 
     def _decode(self, ids: Any, skip_special_tokens: bool) -> Any:
-        return self._detokenize(ids, "text", skip_special_tokens=skip_special_tokens)
+        body = {"input_ids": ids, "skip_special_tokens": skip_special_tokens}
+        return self._post("/detokenize", "text", body)
 
     def _tokens_of(self, ids: Any) -> Any:
-        return self._detokenize(ids, "tokens", return_tokens=True)
+        return self._post("/detokenize", "tokens", {"input_ids": ids, "return_tokens": True})
 
-    def _detokenize(self, ids: Any, key: str, **fields: bool) -> Any:
-        request = as_json({"model": self._model.name, "input_ids": ids, **fields})
-        parts = send_in_parts(partial(self._transport.json, "/detokenize"), request)
-        values = [answer[key] for _, answer in parts]
-        return values[0] if len(values) == 1 else [row for rows in values for row in rows]
+    def _join(self, tokens: list[str]) -> str:
+        return str(self._post("/detokenize/tokens", "text", {"tokens": tokens}))
+
+    def _stream(self, skip_special_tokens: bool, prompt_ids: Any) -> RemoteStream:
+        fields = {"model": self._model.name, "skip_special_tokens": skip_special_tokens}
+        return RemoteStream(self._transport, fields, prompt_ids)
 
     def _id_of(self, token: str | None) -> int | None:
         if not token:
             return None
-        if token in self._model.ids_by_token:
-            return self._model.ids_by_token[token]
-        return ask_for_id(self._transport, self._model.name, token)
+        special: dict[str, int] = self._model.ids_by_token
+        if token in special:
+            return special[token]
+        vocabulary = self._vocabulary()
+        return vocabulary["added_tokens"].get(token, vocabulary["tokens"].get(token))
+
+    def _vocabulary(self) -> dict[str, dict[str, int]]:
+        return dict(self._transport.kept_json(f"/vocabulary?model={quote(self._model.name)}"))
+
+    def _post(self, path: str, key: str, body: dict[str, Any]) -> Any:
+        """That key of the answer. A large batch goes in parts, whose lists are joined."""
+        request = as_json({"model": self._model.name, **body})
+        parts = send_in_parts(partial(self._transport.json, path), request)
+        values = [answer[key] for _, answer in parts]
+        return values[0] if len(values) == 1 else [row for rows in values for row in rows]

@@ -1,26 +1,25 @@
-"""HTTP to one server: kept-alive connections, retries, and errors as exceptions."""
+"""Requests to one server: the key, retries, and errors as exceptions."""
 
 from __future__ import annotations
 
-import copy
+import email.utils
 import json
-import os
 import random
+import socket
+import ssl
 import time
 from dataclasses import dataclass
+from http.client import HTTPException
 from typing import Any
 from urllib.parse import urlsplit
 
-import urllib3
-from urllib3 import exceptions
-
 from tokserve._api_key import KEY_VARIABLE, ApiKey, is_sendable
+from tokserve._cancellation import current_cancellation
+from tokserve._connections import Answer, Connections
 from tokserve._errors import ModelChangedError, RequestError, TokserveError, UnavailableError
 
 JSON = "application/json"
 MODEL_HASH = "X-Model-Hash"
-# More threads than this can call at once, but their connections are closed after use.
-KEPT_CONNECTIONS = 256
 FIRST_BACKOFF_SECONDS = 0.1
 LONGEST_BACKOFF_SECONDS = 5.0
 
@@ -68,22 +67,23 @@ class Transport:
         if retries < 0:
             raise ValueError(f"retries must be 0 or more, not {retries}")
         self.url = url.rstrip("/")
-        self._prefix = parts.path.rstrip("/")
         # Once it is set, an answer of any other model raises.
         self.model_hash: str | None = None
         self._api_key = ApiKey(self.url, api_key) if api_key else None
         self._timeout = timeout
         self._retries = retries
-        self._pools_by_process: dict[int, urllib3.HTTPConnectionPool] = {}
+        self._connections = Connections(self.url, timeout)
+        self._kept_answers: dict[str, Any] = {}
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_pools_by_process": {}}
+    def __reduce__(self) -> tuple[Any, ...]:
+        state = {"model_hash": self.model_hash, "_api_key": self._api_key}
+        return Transport, (self.url, None, self._timeout, self._retries), state
 
-    def without_key(self) -> Transport:
-        """A copy that takes the key, if it needs one, from the process that uses it."""
-        other = copy.copy(self)
-        other._api_key = self._api_key and ApiKey(self.url, None)
-        return other
+    def kept_json(self, path: str) -> Any:
+        """GETs only once what cannot change while the model's hash stays. Do not change it."""
+        if path not in self._kept_answers:
+            self._kept_answers[path] = self.json(path)
+        return self._kept_answers[path]
 
     def json(self, path: str, body: bytes | None = None) -> Any:
         return json.loads(self.request(path, body, JSON))
@@ -101,42 +101,38 @@ class Transport:
             if retry >= self._retries or (outcome.retry_after or 0) > self._timeout:
                 raise outcome.error
             backoff = min(FIRST_BACKOFF_SECONDS * 2 ** min(retry, 16), LONGEST_BACKOFF_SECONDS)
+            cancellation = current_cancellation.get()
+            sleep = cancellation.sleep if cancellation else time.sleep
             # Clients that were refused together should not come back together.
-            time.sleep((outcome.retry_after or backoff) * _jitter.uniform(1, 1.25))
+            sleep((outcome.retry_after or backoff) * _jitter.uniform(1, 1.25))
             retry += 1
 
-    def _pool(self) -> urllib3.HTTPConnectionPool:
-        # A forked child must not talk on its parent's sockets. It does not drop the parent's pool
-        # either: that takes a lock which another thread may have held at the fork.
-        process = os.getpid()
-        if process not in self._pools_by_process:
-            pool = urllib3.connection_from_url(
-                self.url, maxsize=KEPT_CONNECTIONS, timeout=self._timeout, retries=False
-            )
-            self._pools_by_process.setdefault(process, pool)
-        return self._pools_by_process[process]
+    def _exchange(
+        self, path: str, body: bytes | None, headers: dict[str, str]
+    ) -> Answer | _Setback:
+        connection = None
+        try:
+            connection = self._connections.take()
+            return self._connections.exchange(connection, path, body, headers)
+        except socket.timeout as error:
+            message = f"{self.url} did not answer within {self._timeout} seconds"
+            raise UnavailableError(message) from error
+        except (OSError, HTTPException) as error:
+            if connection:
+                lost = UnavailableError(f"the connection to {self.url} was lost: {error!r}")
+                return _Setback(lost, was_cut_off=True)
+            if isinstance(error, ssl.SSLError):
+                raise UnavailableError(f"cannot talk to {self.url}: {error}") from error
+            return _Setback(UnavailableError(f"cannot connect to {self.url}: {error}"))
 
     def _try(self, path: str, body: bytes | None, accept: str) -> bytes | _Setback:
-        headers = {"Accept": accept, "Content-Type": JSON}
+        headers = {"Accept": accept, "Content-Type": JSON, "User-Agent": "tokserve"}
         key = self._api_key.get() if self._api_key else None
         if key:
             headers["Authorization"] = f"Bearer {key}"
-        method = "GET" if body is None else "POST"
-        try:
-            answer = self._pool().urlopen(
-                method, self._prefix + path, body, headers, redirect=False
-            )
-        except exceptions.ProtocolError as error:
-            lost = UnavailableError(f"the connection to {self.url} was lost: {error}")
-            return _Setback(lost, was_cut_off=True)
-        except exceptions.NewConnectionError as error:
-            cause = error.__cause__ or error
-            return _Setback(UnavailableError(f"cannot connect to {self.url}: {cause}"))
-        except exceptions.TimeoutError as error:
-            message = f"{self.url} did not answer within {self._timeout} seconds"
-            raise UnavailableError(message) from error
-        except exceptions.HTTPError as error:
-            raise UnavailableError(f"cannot talk to {self.url}: {error}") from error
+        answer = self._exchange(path, body, headers)
+        if isinstance(answer, _Setback):
+            return answer
 
         # A refusal counts too: the other model may lack a token or an id that ours has.
         if self.model_hash and answer.headers.get(MODEL_HASH, self.model_hash) != self.model_hash:
@@ -151,10 +147,10 @@ class Transport:
                 raise TokserveError(f"{message}; is that a tokserve server?", answer.status)
             if self._api_key:
                 self._api_key.note_accepted()
-            return answer.data
+            return answer.body
         if answer.status == 401 and self._api_key and not key:
             raise RequestError(f"the API key is not in the pickle; set {KEY_VARIABLE}", 401)
-        failure = _failure(self.url + path, answer.status, answer.data, key)
+        failure = _failure(self.url + path, answer.status, answer.body, key)
         if isinstance(failure, UnavailableError):
             return _Setback(failure, _seconds(answer.headers.get("Retry-After", "")))
         raise failure
@@ -175,7 +171,11 @@ def _failure(address: str, status: int, body: bytes, key: str | None) -> Tokserv
 
 
 def _seconds(retry_after: str) -> float | None:
+    """The header has a number of seconds or a date."""
+    if retry_after.strip().isdecimal():
+        return float(retry_after)
+    date = email.utils.parsedate_tz(retry_after)
     try:
-        return urllib3.Retry().parse_retry_after(retry_after)
-    except (exceptions.InvalidHeader, ValueError):
+        return date and max(email.utils.mktime_tz(date) - time.time(), 0)
+    except (OverflowError, ValueError):
         return None
