@@ -102,7 +102,7 @@ class Wheel(unittest.TestCase):
         names = {file.name for file in metadata.files("tokserve")}
         self.assertLessEqual({"py.typed", "_native.pyi", "LICENSE", "nanobind"}, names)
         if BUNDLE.exists():
-            self.assertLessEqual({"libcurl4", "libicu72", "libssl3", "zlib1g", "SOURCES"}, names)
+            self.assertLessEqual({"libcurl4", "libkeyutils1", "zlib1g", "SOURCES"}, names)
 
     @unittest.skipUnless(BUNDLE.exists(), "the wheel is not a repaired one")
     def test_it_needs_no_library_beyond_libc_and_libstdcxx(self):
