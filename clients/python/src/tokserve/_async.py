@@ -108,19 +108,20 @@ class AsyncRemoteTokenizer(TokenizerSettings):
     truncation_side = _shared("truncation_side")
 
     __call__ = _awaitable(RemoteTokenizer.__call__)
-    apply_chat_template = _awaitable(RemoteTokenizer.apply_chat_template)
     batch_decode = _awaitable(RemoteTokenizer.batch_decode)
     chunk = _awaitable(RemoteTokenizer.chunk)
     convert_ids_to_tokens = _awaitable(RemoteTokenizer.convert_ids_to_tokens)
     convert_tokens_to_string = _awaitable(RemoteTokenizer.convert_tokens_to_string)
     count = _awaitable(RemoteTokenizer.count)
-    count_chat = _awaitable(RemoteTokenizer.count_chat)
     decode = _awaitable(RemoteTokenizer.decode)
     encode = _awaitable(RemoteTokenizer.encode)
     get_added_vocab = _awaitable(RemoteTokenizer.get_added_vocab)
     get_vocab = _awaitable(RemoteTokenizer.get_vocab)
     num_special_tokens_to_add = _awaitable(RemoteTokenizer.num_special_tokens_to_add)
     tokenize = _awaitable(RemoteTokenizer.tokenize)
+    # mypy fears that a template variable is named "self".
+    apply_chat_template = _awaitable(RemoteTokenizer.apply_chat_template)  # type: ignore[arg-type]
+    count_chat = _awaitable(RemoteTokenizer.count_chat)  # type: ignore[arg-type]
 
     async def convert_tokens_to_ids(self, tokens: Any) -> Any:
         """The id of a token or of each, or `unk_token_id`."""

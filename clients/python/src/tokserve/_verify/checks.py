@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from tokserve._call import LONGEST_MAX_LENGTH, NO_MAX_LENGTH
 from tokserve._errors import RequestError
-from tokserve._model import LONGEST_MAX_LENGTH, NO_MAX_LENGTH
 
 Case = tuple[str, ...]  # A text, or a pair.
 
