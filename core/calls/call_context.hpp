@@ -9,21 +9,19 @@ namespace tokserve::core {
 // their end on the caller's thread. Their results last as long as it does.
 class CallContext : public TaskContext {
  public:
-  explicit CallContext(CallStates& states)
-      : state_(states.borrow()), lease_(state_->pool.try_acquire()) {}
+  explicit CallContext(CallStates& states) : state_(states.borrow()) {}
 
   [[nodiscard]] CallState::Tasks& tasks() const noexcept { return *state_->tasks; }
 
   [[nodiscard]] tokenizers::StepResources lease(Model& model,
                                                 const tokenizers::Truncation& truncation,
                                                 const tokenizers::Padding& padding) final {
-    lease_.get()->configure(truncation, padding);
-    return lease_.get()->resources(state_->caches.of_model(model.load_number()));
+    state_->instance.configure(truncation, padding);
+    return state_->instance.resources(state_->caches.of_model(model.load_number()));
   }
 
  private:
   CallStates::Borrowed state_;
-  Lease lease_;
 };
 
 }  // namespace tokserve::core

@@ -16,6 +16,7 @@ std::size_t first_slot() noexcept {
 }
 
 void release_large_buffers(CallState& state) noexcept {
+  state.instance.release_memory_above(kKeptBufferBytes);
   if (!state.tasks) return;
   const auto& [request, encode, chunk] = *state.tasks;
   const std::size_t bytes =

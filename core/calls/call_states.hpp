@@ -7,6 +7,7 @@
 
 #include "core/chunking/chunk_task.hpp"
 #include "core/encode_task.hpp"
+#include "core/runtime/instance.hpp"
 #include "core/runtime/instance_pool.hpp"
 #include "core/runtime/thread_caches.hpp"
 
@@ -23,7 +24,10 @@ struct CallState {
   explicit CallState(std::size_t cache_bytes) : caches(cache_bytes) {}
 
   ThreadCaches caches;
-  InstancePool pool{1};  // Not the model's, whose lock another thread may hold at a fork.
+  Instance instance;
+  // What it lends when it helps another call. The model's own pool would be locked for ever in the
+  // child of a fork, if another thread was leasing from it then.
+  InstancePool pool{1};
   std::unique_ptr<Tasks> tasks = std::make_unique<Tasks>();  // Null only while it is idle.
 };
 

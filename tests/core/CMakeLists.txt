@@ -7,6 +7,7 @@ tokserve_test(core_tests
     instance_pool_test.cpp
     memory_budget_test.cpp
     scheduler_test.cpp
+    spreading_context_test.cpp
     vocabulary_files_test.cpp
   LIBRARIES tokserve_serving_support tokserve_test_tokenizers)
 
