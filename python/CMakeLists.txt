@@ -12,6 +12,7 @@ nanobind_add_module(tokserve_native NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS
   conversations.cpp
   decoding.cpp
   description.cpp
+  encode_shortcut.cpp
   encoder.cpp
   engine.cpp
   lists.cpp

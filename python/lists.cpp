@@ -1,5 +1,6 @@
 #include "python/lists.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -33,11 +34,20 @@ nb::object make_list(std::size_t size) {
 // Its places are null until they are filled, which a list's destructor allows.
 PyObject** places_of(nb::handle list) noexcept { return PySequence_Fast_ITEMS(list.ptr()); }
 
-void put_numbers(core::RunNumbers numbers, std::size_t count, PyObject** out) {
-  if (numbers.each != nullptr) {
-    for (std::size_t i = 0; i < count; ++i) out[i] = int_of(numbers.each[i]);
-    return;
+// The ints lie far apart, so all of a block's are asked for before the first is touched.
+void put_each(const std::uint32_t* numbers, std::size_t count, PyObject** out) {
+  constexpr std::size_t kBlock = 32;
+  for (std::size_t begin = 0; begin < count; begin += kBlock) {
+    const std::size_t end = std::min(begin + kBlock, count);
+    for (std::size_t i = begin; i < end; ++i) {
+      __builtin_prefetch(kept_ints[numbers[i] % kept_ints.size()]);
+    }
+    for (std::size_t i = begin; i < end; ++i) out[i] = int_of(numbers[i]);
   }
+}
+
+void put_numbers(core::RunNumbers numbers, std::size_t count, PyObject** out) {
+  if (numbers.each != nullptr) return put_each(numbers.each, count, out);
   const nb::object shared =
       numbers.shared ? nb::steal(int_of(*numbers.shared)) : nb::object(nb::none());
   PyObject* const value = shared.ptr();
@@ -94,7 +104,7 @@ nb::object list_of_column(const tokenizers::EncodedBatch& batch, const core::Col
 
 nb::object list_of_ids(std::span<const tokenizers::TokenId> ids) {
   nb::object list = make_list(ids.size());
-  if (!ids.empty()) put_numbers({.each = ids.data()}, ids.size(), places_of(list));
+  put_each(ids.data(), ids.size(), places_of(list));
   return list;
 }
 

@@ -13,6 +13,7 @@
 #include "python/conversations.hpp"
 #include "python/decoding.hpp"
 #include "python/description.hpp"
+#include "python/encode_shortcut.hpp"
 #include "python/encoder.hpp"
 #include "python/engine.hpp"
 #include "python/strings.hpp"
@@ -99,6 +100,7 @@ void bind(nb::module_& module) {
       .def("step", &DecodeStream::step, unnamed)
       .def("flush", &DecodeStream::flush);
   bind_model(module);
+  module.def("encode_shortcut", encode_shortcut);
   module.def("snapshot", snapshot, unnamed);
 }
 

@@ -4,6 +4,7 @@ The tests of the client that take only `both` or `remote` run here too, on the c
 """
 
 import copy
+import inspect
 import json
 import pickle
 import random
@@ -86,6 +87,19 @@ def test_lookups_survive_changes_to_arguments_and_results(load, auto):
     actual.word_ids().clear()
     actual.tokens().clear()
     assert (actual.word_ids(), actual.tokens()) == (expected.word_ids(), expected.tokens())
+
+
+def test_every_spelling_of_encode_gives_the_same(load, auto):
+    ours, text = load(BPE), TEXTS[2]
+    for adds in (True, False):
+        expected = auto(BPE).encode(text, add_special_tokens=adds)
+        assert ours.encode(text, add_special_tokens=adds) == expected
+        assert (
+            ours.encode(text, None, adds) == ours.encode(text, add_special_tokens=+adds) == expected
+        )
+        assert Tokenizer.encode(ours, text=text, add_special_tokens=adds) == expected
+    assert list(map(pickle.loads(pickle.dumps(ours.encode)), TEXTS)) == auto(BPE)(TEXTS).input_ids
+    assert list(inspect.signature(ours.encode).parameters)[:2] == ["text", "text_pair"]
 
 
 def test_flat_ids_are_the_rows_end_to_end(both):
@@ -229,6 +243,6 @@ def test_files_in_memory_and_a_template_in_a_file(folders, load, auto, tmp_path)
     ours = Tokenizer.from_files(files)
     assert (ours.sha256, attributes(ours)) == (load(BPE).sha256, attributes(auto(BPE)))
     (tmp_path / "chat.jinja").write_text("\ufeff" + CHAT_TEMPLATE + "!")
-    other = load(BPE, chat_template=str(tmp_path / "chat.jinja"))
+    other = load(BPE, revision="main", chat_template=str(tmp_path / "chat.jinja"))
     prompts = [one.apply_chat_template(CHAT, tokenize=False) for one in (ours, other)]
     assert prompts[0] + "!" == prompts[1]

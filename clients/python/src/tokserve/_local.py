@@ -10,7 +10,7 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
 try:
-    from tokserve._native import Encoder, Model, snapshot
+    from tokserve._native import Encoder, Model, encode_shortcut, snapshot
 except ModuleNotFoundError:
     raise ImportError(
         "tokserve.Tokenizer needs the engine, and this installation has only the client; "
@@ -23,6 +23,7 @@ from tokserve._call import (
     Call,
     CallOptions,
     EncodeOptions,
+    ReadingOptions,
     resolve_call,
     warn_of_no_length,
 )
@@ -61,6 +62,7 @@ class Tokenizer(BaseTokenizer):
         "_loaded",
         "_model",
         "_pad",
+        "_plain",
         "_prepare",
         "_settings",
         "clean_up_tokenization_spaces",
@@ -75,6 +77,7 @@ class Tokenizer(BaseTokenizer):
     # Checking options takes longer than encoding a sentence does, so these two keep their results.
     _encoder: Callable[..., Encoder]
     _prepare: Callable[..., Prepared]
+    _plain: tuple[Encoder, Encoder]  # For calls with no other option: with special tokens, and not.
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         raise TypeError("use Tokenizer.from_pretrained(source) or Tokenizer.from_files(files)")
@@ -96,7 +99,11 @@ class Tokenizer(BaseTokenizer):
         `sha256` is what the hash of the files must be, and `chat_template` is Jinja or a file's
         path. `threads` is the most that one call may use. The rest is as for `replace`.
         """
-        source = os.fspath(source) + (f"@{revision}" if revision else "")
+        source = os.fspath(source)
+        if revision and "://" in source:
+            raise ValueError("revision is for a hub name, and the source is an address")
+        if revision and not os.path.exists(source):  # As in transformers, a folder ignores it.
+            source += f"@{revision}"
         cache_dir = os.path.abspath(cache_dir) if cache_dir else ""
         loaded = load(Recipe(source, sha256 or "", chat_template or "", cache_dir, threads))
         return cls._of(loaded, FixedSettings.of(loaded.engine).changed(loaded.engine, settings))
@@ -132,6 +139,7 @@ class Tokenizer(BaseTokenizer):
             "_loaded": loaded,
             "_model": Facts.of(engine),
             "_pad": (pad_token, None if pad_token is None else engine.token_to_id(pad_token)),
+            "_plain": tuple(_prepare(engine, settings, adds)[0] for adds in (True, False)),
             "_prepare": _kept(partial(_prepare, engine, settings)),
             "_settings": settings,
             **{
@@ -182,7 +190,7 @@ class Tokenizer(BaseTokenizer):
     def model_input_names(self) -> list[str]:  # type: ignore[override]
         return self._settings.model_input_names
 
-    # The next two do what the base's do, in the fewest steps of Python.
+    # The next three do what the base's do, in the fewest steps of Python.
     def __call__(
         self,
         text: str | Sequence[Any],
@@ -190,12 +198,14 @@ class Tokenizer(BaseTokenizer):
         **options: Unpack[CallOptions],
     ) -> BatchEncoding:
         """Encodes a text, a pair or a batch."""
-        try:
-            encoder, is_torch, lacks_length = self._prepare(**options)
-        except TypeError:
-            encoder, is_torch, lacks_length = _uncached(self._prepare, options)
-        if lacks_length:
-            warn_of_no_length()
+        encoder, is_torch = self._plain[0], False
+        if options:
+            try:
+                encoder, is_torch, lacks_length = self._prepare(**options)
+            except TypeError:
+                encoder, is_torch, lacks_length = _uncached(self._prepare, options)
+            if lacks_length:
+                warn_of_no_length()
         if type(text) is not str or text_pair is not None:
             text, text_pair = snapshot(text), snapshot(text_pair)
         data = encoder.encode(text, text_pair)
@@ -204,6 +214,7 @@ class Tokenizer(BaseTokenizer):
         result._origin = (encoder, text, text_pair)
         return result
 
+    @encode_shortcut
     def encode(
         self,
         text: str | Sequence[Any],
@@ -220,6 +231,26 @@ class Tokenizer(BaseTokenizer):
             warn_of_no_length()
         ids = encoder.ids(text, text_pair)
         return _as_tensor(ids) if is_torch else ids
+
+    def count(
+        self,
+        text: str | Sequence[Any],
+        text_pair: str | Sequence[Any] | None = None,
+        *,
+        add_special_tokens: bool = True,
+        is_split_into_words: bool = False,
+        **options: Unpack[ReadingOptions],
+    ) -> Any:
+        """How many tokens a whole text or pair has. For a batch, a list of counts."""
+        if not (options or is_split_into_words):
+            return self._plain[not add_special_tokens].count(text, text_pair)
+        return super().count(
+            text,
+            text_pair,
+            add_special_tokens=add_special_tokens,
+            is_split_into_words=is_split_into_words,
+            **options,
+        )
 
     def encode_flat(
         self,

@@ -6,11 +6,13 @@ lets signal handlers run. Bad input raises `RequestError`, and a model that cann
 `LoadError`; each is a `ValueError`.
 """
 
-from collections.abc import Mapping, Sequence
-from typing import Any, TypedDict, final, type_check_only
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypedDict, TypeVar, final, type_check_only
 
 import numpy as np
 from numpy.typing import NDArray
+
+_Method = TypeVar("_Method", bound=Callable[..., Any])
 
 @type_check_only
 class Description(TypedDict):
@@ -155,6 +157,9 @@ class DecodeStream:
         """Takes an id or several, and returns the text that no later id can change."""
     def flush(self) -> str:
         """Returns what is held back, and starts anew."""
+
+def encode_shortcut(method: _Method, /) -> _Method:
+    """For `Tokenizer.encode`: answers its plainest calls without a frame of Python."""
 
 def snapshot(texts: Any, /) -> Any:
     """The same with tuples for its lists, so that nothing can change it later."""
