@@ -10,6 +10,7 @@ from typing import Any
 
 from loadtest.corpus import CACHE
 from loadtest.harness import Failure
+from loadtest.scoreboard.calls import CallsJob
 from loadtest.scoreboard.peers import Peer
 from loadtest.scoreboard.worker import RecordJob, TimeJob
 
@@ -51,10 +52,13 @@ def install(peer: Peer) -> None:
         shutil.rmtree(unfinished, ignore_errors=True)
 
 
-def run(job: RecordJob | TimeJob) -> Any:
-    """The outcome of a job, from a fresh process on the cores of this one."""
+def run(job: RecordJob | TimeJob | CallsJob, folders: list[str] | None = None) -> Any:
+    """The outcome of a job, from a fresh process on the cores of this one.
+
+    It imports from `folders`, or else from the peer's own.
+    """
     variables = {
-        "PYTHONPATH": os.pathsep.join(map(str, [folder_of(job.peer), ROOT])),
+        "PYTHONPATH": os.pathsep.join([*(folders or [str(folder_of(job.peer))]), str(ROOT)]),
         "RAYON_NUM_THREADS": "1",
         "TOKENIZERS_PARALLELISM": "false",
     }

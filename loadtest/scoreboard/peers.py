@@ -21,6 +21,7 @@ GPT2_PATTERN = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s
 class Call:
     encode: Callable[[list[Any]], Any]  # A batch of documents. Only this is timed.
     rows: Callable[[Any], Iterable[Any]]  # The ids of each document, from what that returned.
+    encode_one: Callable[[str], Any] | None = None  # The ids of one text, in a list or an array.
 
 
 @dataclass(frozen=True)
@@ -52,31 +53,39 @@ def rows_of_encodings(encodings: list[Any]) -> Iterable[Any]:
 def gigatoken(file: Path) -> Call:
     tokenizer = import_module("gigatoken").Tokenizer(str(file))
     # Measured as faster than its encode_batch, at any size of batch.
-    return Call(lambda texts: list(map(tokenizer.encode, texts)), iter)
+    return Call(lambda texts: list(map(tokenizer.encode, texts)), iter, tokenizer.encode)
 
 
 def snaptokens(file: Path) -> Call:
     tokenizer = import_module("snaptokens").Tokenizer.from_file(str(file))
-    return Call(tokenizer.encode_batch_flat, rows_of_packed)
+    return Call(
+        tokenizer.encode_batch_flat, rows_of_packed, lambda text: tokenizer.encode(text).ids
+    )
 
 
 def fastokens(file: Path) -> Call:
     os.environ["FASTOKENS_BPE_THREADS"] = "1"
     tokenizer = import_module("fastokens").Tokenizer.from_file(str(file))
-    return Call(tokenizer.encode_batch_flat, rows_of_packed)
+    return Call(
+        tokenizer.encode_batch_flat, rows_of_packed, lambda text: tokenizer.encode(text).ids
+    )
 
 
 def nanotoken(file: Path) -> Call:
     tokenizer = import_module("nanotoken").Tokenizer(str(file))
     return Call(
-        lambda texts: tokenizer.encode_batch(texts, add_special_tokens=False, parallel=False), iter
+        lambda texts: tokenizer.encode_batch(texts, add_special_tokens=False, parallel=False),
+        iter,
+        lambda text: tokenizer.encode(text, add_special_tokens=False),
     )
 
 
 def tokie(file: Path) -> Call:
     tokenizer = import_module("tokie").Tokenizer.from_json(str(file))
     return Call(
-        lambda texts: tokenizer.encode_batch_flat(texts, add_special_tokens=False), rows_by_lengths
+        lambda texts: tokenizer.encode_batch_flat(texts, add_special_tokens=False),
+        rows_by_lengths,
+        lambda text: tokenizer.encode(text, False).ids,
     )
 
 
@@ -89,12 +98,13 @@ def quicktok(file: Path) -> Call:
     return Call(
         lambda texts: tokenizer.encode_batch(texts, threads=1, with_special=True),
         lambda result: between(*result),
+        tokenizer.encode_with_special,
     )
 
 
 def iree(file: Path) -> Call:
     tokenizer = import_module("iree.tokenizer").Tokenizer.from_file(str(file))
-    return Call(tokenizer.encode_batch_to_array, rows_by_lengths)
+    return Call(tokenizer.encode_batch_to_array, rows_by_lengths, tokenizer.encode)
 
 
 def byte_level_pattern(pre_tokenizer: Any) -> str:
@@ -127,6 +137,7 @@ def tiktoken(file: Path) -> Call:
             for text in texts
         ],
         iter,
+        lambda text: encoding.encode(text, allowed_special="all", disallowed_special=()),
     )
 
 
@@ -135,7 +146,9 @@ def tokenizers_1(file: Path) -> Call:
     module.set_max_threads(1)
     tokenizer = module.Tokenizer.from_file(str(file)).compile()
     return Call(
-        lambda texts: tokenizer.encode_batch(texts, add_special_tokens=False), rows_of_encodings
+        lambda texts: tokenizer.encode_batch(texts, add_special_tokens=False),
+        rows_of_encodings,
+        lambda text: tokenizer.encode(text, add_special_tokens=False).ids,
     )
 
 
