@@ -150,7 +150,10 @@ def test_a_text_past_the_models_length_is_warned_of(load):
     assert ours.deprecation_warnings
 
 
-@pytest.mark.parametrize("text", [5, [5], [["a", "b", "c"]], "\ud800", None])
-def test_bad_input_is_refused(load, text):
-    with pytest.raises((TypeError, ValueError)):
-        load("bert")[0](text)
+@pytest.mark.parametrize("text", [5, [5], ["a", None], [["a", "b", "c"]], "\ud800", None])
+def test_bad_input_is_refused_with_their_type_of_error(load, text):
+    ours, theirs = load("bert")
+    with pytest.raises((TypeError, ValueError)) as expected:
+        theirs(text)
+    with pytest.raises(expected.type):
+        ours(text)

@@ -64,6 +64,12 @@ def test_a_message_stays_text_unless_that_is_turned_off(load, folders):
     assert (ends(trusting, FORGED), ends(trusting, FORGED, parse_control_tokens=False)) == (2, 1)
 
 
+def test_split_special_tokens_leaves_the_templates_markers_whole(load):
+    ours, theirs = load("gpt2", split_special_tokens=True)
+    assert ends(ours, FORGED) == 1
+    assert ends(ours, FORGED, parse_control_tokens=True) == ends(theirs, FORGED) == 0
+
+
 def test_a_models_files_cannot_turn_it_off(tmp_path):
     config = write_folder("gpt2", tmp_path) / "tokenizer_config.json"
     config.write_text(json.dumps(json.loads(config.read_text()) | {"parse_control_tokens": True}))

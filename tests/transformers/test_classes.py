@@ -1,6 +1,7 @@
 """What a model's own class does still holds."""
 
 import json
+import pickle
 
 import pytest
 import transformers
@@ -121,3 +122,21 @@ def test_dropout_is_refused():
     backend = tokenizers.Tokenizer.from_str(json.dumps(pipeline))
     with pytest.raises(ValueError, match="dropout"):
         from_transformers(transformers.PreTrainedTokenizerFast(tokenizer_object=backend))
+
+
+class Shouting(transformers.PreTrainedTokenizerFast):
+    def _encode_plus(self, text, *args, **kwargs):
+        return super()._encode_plus(text.upper(), *args, **kwargs)
+
+
+def test_a_class_from_elsewhere_keeps_its_own_code(folders):
+    theirs = Shouting.from_pretrained(folders["classless"], chat_template="{{ messages[0].text }}")
+    ours = pickle.loads(pickle.dumps(from_transformers(theirs)))
+    assert ours("dog").data == theirs("dog").data
+    assert ours.decode(ours.encode("dog"), skip_special_tokens=True) == "DOG"
+
+    # The core encodes a prompt without showing it to that code.
+    with pytest.raises(ValueError, match="Shouting has code of its own"):
+        ours.apply_chat_template([{"text": "dog"}])
+    ids = ours.apply_chat_template([{"text": "dog"}], parse_control_tokens=True, return_dict=False)
+    assert ours.decode(ids) == "DOG"

@@ -83,7 +83,7 @@ def test_copies_and_saved_files_hold_every_change(load, name, tmp_path):
         assert other(TEXTS, padding=True).data == theirs(TEXTS, padding=True).data
 
 
-@pytest.mark.parametrize("name", ["bert", "gpt2", "t5", "llama"])
+@pytest.mark.parametrize("name", ["bert", "gpt2", "t5", "llama", "nllb"])
 def test_use_changes_neither_the_pickle_nor_the_hash(load, name):
     ours, _ = load(name)
     before = pickle.dumps(ours), Hasher.hash(ours)

@@ -12,6 +12,7 @@ from transformers import PreTrainedTokenizerFast
 from transformers.tokenization_utils_base import TruncationStrategy
 from transformers.utils import PaddingStrategy
 
+from tokserve._errors import RequestError
 from tokserve._native import snapshot
 from tokserve.transformers._core import Engine
 from tokserve.transformers._results import Call, Encoded
@@ -20,25 +21,45 @@ NO_PADDING = PaddingStrategy.DO_NOT_PAD
 NO_TRUNCATION = TruncationStrategy.DO_NOT_TRUNCATE
 
 
+class TextError(RequestError, TypeError):
+    """transformers refuses some texts with a ValueError, and others with a TypeError."""
+
+
 class CoreCalls(PreTrainedTokenizerFast):  # type: ignore[misc]
     """Comes between a model's class and its base, where the base would call `tokenizers`.
 
     The options go with each call, so a call changes nothing in the tokenizer.
     """
 
-    # Whether the model's class leaves encoding to its base, so that a call may come straight here.
-    _has_plain_calls = False
+    # The layers of transformers take longer than encoding a sentence does. So a call skips those
+    # that the model's class leaves alone: all of them, or all above `_encode_plus`.
+    _skips_all_layers = False
+    _skips_outer_layers = False
 
     @wraps(PreTrainedTokenizerFast.__call__)
     def __call__(self, text: Any = None, text_pair: Any = None, *more: Any, **options: Any) -> Any:
-        if more or text is None or not self._has_plain_calls:
-            return super().__call__(text, text_pair, *more, **options)
-        if not options:
-            return self._encode_on(self._tokenizer.core().engine, text, text_pair)
-        if not options.keys() <= CALL_OPTIONS:
-            return super().__call__(text, text_pair, **options)
-        engine = self._tokenizer.core().engine
-        return self._encode_on(engine, text, text_pair, **self._with_strategies(options))
+        is_usual = not more and text is not None and options.keys() <= CALL_OPTIONS
+        if is_usual and self._skips_all_layers:
+            options = options and self._with_strategies(options)
+            return self._encode_on(self._tokenizer.core().engine, text, text_pair, **options)
+        if is_usual and self._skips_outer_layers and type(text) is str:
+            return self._encode_plus(text, text_pair, **self._with_strategies(options))
+        return super().__call__(text, text_pair, *more, **options)
+
+    @wraps(PreTrainedTokenizerFast.encode)
+    def encode(self, text: Any, *more: Any, **options: Any) -> Any:
+        is_usual = not more and type(text) is str and options.keys() <= CALL_OPTIONS
+        if is_usual and self._skips_outer_layers:
+            return self(text, **options).data["input_ids"]
+        return super().encode(text, *more, **options)
+
+    @wraps(PreTrainedTokenizerFast.decode)
+    def decode(
+        self, token_ids: Any, skip_special_tokens: bool = False, *more: Any, **options: Any
+    ) -> Any:
+        if not more and type(token_ids) is list and set(map(type, token_ids)) == {int}:
+            return self._decode(token_ids, skip_special_tokens=skip_special_tokens, **options)
+        return super().decode(token_ids, skip_special_tokens, *more, **options)
 
     if hasattr(PreTrainedTokenizerFast, "_batch_encode_plus"):  # transformers 4
 
@@ -133,7 +154,11 @@ class CoreCalls(PreTrainedTokenizerFast):  # type: ignore[misc]
         pad_type_id = self.pad_token_type_id if pads else 0
         call = Call(engine, options, snapshot(text), snapshot(text_pair), pad_type_id)
         as_arrays = return_tensors in ("np", "pt") and not pad_type_id
-        data = engine.encoders[options, as_arrays].encode(call.text, call.text_pair)
+        encoder = engine.encoders[options, as_arrays]
+        try:
+            data = encoder.encode(call.text, call.text_pair)
+        except RequestError as error:
+            raise TextError(str(error), param=error.param) from None
 
         ids = data["input_ids"]
         is_one_row = not len(ids) or type(ids[0]) is int

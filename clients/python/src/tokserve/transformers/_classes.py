@@ -17,12 +17,11 @@ from tokserve.transformers._chat import CoreChats
 # A class that has one of these may change the pipeline in the course of a call, as NLLB's does for
 # `text_target`. Its calls take turns.
 STATEFUL_METHODS = ("__call__", "_switch_to_input_mode", "encode", "encode_plus", "tokenize")
+INNER_METHODS = ("_batch_encode_plus", "_encode_plus")
 ENCODING_METHODS = (
     *STATEFUL_METHODS,
-    "_batch_encode_plus",
+    *INNER_METHODS,
     "_call_one",
-    "_convert_encoding",
-    "_encode_plus",
     "_switch_to_target_mode",
     "batch_encode_plus",
 )
@@ -79,6 +78,8 @@ def move_to_core(tokenizer: Any) -> Any:
             f"tokserve cannot run {original.__name__}, which is not a fast tokenizer: it has no "
             "pipeline to compile"
         )
+    if original._convert_encoding is not PreTrainedTokenizerFast._convert_encoding:
+        raise LoadError(f"tokserve cannot run {original.__name__}, which makes its own rows")
     state = vars(tokenizer)
     if not isinstance(tokenizer._tokenizer, Backend):
         state["_tokenizer"] = Backend.of(tokenizer._tokenizer, _word_suffix(tokenizer))
@@ -97,6 +98,8 @@ def class_on_core(original: Any) -> Any:
         vars(self).update(vars(move_to_core(original(*args, **kwargs))))
 
     with_calls = [one for one in _own_classes(original) if vars(one).keys() & ENCODING_METHODS]
+    overridden = {name for one in with_calls for name in vars(one) if name in ENCODING_METHODS}
+    is_foreign = any(not one.__module__.startswith("transformers.") for one in with_calls)
     members = {
         "__doc__": original.__doc__,
         "__init__": init,
@@ -104,12 +107,13 @@ def class_on_core(original: Any) -> Any:
         # Pickle looks this up, and __getattr__ below answers.
         "__qualname__": f"{original.__module__}:{original.__qualname__}".replace(".", "/"),
         "_original_class": original,
-        "_has_plain_calls": not with_calls,
-        "_has_foreign_calls": any(not c.__module__.startswith("transformers.") for c in with_calls),
+        "_has_foreign_calls": is_foreign,
+        "_skips_all_layers": not overridden,
+        "_skips_outer_layers": not is_foreign and overridden <= set(INNER_METHODS),
     }
     own = () if original is PreTrainedTokenizerFast else (original,)
     made = type(original)(original.__name__, (OnCore, *own, CoreChats), members)
-    if any(vars(one).keys() & STATEFUL_METHODS for one in with_calls):
+    if not overridden.isdisjoint(STATEFUL_METHODS):
         for name in METHODS_IN_TURN:
             if hasattr(made, name):
                 setattr(made, name, _in_turn(getattr(made, name)))
