@@ -1,11 +1,13 @@
 tokserve_test(core_tests
   SOURCES
+    call_states_test.cpp
     compiled_cache_test.cpp config_files_test.cpp
     encode_task_test.cpp
     fiber_test.cpp
     instance_pool_test.cpp
     memory_budget_test.cpp
     scheduler_test.cpp
+    spreading_context_test.cpp
     vocabulary_files_test.cpp
   LIBRARIES tokserve_serving_support tokserve_test_tokenizers)
 

@@ -1,9 +1,9 @@
-#include "library/call_states.hpp"
+#include "core/calls/call_states.hpp"
 
 #include <functional>
 #include <thread>
 
-namespace tokserve::library {
+namespace tokserve::core {
 namespace {
 
 // Only an unusually large call needs more, and what it took is not worth keeping.
@@ -53,4 +53,4 @@ void CallStates::give_back(CallState* state) noexcept {
   delete state;
 }
 
-}  // namespace tokserve::library
+}  // namespace tokserve::core
