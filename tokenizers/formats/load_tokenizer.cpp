@@ -16,14 +16,6 @@
 namespace tokserve::tokenizers {
 namespace {
 
-TokenizerSpec read_spec(const ModelFiles& files) {
-  const TokenizerFormat* chosen = &kFormats.front();
-  for (const TokenizerFormat& format : kFormats) {
-    if (format.recognizes(files)) chosen = &format;
-  }
-  return chosen->read(files);
-}
-
 // The rest of the config needs the ids of added tokens, which compiling gives them.
 std::shared_ptr<const Tokenizer> make_tokenizer(const ConfigFiles& config,
                                                 const spec::Components& components,
@@ -39,7 +31,7 @@ std::shared_ptr<const Tokenizer> make_tokenizer(const ConfigFiles& config,
 std::shared_ptr<const Tokenizer> load_tokenizer(const ModelFiles& files, const LoadOptions& options,
                                                 std::string* tables) {
   const ConfigFiles config = read_config_files(files);
-  TokenizerSpec read = read_spec(files);
+  TokenizerSpec read = format_of(files).read(files);
   if (tables != nullptr) store_components(read.components, *tables);
   apply_config(config, spec::vocabulary_of(read.model).size(), read.components);
   return in_file(files.tokenizer, [&] {

@@ -12,50 +12,79 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/sizes.hpp"
+#include "tokenizers/formats/file_head.hpp"
+#include "tokenizers/formats/file_text.hpp"
 #include "tokenizers/formats/formats.hpp"
 #include "tokenizers/formats/vocabulary_files/assemble.hpp"
-#include "tokenizers/formats/vocabulary_files/known_class.hpp"
 
 namespace tokserve::tokenizers {
 namespace {
 
 namespace fs = std::filesystem;
 
-// Returns whether it reached the end; if not, errno says why.
-bool read_to_end(int descriptor, std::string& content) {
-  // A string zeroes what it grows by, which costs little if the read then finds it in the cache.
-  constexpr std::size_t kStepBytes = std::size_t{256} << 10U;
-  constexpr std::size_t kSpareBytes = 64;  // A parser that works in place reads past the end.
-  struct stat status{};
-  if (fstat(descriptor, &status) != 0) return false;
-  // One byte more, for the read that finds the end. A pipe has no size, and a file may grow.
-  std::size_t room = static_cast<std::size_t>(status.st_size) + 1;
-  for (std::size_t filled = 0;;) {
-    if (filled == room) room = 2 * room + kStepBytes;
-    content.reserve(room + kSpareBytes);
-    content.resize(std::min(room, filled + kStepBytes));
-    const ssize_t count = read(descriptor, content.data() + filled, content.size() - filled);
-    if (count < 0 && errno != EINTR) return false;
-    if (count > 0) filled += static_cast<std::size_t>(count);
-    if (count == 0) {
-      content.resize(filled);
-      return true;
+constexpr std::size_t kMostFileBytes = 512 * kMiB;
+
+class OpenFile {
+ public:
+  explicit OpenFile(const fs::path& path) : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+    if (descriptor_ < 0) fail();
+  }
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+  ~OpenFile() { close(descriptor_); }
+
+  // A pipe has none, and a file may grow.
+  [[nodiscard]] std::size_t size() const {
+    struct stat status{};
+    if (fstat(descriptor_, &status) != 0) fail();
+    return static_cast<std::size_t>(status.st_size);
+  }
+
+  // As ReadMore.
+  void append(std::string& content, std::size_t count) const {
+    // A string zeroes what it grows by, which costs little if the read then finds it in the cache.
+    constexpr std::size_t kStepBytes = 256 * kKiB;
+    for (const std::size_t end = content.size() + count; content.size() < end;) {
+      const std::size_t filled = content.size();
+      const std::size_t room = content.capacity() - filled;
+      content.resize(filled + std::min({end - filled, kStepBytes, room > 0 ? room : kStepBytes}));
+      const ssize_t got = read(descriptor_, content.data() + filled, content.size() - filled);
+      if (got < 0 && errno != EINTR) fail();
+      content.resize(filled + static_cast<std::size_t>(std::max<ssize_t>(got, 0)));
+      if (got == 0) return;
     }
   }
+
+ private:
+  [[noreturn]] static void fail() {
+    throw LoadError("it cannot be read: " + std::generic_category().message(errno));
+  }
+
+  int descriptor_;
+};
+
+void read_content(const fs::path& path, std::string& content) {
+  constexpr std::size_t kSpareBytes = 64;  // A parser that works in place reads past the end.
+  const OpenFile file(path);
+  file.append(content, kTellingBytes);
+  if (has_head(content)) {
+    return read_head(content, kMostFileBytes,
+                     [&file](std::string& head, std::size_t count) { file.append(head, count); });
+  }
+  if (const std::size_t size = file.size(); size <= kMostFileBytes) {
+    content.reserve(size + kSpareBytes);
+    file.append(content, kMostFileBytes);
+    if (content.size() <= kMostFileBytes) return;
+  }
+  throw LoadError("it is larger than " + std::to_string(kMostFileBytes / kMiB) +
+                  " MiB, which is the limit for a tokenizer's file");
 }
 
 ModelFile read_file(const fs::path& path) {
-  struct OpenFile {
-    int descriptor;
-    ~OpenFile() {
-      if (descriptor >= 0) close(descriptor);
-    }
-  };
   ModelFile file{path.string(), {}};
-  const OpenFile opened{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
-  if (opened.descriptor >= 0 && read_to_end(opened.descriptor, file.content)) return file;
-  const std::string reason = std::generic_category().message(errno);
-  throw LoadError(file.name + ": it cannot be read: " + reason);
+  in_file(file, [&] { read_content(path, file.content); });
+  return file;
 }
 
 bool is_present(const fs::path& path) {
@@ -74,29 +103,15 @@ void read_those_present(const fs::path& folder, std::span<const std::string_view
 // The file of the first format that the folder has, or else the tokenizer.json that it lacks.
 fs::path tokenizer_in(const fs::path& folder) {
   for (const TokenizerFormat& format : kFormats) {
-    if (!format.usual_name.empty() && is_present(folder / format.usual_name))
-      return folder / format.usual_name;
+    for (const std::string_view name : format.usual_names) {
+      if (!name.empty() && is_present(folder / name)) return folder / name;
+    }
   }
   return folder / ModelFiles::kTokenizerName;
 }
 
 bool is_named(const ModelFile& file, std::string_view name) {
   return file.name == name || file.name.ends_with("/" + std::string(name));
-}
-
-bool is_sentencepiece(const fs::path& path) {
-  return path.extension() == ".model" || path.extension() == ".spm";
-}
-
-bool is_vocabulary_file(const fs::path& path) {
-  return is_sentencepiece(path) ||
-         std::ranges::count(ModelFiles::kVocabularyNames, path.filename().string()) > 0;
-}
-
-bool holds_sentencepiece(const fs::path& folder) {
-  std::error_code ignored;
-  return std::any_of(fs::directory_iterator(folder, ignored), {},
-                     [](const fs::directory_entry& entry) { return is_sentencepiece(entry); });
 }
 
 constexpr std::array kOptionalMembers = {&ModelFiles::tokenizer_config,
@@ -118,14 +133,31 @@ ModelFiles with_optional_files(const FoundFiles& found) {
   return files;
 }
 
+void configure(ModelFiles& files) {
+  const TokenizerFormat& format = format_of(files);
+  if (!files.rank_file.empty() && !format.takes_rank_file_settings) {
+    throw LoadError(files.tokenizer.name + ": it is no rank file, so it takes no encoding, " +
+                    "pattern or special tokens from the settings");
+  }
+  if (!format.takes_config_files) {
+    for (const auto member : kOptionalMembers) (files.*member).reset();
+  }
+  if (format.configure == nullptr) return;
+  for (const auto member : kOptionalMembers) {
+    if (const auto& file = files.*member) files.originals.push_back(*file);
+  }
+  files.is_configured = true;
+  format.configure(files);
+}
+
 }  // namespace
 
 std::vector<std::string_view> ModelFiles::contents() const {
   std::vector<std::string_view> all;
   all.reserve(1 + kOptionalMembers.size());
+  if (!class_arguments) all.emplace_back(tokenizer.content);
   for (const ModelFile& file : originals) all.emplace_back(file.content);
-  if (!all.empty()) return all;
-  all.emplace_back(tokenizer.content);
+  if (is_configured) return all;
   for (const auto member : kOptionalMembers) {
     if (const auto& file = this->*member) all.emplace_back(file->content);
   }
@@ -133,15 +165,16 @@ std::vector<std::string_view> ModelFiles::contents() const {
 }
 
 const ModelFile* ModelFiles::find(std::string_view name) const {
+  if (name == kTokenizerName) return class_arguments ? nullptr : &tokenizer;
   for (const ModelFile& file : originals) {
     if (is_named(file, name)) return &file;
   }
-  if (!originals.empty()) return nullptr;
+  if (is_configured) return nullptr;
   for (std::size_t i = 0; i < kOptionalNames.size(); ++i) {
     const auto& file = this->*kOptionalMembers[i];
     if (kOptionalNames[i] == name && file) return &*file;
   }
-  return name == kTokenizerName ? &tokenizer : nullptr;
+  return nullptr;
 }
 
 void ModelFiles::leave_out(std::string_view name) {
@@ -151,40 +184,37 @@ void ModelFiles::leave_out(std::string_view name) {
   }
 }
 
-ModelFiles assemble_model_files(FoundFiles found, std::string_view source) {
+ModelFiles assemble_model_files(FoundFiles found, std::string_view source,
+                                const RankFileSettings& rank_file) {
   ModelFiles files = with_optional_files(found);
-  for (const TokenizerFormat& format : kFormats) {
-    if (const auto tokenizer = found.find(format.usual_name); tokenizer != found.end()) {
-      files.tokenizer = std::move(tokenizer->second);
-      return files;
-    }
+  files.rank_file = rank_file;
+  if (const auto tokenizer = found.find(ModelFiles::kTokenizerName); tokenizer != found.end()) {
+    files.tokenizer = std::move(tokenizer->second);
+  } else {
+    assemble_vocabulary_files(std::move(found), source, files);
   }
-  assemble_vocabulary_files(std::move(found), source, files);
+  configure(files);
   return files;
 }
 
-ModelFiles read_model_files(const fs::path& path) {
+ModelFiles read_model_files(const fs::path& path, const RankFileSettings& rank_file) {
   std::error_code ignored;
   const bool is_folder = fs::is_directory(path, ignored);
   const fs::path folder = is_folder ? path : path.parent_path();
   const std::string source = folder.empty() ? "." : folder.string();
   const fs::path tokenizer = is_folder ? tokenizer_in(path) : path;
+  const bool is_vocabulary_file =
+      std::ranges::count(ModelFiles::kVocabularyNames, path.filename().string()) > 0;
 
   FoundFiles found;
-  if (is_folder ? !is_present(tokenizer) : is_vocabulary_file(path) && is_present(path)) {
+  if (is_folder ? !is_present(tokenizer) : is_vocabulary_file && is_present(path)) {
     // As in transformers, a tokenizer.json beats the older files beside it.
-    if (is_present(tokenizer_in(folder))) return read_model_files(source);
+    if (is_present(tokenizer_in(folder))) return read_model_files(source, rank_file);
     read_those_present(folder, ModelFiles::kVocabularyNames, found);
-    const bool has_tables = found.contains("vocab.txt") || found.contains("merges.txt");
-    if (!has_tables && holds_sentencepiece(source)) {
-      read_those_present(folder, ModelFiles::kOptionalNames, found);
-      check_has_fast_class(with_optional_files(found), source);
-      advise_conversion(source, "a SentencePiece model cannot be read");
-    }
   }
   if (found.empty()) found.emplace(ModelFiles::kTokenizerName, read_file(tokenizer));
   read_those_present(folder, ModelFiles::kOptionalNames, found);
-  return assemble_model_files(std::move(found), source);
+  return assemble_model_files(std::move(found), source, rank_file);
 }
 
 }  // namespace tokserve::tokenizers

@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "tokenizers/formats/rank_file_settings.hpp"
+
 namespace tokserve::tokenizers {
 
 struct ClassArguments;
@@ -35,7 +37,8 @@ struct ModelFiles {
       "additional_chat_templates/tool_use.jinja",
       "added_tokens.json"};
 
-  ModelFile tokenizer;  // In any format. Of vocabulary files it has only a name, for messages.
+  // In any format; of a GGUF, the metadata. Of vocabulary files it has only a name, for messages.
+  ModelFile tokenizer;
   std::optional<ModelFile> tokenizer_config = {};
   std::optional<ModelFile> special_tokens_map = {};
   std::optional<ModelFile> config = {};
@@ -48,26 +51,35 @@ struct ModelFiles {
   // Only with vocabulary files. Their config files are merged into the arguments of their class,
   // which `tokenizer_config` then spells out.
   std::shared_ptr<const ClassArguments> class_arguments = {};
-  // With those, every file as it was found: of kVocabularyNames, and then of kOptionalNames.
+  // Whether the optional members are what the format made of them, and not as they were found.
+  bool is_configured = false;
+  // If so, every file but `tokenizer` as it was found: of kVocabularyNames, and then of
+  // kOptionalNames.
   std::vector<ModelFile> originals = {};
 
-  // The contents of the originals, or else of the members that are there, in their order.
+  RankFileSettings rank_file = {};
+
+  // The contents of the files as they were found, in the order of the members.
   [[nodiscard]] std::vector<std::string_view> contents() const;
 
   // The file of one of the names above, as it was found. Null if the model has none.
   [[nodiscard]] const ModelFile* find(std::string_view name) const;
-  // As if this one of kOptionalNames had not been found. It leaves `class_arguments` alone.
+  // As if this one of kOptionalNames had not been found. It undoes nothing that was configured.
   void leave_out(std::string_view name);
 };
 
-// The files that a source has, by the names above.
+// The files that a source has, by their names in its folder. One that is to be the tokenizer's
+// whatever its name and format goes under kTokenizerName.
 using FoundFiles = std::map<std::string, ModelFile, std::less<>>;
 
-// Picks the files that make the tokenizer. Throws LoadError, naming `source`, if none do.
-[[nodiscard]] ModelFiles assemble_model_files(FoundFiles found, std::string_view source);
+// Picks the files that make the tokenizer, and lets their format configure them. Throws LoadError,
+// naming `source`, if none do.
+[[nodiscard]] ModelFiles assemble_model_files(FoundFiles found, std::string_view source,
+                                              const RankFileSettings& rank_file = {});
 
-// Reads a folder, or a tokenizer or vocabulary file with the config files that stand beside it.
+// Reads a folder, or a file of any name and format with the config files that stand beside it.
 // Throws LoadError.
-[[nodiscard]] ModelFiles read_model_files(const std::filesystem::path& path);
+[[nodiscard]] ModelFiles read_model_files(const std::filesystem::path& path,
+                                          const RankFileSettings& rank_file = {});
 
 }  // namespace tokserve::tokenizers

@@ -34,6 +34,7 @@ void settle_class(FoundFiles& found, std::string_view source, ModelFiles& files)
   files.tokenizer_config = {std::move(name), arguments.tokenizer_config};
   files.special_tokens_map.reset();
   files.added_tokens.reset();
+  files.is_configured = true;
   files.class_arguments = std::make_shared<ClassArguments>(std::move(arguments));
 }
 
