@@ -192,11 +192,12 @@ TEST_CASE("hand-written splitters find the words that their regexes do", "[twin]
   CAPTURE(seed());
   Random random(seed());
   for (const KnownRegex& known : known_regexes()) {
-    const auto regex = make_split(make_regex_pattern(known.source, Kernel::kScalar, false),
-                                  SplitBehavior::kIsolated, false);
+    const auto regex =
+        make_split(make_regex_pattern(known.source, Kernel::kScalar, false, known.syntax),
+                   SplitBehavior::kIsolated, false);
     for (const Kernel kernel : supported_kernels()) {
       const auto splitter =
-          make_word_splitter(known.source, SplitBehavior::kIsolated, false, kernel);
+          make_word_splitter(known.source, SplitBehavior::kIsolated, false, kernel, known.syntax);
       for (int n = 0; n < 2500; ++n) {
         const std::string text = random_text(random, 90);
         if (boundaries(*splitter, text) == boundaries(*regex, text)) continue;

@@ -123,7 +123,9 @@ class WordMatcher {
       const std::size_t end = skip(body, kSymbol);
       return is_end(end) ? end : std::min(text_.find_first_not_of(tail, end), text_.size());
     }
-    const std::size_t newline = text_.substr(at, skip(at, kSpace) - at).find_last_of("\r\n");
+    const std::size_t end = skip(at, kSpace);
+    if (end == text_.size() && rules_.joins_final_spaces()) return end;
+    const std::size_t newline = text_.substr(at, end - at).find_last_of("\r\n");
     return newline != std::string_view::npos ? at + newline + 1 : spaces(at);
   }
 

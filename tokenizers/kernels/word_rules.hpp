@@ -16,6 +16,7 @@ struct WordGrammar {
   std::size_t digits = 0;  // The most in a word, in the shapes that have such a limit.
   bool has_contractions = true;
   bool marks_are_letters = false;
+  bool joins_final_spaces = false;  // The whitespace that ends a text is not split at a newline.
   // Groups of digits, and runs of kana and kanji, are split off first, as texts of their own.
   bool isolates = false;
 };
@@ -37,6 +38,7 @@ class WordRules {
   [[nodiscard]] WordShape shape() const noexcept { return grammar_.shape; }
   [[nodiscard]] std::size_t digits() const noexcept { return grammar_.digits; }
   [[nodiscard]] bool isolates() const noexcept { return grammar_.isolates; }
+  [[nodiscard]] bool joins_final_spaces() const noexcept { return grammar_.joins_final_spaces; }
   [[nodiscard]] const ClassTable& classes() const noexcept { return classes_; }
 
   // The end of the word that starts at `begin`.

@@ -7,6 +7,7 @@
 
 #include "base/buffer.hpp"
 #include "tokenizers/kernels/kernel.hpp"
+#include "tokenizers/patterns/regex_syntax.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 #include "tokenizers/unicode/code_point_set.hpp"
 
@@ -41,8 +42,9 @@ struct CharacterRun {
 [[nodiscard]] PatternPtr make_run_pattern(const CharacterRun& run, Kernel kernel);
 [[nodiscard]] PatternPtr make_literal_pattern(std::string literal, Kernel kernel);
 
-// `source` is in Oniguruma's syntax, as tokenizer.json has it. With `tuned`, one that is only a
-// run of characters does without the regex engine. Throws LoadError.
-[[nodiscard]] PatternPtr make_regex_pattern(std::string_view source, Kernel kernel, bool tuned);
+// With `tuned`, a regex that is only a run of characters does without the regex engine. Throws
+// LoadError.
+[[nodiscard]] PatternPtr make_regex_pattern(std::string_view source, Kernel kernel, bool tuned,
+                                            RegexSyntax syntax = RegexSyntax::kOniguruma);
 
 }  // namespace tokserve::tokenizers

@@ -112,7 +112,7 @@ class Search {
 
 class RegexPattern final : public Pattern {
  public:
-  RegexPattern(std::string_view source, const std::vector<CodePointSet>& sets,
+  RegexPattern(std::string_view source, RegexSyntax syntax, const std::vector<CodePointSet>& sets,
                const TranslatedRegex& survey) {
     for (const CodePointSet& set : sets) matchable_ |= set;
     // A back-reference tells all characters apart.
@@ -120,7 +120,7 @@ class RegexPattern final : public Pattern {
     const auto spell = [this](const CodePointSet& set) {
       return pcre_class(alphabet_ ? alphabet_->symbols_of(set) : set);
     };
-    compile("(*LF)" + translate_regex(source, spell).pcre);
+    compile("(*LF)" + translate_regex(source, syntax, spell).pcre);
     std::uint32_t matches_empty = 0;
     pcre2_pattern_info(code_.get(), PCRE2_INFO_MATCHEMPTY, &matches_empty);
     is_local_ = !survey.depends_on_context && matches_empty == 0;
@@ -191,18 +191,19 @@ class RegexPattern final : public Pattern {
 
 }  // namespace
 
-PatternPtr make_regex_pattern(std::string_view source, Kernel kernel, bool tuned) {
+PatternPtr make_regex_pattern(std::string_view source, Kernel kernel, bool tuned,
+                              RegexSyntax syntax) {
   // Far more than PCRE2 can compile; the limit keeps a damaged file from stalling the load.
   constexpr std::size_t kMaxSourceBytes = 32768;
   if (source.size() > kMaxSourceBytes) throw LoadError("the regex is too long");
 
   std::vector<CodePointSet> sets;
-  const TranslatedRegex survey = translate_regex(source, [&sets](const CodePointSet& set) {
+  const TranslatedRegex survey = translate_regex(source, syntax, [&sets](const CodePointSet& set) {
     if (std::ranges::find(sets, set) == sets.end()) sets.push_back(set);
     return "[]";
   });
   if (tuned && survey.run) return make_run_pattern(*survey.run, kernel);
-  return std::make_unique<RegexPattern>(source, sets, survey);
+  return std::make_unique<RegexPattern>(source, syntax, sets, survey);
 }
 
 }  // namespace tokserve::tokenizers

@@ -18,7 +18,32 @@ unsigned digit_value(char32_t c) noexcept {
 
 }  // namespace
 
-RegexSource::RegexSource(std::string_view source) : codes_(utf8::to_code_points(source)) {}
+CodePointSet with_other_cases(const CodePointSet& set) {
+  std::u32string groups;
+  for (const auto& member : unicode::case_groups()) {
+    if (set.contains(member.from)) groups += member.codes[0];
+  }
+  const CodePointSet reached = CodePointSet::of(groups);
+  std::u32string others;
+  for (const auto& member : unicode::case_groups()) {
+    if (reached.contains(member.codes[0])) others += member.from;
+  }
+  return set | CodePointSet::of(others);
+}
+
+RegexSource::RegexSource(std::string_view source, RegexSyntax syntax)
+    : codes_(utf8::to_code_points(source)), syntax_(syntax) {}
+
+CodePointSet RegexSource::word_characters(bool in_brackets) const {
+  if (is_fancy()) return unicode::word_characters();
+  // Only outside brackets does Oniguruma count Latin-1's ², ³, ¹, ¼, ½ and ¾ as word characters.
+  return unicode::property(in_brackets ? ":word:" : "word");
+}
+
+CodePointSet RegexSource::class_of(const CodePointSet& listed, bool negated) const {
+  CodePointSet set = folds_ ? with_other_cases(listed) : listed;
+  return negated ? ~set : set;
+}
 
 bool RegexSource::next_is(std::u32string_view text) const noexcept {
   return std::u32string_view(codes_).substr(position_).starts_with(text);
@@ -71,8 +96,23 @@ char32_t RegexSource::take_encoded_bytes() {
   return utf8::at(bytes, 0).code;
 }
 
+// Reads what follows a backslash, where the two syntaxes differ. Here \xHH is a code point.
+char32_t RegexSource::take_fancy_character() {
+  const char32_t c = take();
+  if (c != 'x' && c != 'u' && c != 'U') fail("\\" + utf8::encode(c) + " is not supported");
+  if (!take_if(U"{"))
+    return take_code_point(16, std::size_t{2} << std::u32string_view(U"xuU").find(c));
+  const char32_t code = take_code_point(16, 8);
+  if (!take_if(U"}")) fail("an escape lacks its }");
+  return code;
+}
+
 char32_t RegexSource::take_character() {
   if (!take_if(U"\\")) return take();
+  if (is_fancy() && unicode::property(":alnum:").contains(peek()) && peek() < 0x80 &&
+      std::u32string_view(U"tnvfrabe").find(peek()) == std::u32string_view::npos) {
+    return take_fancy_character();
+  }
   if (take_if(U"x{") || take_if(U"o{")) {
     const char32_t code = take_code_point(codes_[position_ - 2] == 'x' ? 16 : 8, 8);
     if (!take_if(U"}")) fail("an escape lacks its }");
@@ -102,31 +142,36 @@ char32_t RegexSource::take_character() {
   }
 }
 
+// Reads what follows \p.
+std::optional<std::string> RegexSource::take_property_name(bool& negated) {
+  if (!take_if(U"{")) return is_fancy() ? std::optional(utf8::encode(take())) : std::nullopt;
+  negated = negated != take_if(U"^");
+  return take_until('}');
+}
+
 std::optional<CodePointSet> RegexSource::take_class_escape(bool in_brackets) {
   const std::size_t start = position_;
   if (!take_if(U"\\")) return std::nullopt;
   const char32_t letter = take();
   bool negated = letter >= 'A' && letter <= 'Z';
-  std::string name;
+  std::optional<std::string> name;
   switch (negated ? letter - 'A' + 'a' : letter) {
     case 'd': name = "digit"; break;
     case 's': name = "space"; break;
     case 'h': name = "xdigit"; break;
-    // Only outside brackets does Oniguruma count Latin-1's ², ³, ¹, ¼, ½ and ¾ as word characters.
-    case 'w': name = in_brackets ? ":word:" : "word"; break;
-    case 'p':
-      if (take_if(U"{")) {
-        negated = negated != take_if(U"^");
-        name = take_until('}');
-        break;
-      }
-      [[fallthrough]];
-    default: rewind(start); return std::nullopt;
+    case 'w': name = "word"; break;
+    case 'p': name = take_property_name(negated); break;
+    default: break;
   }
-  auto set = unicode::find_property(name);
-  if (!set) fail("the property \\p{" + name + "} is unknown");
-  if (in_brackets && *set == unicode::property("word")) set = unicode::property(":word:");
-  return negated ? ~*set : *set;
+  if (!name) {
+    rewind(start);
+    return std::nullopt;
+  }
+  const auto set = unicode::find_property(*name);
+  if (!set) fail("the property \\p{" + *name + "} is unknown");
+  if (is_fancy() && (*set == unicode::property("graph") || *set == unicode::property("print")))
+    fail("the property \\p{" + *name + "} is not supported");
+  return class_of(*set == unicode::property("word") ? word_characters(in_brackets) : *set, negated);
 }
 
 std::optional<CodePointSet> RegexSource::take_posix_class() {
@@ -141,7 +186,7 @@ std::optional<CodePointSet> RegexSource::take_posix_class() {
   }
   const auto set = unicode::find_property(name + ":");
   if (!set) fail("the class [" + name + ":] is unknown");
-  return negated ? ~*set : *set;
+  return class_of(is_fancy() ? *set & CodePointSet::range(0, 0x7F) : *set, negated);
 }
 
 CodePointSet RegexSource::take_bracket_item(int depth) {
@@ -151,12 +196,19 @@ CodePointSet RegexSource::take_bracket_item(int depth) {
     const Bracket inner = take_bracket(depth + 1);
     return inner.negated ? ~inner.listed : inner.listed;
   }
+  const auto refuse_operators = [this] {
+    if (is_fancy() && (next_is(U"--") || next_is(U"~~")))
+      fail("-- and ~~ are not supported in a class");
+  };
+  refuse_operators();
   const char32_t first = take_character();
-  if (next_is(U"-]") || next_is(U"-&&") || !take_if(U"-")) return CodePointSet::of(first);
+  refuse_operators();
+  if (next_is(U"-]") || next_is(U"-&&") || !take_if(U"-"))
+    return class_of(CodePointSet::of(first), false);
   if (next_is(U"[") || take_class_escape(true)) fail("a range ends in a class");
   const char32_t last = take_character();
   if (last < first) fail("a range runs backward");
-  return CodePointSet::range(first, last);
+  return class_of(CodePointSet::range(first, last), false);
 }
 
 RegexSource::Bracket RegexSource::take_bracket(int depth) {

@@ -5,15 +5,24 @@
 #include <string>
 #include <string_view>
 
+#include "tokenizers/patterns/regex_syntax.hpp"
 #include "tokenizers/unicode/code_point_set.hpp"
 
 namespace tokserve::tokenizers {
 
-// A cursor over a regex in Oniguruma's syntax, which reads its characters and character classes.
+// The set, and every character that equals one of it but for case.
+[[nodiscard]] CodePointSet with_other_cases(const CodePointSet& set);
+
+// A cursor over a regex, which reads its characters and character classes.
 // Every function throws LoadError on what is malformed or cannot be translated.
 class RegexSource {
  public:
-  explicit RegexSource(std::string_view source);
+  RegexSource(std::string_view source, RegexSyntax syntax);
+
+  [[nodiscard]] bool is_fancy() const noexcept { return syntax_ == RegexSyntax::kFancyRegex; }
+  // Whether the classes that are read from now on take in other cases, before any is negated.
+  void fold_classes(bool folds) noexcept { folds_ = folds; }
+  [[nodiscard]] CodePointSet word_characters(bool in_brackets) const;
 
   [[nodiscard]] bool at_end() const noexcept { return position_ == codes_.size(); }
   [[nodiscard]] bool next_is(std::u32string_view text) const noexcept;
@@ -46,9 +55,14 @@ class RegexSource {
   CodePointSet take_bracket_item(int depth);
   char32_t take_code_point(unsigned radix, std::size_t most_digits);
   char32_t take_encoded_bytes();
+  char32_t take_fancy_character();
+  std::optional<std::string> take_property_name(bool& negated);
+  [[nodiscard]] CodePointSet class_of(const CodePointSet& listed, bool negated) const;
 
   std::u32string codes_;
   std::size_t position_ = 0;
+  RegexSyntax syntax_;
+  bool folds_ = false;
 };
 
 }  // namespace tokserve::tokenizers

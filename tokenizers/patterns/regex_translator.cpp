@@ -10,22 +10,10 @@
 namespace tokserve::tokenizers {
 namespace {
 
-CodePointSet with_other_cases(const CodePointSet& set) {
-  std::u32string groups;
-  for (const auto& member : unicode::case_groups()) {
-    if (set.contains(member.from)) groups += member.codes[0];
-  }
-  const CodePointSet reached = CodePointSet::of(groups);
-  std::u32string others;
-  for (const auto& member : unicode::case_groups()) {
-    if (reached.contains(member.codes[0])) others += member.from;
-  }
-  return set | CodePointSet::of(others);
-}
-
 class Translator {
  public:
-  Translator(std::string_view source, const SetSpeller& spell) : source_(source), spell_(spell) {}
+  Translator(std::string_view source, RegexSyntax syntax, const SetSpeller& spell)
+      : source_(source, syntax), spell_(spell) {}
 
   TranslatedRegex translate() && {
     Part whole = alternatives({}, 0);
@@ -42,6 +30,7 @@ class Translator {
     bool ignore_case = false;
     bool dot_matches_newline = false;
     bool extended = false;
+    bool multi_line = false;  // Only fancy-regex has the choice.
   };
   struct Part {
     std::string pcre;
@@ -67,7 +56,8 @@ class Translator {
          !source_.at_end() && !source_.next_is(U"|") && !source_.next_is(U")");) {
       Part part = atom(options, depth);
       skip_comments(options);
-      while (const auto repeat = take_repeat()) {
+      for (bool again = false; const auto repeat = take_repeat(); again = true) {
+        if (again && source_.is_fancy()) source_.fail("a repeat follows a repeat");
         part = repeated(std::move(part), *repeat);
         skip_comments(options);
       }
@@ -116,26 +106,32 @@ class Translator {
     } else if (!source_.take_if(U"*")) {
       return take_interval();
     }
-    if (source_.take_if(U"?")) {
-      repeat.mode = "?";
-    } else if (source_.take_if(U"+")) {
-      repeat.mode = "+";
-    }
+    repeat.mode = take_mode();
     return repeat;
   }
 
-  // Unlike in Perl, a + after an interval, or a ? after {n}, is a further repeat and not a mode.
+  std::string_view take_mode() {
+    if (source_.take_if(U"?")) return "?";
+    return source_.take_if(U"+") ? "+" : "";
+  }
+
+  // In Oniguruma, a + after an interval, or a ? after {n}, is a further repeat and not a mode.
   std::optional<Repeat> take_interval() {
     const std::size_t start = source_.position();
     if (!source_.take_if(U"{")) return std::nullopt;
     const auto least = source_.take_number(10, 6);
     const bool is_range = source_.take_if(U",");
     const auto most = is_range ? source_.take_number(10, 6) : least;
-    if ((!least && !most) || !source_.take_if(U"}")) {
+    const bool has_bounds = least || most || (is_range && source_.is_fancy());
+    if (!has_bounds || !source_.take_if(U"}")) {
       source_.rewind(start);
       return std::nullopt;
     }
     Repeat repeat{least.value_or(0), most.value_or(kUnbounded), ""};
+    if (source_.is_fancy()) {
+      if (repeat.least > repeat.most) source_.fail("a repeat's bounds run backward");
+      return Repeat{repeat.least, repeat.most, take_mode()};
+    }
     if (repeat.least > repeat.most) return Repeat{repeat.most, repeat.least, "+"};
     if (is_range && source_.take_if(U"?")) repeat.mode = "?";
     return repeat;
@@ -161,11 +157,19 @@ class Translator {
     return {std::move(pcre)};
   }
 
+  Part line_start(Options options) {
+    if (!source_.is_fancy()) return assertion("^");
+    // PCRE2's ^ does not match after a final line feed.
+    return assertion(options.multi_line ? "(?<!" + spell_(~CodePointSet::of(U'\n')) + ")" : "\\A");
+  }
+
   Part atom(Options options, int depth) {
+    source_.fold_classes(options.ignore_case && source_.is_fancy());
     if (source_.take_if(U"(")) return group(options, depth + 1);
     if (source_.take_if(U"[")) return bracket(options);
-    if (source_.take_if(U"^")) return assertion("^");
-    if (source_.take_if(U"$")) return assertion("$");
+    if (source_.take_if(U"^")) return line_start(options);
+    if (source_.take_if(U"$"))
+      return assertion(source_.is_fancy() && !options.multi_line ? "\\z" : "$");
     if (source_.take_if(U".")) {
       return one_of(options.dot_matches_newline ? ~CodePointSet() : ~CodePointSet::of(U'\n'));
     }
@@ -180,6 +184,10 @@ class Translator {
     const std::size_t start = source_.position();
     if (!source_.take_if(U"\\")) return std::nullopt;
     const char32_t letter = source_.take();
+    if (source_.is_fancy() && (letter == 'Z' || letter == '<' || letter == '>' ||
+                               (letter == 'b' && source_.next_is(U"{")))) {
+      source_.fail("this use of \\" + utf8::encode(letter) + " is not supported");
+    }
     switch (letter) {
       case 'A':
       case 'G':
@@ -187,7 +195,7 @@ class Translator {
       case 'z': return assertion("\\" + utf8::encode(letter));
       case 'b':
       case 'B': {
-        const std::string word = spell_(unicode::property("word"));
+        const std::string word = spell_(source_.word_characters(/*in_brackets=*/false));
         const std::string edge =
             "(?<=" + word + ")(?!" + word + ")|(?<!" + word + ")(?=" + word + ")";
         return assertion((letter == 'b' ? "(?:" : "(?!") + edge + ")");
@@ -228,8 +236,10 @@ class Translator {
     return pcre;
   }
 
-  // A set's members that fold to several characters match those too, as ß does "ss".
+  // A set's members that fold to several characters match those too, as ß does "ss". That is
+  // not so in fancy-regex.
   Part with_expansions(const CodePointSet& set) {
+    if (source_.is_fancy()) return one_of(set);
     std::string others;
     for (const auto& expansion : unicode::case_expansions()) {
       if (set.contains(expansion.from)) others += "|" + any_case_of(expansion.to());
@@ -240,6 +250,7 @@ class Translator {
   // The other way round, "ss" matches ß, unless its last character is repeated.
   Part any_case(char32_t first) {
     const CodePointSet cases = with_other_cases(CodePointSet::of(first));
+    if (source_.is_fancy()) return one_of(cases);
     const std::size_t start = source_.position();
     for (const std::size_t size : {3U, 2U}) {
       CodePointSet single;
@@ -277,19 +288,35 @@ class Translator {
         return assertion(enclosed("(?" + std::string(opener), options, depth).pcre);
       }
     }
+    if (source_.is_fancy() && source_.next_is(U"P<")) source_.take();
     if (source_.next_is(U"<") || source_.next_is(U"'")) {
       source_.take_until(source_.take() == '<' ? '>' : '\'');
       return enclosed("(", options, depth);
     }
+    return with_options(options, depth);
+  }
+
+  // Reads what follows "(?".
+  Part with_options(Options options, int depth) {
+    const bool is_fancy = source_.is_fancy();
+    const bool starts_regex = source_.position() == 2;
     for (bool on = true;;) {
+      if (is_fancy && source_.take_if(U"s")) {
+        options.dot_matches_newline = on;
+        continue;
+      }
       switch (source_.take()) {
         case 'i': options.ignore_case = on; break;
-        case 'm': options.dot_matches_newline = on; break;
+        case 'm': (is_fancy ? options.multi_line : options.dot_matches_newline) = on; break;
         case 'x': options.extended = on; break;
         case '-': on = false; break;
         case ':': return enclosed("(?:", options, depth);
-        // Options on their own open a group that takes in all later alternatives.
-        case ')': return {"(?:" + alternatives(options, depth).pcre + ")"};
+        // Options on their own open a group that takes in all later alternatives. Only at the
+        // start is that what fancy-regex does.
+        case ')':
+          if (is_fancy && !starts_regex)
+            source_.fail("options after its start need a group, as in (?i:a)");
+          return {"(?:" + alternatives(options, depth).pcre + ")"};
         default: source_.fail("this kind of group is not supported");
       }
     }
@@ -310,8 +337,9 @@ class Translator {
 
 }  // namespace
 
-TranslatedRegex translate_regex(std::string_view source, const SetSpeller& spell) {
-  return Translator(source, spell).translate();
+TranslatedRegex translate_regex(std::string_view source, RegexSyntax syntax,
+                                const SetSpeller& spell) {
+  return Translator(source, syntax, spell).translate();
 }
 
 }  // namespace tokserve::tokenizers

@@ -22,8 +22,9 @@ struct TranslatedRegex {
 // Spells a set of characters as one PCRE2 atom.
 using SetSpeller = std::function<std::string(const CodePointSet&)>;
 
-// Translates from Oniguruma's syntax. Every character and class goes through `spell`, with case
+// Translates from either syntax. Every character and class goes through `spell`, with case
 // already folded, so nothing rests on PCRE2's version of Unicode. Throws LoadError.
-[[nodiscard]] TranslatedRegex translate_regex(std::string_view source, const SetSpeller& spell);
+[[nodiscard]] TranslatedRegex translate_regex(std::string_view source, RegexSyntax syntax,
+                                              const SetSpeller& spell);
 
 }  // namespace tokserve::tokenizers

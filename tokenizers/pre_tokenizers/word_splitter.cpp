@@ -9,23 +9,17 @@ namespace tokserve::tokenizers {
 namespace {
 
 constexpr std::array kKnownRegexes = {
-    KnownRegex{R"('s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+)",
-               {.shape = WordShape::kGpt2}},
-    KnownRegex{R"((?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3})"
-               R"(| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+)",
-               {.shape = WordShape::kLlama3, .digits = 3}},
-    KnownRegex{R"((?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N})"
-               R"(| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+)",
-               {.shape = WordShape::kLlama3, .digits = 1}},
+    KnownRegex{kGpt2Regex, {.shape = WordShape::kGpt2}},
+    KnownRegex{kR50kRegex, {.shape = WordShape::kGpt2}, RegexSyntax::kFancyRegex},
+    KnownRegex{kCl100kRegex,
+               {.shape = WordShape::kLlama3, .digits = 3, .joins_final_spaces = true},
+               RegexSyntax::kFancyRegex},
+    KnownRegex{kLlama3Regex, {.shape = WordShape::kLlama3, .digits = 3}},
+    KnownRegex{kQwenRegex, {.shape = WordShape::kLlama3, .digits = 1}},
     KnownRegex{R"((?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?[\p{L}\p{M}]+|\p{N})"
                R"(| ?[^\s\p{L}\p{M}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+)",
                {.shape = WordShape::kLlama3, .digits = 1, .marks_are_letters = true}},
-    KnownRegex{R"([^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+)"
-               R"((?i:'s|'t|'re|'ve|'m|'ll|'d)?)"
-               R"(|[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*)"
-               R"((?i:'s|'t|'re|'ve|'m|'ll|'d)?)"
-               R"(|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+)",
-               {.shape = WordShape::kO200k, .digits = 3, .marks_are_letters = true}},
+    KnownRegex{kO200kRegex, {.shape = WordShape::kO200k, .digits = 3, .marks_are_letters = true}},
     KnownRegex{R"([^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+)"
                R"(|[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*)"
                R"(|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+)",
@@ -62,9 +56,10 @@ class WordSplitter final : public Splitter {
 std::span<const KnownRegex> known_regexes() noexcept { return kKnownRegexes; }
 
 PreTokenizerPtr make_word_splitter(std::string_view regex, SplitBehavior behavior, bool invert,
-                                   Kernel kernel) {
+                                   Kernel kernel, RegexSyntax syntax) {
   const auto* known = std::ranges::find(kKnownRegexes, regex, &KnownRegex::source);
   if (known == kKnownRegexes.end()) return nullptr;
+  if (known->syntax == RegexSyntax::kFancyRegex && syntax != known->syntax) return nullptr;
   // Where the matches cover every text, removing what lies between them removes nothing.
   const bool keeps_words =
       behavior == SplitBehavior::kIsolated || (behavior == SplitBehavior::kRemoved && invert &&

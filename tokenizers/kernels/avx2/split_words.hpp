@@ -86,7 +86,10 @@ class WordWindow {
     }
     starts_ |= run_starts(letters_) & ~after_prefix;
 
-    if constexpr (Shape == WordShape::kLlama3) join_contractions(symbol_starts);
+    if constexpr (Shape == WordShape::kLlama3) {
+      if (rules_.joins_final_spaces()) doubts_ |= blanks & ~(window_.inside() >> 1U);
+      join_contractions(symbol_starts);
+    }
     if constexpr (Shape == WordShape::kO200k) {
       const Mask upper = window_.in_class<WordRules::kUpper>();
       const Mask lower = window_.in_class<WordRules::kLower>();
