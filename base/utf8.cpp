@@ -44,7 +44,14 @@ std::u32string to_code_points(std::string_view text) {
 }
 
 std::size_t count(std::string_view text) noexcept {
-  return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, is_continuation));
+  constexpr std::uint64_t kOnes = 0x0101010101010101U;
+  std::size_t starts = 0;
+  for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    starts += ((~word >> 7U | word >> 6U) & kOnes) * kOnes >> 56U;
+  }
+  return starts + text.size() -
+         static_cast<std::size_t>(std::ranges::count_if(text, is_continuation));
 }
 
 bool is_ascii(std::string_view bytes) noexcept {

@@ -20,6 +20,7 @@ tokserve_layer(tokserve_tokenizers
   encoding/offsets.cpp
   encoding/scratch.cpp
   encoding/sequence_encoder.cpp
+  encoding/text_parts.cpp
   encoding/tokens.cpp
   encoding/word_cache.cpp
   encoding/word_encoder.cpp

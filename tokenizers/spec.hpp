@@ -9,9 +9,12 @@
 
 #include "tokenizers/added_tokens/added_token.hpp"
 #include "tokenizers/encoding/options.hpp"
+#include "tokenizers/encoding/text_limits.hpp"
+#include "tokenizers/model_config.hpp"
 #include "tokenizers/models/bpe.hpp"
 #include "tokenizers/models/unigram.hpp"
 #include "tokenizers/normalizers/unicode_form.hpp"
+#include "tokenizers/patterns/regex_syntax.hpp"
 #include "tokenizers/post_processors/post_processor.hpp"
 #include "tokenizers/pre_tokenizers/split.hpp"
 
@@ -23,8 +26,9 @@ namespace spec {
 
 struct SearchPattern {
   std::string text;
-  bool is_regex = false;   // In Oniguruma's syntax.
+  bool is_regex = false;
   std::string place = {};  // Where a file has it, for the message if it cannot be used.
+  RegexSyntax syntax = RegexSyntax::kOniguruma;
 
   [[nodiscard]] bool is_one_space() const noexcept { return !is_regex && text == " "; }
 };
@@ -119,10 +123,16 @@ struct UnicodeScripts {};
 struct FixedLength {
   std::size_t length = 5;  // 1 or more.
 };
+// Drops the whitespace at the ends of each piece, and makes one space of each run within it. That
+// space is left out before `marker`.
+struct CollapseWhitespace {
+  char32_t marker = U'▁';
+  bool keeps_start_of_text = false;  // A run there is taken for one within the piece.
+};
 
-using PreTokenizer =
-    std::variant<ByteLevel, Metaspace, Split, BertPreTokenizer, Whitespace, WhitespaceSplit,
-                 CharDelimiterSplit, Punctuation, Digits, UnicodeScripts, FixedLength>;
+using PreTokenizer = std::variant<ByteLevel, Metaspace, Split, BertPreTokenizer, Whitespace,
+                                  WhitespaceSplit, CharDelimiterSplit, Punctuation, Digits,
+                                  UnicodeScripts, FixedLength, CollapseWhitespace>;
 
 // Models.
 
@@ -183,6 +193,8 @@ struct Defaults {
   std::optional<Side> truncation_side;
   std::optional<Side> padding_side;
   std::string pad_token;  // Empty if it names none.
+  bool split_special_tokens = false;
+  std::vector<ModelConfig::NamedToken> named_tokens = {};
 };
 
 // All but the model. It is small, and quick to compile.
@@ -193,6 +205,7 @@ struct Components {
   std::vector<PostProcessorStep> post_processors;
   std::vector<Decoder> decoders;
   Defaults defaults;
+  TextLimits text_limits = {};
 };
 
 }  // namespace spec

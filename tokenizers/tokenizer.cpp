@@ -69,6 +69,7 @@ std::string Tokenizer::decode(std::span<const TokenId> ids, bool skip_special_to
     const AddedToken* spelled = skip_special_tokens ? added_tokens.find(*token) : nullptr;
     if (skip_special_tokens && spelled == nullptr && config_.skips_respelled_tokens)
       spelled = added_tokens.find(id);
+    if (spelled != nullptr && spelled->keeps_id && spelled->id != id) spelled = nullptr;
     if (spelled == nullptr || !spelled->special) tokens.push_back(*token);
   }
   for (const Decoder& decoder : pipeline_->decoders) {

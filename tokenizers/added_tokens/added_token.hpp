@@ -15,6 +15,9 @@ struct AddedToken {
   bool normalized = false;   // It is looked for in the normalized text.
   bool special = false;
   bool from_config = false;  // These come after the file's, and are numbered past all of them.
+  // Its `id` is given, and no business of the model's. Two such tokens may share one, which then
+  // decodes as the first.
+  bool keeps_id = false;
 
   // Set by AddedTokens.
   TokenId id = 0;

@@ -9,7 +9,7 @@ namespace {
 
 std::vector<AddedToken> number_and_spell(std::vector<AddedToken> declared, const TokenModel& model,
                                          const Normalizers& normalizers) {
-  std::map<TokenId, AddedToken> by_id;
+  std::multimap<TokenId, AddedToken> by_id;
   Vocabulary ids;
   std::size_t next_id = model.first_added_id();
   TextBuffer content;
@@ -22,17 +22,21 @@ std::vector<AddedToken> number_and_spell(std::vector<AddedToken> declared, const
     if (token.content.empty()) continue;
     auto id = ids.find(token.content);
     if (id) {
-      token.special = token.special || by_id[*id].special;
+      token.special = token.special || by_id.find(*id)->second.special;
     } else {
       id = model.vocabulary().find(token.content);
     }
-    token.id = id ? *id : static_cast<TokenId>(next_id++);
+    if (!token.keeps_id) {
+      token.id = id ? *id : static_cast<TokenId>(next_id++);
+      by_id.erase(token.id);
+    }
     ids.add(token.content, token.id);
     token.spelling =
         token.normalized
             ? normalize(normalizers, content.hold(token.content), {}, false, buffers).text.bytes
             : token.content;
-    by_id[token.id] = std::move(token);
+    const TokenId key = token.id;
+    by_id.emplace(key, std::move(token));
   }
 
   std::vector<AddedToken> tokens;

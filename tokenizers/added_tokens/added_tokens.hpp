@@ -11,7 +11,8 @@
 namespace tokserve::tokenizers {
 
 // A tokenizer's added tokens, numbered as the reference numbers them: the ids that the file
-// declares are ignored, and a token that the model lacks gets the next free one.
+// declares are ignored, and a token that the model lacks gets the next free one. The exception is
+// a token that `keeps_id`.
 class AddedTokens {
  public:
   // Throws LoadError.

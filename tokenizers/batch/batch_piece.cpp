@@ -99,7 +99,7 @@ std::size_t BatchCutter::add_blocks(BatchPiece& piece, std::span<const std::stri
   SequenceEncoder encoder;
   encoder.start_at(text, cut_);
   do {
-    cut_ = SequenceEncoder::block_end(pipeline_, text[0], cut_.position, step_bytes_);
+    cut_ = SequenceEncoder::block_end(pipeline_, options_, text[0], cut_, step_bytes_);
   } while (cut_.position < text[0].size() && cut_.position - begin < room);
 
   const std::size_t end = cut_.position;

@@ -22,6 +22,7 @@ std::unique_ptr<Pipeline> link_pipeline(const spec::Components& components, Text
   }
   pipeline->accepts_prefix_space = components.pre_tokenizers.is_single() &&
                                    components.pre_tokenizers.find<spec::ByteLevel>() != nullptr;
+  pipeline->text_limits = components.text_limits;
   pipeline->post_processor = compile_post_processor(components.post_processors);
   pipeline->decoders = compile_decoders(components.decoders, options);
   return pipeline;

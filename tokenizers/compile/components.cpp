@@ -83,8 +83,9 @@ struct DecoderCompiler {
 
 PatternPtr compile_pattern(const spec::SearchPattern& pattern, const LoadOptions& options) {
   if (!pattern.is_regex) return make_literal_pattern(pattern.text, options.kernel);
-  return at_place(pattern.place,
-                  [&] { return make_regex_pattern(pattern.text, options.kernel, options.tuned); });
+  return at_place(pattern.place, [&] {
+    return make_regex_pattern(pattern.text, options.kernel, options.tuned, pattern.syntax);
+  });
 }
 
 Normalizers compile_normalizers(const std::vector<spec::Normalizer>& steps,

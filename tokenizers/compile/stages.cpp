@@ -49,8 +49,10 @@ class StageCompiler {
 
   void operator()(const spec::Split& step) {
     PreTokenizerPtr split;
-    if (options_.tuned && step.pattern.is_regex)
-      split = make_word_splitter(step.pattern.text, step.behavior, step.invert, options_.kernel);
+    if (options_.tuned && step.pattern.is_regex) {
+      split = make_word_splitter(step.pattern.text, step.behavior, step.invert, options_.kernel,
+                                 step.pattern.syntax);
+    }
     if (!split)
       split = make_split(compile_pattern(step.pattern, options_), step.behavior, step.invert);
     const bool at_spaces = !step.invert && step.pattern.is_one_space();
@@ -81,6 +83,10 @@ class StageCompiler {
   }
   void operator()(spec::UnicodeScripts /*step*/) { add(make_unicode_scripts()); }
   void operator()(spec::FixedLength step) { add(make_fixed_length(step.length)); }
+  void operator()(spec::CollapseWhitespace step) {
+    add(make_whitespace_collapser(step.marker, step.keeps_start_of_text),
+        step.keeps_start_of_text ? Role::kPrefixAtStart : Role::kSplit);
+  }
 
  private:
   using Role = Stage::Role;

@@ -24,8 +24,11 @@ auto fields_of([[maybe_unused]] Struct& value) {
   if constexpr (std::is_empty_v<T>) {
     return std::tuple<>();
   } else if constexpr (std::is_same_v<T, AddedToken>) {
-    auto& [a, b, c, d, e, f, g, h, i] = value;
-    return std::tie(a, b, c, d, e, f, g, h, i);
+    auto& [a, b, c, d, e, f, g, h, i, j] = value;
+    return std::tie(a, b, c, d, e, f, g, h, i, j);
+  } else if constexpr (requires { T{{}, {}, {}, {}, {}, {}, {}}; }) {
+    auto& [a, b, c, d, e, f, g] = value;
+    return std::tie(a, b, c, d, e, f, g);
   } else if constexpr (requires { T{{}, {}, {}, {}, {}, {}}; }) {
     auto& [a, b, c, d, e, f] = value;
     return std::tie(a, b, c, d, e, f);

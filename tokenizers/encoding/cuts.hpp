@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "tokenizers/encoding/pipeline.hpp"
+#include "tokenizers/encoding/text_parts.hpp"
 
 namespace tokserve::tokenizers {
 
@@ -14,6 +15,7 @@ struct Cut {
   // For this many block stages, the first piece after the cut continues the last before it.
   std::size_t continued_stages = 0;
   bool continues_word = false;  // It does so for the model too.
+  TextPart part = {};           // With TextLimits, the part that the text before the cut is in.
 };
 
 // Asks each stage in turn about the characters around `position`, which starts a character and is

@@ -7,6 +7,7 @@
 
 #include "tokenizers/added_tokens/added_tokens.hpp"
 #include "tokenizers/decoders/decoder.hpp"
+#include "tokenizers/encoding/text_limits.hpp"
 #include "tokenizers/models/bpe_cuts.hpp"
 #include "tokenizers/models/model.hpp"
 #include "tokenizers/normalizers/normalizer.hpp"
@@ -18,6 +19,7 @@ namespace tokserve::tokenizers {
 // The stages of a tokenizer, in the order that text passes them. load_tokenizer() fills it in, and
 // nothing changes it after that.
 struct Pipeline {
+  TextLimits text_limits;
   std::unique_ptr<const AddedTokens> added_tokens;
   Normalizers normalizers;
   PreTokenizers block_stages;  // They split a block into the words that the cache is asked for.

@@ -16,6 +16,11 @@ std::size_t bytes_for(std::size_t tokens) noexcept {
 // Only the encoder of the text before a cut knows how many there are.
 std::uint32_t words_assumed_before(const Cut& cut) noexcept { return cut.continues_word ? 1 : 0; }
 
+// The makers' limits are for one text. In a chat prompt they could cut a marker in two.
+bool has_text_limits(const Pipeline& pipeline, const EncodeOptions& options) noexcept {
+  return pipeline.text_limits.any() && options.authors == nullptr;
+}
+
 }  // namespace
 
 void SequenceEncoder::start(std::span<const std::string_view> texts, bool pre_split,
@@ -34,12 +39,20 @@ void SequenceEncoder::start_at(std::span<const std::string_view> text, Cut cut) 
   cursor_.words = words_assumed_before(cut);
 }
 
-Cut SequenceEncoder::block_end(const Pipeline& pipeline, std::string_view text, std::size_t begin,
-                               std::size_t bytes) {
+Cut SequenceEncoder::block_end(const Pipeline& pipeline, const EncodeOptions& options,
+                               std::string_view text, const Cut& begin, std::size_t bytes) {
+  TextPart part = begin.part;
+  if (has_text_limits(pipeline, options) && !text.empty()) {
+    if (begin.position == part.end)
+      part = next_part(pipeline.text_limits, pipeline.normalizers, text, part);
+    text = text.substr(0, part.end);
+  }
   bytes = std::min(bytes, kBlockBytes);
   // A short rest is not worth a cut.
-  const bool is_last = text.size() - begin <= bytes + bytes / 4;
-  return is_last ? Cut{text.size()} : find_cut(pipeline, text, begin + bytes);
+  const bool is_last = text.size() - begin.position <= bytes + bytes / 4;
+  Cut end = is_last ? Cut{text.size()} : find_cut(pipeline, text, begin.position + bytes);
+  end.part = part;
+  return end;
 }
 
 std::size_t SequenceEncoder::likely_work() const noexcept {
@@ -77,7 +90,7 @@ std::size_t SequenceEncoder::advance(const EncodeContext& context, std::size_t b
 
   const std::size_t begin = cursor_.cut.position;
   const std::size_t first_new = tokens.size();
-  const Cut end = block_end(context.pipeline, text, begin, bytes);
+  const Cut end = block_end(context.pipeline, context.options, text, cursor_.cut, bytes);
   if (!text.empty()) encode_block(context, text, end, cursor_);
   const std::size_t taken = cursor_.cut.position - begin;
   if (pre_split_ && context.tracks) {
@@ -94,8 +107,11 @@ std::size_t SequenceEncoder::advance(const EncodeContext& context, std::size_t b
 }
 
 void SequenceEncoder::begin_at_tail(const EncodeContext& context) {
-  // Offsets, word ids and origins count from the start, so they need all of the text.
-  if (pre_split_ || context.tracks || context.pipeline.looks_at_origins) return;
+  // Offsets, word ids, origins and limits count from the start, so they need all of the text.
+  if (pre_split_ || context.tracks || context.pipeline.looks_at_origins ||
+      has_text_limits(context.pipeline, context.options)) {
+    return;
+  }
   const std::string_view text = texts_[text_];
   tail_bytes_ = std::max(4 * tail_bytes_, bytes_for(wanted_));
   for (; tail_bytes_ < text.size() / 2; tail_bytes_ *= 4) {

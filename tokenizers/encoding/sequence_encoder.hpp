@@ -26,8 +26,8 @@ class SequenceEncoder {
   void set_first_token(std::size_t first_token) noexcept { first_token_ = first_token; }
 
   // Where a block of about `bytes` ends.
-  [[nodiscard]] static Cut block_end(const Pipeline& pipeline, std::string_view text,
-                                     std::size_t begin, std::size_t bytes);
+  [[nodiscard]] static Cut block_end(const Pipeline& pipeline, const EncodeOptions& options,
+                                     std::string_view text, const Cut& begin, std::size_t bytes);
   // A guess at the sum of what advance() will return, and kLeastWork for each call.
   [[nodiscard]] std::size_t likely_work() const noexcept;
 

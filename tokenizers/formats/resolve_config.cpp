@@ -106,7 +106,8 @@ ModelConfig resolve_config(const ConfigFiles& config, const spec::Components& co
   resolved.skips_respelled_tokens = config.tokenizer_class &&
                                     config.tokenizer_class->in_5->has(ClassTraits::kRebuilds) &&
                                     components.normalizers.find<spec::Prepend>() != nullptr;
-  resolved.split_special_tokens = config.split_special_tokens;
+  resolved.split_special_tokens =
+      config.split_special_tokens || components.defaults.split_special_tokens;
   if (const auto& names = config.model_input_names) {
     resolved.return_attention_mask = std::ranges::count(*names, "attention_mask") > 0;
     resolved.return_token_type_ids = std::ranges::count(*names, "token_type_ids") > 0;

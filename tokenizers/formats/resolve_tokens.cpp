@@ -268,6 +268,9 @@ std::vector<ModelConfig::NamedToken> resolve_named_tokens(const ConfigFiles& con
       if (in_4 == token_for_role(tokens, *known->in_5, defaults, role).token.content)
         content = std::move(in_4);
     }
+    const auto& of_file = defaults.named_tokens;
+    const auto own = std::ranges::find(of_file, kTokenRoles[role], &ModelConfig::NamedToken::role);
+    if (own != of_file.end() && !given_for_role(tokens, role)) content = own->content;
     if (!content.empty()) named.push_back({std::string(kTokenRoles[role]), std::move(content)});
   }
   return named;

@@ -20,8 +20,8 @@ struct Unit {
 // ICU's own loop is not used: it is quadratic on marks of alternating classes.
 class FormNormalizer final : public Normalizer {
  public:
-  FormNormalizer(bool compatibility, bool composes, Kernel kernel)
-      : data_(compatibility), composes_(composes), unstable_starts_(kernel) {
+  FormNormalizer(NormalizationData data, bool composes, Kernel kernel)
+      : data_(std::move(data)), composes_(composes), unstable_starts_(kernel) {
     Buffer<Unit> units;
     for (const char32_t code : data_.notable()) {
       normalize_run(utf8::encode(code), units);
@@ -139,8 +139,9 @@ class FormNormalizer final : public Normalizer {
 
 NormalizerPtr make_unicode_form(UnicodeForm form, Kernel kernel) {
   using enum UnicodeForm;
-  return std::make_unique<FormNormalizer>(form == kNfkd || form == kNfkc,
-                                          form == kNfc || form == kNfkc, kernel);
+  NormalizationData data(form == kNfkd || form == kNfkc,
+                         form == kNfcOfUnicode14 ? 14 : NormalizationData::kVersionOfReference);
+  return std::make_unique<FormNormalizer>(std::move(data), form != kNfd && form != kNfkd, kernel);
 }
 
 }  // namespace tokserve::tokenizers

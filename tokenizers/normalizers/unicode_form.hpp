@@ -7,7 +7,8 @@
 
 namespace tokserve::tokenizers {
 
-enum class UnicodeForm : std::uint8_t { kNfd, kNfc, kNfkd, kNfkc };
+// The first four are those of Unicode 9, as in the reference. Python 3.11 has Unicode 14.
+enum class UnicodeForm : std::uint8_t { kNfd, kNfc, kNfkd, kNfkc, kNfcOfUnicode14 };
 
 [[nodiscard]] NormalizerPtr make_unicode_form(UnicodeForm form, Kernel kernel);
 

@@ -4,6 +4,7 @@
 
 #include "tokenizers/normalizers/edits.hpp"
 #include "tokenizers/unicode/byte_alphabet.hpp"
+#include "tokenizers/unicode/properties.hpp"
 
 namespace tokserve::tokenizers {
 namespace {
@@ -18,6 +19,10 @@ void rewrite(Pieces& pieces, const PreTokenizerCall& call, Write write) {
     piece = Span::of(begin, out.size());
   }
   pieces.text = pieces.buffers.commit();
+}
+
+bool starts_text(const TextView& text, Span piece, const PreTokenizerCall& call) noexcept {
+  return (text.origin(piece.begin) & ~kEmptyOrigin) < call.first_char_bytes;
 }
 
 class PrefixSpace final : public PreTokenizer {
@@ -35,10 +40,7 @@ class PrefixSpace final : public PreTokenizer {
     const TextView& text = pieces.text;
     const auto needs_space = [&](const Span& piece) {
       if (call.continues_piece && &piece == pieces.spans.data()) return false;
-      if (where == kStartOfText &&
-          (text.origin(piece.begin) & ~kEmptyOrigin) >= call.first_char_bytes) {
-        return false;
-      }
+      if (where == kStartOfText && !starts_text(text, piece, call)) return false;
       const char32_t first = utf8::at(text.bytes, piece.begin).code;
       return first != ' ' && first != options_.space_marker;
     };
@@ -55,6 +57,39 @@ class PrefixSpace final : public PreTokenizer {
 
  private:
   PrefixOptions options_;
+};
+
+class WhitespaceCollapser final : public PreTokenizer {
+ public:
+  WhitespaceCollapser(char32_t marker, bool keeps_start_of_text)
+      : marker_(marker), keeps_start_of_text_(keeps_start_of_text) {}
+
+  void apply(Pieces& pieces, const PreTokenizerCall& call) const override {
+    const TextView& text = pieces.text;
+    rewrite(pieces, call, [&](Span piece, TextBuffer& out) {
+      const std::string_view bytes = text.bytes.substr(0, piece.end);
+      bool keeps_space = keeps_start_of_text_ && starts_text(text, piece, call);
+      for (std::size_t at = piece.begin, word = 0;
+           (word = unicode::skip_whitespace(bytes, at)) < piece.end; keeps_space = true) {
+        if (word > at && keeps_space && utf8::at(bytes, word).code != marker_)
+          out.append(U' ', text.origin(at));
+        for (at = word; at < piece.end && !unicode::is_whitespace(utf8::at(bytes, at).code);)
+          at += utf8::size_from_lead(bytes[at]);
+        out.copy(text, word, at);
+      }
+    });
+    Buffer<Span>& spans = pieces.spans;
+    spans.set_end(std::remove_if(spans.begin(), spans.end(), [](Span s) { return s.size() == 0; }));
+  }
+
+  [[nodiscard]] Seam seam(char32_t& before, char32_t& after) const override {
+    return unicode::is_whitespace(before) || unicode::is_whitespace(after) ? Seam::kUnsafe
+                                                                           : Seam::kJoins;
+  }
+
+ private:
+  char32_t marker_;
+  bool keeps_start_of_text_;
 };
 
 class SpaceMarker final : public PreTokenizer {
@@ -102,6 +137,10 @@ class ByteSpeller final : public PreTokenizer {
 
 PreTokenizerPtr make_prefix_space(const PrefixOptions& options) {
   return std::make_unique<PrefixSpace>(options);
+}
+
+PreTokenizerPtr make_whitespace_collapser(char32_t marker, bool keeps_start_of_text) {
+  return std::make_unique<WhitespaceCollapser>(marker, keeps_start_of_text);
 }
 
 PreTokenizerPtr make_space_marker(char32_t marker) { return std::make_unique<SpaceMarker>(marker); }

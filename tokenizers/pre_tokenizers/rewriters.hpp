@@ -18,6 +18,8 @@ struct PrefixOptions {
 
 // Puts a space before pieces that lack one.
 [[nodiscard]] PreTokenizerPtr make_prefix_space(const PrefixOptions& options);
+// As spec::CollapseWhitespace.
+[[nodiscard]] PreTokenizerPtr make_whitespace_collapser(char32_t marker, bool keeps_start_of_text);
 // Spells each space as `marker`.
 [[nodiscard]] PreTokenizerPtr make_space_marker(char32_t marker);
 // Spells each byte in the byte-level alphabet.

@@ -24,12 +24,14 @@ std::u32string code_points(const icu::UnicodeString& text) {
 
 }  // namespace
 
-NormalizationData::NormalizationData(bool compatibility) {
+NormalizationData::NormalizationData(bool compatibility, unsigned version) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::Normalizer2* canonical = icu::Normalizer2::getNFCInstance(status);
   const icu::Normalizer2* form =
       compatibility ? icu::Normalizer2::getNFKCInstance(status) : canonical;
-  const icu::UnicodeSet notable(u"[[:age=9.0:]&[[:NFKD_QC=N:][:NFC_QC=M:][:^ccc=0:]]]", status);
+  const std::string pattern =
+      "[[:age=" + std::to_string(version) + ".0:]&[[:NFKD_QC=N:][:NFC_QC=M:][:^ccc=0:]]]";
+  const icu::UnicodeSet notable(icu::UnicodeString::fromUTF8(pattern), status);
   if (U_FAILURE(status) != 0) {
     throw LoadError(std::string("ICU's normalization data is missing: ") + u_errorName(status));
   }

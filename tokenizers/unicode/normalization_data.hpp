@@ -8,12 +8,14 @@
 
 namespace tokserve::tokenizers {
 
-// The decompositions and compositions of Unicode 9, the reference's version. They are read from
+// The decompositions and compositions of one version of Unicode. They are read from
 // ICU, which may be newer: Unicode never changes them for a character once it is assigned.
 class NormalizationData {
  public:
+  static constexpr unsigned kVersionOfReference = 9;
+
   // Throws LoadError if ICU's data cannot be read.
-  explicit NormalizationData(bool compatibility);
+  explicit NormalizationData(bool compatibility, unsigned version = kVersionOfReference);
 
   // The full decomposition, or nothing if the character is its own.
   [[nodiscard]] std::u32string_view decomposition(char32_t code) const noexcept {
