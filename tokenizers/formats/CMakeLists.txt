@@ -1,5 +1,6 @@
 target_sources(tokserve_tokenizers PRIVATE
   apply_config.cpp
+  base64.cpp
   class_template.cpp
   config_files.cpp
   declared_tokens.cpp
@@ -14,13 +15,21 @@ target_sources(tokserve_tokenizers PRIVATE
   resolve_config.cpp
   resolve_tokens.cpp
   score.cpp
+  tekken/tekken.cpp
+  tiktoken/choose_encoding.cpp
+  tiktoken/known_encodings.cpp
+  tiktoken/rank_encoding.cpp
+  tiktoken/rank_file.cpp
+  tiktoken/ranked_bpe.cpp
   tokenizer_class.cpp
   tokenizer_json/components.cpp
   tokenizer_json/read_decoder.cpp
   tokenizer_json/read_model.cpp
   tokenizer_json/read_normalizer.cpp
   tokenizer_json/read_post_processor.cpp
+  tokenizer_json/read_post_processor_2.cpp
   tokenizer_json/read_pre_tokenizer.cpp
+  tokenizer_json/read_pre_tokenizer_2.cpp
   tokenizer_json/reader.cpp
   vocabulary_files/assemble.cpp
   vocabulary_files/class_arguments.cpp

@@ -71,14 +71,16 @@ bool read_scored_piece(ondemand::value entry, ModelTables& tables) {
   if (entry.type() != ondemand::json_type::array) return false;
   std::string_view piece;
   std::string_view score;
+  double nearest = 0;
   std::size_t count = 0;
   for (ondemand::value field : entry.get_array()) {
     score = field.raw_json_token();
-    const auto error = count++ == 0 ? field.get(piece) : field.get_double().error();
+    const auto error = count++ == 0 ? field.get(piece) : field.get(nearest);
     if (error != simdjson::SUCCESS) return false;
   }
   if (count != 2) return false;
   tables.vocabulary.add(piece, tables.scores.size());
+  tables.nearest_scores.push_back(nearest);
   tables.scores.push_back(parse_score(score.substr(0, score.find_last_of("0123456789") + 1)));
   return true;
 }
@@ -101,10 +103,11 @@ void read_vocabulary(ondemand::value vocabulary, ModelTables& tables) {
 
 class DocumentReader {
  public:
-  // The text is followed by simdjson's padding. `tables` may be null.
-  DocumentReader(std::string_view text, ModelTables* tables)
+  // The text is followed by simdjson's padding. `tables` and `list` may be null.
+  DocumentReader(std::string_view text, ModelTables* tables, const StreamedList* list)
       : text_size_(text.size()),
         tables_(tables),
+        list_(list),
         document_(parser_.iterate(text, text.size() + simdjson::SIMDJSON_PADDING)) {}
 
   std::vector<JsonItem> read() {
@@ -130,6 +133,9 @@ class DocumentReader {
       const std::string_view key = field.unescaped_key();
       if (is_model && (key == "vocab" || key == "merges") && !field.value().is_scalar()) {
         (key == "vocab" ? read_vocabulary : read_merges)(field.value(), *tables_);
+      } else if (list_ != nullptr && depth == 1 && key == list_->key &&
+                 field.value().type() == ondemand::json_type::array) {
+        stream(field.value().get_array());
       } else {
         add(self, key, field.value(), depth);
       }
@@ -167,6 +173,21 @@ class DocumentReader {
     }
   }
 
+  void stream(ondemand::array elements) {
+    const std::size_t self = items_.size();
+    for (std::size_t index = 0; const ondemand::value element : elements) {
+      add(self, "", element, 2);
+      try {
+        list_->visit(JsonNode(items_[self]));
+      } catch (const LoadError& error) {
+        throw LoadError(std::string(list_->key) + "[" + std::to_string(index) +
+                        "]: " + error.what());
+      }
+      items_.resize(self);
+      ++index;
+    }
+  }
+
   void add(std::size_t parent, std::string_view key, ondemand::value value, std::size_t depth) {
     if (depth >= kMostJsonFileDepth && !value.is_scalar()) {
       throw simdjson::simdjson_error(simdjson::DEPTH_ERROR);
@@ -180,13 +201,14 @@ class DocumentReader {
 
   std::size_t text_size_;
   ModelTables* tables_;
+  const StreamedList* list_;
   ondemand::parser parser_;
   ondemand::document document_;
   std::vector<JsonItem> items_;
 };
 
 std::vector<JsonItem> read_document(std::string_view text, std::size_t spare_bytes,
-                                    ModelTables* tables) {
+                                    ModelTables* tables, const StreamedList* list = nullptr) {
   refuse_stand_ins(text);
   std::string_view json = text.substr(text.find('{'));
   std::string padded;
@@ -195,7 +217,7 @@ std::vector<JsonItem> read_document(std::string_view text, std::size_t spare_byt
     json = padded.append(json);
   }
   try {
-    return DocumentReader(json, tables).read();
+    return DocumentReader(json, tables, list).read();
   } catch (const simdjson::simdjson_error& error) {
     refuse_invalid_json(text);
     throw LoadError(std::string("it cannot be read as JSON: ") + error.what());
@@ -217,5 +239,8 @@ JsonDocument::JsonDocument(std::string_view text) {
 
 JsonDocument::JsonDocument(const std::string& text, ModelTables& tables)
     : items_(read_document(text, text.capacity() - text.size(), &tables)) {}
+
+JsonDocument::JsonDocument(const std::string& text, const StreamedList& list)
+    : items_(read_document(text, text.capacity() - text.size(), nullptr, &list)) {}
 
 }  // namespace tokserve::tokenizers

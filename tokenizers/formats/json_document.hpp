@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,10 +16,17 @@ namespace tokserve::tokenizers {
 struct ModelTables {
   Vocabulary vocabulary;
   bool has_vocabulary = false;
-  bool is_scored = false;  // It is a list of pieces and scores, not an object.
-  std::vector<double> scores;
+  bool is_scored = false;              // It is a list of pieces and scores, not an object.
+  std::vector<double> scores;          // As parse_score() reads them.
+  std::vector<double> nearest_scores;  // Rounded correctly.
   bool has_merges = false;
   StringList merges;  // Two strings for each.
+};
+
+// A long list at the top of a file. Each element is visited as a root, and then dropped.
+struct StreamedList {
+  std::string_view key;
+  std::function<void(const JsonNode& element)> visit;
 };
 
 // A parsed JSON object, which keeps nothing of its text. A BOM is skipped. The constructors throw
@@ -29,6 +37,7 @@ class JsonDocument {
   explicit JsonDocument(std::string_view text);
   // The two big parts go to `tables` and not into the tree. Spare capacity saves a copy.
   JsonDocument(const std::string& text, ModelTables& tables);
+  JsonDocument(const std::string& text, const StreamedList& list);
 
   [[nodiscard]] JsonNode root() const { return JsonNode(items_.front()); }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -18,11 +20,15 @@ namespace tokserve::tokenizers {
 [[nodiscard]] std::vector<PostProcessorStep> read_post_processor(const JsonNode& node);
 [[nodiscard]] std::vector<spec::Decoder> read_decoder(const JsonNode& node);
 
-// {"String": ...} or {"Regex": ...}.
+// {"String": ...} or {"Regex": ...}, which in version 2.0 names its syntax.
 [[nodiscard]] spec::SearchPattern read_pattern(const JsonNode& node);
 [[nodiscard]] spec::Replace read_replace(const JsonNode& node);
 [[nodiscard]] spec::Metaspace read_metaspace(const JsonNode& node);  // But for `split`.
+[[nodiscard]] spec::PrependScheme read_prepend_scheme(const JsonNode& node);
 [[nodiscard]] AddedToken read_added_token(const JsonNode& node);
+[[nodiscard]] std::uint32_t read_id(const JsonNode& node);
+[[nodiscard]] std::vector<TemplatePiece> read_template(
+    const JsonNode& node, const std::function<TemplatePiece(const JsonNode&)>& read_piece);
 
 // Keys, and the types that they give away.
 using TypesByKey = std::initializer_list<std::pair<std::string_view, std::string_view>>;

@@ -1,3 +1,4 @@
+#include <cstdint>
 #include <optional>
 #include <utility>
 
@@ -57,7 +58,9 @@ spec::Model read_model(const JsonNode& node, ModelTables tables) {
   const std::string& unknown = node["unk_token"].string();
   if (type == "WordLevel") return spec::WordLevel{std::move(tables.vocabulary), unknown};
   const std::string& prefix = node["continuing_subword_prefix"].string();
-  const std::size_t max_word_characters = node["max_input_chars_per_word"].whole_number();
+  const JsonNode most = node["max_input_chars_per_word"];
+  const bool has_no_limit = !most && node.has("max_input_chars_per_word");
+  const std::size_t max_word_characters = has_no_limit ? SIZE_MAX : most.whole_number();
   return spec::WordPiece{std::move(tables.vocabulary), unknown, prefix, max_word_characters};
 }
 

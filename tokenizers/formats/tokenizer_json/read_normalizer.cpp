@@ -1,25 +1,12 @@
+#include "tokenizers/formats/base64.hpp"
 #include "tokenizers/formats/tokenizer_json/components.hpp"
 
 namespace tokserve::tokenizers {
 namespace {
 
 std::string read_base64(const JsonNode& node) {
-  constexpr std::string_view kDigits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string_view text = node.string();
-  while (text.ends_with('=')) text.remove_suffix(1);
   std::string bytes;
-  std::size_t bits = 0;
-  unsigned count = 0;
-  for (const char c : text) {
-    const std::size_t digit = kDigits.find(c);
-    if (digit == std::string_view::npos) node.fail("must be in base64");
-    bits = bits << 6U | digit;
-    count += 6;
-    if (count < 8) continue;
-    count -= 8;
-    bytes += static_cast<char>(bits >> count);
-  }
+  if (!decode_base64(node.string(), bytes)) node.fail("must be in base64");
   return bytes;
 }
 

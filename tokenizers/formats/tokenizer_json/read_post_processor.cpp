@@ -4,11 +4,6 @@
 namespace tokserve::tokenizers {
 namespace {
 
-std::uint32_t read_id(const JsonNode& node) {
-  if (node.whole_number() >= kIdLimit) node.fail("must be below " + std::to_string(kIdLimit));
-  return static_cast<std::uint32_t>(node.whole_number());
-}
-
 Layout::Item special_token(const JsonNode& token, const JsonNode& id) {
   Layout::Item item;
   item.token = token.string();
@@ -44,22 +39,14 @@ TemplatePiece read_piece(const JsonNode& node, const JsonNode& special_tokens) {
   return piece;
 }
 
-std::vector<TemplatePiece> read_template(const JsonNode& node, const JsonNode& special_tokens) {
-  std::vector<TemplatePiece> pieces;
-  std::size_t items = 0;
-  for (const JsonNode& piece : node.elements()) {
-    items += pieces.emplace_back(read_piece(piece, special_tokens)).size();
-    if (items > kMostLayoutItems)
-      node.fail("has more than " + std::to_string(kMostLayoutItems) + " tokens");
-  }
-  return pieces;
-}
-
 PostProcessorStep read_post_processor_step(const JsonNode& node, const std::string& type) {
   if (type == "TemplateProcessing") {
+    const auto read = [&node](const JsonNode& piece) {
+      return read_piece(piece, node["special_tokens"]);
+    };
     TemplateStep step;
-    step.single = read_template(node["single"], node["special_tokens"]);
-    step.pair = read_template(node["pair"], node["special_tokens"]);
+    step.single = read_template(node["single"], read);
+    step.pair = read_template(node["pair"], read);
     return step;
   }
   if (type == "ByteLevel")

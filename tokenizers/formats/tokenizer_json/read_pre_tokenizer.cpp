@@ -5,6 +5,7 @@ namespace {
 
 SplitBehavior read_behavior(const JsonNode& node) {
   using enum SplitBehavior;
+  if (!node) return kIsolated;
   return node.one_of<SplitBehavior>({{"Removed", kRemoved},
                                      {"Isolated", kIsolated},
                                      {"MergedWithPrevious", kMergedWithPrevious},
@@ -22,17 +23,14 @@ spec::PreTokenizer read_pre_tokenizer_step(const JsonNode& node, const std::stri
   }
   if (type == "Split") {
     const SplitBehavior behavior = read_behavior(node["behavior"]);
-    const bool invert = node["invert"].boolean();
+    const bool invert = node["invert"].boolean_or(false);
     return spec::Split{read_pattern(node["pattern"]), behavior, invert};
   }
   if (type == "BertPreTokenizer") return spec::BertPreTokenizer{};
   if (type == "Whitespace") return spec::Whitespace{};
   if (type == "WhitespaceSplit") return spec::WhitespaceSplit{};
   if (type == "CharDelimiterSplit") return spec::CharDelimiterSplit{node["delimiter"].character()};
-  if (type == "Punctuation") {
-    const JsonNode behavior = node["behavior"];
-    return behavior ? spec::Punctuation{read_behavior(behavior)} : spec::Punctuation{};
-  }
+  if (type == "Punctuation") return spec::Punctuation{read_behavior(node["behavior"])};
   if (type == "Digits") return spec::Digits{node["individual_digits"].boolean()};
   if (type == "UnicodeScripts") return spec::UnicodeScripts{};
   if (type != "FixedLength") refuse_type(node, type);

@@ -7,6 +7,7 @@
 #include "tokenizers/formats/file_text.hpp"
 #include "tokenizers/formats/formats.hpp"
 #include "tokenizers/formats/tokenizer_json/components.hpp"
+#include "tokenizers/formats/tokenizer_json/version_2.hpp"
 
 namespace tokserve::tokenizers {
 namespace {
@@ -29,9 +30,22 @@ std::optional<Side> read_direction(const JsonNode& node) {
 
 spec::Defaults read_stored_defaults(const JsonNode& root) {
   const JsonNode pad_token = root["padding"]["pad_token"];
-  return {read_direction(root["truncation"]["direction"]),
-          read_direction(root["padding"]["direction"]),
-          pad_token.is_string() ? pad_token.string() : ""};
+  spec::Defaults defaults;
+  defaults.truncation_side = read_direction(root["truncation"]["direction"]);
+  defaults.padding_side = read_direction(root["padding"]["direction"]);
+  if (pad_token.is_string()) defaults.pad_token = pad_token.string();
+  if (const JsonNode roles = root["role_to_token"]) {
+    for (const auto& [role, token] : roles.members())
+      defaults.named_tokens.push_back({role, token.string()});
+  }
+  return defaults;
+}
+
+bool is_version_2(const JsonNode& node) {
+  const std::string version = node.string_or("1.0");
+  if (version != "1.0" && version != "2.0")
+    node.fail(in_quotes(version) + R"( is unknown; only "1.0" and "2.0" can be read)");
+  return version == "2.0";
 }
 
 }  // namespace
@@ -41,16 +55,20 @@ TokenizerSpec read_tokenizer_json(const ModelFiles& files) {
     ModelTables tables;
     const JsonDocument document(files.tokenizer.content, tables);
     const JsonNode root = document.root();
-    spec::Model model = read_model(root["model"], std::move(tables));
-    if (const std::string version = root["version"].string_or("1.0"); version != "1.0") {
-      root["version"].fail(in_quotes(version) + " is unknown; only \"1.0\" can be read");
-    }
-    TokenizerSpec read{std::move(model), {}};
+    const bool is_2 = root["model"] && is_version_2(root["version"]);
+    // Its scores are those that tokenizers read from the original, printed exactly. To read them in
+    // that way again would move the last bit of some, and so break ties otherwise.
+    if (is_2) tables.scores = std::move(tables.nearest_scores);
+    TokenizerSpec read{read_model(root["model"], std::move(tables)), {}};
     spec::Components& components = read.components;
     components.added_tokens = read_added_tokens(root["added_tokens"]);
     components.normalizers = read_normalizer(root["normalizer"]);
-    components.pre_tokenizers = read_pre_tokenizer(root["pre_tokenizer"]);
-    components.post_processors = read_post_processor(root["post_processor"]);
+    components.pre_tokenizers =
+        is_2 ? read_pre_tokenizer_2(root, read.model) : read_pre_tokenizer(root["pre_tokenizer"]);
+    const JsonNode post = root["post_processor"];
+    components.post_processors =
+        is_2 ? read_post_processor_2(post, spec::vocabulary_of(read.model), components)
+             : read_post_processor(post);
     components.decoders = read_decoder(root["decoder"]);
     components.defaults = read_stored_defaults(root);
     return read;
