@@ -5,6 +5,8 @@
 #include <string_view>
 
 #include "tokenizers/formats/model_files.hpp"
+#include "tokenizers/formats/tekken/tekken.hpp"
+#include "tokenizers/formats/tiktoken/rank_file.hpp"
 #include "tokenizers/spec.hpp"
 
 // The file formats of a tokenizer. A new one is a reader, its row here, and a line in
@@ -45,6 +47,15 @@ inline constexpr std::array kFormats = {
     TokenizerFormat{.usual_names = {ModelFiles::kTokenizerName},
                     .recognizes = [](const ModelFiles&) { return true; },
                     .read = read_tokenizer_json},
+    TokenizerFormat{.usual_names = {"tekken.json"},
+                    .recognizes = is_tekken,
+                    .read = read_tekken,
+                    .configure = keep_config_of_ranks},
+    TokenizerFormat{.usual_names = {"tiktoken.model", "original/tokenizer.model", "*.tiktoken"},
+                    .recognizes = is_rank_file,
+                    .read = read_rank_file,
+                    .takes_rank_file_settings = true,
+                    .configure = keep_config_of_ranks},
     TokenizerFormat{
         .recognizes = [](const ModelFiles& files) { return files.class_arguments != nullptr; },
         .read = read_vocabulary_files},
