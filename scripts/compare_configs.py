@@ -8,19 +8,15 @@ installs both versions on first use.
 import argparse
 import http.client
 import json
-import socket
-import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from configs import ask, write_folder
 from configs.folders import Folder, requests
 from expected import DATA, ROOT, Json
+from serving import post, serving
 
 
 def agreed_answers(paths: list[Path]) -> list[list[Any]]:
@@ -32,47 +28,14 @@ def agreed_answers(paths: list[Path]) -> list[list[Any]]:
     ]
 
 
-@contextmanager
-def serving(program: Path, paths: list[Path]) -> Iterator[http.client.HTTPConnection]:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    flags = ["--host=127.0.0.1", f"--port={port}", "--log-level=error", "--compiled-cache=off"]
-    models = [f"--model={path.name}={path}" for path in paths]
-    with subprocess.Popen([program, "serve", *flags, *models], stdout=subprocess.DEVNULL) as server:
-        connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
-        try:
-            while not is_ready(connection):
-                if server.poll() is not None:
-                    sys.exit("tokserve did not start")
-                time.sleep(0.1)
-            yield connection
-        finally:
-            connection.close()
-            server.terminate()
-
-
-def is_ready(connection: http.client.HTTPConnection) -> bool:
-    try:
-        connection.request("GET", "/ready")
-        return connection.getresponse().status == 200
-    except OSError:
-        return False
-    finally:
-        connection.close()
-
-
 def answer(connection: http.client.HTTPConnection, compared: str, request: Json) -> Any:
-    def post(route: str, body: Json) -> Any:
-        connection.request("POST", route, json.dumps(body), {"Content-Type": "application/json"})
-        return json.load(connection.getresponse())
-
-    encoded = post("/tokenize", request)
+    encoded = post(connection, "/tokenize", request)
     if "error" in encoded:
         return encoded
     if compared == "skipped":
         ids = encoded["input_ids"]
         body = {"model": request["model"], "input_ids": ids, "skip_special_tokens": True}
-        return [ids, post("/detokenize", body)["text"]]
+        return [ids, post(connection, "/detokenize", body)["text"]]
     return sorted(encoded) if compared == "fields" else encoded[compared]
 
 
@@ -117,7 +80,8 @@ def main() -> None:
             write_expected(cases)
             return
         failed = 0
-        with serving(args.program, [path for path, _, _ in cases]) as connection:
+        models = [f"--model={path.name}={path}" for path, _, _ in cases]
+        with serving(args.program, models) as connection:
             for path, folder, agreed in cases:
                 if found := differences(connection, path.name, agreed):
                     failed += 1

@@ -4,12 +4,11 @@ Each line is a tokenizer and its cases. tests/tokenizers/support.hpp describes h
 """
 
 import json
-import zlib
 from collections.abc import Iterator
 from itertools import accumulate, product
 from typing import Any
 
-from expected import DATA, Json, texts, variants
+from expected import DATA, Json, patched, shortened, texts, variants, write_lines
 from expected.right_offsets import twin_of
 
 from tokenizers import Tokenizer
@@ -19,24 +18,8 @@ UNIT_SIZES = {"byte": lambda c: len(c.encode()), "utf16": lambda c: len(c.encode
 QUESTION, CONTEXT = " Who opens it?", "the baker opens the shop, and lights the oven"
 
 
-def merged(target: Any, patch: Any) -> Any:
-    if not isinstance(patch, dict):
-        return patch
-    result = dict(target) if isinstance(target, dict) else {}
-    for key, value in patch.items():
-        result[key] = merged(result.get(key), value)
-    return {key: value for key, value in result.items() if value is not None}
-
-
 def load(base: str, patch: Json) -> Any:
-    """A patch is merged into the model, and replaces any other part."""
-    file = json.loads((DATA / "tokenizers" / base / "tokenizer.json").read_text(encoding="utf-8"))
-    file |= {**patch, "model": merged(file["model"], patch.get("model", {}))}
-    return Tokenizer.from_str(json.dumps(file))
-
-
-def shortened(text: str) -> str:
-    return text if len(text.encode()) <= 600 else f"crc {zlib.crc32(text.encode())}"
+    return Tokenizer.from_str(json.dumps(patched(base, patch)))
 
 
 def show_row(tokenizer: Any, row: Any, first: Any, places: list[int] | None, offsets: Any) -> str:
@@ -204,19 +187,14 @@ def unicode_lines() -> Iterator[Json]:
         yield {"name": f"Unicode on {base}", "base": base, "patch": patch, "cases": cases}
 
 
-def write(name: str, lines: Iterator[Json]) -> None:
-    text = "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines)
-    (DATA / "expected" / f"{name}.jsonl").write_text(text, encoding="utf-8")
-
-
 def main() -> None:
     (DATA / "expected").mkdir(exist_ok=True)
     # A case whose text is a number means the text at that place in this list.
     (DATA / "expected" / "texts.json").write_text(json.dumps(texts.MIXED) + "\n", encoding="utf-8")
-    write("families", family_lines())
+    write_lines("families", family_lines())
     for kind, listed in variants.all_variants().items():
-        write(kind, variant_lines(kind, listed))
-    write("unicode", unicode_lines())
+        write_lines(kind, variant_lines(kind, listed))
+    write_lines("unicode", unicode_lines())
 
 
 if __name__ == "__main__":
