@@ -1,6 +1,8 @@
 #include <catch2/catch.hpp>
+#include <map>
 
 #include "tests/tokenizers/support.hpp"
+#include "tokenizers/encoding/pipeline.hpp"
 
 namespace tokserve::tokenizers {
 namespace {
@@ -77,6 +79,48 @@ TEST_CASE("post-processors lay out rows as the reference's do", "[reference]") {
 
 TEST_CASE("decoders give the reference's text", "[reference]") {
   check_against_reference("decoders");
+}
+
+TEST_CASE("a tokenizer saved as version 2.0 gives the answers of its original",
+          "[reference][2.0]") {
+  std::map<std::string, Variant> originals;
+  for (const char* kind : {"families", "normalizers", "pre_tokenizers", "models", "added_tokens",
+                           "post_processors", "decoders"}) {
+    for (const Variant& variant : read_variants(kind)) originals[variant.name] = variant;
+  }
+  const std::vector<Variant> saved = read_variants("version_2");
+  REQUIRE(saved.size() > 100);
+  for (const Variant& variant : saved) {
+    CAPTURE(variant.name, variant.patch.substr(0, 300));
+    check_usual_path(originals.at(variant.name),
+                     {model_files(variant.base, variant.patch).tokenizer});
+  }
+}
+
+TEST_CASE("a tokenizer saved as version 2.0 gets the plan of its original", "[2.0]") {
+  const std::string base = GENERATE("wordpiece", "byte_bpe", "sentencepiece_bpe", "unigram");
+  const auto plan_of = [](const std::string& folder) {
+    const auto tokenizer = load_tokenizer({model_files(folder).tokenizer});
+    const Pipeline& pipeline = tokenizer->pipeline();
+    return std::tuple(pipeline.model->kind(), pipeline.normalizers.size(),
+                      pipeline.block_stages.size(), pipeline.word_stages.size(),
+                      pipeline.bpe_cuts.has_value(), pipeline.accepts_prefix_space);
+  };
+  CHECK(plan_of("version_2/" + base) == plan_of(base));
+}
+
+TEST_CASE("what only version 2.0 can say gives the ids of tokenizers 1.0", "[reference][2.0]") {
+  check_against_reference("version_2_only", [](const Variant& variant, const ModelFiles& files) {
+    const auto plain = load_tokenizer(files, {.kernel = Kernel::kScalar, .tuned = false});
+    const auto tuned = load_tokenizer(files);
+    for (auto [name, request, rows] : variant.encodings) {
+      INFO(name);
+      const std::string with_offsets = encode(*plain, request);
+      request.step_bytes = 3;
+      CHECK(shortened(encode(*tuned, request.ids_only())) == rows);
+      CHECK(encode(*tuned, request) == with_offsets);
+    }
+  });
 }
 
 TEST_CASE("every assigned code point is treated as in the reference", "[reference]") {

@@ -74,7 +74,7 @@ TEST_CASE("a broken part is named by its path", "[load]") {
       {"unigram", R"({"normalizer":{"type":"Precompiled","precompiled_charsmap":"/////w=="}})",
        "cut short"},
       {"unigram", R"({"normalizer":{"type":"Precompiled","precompiled_charsmap":"?"}})", "base64"},
-      {"wordpiece", R"({"version":"2.0"})", "version: \"2.0\" is unknown"},
+      {"wordpiece", R"({"version":"3.0"})", "version: \"3.0\" is unknown"},
       {"wordpiece", R"({"normalizer":{"type":"Sequence","normalizers":[{"type":"Stem"}]}})",
        "normalizer.normalizers[0]: the type \"Stem\""},
       {"wordpiece", R"({"pre_tokenizer":{"type":"Jieba"}})", "pre_tokenizer: the type \"Jieba\""},
@@ -88,6 +88,16 @@ TEST_CASE("a broken part is named by its path", "[load]") {
       {"wordpiece",
        R"({"post_processor":{"type":"TemplateProcessing","special_tokens":{},"pair":[],"single":[{"SpecialToken":{"id":"[X]","type_id":0}}]}})",
        "the token \"[X]\" is not among"},
+      {"version_2/byte_bpe", R"({"model":{"byte_level":null}})", "model.byte_level: is missing"},
+      {"version_2/unigram", R"({"piece_normalizer":{"type":"Stem"}})",
+       "piece_normalizer: the type \"Stem\""},
+      {"version_2/wordpiece", R"({"post_processor":{"type":"TemplateProcessing","single":[{}]}})",
+       "post_processor.single[0].ids: is missing"},
+      {"version_2/wordpiece", R"({"pre_tokenizer":{"type":"Metaspace","replacement":"_"}})",
+       "pre_tokenizer.split: is missing, and the ids depend on it"},
+      {"version_2/wordpiece",
+       R"({"decoder":{"type":"Replace","pattern":{"Regex":{"pattern":"a","syntax":"posix"}}}})",
+       "decoder.pattern.Regex.syntax: must be one of"},
       {"wordpiece", regex_patch("(a"), "normalizer.pattern: the regex cannot be used"},
       {"wordpiece", regex_patch(R"(\\p{Klingon})"), "\\p{Klingon} is unknown"},
       {"wordpiece", regex_patch(R"(a\\K)"), "\\K is not supported"},
@@ -95,6 +105,21 @@ TEST_CASE("a broken part is named by its path", "[load]") {
   }));
   CHECK_THROWS_WITH(load_tokenizer(model_files(base, patch)),
                     Contains("tokenizer.json: ") && Contains(cause));
+}
+
+TEST_CASE("in version 2.0 a WordPiece may take words of any length", "[load][2.0]") {
+  const auto tokenizer =
+      load_tokenizer({{"tokenizer.json", R"({"version":"2.0","model":{"type":"WordPiece",
+      "unk_token":"?","continuing_subword_prefix":"#","max_input_chars_per_word":null,"vocab":{"?":0,"a":1,"#a":2}}})"}});
+  CHECK_THAT(encode(*tokenizer, EncodeRequest::of(std::string(150, 'a')).ids_only()),
+             Catch::StartsWith("1 2 2 "));
+}
+
+TEST_CASE("the roles of version 2.0 name tokens, unless the config does", "[load][2.0]") {
+  const std::string patch = R"({"role_to_token":{"pad_token":"[SEP]"}})";
+  CHECK(with_config("version_2/wordpiece", "{}", patch)->config().pad_token == "[SEP]");
+  CHECK(with_config("version_2/wordpiece", R"({"pad_token":"[CLS]"})", patch)->config().pad_token ==
+        "[CLS]");
 }
 
 TEST_CASE("a regex's numbered escapes and comments are read as the reference reads them",

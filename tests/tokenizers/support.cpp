@@ -13,8 +13,6 @@ namespace {
 
 using nlohmann::json;
 
-std::string data_path(const std::string& name) { return TOKSERVE_TEST_DATA "/" + name; }
-
 void show_token(const Tokenizer& tokenizer, const EncodedBatch& batch, const EncodeOptions& options,
                 const Run& run, std::size_t i, std::string& out) {
   const bool is_text = run.kind == Run::Kind::kText;
@@ -88,6 +86,8 @@ EncodeRequest read_request(const json& one) {
 }
 
 }  // namespace
+
+std::string data_path(const std::string& name) { return TOKSERVE_TEST_DATA "/" + name; }
 
 EncodeRequest EncodeRequest::of(std::string text) {
   EncodeRequest request;

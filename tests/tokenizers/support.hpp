@@ -36,6 +36,8 @@ struct EncodeRequest {
 // Long rows are stored as their checksum.
 [[nodiscard]] std::string shortened(const std::string& rows);
 
+[[nodiscard]] std::string data_path(const std::string& name);  // Of a file in tests/data/.
+
 // A tokenizer of tests/data/tokenizers/. The patch, in JSON, is merged into its model and replaces
 // any other part.
 [[nodiscard]] ModelFiles model_files(std::string_view base, std::string_view patch = "{}");
