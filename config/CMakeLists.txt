@@ -7,10 +7,12 @@ tokserve_layer(tokserve_config
   environment.cpp
   flags.cpp
   memory_shares.cpp
+  openai_names.cpp
   read_settings.cpp
   resources.cpp
   setting_table.cpp
   source_address.cpp
+  special_tokens.cpp
   values.cpp)
 target_link_libraries(tokserve_config
   PUBLIC tokserve_tokenizers

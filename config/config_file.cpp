@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "base/nearest_name.hpp"
 #include "config/layer.hpp"
+#include "config/special_tokens.hpp"
 #include "config/values.hpp"
 
 namespace tokserve::config {
@@ -76,6 +78,10 @@ std::string digest_of(const Json& value, const std::string& origin) {
   return hex;
 }
 
+std::string json_or_path(const Json& value) {
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
 void read_model_key(const std::string& key, const Json& value, const std::string& origin,
                     ModelSettings& model) {
   if (key == "name") {
@@ -93,9 +99,20 @@ void read_model_key(const std::string& key, const Json& value, const std::string
   } else if (key == "defaults") {
     if (!value.is_object()) throw SettingsError(origin + " must be an object of request options");
     model.request_defaults = value.dump();
+  } else if (key == "encoding") {
+    model.rank_file.encoding = scalar_text(value, origin);
+  } else if (key == "pattern") {
+    model.rank_file.pattern = scalar_text(value, origin);
+  } else if (key == "special_tokens") {
+    try {
+      model.rank_file.special_tokens = parse_special_tokens(json_or_path(value));
+    } catch (const BadValue& error) {
+      throw SettingsError(origin + " " + error.what());
+    }
   } else {
-    constexpr std::array<std::string_view, 7> kKeys = {
-        "name", "source", "pool_size", "model_max_length", "sha256", "chat_template", "defaults"};
+    constexpr auto kKeys = std::to_array<std::string_view>(
+        {"name", "source", "pool_size", "model_max_length", "sha256", "chat_template", "defaults",
+         "encoding", "pattern", "special_tokens"});
     refuse_key(origin, key, kKeys, "request options go under \"defaults\"");
   }
 }
@@ -138,7 +155,9 @@ Layer read_config_file(const std::string& path, std::span<const Setting> table) 
     if (key == "models" || key == "model") {
       read_models(value, origin, layer.models);
     } else if (setting != table.end()) {
-      layer.values.push_back({&*setting, scalar_text(value, origin), origin});
+      const bool is_json = setting->value_name == "JSON";
+      layer.values.push_back(
+          {&*setting, is_json ? json_or_path(value) : scalar_text(value, origin), origin});
     } else {
       std::vector<std::string_view> known(keys.begin(), keys.end());
       known.emplace_back("models");

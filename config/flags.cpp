@@ -16,9 +16,10 @@ std::string flag_of(const Setting& setting) { return "--" + std::string(setting.
 void declare_flags(CLI::App& app, std::span<const Setting> table) {
   app.set_help_flag();
   app.allow_extras();  // So that we can suggest the flag that was meant.
-  app.add_option("--model",
-                 "A folder, a tokenizer.json, a hub name, or an https://, gs:// or s3:// address; "
-                 "repeat it for more")
+  app.add_option(
+         "--model",
+         "A folder, a tokenizer's file, a hub name, a model or an encoding of OpenAI's, or an "
+         "https://, gs:// or s3:// address; repeat it for more")
       ->option_text("[NAME=]SOURCE")
       ->expected(1, -1)
       ->allow_extra_args();

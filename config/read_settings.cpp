@@ -51,8 +51,10 @@ Layer read_variables(const Environment& environment, std::span<const Setting> ta
   }
   for (const Setting& setting : table) {
     const std::string variable = setting.variable();
-    const std::string value = value_of(variable);
-    if (!value.empty()) layer.values.push_back({&setting, value, variable});
+    if (value_of(variable).empty()) continue;
+    std::string value = environment.get(variable).value_or("");
+    value.erase(value.find_last_not_of("\r\n") + 1);
+    layer.values.push_back({&setting, value, variable});
   }
   return layer;
 }
@@ -67,7 +69,7 @@ void apply_layer(const Layer& layer, Settings& settings) {
       api_key = &value;
     }
     try {
-      value.setting->assign(trimmed(value.text));
+      value.setting->assign(value.setting->keeps_spaces ? value.text : trimmed(value.text));
     } catch (const BadValue& error) {
       throw SettingsError(value.origin + " " + error.what());
     }
@@ -79,6 +81,21 @@ void apply_layer(const Layer& layer, Settings& settings) {
 bool is_printable(std::string_view name) {
   const auto is_control = [](unsigned char letter) { return std::iscntrl(letter) != 0; };
   return !name.empty() && utf8::is_valid(name) && std::ranges::none_of(name, is_control);
+}
+
+// With several models they would be wrong for all but one, and perhaps silently so.
+void pass_on_rank_file_settings(Settings& settings) {
+  const tokenizers::RankFileSettings& given = settings.rank_file;
+  if (given.empty() || settings.models.empty()) return;
+  if (settings.models.size() > 1) {
+    throw SettingsError(
+        "--rank-encoding, --rank-pattern and --rank-special-tokens are for a single model; with "
+        "several, give each its encoding, pattern or special_tokens in the config file");
+  }
+  tokenizers::RankFileSettings& own = settings.models.front().rank_file;
+  if (!given.encoding.empty()) own.encoding = given.encoding;
+  if (!given.pattern.empty()) own.pattern = given.pattern;
+  if (!given.special_tokens.empty()) own.special_tokens = given.special_tokens;
 }
 
 void complete_models(Settings& settings) {
@@ -131,6 +148,7 @@ Settings read_settings(std::span<const std::string> flags, const Environment& en
   if (settings.pool_size == kPoolSizeUnset) {
     settings.pool_size = settings.workers + settings.io_threads;
   }
+  pass_on_rank_file_settings(settings);
   complete_models(settings);
   return settings;
 }

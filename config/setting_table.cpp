@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "config/special_tokens.hpp"
 #include "config/values.hpp"
 
 namespace tokserve::config {
@@ -124,6 +125,17 @@ std::vector<Setting> setting_table(Settings& settings) {
       {"compiled-cache", "on|off", "on",
        "Store a model's tables, so that it loads faster next time",
        [&](std::string_view text) { settings.compiled_cache = parse_switch(text); }},
+
+      {"rank-encoding", "NAME", "", "The known encoding that a rank file is of",
+       [&](std::string_view text) { settings.rank_file.encoding = not_empty(text); }},
+      {"rank-pattern", "REGEX", "", "The pattern that splits text for a rank file",
+       [&](std::string_view text) { settings.rank_file.pattern = not_empty(text); },
+       /*keeps_spaces=*/true},
+      {"rank-special-tokens", "JSON", "",
+       "A rank file's special tokens and their ids, or a file of them",
+       [&](std::string_view text) {
+         settings.rank_file.special_tokens = parse_special_tokens(text);
+       }},
 
       count("workers", settings.workers, 1, kMostThreads, "Threads for large requests"),
       count("io-threads", settings.io_threads, 1, kMostThreads,

@@ -18,6 +18,7 @@ struct Setting {
   std::string shown_default;  // Empty if there is none to show.
   std::string_view help;
   std::function<void(std::string_view)> assign;  // Throws BadValue.
+  bool keeps_spaces = false;                     // Those at the ends of the value are part of it.
 
   [[nodiscard]] std::string key() const;       // "max_batch"
   [[nodiscard]] std::string variable() const;  // "TOKSERVE_MAX_BATCH"

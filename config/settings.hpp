@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/sizes.hpp"
+#include "tokenizers/formats/rank_file_settings.hpp"
 #include "tokenizers/kernels/kernel.hpp"
 
 namespace tokserve::config {
@@ -32,6 +33,7 @@ struct ModelSettings {
   std::string chat_template;  // In place of the model's own: Jinja, or a file's path. Or empty.
   // A JSON object of request options. Only the loader knows whether they are valid.
   std::string request_defaults = "{}";
+  tokenizers::RankFileSettings rank_file = {};
 
   bool operator==(const ModelSettings&) const = default;
 };
@@ -53,7 +55,8 @@ struct Limits {
 // Plain data. As read_settings() returns it, every value is in range and every default that
 // depends on the machine is filled in. docs/settings.md says what each one means.
 struct Settings {
-  std::vector<ModelSettings> models;  // The first is the default.
+  std::vector<ModelSettings> models;            // The first is the default.
+  tokenizers::RankFileSettings rank_file = {};  // Already laid over those of the only model.
 
   std::string host = "127.0.0.1";
   std::uint16_t port = 8080;                  // 0 takes any free port.

@@ -5,7 +5,9 @@
 #include <filesystem>
 #include <system_error>
 
+#include "config/openai_names.hpp"
 #include "config/values.hpp"
+#include "tokenizers/formats/usual_names.hpp"
 
 namespace tokserve::config {
 namespace {
@@ -29,6 +31,20 @@ bool is_hub_name(std::string_view name) {
   const std::size_t slash = name.find('/');
   return is_hub_word(name.substr(0, slash)) &&
          (slash == std::string_view::npos || is_hub_word(name.substr(slash + 1)));
+}
+
+// What follows OWNER/NAME/. It needs an extension, so that a mistyped folder stays a path.
+bool is_hub_file(std::string_view path) {
+  for (const fs::path& part : fs::path(path)) {
+    if (part.empty() || part.string().starts_with('.') || part == "/") return false;
+  }
+  return fs::path(path).has_extension();
+}
+
+// A missing gpt-oss-20b.gguf must not pass for the model gpt-oss-20b.
+bool looks_like_path(std::string_view source) {
+  return source.find_first_of("/@") != std::string_view::npos || source.ends_with(".json") ||
+         !tokenizers::usual_name_of(source).empty();
 }
 
 // A link that leads nowhere, as to a volume that is not mounted, still shows that a path is meant.
@@ -55,24 +71,35 @@ SourceAddress parse_source(std::string_view source) {
   using Kind = SourceAddress::Kind;
   if (source.find("://") != std::string_view::npos) return {Kind::kUrl, std::string(source), {}};
 
-  const std::size_t at = source.find('@');
-  const std::string_view name = source.substr(0, at);
-  const std::string_view revision = at == std::string_view::npos ? "main" : source.substr(at + 1);
-  const bool is_revision =
-      !revision.empty() && revision.front() != '.' && revision.find("..") == std::string_view::npos;
-  if (!is_hub_name(name) || !is_revision || fs::exists(status_of_link(source))) {
-    return {Kind::kPath, std::string(source), {}};
+  SourceAddress as_path{Kind::kPath, std::string(source), {}};
+  if (fs::exists(status_of_link(source))) return as_path;
+  if (const std::string_view encoding = openai_encoding_for(source);
+      !encoding.empty() && !looks_like_path(source)) {
+    return {Kind::kOpenAi, std::string(source), std::string(encoding)};
   }
+
+  constexpr std::size_t kNone = std::string_view::npos;
+  const std::size_t at = source.find('@');
+  const std::string_view path = source.substr(0, at);
+  const std::size_t name_end = path.find('/', path.find('/') + 1);
+  const std::string_view name = path.substr(0, name_end);
+  const std::string_view file = name_end == kNone ? "" : path.substr(name_end + 1);
+  const std::string_view revision = at == kNone ? "main" : source.substr(at + 1);
+  const bool is_revision =
+      !revision.empty() && revision.front() != '.' && revision.find("..") == kNone;
+  if (!is_hub_name(name) || !is_revision || (name_end != kNone && !is_hub_file(file)))
+    return as_path;
   // Else a mistyped folder would be fetched from whoever owns that name on the hub.
   const fs::file_status owner = status_of_link(name.substr(0, name.find('/')));
-  if (at == std::string_view::npos && (fs::is_directory(owner) || fs::is_symlink(owner))) {
+  if (at == kNone && (fs::is_directory(owner) || fs::is_symlink(owner))) {
     return {Kind::kPath, std::string(source), {}, /*hides_hub_name=*/true};
   }
-  return {Kind::kHub, std::string(name), std::string(revision)};
+  return {Kind::kHub, std::string(name), std::string(revision), false, std::string(file)};
 }
 
 std::string SourceAddress::default_name() const {
-  if (kind == Kind::kHub) return location;
+  if (kind == Kind::kHub || kind == Kind::kOpenAi)
+    return file.empty() ? location : location + "/" + file;
   // Made absolute so that "." has a name.
   fs::path path = kind == Kind::kPath ? fs::absolute(location).lexically_normal()
                                       : fs::path(without_secrets(location));
@@ -113,7 +140,16 @@ UrlParts split_url(std::string_view url) {
     path.remove_suffix(parts.file.size());
   }
   parts.folder = path;
-  if (!path.empty() && !path.ends_with('/')) parts.folder += '/';
+  parts.may_be_file = !path.empty() && !path.ends_with('/');
+  if (parts.may_be_file) parts.folder += '/';
+  return parts;
+}
+
+UrlParts UrlParts::as_file() const {
+  const std::string path = folder.substr(0, folder.size() - 1);
+  UrlParts parts = *this;
+  parts.file = path.substr(path.rfind('/') + 1);
+  parts.folder = path.substr(0, path.size() - parts.file.size());
   return parts;
 }
 

@@ -8,19 +8,20 @@ namespace tokserve::config {
 
 // Where a model's SOURCE points.
 struct SourceAddress {
-  enum class Kind : std::uint8_t { kPath, kHub, kUrl };
+  enum class Kind : std::uint8_t { kPath, kHub, kUrl, kOpenAi };
 
   Kind kind = Kind::kPath;
-  std::string location;         // The path, the URL, or the hub name without its revision.
-  std::string revision;         // For the hub only: "main" unless another is given.
+  std::string location;  // The path, the URL, OpenAI's name, or that of the hub's repository.
+  std::string revision;  // On the hub, "main" unless another is given. For OpenAI, the encoding.
   bool hides_hub_name = false;  // A path that is not there, and is spelled like a hub name.
+  std::string file = {};        // On the hub, the path of the one file that is named. Or empty.
 
-  // The hub name, or the last part of the path.
+  // The name on the hub or at OpenAI, or the last part of the path.
   [[nodiscard]] std::string default_name() const;
 };
 
-// It looks at the disk: a path that exists beats a hub model of the same spelling, and so does
-// A/B without a revision if the folder A exists.
+// It looks at the disk: a path that exists beats a name of the same spelling, and so does A/B
+// without a revision if the folder A exists.
 [[nodiscard]] SourceAddress parse_source(std::string_view source);
 
 // An address of the form SCHEME://[USER@]HOST/FOLDER/[FILE.json][?QUERY].
@@ -32,6 +33,10 @@ struct UrlParts {
   std::string file;    // Empty if the address is that of a folder.
   std::string query;   // Buckets have none: their names may hold any character.
   bool is_well_formed = false;
+  bool may_be_file = false;  // The last part of `folder` was given without a slash after it.
+
+  // The same address, with that part as the file.
+  [[nodiscard]] UrlParts as_file() const;
 
   // For messages and names: without the user and the query, which may be secret.
   [[nodiscard]] std::string shown() const;

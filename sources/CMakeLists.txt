@@ -9,7 +9,6 @@ tokserve_layer(tokserve_sources
   aws_settings.cpp
   checksum.cpp
   fallback.cpp
-  file_store.cpp
   files_hash.cpp
   gcs_store.cpp
   google_credentials.cpp
@@ -18,8 +17,10 @@ tokserve_layer(tokserve_sources
   hub_cache.cpp
   hub_settings.cpp
   libcurl.cpp
+  listings.cpp
   model_source.cpp
   model_version.cpp
+  openai_encodings.cpp
   progress_line.cpp
   s3_store.cpp
   sha256.cpp
@@ -30,6 +31,7 @@ tokserve_layer(tokserve_sources
   transfer.cpp
   transfer_loop.cpp
   variables.cpp
+  wanted_file.cpp
   web_store.cpp
   web_text.cpp)
 target_link_libraries(tokserve_sources

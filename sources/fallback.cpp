@@ -23,10 +23,10 @@ struct Trial {
 };
 
 // Nothing if the files fail the pin, or make no tokenizer.
-std::optional<Trial> try_to_build(const Snapshot& files, const std::string& source,
-                                  std::string_view pin) {
+std::optional<Trial> try_to_build(const Snapshot& files, const WantedModel& wanted) {
+  const std::string& pin = wanted.pin;
   try {
-    Trial trial{to_model_files(files, source)};
+    Trial trial{to_model_files(files, wanted)};
     if (!pin.empty()) {
       leave_out_unpinned(trial.files, pin);
       const std::string hash = hash_of_files(trial.files);
@@ -73,19 +73,20 @@ void check_nothing_is_withheld(const Snapshot& files, const CachedCopy& copy,
                       advice_to_drop(copy));
 }
 
-bool may_replace_cached_copy(const Snapshot& files, const CachedCopy& copy, std::string_view pin,
-                             const FetchOptions& options, FetchedModel& model) {
+bool may_replace_cached_copy(const Snapshot& files, const CachedCopy& copy,
+                             const WantedModel& wanted, const FetchOptions& options,
+                             FetchedModel& model) {
   if (have_same_contents(files, copy.files)) return true;
   // Every model is fetched at once, but a build takes a core and much memory.
   static std::mutex one_at_a_time;
   const std::lock_guard lock(one_at_a_time);
-  std::optional<Trial> next = try_to_build(files, model.source, pin);
+  std::optional<Trial> next = try_to_build(files, wanted);
   if (!next) return false;  // The caller's own build fails next, and says why.
   if (next->is_pinned_whole) return true;
 
   tokenizers::ModelFiles before;
   try {
-    before = to_model_files(copy.files, model.source);
+    before = to_model_files(copy.files, wanted);
   } catch (const LoadError&) {
     return true;  // There is nothing to lose.
   }

@@ -37,7 +37,7 @@ void check_nothing_is_withheld(const Snapshot& files, const CachedCopy& copy,
 // chat template. It builds one, so ask only if there is a copy to lose. It may add a warning to
 // `model`, and throws LoadError for files that look half written.
 [[nodiscard]] bool may_replace_cached_copy(const Snapshot& files, const CachedCopy& copy,
-                                           std::string_view pin, const FetchOptions& options,
+                                           const WantedModel& wanted, const FetchOptions& options,
                                            FetchedModel& model);
 
 // Runs `write`. If that throws std::system_error, it adds a warning or throws LoadError.

@@ -10,6 +10,10 @@
 
 namespace tokserve::sources {
 
+[[nodiscard]] inline bool is_optional_name(std::string_view name) {
+  return std::ranges::count(tokenizers::ModelFiles::kOptionalNames, name) > 0;
+}
+
 // Whether the name joined ModelFiles::kOptionalNames after the first release, so that stored pins
 // and caches may know nothing of it. A new name goes at the end of that list, and needs no change
 // here.
@@ -18,8 +22,7 @@ namespace tokserve::sources {
       {"tokenizer_config.json", "special_tokens_map.json", "config.json",
        "sentence_bert_config.json", "chat_template.jinja", "chat_template.json",
        "additional_chat_templates/tool_use.jinja"});
-  return std::ranges::count(tokenizers::ModelFiles::kOptionalNames, name) > 0 &&
-         std::ranges::count(kOfFirstRelease, name) == 0;
+  return is_optional_name(name) && std::ranges::count(kOfFirstRelease, name) == 0;
 }
 
 [[nodiscard]] inline bool is_vocabulary_name(std::string_view name) {

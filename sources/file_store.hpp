@@ -4,17 +4,11 @@
 #include <vector>
 
 #include "sources/download_limits.hpp"
+#include "sources/listings.hpp"
+#include "sources/wanted_file.hpp"
 #include "sources/web_request.hpp"
 
 namespace tokserve::sources {
-
-struct WantedFile {
-  std::string name;  // Within the model's folder.
-  std::string etag;  // Of the cached copy, or empty.
-
-  // A GET of `url` that an unchanged file answers with 304, and that is retried if it is damaged.
-  [[nodiscard]] WebRequest request(std::string url) const;
-};
 
 // A model's folder on a web server or in a bucket. One thread at a time.
 class FileStore {
@@ -27,6 +21,9 @@ class FileStore {
   // The answers, in order. Throws TransferError, or LoadError if the credentials are unusable.
   [[nodiscard]] virtual std::vector<WebAnswer> get(const std::vector<WantedFile>& files,
                                                    const DownloadLimits& limits) = 0;
+
+  // Nothing if the store does not tell this caller. Call get() first. Throws TransferError.
+  [[nodiscard]] virtual Listing list(const DownloadLimits& limits) = 0;
 
   // Whether this refusal is also how the store answers for a file that is not there, as buckets do
   // to a caller who may read but not list.

@@ -11,7 +11,7 @@ namespace tokserve::sources {
 
 // Of the files joined in the order of ModelFiles.
 [[nodiscard]] std::string hash_of_files(const tokenizers::ModelFiles& files);
-// Of tokenizer.json, or of a vocabulary file.
+// Of the tokenizer's own file, or of its head if only that is read.
 [[nodiscard]] std::string hash_of_vocabulary(const tokenizers::ModelFiles& files);
 
 // `hash` is hash_of_files(files), which a load needs anyway.

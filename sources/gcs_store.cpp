@@ -35,19 +35,19 @@ class GcsStore final : public FileStore {
                              const DownloadLimits& limits) override {
     token_ = credentials_.token(limits);
     std::vector<WebRequest> requests;
+    requests.reserve(files.size());
     for (const WantedFile& file : files) {
-      WebRequest& request = requests.emplace_back(
-          file.request(endpoint_ + "/storage/v1/b/" + url_.host + "/o/" +
-                       escape_segment(url_.folder + file.name) + "?alt=media"));
-      request.bearer_token = token_.value;
-      if (!token_.quota_project.empty()) {
-        request.headers.push_back("x-goog-user-project: " + token_.quota_project);
-      }
-      request.find_fault = [usual = std::move(request.find_fault)](const WebAnswer& answer) {
-        return is_over_quota(answer) ? "a quota is exceeded" : usual(answer);
-      };
+      requests.push_back(with_token(file.request(
+          objects_url() + "/" + escape_segment(url_.folder + file.name) + "?alt=media")));
     }
     return client_.send_all(std::move(requests), limits);
+  }
+
+  Listing list(const DownloadLimits& limits) override {
+    const std::string url = objects_url() + "?delimiter=%2F&prefix=" + escape_segment(url_.folder);
+    const WebAnswer answer =
+        client_.send(with_token({.url = url, .subject = "its listing"}), limits);
+    return answer.status == 200 ? read_gcs_listing(answer.body, url_.folder) : std::nullopt;
   }
 
   // An anonymous caller gets 401 where others get 403.
@@ -73,6 +73,22 @@ class GcsStore final : public FileStore {
   }
 
  private:
+  [[nodiscard]] std::string objects_url() const {
+    return endpoint_ + "/storage/v1/b/" + url_.host + "/o";
+  }
+
+  [[nodiscard]] WebRequest with_token(WebRequest request) const {
+    request.bearer_token = token_.value;
+    if (!token_.quota_project.empty()) {
+      request.headers.push_back("x-goog-user-project: " + token_.quota_project);
+    }
+    request.find_fault = [usual = std::move(request.find_fault)](const WebAnswer& answer) {
+      if (is_over_quota(answer)) return std::string("a quota is exceeded");
+      return usual ? usual(answer) : std::string();
+    };
+    return request;
+  }
+
   config::UrlParts url_;
   std::string endpoint_;
   HttpClient& client_;

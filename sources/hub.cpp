@@ -8,6 +8,8 @@
 #include "sources/file_names.hpp"
 #include "sources/hub_cache.hpp"
 #include "sources/hub_settings.hpp"
+#include "sources/listings.hpp"
+#include "sources/wanted_file.hpp"
 #include "sources/web_text.hpp"
 
 namespace tokserve::sources {
@@ -33,18 +35,23 @@ bool has_stray_404(const Snapshot& files) {
   });
 }
 
-bool has_vocabulary(const Snapshot& files) {
-  return has_file(files, tokenizers::ModelFiles::kTokenizerName) || has_file(files, "vocab.txt") ||
-         has_file(files, "vocab.json");
+WantedModel with_hub_names(WantedModel wanted, const config::SourceAddress& address) {
+  wanted.source = address.default_name();
+  wanted.file = address.file.substr(address.file.rfind('/') + 1);
+  wanted.folder =
+      address.file.empty() ? wanted.source : wanted.source.substr(0, wanted.source.rfind('/'));
+  return wanted;
 }
 
 class HubModel {
  public:
-  HubModel(const config::SourceAddress& address, std::string_view pin, const FetchOptions& options,
-           HttpClient& client)
-      : name_(address.location),
+  HubModel(const config::SourceAddress& address, const WantedModel& wanted,
+           const FetchOptions& options, HttpClient& client)
+      : wanted_(with_hub_names(wanted, address)),
+        name_(wanted_.source),
+        repository_(address.location),
+        subfolder_(address.file.substr(0, address.file.rfind('/') + 1)),
         revision_(address.revision),
-        pin_(pin),
         options_(options),
         client_(client),
         hub_(read_hub_settings(options.environment)),
@@ -57,10 +64,10 @@ class HubModel {
     try {
       // A commit never changes, so there is no need to ask where it leads.
       const std::string commit = is_commit(revision_) ? revision_ : ask_for_commit();
-      if (commit.empty()) return complete_and_serve({});
+      if (commit.empty()) return complete_and_serve({.id = {}, .file = wanted_.file});
       if (commit != cached_.id) return complete_and_serve(cache_.read(commit));
       if (cached_.is_settled()) return store_and_serve(std::move(cached_));
-      is_only_checking_ = is_whole(cached_.files);
+      is_only_checking_ = is_whole(cached_.files, wanted_.file);
       return complete_and_serve(cached_);
     } catch (const TransferError& error) {
       // A mistyped folder ends up here too.
@@ -72,8 +79,8 @@ class HubModel {
 
  private:
   FetchedModel fetch_offline() {
-    const std::vector<std::string_view> unknown = unknown_names(cached_.files);
-    if (options_.must_fill_cache && is_whole(cached_.files)) {
+    const std::vector<std::string_view> unknown = unknown_names(cached_.files, wanted_.file);
+    if (options_.must_fill_cache && is_whole(cached_.files, wanted_.file)) {
       return store_and_serve(std::move(cached_));
     }
     if (!options_.must_fill_cache && cached_.has_essentials()) return serve_cached({});
@@ -99,35 +106,45 @@ class HubModel {
     if (cached_.has_essentials()) {
       const CachedCopy copy{cached_.files, cache_.folder()};
       if (has_vocabulary(version.files)) check_nothing_is_withheld(version.files, copy, kStray404);
-      may_store = may_replace_cached_copy(version.files, copy, pin_, options_, model);
+      may_store = may_replace_cached_copy(version.files, copy, wanted_, options_, model);
     }
     if (may_store) try_to_cache(options_, model, [&] { cache_.store(version); });
     return with_files(std::move(model), std::move(version.files));
   }
 
-  [[nodiscard]] WebRequest request_for(std::string_view file, const std::string& revision) const {
-    const auto find_fault = [file](const WebAnswer& answer) -> std::string {
-      if (answer.status == 200) return find_damage(file, answer.body);
+  [[nodiscard]] WebRequest request_for(const WantedFile& file, const std::string& revision) const {
+    WebRequest request =
+        file.request(hub_.endpoint + "/" + repository_ + "/resolve/" + escape_segment(revision) +
+                     "/" + escape_path(subfolder_ + file.name));
+    request.bearer_token = hub_.token;
+    request.find_fault = [usual = std::move(request.find_fault)](const WebAnswer& answer) {
       // The hub has the file, and has sent us on to where it keeps large ones.
       const bool is_linked = !answer.header("x-linked-etag").empty();
-      return is_linked ? "HTTP " + std::to_string(answer.status) + " from the hub's storage" : "";
+      if (!is_linked || answer.status == 200 || answer.status == 206) return usual(answer);
+      return "HTTP " + std::to_string(answer.status) + " from the hub's storage";
     };
-    return {.url = hub_.endpoint + "/" + name_ + "/resolve/" + escape_segment(revision) + "/" +
-                   std::string(file),
-            .subject = std::string(file),
-            .bearer_token = hub_.token,
-            .find_fault = find_fault};
+    return request;
+  }
+
+  Listing list(const std::string& revision) {
+    const WebAnswer answer = client_.send({.url = hub_.endpoint + "/api/models/" + repository_ +
+                                                  "/revision/" + escape_segment(revision),
+                                           .subject = "its list of files",
+                                           .bearer_token = hub_.token},
+                                          limits_);
+    return answer.status == 200 ? read_hub_listing(answer.body) : std::nullopt;
   }
 
   // Asking for files by commit keeps a push in the meantime from mixing two versions.
   // Empty if the hub does not say.
   std::string ask_for_commit() {
     // Mirrors name the commit only in answer to HEAD, and only for a file that exists.
-    const auto present = std::ranges::find_if(
-        cached_.files, [](const auto& entry) { return entry.second.content.has_value(); });
-    WebRequest request = request_for(
-        present == cached_.files.end() ? tokenizers::ModelFiles::kTokenizerName : present->first,
-        revision_);
+    const auto present = std::ranges::find_if(cached_.files, [](const auto& entry) {
+      return entry.second.content && entry.first != kListingName;
+    });
+    std::string name = wanted_.file;
+    if (name.empty()) name = present != cached_.files.end() ? present->first : "tokenizer.json";
+    WebRequest request = request_for({name}, revision_);
     request.is_head = true;
     request.find_fault = {};
     const WebAnswer answer = client_.send(std::move(request), limits_);
@@ -135,16 +152,19 @@ class HubModel {
   }
 
   void download_the_rest(HubVersion& version) {
-    for (auto names = unknown_names(version.files); !names.empty();
-         names = unknown_names(version.files)) {
+    for (auto names = unknown_names(version.files, wanted_.file); !names.empty();
+         names = unknown_names(version.files, wanted_.file)) {
       const std::set<std::string> commits = download(names, version);
       if (!version.id.empty() || commits.empty()) continue;
       version.id = *commits.begin();
       // A push came in between, so all are asked for again, by commit.
       if (commits.size() > 1) version.files.clear();
     }
-    if (std::ranges::none_of(version.files,
-                             [](const auto& entry) { return entry.second.content.has_value(); })) {
+    if (!wanted_.file.empty() && !has_file(version.files, wanted_.file)) {
+      throw LoadError(name_ + ": not found: there is no such file here, or on the hub at \"" +
+                      revision_ + "\"; check the spelling");
+    }
+    if (!has_any_file(version.files)) {
       throw LoadError(name_ +
                       ": not found: there is no such folder, and the hub has no tokenizer " +
                       "files under that name at \"" + revision_ + "\"; check the spelling");
@@ -153,13 +173,20 @@ class HubModel {
   }
 
   // Returns the commits that the answers name.
-  std::set<std::string> download(const std::vector<std::string_view>& names, HubVersion& version) {
-    std::vector<WebRequest> requests;
-    requests.reserve(names.size());
-    for (const std::string_view name : names) {
-      requests.push_back(request_for(name, version.id.empty() ? revision_ : version.id));
-    }
-    std::vector<WebAnswer> answers = client_.send_all(std::move(requests), limits_);
+  std::set<std::string> download(std::vector<std::string_view> names, HubVersion& version) {
+    const std::string& revision = version.id.empty() ? revision_ : version.id;
+    if (std::erase(names, kListingName) > 0)
+      version.files.emplace(kListingName, listing_as_file(list(revision)));
+    std::vector<WantedFile> wanted;
+    wanted.reserve(names.size());
+    for (const std::string_view name : names) wanted.push_back({std::string(name)});
+    std::vector<WebAnswer> answers =
+        download_files(std::move(wanted), [&](const std::vector<WantedFile>& files) {
+          std::vector<WebRequest> requests;
+          requests.reserve(files.size());
+          for (const WantedFile& file : files) requests.push_back(request_for(file, revision));
+          return client_.send_all(std::move(requests), limits_);
+        });
     std::set<std::string> commits;
     for (std::size_t i = 0; i < names.size(); ++i) {
       WebAnswer& answer = answers[i];
@@ -219,21 +246,23 @@ class HubModel {
   }
 
   [[nodiscard]] FetchedModel with_files(FetchedModel model, Snapshot&& files) const {
-    model.files = to_model_files(std::move(files), name_);
+    model.files = to_model_files(std::move(files), wanted_);
     return model;
   }
 
   [[nodiscard]] FetchedModel describe(const HubVersion& version) const {
     FetchedModel model{{}, name_, is_commit(version.id) ? version.id : revision_, {}};
-    if (const auto unknown = unknown_names(version.files); !unknown.empty()) {
+    if (const auto unknown = unknown_names(version.files, wanted_.file); !unknown.empty()) {
       model.warnings.push_back(warning_of_unknown(name_, unknown));
     }
     return model;
   }
 
+  WantedModel wanted_;
   std::string name_;
+  std::string repository_;
+  std::string subfolder_;  // Of the file that is named: empty, or with a slash at its end.
   std::string revision_;
-  std::string_view pin_;
   const FetchOptions& options_;
   HttpClient& client_;
   HubSettings hub_;
@@ -246,9 +275,9 @@ class HubModel {
 
 }  // namespace
 
-FetchedModel fetch_from_hub(const config::SourceAddress& address, std::string_view pin,
+FetchedModel fetch_from_hub(const config::SourceAddress& address, const WantedModel& wanted,
                             const FetchOptions& options, HttpClient& client) {
-  return HubModel(address, pin, options, client).fetch();
+  return HubModel(address, wanted, options, client).fetch();
 }
 
 }  // namespace tokserve::sources

@@ -15,6 +15,7 @@ struct HubVersion {
   std::string id;  // The commit, or a content_id() if a mirror names none. Empty until known.
   Snapshot files = {};
   bool is_stored = false;  // Whether our own cache has all of `files`.
+  std::string file = {};   // As in WantedModel.
 
   // Whether it may serve when nothing more can be learned of it.
   [[nodiscard]] bool has_essentials() const;
@@ -38,6 +39,8 @@ class HubCache {
 
  private:
   std::string revision_;
+  std::string ref_;  // In our own cache.
+  std::string file_;
   SnapshotCache own_;
   std::optional<SnapshotCache> standard_;
 };

@@ -39,16 +39,19 @@ std::string find_hub_token(const config::Environment& environment) {
 
 }  // namespace
 
+bool is_offline(const config::Environment& environment) {
+  return is_switched_on(
+      environment, environment.get("HF_HUB_OFFLINE") ? "HF_HUB_OFFLINE" : "TRANSFORMERS_OFFLINE");
+}
+
 HubSettings read_hub_settings(const config::Environment& environment) {
   MaybePath cache = path_in(environment, "HF_HUB_CACHE");
   if (!cache) cache = path_in(environment, "HUGGINGFACE_HUB_CACHE");
   if (!cache) cache = in_hub_home(environment, "hub");
-  const char* const offline =
-      environment.get("HF_HUB_OFFLINE") ? "HF_HUB_OFFLINE" : "TRANSFORMERS_OFFLINE";
   const bool withholds_token = is_switched_on(environment, "HF_HUB_DISABLE_IMPLICIT_TOKEN");
   return {endpoint_in(environment, "HF_ENDPOINT", "https").value_or("https://huggingface.co"),
           withholds_token ? "" : find_hub_token(environment), withholds_token,
-          is_switched_on(environment, offline), cache};
+          is_offline(environment), cache};
 }
 
 }  // namespace tokserve::sources

@@ -20,4 +20,7 @@ struct HubSettings {
 [[nodiscard]] HubSettings read_hub_settings(
     const config::Environment& environment);  // Throws LoadError.
 
+// Whether only the caches may be used, for the hub's models and for OpenAI's. Throws LoadError.
+[[nodiscard]] bool is_offline(const config::Environment& environment);
+
 }  // namespace tokserve::sources

@@ -7,6 +7,7 @@
 #include "sources/files_hash.hpp"
 #include "sources/gcs_store.hpp"
 #include "sources/hub.hpp"
+#include "sources/openai_encodings.hpp"
 #include "sources/s3_store.hpp"
 #include "sources/stored_model.hpp"
 #include "sources/web_store.hpp"
@@ -21,7 +22,7 @@ struct ModelFetcher::Shared {
   GoogleCredentials google{options.environment, client};
   AwsCredentials aws{options.environment, client};
 
-  FetchedModel fetch(const config::SourceAddress& address, std::string_view pin);
+  FetchedModel fetch(const config::SourceAddress& address, WantedModel wanted);
 
   std::unique_ptr<FileStore> store_for(const config::UrlParts& url) {
     if (url.scheme == "https" || url.scheme == "http") return open_web_store(url, client);
@@ -36,28 +37,39 @@ ModelFetcher::ModelFetcher(FetchOptions options)
 
 ModelFetcher::~ModelFetcher() = default;
 
-FetchedModel ModelFetcher::Shared::fetch(const config::SourceAddress& address,
-                                         std::string_view pin) {
+FetchedModel ModelFetcher::Shared::fetch(const config::SourceAddress& address, WantedModel wanted) {
   if (address.hides_hub_name) {
     throw LoadError(address.location + ": there is no such file or folder; if the hub's model of " +
                     "that name is meant, write " + address.location + "@main");
   }
   if (address.kind == config::SourceAddress::Kind::kPath) {
-    return {tokenizers::read_model_files(address.location), address.location, {}, {}};
+    return {
+        tokenizers::read_model_files(address.location, wanted.rank_file), address.location, {}, {}};
   }
   if (address.kind == config::SourceAddress::Kind::kHub)
-    return fetch_from_hub(address, pin, options, client);
+    return fetch_from_hub(address, wanted, options, client);
+  if (address.kind == config::SourceAddress::Kind::kOpenAi) {
+    wanted.source = address.location;
+    if (wanted.rank_file.encoding.empty()) wanted.rank_file.encoding = address.revision;
+    FetchedModel model =
+        fetch_published_file(file_of_encoding(address.revision), wanted, options, client);
+    model.revision = address.revision;
+    return model;
+  }
   const config::UrlParts url = config::split_url(address.location);
   if (!url.is_well_formed) {
     throw LoadError(url.shown() + ": the address is malformed; it needs a host or a bucket, and " +
                     "any password in it must be percent-encoded, as must an @ after a port or " +
                     "a password (%40)");
   }
-  return fetch_from_store(*store_for(url), url, pin, options);
+  return fetch_from_store([this](const config::UrlParts& parts) { return store_for(parts); }, url,
+                          wanted, options);
 }
 
-FetchedModel ModelFetcher::fetch(std::string_view source, std::string_view pin) {
-  FetchedModel model = shared_->fetch(config::parse_source(source), pin);
+FetchedModel ModelFetcher::fetch(std::string_view source, std::string_view pin,
+                                 const tokenizers::RankFileSettings& rank_file) {
+  FetchedModel model = shared_->fetch(config::parse_source(source),
+                                      {.pin = std::string(pin), .rank_file = rank_file});
   if (const auto names = leave_out_unpinned(model.files, pin); !names.empty()) {
     model.warnings.push_back(model.source + " is served without " + list_of_names(names) +
                              ", which its sha256 does not cover; to use every file, pin the hash " +

@@ -23,7 +23,7 @@ class SourceUnreachable : public LoadError {
 struct FetchedModel {
   tokenizers::ModelFiles files;
   std::string source;    // The path, the hub name, or the address without its secrets.
-  std::string revision;  // The hub's commit, else the revision asked for. Empty off the hub.
+  std::string revision;  // The hub's commit or the revision asked for, or OpenAI's encoding.
   std::vector<std::string> warnings;  // Such as that the hub is down and this is a cached copy.
 };
 
@@ -48,7 +48,8 @@ class ModelFetcher {
   // Blocks while it downloads. Throws LoadError, or its subclass SourceUnreachable.
   // Files that fail a `pin` are returned like any others, but do not replace a cached copy.
   // Those that it is too old to cover are left out, with a warning.
-  [[nodiscard]] FetchedModel fetch(std::string_view source, std::string_view pin = {});
+  [[nodiscard]] FetchedModel fetch(std::string_view source, std::string_view pin = {},
+                                   const tokenizers::RankFileSettings& rank_file = {});
 
   // Ends the downloads under way and all later ones: their fetch() throws DownloadCancelled.
   void cancel() noexcept;

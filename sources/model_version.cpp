@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <initializer_list>
 #include <optional>
 #include <sstream>
 #include <unordered_set>
@@ -10,11 +11,14 @@
 #include "sources/checksum.hpp"
 #include "sources/file_names.hpp"
 #include "tokenizers/formats/json_document.hpp"
+#include "tokenizers/formats/usual_names.hpp"
 
 namespace tokserve::sources {
 namespace {
 
 using TextsByName = std::map<std::string_view, std::string, std::less<>>;
+
+constexpr std::string_view kRankFile = "the rank file";
 
 // A file with one entry to a line, which unlike JSON shows no end of its own.
 struct LineTable {
@@ -37,8 +41,8 @@ std::optional<std::size_t> declared_vocab_size(const TextsByName& texts) {
   }
 }
 
-LineTable measure_vocab_txt(const TextsByName& texts) {
-  LineTable table{texts.at("vocab.txt")};
+LineTable measure_lines(const TextsByName& texts, std::string_view name) {
+  LineTable table{texts.at(name)};
   const char line_end = table.text.find('\n') != std::string_view::npos ? '\n' : '\r';
   table.entries = std::ranges::count(table.text, line_end) + (table.ends_line() ? 0 : 1);
   table.expected = declared_vocab_size(texts);
@@ -101,6 +105,23 @@ std::string why_it_looks_cut(const LineTable& now, const LineTable& before,
   return {};
 }
 
+// Empty if the model has no such table.
+std::string_view name_of_table(const TextsByName& texts) {
+  for (const std::string_view name :
+       std::initializer_list<std::string_view>{kRankFile, "vocab.txt", "merges.txt"}) {
+    if (texts.contains(name)) return name;
+  }
+  return {};
+}
+
+// A folder with several kinds of files is served from the one with the lowest.
+std::size_t precedence_of(std::string_view name) {
+  if (name == tokenizers::ModelFiles::kTokenizerName) return 0;
+  if (is_vocabulary_name(name)) return 1;
+  const auto names = tokenizers::usual_names();
+  return 1 + static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+}
+
 }  // namespace
 
 ModelVersion::ModelVersion(const tokenizers::ModelFiles& files) {
@@ -108,26 +129,35 @@ ModelVersion::ModelVersion(const tokenizers::ModelFiles& files) {
     if (const tokenizers::ModelFile* file = files.find(name))
       checksums_[name] = checksum_of(file->content);
   };
-  note(tokenizers::ModelFiles::kTokenizerName);
   std::ranges::for_each(tokenizers::ModelFiles::kVocabularyNames, note);
   std::ranges::for_each(tokenizers::ModelFiles::kOptionalNames, note);
-  if (files.originals.empty()) return;
+  if (files.find("vocab.txt") != nullptr || files.find("vocab.json") != nullptr) {
+    vocabulary_name_ = files.find("vocab.txt") != nullptr ? "vocab.txt" : "vocab.json";
+  } else {
+    vocabulary_name_ = tokenizers::usual_name_of(files.tokenizer.name);
+    if (vocabulary_name_.empty()) vocabulary_name_ = tokenizers::ModelFiles::kTokenizerName;
+    checksums_[vocabulary_name_] = checksum_of(files.tokenizer.content);
+    // A rank file that needs no settings is known by its content, and so is whole.
+    if (files.rank_file.empty()) return;
+    texts_[kRankFile] = files.tokenizer.content;
+  }
   for (const std::string_view name : {"vocab.txt", "vocab.json", "merges.txt", "config.json"}) {
     if (const tokenizers::ModelFile* file = files.find(name)) texts_[name] = file->content;
   }
 }
 
 std::string ModelVersion::find_cut_file(const ModelVersion& before) const {
-  const bool is_word_piece = texts_.contains("vocab.txt");
-  const std::string name = is_word_piece ? "vocab.txt" : "merges.txt";
-  if (!texts_.contains(name) || texts_ == before.texts_) return {};
-  const auto measure = is_word_piece ? measure_vocab_txt : measure_merges_txt;
-  const bool was_alike =
-      before.texts_.contains(name) && before.texts_.contains("vocab.txt") == is_word_piece;
+  const std::string_view name = name_of_table(texts_);
+  if (name.empty() || texts_ == before.texts_) return {};
+  const bool is_merges = name == "merges.txt";
+  const auto measure = [&](const TextsByName& texts) {
+    return is_merges ? measure_merges_txt(texts) : measure_lines(texts, name);
+  };
+  const bool was_alike = name_of_table(before.texts_) == name;
   const std::string why =
       why_it_looks_cut(measure(texts_), was_alike ? measure(before.texts_) : LineTable{},
-                       is_word_piece ? "config.json" : "vocab.json");
-  return why.empty() ? why : name + " looks half written: " + why;
+                       is_merges ? "vocab.json" : "config.json");
+  return why.empty() ? why : std::string(name) + " looks half written: " + why;
 }
 
 bool ModelVersion::has_changed(std::string_view name, const ModelVersion& before) const {
@@ -138,12 +168,10 @@ bool ModelVersion::has_changed(std::string_view name, const ModelVersion& before
 
 bool ModelVersion::is_another_model_than(const ModelVersion& before) const {
   const auto is_new = [&](std::string_view name) { return has_changed(name, before); };
-  for (const std::string_view name : {"tokenizer.json", "vocab.txt", "vocab.json"}) {
-    if (checksums_.contains(name) && before.checksums_.contains(name)) return is_new(name);
-  }
-  // The layouts differ. Many folders hold both, so the older shows when tokenizer.json goes.
+  if (vocabulary_name_ == before.vocabulary_name_) return is_new(vocabulary_name_);
+  // Many folders hold several kinds of files, so the next shows when the one in use goes.
   const auto is_kept = [&](const auto& entry) { return checksums_.contains(entry.first); };
-  return !before.checksums_.contains(tokenizers::ModelFiles::kTokenizerName) ||
+  return precedence_of(vocabulary_name_) <= precedence_of(before.vocabulary_name_) ||
          is_new("config.json") || is_new("tokenizer_config.json") ||
          std::ranges::none_of(before.checksums_, is_kept);
 }

@@ -17,7 +17,7 @@ class ModelVersion {
   ModelVersion() = default;
   explicit ModelVersion(const tokenizers::ModelFiles& files);
 
-  // Says why its vocab.txt or merges.txt looks half written, or returns nothing.
+  // Says why its vocab.txt, merges.txt or rank file looks half written, or returns nothing.
   [[nodiscard]] std::string find_cut_file(const ModelVersion& before) const;
 
   // Whether the vocabulary is new, so that any file may have come or gone with it.
@@ -34,7 +34,8 @@ class ModelVersion {
   [[nodiscard]] bool has_changed(std::string_view name, const ModelVersion& before) const;
 
   ByName checksums_;
-  ByName texts_;  // Without a tokenizer.json only: its tables, and config.json.
+  std::string_view vocabulary_name_;  // The usual name of the file that holds it.
+  ByName texts_;                      // If that is a table of lines: the tables, and config.json.
 };
 
 }  // namespace tokserve::sources

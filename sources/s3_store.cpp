@@ -47,6 +47,15 @@ class S3Store final : public FileStore {
     return client_.send_all(requests_for(files), limits);
   }
 
+  Listing list(const DownloadLimits& limits) override {
+    // libcurl 7 signs the query as it is given too, so its keys are in order.
+    const std::string url =
+        bucket_url() + "/?delimiter=%2F&list-type=2&prefix=" + escape_segment(url_.folder);
+    const WebAnswer answer =
+        client_.send(with_keys({.url = url, .subject = "its listing"}), limits);
+    return answer.status == 200 ? read_s3_listing(answer.body, url_.folder) : std::nullopt;
+  }
+
   [[nodiscard]] bool may_mean_absent(const WebAnswer& answer) const override {
     const std::string code = word_in(answer, "Code");
     return answer.status == 403 && (code.empty() || code == "AccessDenied");
@@ -59,21 +68,29 @@ class S3Store final : public FileStore {
   }
 
  private:
+  [[nodiscard]] std::string bucket_url() const {
+    return endpoint_ ? *endpoint_ + "/" + url_.host : amazon_bucket_url(url_.host, region_);
+  }
+
+  [[nodiscard]] WebRequest with_keys(WebRequest request) const {
+    if (!keys_.id.empty())
+      request.signing = AwsSigning{keys_.id, keys_.secret, keys_.session_token, region_};
+    request.ca_bundle = ca_bundle_;
+    request.find_fault = [usual = std::move(request.find_fault)](const WebAnswer& answer) {
+      // The one passing fault that comes as a 400.
+      if (word_in(answer, "Code") == "RequestTimeout") return std::string("RequestTimeout");
+      return usual ? usual(answer) : std::string();
+    };
+    return request;
+  }
+
   [[nodiscard]] std::vector<WebRequest> requests_for(const std::vector<WantedFile>& files) const {
-    const std::string bucket =
-        endpoint_ ? *endpoint_ + "/" + url_.host : amazon_bucket_url(url_.host, region_);
     std::vector<WebRequest> requests;
+    requests.reserve(files.size());
     for (const WantedFile& file : files) {
       // libcurl 7 signs a path as it is given, so it must be in S3's canonical form already.
-      WebRequest& request =
-          requests.emplace_back(file.request(bucket + escape_path("/" + url_.folder + file.name)));
-      if (!keys_.id.empty())
-        request.signing = AwsSigning{keys_.id, keys_.secret, keys_.session_token, region_};
-      request.ca_bundle = ca_bundle_;
-      request.find_fault = [usual = std::move(request.find_fault)](const WebAnswer& answer) {
-        // The one passing fault that comes as a 400.
-        return word_in(answer, "Code") == "RequestTimeout" ? "RequestTimeout" : usual(answer);
-      };
+      requests.push_back(
+          with_keys(file.request(bucket_url() + escape_path("/" + url_.folder + file.name))));
     }
     return requests;
   }

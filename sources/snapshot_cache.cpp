@@ -5,13 +5,14 @@
 #include <cerrno>
 #include <chrono>
 #include <cstdio>
-#include <fstream>
 #include <memory>
 #include <random>
 #include <system_error>
 
+#include "base/errors.hpp"
 #include "config/values.hpp"
 #include "sources/checksum.hpp"
+#include "tokenizers/formats/read_model_file.hpp"
 
 namespace tokserve::sources {
 namespace {
@@ -66,26 +67,25 @@ void sweep_abandoned(const fs::path& folder) {
   }
 }
 
-std::optional<std::string> read_whole(const fs::path& path) {
-  std::error_code error;
-  const std::uintmax_t size = fs::file_size(path, error);
-  if (error) return std::nullopt;
-  std::string content;
-  content.reserve(size + kSpareContentBytes);
-  content.resize(size);
-  std::ifstream file(path, std::ios::binary);
-  if (!file.read(content.data(), static_cast<std::streamsize>(size))) return std::nullopt;
-  return content;
+std::optional<std::string> read_cached(const fs::path& path) {
+  if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return std::nullopt;
+  try {
+    return tokenizers::read_model_file(path).content;
+  } catch (const LoadError&) {
+    return std::nullopt;
+  }
 }
 
 std::string read_first_line(const fs::path& path) {
-  const std::string text = read_whole(path).value_or("");
+  const std::string text = read_cached(path).value_or("");
   return std::string(config::trimmed(std::string_view(text).substr(0, text.find_first_of("\r\n"))));
 }
 
 }  // namespace
 
-fs::path SnapshotCache::path_of(const std::string& id) const { return folder_ / "snapshots" / id; }
+fs::path SnapshotCache::path_of(const std::string& id, std::string_view kind) const {
+  return folder_ / kind / id / subfolder_;
+}
 
 std::optional<std::string> SnapshotCache::resolve(const std::string& ref) const {
   std::string id = read_first_line(folder_ / "refs" / ref);
@@ -93,19 +93,25 @@ std::optional<std::string> SnapshotCache::resolve(const std::string& ref) const 
   return id;
 }
 
-void SnapshotCache::read_into(Snapshot& files, const std::string& id) const {
-  // The first pass tells whether the names of vocabulary files matter.
-  for (int pass = 0; pass < 2; ++pass) {
-    for (const std::string_view name : unknown_names(files)) {
-      if (std::optional<std::string> content = read_whole(path_of(id) / name)) {
-        if (!find_damage(name, *content).empty()) continue;
-        const std::string checksum = read_first_line(folder_ / "checksums" / id / name);
-        if (!checksum.empty() && checksum != checksum_of(*content)) continue;
-        files.emplace(
-            name, SnapshotFile{std::move(content), read_first_line(folder_ / "etags" / id / name)});
-      } else if (const auto record = read_whole(folder_ / ".no_exist" / id / name)) {
-        files.emplace(name, SnapshotFile{.content = {}, .is_in_doubt = record != kConfirmed});
-      }
+std::optional<SnapshotFile> SnapshotCache::read(const std::string& id,
+                                                std::string_view name) const {
+  if (std::optional<std::string> content = read_cached(path_of(id) / name)) {
+    if (!find_damage(name, *content).empty()) return std::nullopt;
+    const std::string checksum = read_first_line(path_of(id, "checksums") / name);
+    if (!checksum.empty() && checksum != checksum_of(*content)) return std::nullopt;
+    return SnapshotFile{std::move(content), read_first_line(path_of(id, "etags") / name)};
+  }
+  const auto record = read_cached(path_of(id, ".no_exist") / name);
+  if (!record) return std::nullopt;
+  return SnapshotFile{.content = {}, .is_in_doubt = record != kConfirmed};
+}
+
+void SnapshotCache::read_into(Snapshot& files, const std::string& id, std::string_view file) const {
+  // Each pass may tell that more names matter.
+  for (bool has_grown = true; std::exchange(has_grown, false);) {
+    for (const std::string_view name : unknown_names(files, file)) {
+      if (std::optional<SnapshotFile> found = read(id, name))
+        has_grown |= files.emplace(name, std::move(*found)).second;
     }
   }
 }
@@ -117,12 +123,12 @@ void SnapshotCache::store(const std::string& id, const Snapshot& files) const {
     if (file.content) {
       // Else a power cut could leave a part of it. A part of a ref or a tag matches nothing.
       staging.put(path_of(id) / name, *file.content, /*syncs=*/true);
-      staging.put(folder_ / "checksums" / id / name, checksum_of(*file.content));
-      fs::remove(folder_ / ".no_exist" / id / name);
+      staging.put(path_of(id, "checksums") / name, checksum_of(*file.content));
+      fs::remove(path_of(id, ".no_exist") / name);
     } else {
-      staging.put(folder_ / ".no_exist" / id / name, file.is_in_doubt ? "" : kConfirmed);
+      staging.put(path_of(id, ".no_exist") / name, file.is_in_doubt ? "" : kConfirmed);
     }
-    if (!file.etag.empty()) staging.put(folder_ / "etags" / id / name, file.etag);
+    if (!file.etag.empty()) staging.put(path_of(id, "etags") / name, file.etag);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "sources/stored_model.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "sources/fallback.hpp"
@@ -8,6 +9,7 @@
 #include "sources/http_client.hpp"
 #include "sources/sha256.hpp"
 #include "sources/snapshot_cache.hpp"
+#include "tokenizers/formats/usual_names.hpp"
 
 namespace tokserve::sources {
 namespace {
@@ -28,113 +30,134 @@ SnapshotFile file_in(WebAnswer& answer) {
   return {std::move(answer.body), is_redirected ? "" : answer.header("etag")};
 }
 
+// The address leads to no tokenizer's file that the caller may read.
+class NothingThere : public LoadError {
+ public:
+  using LoadError::LoadError;
+};
+
+// A file's own name could not be trusted to stay within the cache's folder.
+WantedModel with_names(WantedModel wanted, config::UrlParts url) {
+  wanted.source = url.shown();
+  if (!url.file.empty())
+    wanted.file =
+        url.file.ends_with(".json") ? tokenizers::ModelFiles::kTokenizerName : "tokenizer";
+  url.file.clear();
+  wanted.folder = url.shown();
+  return wanted;
+}
+
 class StoredModel {
  public:
-  StoredModel(FileStore& store, const config::UrlParts& url, std::string_view pin,
+  StoredModel(const OpenStore& open_store, const config::UrlParts& url, const WantedModel& wanted,
               const FetchOptions& options)
-      : store_(store),
+      : store_(open_store(url)),
         url_(url),
-        pin_(pin),
+        wanted_(with_names(wanted, url)),
+        main_name_(url.file.empty() ? tokenizers::ModelFiles::kTokenizerName : wanted_.file),
         options_(options),
-        cache_(options.cache_dir / url.scheme /
-               sha256_hex(store.identity() + "\n" + url.folder + url.file).substr(0, kKeyDigits)) {
+        cache_(
+            options.cache_dir / url.scheme /
+            sha256_hex(store_->identity() + "\n" + url.folder + url.file).substr(0, kKeyDigits)) {
     const auto id = cache_.resolve(kLatestRef);
-    if (id) cache_.read_into(cached_, *id);
+    if (id) cache_.read_into(cached_, *id, wanted_.file);
     // Else the ETag of a damaged file would keep it here for ever.
     if (id != content_id(cached_)) cached_.clear();
   }
 
+  [[nodiscard]] bool is_cached() const { return !cached_.empty(); }
+
   FetchedModel fetch() {
     FetchedModel model{{}, url_.shown(), {}, {}};
-    const bool has_copy = is_whole(cached_);
+    const bool has_copy = is_whole(cached_, wanted_.file);
     const CachedCopy copy{cached_, cache_.folder()};
     Snapshot files;
     try {
-      ask_for_all(limits_for(options_, has_copy));
-      files = take_files();
+      files = ask_for_all(limits_for(options_, has_copy));
       check_nothing_is_withheld(files, copy, "access is refused");
     } catch (const TransferError& error) {
       model.warnings.push_back(stale_copy_warning(options_, model.source, error.what(), has_copy));
-      if (const auto unknown = unknown_names(cached_); !unknown.empty()) {
+      if (const auto unknown = unknown_names(cached_, wanted_.file); !unknown.empty()) {
         model.warnings.push_back(warning_of_unknown(model.source, unknown));
       }
       return with_files(std::move(model), std::move(cached_));
     }
-    if (const auto refused = names_in_doubt(files); !refused.empty()) {
+    std::vector<std::string_view> refused = names_in_doubt(files);
+    std::erase(refused, kListingName);
+    if (!refused.empty()) {
       model.warnings.push_back(model.source + " is served without " + list_of_names(refused) +
                                ", which were refused: " +
                                "they may be absent, or closed to this caller. One who may list the "
                                "folder is told which");
     }
     if (files != cached_ &&
-        (!has_copy || may_replace_cached_copy(files, copy, pin_, options_, model))) {
+        (!has_copy || may_replace_cached_copy(files, copy, wanted_, options_, model))) {
       try_to_cache(options_, model, [&] { store(files); });
     }
     return with_files(std::move(model), std::move(files));
   }
 
  private:
-  void ask_for_all(const DownloadLimits& limits) {
-    ask(unknown_names({}), limits);
-    const WebAnswer& tokenizer = answers_.at(tokenizers::ModelFiles::kTokenizerName);
-    if (brings_file(tokenizer)) return;
-    const bool is_withheld =
-        is_refusal(tokenizer) && has_file(cached_, tokenizers::ModelFiles::kTokenizerName);
-    if (url_.file.empty() && !is_withheld) {
-      std::vector names(tokenizers::ModelFiles::kVocabularyNames.begin(),
-                        tokenizers::ModelFiles::kVocabularyNames.end());
-      std::erase_if(names, [this](std::string_view name) { return answers_.contains(name); });
-      ask(names, limits);
-      if (any_answer(brings_file)) return;
-    }
-    refuse(tokenizers::ModelFiles::kTokenizerName);
-  }
-
-  void ask(const std::vector<std::string_view>& names, const DownloadLimits& limits) {
-    std::vector<WantedFile> wanted;
-    wanted.reserve(names.size());
-    for (const std::string_view name : names) {
-      const auto cached = cached_.find(name);
-      wanted.push_back({remote_name(name), cached == cached_.end() ? "" : cached->second.etag});
-    }
-    std::vector<WebAnswer> answers = store_.get(wanted, limits);
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      const WebAnswer& answer = answers_[names[i]] = std::move(answers[i]);
-      if (is_refusal(answer) && !store_.may_mean_absent(answer)) refuse(names[i]);
-    }
-  }
-
-  Snapshot take_files() {
+  Snapshot ask_for_all(const DownloadLimits& limits) {
     Snapshot files;
-    for (auto& [name, answer] : answers_) {
-      // A store that says 404 of other files means its refusals.
-      if (is_refusal(answer) && any_answer(says_not_found)) refuse(name);
-      const std::string key(name);
-      files[key] = answer.status == 304 ? cached_.at(key) : file_in(answer);
+    for (auto names = unknown_names(files, wanted_.file); !names.empty();
+         names = unknown_names(files, wanted_.file)) {
+      if (std::erase(names, kListingName) > 0)
+        files.emplace(kListingName, listing_as_file(store_->list(limits)));
+      if (!names.empty()) ask(names, limits, files);
+      const bool is_withheld = files.at(main_name_).is_in_doubt && has_file(cached_, main_name_);
+      if (is_withheld || (!url_.file.empty() && !has_file(files, main_name_))) refuse(main_name_);
+    }
+    if (!has_any_file(files)) refuse(main_name_);
+    // A store that says 404 of other files means its refusals.
+    const auto is_not_found = [](const auto& entry) { return says_not_found(entry.second); };
+    for (const auto& [name, answer] : failures_) {
+      if (is_refusal(answer) && std::ranges::any_of(failures_, is_not_found)) refuse(name);
     }
     return files;
   }
 
-  [[nodiscard]] bool any_answer(bool (*test)(const WebAnswer&)) const {
-    return std::ranges::any_of(answers_, [&](const auto& entry) { return test(entry.second); });
+  void ask(const std::vector<std::string_view>& names, const DownloadLimits& limits,
+           Snapshot& files) {
+    std::vector<WantedFile> wanted;
+    wanted.reserve(names.size());
+    for (const std::string_view name : names) {
+      const auto cached = cached_.find(name);
+      const bool is_named = name == wanted_.file;
+      wanted.push_back({.name = is_named ? url_.file : std::string(name),
+                        .etag = cached == cached_.end() ? "" : cached->second.etag,
+                        .may_be_folder = is_named && url_.may_be_file});
+    }
+    std::vector<WebAnswer> answers = download_files(
+        wanted, [&](const std::vector<WantedFile>& some) { return store_->get(some, limits); });
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const std::string name(names[i]);
+      WebAnswer& answer = answers[i];
+      // A folder shows as its index, or in a bucket as an empty object.
+      if (wanted[i].may_be_folder && answer.status == 200 &&
+          (answer.body.empty() || is_web_page(answer.body))) {
+        throw NothingThere(wanted_.source + ": not found: " +
+                           (answer.body.empty() ? "it is empty" : "a web page came in its place"));
+      }
+      if (!brings_file(answer)) failures_[name] = answer;
+      if (is_refusal(answer) && !store_->may_mean_absent(answer)) refuse(name);
+      files[name] = answer.status == 304 ? cached_.at(name) : file_in(answer);
+    }
   }
 
-  [[nodiscard]] std::string remote_name(std::string_view name) const {
-    return name == tokenizers::ModelFiles::kTokenizerName && !url_.file.empty() ? url_.file
-                                                                                : std::string(name);
-  }
-
-  [[noreturn]] void refuse(std::string_view name) const {
-    const WebAnswer& answer = answers_.at(name);
+  [[noreturn]] void refuse(const std::string& name) const {
+    const WebAnswer& answer = failures_.at(name);
     std::string advice = says_not_found(answer)
-                             ? "not found: check the address, which must be that of a folder with "
-                               "a tokenizer in it, or of a .json file"
-                             : store_.explain_refusal(answer);
+                             ? "not found: check the address, which must be that of a tokenizer's "
+                               "file, or of a folder with one in it"
+                             : store_->explain_refusal(answer);
     if (advice.empty()) advice = "the server refused the request";
     // A file's own name is in the address already, as far as it may be shown.
-    const bool is_named = name == tokenizers::ModelFiles::kTokenizerName && !url_.file.empty();
-    throw LoadError(url_.shown() + ": " + advice + " (HTTP " + std::to_string(answer.status) +
-                    (is_named ? "" : " for " + std::string(name)) + ")");
+    const std::string message = wanted_.source + ": " + advice + " (HTTP " +
+                                std::to_string(answer.status) +
+                                (name == wanted_.file ? "" : " for " + name) + ")";
+    if (name == main_name_) throw NothingThere(message);
+    throw LoadError(message);
   }
 
   void store(const Snapshot& files) const {
@@ -144,27 +167,45 @@ class StoredModel {
   }
 
   [[nodiscard]] FetchedModel with_files(FetchedModel model, Snapshot files) const {
-    config::UrlParts folder = url_;
-    folder.file.clear();
-    model.files = to_model_files(std::move(files), folder.shown());
-    if (!url_.file.empty()) model.files.tokenizer.name = model.source;
+    model.files = to_model_files(std::move(files), wanted_);
     return model;
   }
 
-  FileStore& store_;
-  const config::UrlParts& url_;
-  std::string_view pin_;
+  std::unique_ptr<FileStore> store_;
+  config::UrlParts url_;
+  WantedModel wanted_;
+  std::string main_name_;  // Of the file that is asked for first.
   const FetchOptions& options_;
   SnapshotCache cache_;
   Snapshot cached_;
-  std::map<std::string_view, WebAnswer> answers_;  // By the names of ModelFiles.
+  std::map<std::string, WebAnswer> failures_;  // The answers that brought no file.
 };
+
+// If neither is there, the error is that of the likelier.
+FetchedModel fetch_either(StoredModel& likelier, StoredModel& other) {
+  try {
+    return likelier.fetch();
+  } catch (const NothingThere& error) {
+    try {
+      return other.fetch();
+    } catch (const NothingThere&) {
+      throw LoadError(error.what());
+    }
+  }
+}
 
 }  // namespace
 
-FetchedModel fetch_from_store(FileStore& store, const config::UrlParts& url, std::string_view pin,
-                              const FetchOptions& options) {
-  return StoredModel(store, url, pin, options).fetch();
+FetchedModel fetch_from_store(const OpenStore& open_store, const config::UrlParts& url,
+                              const WantedModel& wanted, const FetchOptions& options) {
+  StoredModel as_given(open_store, url, wanted, options);
+  if (!url.may_be_file) return as_given.fetch();
+  const config::UrlParts file_url = url.as_file();
+  StoredModel as_file(open_store, file_url, wanted, options);
+  const bool is_file_likelier =
+      !as_given.is_cached() &&
+      (as_file.is_cached() || !tokenizers::usual_name_of(file_url.file).empty());
+  return is_file_likelier ? fetch_either(as_file, as_given) : fetch_either(as_given, as_file);
 }
 
 }  // namespace tokserve::sources

@@ -1,15 +1,22 @@
 #pragma once
 
-#include <string_view>
+#include <functional>
+#include <memory>
 
 #include "config/source_address.hpp"
 #include "sources/file_store.hpp"
 #include "sources/model_source.hpp"
+#include "sources/wanted_model.hpp"
 
 namespace tokserve::sources {
 
-// Fetches the model at `url`, whose folder `store` is, with one GET for each file that it may have.
-[[nodiscard]] FetchedModel fetch_from_store(FileStore& store, const config::UrlParts& url,
-                                            std::string_view pin, const FetchOptions& options);
+// Gives the store of an address's folder.
+using OpenStore = std::function<std::unique_ptr<FileStore>(const config::UrlParts&)>;
+
+// Fetches the model at `url`, which may be a folder's or a file's, by asking for each file that it
+// may have. Of `wanted`, it fills in the names itself.
+[[nodiscard]] FetchedModel fetch_from_store(const OpenStore& open_store,
+                                            const config::UrlParts& url, const WantedModel& wanted,
+                                            const FetchOptions& options);
 
 }  // namespace tokserve::sources

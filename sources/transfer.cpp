@@ -10,6 +10,7 @@
 #include "sources/sha256.hpp"
 #include "sources/snapshot.hpp"
 #include "sources/web_text.hpp"
+#include "tokenizers/formats/file_head.hpp"
 
 namespace tokserve::sources {
 namespace {
@@ -53,6 +54,7 @@ void Transfer::set(CURLoption option, Value value) {
 Transfer::Transfer(const WebRequest& request, const DownloadLimits& limits,
                    const config::Environment& environment)
     : most_bytes_(limits.file_bytes),
+      stops_after_head_(request.stops_after_head),
       headers_(nullptr, libcurl().slist_free_all),
       handle_(libcurl().easy_init(), libcurl().easy_cleanup) {
   if (!handle_) throw std::bad_alloc();
@@ -153,18 +155,39 @@ std::size_t Transfer::on_header(char* data, std::size_t /*one*/, std::size_t siz
 
 // libcurl stops a transfer whose callback takes less than it was given.
 std::size_t Transfer::on_body(char* data, std::size_t /*one*/, std::size_t size, void* self) {
-  Transfer& transfer = *static_cast<Transfer*>(self);
-  std::string& body = transfer.answer_.body;
-  const std::size_t needed = std::max(body.size() + size, transfer.expected_bytes());
-  if (needed > transfer.most_bytes_) return 0;
   try {
-    // Unless the length was announced, the string's own doubling takes over.
-    if (body.capacity() < needed + kSpareContentBytes) body.reserve(needed + kSpareContentBytes);
-    body.append(data, size);
+    return static_cast<Transfer*>(self)->append_to_body({data, size}) ? size : 0;
   } catch (const std::bad_alloc&) {
     return 0;
   }
-  return size;
+}
+
+// Returns whether to go on.
+bool Transfer::append_to_body(std::string_view data) {
+  std::string& body = answer_.body;
+  if (body.size() < tokenizers::kTellingBytes) {
+    const std::string_view start = data.substr(0, tokenizers::kTellingBytes - body.size());
+    body += start;
+    data.remove_prefix(start.size());
+    if (body.size() < tokenizers::kTellingBytes) return true;
+  }
+  const bool is_head = brings_head();
+  const std::size_t needed = std::max(body.size() + data.size(), is_head ? 0 : expected_bytes());
+  if (needed > most_bytes_) return false;
+  // Unless the length was announced, the string's own doubling takes over.
+  if (body.capacity() < needed + kSpareContentBytes) body.reserve(needed + kSpareContentBytes);
+  body += data;
+  if (!is_head || body.size() < next_look_at_head_) return true;
+  const std::size_t missing = tokenizers::cut_to_head(body);
+  next_look_at_head_ = body.size() + missing;
+  has_whole_head_ = missing == 0;
+  return !has_whole_head_;
+}
+
+bool Transfer::brings_head() const {
+  long status = 0;
+  libcurl().easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
+  return stops_after_head_ && status == 200 && tokenizers::has_head(answer_.body);
 }
 
 std::size_t Transfer::received_bytes() const noexcept {
@@ -176,6 +199,9 @@ std::size_t Transfer::expected_bytes() const noexcept {
 }
 
 WebAnswer Transfer::take_answer(CURLcode code) {
+  // The head may have become whole since the last look, and what failed after it does not matter.
+  if (has_whole_head_ || (brings_head() && tokenizers::cut_to_head(answer_.body) == 0))
+    code = CURLE_OK;
   libcurl().easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &answer_.status);
   answer_.retry_after = std::chrono::seconds(count_of(handle(), CURLINFO_RETRY_AFTER));
   if (answer_.status == 429) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "config/environment.hpp"
 #include "sources/download_limits.hpp"
@@ -40,7 +41,13 @@ class Transfer {
   void set_credentials(const WebRequest& request);
   void add_header(const std::string& line);
 
+  bool append_to_body(std::string_view data);
+  [[nodiscard]] bool brings_head() const;
+
   std::size_t most_bytes_;
+  bool stops_after_head_;
+  std::size_t next_look_at_head_ = 0;  // At that size of the body.
+  bool has_whole_head_ = false;
   WebAnswer answer_;
   std::array<char, CURL_ERROR_SIZE> detail_{};
   std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers_;

@@ -55,6 +55,8 @@ struct WebRequest {
   bool skips_proxy = false;
   bool avoids_http2 = false;
   bool ignores_encoding = false;  // It asks for no compression, and undoes none.
+  // If a 200 brings a file that has a head, such as a GGUF, the body is only that.
+  bool stops_after_head = false;
   // Names what is wrong with an answer whose status does not show it, else returns nothing.
   std::function<std::string(const WebAnswer&)> find_fault = {};
 };

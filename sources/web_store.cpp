@@ -43,16 +43,15 @@ class WebStore final : public FileStore {
 
   std::vector<WebAnswer> get(const std::vector<WantedFile>& files,
                              const DownloadLimits& limits) override {
-    const std::string folder = url_.scheme + "://" + (url_.user.empty() ? "" : url_.user + "@") +
-                               url_.host + "/" + url_.folder;
-    const std::string query = url_.query.empty() ? "" : "?" + url_.query;
     std::vector<WebRequest> requests;
     requests.reserve(files.size());
-    for (const WantedFile& file : files) {
-      requests.push_back(
-          file.request(with_spaces_escaped(std::string(folder).append(file.name).append(query))));
-    }
+    for (const WantedFile& file : files) requests.push_back(file.request(url_of(file.name)));
     return client_.send_all(std::move(requests), limits);
+  }
+
+  Listing list(const DownloadLimits& limits) override {
+    const WebAnswer answer = client_.send({.url = url_of(""), .subject = "its index"}, limits);
+    return answer.status == 200 ? read_index_page(answer.body) : std::nullopt;
   }
 
   // The server may be a bucket, and a link may be signed for one file alone.
@@ -68,6 +67,12 @@ class WebStore final : public FileStore {
   }
 
  private:
+  [[nodiscard]] std::string url_of(const std::string& name) const {
+    return with_spaces_escaped(url_.scheme + "://" + (url_.user.empty() ? "" : url_.user + "@") +
+                               url_.host + "/" + url_.folder + name +
+                               (url_.query.empty() ? "" : "?" + url_.query));
+  }
+
   config::UrlParts url_;
   HttpClient& client_;
 };

@@ -57,6 +57,21 @@ class MappedFile {
   std::size_t size_ = 0;
 };
 
+// Each text comes with its length, so that no two sets of settings spell the same.
+std::string hash_of_settings(const tokenizers::RankFileSettings& settings) {
+  std::string text;
+  const auto add = [&text](const std::string& part) {
+    text.append(std::to_string(part.size())).append(":").append(part);
+  };
+  add(settings.encoding);
+  add(settings.pattern);
+  for (const auto& [token, id] : settings.special_tokens) {
+    add(token);
+    add(std::to_string(id));
+  }
+  return sources::sha256_hex(text);
+}
+
 std::string header_for(const tokenizers::ModelFiles& files) {
   std::string header = "tokserve tables " + std::to_string(tokenizers::kTablesVersion) +
                        (std::endian::native == std::endian::little ? " little " : " big ") +
@@ -70,6 +85,7 @@ std::string header_for(const tokenizers::ModelFiles& files) {
   std::ranges::for_each(tokenizers::ModelFiles::kOptionalNames, note);
   for (const std::string_view content : files.contents())
     header += " " + sources::checksum_of(content);
+  if (!files.rank_file.empty()) header += " " + hash_of_settings(files.rank_file);
   return header;
 }
 

@@ -32,7 +32,7 @@ RequestOptions read_request_defaults(const std::string& json) {
 
 ModelParts fetch_model_parts(const config::ModelSettings& model, sources::ModelFetcher& fetcher) {
   RequestOptions defaults = read_request_defaults(model.request_defaults);
-  return {model, std::move(defaults), fetcher.fetch(model.source, model.sha256)};
+  return {model, std::move(defaults), fetcher.fetch(model.source, model.sha256, model.rank_file)};
 }
 
 std::unique_ptr<Model> build_model(const ModelParts& parts, const config::Settings& settings) {

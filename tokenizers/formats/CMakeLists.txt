@@ -11,6 +11,7 @@ target_sources(tokserve_tokenizers PRIVATE
   merges.cpp
   model_files.cpp
   read_architecture.cpp
+  read_model_file.cpp
   resolve_config.cpp
   resolve_tokens.cpp
   score.cpp
@@ -22,6 +23,7 @@ target_sources(tokserve_tokenizers PRIVATE
   tokenizer_json/read_post_processor.cpp
   tokenizer_json/read_pre_tokenizer.cpp
   tokenizer_json/reader.cpp
+  usual_names.cpp
   vocabulary_files/assemble.cpp
   vocabulary_files/class_arguments.cpp
   vocabulary_files/known_class.cpp

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <string>
 #include <string_view>
 
@@ -13,12 +12,10 @@ inline constexpr std::size_t kTellingBytes = 64;
 
 [[nodiscard]] bool has_head(std::string_view start);
 
-// Appends the next `count` bytes of the file to `content`. Fewer mean that it has ended.
-using ReadMore = std::function<void(std::string& content, std::size_t count)>;
-
-// Extends or cuts `content`, the start of a file that has_head(), to be the head exactly. It asks
-// for at most a quarter more than that, or 1 MiB. What is damaged or cut short stays as it came,
-// for the reader to refuse. Throws LoadError if the head is larger than `most_bytes`.
-void read_head(std::string& content, std::size_t most_bytes, const ReadMore& read_more);
+// `start` is that of a file which has_head(). If it holds all of the head, it is cut to that, and
+// 0 is returned. If it shows damage, it stays for the reader to refuse, and 0 is returned too.
+// Otherwise the result is how much more to read before asking again, which goes past the head by
+// at most 1 MiB or an eighth.
+std::size_t cut_to_head(std::string& start);
 
 }  // namespace tokserve::tokenizers

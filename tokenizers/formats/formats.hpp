@@ -13,8 +13,8 @@ namespace tokserve::tokenizers {
 
 // Its functions throw LoadError.
 struct TokenizerFormat {
-  // What to look for in a folder, in the order of the rows and then of these. A name may start
-  // with a * that stands for any text.
+  // What to look for in a folder, in the order of the rows and then of these. Names with a *,
+  // which stands for any text, come after all the others.
   std::array<std::string_view, 6> usual_names = {};
   // It goes by the content of `files.tokenizer`, never by its name, is quick, and does not throw.
   // The last row that recognizes the files reads them.
@@ -33,7 +33,7 @@ struct TokenizerFormat {
   void (*configure)(ModelFiles& files) = nullptr;
   // Optional, for a file of which only the head is read; `recognizes` must then do with its first
   // 64 bytes. Returns the size of the head if `start` holds all of it, and else a size beyond
-  // that of `start` which the head has at least.
+  // that of `start` which the head has at least. It throws for a size past its own limit.
   std::size_t (*head_size)(std::string_view start) = nullptr;
 };
 

@@ -1,91 +1,21 @@
 #include "tokenizers/formats/model_files.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <span>
 #include <system_error>
 #include <utility>
 
 #include "base/errors.hpp"
-#include "base/sizes.hpp"
-#include "tokenizers/formats/file_head.hpp"
-#include "tokenizers/formats/file_text.hpp"
 #include "tokenizers/formats/formats.hpp"
+#include "tokenizers/formats/read_model_file.hpp"
+#include "tokenizers/formats/usual_names.hpp"
 #include "tokenizers/formats/vocabulary_files/assemble.hpp"
 
 namespace tokserve::tokenizers {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::size_t kMostFileBytes = 512 * kMiB;
-
-class OpenFile {
- public:
-  explicit OpenFile(const fs::path& path) : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-    if (descriptor_ < 0) fail();
-  }
-  OpenFile(const OpenFile&) = delete;
-  OpenFile& operator=(const OpenFile&) = delete;
-  ~OpenFile() { close(descriptor_); }
-
-  // A pipe has none, and a file may grow.
-  [[nodiscard]] std::size_t size() const {
-    struct stat status{};
-    if (fstat(descriptor_, &status) != 0) fail();
-    return static_cast<std::size_t>(status.st_size);
-  }
-
-  // As ReadMore.
-  void append(std::string& content, std::size_t count) const {
-    // A string zeroes what it grows by, which costs little if the read then finds it in the cache.
-    constexpr std::size_t kStepBytes = 256 * kKiB;
-    for (const std::size_t end = content.size() + count; content.size() < end;) {
-      const std::size_t filled = content.size();
-      const std::size_t room = content.capacity() - filled;
-      content.resize(filled + std::min({end - filled, kStepBytes, room > 0 ? room : kStepBytes}));
-      const ssize_t got = read(descriptor_, content.data() + filled, content.size() - filled);
-      if (got < 0 && errno != EINTR) fail();
-      content.resize(filled + static_cast<std::size_t>(std::max<ssize_t>(got, 0)));
-      if (got == 0) return;
-    }
-  }
-
- private:
-  [[noreturn]] static void fail() {
-    throw LoadError("it cannot be read: " + std::generic_category().message(errno));
-  }
-
-  int descriptor_;
-};
-
-void read_content(const fs::path& path, std::string& content) {
-  constexpr std::size_t kSpareBytes = 64;  // A parser that works in place reads past the end.
-  const OpenFile file(path);
-  file.append(content, kTellingBytes);
-  if (has_head(content)) {
-    return read_head(content, kMostFileBytes,
-                     [&file](std::string& head, std::size_t count) { file.append(head, count); });
-  }
-  if (const std::size_t size = file.size(); size <= kMostFileBytes) {
-    content.reserve(size + kSpareBytes);
-    file.append(content, kMostFileBytes);
-    if (content.size() <= kMostFileBytes) return;
-  }
-  throw LoadError("it is larger than " + std::to_string(kMostFileBytes / kMiB) +
-                  " MiB, which is the limit for a tokenizer's file");
-}
-
-ModelFile read_file(const fs::path& path) {
-  ModelFile file{path.string(), {}};
-  in_file(file, [&] { read_content(path, file.content); });
-  return file;
-}
 
 bool is_present(const fs::path& path) {
   // A link that leads nowhere is a file that should be there.
@@ -96,18 +26,51 @@ bool is_present(const fs::path& path) {
 void read_those_present(const fs::path& folder, std::span<const std::string_view> names,
                         FoundFiles& found) {
   for (const std::string_view name : names) {
-    if (is_present(folder / name)) found.emplace(name, read_file(folder / name));
+    if (is_present(folder / name)) found.emplace(name, read_model_file(folder / name));
   }
 }
 
-// The file of the first format that the folder has, or else the tokenizer.json that it lacks.
-fs::path tokenizer_in(const fs::path& folder) {
-  for (const TokenizerFormat& format : kFormats) {
-    for (const std::string_view name : format.usual_names) {
-      if (!name.empty() && is_present(folder / name)) return folder / name;
-    }
+std::vector<std::string> names_in(const fs::path& folder) {
+  std::vector<std::string> names;
+  for (const std::string_view name : usual_names()) {
+    if (!is_pattern(name) && is_present(folder / name)) names.emplace_back(name);
   }
-  return folder / ModelFiles::kTokenizerName;
+  if (!names.empty()) return names;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    if (!entry.is_directory(ignored)) names.push_back(entry.path().filename().string());
+  }
+  return names;
+}
+
+// Of a folder with these files and no tokenizer.json. Empty if its vocabulary files are to be
+// read, or it has nothing else. `found` needs only those and the config files.
+std::string choose_file(const std::vector<std::string>& names, const FoundFiles& found,
+                        std::string_view source) {
+  const bool has_table = found.contains("vocab.txt") || found.contains("merges.txt");
+  if (has_table && has_class_for_vocabulary_files(found)) return {};
+  const std::vector<std::string> best = best_named(names);
+  if (best.size() > 1) refuse_several(best, source);
+  return best.empty() ? "" : best.front();
+}
+
+// As in transformers, the name of one of a model's older files stands for the model.
+bool stands_for_its_folder(const fs::path& path) {
+  if (!is_present(path)) return false;
+  if (std::ranges::count(ModelFiles::kVocabularyNames, path.filename().string()) > 0) return true;
+  return (path.extension() == ".model" || path.extension() == ".spm") &&
+         is_present(path.parent_path() / ModelFiles::kTokenizerName) &&
+         is_present(path.parent_path() / "tokenizer_config.json");
+}
+
+ModelFiles read_file_and_its_config(const fs::path& path, const std::string& source,
+                                    const RankFileSettings& rank_file) {
+  ModelFiles alone{.tokenizer = read_model_file(path)};
+  FoundFiles found;
+  if (format_of(alone).takes_config_files)
+    read_those_present(path.parent_path(), ModelFiles::kOptionalNames, found);
+  found.emplace(ModelFiles::kTokenizerName, std::move(alone.tokenizer));
+  return assemble_model_files(std::move(found), source, rank_file);
 }
 
 bool is_named(const ModelFile& file, std::string_view name) {
@@ -188,10 +151,16 @@ ModelFiles assemble_model_files(FoundFiles found, std::string_view source,
                                 const RankFileSettings& rank_file) {
   ModelFiles files = with_optional_files(found);
   files.rank_file = rank_file;
-  if (const auto tokenizer = found.find(ModelFiles::kTokenizerName); tokenizer != found.end()) {
-    files.tokenizer = std::move(tokenizer->second);
-  } else {
+  std::string name(ModelFiles::kTokenizerName);
+  if (!found.contains(name)) {
+    std::vector<std::string> names;
+    for (const auto& entry : found) names.push_back(entry.first);
+    name = choose_file(names, found, source);
+  }
+  if (name.empty()) {
     assemble_vocabulary_files(std::move(found), source, files);
+  } else {
+    files.tokenizer = std::move(found.at(name));
   }
   configure(files);
   return files;
@@ -202,18 +171,16 @@ ModelFiles read_model_files(const fs::path& path, const RankFileSettings& rank_f
   const bool is_folder = fs::is_directory(path, ignored);
   const fs::path folder = is_folder ? path : path.parent_path();
   const std::string source = folder.empty() ? "." : folder.string();
-  const fs::path tokenizer = is_folder ? tokenizer_in(path) : path;
-  const bool is_vocabulary_file =
-      std::ranges::count(ModelFiles::kVocabularyNames, path.filename().string()) > 0;
+  if (!is_folder && !stands_for_its_folder(path))
+    return read_file_and_its_config(path, source, rank_file);
+  if (is_present(folder / ModelFiles::kTokenizerName))
+    return read_file_and_its_config(folder / ModelFiles::kTokenizerName, source, rank_file);
 
   FoundFiles found;
-  if (is_folder ? !is_present(tokenizer) : is_vocabulary_file && is_present(path)) {
-    // As in transformers, a tokenizer.json beats the older files beside it.
-    if (is_present(tokenizer_in(folder))) return read_model_files(source, rank_file);
-    read_those_present(folder, ModelFiles::kVocabularyNames, found);
-  }
-  if (found.empty()) found.emplace(ModelFiles::kTokenizerName, read_file(tokenizer));
+  read_those_present(folder, ModelFiles::kVocabularyNames, found);
   read_those_present(folder, ModelFiles::kOptionalNames, found);
+  const std::string name = is_folder ? choose_file(names_in(folder), found, source) : "";
+  if (!name.empty()) found.emplace(ModelFiles::kTokenizerName, read_model_file(folder / name));
   return assemble_model_files(std::move(found), source, rank_file);
 }
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <utility>
 
+#include "tokenizers/formats/usual_names.hpp"
 #include "tokenizers/formats/vocabulary_files/class_arguments.hpp"
 #include "tokenizers/formats/vocabulary_files/known_class.hpp"
 
@@ -16,9 +18,17 @@ const ModelFile& needed_file(const FoundFiles& found, std::string_view name) {
   throw NeedsConversion("it lacks the " + std::string(name) + " that its class needs instead");
 }
 
+std::string describe_other_names() {
+  std::string names = "vocab.txt, vocab.json";
+  for (const std::string_view name : usual_names().subspan(1)) names.append(", ").append(name);
+  return names;
+}
+
 void settle_class(FoundFiles& found, std::string_view source, ModelFiles& files) {
   if (!found.contains("vocab.txt") && !found.contains("vocab.json")) {
-    throw NeedsConversion("no vocab.txt or vocab.json either");
+    throw LoadError(std::string(source) + " has no tokenizer.json, and none of " +
+                    describe_other_names() + "; if its tokenizer has another name, give that " +
+                    "file as the source");
   }
   ClassArguments arguments = read_class_arguments(choose_known_class(files), files, source);
   if (is_word_piece(arguments.kind)) {
@@ -45,6 +55,21 @@ std::string as_shell_word(std::string_view text) {
 }
 
 }  // namespace
+
+bool has_class_for_vocabulary_files(const FoundFiles& found) {
+  ModelFiles files;
+  if (const auto file = found.find("config.json"); file != found.end()) files.config = file->second;
+  if (const auto file = found.find("tokenizer_config.json"); file != found.end())
+    files.tokenizer_config = file->second;
+  try {
+    std::ignore = choose_known_class(files);
+  } catch (const NeedsConversion&) {
+    return false;
+  } catch (const LoadError&) {
+    return true;  // A broken config must be reported, and not lead to another tokenizer.
+  }
+  return true;
+}
 
 void assemble_vocabulary_files(FoundFiles found, std::string_view source, ModelFiles& files) {
   check_has_fast_class(files, source);

@@ -8,6 +8,10 @@
 // about it lies in the code of a class of transformers, and in the arguments for that class.
 namespace tokserve::tokenizers {
 
+// Whether the config files among `found` name such a class. Vocabulary files then beat every
+// format but tokenizer.json.
+[[nodiscard]] bool has_class_for_vocabulary_files(const FoundFiles& found);
+
 // Chooses the class, and fills in what ModelFiles has for vocabulary files. `files` has the
 // optional ones of `found`. Throws LoadError, naming `source`.
 void assemble_vocabulary_files(FoundFiles found, std::string_view source, ModelFiles& files);
