@@ -43,6 +43,7 @@ std::unique_ptr<core::Model> load_source(std::string_view source, const SourceOp
   model.source = source;
   model.sha256 = config::lower_case(options.sha256);
   model.chat_template = options.chat_template;
+  model.rank_file = {options.encoding, options.pattern, options.special_tokens};
   sources::ModelFetcher fetcher(
       {.cache_dir = settings.cache_dir, .environment = environment, .progress = nullptr});
   return core::build_model(core::fetch_model_parts(model, fetcher), settings);

@@ -47,7 +47,8 @@ config::Setting passed_on(config::Setting row, BulkFlags& flags) {
 
 void add_server_settings(BulkFlags& flags, std::vector<config::Setting>& table) {
   constexpr auto kNames = std::to_array<std::string_view>(
-      {"cache-dir", "compiled-cache", "pool-size", "cache-bytes", "kernel"});
+      {"cache-dir", "compiled-cache", "pool-size", "cache-bytes", "kernel", "rank-encoding",
+       "rank-pattern", "rank-special-tokens"});
   config::Settings defaults;
   table.push_back(
       passed_on({"max-output-tokens", "N", std::to_string(defaults.limits.max_output_tokens),
@@ -65,7 +66,8 @@ void add_server_settings(BulkFlags& flags, std::vector<config::Setting>& table) 
 std::vector<config::Setting> bulk_flag_table(BulkFlags& flags, std::string default_field) {
   bulk::ReadOptions& reading = flags.reading;
   std::vector<config::Setting> table = {
-      passed_on({"model", "SOURCE", "", "A folder, a tokenizer.json, a hub name or a URL", nullptr},
+      passed_on({"model", "SOURCE", "",
+                 "A folder, a file, a name on the hub or at OpenAI, or a URL", nullptr},
                 flags),
       {"field", "COLUMN", std::move(default_field), "The column or key to read",
        [&](std::string_view text) { flags.field = text; }},

@@ -185,13 +185,14 @@ class LoadRound {
     attempt.loaded.model = std::move(model);
   }
 
-  // Else a folder that is being replaced would give way to a stranger's hub model of that name.
+  // Else a folder that is being replaced would give way to a stranger's hub model of that name, or
+  // to OpenAI's.
   void check_path_is_still_there(const std::string& source) const {
     const auto was_off_hub = [&source](const ModelOrigin& served) {
       return served.settings.source == source && served.revision.empty();
     };
     if (std::ranges::any_of(served_, was_off_hub) &&
-        config::parse_source(source).kind == config::SourceAddress::Kind::kHub) {
+        !config::parse_source(source).revision.empty()) {
       throw LoadError(source + ": the folder is gone");
     }
   }

@@ -13,6 +13,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -130,6 +131,11 @@ struct SourceOptions {
       true;                 // Stores the model's tables there, so that it loads faster next time.
   std::string sha256 = {};  // What the hash of its files must be, as `tokserve pull` prints it.
   std::string chat_template = {};  // In place of the model's own: Jinja, or a file's path.
+  // For a rank file that is not known by its content: the name of the encoding that it is of, or
+  // the regex that splits text and the special tokens with their ids.
+  std::string encoding = {};
+  std::string pattern = {};
+  std::map<std::string, std::uint32_t> special_tokens = {};
 };
 
 struct ChatMessage {
