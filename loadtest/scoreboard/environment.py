@@ -33,28 +33,33 @@ def output_of(command: list[str], **arguments: Any) -> bytes:
     return bytes(done.stdout)
 
 
-def folder_of(peer: Peer) -> Path:
-    return CACHE / "peers" / str(sys.implementation.cache_tag) / "+".join(peer.requirements)
+def folder_of(requirements: tuple[str, ...]) -> Path:
+    return CACHE / "peers" / str(sys.implementation.cache_tag) / "+".join(requirements)
 
 
-def install(peer: Peer) -> None:
-    folder = folder_of(peer)
+def install_packages(requirements: tuple[str, ...]) -> Path:
+    folder = folder_of(requirements)
     if folder.exists():
-        return
-    print(f"installing {peer.requirements[0]}", file=sys.stderr)
+        return folder
+    print(f"installing {requirements[0]}", file=sys.stderr)
     unfinished = folder.with_name(f"unfinished-{os.getpid()}")
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     try:
-        output_of([*pip, "--only-binary=:all:", f"--target={unfinished}", *peer.requirements])
+        output_of([*pip, "--only-binary=:all:", f"--target={unfinished}", *requirements])
         unfinished.rename(folder)
     finally:
         shutil.rmtree(unfinished, ignore_errors=True)
+    return folder
+
+
+def install(peer: Peer) -> None:
+    install_packages(peer.requirements)
 
 
 def run(job: RecordJob | TimeJob) -> Any:
     """The outcome of a job, from a fresh process on the cores of this one."""
     variables = {
-        "PYTHONPATH": os.pathsep.join(map(str, [folder_of(job.peer), ROOT])),
+        "PYTHONPATH": os.pathsep.join(map(str, [folder_of(job.peer.requirements), ROOT])),
         "RAYON_NUM_THREADS": "1",
         "TOKENIZERS_PARALLELISM": "false",
     }

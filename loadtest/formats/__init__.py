@@ -1,0 +1,1 @@
+"""One vocabulary in several formats, for the scenario that compares their speed."""
