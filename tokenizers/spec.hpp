@@ -8,16 +8,20 @@
 #include <vector>
 
 #include "tokenizers/added_tokens/added_token.hpp"
+#include "tokenizers/decoders/piece_decoder.hpp"
 #include "tokenizers/encoding/options.hpp"
 #include "tokenizers/models/bpe.hpp"
+#include "tokenizers/models/piece_definition.hpp"
 #include "tokenizers/models/unigram.hpp"
+#include "tokenizers/normalizers/piece_rules.hpp"
 #include "tokenizers/normalizers/unicode_form.hpp"
 #include "tokenizers/post_processors/post_processor.hpp"
 #include "tokenizers/pre_tokenizers/split.hpp"
 
 // What a tokenizer does, as plain data. A reader in formats/ fills it, the config files are laid
 // over it, and compile/ builds the stages from it. Components and their fields mean what they do in
-// Hugging Face's tokenizers. All but the model is stored, so a change here raises kTablesVersion.
+// Hugging Face's tokenizers, or in SentencePiece if they are named for it. All but the model is
+// stored, so a change here raises kTablesVersion.
 namespace tokserve::tokenizers {
 namespace spec {
 
@@ -81,9 +85,11 @@ struct Precompiled {
   std::string charsmap;  // SentencePiece's bytes.
   std::string place;     // As in SearchPattern.
 };
+using SentencePieceNormalizer = PieceRules;  // Also a decoder, as SentencePiece's denormalizer.
 
-using Normalizer = std::variant<UnicodeForm, BertNormalizer, Lowercase, StripAccents, Nmt,
-                                ByteLevelNormalizer, Strip, Prepend, Replace, Precompiled>;
+using Normalizer =
+    std::variant<UnicodeForm, BertNormalizer, Lowercase, StripAccents, Nmt, ByteLevelNormalizer,
+                 Strip, Prepend, Replace, Precompiled, SentencePieceNormalizer>;
 
 // Pre-tokenizers.
 
@@ -137,7 +143,7 @@ struct WordLevel {
   std::string unknown;
 };
 
-using Model = std::variant<BpeDefinition, UnigramDefinition, WordPiece, WordLevel>;
+using Model = std::variant<BpeDefinition, UnigramDefinition, WordPiece, WordLevel, PieceDefinition>;
 
 [[nodiscard]] inline const Vocabulary& vocabulary_of(const Model& model) {
   return std::visit(
@@ -174,9 +180,11 @@ struct StripDecoder {
   std::size_t start = 0;
   std::size_t stop = 0;
 };
+using SentencePieceDecoder = PieceDecoding;
 
 using Decoder = std::variant<JoinWithSpaces, ByteLevelDecoder, ByteFallback, Fuse, BpeDecoder,
-                             WordPieceDecoder, Ctc, StripDecoder, Replace, Metaspace>;
+                             WordPieceDecoder, Ctc, StripDecoder, Replace, Metaspace,
+                             SentencePieceDecoder, SentencePieceNormalizer>;
 
 // How the tokenizer's own file says to call it. The config files come first.
 struct Defaults {
