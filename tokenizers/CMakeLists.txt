@@ -14,6 +14,7 @@ tokserve_layer(tokserve_tokenizers
   batch/row_maker.cpp
   batch/truncation.cpp
   decoders/decoder.cpp
+  decoders/piece_decoder.cpp
   encoding/block_encoder.cpp
   encoding/cuts.cpp
   encoding/filtered_words.cpp
@@ -30,11 +31,17 @@ tokserve_layer(tokserve_tokenizers
   models/bpe_cuts.cpp
   models/byte_bpe.cpp
   models/find_live_merges.cpp
+  models/lattice_piece_unigram.cpp
   models/live_merges.cpp
   models/merge_lanes.cpp
   models/merge_word.cpp
+  models/path_search.cpp
+  models/piece_bpe.cpp
+  models/piece_definition.cpp
   models/piece_trie.cpp
+  models/piece_unigram.cpp
   models/spaced_bpe.cpp
+  models/spaced_piece_bpe.cpp
   models/unigram.cpp
   models/unigram_lattice.cpp
   models/vocabulary.cpp
@@ -44,6 +51,7 @@ tokserve_layer(tokserve_tokenizers
   normalizers/character_map.cpp
   normalizers/charsmap.cpp
   normalizers/edits.cpp
+  normalizers/piece_normalizer.cpp
   normalizers/precompiled.cpp
   normalizers/unicode_form.cpp
   patterns/regex_alphabet.cpp

@@ -79,7 +79,8 @@ std::size_t BatchCutter::add_stretch(BatchPiece& piece, std::size_t room) {
   }
 
   const std::size_t wanted = tokens_wanted(truncation_, layout.special_count);
-  if (!input_.pre_split && texts[0].size() < wanted) return add_blocks(piece, texts, room);
+  if (!input_.pre_split && texts[0].size() < wanted && pipeline_.running_score == nullptr)
+    return add_blocks(piece, texts, room);
 
   SequenceEncoder encoder;
   encoder.start(texts, input_.pre_split, 0, wanted, truncation_.side);

@@ -1,5 +1,6 @@
 #include "tokenizers/compile/components.hpp"
 
+#include <memory>
 #include <string>
 #include <utility>
 #include <variant>
@@ -9,6 +10,7 @@
 #include "tokenizers/normalizers/bert.hpp"
 #include "tokenizers/normalizers/character_map.hpp"
 #include "tokenizers/normalizers/edits.hpp"
+#include "tokenizers/normalizers/piece_normalizer.hpp"
 #include "tokenizers/normalizers/precompiled.hpp"
 #include "tokenizers/normalizers/unicode_form.hpp"
 
@@ -40,6 +42,9 @@ struct NormalizerCompiler {
   void operator()(const spec::Precompiled& step) const {
     add(make_precompiled(at_place(step.place, [&step] { return Charsmap(step.charsmap); }),
                          options.kernel, options.tuned));
+  }
+  void operator()(const spec::SentencePieceNormalizer& step) const {
+    add(make_piece_normalizer(step, options.kernel, options.tuned));
   }
   void operator()(const spec::BertNormalizer& step) const {
     add_bert_normalizer({step.clean_text, step.handle_chinese_chars,
@@ -74,6 +79,17 @@ struct DecoderCompiler {
   Decoder operator()(const spec::Metaspace& step) const {
     return decoders::metaspace(utf8::encode(step.replacement),
                                step.prepend_scheme != spec::PrependScheme::kNever);
+  }
+  Decoder operator()(const spec::SentencePieceDecoder& step) const {
+    return decoders::pieces(step);
+  }
+  Decoder operator()(const spec::SentencePieceNormalizer& step) const {
+    const auto steps = std::make_shared<Normalizers>(compile_normalizers({step}, options));
+    return {[steps](const StringList& tokens, StringList& out) {
+      TextBuffer text;
+      TextBufferPair buffers;
+      out.push_back(normalize(*steps, text.hold(tokens.joined()), {}, false, buffers).text.bytes);
+    }};
   }
 
   const LoadOptions& options;

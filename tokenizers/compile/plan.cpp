@@ -1,6 +1,7 @@
 #include "tokenizers/compile/plan.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <utility>
 #include <variant>
@@ -8,9 +9,13 @@
 #include "base/utf8.hpp"
 #include "tokenizers/compile/components.hpp"
 #include "tokenizers/models/byte_bpe.hpp"
+#include "tokenizers/models/lattice_piece_unigram.hpp"
+#include "tokenizers/models/piece_bpe.hpp"
 #include "tokenizers/models/spaced_bpe.hpp"
+#include "tokenizers/models/spaced_piece_bpe.hpp"
 #include "tokenizers/models/unigram_lattice.hpp"
 #include "tokenizers/models/word_models.hpp"
+#include "tokenizers/normalizers/piece_normalizer.hpp"
 #include "tokenizers/pre_tokenizers/class_splitter.hpp"
 #include "tokenizers/pre_tokenizers/rewriters.hpp"
 #include "tokenizers/unicode/properties.hpp"
@@ -43,6 +48,26 @@ void defer_space_marker(const spec::Components& components, TextStages& text) {
   text.stages.push_back({make_space_marker(*marker), Role::kSpaceMarker, *marker});
 }
 
+// SentencePiece leaves one space before each word, and the text is then split there. Dropping all
+// the spaces and marking each word comes to the same, and no text has to move for it.
+std::optional<spec::Components> with_spaces_dropped(const spec::Components& components) {
+  const auto* rules = components.normalizers.find<spec::SentencePieceNormalizer>();
+  const auto* split = components.pre_tokenizers.find<spec::Metaspace>();
+  if (rules == nullptr || !components.normalizers.is_single() || split == nullptr ||
+      !components.pre_tokenizers.is_single() || !split->split || split->replacement != U'▁' ||
+      std::ranges::any_of(components.added_tokens, &AddedToken::normalized) ||
+      !leaves_one_space_before_each_word(*rules)) {
+    return std::nullopt;
+  }
+  spec::Components dropped;
+  dropped.normalizers.steps = {spec::SentencePieceNormalizer{.charsmap = rules->charsmap,
+                                                             .symbols = rules->symbols,
+                                                             .add_dummy_prefix = false,
+                                                             .remove_extra_whitespaces = false}};
+  dropped.pre_tokenizers.steps = {spec::CharDelimiterSplit{' '}, spec::Metaspace{}};
+  return dropped;
+}
+
 // How many stages it takes to split a text into words, if any do.
 std::optional<std::size_t> stages_to_words(const std::vector<Stage>& stages) {
   char32_t before = 'a';
@@ -67,22 +92,43 @@ std::size_t stages_before_cache(const std::vector<Stage>& stages) {
   return count;
 }
 
+// For a text that has no words, unless a stage behind the cache would see the cuts.
+template <typename Definition>
+std::optional<BpeCuts> plan_cuts(const Definition& bpe, const std::vector<Stage>& stages,
+                                 Kernel kernel) {
+  const std::size_t word_stages = stages.size() - stages_before_cache(stages);
+  const bool only_respells_spaces = word_stages == 1 && stages.back().role == Role::kSpaceMarker;
+  if (stages_to_words(stages) || (word_stages > 0 && !only_respells_spaces)) return std::nullopt;
+  return BpeCuts::find(bpe, only_respells_spaces ? stages.back().marker : U' ', kernel);
+}
+
+// That of a last stage behind the cache, which a model could apply itself.
+std::optional<char32_t> marker_behind_cache(const std::vector<Stage>& stages) {
+  if (stages.size() == stages_before_cache(stages) || stages.back().role != Role::kSpaceMarker)
+    return std::nullopt;
+  return stages.back().marker;
+}
+
 PlannedModel plan_bpe(BpeDefinition bpe, const std::vector<Stage>& stages, Kernel kernel) {
   if (!stages.empty() && stages.back().role == Role::kByteSpeller && can_take_bytes(bpe)) {
     return {make_byte_bpe(std::move(bpe), kernel), Absorbs::kLastStage};
   }
-  const std::size_t word_stages = stages.size() - stages_before_cache(stages);
-  const bool only_respells_spaces = word_stages == 1 && stages.back().role == Role::kSpaceMarker;
-  std::optional<BpeCuts> cuts;
-  if (!stages_to_words(stages) && (word_stages == 0 || only_respells_spaces)) {
-    cuts = BpeCuts::find(bpe, only_respells_spaces ? stages.back().marker : U' ', kernel);
-  }
-  const bool ends_with_marker = word_stages > 0 && stages.back().role == Role::kSpaceMarker;
-  const char32_t marker = ends_with_marker ? stages.back().marker : U' ';
-  if (!can_take_spaces(bpe, marker))
+  std::optional<BpeCuts> cuts = plan_cuts(bpe, stages, kernel);
+  const std::optional<char32_t> marker = marker_behind_cache(stages);
+  if (!can_take_spaces(bpe, marker.value_or(U' ')))
     return {make_bpe(std::move(bpe)), Absorbs::kNothing, std::move(cuts)};
-  return {make_spaced_bpe(std::move(bpe), marker, kernel),
-          ends_with_marker ? Absorbs::kLastStage : Absorbs::kNothing, std::move(cuts)};
+  return {make_spaced_bpe(std::move(bpe), marker.value_or(U' '), kernel),
+          marker ? Absorbs::kLastStage : Absorbs::kNothing, std::move(cuts)};
+}
+
+PlannedModel plan_piece_bpe(const PieceDefinition& bpe, const std::vector<Stage>& stages,
+                            Kernel kernel) {
+  std::optional<BpeCuts> cuts = plan_cuts(bpe, stages, kernel);
+  const std::optional<char32_t> marker = marker_behind_cache(stages);
+  if (!can_take_spaces(bpe, marker.value_or(U' ')))
+    return {std::make_unique<PieceBpe>(bpe), Absorbs::kNothing, std::move(cuts)};
+  return {make_spaced_piece_bpe(bpe, marker.value_or(U' '), kernel),
+          marker ? Absorbs::kLastStage : Absorbs::kNothing, std::move(cuts)};
 }
 
 // The last stage is 1 from the end.
@@ -102,24 +148,47 @@ PlannedModel plan_unigram(UnigramDefinition unigram, const std::vector<Stage>& s
   return {make_lattice_unigram(std::move(unigram), marking), Absorbs::kMetaspace};
 }
 
+PlannedModel plan_piece_unigram(const PieceDefinition& unigram, const std::vector<Stage>& stages) {
+  if (!fits_lattice(unigram)) return {make_piece_unigram(unigram)};
+  if (!has_role(stages, 2, Role::kMetaspaceSplit) || !unigram.knows(stages.back().marker))
+    return {make_lattice_piece_unigram(unigram, std::nullopt)};
+  const WordMarking marking{stages.back().marker, has_role(stages, 3, Role::kPrefix)};
+  return {make_lattice_piece_unigram(unigram, marking), Absorbs::kMetaspace};
+}
+
+PlannedModel plan_pieces(const PieceDefinition& pieces, const std::vector<Stage>& stages,
+                         const LoadOptions& options) {
+  if (pieces.algorithm == PieceDefinition::Algorithm::kBpe) {
+    return options.tuned ? plan_piece_bpe(pieces, stages, options.kernel)
+                         : PlannedModel{std::make_unique<PieceBpe>(pieces)};
+  }
+  return options.tuned ? plan_piece_unigram(pieces, stages)
+                       : PlannedModel{make_piece_unigram(pieces)};
+}
+
 void keep_only_split_of_metaspace(std::vector<Stage>& stages, Kernel kernel) {
   const char32_t marker = stages.back().marker;
   stages.pop_back();
   if (has_role(stages, 2, Role::kPrefix)) stages.erase(stages.end() - 2);
-  if (has_role(stages, 2, Role::kWhitespaceSplit)) {
+  const bool removes_spaces = has_role(stages, 2, Role::kSpaceRemoval);
+  if (removes_spaces || has_role(stages, 2, Role::kWhitespaceSplit)) {
     stages.pop_back();
     stages.back() = {make_class_splitter(
-        {.removed = unicode::whitespace(), .starts_piece = CodePointSet::of(marker)}, kernel)};
+        {.removed = removes_spaces ? CodePointSet::of(U' ') : unicode::whitespace(),
+         .starts_piece = CodePointSet::of(marker)},
+        kernel)};
   }
 }
 
 }  // namespace
 
 TextStages plan_stages(const spec::Components& components, const LoadOptions& options) {
+  const auto dropped = options.tuned ? with_spaces_dropped(components) : std::nullopt;
+  const spec::Components& planned = dropped ? *dropped : components;
   TextStages text;
-  text.normalizers = compile_normalizers(components.normalizers.steps, options);
-  text.stages = compile_stages(components.pre_tokenizers, options);
-  if (options.tuned) defer_space_marker(components, text);
+  text.normalizers = compile_normalizers(planned.normalizers.steps, options);
+  text.stages = compile_stages(planned.pre_tokenizers, options);
+  if (options.tuned) defer_space_marker(planned, text);
   return text;
 }
 
@@ -133,6 +202,8 @@ PlannedModel plan_model(spec::Model model, const std::vector<Stage>& stages,
     return options.tuned ? plan_unigram(std::move(*unigram), stages)
                          : PlannedModel{make_unigram(std::move(*unigram))};
   }
+  if (const auto* scored = std::get_if<PieceDefinition>(&model))
+    return plan_pieces(*scored, stages, options);
   if (auto* words = std::get_if<spec::WordLevel>(&model))
     return {make_word_level(std::move(words->vocabulary), words->unknown)};
   auto& pieces = std::get<spec::WordPiece>(model);
@@ -146,10 +217,12 @@ void plan_encoding(TextStages text, PlannedModel model, const LoadOptions& optio
   if (model.absorbs == Absorbs::kLastStage) stages.pop_back();
   if (model.absorbs == Absorbs::kMetaspace) keep_only_split_of_metaspace(stages, options.kernel);
   pipeline.model = std::move(model.model);
+  pipeline.running_score = pipeline.model->running_score();
   pipeline.bpe_cuts = std::move(model.cuts);
 
   pipeline.normalizers = std::move(text.normalizers);
-  const std::size_t block_stages = options.tuned ? stages_before_cache(stages) : stages.size();
+  const bool has_word_stages = options.tuned && pipeline.running_score == nullptr;
+  const std::size_t block_stages = has_word_stages ? stages_before_cache(stages) : stages.size();
   for (std::size_t i = 0; i < stages.size(); ++i) {
     const bool text_may_have_moved = i > 0 || !pipeline.normalizers.empty();
     if (stages[i].role == Role::kPrefixAtStart && text_may_have_moved)

@@ -1,7 +1,10 @@
 #include "tokenizers/compile/planned_model.hpp"
 
 #include "tokenizers/models/byte_bpe.hpp"
+#include "tokenizers/models/lattice_piece_unigram.hpp"
+#include "tokenizers/models/piece_bpe.hpp"
 #include "tokenizers/models/spaced_bpe.hpp"
+#include "tokenizers/models/spaced_piece_bpe.hpp"
 #include "tokenizers/models/unigram_lattice.hpp"
 #include "tokenizers/models/word_models.hpp"
 #include "tokenizers/support/table_archive.hpp"
@@ -20,6 +23,10 @@ ModelPtr restore_token_model(TableReader& in, Kernel kernel) {
     case kLatticeUnigram: return restore_lattice_unigram(std::move(vocabulary), in);
     case kWordLevel: return restore_word_level(std::move(vocabulary), in);
     case kWordPiece: return restore_word_piece(std::move(vocabulary), in);
+    case kPieceBpe: return std::make_unique<PieceBpe>(std::move(vocabulary), in);
+    case kSpacedPieceBpe: return restore_spaced_piece_bpe(std::move(vocabulary), in, kernel);
+    case kPieceUnigram: return restore_piece_unigram(std::move(vocabulary), in);
+    case kLatticePieceUnigram: return restore_lattice_piece_unigram(std::move(vocabulary), in);
   }
   throw LoadError("the stored tables are of an unknown kind of model");
 }

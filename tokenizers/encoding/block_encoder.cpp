@@ -126,6 +126,7 @@ class BlockEncoder {
   void add_text(const TextView& text, const Cut& cut_before) {
     Pieces& pieces = workspace_.block_pieces;
     pieces.start(text);
+    workspace_.model.running_score = cut_before.position > 0 ? start_.running_score : 0;
     for (std::size_t i = 0; i < pipeline_.block_stages.size(); ++i) {
       call_.continues_piece = i < cut_before.continued_stages;
       pipeline_.block_stages[i]->apply(pieces, call_);
@@ -264,6 +265,7 @@ void encode_block(const EncodeContext& context, std::string_view text, Cut end,
     context.tokens.erase(first_token, context.tokens.size());
   }
   cursor.cut = end;
+  cursor.running_score = context.workspace.model.running_score;
   if (!context.tracks) return;
   cursor.characters = resolve_origins(std::span(context.tokens.offsets).subspan(first_token),
                                       text.substr(begin, cursor.cut.position - begin),

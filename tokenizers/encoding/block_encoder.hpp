@@ -13,6 +13,7 @@ struct TextCursor {
   Cut cut;
   std::uint32_t characters = 0;
   std::uint32_t words = 0;
+  float running_score = 0;  // As in ModelScratch.
 };
 
 // Appends the tokens of the text from the cursor to `end`, with offsets in characters, and moves

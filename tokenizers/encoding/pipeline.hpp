@@ -24,6 +24,7 @@ struct Pipeline {
   std::optional<BpeCuts> bpe_cuts;  // It makes such words where those stages do not.
   PreTokenizers word_stages;        // They and the model run only on words that the cache lacks.
   ModelPtr model;
+  const RunningScore* running_score = nullptr;  // The model's. With one there are no word stages.
   PostProcessor post_processor{{}};
   std::vector<Decoder> decoders;
 

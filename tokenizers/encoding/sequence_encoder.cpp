@@ -94,8 +94,11 @@ std::size_t SequenceEncoder::advance(const EncodeContext& context, std::size_t b
 }
 
 void SequenceEncoder::begin_at_tail(const EncodeContext& context) {
-  // Offsets, word ids and origins count from the start, so they need all of the text.
-  if (pre_split_ || context.tracks || context.pipeline.looks_at_origins) return;
+  // Offsets, word ids, origins and a running score count from the start, so they need all the text.
+  if (pre_split_ || context.tracks || context.pipeline.looks_at_origins ||
+      context.pipeline.running_score != nullptr) {
+    return;
+  }
   const std::string_view text = texts_[text_];
   tail_bytes_ = std::max(4 * tail_bytes_, bytes_for(wanted_));
   for (; tail_bytes_ < text.size() / 2; tail_bytes_ *= 4) {

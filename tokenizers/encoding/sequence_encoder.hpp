@@ -21,7 +21,8 @@ class SequenceEncoder {
   // end that truncation on `side` keeps.
   void start(std::span<const std::string_view> texts, bool pre_split, std::size_t first_token,
              std::size_t wanted, Side side) noexcept;
-  // Starts in the middle of one text, for another encoder to adopt() the result.
+  // Starts in the middle of one text, for another encoder to adopt() the result. The model must
+  // have no running score.
   void start_at(std::span<const std::string_view> text, Cut cut) noexcept;
   void set_first_token(std::size_t first_token) noexcept { first_token_ = first_token; }
 

@@ -5,6 +5,7 @@
 
 #include "tokenizers/encoding/word_lookup.hpp"
 #include "tokenizers/encoding/word_placement.hpp"
+#include "tokenizers/models/running_score.hpp"
 
 namespace tokserve::tokenizers {
 namespace {
@@ -152,17 +153,39 @@ std::uint32_t append_tracked(const EncodeContext& context, const TextView& text,
   return writer.word_id();
 }
 
+// How many of the words have tokens that hold for any running score, within so many characters.
+std::size_t count_settled(const Span* words, std::span<const WordEntry> entries,
+                          std::size_t characters) noexcept {
+  std::size_t count = 0;
+  for (std::size_t used = 0; count < entries.size() && entries[count].has_values(); ++count) {
+    used += words[count].size() + 1;  // The model may add a marker.
+    if (used > characters) break;
+  }
+  return count;
+}
+
 }  // namespace
 
 std::uint32_t WordEncoder::append(std::size_t count, std::uint32_t word_id, bool are_parts) {
+  const RunningScore* const running = context_.pipeline.running_score;
+  float& score = context_.workspace.model.running_score;
+  const WordEntry afresh = WordEntry::unknown();  // The model then advances the score itself.
   while (count > 0) {
     if (entries_.empty()) look_ahead();
-    const std::span entries = entries_.first(std::min(count, entries_.size()));
+    std::span entries = entries_.first(std::min(count, entries_.size()));
+    std::size_t settled = 0;
+    if (running != nullptr) {
+      settled = count_settled(words_.data(), entries, running->characters_in_reach(score));
+      entries = settled > 0 ? entries.first(settled) : std::span(&afresh, 1);
+    }
+    const std::size_t first_token = context_.tokens.size();
     if (context_.tracks) {
       word_id = append_tracked(context_, text_, words_.data(), entries, word_id, are_parts);
     } else {
       append_ids(context_, text_, words_.data(), entries);
     }
+    if (settled > 0)
+      score = running->add(score, std::span(context_.tokens.ids).subspan(first_token));
     words_ = words_.subspan(entries.size());
     entries_ = entries_.subspan(entries.size());
     count -= entries.size();

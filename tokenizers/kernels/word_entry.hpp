@@ -32,6 +32,8 @@ class WordEntry {
 
   [[nodiscard]] bool is_inline() const noexcept { return inline_count() <= kInlineValues; }
   [[nodiscard]] bool is_spilled() const noexcept { return inline_count() == kSpilled; }
+  // It is neither unknown nor empty.
+  [[nodiscard]] bool has_values() const noexcept { return inline_count() - 1 < kSpilled; }
 
   [[nodiscard]] std::size_t inline_count() const noexcept { return values_[3] >> 29U; }
   // Those past the count mean nothing, and the last has the count in its top bits.

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string_view>
 #include <vector>
 
 #include "base/utf8.hpp"
 #include "tokenizers/models/bpe.hpp"
+#include "tokenizers/models/piece_definition.hpp"
 
 namespace tokserve::tokenizers {
 
@@ -18,6 +20,8 @@ class BpeCuts {
   // Gives nothing if the model's options make cuts unsafe.
   [[nodiscard]] static std::optional<BpeCuts> find(const BpeDefinition& bpe, char32_t space_marker,
                                                    Kernel kernel);
+  [[nodiscard]] static BpeCuts find(const PieceDefinition& bpe, char32_t space_marker,
+                                    Kernel kernel);
 
   // Takes the last byte before the cut and the first after it.
   [[nodiscard]] bool allows(char before, char after) const noexcept {
@@ -32,6 +36,12 @@ class BpeCuts {
   static void tables(auto& self, auto& archive) { archive(self.is_cut_); }
 
  private:
+  // All the cuts that no unknown token crosses. knows() is asked about ASCII.
+  [[nodiscard]] static BpeCuts between_characters(bool knows_all, Kernel kernel,
+                                                  const std::function<bool(char32_t)>& knows);
+  // Forbids the cut between two texts that may become one token.
+  void join(std::string_view left, std::string_view right, std::string_view marker);
+
   static std::size_t index(char before, char after) noexcept {
     return std::size_t{utf8::byte(after)} << 8U | utf8::byte(before);
   }

@@ -30,15 +30,26 @@ struct Lattice {
   Buffer<std::uint32_t> symbols;
   Buffer<std::uint32_t> bytes;  // Where it is in its word.
   Buffer<double> best_scores;
-  Buffer<Arc> last_arcs;  // Of the best path to it.
+  Buffer<Arc> last_arcs;          // Of the best path to it.
+  Buffer<double> runners_up;      // The best score of the paths to it that end in another arc.
+  Buffer<std::uint16_t> reaches;  // No arc from it is longer.
 
   Buffer<std::uint32_t> separators;  // For each word, the place of its own.
   Buffer<Step> steps;
   Buffer<ScoredArc> arcs;
 
+  [[nodiscard]] std::size_t first_place_of(std::size_t word) const noexcept {
+    return word > 0 ? separators[word - 1] + 1 : 0;
+  }
+  // Where the last arc of the best path to a place starts.
+  [[nodiscard]] std::size_t begin_of(std::size_t place) const noexcept {
+    return place + last_arcs[place].start - last_arcs[place].end;
+  }
+
   [[nodiscard]] std::size_t allocated_bytes() const noexcept {
     const auto sum = [](const auto&... all) { return (all.allocated_bytes() + ...); };
-    return sum(symbols, bytes, best_scores, last_arcs, separators, steps, arcs);
+    return sum(symbols, bytes, best_scores, last_arcs, runners_up, reaches, separators, steps,
+               arcs);
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -27,6 +28,18 @@ struct WordBatch {
   Buffer<WordToken> tokens;
   Buffer<std::uint32_t> ends;  // For each word, where its tokens end.
 
+  // Calls append(i) from the last word to the first. It appends that word's tokens, the last first.
+  template <typename Append>
+  void fill_backward(Append append) {
+    ends.resize(words.size());
+    for (std::size_t i = words.size(); i-- > 0;) {
+      ends[i] = static_cast<std::uint32_t>(tokens.size());
+      append(i);
+    }
+    std::ranges::reverse(tokens);
+    for (std::uint32_t& end : ends) end = static_cast<std::uint32_t>(tokens.size()) - end;
+  }
+
   [[nodiscard]] std::size_t allocated_bytes() const noexcept {
     return words.allocated_bytes() + tokens.allocated_bytes() + ends.allocated_bytes();
   }
@@ -47,15 +60,20 @@ struct ModelScratch {
   MergeLanes lanes;                    // BPE.
   Buffer<Link> links;                  // BPE.
   Buffer<std::uint64_t> ranked_pairs;  // BPE.
+  Buffer<WordToken> symbols;           // BPE by score.
+  Buffer<WordToken> merged;            // BPE by score.
   Buffer<Path> paths;                  // Unigram.
   Lattice lattice;                     // Unigram.
+  float running_score = 0;  // For a model that has a RunningScore: the sum up to the next word.
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept {
     return tokens.allocated_bytes() + lanes.allocated_bytes() + links.allocated_bytes() +
-           ranked_pairs.allocated_bytes() + paths.allocated_bytes() + lattice.allocated_bytes();
+           ranked_pairs.allocated_bytes() + symbols.allocated_bytes() + merged.allocated_bytes() +
+           paths.allocated_bytes() + lattice.allocated_bytes();
   }
 };
 
+class RunningScore;
 class TableReader;
 class TableWriter;
 
@@ -70,7 +88,11 @@ class TokenModel {
     kUnigram,
     kLatticeUnigram,
     kWordLevel,
-    kWordPiece
+    kWordPiece,
+    kPieceBpe,
+    kSpacedPieceBpe,
+    kPieceUnigram,
+    kLatticePieceUnigram
   };
 
   explicit TokenModel(Vocabulary vocabulary) : vocabulary_(std::move(vocabulary)) {}
@@ -100,6 +122,10 @@ class TokenModel {
       batch.ends.push_back(static_cast<std::uint32_t>(batch.tokens.size()));
     }
   }
+
+  // Null, unless a word's tokens depend on the words before it. Then encode() reads and advances
+  // ModelScratch::running_score, and encode_all() gives no tokens to a word that may depend on it.
+  [[nodiscard]] virtual const RunningScore* running_score() const noexcept { return nullptr; }
 
   // Whether a word takes scratch in proportion to its size.
   [[nodiscard]] virtual bool works_on_each_byte() const noexcept { return true; }

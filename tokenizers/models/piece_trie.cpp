@@ -108,7 +108,7 @@ PieceTrie::PieceTrie(const Vocabulary& pieces, std::span<const double> scores, T
                      double unknown_score) {
   std::vector<Builder::Piece> sorted;
   pieces.for_each([&](std::string_view text, TokenId id) {
-    if (!text.empty()) sorted.push_back({text, id, scores[id]});
+    if (!text.empty() && scores[id] != kNoPiece) sorted.push_back({text, id, scores[id]});
   });
   std::ranges::stable_sort(sorted, {}, &Builder::Piece::text);  // Of equal pieces the last wins.
   Builder builder(*this, number_characters(pieces), unknown, unknown_score);

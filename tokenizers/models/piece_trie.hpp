@@ -26,7 +26,8 @@ class PieceTrie {
   };
 
   PieceTrie() = default;  // To be read into.
-  // A character that is no piece stands for `unknown`, with its score.
+  // A character that is no piece stands for `unknown`, with its score. A piece whose score is
+  // kNoPiece is left out.
   PieceTrie(const Vocabulary& pieces, std::span<const double> scores, TokenId unknown,
             double unknown_score);
 

@@ -2,15 +2,10 @@
 
 #include <optional>
 
+#include "tokenizers/models/path_search.hpp"
 #include "tokenizers/models/unigram.hpp"
 
 namespace tokserve::tokenizers {
-
-// What is left of a Metaspace once the text is split before each space and marker.
-struct WordMarking {
-  char32_t marker;   // A space is read as this.
-  bool adds_marker;  // To a word that starts with neither.
-};
 
 // Whether make_lattice_unigram() can take the definition, and with it the marker.
 [[nodiscard]] bool fits_lattice(const UnigramDefinition& definition);

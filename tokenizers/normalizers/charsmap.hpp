@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bitset>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -11,11 +13,29 @@ namespace tokserve::tokenizers {
 // SentencePiece's precompiled character map: a double-array trie, then the replacements.
 class Charsmap {
  public:
+  struct Match {
+    std::size_t size = 0;  // Of the key, or 0 if there is none.
+    std::string_view replacement;
+  };
+  // Where the keys can stand in a text.
+  struct Outline {
+    std::vector<std::string> single_keys;        // Those of one character.
+    std::vector<std::string> second_characters;  // Of the others.
+    bool is_complete = true;       // The two lists are given up where they would take too long.
+    std::bitset<256> later_bytes;  // Those that occur in a key, past its first byte.
+  };
+
   // Throws LoadError.
   explicit Charsmap(std::string_view blob);
 
   // The replacement for the shortest key that `text` starts with.
   [[nodiscard]] std::optional<std::string_view> find(std::string_view text) const noexcept;
+  // The longest key that `text` starts with.
+  [[nodiscard]] Match longest(std::string_view text) const noexcept;
+
+  [[nodiscard]] Outline outline() const;
+  // With a NUL after each.
+  [[nodiscard]] std::string_view replacements() const noexcept { return replacements_; }
 
  private:
   std::vector<std::uint32_t> units_;

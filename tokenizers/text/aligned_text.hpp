@@ -87,6 +87,10 @@ class TextBuffer {
   [[nodiscard]] char* room(std::size_t size) { return bytes_.room(size + TextView::kPadding); }
   void keep(const TextView& from, std::size_t begin, std::size_t size) {
     if (size == from.size() && from.origins == nullptr) reset(false, from.base);
+    keep_among_others(from, begin, size);
+  }
+  // The same where more may be written.
+  void keep_among_others(const TextView& from, std::size_t begin, std::size_t size) {
     bytes_.set_end(bytes_.end() + size);
     if (tracks_origins_) copy_origins(from, begin, size);
   }
@@ -99,6 +103,11 @@ class TextBuffer {
 
   void set_origin_of_last(std::size_t bytes, Origin origin) noexcept {
     if (tracks_origins_) std::fill_n(origins_.end() - bytes, bytes, origin);
+  }
+
+  void shorten_to(std::size_t size) {
+    bytes_.resize(size);
+    if (tracks_origins_) origins_.resize(size);
   }
 
   // Valid until the next change.
