@@ -14,6 +14,12 @@ target_sources(tokserve_tokenizers PRIVATE
   resolve_config.cpp
   resolve_tokens.cpp
   score.cpp
+  sentencepiece/class_model.cpp
+  sentencepiece/class_spec.cpp
+  sentencepiece/model_proto.cpp
+  sentencepiece/piece_class.cpp
+  sentencepiece/piece_spec.cpp
+  sentencepiece/reader.cpp
   tokenizer_class.cpp
   tokenizer_json/components.cpp
   tokenizer_json/read_decoder.cpp
@@ -25,5 +31,9 @@ target_sources(tokserve_tokenizers PRIVATE
   vocabulary_files/assemble.cpp
   vocabulary_files/class_arguments.cpp
   vocabulary_files/known_class.cpp
+  vocabulary_files/read_class_arguments.cpp
   vocabulary_files/reader.cpp
   vocabulary_files/tables.cpp)
+
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
+target_include_directories(tokserve_tokenizers SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})

@@ -8,6 +8,7 @@
 #include "tokenizers/formats/file_text.hpp"
 #include "tokenizers/formats/json_document.hpp"
 #include "tokenizers/formats/read_architecture.hpp"
+#include "tokenizers/formats/sentencepiece/reader.hpp"
 
 namespace tokserve::tokenizers {
 namespace {
@@ -65,13 +66,6 @@ ClassNames class_names_in(const ParsedFile& tokenizer_config,
     if (names.tokenizer_class.empty()) throw;  // Otherwise the tokenizer can do without the file.
   }
   return names;
-}
-
-std::uint64_t read_extra_ids(const JsonNode& count) {
-  constexpr std::uint64_t kMost = 100'000;
-  if (!count) return 100;
-  if (count.whole_number() > kMost) count.fail("must be at most " + std::to_string(kMost));
-  return count.whole_number();
 }
 
 // Version 4 takes extra_special_tokens only as an object of the config.
@@ -165,6 +159,13 @@ bool may_have_broken_regex(const JsonNode& root) {
 
 }  // namespace
 
+std::uint64_t read_extra_ids(const JsonNode& count) {
+  constexpr std::uint64_t kMost = 100'000;
+  if (!count) return 100;
+  if (count.whole_number() > kMost) count.fail("must be at most " + std::to_string(kMost));
+  return count.whole_number();
+}
+
 ClassNames read_class_names(const ModelFiles& files) {
   return class_names_in(ParsedFile(files.tokenizer_config), files.config);
 }
@@ -185,8 +186,8 @@ ConfigFiles read_config_files(const ModelFiles& files) {
 
   const ClassNames names = class_names_in(tokenizer_config, files.config);
   if (config.model_class.empty()) config.model_class = plain_class_name(names.model_type);
-  // The reader of vocabulary files does the work of the class.
-  if (!files.class_arguments && !is_refused_by_version_4(config.tokens))
+  // The readers of vocabulary files and of SentencePiece do the work of the class.
+  if (!files.class_arguments && !is_sentencepiece(files) && !is_refused_by_version_4(config.tokens))
     config.tokenizer_class = find_tokenizer_class(names);
 
   tokenizer_config.read([&](const JsonNode& root) {

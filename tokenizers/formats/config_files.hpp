@@ -76,5 +76,7 @@ struct ConfigFiles {
 // These throw LoadError.
 [[nodiscard]] ConfigFiles read_config_files(const ModelFiles& files);
 [[nodiscard]] ClassNames read_class_names(const ModelFiles& files);
+// How many tokens <extra_id_0> and so on T5 has, from a value that may be absent.
+[[nodiscard]] std::uint64_t read_extra_ids(const JsonNode& count);
 
 }  // namespace tokserve::tokenizers

@@ -64,10 +64,17 @@ std::optional<TokenizerClass> find_tokenizer_class(const ClassNames& names) {
 }
 
 std::string class_without_tokenizer_json(const ClassNames& names) {
-  const std::string_view named = without_fast(names.tokenizer_class);
-  const std::string_view in_5 =
-      class_name_in_5(named, row_named<ModelType>(kModelTypes, names.model_type));
-  return std::string(in_5 == kGenericClass ? named : in_5);
+  const std::string in_5 = class_in_version_5(names);
+  return in_5 == kGenericClass ? std::string(without_fast(names.tokenizer_class)) : in_5;
+}
+
+std::string class_in_version_5(const ClassNames& names) {
+  return std::string(class_name_in_5(without_fast(names.tokenizer_class),
+                                     row_named<ModelType>(kModelTypes, names.model_type)));
+}
+
+const ClassTraits* traits_in_version_5(std::string_view class_name) {
+  return row_named<ClassTraits>(kClassesIn5, class_name);
 }
 
 bool is_python_only(std::string_view class_name) {

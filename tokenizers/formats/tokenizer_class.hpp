@@ -96,6 +96,11 @@ inline constexpr std::string_view kGenericClass = "PreTrainedTokenizer";
 // that of version 5, or the named one where 5 would take the generic class. It may be empty.
 [[nodiscard]] std::string class_without_tokenizer_json(const ClassNames& names);
 
+// The name, without "Fast", of the class that version 5 picks. It may be empty.
+[[nodiscard]] std::string class_in_version_5(const ClassNames& names);
+// Null if it has no such class for a tokenizer.json.
+[[nodiscard]] const ClassTraits* traits_in_version_5(std::string_view class_name);
+
 // Whether the class is written in Python alone, so that no tokenizer.json can be made of it.
 [[nodiscard]] bool is_python_only(std::string_view class_name);
 

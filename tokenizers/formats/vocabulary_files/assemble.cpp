@@ -11,6 +11,21 @@
 namespace tokserve::tokenizers {
 namespace {
 
+ClassDefaults defaults_of_class(KnownClass kind) {
+  switch (kind) {
+    case KnownClass::kMpNet:
+      return {.tokens = {"<s>", "</s>", "[UNK]", "</s>", "<pad>", "<s>", "<mask>"},
+              .makes_objects = true,
+              .strips_before_mask = true};
+    case KnownClass::kRoberta: return {{"<s>", "</s>", "<unk>", "</s>", "<pad>", "<s>", "<mask>"}};
+    case KnownClass::kGpt2: return {{"<|endoftext|>", "<|endoftext|>", "<|endoftext|>"}};
+    case KnownClass::kBert:
+    case KnownClass::kDistilBert: break;
+  }
+  return {.tokens = {"", "", "[UNK]", "[SEP]", "[PAD]", "[CLS]", "[MASK]"},
+          .returns_type_ids = kind == KnownClass::kBert};
+}
+
 const ModelFile& needed_file(const FoundFiles& found, std::string_view name) {
   if (const auto file = found.find(name); file != found.end()) return file->second;
   throw NeedsConversion("it lacks the " + std::string(name) + " that its class needs instead");
@@ -20,7 +35,10 @@ void settle_class(FoundFiles& found, std::string_view source, ModelFiles& files)
   if (!found.contains("vocab.txt") && !found.contains("vocab.json")) {
     throw NeedsConversion("no vocab.txt or vocab.json either");
   }
-  ClassArguments arguments = read_class_arguments(choose_known_class(files), files, source);
+  const KnownClass kind = choose_known_class(files);
+  ClassArguments arguments = read_class_arguments(defaults_of_class(kind), files, source);
+  arguments.kind = kind;
+  arguments.source = source;
   if (is_word_piece(arguments.kind)) {
     files.tokenizer.name = needed_file(found, "vocab.txt").name;
   } else {

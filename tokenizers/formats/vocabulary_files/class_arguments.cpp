@@ -1,281 +1,77 @@
 #include "tokenizers/formats/vocabulary_files/class_arguments.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
-#include <cstdint>
-#include <nlohmann/json.hpp>
-#include <set>
-#include <string_view>
-#include <tuple>
+#include <unordered_map>
 #include <utility>
 
-#include "base/messages.hpp"
-#include "tokenizers/formats/config_files.hpp"
-#include "tokenizers/formats/file_text.hpp"
-#include "tokenizers/formats/json_document.hpp"
-#include "tokenizers/formats/python_json.hpp"
-
-// The config files become the keyword arguments of a Python class. Their order decides the ids of
-// new tokens, which is why they are kept as ordered JSON here.
 namespace tokserve::tokenizers {
-namespace {
 
-using Arguments = nlohmann::ordered_json;
+bool ClassArguments::switch_or(std::string_view key, bool otherwise) const {
+  const auto found = switches.find(key);
+  return found != switches.end() ? found->second.value_or(otherwise) : otherwise;
+}
 
-constexpr const char* kExtra = "extra_special_tokens";
-constexpr const char* kAdditional = "additional_special_tokens";  // The older name of kExtra.
-constexpr const char* kFromMap = "from_map";  // Marks the objects of special_tokens_map.json.
+bool ClassArguments::is_on(std::string_view key, bool otherwise) const {
+  return switch_or(key, otherwise && !switches.contains(key));
+}
 
-// By role. Empty where the class has none.
-std::array<std::string_view, kTokenRoles.size()> default_tokens(KnownClass kind) {
-  switch (kind) {
-    case KnownClass::kMpNet: return {"<s>", "</s>", "[UNK]", "</s>", "<pad>", "<s>", "<mask>"};
-    case KnownClass::kRoberta: return {"<s>", "</s>", "<unk>", "</s>", "<pad>", "<s>", "<mask>"};
-    case KnownClass::kGpt2: return {"<|endoftext|>", "<|endoftext|>", "<|endoftext|>"};
-    case KnownClass::kBert:
-    case KnownClass::kDistilBert: break;
+const std::string& ClassArguments::token_of_role(std::string_view role) const {
+  const auto found = named_tokens.find(role);
+  if (found != named_tokens.end() && !found->second.empty()) return found->second;
+  throw NeedsConversion("its config files leave it without a " + std::string(role));
+}
+
+std::vector<AddedToken> ClassArguments::numbered_tokens(const Vocabulary& vocabulary,
+                                                        std::size_t first_new_id) const {
+  std::vector<AddedToken> tokens = added_tokens;
+  std::erase_if(tokens, [](const AddedToken& token) { return token.content.empty(); });
+  std::unordered_map<std::string_view, TokenId> new_ids;
+  for (AddedToken& token : tokens) {
+    const auto known = vocabulary.find(token.content);
+    const auto next = static_cast<TokenId>(first_new_id + new_ids.size());
+    token.id = known ? *known : new_ids.try_emplace(token.content, next).first->second;
   }
-  return {"", "", "[UNK]", "[SEP]", "[PAD]", "[CLS]", "[MASK]"};
+  return tokens;
 }
 
-Arguments parse_arguments(const ModelFile& file) {
-  const std::string text = as_strict_json(file.content);
-  // That has the better messages, and a limit on nesting.
-  in_file(file, [&] { std::ignore = JsonDocument(text); });
-  Arguments arguments = Arguments::parse(text, nullptr, /*allow_exceptions=*/false);
-  if (!arguments.is_object()) throw LoadError(file.name + ": it is not a JSON object");
-  return arguments;
+Layout::Item ClassArguments::item_of_role(std::string_view role,
+                                          const std::vector<AddedToken>& numbered) const {
+  Layout::Item item;
+  item.token = token_of_role(role);
+  // The class adds every token that has a role.
+  item.id = std::ranges::find(numbered, item.token, &AddedToken::content)->id;
+  return item;
 }
 
-bool is_given(const Arguments& object, std::string_view key) {
-  return object.contains(key) && !object.at(key).is_null();
-}
-
-std::optional<bool> switch_in(const Arguments& object, std::string_view key) {
-  if (!is_given(object, key)) return std::nullopt;
-  if (!object.at(key).is_boolean()) throw LoadError(std::string(key) + " must be true or false");
-  return object.at(key).get<bool>();
-}
-
-std::string content_of(const Arguments& token) {
-  const Arguments& content = token.contains("content") ? token.at("content") : token;
-  if (content.is_string()) return content.get<std::string>();
-  throw LoadError("a token must be a string, or an object with a content");
-}
-
-AddedToken token_of(const Arguments& value, bool is_made_special) {
-  AddedToken token;
-  token.content = content_of(value);
-  token.single_word = switch_in(value, "single_word").value_or(false);
-  token.lstrip = switch_in(value, "lstrip").value_or(false);
-  token.rstrip = switch_in(value, "rstrip").value_or(false);
-  token.special = is_made_special || value.is_string() || switch_in(value, "special") == true;
-  token.normalized = switch_in(value, "normalized").value_or(!token.special);
-  return token;
-}
-
-// Equal where Python finds two tokens equal.
-std::string identity_of(const Arguments& value) {
-  const AddedToken token = token_of(value, /*is_made_special=*/false);
-  return Arguments({value.is_string(), token.content, token.single_word, token.lstrip, token.rstrip,
-                    token.special, token.normalized})
-      .dump();
-}
-
-bool is_role(std::string_view key) { return std::ranges::count(kTokenRoles, key) > 0; }
-
-// Gathers the arguments and the tokens, in the steps of from_pretrained().
-class ArgumentGatherer {
- public:
-  void read_tokenizer_config(const ModelFile& file) {
-    arguments_ = parse_arguments(file);
-    for (const char* key : {"auto_map", "init_inputs", "vocab", "merges", "fix_mistral_regex",
-                            "model_specific_special_tokens"}) {
-      if (arguments_.contains(key) && !arguments_[key].empty() && arguments_[key] != false) {
-        throw NeedsConversion(std::string("its tokenizer_config.json has ") + key);
-      }
-    }
-    if (arguments_.contains(kAdditional)) {
-      Arguments tokens = take(kAdditional);
-      arguments_.emplace(kExtra, std::move(tokens));
-    }
-    for (const std::string& key : own_token_keys()) {
-      if (arguments_[key].is_string()) own_tokens_[key] = take(key);
-    }
-    take_named_extras();
-    if (has_token_table()) in_file(file, [this] { read_token_table(); });
-  }
-
-  // With one, transformers reads neither of the next two files.
-  [[nodiscard]] bool has_token_table() const { return arguments_.contains("added_tokens_decoder"); }
-
-  void read_special_tokens_map(const ModelFile& file) {
-    Arguments map = parse_arguments(file);
-    for (auto& [key, value] : map.get_ref<Arguments::object_t&>()) {
-      if (value.is_object() && key != kExtra) {
-        value["special"] = true;
-        value[kFromMap] = true;
-      } else if (value.is_array() && (key == kExtra || key == kAdditional)) {
-        for (Arguments& token : value) {
-          if (token.is_object()) token["special"] = token[kFromMap] = true;
-        }
-        if (key == kExtra && arguments_.value(kExtra, Arguments()).is_array()) {
-          value.insert(value.begin(), arguments_[kExtra].begin(), arguments_[kExtra].end());
-        }
-      }
-      arguments_[key] = std::move(value);
-    }
-    take_named_extras();
-  }
-
-  void read_added_tokens(const ModelFile& file) {
-    // Neither the defaults of the class nor the map's additional tokens count as special here.
-    // Nor does a token that tokenizer_config.json gives as an object.
-    std::set<std::string> special;
-    const auto note = [&special](const Arguments& token) {
-      if (token.is_string()) special.insert(token.get<std::string>());
-      if (token.contains(kFromMap) && token.value("content", Arguments()).is_string()) {
-        special.insert(content_of(token));
-      }
+TemplateStep ClassArguments::template_of_roles(std::string_view before, std::string_view after,
+                                               bool repeats_first,
+                                               const std::vector<AddedToken>& numbered) const {
+  const auto add_text = [&](std::vector<TemplatePiece>& pieces, std::uint32_t input) {
+    const auto add = [&](Layout::Item item) {
+      item.type_id = input;
+      pieces.push_back({std::move(item)});
     };
-    for (const std::string_view role : kTokenRoles) note(arguments_.value(role, Arguments()));
-    for (const Arguments& token : arguments_.value(kExtra, Arguments())) note(token);
-    in_file(file, [&] {
-      const JsonDocument document(file.content);
-      for (const auto& [content, id] : document.root().members()) {
-        const bool is_special = special.contains(content);
-        table_[id.whole_number()] = {
-            {"content", content}, {"special", is_special}, {"normalized", !is_special}};
-      }
-    });
-  }
+    Layout::Item text;
+    text.input = input;
+    if (!before.empty() && (input == 0 || repeats_first)) add(item_of_role(before, numbered));
+    add(text);
+    if (!after.empty()) add(item_of_role(after, numbered));
+  };
+  TemplateStep step;
+  add_text(step.single, 0);
+  step.pair = step.single;
+  add_text(step.pair, 1);
+  return step;
+}
 
-  ClassArguments finish(KnownClass kind, std::string_view source) && {
-    ClassArguments config;
-    config.kind = kind;
-    config.source = source;
-    config.lowercase = switch_in(arguments_, "do_lower_case").value_or(true);
-    config.handle_chinese_chars = switch_in(arguments_, "tokenize_chinese_chars").value_or(true);
-    config.strip_accents = switch_in(arguments_, "strip_accents");
-    config.add_prefix_space = switch_in(arguments_, "add_prefix_space").value_or(false);
-    config.trim_offsets = switch_in(arguments_, "trim_offsets").value_or(true);
-    config.add_bos_token = switch_in(arguments_, "add_bos_token").value_or(false);
-    config.add_eos_token = switch_in(arguments_, "add_eos_token").value_or(false);
-
-    const Arguments named = named_tokens(kind);
-    for (const auto& [role, token] : named.items()) config.named_tokens[role] = content_of(token);
-    config.added_tokens = tokens_to_add(named);
-    config.tokenizer_config = spelled_out(kind, config);
-    return config;
-  }
-
- private:
-  Arguments take(const std::string& key) {
-    Arguments value = std::move(arguments_[key]);
-    arguments_.erase(key);
-    return value;
-  }
-
-  // The roles that only this model has, such as "image_token".
-  [[nodiscard]] std::vector<std::string> own_token_keys() const {
-    std::vector<std::string> keys;
-    for (const auto& [key, value] : arguments_.items()) {
-      const bool is_token =
-          value.is_string() || value.contains("__type") || value.contains(kFromMap);
-      if (key.ends_with("_token") && !is_role(key) && is_token) keys.push_back(key);
-    }
-    return keys;
-  }
-
-  void take_named_extras() {
-    if (arguments_.value(kExtra, Arguments()).is_object()) own_tokens_.update(take(kExtra));
-  }
-
-  void read_token_table() {
-    for (const auto& [key, token] : arguments_["added_tokens_decoder"].items()) {
-      std::uint64_t id = 0;
-      const char* const end = key.data() + key.size();
-      if (key.empty() || std::from_chars(key.data(), end, id).ptr != end) {
-        throw LoadError("added_tokens_decoder: " + in_quotes(key) + " is not an id");
-      }
-      table_[id] = token;
-    }
-  }
-
-  [[nodiscard]] Arguments named_tokens(KnownClass kind) const {
-    Arguments named = Arguments::object();
-    const auto defaults = default_tokens(kind);
-    for (std::size_t i = 0; i < kTokenRoles.size(); ++i) {
-      const std::string role(kTokenRoles[i]);
-      const Arguments token =
-          arguments_.value(role, defaults[i].empty() ? Arguments() : Arguments(defaults[i]));
-      if (kind == KnownClass::kMpNet && token.is_string()) {
-        named[role] = {{"content", token}, {"lstrip", role == "mask_token"}};
-      } else if (!token.is_null()) {
-        named[role] = token;
-      }
-    }
-    for (const std::string& key : own_token_keys()) named[key] = arguments_.at(key);
-    named.update(own_tokens_);
-    return named;
-  }
-
-  [[nodiscard]] std::vector<AddedToken> tokens_to_add(const Arguments& named) const {
-    std::set<std::string> named_contents;
-    for (const Arguments& token : named) named_contents.insert(content_of(token));
-    std::vector<AddedToken> tokens;
-    std::set<std::string> in_table;
-    for (const auto& [_, token] : table_) {
-      tokens.push_back(token_of(token, named_contents.contains(content_of(token))));
-      in_table.insert(tokens.back().content);
-    }
-    // A token that comes again with other flags is added again, and takes those.
-    std::set<std::string> seen;
-    const auto add = [&](const Arguments& token) {
-      const std::string content = content_of(token);
-      if (in_table.contains(content) || !seen.insert(identity_of(token)).second) return;
-      tokens.push_back(token_of(token, named_contents.contains(content)));
-    };
-    std::ranges::for_each(named, add);
-    const char* const extra = arguments_.contains(kExtra) ? kExtra : kAdditional;
-    for (const Arguments& token : arguments_.value(extra, Arguments())) add(token);
-    return tokens;
-  }
-
-  std::string spelled_out(KnownClass kind, const ClassArguments& config) {
-    // The spec takes these in.
-    for (const char* key :
-         {"added_tokens_decoder", "add_bos_token", "add_eos_token", "add_prefix_space", "legacy"}) {
-      arguments_.erase(key);
-    }
-    for (const auto& [role, content] : config.named_tokens) arguments_[role] = content;
-    arguments_.emplace("model_max_length", arguments_.value("max_len", Arguments()));
-    arguments_.emplace("padding_side", "right");
-    Arguments inputs = {"input_ids", "attention_mask"};
-    if (kind == KnownClass::kBert) inputs.push_back("token_type_ids");
-    arguments_.emplace("model_input_names", std::move(inputs));
-    return arguments_.dump();
-  }
-
-  Arguments arguments_ = Arguments::object();
-  Arguments own_tokens_ = Arguments::object();  // By role.
-  std::map<std::uint64_t, Arguments> table_;    // By the id that is declared.
-};
-
-}  // namespace
-
-ClassArguments read_class_arguments(KnownClass kind, const ModelFiles& files,
-                                    std::string_view source) {
-  ArgumentGatherer gatherer;
-  if (files.tokenizer_config) gatherer.read_tokenizer_config(*files.tokenizer_config);
-  if (!gatherer.has_token_table()) {
-    if (files.special_tokens_map) gatherer.read_special_tokens_map(*files.special_tokens_map);
-    if (files.added_tokens) gatherer.read_added_tokens(*files.added_tokens);
-  }
-  // By now a value belongs to no one file.
-  const ModelFile merged{"the config files of " + std::string(source), {}};
-  return in_file(merged, [&] { return std::move(gatherer).finish(kind, source); });
+TemplateStep ClassArguments::template_of_bos_and_eos(
+    const std::vector<AddedToken>& numbered) const {
+  const auto if_added = [this](std::string_view key, std::string_view role) {
+    return is_on(key, false) && named_tokens.contains(role) ? role : "";
+  };
+  return template_of_roles(if_added("add_bos_token", "bos_token"),
+                           if_added("add_eos_token", "eos_token"),
+                           /*repeats_first=*/true, numbered);
 }
 
 }  // namespace tokserve::tokenizers

@@ -1,0 +1,91 @@
+#include "tokenizers/formats/sentencepiece/reader.hpp"
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "tokenizers/formats/file_text.hpp"
+#include "tokenizers/formats/sentencepiece/class_spec.hpp"
+#include "tokenizers/formats/sentencepiece/model_proto.hpp"
+#include "tokenizers/formats/sentencepiece/piece_class.hpp"
+#include "tokenizers/formats/sentencepiece/piece_spec.hpp"
+
+namespace tokserve::tokenizers {
+namespace {
+
+ModelProto model_proto_of(const ModelFiles& files) {
+  return in_file(files.tokenizer, [&] { return read_model_proto(files.tokenizer.content); });
+}
+
+spec::SentencePieceDecoder piece_decoder_of(const ModelProto& model) {
+  using enum PieceDecoding::Strips;
+  const PieceDefinition& pieces = model.pieces;
+  spec::SentencePieceDecoder decoder{.unknown_surface = model.unk_surface,
+                                     .byte_fallback = pieces.byte_fallback};
+  if (model.normalizer.add_dummy_prefix) decoder.strips = kFirst;
+  if (model.normalizer.remove_extra_whitespaces) decoder.strips = kUntilText;
+  pieces.pieces.for_each([&](std::string_view piece, TokenId id) {
+    if (pieces.types[id] == PieceType::kControl) decoder.control.emplace_back(piece);
+    if (pieces.types[id] == PieceType::kUnknown) decoder.unknown = piece;
+  });
+  return decoder;
+}
+
+TokenizerSpec spec_of_model_alone(ModelProto model) {
+  spec::SentencePieceDecoder decoder = piece_decoder_of(model);
+  TokenizerSpec read = spec_of_pieces(std::move(model.pieces), std::move(model.normalizer));
+  spec::Components& components = read.components;
+  for (const std::string& piece : decoder.control) {
+    AddedToken& token = components.added_tokens.emplace_back();
+    token.content = piece;
+    token.special = true;
+  }
+  components.decoders.emplace_back(std::move(decoder));
+  if (!model.denormalizer.charsmap.empty()) {
+    components.decoders.emplace_back(model.denormalizer);
+    if (model.denormalizer.escape_whitespaces)
+      components.decoders.emplace_back(spec::Replace{{" "}, "▁"});
+  }
+  return read;
+}
+
+// SentencePiece never finds a control piece in a text, so here a request has to ask for that.
+std::string config_of_model_alone(const ModelProto& model) {
+  nlohmann::json config = {{"split_special_tokens", true}};
+  const PieceDefinition& pieces = model.pieces;
+  for (const auto& [role, piece] :
+       {std::pair{"bos_token", &model.bos_piece}, std::pair{"eos_token", &model.eos_piece},
+        std::pair{"pad_token", &model.pad_piece}}) {
+    const auto id = pieces.pieces.find(*piece);
+    if (id && pieces.types[*id] == PieceType::kControl) config[role] = *piece;
+  }
+  if (const auto id = pieces.unknown()) config["unk_token"] = *pieces.pieces.token(*id);
+  return config.dump();
+}
+
+}  // namespace
+
+bool is_sentencepiece(const ModelFiles& files) {
+  return starts_like_model_proto(files.tokenizer.content);
+}
+
+TokenizerSpec read_sentencepiece(const ModelFiles& files) {
+  ModelProto model = model_proto_of(files);
+  const auto of_class = read_piece_class(files, model);
+  return in_file(files.tokenizer, [&] {
+    return of_class ? spec_of_class(*of_class, model) : spec_of_model_alone(std::move(model));
+  });
+}
+
+void configure_sentencepiece(ModelFiles& files) {
+  const ModelProto model = model_proto_of(files);
+  const auto of_class = read_piece_class(files, model);
+  std::string name = (files.tokenizer_config ? *files.tokenizer_config : files.tokenizer).name;
+  files.tokenizer_config = {std::move(name), of_class ? of_class->arguments.tokenizer_config
+                                                      : config_of_model_alone(model)};
+  files.special_tokens_map.reset();
+  files.added_tokens.reset();
+}
+
+}  // namespace tokserve::tokenizers
