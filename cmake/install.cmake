@@ -22,7 +22,7 @@ install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 
 # These libraries are compiled in, and their licences ask for a notice. That of Boost does not.
-foreach(package libcli11-dev libxxhash-dev nlohmann-json3-dev)
+foreach(package libcli11-dev libprotozero-dev libxxhash-dev nlohmann-json3-dev)
   file(REAL_PATH /usr/share/doc/${package}/copyright notice)
   install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices RENAME ${package} OPTIONAL)
 endforeach()

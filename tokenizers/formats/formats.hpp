@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "tokenizers/formats/model_files.hpp"
+#include "tokenizers/formats/sentencepiece/reader.hpp"
 #include "tokenizers/spec.hpp"
 
 // The file formats of a tokenizer. A new one is a reader, its row here, and a line in
@@ -45,6 +46,11 @@ inline constexpr std::array kFormats = {
     TokenizerFormat{.usual_names = {ModelFiles::kTokenizerName},
                     .recognizes = [](const ModelFiles&) { return true; },
                     .read = read_tokenizer_json},
+    TokenizerFormat{.usual_names = {"tokenizer.model", "spiece.model", "sentencepiece.bpe.model",
+                                    "spm.model", "sentencepiece.model"},
+                    .recognizes = is_sentencepiece,
+                    .read = read_sentencepiece,
+                    .configure = configure_sentencepiece},
     TokenizerFormat{
         .recognizes = [](const ModelFiles& files) { return files.class_arguments != nullptr; },
         .read = read_vocabulary_files},
