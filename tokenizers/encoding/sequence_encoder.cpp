@@ -17,8 +17,9 @@ std::size_t bytes_for(std::size_t tokens) noexcept {
 std::uint32_t words_assumed_before(const Cut& cut) noexcept { return cut.continues_word ? 1 : 0; }
 
 // The makers' limits are for one text. In a chat prompt they could cut a marker in two.
-bool has_text_limits(const Pipeline& pipeline, const EncodeOptions& options) noexcept {
-  return pipeline.text_limits.any() && options.authors == nullptr;
+bool may_pass_limits(const Pipeline& pipeline, const EncodeOptions& options,
+                     std::string_view text) noexcept {
+  return pipeline.text_limits.may_cut(text.size()) && options.authors == nullptr;
 }
 
 }  // namespace
@@ -42,7 +43,7 @@ void SequenceEncoder::start_at(std::span<const std::string_view> text, Cut cut) 
 Cut SequenceEncoder::block_end(const Pipeline& pipeline, const EncodeOptions& options,
                                std::string_view text, const Cut& begin, std::size_t bytes) {
   TextPart part = begin.part;
-  if (has_text_limits(pipeline, options) && !text.empty()) {
+  if (may_pass_limits(pipeline, options, text)) {
     if (begin.position == part.end)
       part = next_part(pipeline.text_limits, pipeline.normalizers, text, part);
     text = text.substr(0, part.end);
@@ -107,12 +108,14 @@ std::size_t SequenceEncoder::advance(const EncodeContext& context, std::size_t b
 }
 
 void SequenceEncoder::begin_at_tail(const EncodeContext& context) {
-  // Offsets, word ids, origins and limits count from the start, so they need all of the text.
+  const std::string_view text = texts_[text_];
+  // Offsets, word ids, origins, a running score and limits count from the start, so they need all
+  // the text.
   if (pre_split_ || context.tracks || context.pipeline.looks_at_origins ||
-      has_text_limits(context.pipeline, context.options)) {
+      context.pipeline.running_score != nullptr ||
+      may_pass_limits(context.pipeline, context.options, text)) {
     return;
   }
-  const std::string_view text = texts_[text_];
   tail_bytes_ = std::max(4 * tail_bytes_, bytes_for(wanted_));
   for (; tail_bytes_ < text.size() / 2; tail_bytes_ *= 4) {
     const Cut cut = find_cut(context.pipeline, text, text.size() - tail_bytes_);

@@ -11,7 +11,9 @@ struct TextLimits {
   bool ends_at_line = false;  // A full window ends before its last line feed, if it has one.
   std::size_t run = 0;        // Within a window, of whitespace in a row or of anything else.
 
-  [[nodiscard]] bool any() const noexcept { return window != 0 || run != 0; }
+  [[nodiscard]] bool may_cut(std::size_t bytes) const noexcept {
+    return (window != 0 && bytes > window) || (run != 0 && bytes > run);
+  }
 };
 
 }  // namespace tokserve::tokenizers

@@ -12,9 +12,16 @@ target_sources(tokserve_tokenizers PRIVATE
   merges.cpp
   model_files.cpp
   read_architecture.cpp
+  read_model_file.cpp
   resolve_config.cpp
   resolve_tokens.cpp
   score.cpp
+  sentencepiece/class_model.cpp
+  sentencepiece/class_spec.cpp
+  sentencepiece/model_proto.cpp
+  sentencepiece/piece_class.cpp
+  sentencepiece/piece_spec.cpp
+  sentencepiece/reader.cpp
   tekken/tekken.cpp
   tiktoken/choose_encoding.cpp
   tiktoken/known_encodings.cpp
@@ -31,8 +38,13 @@ target_sources(tokserve_tokenizers PRIVATE
   tokenizer_json/read_pre_tokenizer.cpp
   tokenizer_json/read_pre_tokenizer_2.cpp
   tokenizer_json/reader.cpp
+  usual_names.cpp
   vocabulary_files/assemble.cpp
   vocabulary_files/class_arguments.cpp
   vocabulary_files/known_class.cpp
+  vocabulary_files/read_class_arguments.cpp
   vocabulary_files/reader.cpp
   vocabulary_files/tables.cpp)
+
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
+target_include_directories(tokserve_tokenizers SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
