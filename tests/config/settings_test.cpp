@@ -43,6 +43,39 @@ TEST_CASE("defaults follow the cores and memory at hand", "[settings]") {
   CHECK(read({"--workers", "1", "--io-threads=2"}).pool_size == 3);
 }
 
+TEST_CASE("a rank file's settings reach its model, with the pattern's spaces", "[settings]") {
+  const tokenizers::RankFileSettings wanted{"qwen", " ?[a-z]+| ", {{"<a>", 300}, {"<b>", 301}}};
+  const std::string tokens = R"({"<a>": 300, "<b>": 301})";
+  test::TempFolder folder;
+  const std::string path = folder.write("tokens.json", "\xEF\xBB\xBF" + tokens + "\r\n");
+  CHECK(read({"--model=m", "--rank-encoding=qwen", "--rank-pattern", wanted.pattern,
+              "--rank-special-tokens", tokens})
+            .models.at(0)
+            .rank_file == wanted);
+  CHECK(read({"--model=m"}, {{"TOKSERVE_RANK_ENCODING", "qwen\r"},
+                             {"TOKSERVE_RANK_PATTERN", wanted.pattern + "\r"},
+                             {"TOKSERVE_RANK_SPECIAL_TOKENS", path}})
+            .models.at(0)
+            .rank_file == wanted);
+  CHECK(read_file(R"({"models": ["a", {"source": "m", "encoding": "qwen", "pattern": " ?[a-z]+| ",
+                      "special_tokens": )" +
+                  tokens + "}]}")
+            .models.at(1)
+            .rank_file == wanted);
+  CHECK(read_file(R"({"model": {"source": "m", "encoding": "qwen", "pattern": "a"},
+                      "rank_pattern": " ?[a-z]+| ", "rank_special_tokens": )" +
+                  tokens + "}")
+            .models.at(0)
+            .rank_file == wanted);
+
+  CHECK_THROWS_WITH(read({"--model=a", "--model=b", "--rank-pattern=a"}),
+                    Contains("a single model"));
+  for (const char* bad : {R"(["<a>"])", R"({"<a>": -1})", R"({"<a>": "1"})", R"({"": 1})", "{"}) {
+    CHECK_THROWS_WITH(read({"--rank-special-tokens", bad}),
+                      Contains("--rank-special-tokens must be a JSON object"));
+  }
+}
+
 TEST_CASE("a flag beats a variable, which beats the file", "[settings]") {
   test::TempFolder folder;
   const std::string file =

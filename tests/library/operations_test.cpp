@@ -10,6 +10,7 @@
 #include "library/include/tokserve/tokenizer.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/serving_support/client.hpp"
+#include "tests/support/format_samples.hpp"
 #include "tests/support/stand_in_server.hpp"
 #include "tests/support/temp_folder.hpp"
 
@@ -183,6 +184,23 @@ TEST_CASE("a source is downloaded, pinned and cached, but a path never is", "[li
   web.answer("/m/tokenizer.json", {503, "", "Retry-After: 3600"});
   CHECK_THAT(Tokenizer::from_source(source, {.cache_dir = cache.path()}).warnings().at(0),
              Contains("cached copy"));
+}
+
+TEST_CASE("the library loads every format, and takes a rank file's settings", "[library]") {
+  const FormatSample sample = GENERATE(from_range(format_samples()));
+  TempFolder folder;
+  const std::string file = folder.write("vocabulary", sample.content);
+  const Tokenizer tokenizer =
+      Tokenizer::from_source(file, {.compiled_cache = false,
+                                    .pattern = sample.rank_file.pattern,
+                                    .special_tokens = sample.rank_file.special_tokens});
+  CHECK(tokenizer.encode(sample.text, {.add_special_tokens = false}).input_ids == sample.ids);
+  if (sample.rank_file.empty()) {
+    CHECK(Tokenizer(file).encode(sample.text, {.add_special_tokens = false}).input_ids ==
+          sample.ids);
+  } else {
+    CHECK_THROWS_WITH(Tokenizer(file), Contains("pattern"));
+  }
 }
 
 }  // namespace

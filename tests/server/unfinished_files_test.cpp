@@ -5,6 +5,7 @@
 
 #include "sources/files_hash.hpp"
 #include "tests/server/reloading.hpp"
+#include "tests/support/format_samples.hpp"
 
 namespace tokserve::test {
 namespace {
@@ -47,6 +48,47 @@ TEST_CASE_METHOD(Reloading, "a half-written table does not replace the whole one
   }
   folder.write("one/" + name, whole.substr(0, whole.size() - 1));
   CHECK(reloads());
+}
+
+TEST_CASE_METHOD(Reloading, "a cut file of any format does not replace the whole one", "[reload]") {
+  const FormatSample sample = GENERATE(from_range(format_samples()));
+  INFO(sample.name);
+  remove("one/tokenizer.json");
+  folder.write("one/" + sample.name, sample.content);
+  wanted.models[0].rank_file = sample.rank_file;
+  REQUIRE(reloads());
+  const std::size_t half = sample.content.size() / 2;
+  for (const std::size_t size : {std::size_t{0}, half, sample.content.rfind('\n', half) + 1}) {
+    folder.write("one/" + sample.name, sample.content.substr(0, size));
+    CHECK_FALSE(reloads());
+  }
+  remove("one/" + sample.name);
+  CHECK_FALSE(reloads());
+}
+
+TEST_CASE_METHOD(Reloading, "a file that goes does not hand the model to the next format",
+                 "[reload]") {
+  const auto [first, next] = GENERATE(table<std::string, std::string>(
+      {{"tokenizer.json", "tokenizer.model"}, {"tekken.json", "tokenizer.model"}}));
+  remove("one/tokenizer.json");
+  folder.write("one/config.json", "{}");
+  folder.write("one/" + next, sample_named(next).content);
+  REQUIRE(reloads());
+  folder.write("one/" + first,
+               first == "tekken.json" ? sample_named(first).content : tokenizer_with_b_as(21));
+  REQUIRE(reloads());
+  remove("one/" + first);
+  CHECK_FALSE(reloads());
+}
+
+TEST_CASE_METHOD(Reloading, "new settings of a rank file are taken at a reload", "[reload]") {
+  const FormatSample sample = sample_named("small.tiktoken");
+  folder.write("one/tokenizer.json", sample.content);
+  wanted.models[0].rank_file = sample.rank_file;
+  REQUIRE(reloads());
+  wanted.models[0].rank_file.special_tokens["b"] = 9000;
+  REQUIRE(reloads());
+  CHECK_THAT(ask("one").body, Catch::Contains("[9000,"));
 }
 
 TEST_CASE_METHOD(Reloading, "half of a new table is told from a whole one", "[reload]") {

@@ -58,7 +58,7 @@ TEST_CASE_METHOD(AnySource, "vocabulary files are asked for only without a token
 
   server.answer(path("config.json", "bare"), {200, "{}"});
   CHECK_THROWS_WITH(fetch(source("bare")), Contains("tokenizer.json"));
-  CHECK(server.take_requests().size() == requests_for_a_model + 3);
+  CHECK(count_requests_with("vocab.") == 2);
 
   test::TempFolder folder;
   for (const auto& [file, content] :

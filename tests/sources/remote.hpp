@@ -29,7 +29,9 @@ struct Remote {
   FetchOptions options{.cache_dir = cache.path(),
                        .environment = {{{"HF_ENDPOINT", server.url() + "/"},
                                         {"STORAGE_EMULATOR_HOST", server.url()},
-                                        {"AWS_ENDPOINT_URL", server.url()}}},
+                                        {"AWS_ENDPOINT_URL", server.url()},
+                                        {"TOKSERVE_TIKTOKEN_ENDPOINT", server.url()},
+                                        {"TIKTOKEN_CACHE_DIR", ""}}},
                        .limits = {.attempts = 3, .first_pause = std::chrono::milliseconds{2}},
                        .progress = nullptr};
 
@@ -71,6 +73,24 @@ struct AnySource : Remote {
       file.replace(slash, 1, "%2F");
     }
     return "/storage/v1/b/owner/o/" + model + "%2F" + file;
+  }
+
+  // Lets the source list the model's folder.
+  void list(const std::vector<std::string>& names) {
+    std::string items;
+    for (const std::string& name : names) {
+      if (kind == "hub") items += R"({"rfilename": ")" + name + R"("},)";
+      if (kind == "http") items += R"(<li><a href=")" + name + R"(">a file</a>)";
+      if (kind == "gs") items += R"({"name": "model/)" + name + R"("},)";
+      if (kind == "s3") items += "<Contents><Key>model/" + name + "</Key></Contents>";
+    }
+    if (kind == "hub")
+      server.answer("/api/models/owner/model/revision/main",
+                    {200, R"({"siblings": [)" + items + "{}]}"});
+    if (kind == "http") server.answer("/owner/model/", {200, "<html>" + items});
+    if (kind == "gs")
+      server.answer("/storage/v1/b/owner/o", {200, R"({"items": [)" + items + "{}]}"});
+    if (kind == "s3") server.answer("/owner/", {200, items});
   }
 
   void publish(const std::string& content, const std::string& model = "model") {

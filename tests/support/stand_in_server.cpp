@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <sstream>
 #include <string_view>
 #include <system_error>
@@ -31,6 +32,26 @@ std::string read_whole_request(int connection) {
     if (!read_letter()) return {};
   }
   return request;
+}
+
+void cut_to_range(const std::string& request, StandInServer::Answer& answer) {
+  constexpr std::string_view kRange = "\r\nRange: bytes=";
+  const std::size_t at = request.find(kRange);
+  if (at == std::string::npos) return;
+  const std::string range = request.substr(at + kRange.size());
+  const std::size_t size = answer.body.size() + answer.zeros;
+  const std::size_t first = std::stoul(range);
+  if (first >= size) {
+    answer = {416};
+    return;
+  }
+  const std::size_t end = std::min(std::stoul(range.substr(range.find('-') + 1)) + 1, size);
+  answer.status = 206;
+  answer.body = answer.body.substr(std::min(first, answer.body.size()), end - first);
+  answer.zeros = end - first - answer.body.size();
+  answer.header += (answer.header.empty() ? "Content-Range: bytes " : "\r\nContent-Range: bytes ") +
+                   std::to_string(first) + "-" + std::to_string(end - 1) + "/" +
+                   std::to_string(size);
 }
 
 }  // namespace
@@ -131,7 +152,15 @@ StandInServer::Answer StandInServer::answer_for(const std::string& path,
   const bool is_unchanged =
       answer.header.starts_with(kTag) &&
       request.find("If-None-Match: " + answer.header.substr(kTag.size())) != std::string::npos;
-  return is_unchanged ? Answer{304} : answer;
+  if (is_unchanged) return {304};
+  if (answer.honours_range) cut_to_range(request, answer);
+  return answer;
+}
+
+bool StandInServer::send_text(int connection, std::string_view text) {
+  const ssize_t sent = send(connection, text.data(), text.size(), MSG_NOSIGNAL);
+  if (sent > 0) sent_bytes_ += static_cast<std::size_t>(sent);
+  return std::cmp_equal(sent, text.size());
 }
 
 // Returns whether the connection stays open.
@@ -147,12 +176,16 @@ bool StandInServer::serve_one(int connection) {
   const bool keeps_alive = mode_ == Connections::kKeepAlive;
   std::ostringstream out;
   out << "HTTP/1.1 " << answer.status << " Scripted\r\n"
-      << (keeps_alive ? "" : "Connection: close\r\n")
-      << "Content-Length: " << answer.body.size() + (answer.cut_short || answer.stalls ? 1 : 0)
-      << "\r\n"
+      << (keeps_alive ? "" : "Connection: close\r\n") << "Content-Length: "
+      << answer.body.size() + answer.zeros + (answer.cut_short || answer.stalls ? 1 : 0) << "\r\n"
       << answer.header << (answer.header.empty() ? "\r\n" : "\r\n\r\n")
       << (method == "HEAD" ? "" : answer.body);
-  send(connection, out.view().data(), out.view().size(), MSG_NOSIGNAL);
+  if (!send_text(connection, out.view())) return false;
+  for (std::size_t left = method == "HEAD" ? 0 : answer.zeros; left > 0;) {
+    const std::string zeros(std::min<std::size_t>(left, 65'536), '\0');
+    if (!send_text(connection, zeros)) return false;
+    left -= zeros.size();
+  }
   return answer.stalls || (keeps_alive && !answer.cut_short);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
@@ -8,6 +9,7 @@
 #include <mutex>
 #include <set>
 #include <string>
+#include <string_view>
 #include <thread>
 #include <vector>
 
@@ -24,6 +26,8 @@ class StandInServer {
     std::string header = {};
     bool cut_short = false;  // Closes the connection before the last byte.
     bool stalls = false;     // Leaves out the last byte, and keeps the connection open.
+    bool honours_range = false;
+    std::size_t zeros = 0;  // So many follow the body, as weights do a model's metadata.
   };
 
   enum class Connections : std::uint8_t { kClose, kKeepAlive };
@@ -45,15 +49,18 @@ class StandInServer {
   // The requests since the last call, each with its head and body.
   std::vector<std::string> take_requests();
   [[nodiscard]] std::size_t connections();
+  [[nodiscard]] std::size_t sent_bytes() const noexcept { return sent_bytes_; }
 
  private:
   void accept_all();
   bool serve_one(int connection);
+  bool send_text(int connection, std::string_view text);
   Answer answer_for(const std::string& path, const std::string& request);
 
   Connections mode_;
   int listener_;
   std::uint16_t port_ = 0;
+  std::atomic<std::size_t> sent_bytes_ = 0;
   std::mutex mutex_;
   std::condition_variable released_;
   std::size_t awaited_ = 0;
