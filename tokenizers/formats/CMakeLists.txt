@@ -3,6 +3,7 @@ target_sources(tokserve_tokenizers PRIVATE
   class_template.cpp
   config_files.cpp
   declared_tokens.cpp
+  gguf/metadata.cpp
   json_document.cpp
   json_faults.cpp
   json_node.cpp
