@@ -4,6 +4,7 @@ target_sources(tokserve_tokenizers PRIVATE
   config_files.cpp
   declared_tokens.cpp
   gguf/metadata.cpp
+  file_head.cpp
   json_document.cpp
   json_faults.cpp
   json_node.cpp
