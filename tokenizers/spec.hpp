@@ -8,23 +8,31 @@
 #include <vector>
 
 #include "tokenizers/added_tokens/added_token.hpp"
+#include "tokenizers/decoders/piece_decoder.hpp"
 #include "tokenizers/encoding/options.hpp"
+#include "tokenizers/encoding/text_limits.hpp"
+#include "tokenizers/model_config.hpp"
 #include "tokenizers/models/bpe.hpp"
+#include "tokenizers/models/piece_definition.hpp"
 #include "tokenizers/models/unigram.hpp"
+#include "tokenizers/normalizers/piece_rules.hpp"
 #include "tokenizers/normalizers/unicode_form.hpp"
+#include "tokenizers/patterns/regex_syntax.hpp"
 #include "tokenizers/post_processors/post_processor.hpp"
 #include "tokenizers/pre_tokenizers/split.hpp"
 
 // What a tokenizer does, as plain data. A reader in formats/ fills it, the config files are laid
 // over it, and compile/ builds the stages from it. Components and their fields mean what they do in
-// Hugging Face's tokenizers. All but the model is stored, so a change here raises kTablesVersion.
+// Hugging Face's tokenizers, or in SentencePiece if they are named for it. All but the model is
+// stored, so a change here raises kTablesVersion.
 namespace tokserve::tokenizers {
 namespace spec {
 
 struct SearchPattern {
   std::string text;
-  bool is_regex = false;   // In Oniguruma's syntax.
+  bool is_regex = false;
   std::string place = {};  // Where a file has it, for the message if it cannot be used.
+  RegexSyntax syntax = RegexSyntax::kOniguruma;
 
   [[nodiscard]] bool is_one_space() const noexcept { return !is_regex && text == " "; }
 };
@@ -81,9 +89,11 @@ struct Precompiled {
   std::string charsmap;  // SentencePiece's bytes.
   std::string place;     // As in SearchPattern.
 };
+using SentencePieceNormalizer = PieceRules;  // Also a decoder, as SentencePiece's denormalizer.
 
-using Normalizer = std::variant<UnicodeForm, BertNormalizer, Lowercase, StripAccents, Nmt,
-                                ByteLevelNormalizer, Strip, Prepend, Replace, Precompiled>;
+using Normalizer =
+    std::variant<UnicodeForm, BertNormalizer, Lowercase, StripAccents, Nmt, ByteLevelNormalizer,
+                 Strip, Prepend, Replace, Precompiled, SentencePieceNormalizer>;
 
 // Pre-tokenizers.
 
@@ -119,10 +129,16 @@ struct UnicodeScripts {};
 struct FixedLength {
   std::size_t length = 5;  // 1 or more.
 };
+// Drops the whitespace at the ends of each piece, and makes one space of each run within it. That
+// space is left out before `marker`.
+struct CollapseWhitespace {
+  char32_t marker = U'▁';
+  bool keeps_start_of_text = false;  // A run there is taken for one within the piece.
+};
 
-using PreTokenizer =
-    std::variant<ByteLevel, Metaspace, Split, BertPreTokenizer, Whitespace, WhitespaceSplit,
-                 CharDelimiterSplit, Punctuation, Digits, UnicodeScripts, FixedLength>;
+using PreTokenizer = std::variant<ByteLevel, Metaspace, Split, BertPreTokenizer, Whitespace,
+                                  WhitespaceSplit, CharDelimiterSplit, Punctuation, Digits,
+                                  UnicodeScripts, FixedLength, CollapseWhitespace>;
 
 // Models.
 
@@ -137,7 +153,7 @@ struct WordLevel {
   std::string unknown;
 };
 
-using Model = std::variant<BpeDefinition, UnigramDefinition, WordPiece, WordLevel>;
+using Model = std::variant<BpeDefinition, UnigramDefinition, WordPiece, WordLevel, PieceDefinition>;
 
 [[nodiscard]] inline const Vocabulary& vocabulary_of(const Model& model) {
   return std::visit(
@@ -174,15 +190,19 @@ struct StripDecoder {
   std::size_t start = 0;
   std::size_t stop = 0;
 };
+using SentencePieceDecoder = PieceDecoding;
 
 using Decoder = std::variant<JoinWithSpaces, ByteLevelDecoder, ByteFallback, Fuse, BpeDecoder,
-                             WordPieceDecoder, Ctc, StripDecoder, Replace, Metaspace>;
+                             WordPieceDecoder, Ctc, StripDecoder, Replace, Metaspace,
+                             SentencePieceDecoder, SentencePieceNormalizer>;
 
 // How the tokenizer's own file says to call it. The config files come first.
 struct Defaults {
   std::optional<Side> truncation_side;
   std::optional<Side> padding_side;
   std::string pad_token;  // Empty if it names none.
+  bool split_special_tokens = false;
+  std::vector<ModelConfig::NamedToken> named_tokens = {};
 };
 
 // All but the model. It is small, and quick to compile.
@@ -193,6 +213,7 @@ struct Components {
   std::vector<PostProcessorStep> post_processors;
   std::vector<Decoder> decoders;
   Defaults defaults;
+  TextLimits text_limits = {};
 };
 
 }  // namespace spec

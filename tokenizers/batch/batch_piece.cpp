@@ -79,7 +79,8 @@ std::size_t BatchCutter::add_stretch(BatchPiece& piece, std::size_t room) {
   }
 
   const std::size_t wanted = tokens_wanted(truncation_, layout.special_count);
-  if (!input_.pre_split && texts[0].size() < wanted) return add_blocks(piece, texts, room);
+  if (!input_.pre_split && texts[0].size() < wanted && pipeline_.running_score == nullptr)
+    return add_blocks(piece, texts, room);
 
   SequenceEncoder encoder;
   encoder.start(texts, input_.pre_split, 0, wanted, truncation_.side);
@@ -99,7 +100,7 @@ std::size_t BatchCutter::add_blocks(BatchPiece& piece, std::span<const std::stri
   SequenceEncoder encoder;
   encoder.start_at(text, cut_);
   do {
-    cut_ = SequenceEncoder::block_end(pipeline_, text[0], cut_.position, step_bytes_);
+    cut_ = SequenceEncoder::block_end(pipeline_, options_, text[0], cut_, step_bytes_);
   } while (cut_.position < text[0].size() && cut_.position - begin < room);
 
   const std::size_t end = cut_.position;

@@ -7,6 +7,7 @@
 
 #include "tokenizers/added_tokens/added_tokens.hpp"
 #include "tokenizers/decoders/decoder.hpp"
+#include "tokenizers/encoding/text_limits.hpp"
 #include "tokenizers/models/bpe_cuts.hpp"
 #include "tokenizers/models/model.hpp"
 #include "tokenizers/normalizers/normalizer.hpp"
@@ -18,12 +19,14 @@ namespace tokserve::tokenizers {
 // The stages of a tokenizer, in the order that text passes them. load_tokenizer() fills it in, and
 // nothing changes it after that.
 struct Pipeline {
+  TextLimits text_limits;
   std::unique_ptr<const AddedTokens> added_tokens;
   Normalizers normalizers;
   PreTokenizers block_stages;  // They split a block into the words that the cache is asked for.
   std::optional<BpeCuts> bpe_cuts;  // It makes such words where those stages do not.
   PreTokenizers word_stages;        // They and the model run only on words that the cache lacks.
   ModelPtr model;
+  const RunningScore* running_score = nullptr;  // The model's. With one there are no word stages.
   PostProcessor post_processor{{}};
   std::vector<Decoder> decoders;
 
