@@ -7,6 +7,7 @@ pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 tokserve_layer(tokserve_tokenizers
   added_tokens/added_tokens.cpp
   added_tokens/control_tokens.cpp
+  added_tokens/longest_first.cpp
   added_tokens/token_finder.cpp
   batch/batch_encoder.cpp
   batch/batch_piece.cpp
@@ -14,6 +15,7 @@ tokserve_layer(tokserve_tokenizers
   batch/row_maker.cpp
   batch/truncation.cpp
   decoders/decoder.cpp
+  decoders/llama_cpp_decoder.cpp
   decoders/piece_decoder.cpp
   encoding/block_encoder.cpp
   encoding/cuts.cpp
@@ -52,6 +54,7 @@ tokserve_layer(tokserve_tokenizers
   normalizers/character_map.cpp
   normalizers/charsmap.cpp
   normalizers/edits.cpp
+  normalizers/llama_cpp_bert.cpp
   normalizers/piece_normalizer.cpp
   normalizers/precompiled.cpp
   normalizers/unicode_form.cpp
@@ -62,6 +65,7 @@ tokserve_layer(tokserve_tokenizers
   patterns/simple_patterns.cpp
   post_processors/post_processor.cpp
   pre_tokenizers/class_splitter.cpp
+  pre_tokenizers/llama_cpp_regexes.cpp
   pre_tokenizers/rewriters.cpp
   pre_tokenizers/split.cpp
   pre_tokenizers/word_splitter.cpp

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tokenizers/added_tokens/added_token.hpp"
+#include "tokenizers/decoders/llama_cpp_decoder.hpp"
 #include "tokenizers/decoders/piece_decoder.hpp"
 #include "tokenizers/encoding/options.hpp"
 #include "tokenizers/encoding/text_limits.hpp"
@@ -90,10 +91,14 @@ struct Precompiled {
   std::string place;     // As in SearchPattern.
 };
 using SentencePieceNormalizer = PieceRules;  // Also a decoder, as SentencePiece's denormalizer.
+struct LlamaCppBertNormalizer {
+  bool lowercase = true;
+  bool strip_accents = true;
+};
 
-using Normalizer =
-    std::variant<UnicodeForm, BertNormalizer, Lowercase, StripAccents, Nmt, ByteLevelNormalizer,
-                 Strip, Prepend, Replace, Precompiled, SentencePieceNormalizer>;
+using Normalizer = std::variant<UnicodeForm, BertNormalizer, Lowercase, StripAccents, Nmt,
+                                ByteLevelNormalizer, Strip, Prepend, Replace, Precompiled,
+                                SentencePieceNormalizer, LlamaCppBertNormalizer>;
 
 // Pre-tokenizers.
 
@@ -135,10 +140,12 @@ struct CollapseWhitespace {
   char32_t marker = U'▁';
   bool keeps_start_of_text = false;  // A run there is taken for one within the piece.
 };
+struct LlamaCppBertPreTokenizer {};  // It also puts ▁ before each word.
 
-using PreTokenizer = std::variant<ByteLevel, Metaspace, Split, BertPreTokenizer, Whitespace,
-                                  WhitespaceSplit, CharDelimiterSplit, Punctuation, Digits,
-                                  UnicodeScripts, FixedLength, CollapseWhitespace>;
+using PreTokenizer =
+    std::variant<ByteLevel, Metaspace, Split, BertPreTokenizer, Whitespace, WhitespaceSplit,
+                 CharDelimiterSplit, Punctuation, Digits, UnicodeScripts, FixedLength,
+                 CollapseWhitespace, LlamaCppBertPreTokenizer>;
 
 // Models.
 
@@ -194,7 +201,7 @@ using SentencePieceDecoder = PieceDecoding;
 
 using Decoder = std::variant<JoinWithSpaces, ByteLevelDecoder, ByteFallback, Fuse, BpeDecoder,
                              WordPieceDecoder, Ctc, StripDecoder, Replace, Metaspace,
-                             SentencePieceDecoder, SentencePieceNormalizer>;
+                             SentencePieceDecoder, SentencePieceNormalizer, LlamaCppDecoder>;
 
 // How the tokenizer's own file says to call it. The config files come first.
 struct Defaults {
@@ -214,6 +221,7 @@ struct Components {
   std::vector<Decoder> decoders;
   Defaults defaults;
   TextLimits text_limits = {};
+  TokenSearch token_search = TokenSearch::kLeftmost;
 };
 
 }  // namespace spec

@@ -59,6 +59,8 @@ bool Tokenizer::can_decode(TokenId id) const noexcept {
 
 std::string Tokenizer::decode(std::span<const TokenId> ids, bool skip_special_tokens) const {
   const AddedTokens& added_tokens = *pipeline_->added_tokens;
+  const std::vector<Decoder>& decoders = pipeline_->decoders;
+  const bool marks_skipped = !decoders.empty() && decoders.front().sees_skipped_tokens;
   StringList tokens;
   for (const TokenId id : ids) {
     const auto token = id_to_token(id);
@@ -70,9 +72,10 @@ std::string Tokenizer::decode(std::span<const TokenId> ids, bool skip_special_to
     if (skip_special_tokens && spelled == nullptr && config_.skips_respelled_tokens)
       spelled = added_tokens.find(id);
     if (spelled != nullptr && spelled->keeps_id && spelled->id != id) spelled = nullptr;
-    if (spelled == nullptr || !spelled->special) tokens.push_back(*token);
+    const bool is_skipped = spelled != nullptr && spelled->special;
+    if (!is_skipped || marks_skipped) tokens.push_back(is_skipped ? "" : *token);
   }
-  for (const Decoder& decoder : pipeline_->decoders) {
+  for (const Decoder& decoder : decoders) {
     StringList decoded;
     decoder.decode(tokens, decoded);
     tokens = std::move(decoded);

@@ -129,7 +129,7 @@ TEST_CASE("added tokens that overlap are found leftmost and longest", "[twin]") 
     TextBuffer held;
     held.hold(text + std::string(4, text.back()));  // A run must not go on into the padding.
     Buffer<Segment> segments;
-    TokenFinder(listed, best_kernel()).split(held.hold(text), {}, segments);
+    TokenFinder(listed, TokenSearch::kLeftmost, best_kernel()).split(held.hold(text), {}, segments);
     std::vector<Span> found;
     for (const auto [span, token] : segments) {
       if (token != nullptr && token->spelling == text.substr(span.begin, span.size())) {

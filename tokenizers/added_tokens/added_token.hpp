@@ -1,10 +1,19 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "tokenizers/text/token_id.hpp"
 
 namespace tokserve::tokenizers {
+
+// Which of two added tokens wins where they overlap in a text.
+enum class TokenSearch : std::uint8_t {
+  kLeftmost,  // And of those the longest.
+  // And of one token the leftmost, as in llama.cpp. Tokens then strip only ASCII whitespace, and
+  // none is `single_word`.
+  kLongestFirst,
+};
 
 // A token that is found in the text before the model sees it.
 struct AddedToken {

@@ -47,20 +47,20 @@ std::vector<AddedToken> number_and_spell(std::vector<AddedToken> declared, const
 
 }  // namespace
 
-AddedTokens::AddedTokens(std::vector<AddedToken> declared, const TokenModel& model,
-                         const Normalizers& normalizers, Kernel kernel)
+AddedTokens::AddedTokens(std::vector<AddedToken> declared, TokenSearch search,
+                         const TokenModel& model, const Normalizers& normalizers, Kernel kernel)
     : tokens_(number_and_spell(std::move(declared), model, normalizers)),
-      in_raw_text_(finder(false, kernel)),
-      in_normalized_text_(finder(true, kernel)) {
+      in_raw_text_(finder(false, search, kernel)),
+      in_normalized_text_(finder(true, search, kernel)) {
   for (std::size_t i = 0; i < tokens_.size(); ++i) places_.add(tokens_[i].content, i);
 }
 
-TokenFinder AddedTokens::finder(bool normalized, Kernel kernel) const {
+TokenFinder AddedTokens::finder(bool normalized, TokenSearch search, Kernel kernel) const {
   std::vector<const AddedToken*> chosen;
   for (const AddedToken& token : tokens_) {
     if (token.normalized == normalized && !token.spelling.empty()) chosen.push_back(&token);
   }
-  return {std::move(chosen), kernel};
+  return {std::move(chosen), search, kernel};
 }
 
 const AddedToken* AddedTokens::find(TokenId id) const noexcept {

@@ -16,7 +16,7 @@ namespace tokserve::tokenizers {
 class AddedTokens {
  public:
   // Throws LoadError.
-  AddedTokens(std::vector<AddedToken> declared, const TokenModel& model,
+  AddedTokens(std::vector<AddedToken> declared, TokenSearch search, const TokenModel& model,
               const Normalizers& normalizers, Kernel kernel);
   AddedTokens(const AddedTokens&) = delete;
   AddedTokens& operator=(const AddedTokens&) = delete;
@@ -31,7 +31,7 @@ class AddedTokens {
   }
 
  private:
-  [[nodiscard]] TokenFinder finder(bool normalized, Kernel kernel) const;
+  [[nodiscard]] TokenFinder finder(bool normalized, TokenSearch search, Kernel kernel) const;
 
   std::vector<AddedToken> tokens_;
   Vocabulary places_;  // Of each content in tokens_.

@@ -1,12 +1,23 @@
 #include "tokenizers/added_tokens/token_finder.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "tokenizers/unicode/properties.hpp"
 
 namespace tokserve::tokenizers {
 namespace {
+
+// The sort is not stable, and neither is llama.cpp's. With the same standard library they agree.
+std::vector<const AddedToken*> in_order_of(TokenSearch search,
+                                           std::vector<const AddedToken*> tokens) {
+  if (search == TokenSearch::kLongestFirst) {
+    std::ranges::sort(tokens, std::greater(),
+                      [](const AddedToken* token) { return token->spelling.size(); });
+  }
+  return tokens;
+}
 
 std::vector<Trie::Entry> trie_entries(const std::vector<const AddedToken*>& tokens) {
   std::vector<Trie::Entry> entries;
@@ -27,8 +38,11 @@ bool stands_alone(std::string_view text, std::size_t begin, std::size_t end) {
 
 }  // namespace
 
-TokenFinder::TokenFinder(std::vector<const AddedToken*> tokens, Kernel kernel)
-    : tokens_(std::move(tokens)), trie_(trie_entries(tokens_)), starts_(kernel) {
+TokenFinder::TokenFinder(std::vector<const AddedToken*> tokens, TokenSearch search, Kernel kernel)
+    : search_(search),
+      tokens_(in_order_of(search, std::move(tokens))),
+      trie_(trie_entries(tokens_)),
+      starts_(kernel) {
   for (const AddedToken* token : tokens_) {
     const std::string& spelling = token->spelling;
     starts_.add(spelling);
@@ -54,6 +68,8 @@ Trie::Match TokenFinder::longest_permitted(const TextView& view, std::size_t at,
 
 void TokenFinder::split(const TextView& view, Exceptions exceptions,
                         Buffer<Segment>& segments) const {
+  if (search_ == TokenSearch::kLongestFirst && !empty())
+    return split_longest_first(view, exceptions, segments);
   const std::string_view text = view.bytes;
   PrefixFilter::Search starts(starts_, view);
   segments.clear();

@@ -20,7 +20,7 @@ struct Segment {
   const AddedToken* token;
 };
 
-// Finds added tokens in a text, leftmost and then longest.
+// Finds added tokens in a text.
 class TokenFinder {
  public:
   // The tokens that are left as text.
@@ -30,7 +30,7 @@ class TokenFinder {
   };
 
   // The tokens must outlive it.
-  TokenFinder(std::vector<const AddedToken*> tokens, Kernel kernel);
+  TokenFinder(std::vector<const AddedToken*> tokens, TokenSearch search, Kernel kernel);
 
   [[nodiscard]] bool empty() const noexcept { return tokens_.empty(); }
   [[nodiscard]] bool strips_whitespace() const noexcept { return strips_whitespace_; }
@@ -45,9 +45,14 @@ class TokenFinder {
   [[nodiscard]] bool may_touch(char32_t before, char32_t after) const;
 
  private:
+  class LongestFirstSearch;
+
+  void split_longest_first(const TextView& view, Exceptions exceptions,
+                           Buffer<Segment>& segments) const;
   [[nodiscard]] Trie::Match longest_permitted(const TextView& view, std::size_t at,
                                               const ControlFilter* filter) const;
 
+  TokenSearch search_;
   std::vector<const AddedToken*> tokens_;
   Trie trie_;
   PrefixFilter starts_;

@@ -15,8 +15,9 @@ std::unique_ptr<Pipeline> link_pipeline(const spec::Components& components, Text
   auto pipeline = std::make_unique<Pipeline>();
   plan_encoding(std::move(text), std::move(model), options, *pipeline);
   try {
-    pipeline->added_tokens = std::make_unique<AddedTokens>(
-        components.added_tokens, *pipeline->model, pipeline->normalizers, options.kernel);
+    pipeline->added_tokens =
+        std::make_unique<AddedTokens>(components.added_tokens, components.token_search,
+                                      *pipeline->model, pipeline->normalizers, options.kernel);
   } catch (const InputError& error) {
     throw LoadError(std::string("an added token cannot be normalized: ") + error.what());
   }

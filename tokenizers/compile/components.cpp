@@ -10,6 +10,7 @@
 #include "tokenizers/normalizers/bert.hpp"
 #include "tokenizers/normalizers/character_map.hpp"
 #include "tokenizers/normalizers/edits.hpp"
+#include "tokenizers/normalizers/llama_cpp_bert.hpp"
 #include "tokenizers/normalizers/piece_normalizer.hpp"
 #include "tokenizers/normalizers/precompiled.hpp"
 #include "tokenizers/normalizers/unicode_form.hpp"
@@ -46,6 +47,9 @@ struct NormalizerCompiler {
   void operator()(const spec::SentencePieceNormalizer& step) const {
     add(make_piece_normalizer(step, options.kernel, options.tuned));
   }
+  void operator()(spec::LlamaCppBertNormalizer step) const {
+    add(llama_cpp::make_bert_normalizer(step.lowercase, step.strip_accents, options.kernel));
+  }
   void operator()(const spec::BertNormalizer& step) const {
     add_bert_normalizer({step.clean_text, step.handle_chinese_chars,
                          step.strip_accents.value_or(step.lowercase), step.lowercase},
@@ -62,6 +66,7 @@ struct DecoderCompiler {
   Decoder operator()(spec::JoinWithSpaces /*step*/) const { return decoders::join_with_spaces(); }
   Decoder operator()(spec::ByteLevelDecoder /*step*/) const { return decoders::byte_level(); }
   Decoder operator()(spec::ByteFallback /*step*/) const { return decoders::byte_fallback(); }
+  Decoder operator()(const LlamaCppDecoder& step) const { return decoders::llama_cpp(step); }
   Decoder operator()(spec::Fuse /*step*/) const { return decoders::fuse(); }
   Decoder operator()(const spec::BpeDecoder& step) const { return decoders::bpe(step.suffix); }
   Decoder operator()(const spec::WordPieceDecoder& step) const {

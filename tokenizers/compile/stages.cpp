@@ -8,7 +8,9 @@
 #include <variant>
 
 #include "tokenizers/compile/components.hpp"
+#include "tokenizers/normalizers/llama_cpp_bert.hpp"
 #include "tokenizers/pre_tokenizers/class_splitter.hpp"
+#include "tokenizers/pre_tokenizers/llama_cpp_regexes.hpp"
 #include "tokenizers/pre_tokenizers/rewriters.hpp"
 #include "tokenizers/pre_tokenizers/split.hpp"
 #include "tokenizers/pre_tokenizers/word_splitter.hpp"
@@ -65,6 +67,14 @@ class StageCompiler {
         {.removed = unicode::whitespace(), .starts_piece = marks, .ends_piece = marks},
         options_.kernel));
   }
+  void operator()(spec::LlamaCppBertPreTokenizer /*step*/) {
+    const CodePointSet lone = llama_cpp::lone_characters();
+    add(make_class_splitter(
+        {.removed = unicode::whitespace(), .starts_piece = lone, .ends_piece = lone},
+        options_.kernel));
+    add(make_prefix_space({Where::kEveryPiece}), Role::kPrefix);
+    stages_.push_back({make_space_marker(U'▁'), Role::kSpaceMarker, U'▁'});
+  }
   void operator()(spec::Whitespace /*step*/) {
     add(make_class_splitter(
         {.removed = unicode::whitespace(), .kept_apart = unicode::word_characters()},
@@ -116,15 +126,22 @@ class StageCompiler {
   std::vector<Stage>& stages_;
 };
 
-bool starts_with_known_chain(std::span<const spec::PreTokenizer> steps) {
+bool starts_with_chain(std::span<const spec::PreTokenizer> steps, const auto& chain) {
   const auto isolates = [](const spec::PreTokenizer& step, std::string_view regex) {
     const auto* split = std::get_if<spec::Split>(&step);
     return split != nullptr && split->behavior == SplitBehavior::kIsolated && !split->invert &&
            split->pattern.is_regex && split->pattern.text == regex;
   };
-  const auto chain = known_chain();
   return steps.size() >= chain.size() &&
          std::equal(steps.begin(), steps.begin() + std::ssize(chain), chain.begin(), isolates);
+}
+
+// Null if the steps start with none.
+const llama_cpp::KnownSplit* llama_cpp_split_at(std::span<const spec::PreTokenizer> steps) {
+  for (const llama_cpp::KnownSplit& known : llama_cpp::known_splits()) {
+    if (starts_with_chain(steps, known.regexes)) return &known;
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -134,9 +151,12 @@ std::vector<Stage> compile_stages(const spec::Steps<spec::PreTokenizer>& pre_tok
   std::vector<Stage> stages;
   StageCompiler compiler(pre_tokenizers.is_single(), options, stages);
   for (std::span rest(pre_tokenizers.steps); !rest.empty();) {
-    if (options.tuned && starts_with_known_chain(rest)) {
+    if (options.tuned && starts_with_chain(rest, known_chain())) {
       stages.push_back({make_chain_splitter(options.kernel)});
       rest = rest.subspan(known_chain().size());
+    } else if (const auto* known = options.tuned ? llama_cpp_split_at(rest) : nullptr) {
+      stages.push_back({make_word_splitter(known->grammar, options.kernel)});
+      rest = rest.subspan(known->regexes.size());
     } else {
       std::visit(compiler, rest.front());
       rest = rest.subspan(1);

@@ -26,6 +26,9 @@ auto fields_of([[maybe_unused]] Struct& value) {
   } else if constexpr (std::is_same_v<T, AddedToken>) {
     auto& [a, b, c, d, e, f, g, h, i, j] = value;
     return std::tie(a, b, c, d, e, f, g, h, i, j);
+  } else if constexpr (requires { T{{}, {}, {}, {}, {}, {}, {}, {}}; }) {
+    auto& [a, b, c, d, e, f, g, h] = value;
+    return std::tie(a, b, c, d, e, f, g, h);
   } else if constexpr (requires { T{{}, {}, {}, {}, {}, {}, {}}; }) {
     auto& [a, b, c, d, e, f, g] = value;
     return std::tie(a, b, c, d, e, f, g);

@@ -19,6 +19,8 @@ struct Decoder {
   std::function<void(std::string& piece)> make_piece = nullptr;
   // An added token is plain text, but for the space markers that some have.
   bool applies_to_added_pieces = false;
+  // As the first step, it gets an empty string for each special token that is skipped.
+  bool sees_skipped_tokens = false;
 };
 
 namespace decoders {

@@ -44,7 +44,8 @@ class WordMatcher {
       kind_ = flags(at) & kKanji;
       isolated_ = kNumber | kKanji;
     }
-    if (is(at, kSymbol) && utf8::is_ascii(text_[at]) && is_ascii_letter(at + 1)) {
+    if ((is(at, kSymbol) || text_[at] == '~') && utf8::is_ascii(text_[at]) &&
+        is_ascii_letter(at + 1)) {
       for (++at; is_ascii_letter(at);) ++at;
       return at;
     }
@@ -145,7 +146,8 @@ class WordMatcher {
 }  // namespace
 
 WordRules::WordRules(const WordGrammar& grammar) : grammar_(grammar) {
-  using unicode::property;
+  const CodePointSet known = unicode::property(grammar.as_llama_cpp ? "Age=15.1" : "Any");
+  const auto property = [&known](std::string_view name) { return unicode::property(name) & known; };
   const WordShape shape = grammar.shape;
   const CodePointSet letters =
       grammar.marks_are_letters ? property("L") | property("M") : property("L");
@@ -155,12 +157,16 @@ WordRules::WordRules(const WordGrammar& grammar) : grammar_(grammar) {
   classes_.add(property("N"), kNumber);
   classes_.add(property("space"), kSpace);
   classes_.add(CodePointSet::of(U"\r\n"), kNewline);
-  classes_.add(shape == WordShape::kDeepSeek ? property("P") | property("S")
-                                             : ~(never_symbols | property("N") | property("space")),
-               kSymbol);
+  CodePointSet symbols = ~(never_symbols | property("N") | property("space"));
+  if (shape == WordShape::kDeepSeek) {
+    symbols = property("P") | property("S");
+    if (grammar.as_llama_cpp) symbols = symbols & ~CodePointSet::of(U'~');
+  }
+  classes_.add(symbols, kSymbol);
   if (shape == WordShape::kO200k) {
-    classes_.add(property("Lu") | property("Lt"), kUpper);
-    classes_.add(property("Ll"), kLower);
+    const CodePointSet cased = grammar.as_llama_cpp ? CodePointSet::range(0, 0x7F) : known;
+    classes_.add((property("Lu") | property("Lt")) & cased, kUpper);
+    classes_.add(property("Ll") & cased, kLower);
   }
   if (grammar.isolates) {
     classes_.add(CodePointSet::range(0x3040, 0x30FF) | CodePointSet::range(0x4E00, 0x9FA5), kKanji);
@@ -192,7 +198,9 @@ std::size_t WordRules::contraction_size(std::string_view text, std::size_t begin
     case 'r':
     case 'v': return letter(2) == 'e' ? 3 : 0;
     case 'l': return letter(2) == 'l' ? 3 : 0;
-    default: return ignores_case && text.substr(begin + 1).starts_with("ſ") ? 3 : 0;
+    default:
+      return ignores_case && !grammar_.as_llama_cpp && text.substr(begin + 1).starts_with("ſ") ? 3
+                                                                                               : 0;
   }
 }
 

@@ -19,6 +19,7 @@ struct WordGrammar {
   bool joins_final_spaces = false;  // The whitespace that ends a text is not split at a newline.
   // Groups of digits, and runs of kana and kanji, are split off first, as texts of their own.
   bool isolates = false;
+  bool as_llama_cpp = false;  // With the classes of llama_cpp_regexes.hpp.
 };
 
 // One of those regexes, written out by hand. word_splitter.cpp has their texts.

@@ -1,5 +1,7 @@
 #include "tokenizers/models/bpe.hpp"
 
+#include <algorithm>
+
 #include "tokenizers/models/byte_tokens.hpp"
 #include "tokenizers/models/merge_word.hpp"
 #include "tokenizers/support/table_archive.hpp"
@@ -36,6 +38,7 @@ class Bpe final : public TokenModel {
         suffix_(std::move(definition.end_of_word_suffix)),
         unknown_(definition.unknown ? vocabulary().find(*definition.unknown) : std::nullopt),
         drops_unknown_(!definition.unknown),
+        drops_after_merging_(definition.drops_after_merging),
         fuse_unknown_(definition.fuse_unknown),
         ignore_merges_(definition.ignore_merges) {}
 
@@ -60,12 +63,15 @@ class Bpe final : public TokenModel {
     }
     add_characters(word, tokens);
     merge_word(ranks_, tokens, scratch);
+    if (drops_after_merging_)
+      tokens.set_end(std::ranges::remove(tokens, kNoToken, &WordToken::id).begin());
   }
 
  private:
   static void tables(auto& self, auto& archive) {
     archive(self.ranks_, self.characters_, self.byte_tokens_, self.prefix_, self.suffix_,
-            self.unknown_, self.drops_unknown_, self.fuse_unknown_, self.ignore_merges_);
+            self.unknown_, self.drops_unknown_, self.drops_after_merging_, self.fuse_unknown_,
+            self.ignore_merges_);
   }
 
   void add_characters(std::string_view word, Buffer<WordToken>& tokens) const {
@@ -96,6 +102,8 @@ class Bpe final : public TokenModel {
       } else if (byte_tokens_.cover(symbol)) {
         // The reference lets these overtake an unknown token that is still open.
         add_bytes(symbol, c.size, placer);
+      } else if (drops_unknown_ && drops_after_merging_) {
+        placer.add(kNoToken, c.size);
       } else if (drops_unknown_) {
         placer.skip(c.size);
       } else {
@@ -123,6 +131,7 @@ class Bpe final : public TokenModel {
   std::string suffix_;
   std::optional<TokenId> unknown_;
   bool drops_unknown_ = false;
+  bool drops_after_merging_ = false;
   bool fuse_unknown_ = false;
   bool ignore_merges_ = false;
 };

@@ -19,6 +19,9 @@ struct BpeDefinition {
   bool fuse_unknown = false;
   bool byte_fallback = false;
   bool ignore_merges = false;  // A word that is in the vocabulary is one token.
+  // With no unknown token, a character that the vocabulary lacks is dropped. If that comes after
+  // merging, it keeps its neighbours apart.
+  bool drops_after_merging = false;
 
   [[nodiscard]] bool has_affixes() const noexcept {
     return !continuing_prefix.empty() || !end_of_word_suffix.empty();

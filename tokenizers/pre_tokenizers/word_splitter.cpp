@@ -67,6 +67,10 @@ PreTokenizerPtr make_word_splitter(std::string_view regex, SplitBehavior behavio
   return keeps_words ? std::make_unique<WordSplitter>(known->grammar, kernel) : nullptr;
 }
 
+PreTokenizerPtr make_word_splitter(const WordGrammar& grammar, Kernel kernel) {
+  return std::make_unique<WordSplitter>(grammar, kernel);
+}
+
 std::array<std::string_view, 3> known_chain() noexcept {
   return {R"(\p{N}{1,3})", "[\u4e00-\u9fa5\u3040-\u309f\u30a0-\u30ff]+",
           kKnownRegexes.back().source};

@@ -47,6 +47,7 @@ struct KnownRegex {
 [[nodiscard]] PreTokenizerPtr make_word_splitter(std::string_view regex, SplitBehavior behavior,
                                                  bool invert, Kernel kernel,
                                                  RegexSyntax syntax = RegexSyntax::kOniguruma);
+[[nodiscard]] PreTokenizerPtr make_word_splitter(const WordGrammar& grammar, Kernel kernel);
 
 // Three regexes that isolate their matches, one after another, and a splitter that does it at once.
 [[nodiscard]] std::array<std::string_view, 3> known_chain() noexcept;

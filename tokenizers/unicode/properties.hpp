@@ -37,7 +37,7 @@ namespace tokserve::tokenizers::unicode {
                                                std::size_t limit);
 
 // What \p{name} matches in a regex; ":name:" is the POSIX class. Case, spaces, hyphens and
-// underscores in the name do not matter.
+// underscores in the name do not matter. The only age is "Age=15.1", that of llama.cpp's tables.
 [[nodiscard]] std::optional<CodePointSet> find_property(std::string_view name);
 [[nodiscard]] CodePointSet property(std::string_view name);  // Of a name that exists.
 

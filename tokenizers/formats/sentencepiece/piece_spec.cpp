@@ -19,8 +19,12 @@ void check_covers_all_text(const PieceDefinition& pieces) {
     return;
   }
   const ByteTokens bytes(pieces.pieces, /*falls_back=*/true);
-  for (const TokenId id : bytes.ids()) {
-    if (id == kNoToken) throw LoadError("it falls back to bytes, but lacks the pieces of some");
+  for (char32_t byte = 0; byte < bytes.ids().size(); ++byte) {
+    // A vocabulary that came from a tokenizer.json may have a tab in place of <0x09>.
+    const bool is_needless =
+        pieces.algorithm == PieceDefinition::Algorithm::kBpe && byte < 0x80 && pieces.knows(byte);
+    if (bytes.ids()[byte] == kNoToken && !is_needless)
+      throw LoadError("it falls back to bytes, but lacks the pieces of some");
   }
 }
 
