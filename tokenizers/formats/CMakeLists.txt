@@ -4,8 +4,16 @@ target_sources(tokserve_tokenizers PRIVATE
   class_template.cpp
   config_files.cpp
   declared_tokens.cpp
-  gguf/metadata.cpp
   file_head.cpp
+  gguf/configure.cpp
+  gguf/metadata.cpp
+  gguf/pre_tokenizers.cpp
+  gguf/read_bpe.cpp
+  gguf/read_pieces.cpp
+  gguf/read_wpm.cpp
+  gguf/reader.cpp
+  gguf/settings.cpp
+  gguf/token_list.cpp
   json_document.cpp
   json_faults.cpp
   json_node.cpp

@@ -211,8 +211,11 @@ std::optional<std::vector<std::string_view>> Metadata::strings(std::string_view 
 }
 
 std::optional<std::vector<float>> Metadata::floats(std::string_view key) const {
-  return numbers_of<float>(
-      find_value(values_, key, true, {ValueType::kFloat32}, "an array of 32-bit floats"));
+  const Value* value = find_value(values_, key, true, {ValueType::kFloat32, ValueType::kInt32},
+                                  "an array of 32-bit numbers");
+  if (value == nullptr || value->type == ValueType::kFloat32) return numbers_of<float>(value);
+  const std::vector<std::int32_t> whole = *numbers_of<std::int32_t>(value);
+  return std::vector<float>(whole.begin(), whole.end());
 }
 
 std::optional<std::vector<std::int32_t>> Metadata::integers(std::string_view key) const {
@@ -225,6 +228,11 @@ std::optional<std::string_view> Metadata::bytes(std::string_view key) const {
       find_value(values_, key, true, {ValueType::kUint8, ValueType::kInt8}, "an array of bytes");
   if (value == nullptr) return std::nullopt;
   return value->bytes;
+}
+
+std::size_t Metadata::size_of(std::string_view key) const {
+  const auto found = values_.find(key);
+  return found != values_.end() && found->second.is_array ? found->second.count : 0;
 }
 
 std::vector<std::string_view> Metadata::keys_with_prefix(std::string_view prefix) const {

@@ -59,10 +59,12 @@ class Metadata {
   [[nodiscard]] std::optional<std::uint64_t> number(std::string_view key) const;
 
   [[nodiscard]] std::optional<std::vector<std::string_view>> strings(std::string_view key) const;
+  // Of 32-bit floats or integers.
   [[nodiscard]] std::optional<std::vector<float>> floats(std::string_view key) const;
   [[nodiscard]] std::optional<std::vector<std::int32_t>> integers(std::string_view key) const;
   [[nodiscard]] std::optional<std::string_view> bytes(std::string_view key) const;
 
+  [[nodiscard]] std::size_t size_of(std::string_view key) const;  // Of an array, or else 0.
   // In the order of their spelling.
   [[nodiscard]] std::vector<std::string_view> keys_with_prefix(std::string_view prefix) const;
 
