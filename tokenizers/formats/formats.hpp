@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <string_view>
 
+#include "tokenizers/formats/gguf/metadata.hpp"
+#include "tokenizers/formats/gguf/reader.hpp"
 #include "tokenizers/formats/model_files.hpp"
 #include "tokenizers/formats/sentencepiece/reader.hpp"
 #include "tokenizers/formats/tekken/tekken.hpp"
@@ -62,6 +64,12 @@ inline constexpr std::array kFormats = {
                     .read = read_rank_file,
                     .takes_rank_file_settings = true,
                     .configure = keep_config_of_ranks},
+    TokenizerFormat{.usual_names = {"*.gguf"},
+                    .recognizes = is_gguf_file,
+                    .read = read_gguf,
+                    .takes_config_files = false,
+                    .configure = configure_gguf,
+                    .head_size = gguf::metadata_length},
     TokenizerFormat{
         .recognizes = [](const ModelFiles& files) { return files.class_arguments != nullptr; },
         .read = read_vocabulary_files},
