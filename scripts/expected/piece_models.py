@@ -81,6 +81,15 @@ def tie_scores(model: Any) -> None:
             piece.score = chance.choice(scores)
 
 
+def tie_spaces(model: Any) -> None:
+    """As in Llama's and Mistral's models, the runs of spaces merge last, and in no order."""
+    for piece in model.pieces:
+        if piece.piece.startswith("▁▁"):
+            piece.piece = "☃" + piece.piece
+    for size in (2, 4, 8, 3, 5, 6):
+        model.pieces.add(piece="▁" * size, score=-1e9)
+
+
 def leave_gaps(model: Any) -> None:
     """Some pieces become unused or control pieces, characters among them."""
     for n, piece in enumerate(model.pieces):
@@ -103,6 +112,7 @@ def lose_marker(model: Any) -> None:
 EDITS: dict[str, tuple[str, Callable[[Any], None]]] = {
     "ties": ("mapped", tie_scores),
     "bytes_ties": ("bytes", tie_scores),
+    "runs": ("bytes", tie_spaces),
     "gaps": ("mapped", leave_gaps),
     "spaces": ("mapped", keep_spaces),
     "no_marker": ("bytes", lose_marker),

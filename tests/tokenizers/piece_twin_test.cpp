@@ -55,6 +55,18 @@ PieceDefinition random_pieces(Random& random) {
   };
   const std::array letters = {"a", "e", "é", "a", "e", "世"};
   for (const char* character : {"▁", "a", "e", "é"}) add(character, type());
+  if (random() % 2 == 0) {
+    // Runs of a character that share a score, now and then with a gap.
+    const std::string character = pick(random, std::array{"▁", "▁", "a"});
+    const float score = -0.5F - static_cast<float>(random() % 600);
+    std::string run = character;
+    for (auto n = 2 + random() % 6; n > 0; --n) {
+      run += character;
+      if (random() % 4 == 0) continue;
+      add(run, kNormal);
+      pieces.scores.back() = score;
+    }
+  }
   const auto place = random() % 5;
   for (int n = 0; n < 60; ++n) {
     const std::string marker = random() % 3 == 0 ? "▁" : "";
@@ -95,8 +107,8 @@ TEST_CASE("SentencePiece's models match their plain twins", "[twin][sentencepiec
   CAPTURE(seed());
   Random random(seed());
   const ModelProto mapped = trained_model("unigram_mapped");
-  const std::array parts = {"a",  "e", "a", "e",  "é",    " ",   " ",
-                            "世", "▁", "Ԗ", "ae", "aaaa", "</s>"};
+  const std::array parts = {"a",  "e", "a", "e",  "é",    " ",       " ",
+                            "世", "▁", "Ԗ", "ae", "aaaa", "       ", "</s>"};
   for (int round = 0; round < 200; ++round) {
     CAPTURE(round);
     ModelProto model;

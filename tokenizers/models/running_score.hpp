@@ -46,12 +46,14 @@ class RunningScore {
 
   // The sum after these cached tokens, all within reach. Each run gets the unknown token's id.
   [[nodiscard]] float add(float score, std::span<TokenId> ids) const noexcept {
+    const std::span<const float> scores = scores_;
     for (TokenId& id : ids) {
-      if (is_run(id)) [[unlikely]] {
-        for (std::size_t n = id - scores_.size() + 1; n > 0; --n) score += scores_[unknown_];
-        id = unknown_;
+      if (id < scores.size()) [[likely]] {
+        score += scores[id];
+        continue;
       }
-      score += scores_[id];
+      for (std::size_t n = id - scores.size() + 2; n > 0; --n) score += scores[unknown_];
+      id = unknown_;
     }
     return score;
   }

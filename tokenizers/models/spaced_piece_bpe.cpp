@@ -120,26 +120,48 @@ class SpacedPieceBpe final : public PieceBpe {
         if (right != kNoToken) list.push_back({left, right, id});
       }
     });
-    std::ranges::stable_sort(list, {}, [this](const Merge& merge) { return rank(merge.result); });
+    std::ranges::stable_sort(list, {}, [this](const Merge& merge) {
+      return std::pair(rank(merge.result), -std::ssize(text_of(merge.result)));
+    });
     return list;
+  }
+
+  [[nodiscard]] std::string_view text_of(TokenId id) const noexcept {
+    return *vocabulary().token(id);
+  }
+
+  // Whether pieces of one score, the longest first, are runs of a character that has no others, as
+  // Llama's runs of spaces are. Merged from the left, a run is then single characters past its
+  // latest piece, so its leftmost pair is also its longest: the list's order does the same.
+  [[nodiscard]] bool are_all_runs(std::span<const TokenId> tied) const {
+    const std::string_view longest = text_of(tied.front());
+    const std::string_view character = longest.substr(0, utf8::size_from_lead(longest[0]));
+    std::vector<TokenId> runs;
+    for (std::string run(character); run.size() < 2 * longest.size();) {
+      if (const TokenId id = mergeable(run.append(character)); id != kNoToken) runs.push_back(id);
+    }
+    return std::equal(tied.rbegin(), tied.rend(), runs.begin(), runs.end());
   }
 
   // Those that are unused or tied, and those that are made from such.
   void mark_doubtful_pieces(const PieceDefinition& definition, std::span<const Merge> list) {
     for (const PieceType type : definition.types)
       is_doubtful_.push_back(type == PieceType::kUnused ? 1 : 0);
-    for (std::size_t i = 1; i < list.size(); ++i) {
-      const TokenId before = list[i - 1].result;
-      const TokenId after = list[i].result;
-      if (before != after && rank(before) == rank(after))
-        is_doubtful_[before] = is_doubtful_[after] = 1;
+    std::vector<TokenId> tied;
+    for (std::size_t i = 0; i < list.size(); ++i) {
+      if (tied.empty() || tied.back() != list[i].result) tied.push_back(list[i].result);
+      if (i + 1 < list.size() && rank(list[i + 1].result) == rank(tied.back())) continue;
+      if (tied.size() > 1 && !are_all_runs(tied)) {
+        for (const TokenId id : tied) is_doubtful_[id] = 1;
+      }
+      tied.clear();
     }
     std::vector<Merge> live;
     merges_.ranks().for_each([&](TokenId left, TokenId right, TokenId result) {
       live.push_back({merges_.id_of(left), merges_.id_of(right), merges_.id_of(result)});
     });
-    std::ranges::sort(
-        live, {}, [this](const Merge& merge) { return vocabulary().token(merge.result)->size(); });
+    std::ranges::sort(live, {},
+                      [this](const Merge& merge) { return text_of(merge.result).size(); });
     for (const auto [left, right, result] : live) {
       if (is_doubtful_[left] != 0 || is_doubtful_[right] != 0) is_doubtful_[result] = 1;
     }

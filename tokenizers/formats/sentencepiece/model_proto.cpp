@@ -85,7 +85,7 @@ PieceDefinition::Algorithm algorithm_of(std::uint64_t model_type) {
                   std::string(fault));
 }
 
-void read_piece(Message message, PieceDefinition& pieces) {
+void read_piece(Message message, std::size_t number, bool keeps_normal, PieceDefinition& pieces) {
   constexpr std::size_t kPieceBytesLimit = 8000;  // SentencePiece's.
   protozero::data_view view;
   float score = 0;
@@ -99,14 +99,15 @@ void read_piece(Message message, PieceDefinition& pieces) {
     }
   }
   const std::string_view text(view.data(), view.size());
-  const std::size_t id = pieces.types.size();
-  if (text.empty()) refuse_piece(id, text, "is empty");
-  if (text.size() >= kPieceBytesLimit) refuse_piece(id, text, "has 8,000 bytes or more");
-  if (!utf8::is_valid(text)) refuse_piece(id, text, "is not UTF-8");
+  if (!keeps_normal && type == static_cast<std::uint64_t>(PieceType::kNormal)) return;
+  if (text.empty()) refuse_piece(number, text, "is empty");
+  if (text.size() >= kPieceBytesLimit) refuse_piece(number, text, "has 8,000 bytes or more");
+  if (!utf8::is_valid(text)) refuse_piece(number, text, "is not UTF-8");
   if (type == 0 || type > static_cast<std::uint64_t>(PieceType::kByte))
-    refuse_piece(id, text, "has the unknown type " + std::to_string(type));
+    refuse_piece(number, text, "has the unknown type " + std::to_string(type));
+  const std::size_t id = pieces.types.size();
   pieces.pieces.add(text, id);
-  if (pieces.pieces.size() == id) refuse_piece(id, text, "is there twice");
+  if (pieces.pieces.size() == id) refuse_piece(number, text, "is there twice");
   pieces.scores.push_back(score);
   pieces.types.push_back(static_cast<PieceType>(type));
 }
@@ -144,12 +145,16 @@ void read_normalizer_spec(Message message, PieceRules& rules) {
   }
 }
 
-void read_model_fields(Message message, ModelProto& model) {
+// `count` is that of the pieces so far.
+void read_model_fields(Message message, bool keeps_normal, std::size_t& count, ModelProto& model) {
   bool has_trainer_spec = false;
   bool has_normalizer_spec = false;
   while (message.next()) {
     switch (message.tag_and_type()) {
-      case kPieces: read_piece(message.get_message(), model.pieces); break;
+      case kPieces:
+        read_piece(message.get_message(), count, keeps_normal, model.pieces);
+        ++count;
+        break;
       case kTrainerSpec:
         read_trainer_spec(message.get_message(), model);
         has_trainer_spec = true;
@@ -169,6 +174,22 @@ void read_model_fields(Message message, ModelProto& model) {
     throw LoadError(std::string("it is cut short: the SentencePiece model has no ") +
                     (has_trainer_spec ? "normalizer_spec" : "trainer_spec"));
   }
+}
+
+ModelProto parse_model_proto(std::string_view bytes, bool keeps_normal) {
+  ModelProto model;
+  std::size_t count = 0;
+  const auto place = [&count] {
+    return "after " + std::to_string(count) + " pieces of a SentencePiece model";
+  };
+  try {
+    read_model_fields(Message(bytes.data(), bytes.size()), keeps_normal, count, model);
+  } catch (const protozero::end_of_buffer_exception&) {
+    throw LoadError("it is cut short or damaged: " + place() + ", a field runs past its end");
+  } catch (const protozero::exception& error) {
+    throw LoadError("it is damaged " + place() + ": " + error.what());
+  }
+  return model;
 }
 
 // What SentencePiece asks of the pieces, once it knows the settings.
@@ -205,20 +226,13 @@ bool starts_like_model_proto(std::string_view bytes) noexcept {
 }
 
 ModelProto read_model_proto(std::string_view bytes) {
-  ModelProto model;
-  const auto place = [&model] {
-    return "after " + std::to_string(model.pieces.types.size()) +
-           " pieces of a SentencePiece model";
-  };
-  try {
-    read_model_fields(Message(bytes.data(), bytes.size()), model);
-  } catch (const protozero::end_of_buffer_exception&) {
-    throw LoadError("it is cut short or damaged: " + place() + ", a field runs past its end");
-  } catch (const protozero::exception& error) {
-    throw LoadError("it is damaged " + place() + ": " + error.what());
-  }
+  ModelProto model = parse_model_proto(bytes, /*keeps_normal=*/true);
   settle_piece_types(model.pieces);
   return model;
+}
+
+ModelProto skim_model_proto(std::string_view bytes) {
+  return parse_model_proto(bytes, /*keeps_normal=*/false);
 }
 
 }  // namespace tokserve::tokenizers

@@ -31,5 +31,7 @@ struct ModelProto {
 
 // Throws LoadError if the file is damaged, is cut short, or is neither Unigram nor BPE.
 [[nodiscard]] ModelProto read_model_proto(std::string_view bytes);
+// The same without the normal pieces, so that the ids mean nothing. It is quick, and checks less.
+[[nodiscard]] ModelProto skim_model_proto(std::string_view bytes);
 
 }  // namespace tokserve::tokenizers

@@ -14,10 +14,6 @@
 namespace tokserve::tokenizers {
 namespace {
 
-ModelProto model_proto_of(const ModelFiles& files) {
-  return in_file(files.tokenizer, [&] { return read_model_proto(files.tokenizer.content); });
-}
-
 spec::SentencePieceDecoder piece_decoder_of(const ModelProto& model) {
   using enum PieceDecoding::Strips;
   const PieceDefinition& pieces = model.pieces;
@@ -71,7 +67,8 @@ bool is_sentencepiece(const ModelFiles& files) {
 }
 
 TokenizerSpec read_sentencepiece(const ModelFiles& files) {
-  ModelProto model = model_proto_of(files);
+  ModelProto model =
+      in_file(files.tokenizer, [&] { return read_model_proto(files.tokenizer.content); });
   const auto of_class = read_piece_class(files, model);
   return in_file(files.tokenizer, [&] {
     return of_class ? spec_of_class(*of_class, model) : spec_of_model_alone(std::move(model));
@@ -79,7 +76,8 @@ TokenizerSpec read_sentencepiece(const ModelFiles& files) {
 }
 
 void configure_sentencepiece(ModelFiles& files) {
-  const ModelProto model = model_proto_of(files);
+  const ModelProto model =
+      in_file(files.tokenizer, [&] { return skim_model_proto(files.tokenizer.content); });
   const auto of_class = read_piece_class(files, model);
   std::string name = (files.tokenizer_config ? *files.tokenizer_config : files.tokenizer).name;
   files.tokenizer_config = {std::move(name), of_class ? of_class->arguments.tokenizer_config
