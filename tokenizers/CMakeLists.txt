@@ -16,6 +16,7 @@ tokserve_layer(tokserve_tokenizers
   decoders/decoder.cpp
   decoders/piece_decoder.cpp
   encoding/block_encoder.cpp
+  encoding/close_calls.cpp
   encoding/cuts.cpp
   encoding/filtered_words.cpp
   encoding/offsets.cpp

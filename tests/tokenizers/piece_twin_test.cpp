@@ -123,6 +123,18 @@ TEST_CASE("SentencePiece's models match their plain twins", "[twin][sentencepiec
   }
 }
 
+TEST_CASE("a word whose paths tie is cached only for the sums that round alike",
+          "[twin][sentencepiece]") {
+  CAPTURE(seed());
+  Random random(seed());
+  ModelProto model = trained_model("unigram_ties");
+  // Any fraction, so that some additions fall halfway between two floats.
+  for (float& score : model.pieces.scores) score = -2 - static_cast<float>(random() % 16384) / 1024;
+  const std::array words = {
+      "------- ", "0000000 ", "eeeee ", "........ ", "the ", "--------------------- ", "Ԗԗ "};
+  check_twins(model, random, 12, [&] { return random_string(random, words, 4000); });
+}
+
 TEST_CASE("SentencePiece's normalizer matches its plain twin", "[twin][sentencepiece]") {
   CAPTURE(seed());
   Random random(seed());

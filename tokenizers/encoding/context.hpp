@@ -20,6 +20,11 @@ struct EncodeContext {
   Tokens& tokens;
   const ScratchGuard* guard = nullptr;
 
+  // The cache holds no strings, so it cannot give a token that is spelled by its text.
+  [[nodiscard]] bool uses_cache() const noexcept {
+    return table.is_on() && !(spells && pipeline.model->id_spelled_by_text());
+  }
+
   // Call it before work that takes about `factor` bytes for each of `size`.
   void expect_scratch(std::size_t size, std::size_t factor) const {
     constexpr std::size_t kUnguardedBytes = 2U << 20U;

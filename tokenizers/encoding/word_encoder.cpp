@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "tokenizers/encoding/close_calls.hpp"
 #include "tokenizers/encoding/word_lookup.hpp"
 #include "tokenizers/encoding/word_placement.hpp"
 #include "tokenizers/models/running_score.hpp"
@@ -157,7 +158,7 @@ std::uint32_t append_tracked(const EncodeContext& context, const TextView& text,
 std::size_t count_settled(const Span* words, std::span<const WordEntry> entries,
                           std::size_t characters) noexcept {
   std::size_t count = 0;
-  for (std::size_t used = 0; count < entries.size() && entries[count].has_values(); ++count) {
+  for (std::size_t used = 0; count < entries.size() && !entries[count].is_unknown(); ++count) {
     used += words[count].size() + 1;  // The model may add a marker.
     if (used > characters) break;
   }
@@ -169,14 +170,15 @@ std::size_t count_settled(const Span* words, std::span<const WordEntry> entries,
 std::uint32_t WordEncoder::append(std::size_t count, std::uint32_t word_id, bool are_parts) {
   const RunningScore* const running = context_.pipeline.running_score;
   float& score = context_.workspace.model.running_score;
-  const WordEntry afresh = WordEntry::unknown();  // The model then advances the score itself.
   while (count > 0) {
     if (entries_.empty()) look_ahead();
     std::span entries = entries_.first(std::min(count, entries_.size()));
     std::size_t settled = 0;
+    WordEntry close_call;
     if (running != nullptr) {
       settled = count_settled(words_.data(), entries, running->characters_in_reach(score));
-      entries = settled > 0 ? entries.first(settled) : std::span(&afresh, 1);
+      if (settled == 0) close_call = settle_close_call(context_, bytes_of(text_, words_[0]));
+      entries = settled > 0 ? entries.first(settled) : std::span(&close_call, 1);
     }
     const std::size_t first_token = context_.tokens.size();
     if (context_.tracks) {
@@ -197,9 +199,7 @@ void WordEncoder::look_ahead() {
   // Batches are made equal, since a small one has too few misses to merge well together.
   const std::size_t batches = (words_.size() - 1) / LookupScratch::kBatch + 1;
   const std::span words = words_.first((words_.size() - 1) / batches + 1);
-  // The cache holds no strings, so it cannot give a token that is spelled by its text.
-  if (context_.table.is_on() &&
-      !(context_.spells && context_.pipeline.model->id_spelled_by_text())) {
+  if (context_.uses_cache()) {
     entries_ = look_up_words(context_, text_.bytes.data(), words);
   } else {
     entries_ = {context_.workspace.lookup.entries.room(words.size()), words.size()};

@@ -111,7 +111,9 @@ class WordLookup {
     const WordToken* const all = batch.tokens.room(WordEntry::kInlineValues) - batch.tokens.size();
     for (std::size_t i = 0, begin = 0; i < batch.ends.size(); begin = batch.ends[i++]) {
       const std::span tokens(all + begin, all + batch.ends[i]);
-      if (context_.tracks) {
+      if (tokens.empty() && context_.pipeline.running_score != nullptr) [[unlikely]] {
+        store_close_call(scratch_.misses[i]);
+      } else if (context_.tracks) {
         store_placed(scratch_.misses[i], placed(tokens, batch.words[i].size()), 1);
       } else {
         store_ids(scratch_.misses[i], tokens);
@@ -165,6 +167,13 @@ class WordLookup {
       values[2 * i + 1] = tokens[i].place();
     }
     store_spilled(miss, values);
+  }
+
+  void store_close_call(const LookupScratch::Miss& miss) {
+    if (fits_inline(miss, 0)) return store(miss, WordEntry::unknown());
+    const std::span none = table_.spill(bytes_of(miss.word), 0);
+    entries_[miss.word] = WordEntry::unknown();
+    if (none.data() != nullptr) store(miss, WordEntry::unknown(none));
   }
 
   void store_spilled(const LookupScratch::Miss& miss, std::span<const std::uint32_t> values) {

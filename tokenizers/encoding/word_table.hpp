@@ -46,6 +46,8 @@ class WordTable {
     return homes();
   }
 
+  void count_lookup() noexcept { ++counts_.lookups; }  // One more than prepare() was told of.
+
   // The entry lasts until the next call.
   [[nodiscard]] const WordEntry* find(const Key& key, std::string_view word) noexcept {
     Slot* const home = homes()[key];

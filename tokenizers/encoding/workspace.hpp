@@ -62,13 +62,14 @@ struct Workspace {
   ModelScratch model;
   Buffer<WordToken> word_tokens;
   Buffer<PlacedToken> placed_tokens;
+  Buffer<std::uint32_t> close_call;
   Buffer<std::uint32_t> character_at;
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept {
     const auto sum = [](const auto&... all) { return (all.allocated_bytes() + ...); };
     return sizeof(Workspace) + sum(block, raw_segments, normalized, normalized_segments,
                                    block_pieces, parts, queue, lookup, word_pieces, model,
-                                   word_tokens, placed_tokens, character_at);
+                                   word_tokens, placed_tokens, close_call, character_at);
   }
 };
 

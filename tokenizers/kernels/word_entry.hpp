@@ -29,11 +29,16 @@ class WordEntry {
   }
   // For a word that the cache cannot hold.
   [[nodiscard]] static WordEntry unknown() noexcept { return WordEntry({0, 0, 0, tag(kUnknown)}); }
+  // The same, to be kept in the cache under a long key. It has spilled no values.
+  [[nodiscard]] static WordEntry unknown(std::span<const std::uint32_t> none) noexcept {
+    WordEntry entry = spilled(none);
+    entry.values_[3] = tag(kUnknown);
+    return entry;
+  }
 
   [[nodiscard]] bool is_inline() const noexcept { return inline_count() <= kInlineValues; }
   [[nodiscard]] bool is_spilled() const noexcept { return inline_count() == kSpilled; }
-  // It is neither unknown nor empty.
-  [[nodiscard]] bool has_values() const noexcept { return inline_count() - 1 < kSpilled; }
+  [[nodiscard]] bool is_unknown() const noexcept { return inline_count() == kUnknown; }
 
   [[nodiscard]] std::size_t inline_count() const noexcept { return values_[3] >> 29U; }
   // Those past the count mean nothing, and the last has the count in its top bits.

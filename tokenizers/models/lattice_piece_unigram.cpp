@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <span>
 #include <utility>
 
 namespace tokserve::tokenizers {
@@ -52,6 +53,10 @@ class LatticePieceUnigram final : public PieceUnigramModel {
               Buffer<WordToken>& tokens) const override {
     if (running_score() != nullptr) {
       scratch.running_score = search_.find_from(scratch.running_score, word, scratch.lattice);
+      const auto [lowest, highest] = std::ranges::minmax(
+          std::span(scratch.lattice.best_scores).first(scratch.lattice.separators[0] + 1));
+      scratch.lowest_score = static_cast<float>(lowest);
+      scratch.highest_score = static_cast<float>(highest);
     } else {
       search_.find({&word, 1}, scratch.lattice);
     }

@@ -64,7 +64,12 @@ struct ModelScratch {
   Buffer<WordToken> merged;            // BPE by score.
   Buffer<Path> paths;                  // Unigram.
   Lattice lattice;                     // Unigram.
-  float running_score = 0;  // For a model that has a RunningScore: the sum up to the next word.
+
+  // For a model that has a RunningScore: the sum up to the next word, and the range of the sums of
+  // the best paths to the places of the word before.
+  float running_score = 0;
+  float lowest_score = 0;
+  float highest_score = 0;
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept {
     return tokens.allocated_bytes() + lanes.allocated_bytes() + links.allocated_bytes() +

@@ -44,6 +44,9 @@ class PieceUnigram final : public PieceUnigramModel {
       best[0].score = scratch.running_score;
       find_best_paths<float>(word, best);
       scratch.running_score = static_cast<float>(best.back().score);
+      // It does not keep the range, and this one lets nothing be cached.
+      scratch.lowest_score = -RunningScore::kRestart;
+      scratch.highest_score = RunningScore::kRestart;
     } else {
       find_best_paths<double>(word, best);
     }

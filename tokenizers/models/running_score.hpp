@@ -15,7 +15,7 @@ namespace tokserve::tokenizers {
 // word sets how that word's paths round, and so may decide between two that are close.
 //
 // Most words have no such close call. They are cached as usual, and this class then carries the
-// sum over their tokens. The others are searched each time, from ModelScratch::running_score.
+// sum over their tokens. The others are searched from ModelScratch::running_score.
 class RunningScore {
  public:
   // Where the best path to a place is further from 0 than this, the sums start again from there.
