@@ -37,7 +37,7 @@ RankFileSettings read_rank_settings(const std::string& json) {
   return settings;
 }
 
-std::string with_replaced(std::string text, std::string_view from, std::string_view to) {
+std::string with_each_replaced(std::string text, std::string_view from, std::string_view to) {
   REQUIRE(text.find(from) != std::string::npos);
   for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
     text.replace(at, from.size(), to);
@@ -146,8 +146,8 @@ TEST_CASE("a known rank file is told by its tokens, however it was saved", "[ran
   };
   const std::size_t second_line = clean.find('\n') + 1;
   for (const std::string& saved :
-       {"\uFEFF" + with_replaced(clean, "\n", "\r\n"), with_replaced(clean, "\n", "\r"),
-        clean.substr(0, clean.size() - 1), "\n" + with_replaced(clean, " ", "\t") + " \n",
+       {"\uFEFF" + with_each_replaced(clean, "\n", "\r\n"), with_each_replaced(clean, "\n", "\r"),
+        clean.substr(0, clean.size() - 1), "\n" + with_each_replaced(clean, " ", "\t") + " \n",
         clean.substr(second_line) + clean.substr(0, second_line)}) {
     CHECK(pattern_of(saved) == "known");
   }
@@ -203,7 +203,7 @@ TEST_CASE("a tekken.json that cannot be used is refused with its name and the ca
       {"tekken_v3.json", R"("pattern":")", R"("pattern":"()", "config.pattern: the regex"},
       {"tekken_v13.json", "[THINK]", "<SPECIAL_9>", "\"<SPECIAL_9>\" is there twice"},
   }));
-  CHECK_THROWS_WITH(load_tokenizer(files_of_ranks(with_replaced(rank_data(name), from, to))),
+  CHECK_THROWS_WITH(load_tokenizer(files_of_ranks(with_each_replaced(rank_data(name), from, to))),
                     Contains("the file: ") && Contains(cause));
 }
 
