@@ -6,6 +6,8 @@
 
 #include "tokenizers/formats/model_files.hpp"
 #include "tokenizers/formats/sentencepiece/reader.hpp"
+#include "tokenizers/formats/tekken/tekken.hpp"
+#include "tokenizers/formats/tiktoken/rank_file.hpp"
 #include "tokenizers/spec.hpp"
 
 // The file formats of a tokenizer. A new one is a reader, its row here, and a line in
@@ -14,8 +16,8 @@ namespace tokserve::tokenizers {
 
 // Its functions throw LoadError.
 struct TokenizerFormat {
-  // What to look for in a folder, in the order of the rows and then of these. A name may start
-  // with a * that stands for any text.
+  // What to look for in a folder, in the order of the rows and then of these. Names with a *,
+  // which stands for any text, come after all the others.
   std::array<std::string_view, 6> usual_names = {};
   // It goes by the content of `files.tokenizer`, never by its name, is quick, and does not throw.
   // The last row that recognizes the files reads them.
@@ -34,7 +36,7 @@ struct TokenizerFormat {
   void (*configure)(ModelFiles& files) = nullptr;
   // Optional, for a file of which only the head is read; `recognizes` must then do with its first
   // 64 bytes. Returns the size of the head if `start` holds all of it, and else a size beyond
-  // that of `start` which the head has at least.
+  // that of `start` which the head has at least. It throws for a size past its own limit.
   std::size_t (*head_size)(std::string_view start) = nullptr;
 };
 
@@ -46,11 +48,20 @@ inline constexpr std::array kFormats = {
     TokenizerFormat{.usual_names = {ModelFiles::kTokenizerName},
                     .recognizes = [](const ModelFiles&) { return true; },
                     .read = read_tokenizer_json},
+    TokenizerFormat{.usual_names = {"tekken.json"},
+                    .recognizes = is_tekken,
+                    .read = read_tekken,
+                    .configure = keep_config_of_ranks},
     TokenizerFormat{.usual_names = {"tokenizer.model", "spiece.model", "sentencepiece.bpe.model",
                                     "spm.model", "sentencepiece.model"},
                     .recognizes = is_sentencepiece,
                     .read = read_sentencepiece,
                     .configure = configure_sentencepiece},
+    TokenizerFormat{.usual_names = {"tiktoken.model", "original/tokenizer.model", "*.tiktoken"},
+                    .recognizes = is_rank_file,
+                    .read = read_rank_file,
+                    .takes_rank_file_settings = true,
+                    .configure = keep_config_of_ranks},
     TokenizerFormat{
         .recognizes = [](const ModelFiles& files) { return files.class_arguments != nullptr; },
         .read = read_vocabulary_files},
