@@ -77,7 +77,8 @@ def cases(maker: Maker, some: list[texts.Text]) -> Iterator[Json]:
             ids = encode(text if isinstance(text, str) else text[0] * text[1])
             name = texts.MIXED.index(text) if text in texts.MIXED else text
             yield {"text": name, **options, "rows": shortened(" ".join(map(str, ids)))}
-    for ids in ([*maker.ids[:300:7], *maker.ids[-2:]], maker.encode("é 世界")[:-1]):
+    of_special = (maker.encode_parsing or maker.encode)(special)
+    for ids in ([*maker.ids[:300:7], *maker.ids[-2:]], maker.encode("é 世界")[:-1], of_special):
         yield {"ids": ids, "skip_special_tokens": False, "decoded": maker.decode(ids)}
 
 

@@ -67,17 +67,18 @@ RankEncoding o200k_base(TokenId /*token_count*/) {
                    BarredTokens(199999).add({"endoftext"}).at(200018).add({"endofprompt"}));
 }
 
+// The id 200018 has two names, and decodes as the first.
 RankEncoding o200k_harmony(TokenId /*token_count*/) {
-  return of_openai(kO200kRegex, BarredTokens(199998)
+  return of_openai(kO200kRegex, BarredTokens(200018)
+                                    .add({"endofprompt"})
+                                    .at(199998)
                                     .add({"startoftext", "endoftext"})
                                     .add_numbered("reserved_", 200000, 200001)
                                     .add({"return", "constrain", "reserved_200004", "channel",
                                           "start", "end", "message"})
                                     .add_numbered("reserved_", 200009, 200011)
                                     .add({"call"})
-                                    .add_numbered("reserved_", 200013, 201087)
-                                    .at(200018)
-                                    .add({"endofprompt"}));
+                                    .add_numbered("reserved_", 200013, 201087));
 }
 
 RankEncoding of_meta(std::string_view pattern, std::string pad_token, BarredTokens& tokens) {
