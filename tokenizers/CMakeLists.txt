@@ -18,6 +18,7 @@ tokserve_layer(tokserve_tokenizers
   decoders/llama_cpp_decoder.cpp
   decoders/piece_decoder.cpp
   encoding/block_encoder.cpp
+  encoding/close_calls.cpp
   encoding/cuts.cpp
   encoding/filtered_words.cpp
   encoding/offsets.cpp

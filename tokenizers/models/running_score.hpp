@@ -15,7 +15,7 @@ namespace tokserve::tokenizers {
 // word sets how that word's paths round, and so may decide between two that are close.
 //
 // Most words have no such close call. They are cached as usual, and this class then carries the
-// sum over their tokens. The others are searched each time, from ModelScratch::running_score.
+// sum over their tokens. The others are searched from ModelScratch::running_score.
 class RunningScore {
  public:
   // Where the best path to a place is further from 0 than this, the sums start again from there.
@@ -46,12 +46,14 @@ class RunningScore {
 
   // The sum after these cached tokens, all within reach. Each run gets the unknown token's id.
   [[nodiscard]] float add(float score, std::span<TokenId> ids) const noexcept {
+    const std::span<const float> scores = scores_;
     for (TokenId& id : ids) {
-      if (is_run(id)) [[unlikely]] {
-        for (std::size_t n = id - scores_.size() + 1; n > 0; --n) score += scores_[unknown_];
-        id = unknown_;
+      if (id < scores.size()) [[likely]] {
+        score += scores[id];
+        continue;
       }
-      score += scores_[id];
+      for (std::size_t n = id - scores.size() + 2; n > 0; --n) score += scores[unknown_];
+      id = unknown_;
     }
     return score;
   }
