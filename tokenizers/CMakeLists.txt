@@ -7,6 +7,7 @@ pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 tokserve_layer(tokserve_tokenizers
   added_tokens/added_tokens.cpp
   added_tokens/control_tokens.cpp
+  added_tokens/longest_first.cpp
   added_tokens/token_finder.cpp
   batch/batch_encoder.cpp
   batch/batch_piece.cpp
@@ -14,8 +15,10 @@ tokserve_layer(tokserve_tokenizers
   batch/row_maker.cpp
   batch/truncation.cpp
   decoders/decoder.cpp
+  decoders/llama_cpp_decoder.cpp
   decoders/piece_decoder.cpp
   encoding/block_encoder.cpp
+  encoding/close_calls.cpp
   encoding/cuts.cpp
   encoding/filtered_words.cpp
   encoding/offsets.cpp
@@ -52,6 +55,7 @@ tokserve_layer(tokserve_tokenizers
   normalizers/character_map.cpp
   normalizers/charsmap.cpp
   normalizers/edits.cpp
+  normalizers/llama_cpp_bert.cpp
   normalizers/piece_normalizer.cpp
   normalizers/precompiled.cpp
   normalizers/unicode_form.cpp
@@ -62,6 +66,7 @@ tokserve_layer(tokserve_tokenizers
   patterns/simple_patterns.cpp
   post_processors/post_processor.cpp
   pre_tokenizers/class_splitter.cpp
+  pre_tokenizers/llama_cpp_regexes.cpp
   pre_tokenizers/rewriters.cpp
   pre_tokenizers/split.cpp
   pre_tokenizers/word_splitter.cpp

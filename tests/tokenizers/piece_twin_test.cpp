@@ -55,6 +55,18 @@ PieceDefinition random_pieces(Random& random) {
   };
   const std::array letters = {"a", "e", "é", "a", "e", "世"};
   for (const char* character : {"▁", "a", "e", "é"}) add(character, type());
+  if (random() % 2 == 0) {
+    // Runs of a character that share a score, now and then with a gap.
+    const std::string character = pick(random, std::array{"▁", "▁", "a"});
+    const float score = -0.5F - static_cast<float>(random() % 600);
+    std::string run = character;
+    for (auto n = 2 + random() % 6; n > 0; --n) {
+      run += character;
+      if (random() % 4 == 0) continue;
+      add(run, kNormal);
+      pieces.scores.back() = score;
+    }
+  }
   const auto place = random() % 5;
   for (int n = 0; n < 60; ++n) {
     const std::string marker = random() % 3 == 0 ? "▁" : "";
@@ -95,8 +107,8 @@ TEST_CASE("SentencePiece's models match their plain twins", "[twin][sentencepiec
   CAPTURE(seed());
   Random random(seed());
   const ModelProto mapped = trained_model("unigram_mapped");
-  const std::array parts = {"a",  "e", "a", "e",  "é",    " ",   " ",
-                            "世", "▁", "Ԗ", "ae", "aaaa", "</s>"};
+  const std::array parts = {"a",  "e", "a", "e",  "é",    " ",       " ",
+                            "世", "▁", "Ԗ", "ae", "aaaa", "       ", "</s>"};
   for (int round = 0; round < 200; ++round) {
     CAPTURE(round);
     ModelProto model;
@@ -109,6 +121,18 @@ TEST_CASE("SentencePiece's models match their plain twins", "[twin][sentencepiec
     const std::span<const char* const> used(parts.data(), parts.size() - random() % 5);
     check_twins(model, random, 10, [&] { return random_string(random, used, 600); });
   }
+}
+
+TEST_CASE("a word whose paths tie is cached only for the sums that round alike",
+          "[twin][sentencepiece]") {
+  CAPTURE(seed());
+  Random random(seed());
+  ModelProto model = trained_model("unigram_ties");
+  // Any fraction, so that some additions fall halfway between two floats.
+  for (float& score : model.pieces.scores) score = -2 - static_cast<float>(random() % 16384) / 1024;
+  const std::array words = {
+      "------- ", "0000000 ", "eeeee ", "........ ", "the ", "--------------------- ", "Ԗԗ "};
+  check_twins(model, random, 12, [&] { return random_string(random, words, 4000); });
 }
 
 TEST_CASE("SentencePiece's normalizer matches its plain twin", "[twin][sentencepiece]") {
