@@ -188,7 +188,7 @@ TEST_CASE("the tables change only with their version", "[compiled]") {
   }
   CHECK(std::to_string(tokenizers::kTablesVersion) + " " +
             sources::sha256_hex(tables).substr(0, 16) ==
-        "3 d0b728438a5f4a25");
+        "4 cd3a6d960f81d3d8");
 }
 
 }  // namespace tokserve::core
