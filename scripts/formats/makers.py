@@ -99,6 +99,29 @@ def tekken(path: Path) -> Maker:
     )
 
 
+def sentencepiece(path: Path) -> Maker:
+    """The file must have no config files beside it."""
+    from sentencepiece import SentencePieceProcessor
+
+    processor = SentencePieceProcessor(model_file=str(path))
+    ids = range(len(processor))
+    control = [processor.id_to_piece(n) for n in ids if processor.is_control(n)]
+    return Maker(processor.encode, processor.decode, ids, control)
+
+
+def auto_tokenizer(folder: Path) -> Maker:
+    """For a SentencePiece model with its config files. It needs scripts/requirements.txt."""
+    from transformers import AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    return Maker(
+        tokenizer.encode,
+        partial(tokenizer.backend_tokenizer.decode, skip_special_tokens=False),
+        sorted(tokenizer.get_vocab().values()),
+        [token.content for token in tokenizer.added_tokens_decoder.values()],
+    )
+
+
 OPENAI = ["r50k_base", "p50k_base", "p50k_edit", "cl100k_base", "o200k_base", "o200k_harmony"]
 MAKERS: dict[str, Callable[[Path], Maker]] = {
     **{name: partial(openai, name) for name in OPENAI},
@@ -106,4 +129,6 @@ MAKERS: dict[str, Callable[[Path], Maker]] = {
     "llama4": partial(llama, "llama4"),
     "qwen": qwen,
     "tekken": tekken,
+    "sentencepiece": sentencepiece,
+    "AutoTokenizer": auto_tokenizer,
 }

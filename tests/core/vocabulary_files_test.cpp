@@ -189,18 +189,10 @@ TEST_CASE_METHOD(VocabularyFolder, "what cannot be converted is called unsupport
                     Contains(words) && !Contains("save_pretrained"));
 }
 
-TEST_CASE_METHOD(VocabularyFolder, "half a layout, or a SentencePiece model, is refused",
-                 "[vocabulary files]") {
+TEST_CASE_METHOD(VocabularyFolder, "half a layout is refused", "[vocabulary files]") {
   set_type("gpt2");
   std::filesystem::remove(path() / "merges.txt");
   CHECK_THROWS_WITH(load(), Contains("lacks the merges.txt"));
-
-  test::TempFolder other;
-  const std::string model = other.write("spiece.model", "\n\x0e\n\x05<unk>");
-  for (const std::string& source : {other.path().string(), model}) {
-    CHECK_THROWS_WITH(tokenizers::read_model_files(source),
-                      Contains("SentencePiece") && Contains("save_pretrained"));
-  }
 }
 
 TEST_CASE_METHOD(VocabularyFolder, "a broken file of a vocabulary is named", "[vocabulary files]") {
