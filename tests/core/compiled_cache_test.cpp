@@ -182,13 +182,19 @@ TEST_CASE("the tables change only with their version", "[compiled]") {
         tokenizers::read_model_files(std::string(TOKSERVE_TEST_DATA "/tokenizers/") + base), {},
         &tables);
   }
+  for (const std::string name :
+       {"unigram_symbols", "unigram_no_marker", "bpe_symbols", "bpe_no_marker"}) {
+    std::ignore = tokenizers::load_tokenizer(
+        tokenizers::read_model_files(TOKSERVE_TEST_DATA "/sentencepiece/" + name + ".model"), {},
+        &tables);
+  }
   for (const tokenizers::Variant& variant : tokenizers::read_variants("models")) {
     std::ignore = tokenizers::load_tokenizer(tokenizers::model_files(variant.base, variant.patch),
                                              {}, &tables);
   }
   CHECK(std::to_string(tokenizers::kTablesVersion) + " " +
             sources::sha256_hex(tables).substr(0, 16) ==
-        "3 d0b728438a5f4a25");
+        "4 fa75cb3eea50692b");
 }
 
 }  // namespace tokserve::core

@@ -94,6 +94,7 @@ class UnigramOfClass {
 
 // Each way to spell a piece as two others, in the order of the ids. The scores are not looked at.
 StringList merges_by_id(const Vocabulary& pieces) {
+  constexpr std::size_t kMostBytes = std::size_t{256} << 20U;  // Long pieces have very many ways.
   StringList names;
   pieces.for_each([&](std::string_view piece, TokenId /*id*/) {
     for (std::size_t at = 1; at < piece.size(); ++at) {
@@ -102,6 +103,8 @@ StringList merges_by_id(const Vocabulary& pieces) {
         continue;
       names.push_back(piece.substr(0, at));
       names.push_back(piece.substr(at));
+      if (names.joined().size() > kMostBytes)
+        throw LoadError("the merges that its class makes of its pieces are over 256 MiB");
     }
   });
   return names;

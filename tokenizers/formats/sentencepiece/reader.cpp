@@ -1,6 +1,5 @@
 #include "tokenizers/formats/sentencepiece/reader.hpp"
 
-#include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -28,10 +27,30 @@ spec::SentencePieceDecoder piece_decoder_of(const ModelProto& model) {
   return decoder;
 }
 
+spec::Defaults defaults_of_model_alone(const ModelProto& model) {
+  spec::Defaults defaults;
+  // SentencePiece never finds a control piece in a text, so a request has to ask for that.
+  defaults.split_special_tokens = true;
+  const PieceDefinition& pieces = model.pieces;
+  const auto name_if_control = [&](const char* role, const std::string& piece) {
+    const auto id = pieces.pieces.find(piece);
+    if (id && pieces.types[*id] == PieceType::kControl)
+      defaults.named_tokens.push_back({role, piece});
+  };
+  name_if_control("bos_token", model.bos_piece);
+  name_if_control("eos_token", model.eos_piece);
+  name_if_control("pad_token", model.pad_piece);
+  if (const auto id = pieces.unknown())
+    defaults.named_tokens.push_back({"unk_token", std::string(*pieces.pieces.token(*id))});
+  return defaults;
+}
+
 TokenizerSpec spec_of_model_alone(ModelProto model) {
   spec::SentencePieceDecoder decoder = piece_decoder_of(model);
+  spec::Defaults defaults = defaults_of_model_alone(model);
   TokenizerSpec read = spec_of_pieces(std::move(model.pieces), std::move(model.normalizer));
   spec::Components& components = read.components;
+  components.defaults = std::move(defaults);
   for (const std::string& piece : decoder.control) {
     AddedToken& token = components.added_tokens.emplace_back();
     token.content = piece;
@@ -44,20 +63,6 @@ TokenizerSpec spec_of_model_alone(ModelProto model) {
       components.decoders.emplace_back(spec::Replace{{" "}, "▁"});
   }
   return read;
-}
-
-// SentencePiece never finds a control piece in a text, so here a request has to ask for that.
-std::string config_of_model_alone(const ModelProto& model) {
-  nlohmann::json config = {{"split_special_tokens", true}};
-  const PieceDefinition& pieces = model.pieces;
-  for (const auto& [role, piece] :
-       {std::pair{"bos_token", &model.bos_piece}, std::pair{"eos_token", &model.eos_piece},
-        std::pair{"pad_token", &model.pad_piece}}) {
-    const auto id = pieces.pieces.find(*piece);
-    if (id && pieces.types[*id] == PieceType::kControl) config[role] = *piece;
-  }
-  if (const auto id = pieces.unknown()) config["unk_token"] = *pieces.pieces.token(*id);
-  return config.dump();
 }
 
 }  // namespace
@@ -78,10 +83,11 @@ TokenizerSpec read_sentencepiece(const ModelFiles& files) {
 void configure_sentencepiece(ModelFiles& files) {
   const ModelProto model =
       in_file(files.tokenizer, [&] { return skim_model_proto(files.tokenizer.content); });
-  const auto of_class = read_piece_class(files, model);
-  std::string name = (files.tokenizer_config ? *files.tokenizer_config : files.tokenizer).name;
-  files.tokenizer_config = {std::move(name), of_class ? of_class->arguments.tokenizer_config
-                                                      : config_of_model_alone(model)};
+  if (auto of_class = read_piece_class(files, model)) {
+    std::string name = (files.tokenizer_config ? *files.tokenizer_config : files.tokenizer).name;
+    files.tokenizer_config = {std::move(name), std::move(of_class->arguments.tokenizer_config)};
+  }
+  // A class has taken these in, and without one they mean nothing.
   files.special_tokens_map.reset();
   files.added_tokens.reset();
 }
