@@ -97,7 +97,7 @@ bool is_whole(const Snapshot& files, std::string_view file) {
 
 bool has_vocabulary(const Snapshot& files) {
   return std::ranges::any_of(files, [](const auto& entry) {
-    return entry.second.content && !is_optional_name(entry.first);
+    return entry.second.content && !is_optional_name(entry.first) && entry.first != "merges.txt";
   });
 }
 

@@ -44,7 +44,7 @@ inline constexpr std::string_view kListingName = ".listing";
 // Whether nothing is unknown that every release has asked for.
 [[nodiscard]] bool is_whole(const Snapshot& files, std::string_view file);
 
-// Whether there is more than config files.
+// Whether there is more than config files and merges.
 [[nodiscard]] bool has_vocabulary(const Snapshot& files);
 [[nodiscard]] bool has_any_file(const Snapshot& files);
 [[nodiscard]] bool has_file(const Snapshot& files, std::string_view name);

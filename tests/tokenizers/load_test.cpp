@@ -195,8 +195,9 @@ TEST_CASE("a file is read with the configs beside it, and a missing one is named
       read_model_files(TOKSERVE_TEST_DATA "/tokenizers/unigram/tokenizer.json");
   CHECK(files.tokenizer_config.has_value());
   CHECK_FALSE(files.config.has_value());
-  CHECK_THROWS_WITH(read_model_files(TOKSERVE_TEST_DATA),
-                    Contains("data/tokenizer.json: it cannot be read: No such file"));
+  CHECK_THROWS_WITH(read_model_files(TOKSERVE_TEST_DATA), Contains("data has no tokenizer.json"));
+  CHECK_THROWS_WITH(read_model_files(TOKSERVE_TEST_DATA "/none"),
+                    Contains("data/none: it cannot be read: No such file"));
   CHECK_THROWS_WITH(with_config("unigram", R"({"padding_side":"up"})"),
                     Contains("tokenizer_config.json: padding_side"));
 }

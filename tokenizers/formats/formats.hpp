@@ -55,7 +55,7 @@ inline constexpr std::array kFormats = {
                     .read = read_tekken,
                     .configure = keep_config_of_ranks},
     TokenizerFormat{.usual_names = {"tokenizer.model", "spiece.model", "sentencepiece.bpe.model",
-                                    "spm.model", "sentencepiece.model"},
+                                    "spm.model", "sentencepiece.model", "*.model"},
                     .recognizes = is_sentencepiece,
                     .read = read_sentencepiece,
                     .configure = configure_sentencepiece},
