@@ -81,7 +81,8 @@ TEST_CASE("a rank file's settings are part of the compiled cache's key", "[forma
   const std::string input =
       model.folder.write("in.jsonl", R"({"text": "<a>)" + model.sample.text + "\"}\n");
   const auto encode = [&](const std::string& flag) {
-    Program program = model.run({"encode", "--quiet", "--model", model.source, flag, input});
+    Program program = model.run(
+        {"encode", "--quiet", "--no-split-special-tokens", "--model", model.source, flag, input});
     CHECK(program.wait_for_exit() == 0);
     return program.output();
   };

@@ -84,6 +84,7 @@ TEST_CASE_METHOD(Reloading, "a file that goes does not hand the model to the nex
 TEST_CASE_METHOD(Reloading, "new settings of a rank file are taken at a reload", "[reload]") {
   const FormatSample sample = sample_named("small.tiktoken");
   folder.write("one/tokenizer.json", sample.content);
+  wanted.models[0].request_defaults = R"({"split_special_tokens": false})";
   wanted.models[0].rank_file = sample.rank_file;
   REQUIRE(reloads());
   wanted.models[0].rank_file.special_tokens["b"] = 9000;
