@@ -155,9 +155,11 @@ TEST_CASE("SentencePiece's normalizer matches its plain twin", "[twin][sentencep
 TEST_CASE("a long text for a usual SentencePiece model has safe cuts", "[sentencepiece]") {
   const std::string name = GENERATE("unigram_nfkc", "unigram_symbols", "bpe_mapped", "bpe_bytes");
   const Tokenizer tokenizer = tokenizer_of_pieces(trained_model(name), true);
+  const std::string words = GENERATE("the quick brown fox ", "नमसत कमल ");
   std::string text;
-  for (int n = 0; n < 20; ++n) text += "the quick brown fox ";
-  CHECK(find_cut(tokenizer.pipeline(), text, 100).position < 120);
+  for (int n = 0; n < 20; ++n) text += words;
+  CAPTURE(name, words);
+  CHECK(find_cut(tokenizer.pipeline(), text, 100).position < 130);
 }
 
 }  // namespace tokserve::tokenizers

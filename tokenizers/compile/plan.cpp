@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <memory>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 
@@ -15,7 +17,6 @@
 #include "tokenizers/models/spaced_piece_bpe.hpp"
 #include "tokenizers/models/unigram_lattice.hpp"
 #include "tokenizers/models/word_models.hpp"
-#include "tokenizers/normalizers/piece_normalizer.hpp"
 #include "tokenizers/pre_tokenizers/class_splitter.hpp"
 #include "tokenizers/pre_tokenizers/rewriters.hpp"
 #include "tokenizers/unicode/properties.hpp"
@@ -46,26 +47,6 @@ void defer_space_marker(const spec::Components& components, TextStages& text) {
   text.normalizers.pop_back();
   text.stages.clear();
   text.stages.push_back({make_space_marker(*marker), Role::kSpaceMarker, *marker});
-}
-
-// SentencePiece leaves one space before each word, and the text is then split there. Dropping all
-// the spaces and marking each word comes to the same, and no text has to move for it.
-std::optional<spec::Components> with_spaces_dropped(const spec::Components& components) {
-  const auto* rules = components.normalizers.find<spec::SentencePieceNormalizer>();
-  const auto* split = components.pre_tokenizers.find<spec::Metaspace>();
-  if (rules == nullptr || !components.normalizers.is_single() || split == nullptr ||
-      !components.pre_tokenizers.is_single() || !split->split || split->replacement != U'▁' ||
-      std::ranges::any_of(components.added_tokens, &AddedToken::normalized) ||
-      !leaves_one_space_before_each_word(*rules)) {
-    return std::nullopt;
-  }
-  spec::Components dropped;
-  dropped.normalizers.steps = {spec::SentencePieceNormalizer{.charsmap = rules->charsmap,
-                                                             .symbols = rules->symbols,
-                                                             .add_dummy_prefix = false,
-                                                             .remove_extra_whitespaces = false}};
-  dropped.pre_tokenizers.steps = {spec::CharDelimiterSplit{' '}, spec::Metaspace{}};
-  return dropped;
 }
 
 // How many stages it takes to split a text into words, if any do.
@@ -148,12 +129,28 @@ PlannedModel plan_unigram(UnigramDefinition unigram, const std::vector<Stage>& s
   return {make_lattice_unigram(std::move(unigram), marking), Absorbs::kMetaspace};
 }
 
-PlannedModel plan_piece_unigram(const PieceDefinition& unigram, const std::vector<Stage>& stages) {
+// As WordParts needs it.
+bool has_marker_only_at_starts(const PieceDefinition& unigram, char32_t code) {
+  const std::string marker = utf8::encode(code);
+  bool is_so = true;
+  unigram.pieces.for_each([&](std::string_view piece, TokenId id) {
+    const bool stands_in = unigram.types[id] == PieceType::kUnknown;
+    if (stands_in || unigram.is_text(id))
+      is_so = is_so && piece.find(marker, stands_in ? 0 : 1) == std::string_view::npos;
+  });
+  return is_so;
+}
+
+PlannedModel plan_piece_unigram(const PieceDefinition& unigram, const std::vector<Stage>& stages,
+                                Kernel kernel) {
   if (!fits_lattice(unigram)) return {make_piece_unigram(unigram)};
   if (!has_role(stages, 2, Role::kMetaspaceSplit) || !unigram.knows(stages.back().marker))
     return {make_lattice_piece_unigram(unigram, std::nullopt)};
   const WordMarking marking{stages.back().marker, has_role(stages, 3, Role::kPrefix)};
-  return {make_lattice_piece_unigram(unigram, marking), Absorbs::kMetaspace};
+  std::optional<BpeCuts> cuts;
+  if (stages.size() == 2 && has_marker_only_at_starts(unigram, marking.marker))
+    cuts = BpeCuts::find(unigram, marking.marker, kernel);
+  return {make_lattice_piece_unigram(unigram, marking), Absorbs::kMetaspace, std::move(cuts)};
 }
 
 PlannedModel plan_pieces(const PieceDefinition& pieces, const std::vector<Stage>& stages,
@@ -162,7 +159,7 @@ PlannedModel plan_pieces(const PieceDefinition& pieces, const std::vector<Stage>
     return options.tuned ? plan_piece_bpe(pieces, stages, options.kernel)
                          : PlannedModel{std::make_unique<PieceBpe>(pieces)};
   }
-  return options.tuned ? plan_piece_unigram(pieces, stages)
+  return options.tuned ? plan_piece_unigram(pieces, stages, options.kernel)
                        : PlannedModel{make_piece_unigram(pieces)};
 }
 
@@ -170,25 +167,20 @@ void keep_only_split_of_metaspace(std::vector<Stage>& stages, Kernel kernel) {
   const char32_t marker = stages.back().marker;
   stages.pop_back();
   if (has_role(stages, 2, Role::kPrefix)) stages.erase(stages.end() - 2);
-  const bool removes_spaces = has_role(stages, 2, Role::kSpaceRemoval);
-  if (removes_spaces || has_role(stages, 2, Role::kWhitespaceSplit)) {
+  if (has_role(stages, 2, Role::kWhitespaceSplit)) {
     stages.pop_back();
     stages.back() = {make_class_splitter(
-        {.removed = removes_spaces ? CodePointSet::of(U' ') : unicode::whitespace(),
-         .starts_piece = CodePointSet::of(marker)},
-        kernel)};
+        {.removed = unicode::whitespace(), .starts_piece = CodePointSet::of(marker)}, kernel)};
   }
 }
 
 }  // namespace
 
 TextStages plan_stages(const spec::Components& components, const LoadOptions& options) {
-  const auto dropped = options.tuned ? with_spaces_dropped(components) : std::nullopt;
-  const spec::Components& planned = dropped ? *dropped : components;
   TextStages text;
-  text.normalizers = compile_normalizers(planned.normalizers.steps, options);
-  text.stages = compile_stages(planned.pre_tokenizers, options);
-  if (options.tuned) defer_space_marker(planned, text);
+  text.normalizers = compile_normalizers(components.normalizers.steps, options);
+  text.stages = compile_stages(components.pre_tokenizers, options);
+  if (options.tuned) defer_space_marker(components, text);
   return text;
 }
 
@@ -214,6 +206,10 @@ PlannedModel plan_model(spec::Model model, const std::vector<Stage>& stages,
 void plan_encoding(TextStages text, PlannedModel model, const LoadOptions& options,
                    Pipeline& pipeline) {
   std::vector<Stage>& stages = text.stages;
+  if (model.absorbs == Absorbs::kMetaspace && model.cuts) {
+    pipeline.word_parts.emplace(*std::exchange(model.cuts, std::nullopt), model.model->vocabulary(),
+                                utf8::encode(stages.back().marker));
+  }
   if (model.absorbs == Absorbs::kLastStage) stages.pop_back();
   if (model.absorbs == Absorbs::kMetaspace) keep_only_split_of_metaspace(stages, options.kernel);
   pipeline.model = std::move(model.model);

@@ -15,7 +15,7 @@ struct PlannedModel {
 
   ModelPtr model;
   Absorbs absorbs = Absorbs::kNothing;
-  std::optional<BpeCuts> cuts = {};
+  std::optional<BpeCuts> cuts = {};  // With kMetaspace, they are for WordParts.
 };
 
 void store_model(const PlannedModel& planned, TableWriter& out);

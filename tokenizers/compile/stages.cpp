@@ -74,8 +74,7 @@ class StageCompiler {
     add(split_at(unicode::whitespace(), SplitBehavior::kRemoved), Role::kWhitespaceSplit);
   }
   void operator()(spec::CharDelimiterSplit step) {
-    add(split_at(CodePointSet::of(step.delimiter), SplitBehavior::kRemoved),
-        step.delimiter == ' ' ? Role::kSpaceRemoval : Role::kSplit);
+    add(split_at(CodePointSet::of(step.delimiter), SplitBehavior::kRemoved));
   }
   void operator()(spec::Punctuation step) { add(split_at(unicode::punctuation(), step.behavior)); }
   void operator()(spec::Digits step) {

@@ -12,10 +12,9 @@ namespace tokserve::tokenizers {
 // A pre-tokenizer stage, with what the planning of a pipeline needs to know of it.
 struct Stage {
   enum class Role : std::uint8_t {
-    kSplit,            // Any split but the next four.
+    kSplit,            // Any split but the next three.
     kSplitAtSpaces,    // A Split whose pattern is one space.
     kWhitespaceSplit,  // It removes whitespace.
-    kSpaceRemoval,     // It removes spaces, and no other whitespace.
     kMetaspaceSplit,   // A piece starts at each space or marker.
     kPrefix,           // It may put a space before each piece.
     kPrefixAtStart,    // The same, but only at the text's start, so it looks at origins.

@@ -127,6 +127,7 @@ class BlockEncoder {
     Pieces& pieces = workspace_.block_pieces;
     pieces.start(text);
     workspace_.model.running_score = cut_before.position > 0 ? start_.running_score : 0;
+    if (pipeline_.word_parts && !filters_words_) return add_parts(*pipeline_.word_parts, text);
     for (std::size_t i = 0; i < pipeline_.block_stages.size(); ++i) {
       call_.continues_piece = i < cut_before.continued_stages;
       pipeline_.block_stages[i]->apply(pieces, call_);
@@ -145,6 +146,18 @@ class BlockEncoder {
       queue_parts(pieces.text, pieces.spans, 0);
       flush_queue(pieces.text);
     }
+  }
+
+  void add_parts(const WordParts& word_parts, const TextView& text) {
+    Tokens& tokens = context_.tokens;
+    Buffer<Span>& parts = workspace_.parts;
+    const std::size_t first = tokens.size();
+    word_parts.cuts().split(text.bytes, Span::of(0, text.size()), parts);
+    WordEncoder(context_, text, parts).append(parts.size(), 0, true);
+    parts.clear();
+    if (context_.tracks)
+      words_ = word_parts.number_words(std::span(tokens.ids).subspan(first),
+                                       &tokens.word_ids[first], words_);
   }
 
   void add_filtered(const ControlFilter& filter, const Pieces& pieces) {

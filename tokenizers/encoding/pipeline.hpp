@@ -8,6 +8,7 @@
 #include "tokenizers/added_tokens/added_tokens.hpp"
 #include "tokenizers/decoders/decoder.hpp"
 #include "tokenizers/encoding/text_limits.hpp"
+#include "tokenizers/encoding/word_parts.hpp"
 #include "tokenizers/models/bpe_cuts.hpp"
 #include "tokenizers/models/model.hpp"
 #include "tokenizers/normalizers/normalizer.hpp"
@@ -23,8 +24,9 @@ struct Pipeline {
   std::unique_ptr<const AddedTokens> added_tokens;
   Normalizers normalizers;
   PreTokenizers block_stages;  // They split a block into the words that the cache is asked for.
-  std::optional<BpeCuts> bpe_cuts;  // It makes such words where those stages do not.
-  PreTokenizers word_stages;        // They and the model run only on words that the cache lacks.
+  std::optional<BpeCuts> bpe_cuts;      // It makes such words where those stages do not.
+  std::optional<WordParts> word_parts;  // It takes the place of those stages.
+  PreTokenizers word_stages;  // They and the model run only on words that the cache lacks.
   ModelPtr model;
   const RunningScore* running_score = nullptr;  // The model's. With one there are no word stages.
   PostProcessor post_processor{{}};

@@ -20,6 +20,7 @@ class BpeCuts {
   // Gives nothing if the model's options make cuts unsafe.
   [[nodiscard]] static std::optional<BpeCuts> find(const BpeDefinition& bpe, char32_t space_marker,
                                                    Kernel kernel);
+  // Between two characters that no piece joins, which holds for Unigram too.
   [[nodiscard]] static BpeCuts find(const PieceDefinition& bpe, char32_t space_marker,
                                     Kernel kernel);
 

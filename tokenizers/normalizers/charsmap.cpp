@@ -38,33 +38,31 @@ class KeyWalk {
     }
   }
 
-  Charsmap::Outline outline() && {
-    std::vector<bool> is_seen(first_child_.size());
+  Charsmap::Outline outline(const char* replacements) && {
     std::vector<std::uint32_t> pending;
-    for_each_child(0, [&](std::uint32_t node) { pending.push_back(node); });
-    while (!pending.empty()) {
-      const std::uint32_t node = pending.back();
-      pending.pop_back();
-      if (is_repeat(node, is_seen)) continue;
-      for_each_child(node, [&](std::uint32_t child) {
-        outline_.later_bytes.set(label(units_[child]));
-        pending.push_back(child);
-      });
-    }
-    is_seen.assign(is_seen.size(), false);
     for_each_character(0, "", [&](const std::string& first, std::uint32_t node) {
       if (ends_key(units_[node])) outline_.single_keys.push_back(first);
-      if (is_repeat(node, is_seen)) return;
-      for_each_character(node, "", [&](const std::string& second, std::uint32_t /*node*/) {
-        outline_.second_characters.push_back(second);
-      });
+      pending.push_back(node);
     });
+    std::vector<bool> is_seen(first_child_.size());
+    while (!pending.empty()) {
+      const std::uint32_t before = pending.back();
+      pending.pop_back();
+      if (is_repeat(before, is_seen)) continue;
+      for_each_character(before, "", [&](const std::string& later, std::uint32_t node) {
+        outline_.later_characters.insert(later);
+        if (ends_key(units_[node]))
+          outline_.long_replacements.emplace_back(replacements +
+                                                  (units_[family_of(node)] & ~kIsValue));
+        pending.push_back(node);
+      });
+    }
     outline_.is_complete = steps_ < kMostSteps;
     return std::move(outline_);
   }
 
  private:
-  static constexpr std::size_t kMostSteps = 1U << 19U;
+  static constexpr std::size_t kMostSteps = 1U << 20U;
 
   [[nodiscard]] std::size_t family_of(std::uint32_t node) const noexcept {
     return node ^ children(units_[node]);
@@ -158,6 +156,8 @@ Charsmap::Match Charsmap::longest(std::string_view text) const noexcept {
   return {size, &replacements_[units_[leaf] & ~kIsValue]};
 }
 
-Charsmap::Outline Charsmap::outline() const { return KeyWalk(units_).outline(); }
+Charsmap::Outline Charsmap::outline() const {
+  return KeyWalk(units_).outline(replacements_.c_str());
+}
 
 }  // namespace tokserve::tokenizers

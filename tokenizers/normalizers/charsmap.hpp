@@ -1,9 +1,9 @@
 #pragma once
 
-#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,10 +19,11 @@ class Charsmap {
   };
   // Where the keys can stand in a text.
   struct Outline {
-    std::vector<std::string> single_keys;        // Those of one character.
-    std::vector<std::string> second_characters;  // Of the others.
-    bool is_complete = true;       // The two lists are given up where they would take too long.
-    std::bitset<256> later_bytes;  // Those that occur in a key, past its first byte.
+    std::vector<std::string> single_keys;  // Those of one character.
+    // Of the longer keys: each character past their first, and their replacements in the map.
+    std::set<std::string> later_characters;
+    std::vector<std::string_view> long_replacements;
+    bool is_complete = true;  // It is given up where it would take too long.
   };
 
   // Throws LoadError.
@@ -34,8 +35,6 @@ class Charsmap {
   [[nodiscard]] Match longest(std::string_view text) const noexcept;
 
   [[nodiscard]] Outline outline() const;
-  // With a NUL after each.
-  [[nodiscard]] std::string_view replacements() const noexcept { return replacements_; }
 
  private:
   std::vector<std::uint32_t> units_;

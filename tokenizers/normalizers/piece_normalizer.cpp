@@ -4,6 +4,7 @@
 #include <bitset>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,8 +19,8 @@
 namespace tokserve::tokenizers {
 namespace {
 
-bool has_part(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
+bool ends_in_word(std::string_view text) {
+  return !text.empty() && !text.ends_with(' ') && !text.ends_with("▁");
 }
 
 class PieceNormalizer final : public Normalizer {
@@ -27,7 +28,9 @@ class PieceNormalizer final : public Normalizer {
   PieceNormalizer(const PieceRules& rules, Kernel kernel, bool tuned)
       : rules_(rules), ascii_(kernel), notable_(kernel) {
     if (!rules.charsmap.empty()) add_map(Charsmap(rules.charsmap));
-    const auto has_space = [](const std::string& symbol) { return has_part(symbol, " "); };
+    const auto has_space = [](const std::string& symbol) {
+      return symbol.find(' ') != std::string::npos;
+    };
     // Otherwise they would stay as they are anyway.
     if (map_ || !tuned ||
         (rules.remove_extra_whitespaces && std::ranges::any_of(rules.symbols, has_space))) {
@@ -57,16 +60,15 @@ class PieceNormalizer final : public Normalizer {
 
   [[nodiscard]] bool separates(char32_t before, char32_t after) const override {
     const std::string left = utf8::encode(before);
-    const char next = utf8::encode(after).front();
-    if (later_bytes_[utf8::byte(next)] || in_symbols_[pair_of(left.back(), next)]) return false;
+    const std::string right = utf8::encode(after);
+    if (!knows_keys_ || later_characters_.contains(right) ||
+        in_symbols_[pair_of(left.back(), right.front())])
+      return false;
     if (!rules_.remove_extra_whitespaces) return true;
     // What becomes of whitespace depends on both sides, so the left must not end in any.
-    const auto ends_word = [](std::string_view text) {
-      return !text.empty() && !text.ends_with(' ') && !text.ends_with("▁");
-    };
     const Charsmap::Match key = map_ ? map_->longest(left) : Charsmap::Match{};
-    return !later_bytes_[utf8::byte(left.front())] && ends_word(left) &&
-           (key.size == 0 || ends_word(key.replacement));
+    return (long_keys_end_in_words_ || !later_characters_.contains(left)) && ends_in_word(left) &&
+           (key.size == 0 || ends_in_word(key.replacement));
   }
 
  private:
@@ -76,7 +78,9 @@ class PieceNormalizer final : public Normalizer {
 
   void add_map(Charsmap charsmap) {
     const Charsmap::Outline outline = map_.emplace(std::move(charsmap)).outline();
-    later_bytes_ = outline.later_bytes;
+    knows_keys_ = outline.is_complete;
+    later_characters_ = outline.later_characters;
+    long_keys_end_in_words_ = std::ranges::all_of(outline.long_replacements, ends_in_word);
     for (const std::string& key : outline.single_keys) {
       const std::string_view replacement = map_->longest(key).replacement;
       if (key.size() == 1 && replacement.size() == 1) {
@@ -85,7 +89,7 @@ class PieceNormalizer final : public Normalizer {
         notable_.add(key);
       }
     }
-    for (const std::string& character : outline.second_characters) notable_.add(character);
+    for (const std::string& character : later_characters_) notable_.add(character);
     if (!outline.is_complete) notable_.add_characters(0, kCodePointLimit);
   }
 
@@ -119,9 +123,11 @@ class PieceNormalizer final : public Normalizer {
   std::optional<Charsmap> map_;
   std::optional<Symbols> symbols_;
   AsciiMap ascii_;
-  // The symbols, the keys that ascii_ does not cover, and the second characters of keys.
+  // The symbols, the keys that ascii_ does not cover, and the later characters of keys.
   PrefixFilter notable_;
-  std::bitset<256> later_bytes_;
+  bool knows_keys_ = true;
+  std::set<std::string> later_characters_;  // Of keys.
+  bool long_keys_end_in_words_ = true;
   std::bitset<1U << 16U> in_symbols_;  // The pairs of bytes.
 };
 
@@ -129,19 +135,6 @@ class PieceNormalizer final : public Normalizer {
 
 NormalizerPtr make_piece_normalizer(const PieceRules& rules, Kernel kernel, bool tuned) {
   return std::make_unique<PieceNormalizer>(rules, kernel, tuned);
-}
-
-bool leaves_one_space_before_each_word(const PieceRules& rules) {
-  if (!rules.add_dummy_prefix || !rules.remove_extra_whitespaces ||
-      rules.treat_whitespace_as_suffix || rules.charsmap.empty()) {
-    return false;
-  }
-  const Charsmap map(rules.charsmap);
-  const auto has_blank = [](const std::string& symbol) {
-    return has_part(symbol, " ") || has_part(symbol, "▁");
-  };
-  return map.longest("▁").size > 0 && !has_part(map.replacements(), "▁") &&
-         !has_part(map.replacements(), "  ") && std::ranges::none_of(rules.symbols, has_blank);
 }
 
 }  // namespace tokserve::tokenizers

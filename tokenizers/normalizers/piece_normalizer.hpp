@@ -11,7 +11,4 @@ namespace tokserve::tokenizers {
 [[nodiscard]] NormalizerPtr make_piece_normalizer(const PieceRules& rules, Kernel kernel,
                                                   bool tuned);
 
-// Whether each text comes to words with one space before each, and with no ▁. Throws LoadError.
-[[nodiscard]] bool leaves_one_space_before_each_word(const PieceRules& rules);
-
 }  // namespace tokserve::tokenizers
