@@ -7,6 +7,7 @@ pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 tokserve_layer(tokserve_tokenizers
   added_tokens/added_tokens.cpp
   added_tokens/control_tokens.cpp
+  added_tokens/longest_first.cpp
   added_tokens/token_finder.cpp
   batch/batch_encoder.cpp
   batch/batch_piece.cpp
@@ -15,12 +16,16 @@ tokserve_layer(tokserve_tokenizers
   batch/truncation.cpp
   decode_stream.cpp
   decoders/decoder.cpp
+  decoders/llama_cpp_decoder.cpp
+  decoders/piece_decoder.cpp
   encoding/block_encoder.cpp
+  encoding/close_calls.cpp
   encoding/cuts.cpp
   encoding/filtered_words.cpp
   encoding/offsets.cpp
   encoding/scratch.cpp
   encoding/sequence_encoder.cpp
+  encoding/text_parts.cpp
   encoding/tokens.cpp
   encoding/word_cache.cpp
   encoding/word_encoder.cpp
@@ -31,11 +36,17 @@ tokserve_layer(tokserve_tokenizers
   models/bpe_cuts.cpp
   models/byte_bpe.cpp
   models/find_live_merges.cpp
+  models/lattice_piece_unigram.cpp
   models/live_merges.cpp
   models/merge_lanes.cpp
   models/merge_word.cpp
+  models/path_search.cpp
+  models/piece_bpe.cpp
+  models/piece_definition.cpp
   models/piece_trie.cpp
+  models/piece_unigram.cpp
   models/spaced_bpe.cpp
+  models/spaced_piece_bpe.cpp
   models/unigram.cpp
   models/unigram_lattice.cpp
   models/vocabulary.cpp
@@ -45,6 +56,8 @@ tokserve_layer(tokserve_tokenizers
   normalizers/character_map.cpp
   normalizers/charsmap.cpp
   normalizers/edits.cpp
+  normalizers/llama_cpp_bert.cpp
+  normalizers/piece_normalizer.cpp
   normalizers/precompiled.cpp
   normalizers/unicode_form.cpp
   patterns/regex_alphabet.cpp
@@ -54,6 +67,7 @@ tokserve_layer(tokserve_tokenizers
   patterns/simple_patterns.cpp
   post_processors/post_processor.cpp
   pre_tokenizers/class_splitter.cpp
+  pre_tokenizers/llama_cpp_regexes.cpp
   pre_tokenizers/rewriters.cpp
   pre_tokenizers/split.cpp
   pre_tokenizers/word_splitter.cpp

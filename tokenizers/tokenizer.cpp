@@ -75,7 +75,11 @@ std::optional<std::string_view> Tokenizer::token_to_decode(TokenId id,
   const AddedToken* spelled = pipeline_->added_tokens->find(*token);
   if (spelled == nullptr && config_.skips_respelled_tokens)
     spelled = pipeline_->added_tokens->find(id);
-  return spelled != nullptr && spelled->special ? std::nullopt : token;
+  if (spelled == nullptr || !spelled->special || (spelled->keeps_id && spelled->id != id))
+    return token;
+  const std::vector<Decoder>& decoders = pipeline_->decoders;
+  if (!decoders.empty() && decoders.front().sees_skipped_tokens) return "";
+  return std::nullopt;
 }
 
 std::string Tokenizer::decode_tokens(StringList tokens) const {

@@ -44,6 +44,7 @@ std::unique_ptr<Model> load_source(const LoadRequest& request,
   model.source = request.source;
   model.sha256 = config::lower_case(request.sha256);
   model.chat_template = request.chat_template;
+  model.rank_file = request.rank_file;
   sources::ModelFetcher fetcher(
       {.cache_dir = settings.cache_dir, .environment = environment, .progress = nullptr});
   return build_model(fetch_with_checkpoints(model, fetcher, checkpoint), settings);

@@ -10,6 +10,7 @@
 #include "library/include/tokserve/tokenizer.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/serving_support/client.hpp"
+#include "tests/support/format_samples.hpp"
 #include "tests/support/stand_in_server.hpp"
 #include "tests/support/temp_folder.hpp"
 
@@ -196,6 +197,23 @@ TEST_CASE("a stream gives whole characters, and outlives its tokenizer", "[libra
   std::erase(pieces, "");
   CHECK(pieces == std::vector<std::string>{" a", "🦜", "b"});
   CHECK(stream.flush().empty());
+}
+
+TEST_CASE("the library loads every format, and takes a rank file's settings", "[library]") {
+  const FormatSample sample = GENERATE(from_range(format_samples()));
+  TempFolder folder;
+  const std::string file = folder.write("vocabulary", sample.content);
+  const Tokenizer tokenizer =
+      Tokenizer::from_source(file, {.compiled_cache = false,
+                                    .pattern = sample.rank_file.pattern,
+                                    .special_tokens = sample.rank_file.special_tokens});
+  CHECK(tokenizer.encode(sample.text, {.add_special_tokens = false}).input_ids == sample.ids);
+  if (sample.rank_file.empty()) {
+    CHECK(Tokenizer(file).encode(sample.text, {.add_special_tokens = false}).input_ids ==
+          sample.ids);
+  } else {
+    CHECK_THROWS_WITH(Tokenizer(file), Contains("pattern"));
+  }
 }
 
 }  // namespace

@@ -1,10 +1,19 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "tokenizers/text/token_id.hpp"
 
 namespace tokserve::tokenizers {
+
+// Which of two added tokens wins where they overlap in a text.
+enum class TokenSearch : std::uint8_t {
+  kLeftmost,  // And of those the longest.
+  // And of one token the leftmost, as in llama.cpp. Tokens then strip only ASCII whitespace, and
+  // none is `single_word`.
+  kLongestFirst,
+};
 
 // A token that is found in the text before the model sees it.
 struct AddedToken {
@@ -15,6 +24,9 @@ struct AddedToken {
   bool normalized = false;   // It is looked for in the normalized text.
   bool special = false;
   bool from_config = false;  // These come after the file's, and are numbered past all of them.
+  // Its `id` is given, and no business of the model's. Two such tokens may share one, which then
+  // decodes as the first.
+  bool keeps_id = false;
 
   // Set by AddedTokens.
   TokenId id = 0;

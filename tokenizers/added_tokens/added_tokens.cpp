@@ -9,7 +9,7 @@ namespace {
 
 std::vector<AddedToken> number_and_spell(std::vector<AddedToken> declared, const TokenModel& model,
                                          const Normalizers& normalizers) {
-  std::map<TokenId, AddedToken> by_id;
+  std::multimap<TokenId, AddedToken> by_id;
   Vocabulary ids;
   std::size_t next_id = model.first_added_id();
   TextBuffer content;
@@ -22,17 +22,21 @@ std::vector<AddedToken> number_and_spell(std::vector<AddedToken> declared, const
     if (token.content.empty()) continue;
     auto id = ids.find(token.content);
     if (id) {
-      token.special = token.special || by_id[*id].special;
+      token.special = token.special || by_id.find(*id)->second.special;
     } else {
       id = model.vocabulary().find(token.content);
     }
-    token.id = id ? *id : static_cast<TokenId>(next_id++);
+    if (!token.keeps_id) {
+      token.id = id ? *id : static_cast<TokenId>(next_id++);
+      by_id.erase(token.id);
+    }
     ids.add(token.content, token.id);
     token.spelling =
         token.normalized
             ? normalize(normalizers, content.hold(token.content), {}, false, buffers).text.bytes
             : token.content;
-    by_id[token.id] = std::move(token);
+    const TokenId key = token.id;
+    by_id.emplace(key, std::move(token));
   }
 
   std::vector<AddedToken> tokens;
@@ -43,20 +47,20 @@ std::vector<AddedToken> number_and_spell(std::vector<AddedToken> declared, const
 
 }  // namespace
 
-AddedTokens::AddedTokens(std::vector<AddedToken> declared, const TokenModel& model,
-                         const Normalizers& normalizers, Kernel kernel)
+AddedTokens::AddedTokens(std::vector<AddedToken> declared, TokenSearch search,
+                         const TokenModel& model, const Normalizers& normalizers, Kernel kernel)
     : tokens_(number_and_spell(std::move(declared), model, normalizers)),
-      in_raw_text_(finder(false, kernel)),
-      in_normalized_text_(finder(true, kernel)) {
+      in_raw_text_(finder(false, search, kernel)),
+      in_normalized_text_(finder(true, search, kernel)) {
   for (std::size_t i = 0; i < tokens_.size(); ++i) places_.add(tokens_[i].content, i);
 }
 
-TokenFinder AddedTokens::finder(bool normalized, Kernel kernel) const {
+TokenFinder AddedTokens::finder(bool normalized, TokenSearch search, Kernel kernel) const {
   std::vector<const AddedToken*> chosen;
   for (const AddedToken& token : tokens_) {
     if (token.normalized == normalized && !token.spelling.empty()) chosen.push_back(&token);
   }
-  return {std::move(chosen), kernel};
+  return {std::move(chosen), search, kernel};
 }
 
 const AddedToken* AddedTokens::find(TokenId id) const noexcept {

@@ -11,11 +11,12 @@
 namespace tokserve::tokenizers {
 
 // A tokenizer's added tokens, numbered as the reference numbers them: the ids that the file
-// declares are ignored, and a token that the model lacks gets the next free one.
+// declares are ignored, and a token that the model lacks gets the next free one. The exception is
+// a token that `keeps_id`.
 class AddedTokens {
  public:
   // Throws LoadError.
-  AddedTokens(std::vector<AddedToken> declared, const TokenModel& model,
+  AddedTokens(std::vector<AddedToken> declared, TokenSearch search, const TokenModel& model,
               const Normalizers& normalizers, Kernel kernel);
   AddedTokens(const AddedTokens&) = delete;
   AddedTokens& operator=(const AddedTokens&) = delete;
@@ -30,7 +31,7 @@ class AddedTokens {
   }
 
  private:
-  [[nodiscard]] TokenFinder finder(bool normalized, Kernel kernel) const;
+  [[nodiscard]] TokenFinder finder(bool normalized, TokenSearch search, Kernel kernel) const;
 
   std::vector<AddedToken> tokens_;
   Vocabulary places_;  // Of each content in tokens_.

@@ -1,5 +1,6 @@
 #include "tokenizers/compile/components.hpp"
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -10,6 +11,8 @@
 #include "tokenizers/normalizers/bert.hpp"
 #include "tokenizers/normalizers/character_map.hpp"
 #include "tokenizers/normalizers/edits.hpp"
+#include "tokenizers/normalizers/llama_cpp_bert.hpp"
+#include "tokenizers/normalizers/piece_normalizer.hpp"
 #include "tokenizers/normalizers/precompiled.hpp"
 #include "tokenizers/normalizers/unicode_form.hpp"
 
@@ -42,6 +45,12 @@ struct NormalizerCompiler {
     add(make_precompiled(at_place(step.place, [&step] { return Charsmap(step.charsmap); }),
                          options.kernel, options.tuned));
   }
+  void operator()(const spec::SentencePieceNormalizer& step) const {
+    add(make_piece_normalizer(step, options.kernel, options.tuned));
+  }
+  void operator()(spec::LlamaCppBertNormalizer step) const {
+    add(llama_cpp::make_bert_normalizer(step.lowercase, step.strip_accents, options.kernel));
+  }
   void operator()(const spec::BertNormalizer& step) const {
     add_bert_normalizer({step.clean_text, step.handle_chinese_chars,
                          step.strip_accents.value_or(step.lowercase), step.lowercase},
@@ -58,6 +67,7 @@ struct DecoderCompiler {
   Decoder operator()(spec::JoinWithSpaces /*step*/) const { return decoders::join_with_spaces(); }
   Decoder operator()(spec::ByteLevelDecoder /*step*/) const { return decoders::byte_level(); }
   Decoder operator()(spec::ByteFallback /*step*/) const { return decoders::byte_fallback(); }
+  Decoder operator()(const LlamaCppDecoder& step) const { return decoders::llama_cpp(step); }
   Decoder operator()(spec::Fuse /*step*/) const { return decoders::fuse(); }
   Decoder operator()(const spec::BpeDecoder& step) const { return decoders::bpe(step.suffix); }
   Decoder operator()(const spec::WordPieceDecoder& step) const {
@@ -77,6 +87,17 @@ struct DecoderCompiler {
     return decoders::metaspace(utf8::encode(step.replacement),
                                step.prepend_scheme != spec::PrependScheme::kNever);
   }
+  Decoder operator()(const spec::SentencePieceDecoder& step) const {
+    return decoders::pieces(step);
+  }
+  Decoder operator()(const spec::SentencePieceNormalizer& step) const {
+    const auto steps = std::make_shared<Normalizers>(compile_normalizers({step}, options));
+    return {[steps](const StringList& tokens, StringList& out) {
+      TextBuffer text;
+      TextBufferPair buffers;
+      out.push_back(normalize(*steps, text.hold(tokens.joined()), {}, false, buffers).text.bytes);
+    }};
+  }
 
   const LoadOptions& options;
 };
@@ -85,8 +106,9 @@ struct DecoderCompiler {
 
 PatternPtr compile_pattern(const spec::SearchPattern& pattern, const LoadOptions& options) {
   if (!pattern.is_regex) return make_literal_pattern(pattern.text, options.kernel);
-  return at_place(pattern.place,
-                  [&] { return make_regex_pattern(pattern.text, options.kernel, options.tuned); });
+  return at_place(pattern.place, [&] {
+    return make_regex_pattern(pattern.text, options.kernel, options.tuned, pattern.syntax);
+  });
 }
 
 Normalizers compile_normalizers(const std::vector<spec::Normalizer>& steps,

@@ -1,14 +1,20 @@
 #include "tokenizers/compile/plan.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 
 #include "base/utf8.hpp"
 #include "tokenizers/compile/components.hpp"
 #include "tokenizers/models/byte_bpe.hpp"
+#include "tokenizers/models/lattice_piece_unigram.hpp"
+#include "tokenizers/models/piece_bpe.hpp"
 #include "tokenizers/models/spaced_bpe.hpp"
+#include "tokenizers/models/spaced_piece_bpe.hpp"
 #include "tokenizers/models/unigram_lattice.hpp"
 #include "tokenizers/models/word_models.hpp"
 #include "tokenizers/pre_tokenizers/class_splitter.hpp"
@@ -67,22 +73,43 @@ std::size_t stages_before_cache(const std::vector<Stage>& stages) {
   return count;
 }
 
+// For a text that has no words, unless a stage behind the cache would see the cuts.
+template <typename Definition>
+std::optional<BpeCuts> plan_cuts(const Definition& bpe, const std::vector<Stage>& stages,
+                                 Kernel kernel) {
+  const std::size_t word_stages = stages.size() - stages_before_cache(stages);
+  const bool only_respells_spaces = word_stages == 1 && stages.back().role == Role::kSpaceMarker;
+  if (stages_to_words(stages) || (word_stages > 0 && !only_respells_spaces)) return std::nullopt;
+  return BpeCuts::find(bpe, only_respells_spaces ? stages.back().marker : U' ', kernel);
+}
+
+// That of a last stage behind the cache, which a model could apply itself.
+std::optional<char32_t> marker_behind_cache(const std::vector<Stage>& stages) {
+  if (stages.size() == stages_before_cache(stages) || stages.back().role != Role::kSpaceMarker)
+    return std::nullopt;
+  return stages.back().marker;
+}
+
 PlannedModel plan_bpe(BpeDefinition bpe, const std::vector<Stage>& stages, Kernel kernel) {
   if (!stages.empty() && stages.back().role == Role::kByteSpeller && can_take_bytes(bpe)) {
     return {make_byte_bpe(std::move(bpe), kernel), Absorbs::kLastStage};
   }
-  const std::size_t word_stages = stages.size() - stages_before_cache(stages);
-  const bool only_respells_spaces = word_stages == 1 && stages.back().role == Role::kSpaceMarker;
-  std::optional<BpeCuts> cuts;
-  if (!stages_to_words(stages) && (word_stages == 0 || only_respells_spaces)) {
-    cuts = BpeCuts::find(bpe, only_respells_spaces ? stages.back().marker : U' ', kernel);
-  }
-  const bool ends_with_marker = word_stages > 0 && stages.back().role == Role::kSpaceMarker;
-  const char32_t marker = ends_with_marker ? stages.back().marker : U' ';
-  if (!can_take_spaces(bpe, marker))
+  std::optional<BpeCuts> cuts = plan_cuts(bpe, stages, kernel);
+  const std::optional<char32_t> marker = marker_behind_cache(stages);
+  if (!can_take_spaces(bpe, marker.value_or(U' ')))
     return {make_bpe(std::move(bpe)), Absorbs::kNothing, std::move(cuts)};
-  return {make_spaced_bpe(std::move(bpe), marker, kernel),
-          ends_with_marker ? Absorbs::kLastStage : Absorbs::kNothing, std::move(cuts)};
+  return {make_spaced_bpe(std::move(bpe), marker.value_or(U' '), kernel),
+          marker ? Absorbs::kLastStage : Absorbs::kNothing, std::move(cuts)};
+}
+
+PlannedModel plan_piece_bpe(const PieceDefinition& bpe, const std::vector<Stage>& stages,
+                            Kernel kernel) {
+  std::optional<BpeCuts> cuts = plan_cuts(bpe, stages, kernel);
+  const std::optional<char32_t> marker = marker_behind_cache(stages);
+  if (!can_take_spaces(bpe, marker.value_or(U' ')))
+    return {std::make_unique<PieceBpe>(bpe), Absorbs::kNothing, std::move(cuts)};
+  return {make_spaced_piece_bpe(bpe, marker.value_or(U' '), kernel),
+          marker ? Absorbs::kLastStage : Absorbs::kNothing, std::move(cuts)};
 }
 
 // The last stage is 1 from the end.
@@ -100,6 +127,40 @@ PlannedModel plan_unigram(UnigramDefinition unigram, const std::vector<Stage>& s
   }
   const WordMarking marking{stages.back().marker, has_role(stages, 3, Role::kPrefix)};
   return {make_lattice_unigram(std::move(unigram), marking), Absorbs::kMetaspace};
+}
+
+// As WordParts needs it.
+bool has_marker_only_at_starts(const PieceDefinition& unigram, char32_t code) {
+  const std::string marker = utf8::encode(code);
+  bool is_so = true;
+  unigram.pieces.for_each([&](std::string_view piece, TokenId id) {
+    const bool stands_in = unigram.types[id] == PieceType::kUnknown;
+    if (stands_in || unigram.is_text(id))
+      is_so = is_so && piece.find(marker, stands_in ? 0 : 1) == std::string_view::npos;
+  });
+  return is_so;
+}
+
+PlannedModel plan_piece_unigram(const PieceDefinition& unigram, const std::vector<Stage>& stages,
+                                Kernel kernel) {
+  if (!fits_lattice(unigram)) return {make_piece_unigram(unigram)};
+  if (!has_role(stages, 2, Role::kMetaspaceSplit) || !unigram.knows(stages.back().marker))
+    return {make_lattice_piece_unigram(unigram, std::nullopt)};
+  const WordMarking marking{stages.back().marker, has_role(stages, 3, Role::kPrefix)};
+  std::optional<BpeCuts> cuts;
+  if (stages.size() == 2 && has_marker_only_at_starts(unigram, marking.marker))
+    cuts = BpeCuts::find(unigram, marking.marker, kernel);
+  return {make_lattice_piece_unigram(unigram, marking), Absorbs::kMetaspace, std::move(cuts)};
+}
+
+PlannedModel plan_pieces(const PieceDefinition& pieces, const std::vector<Stage>& stages,
+                         const LoadOptions& options) {
+  if (pieces.algorithm == PieceDefinition::Algorithm::kBpe) {
+    return options.tuned ? plan_piece_bpe(pieces, stages, options.kernel)
+                         : PlannedModel{std::make_unique<PieceBpe>(pieces)};
+  }
+  return options.tuned ? plan_piece_unigram(pieces, stages, options.kernel)
+                       : PlannedModel{make_piece_unigram(pieces)};
 }
 
 void keep_only_split_of_metaspace(std::vector<Stage>& stages, Kernel kernel) {
@@ -133,6 +194,8 @@ PlannedModel plan_model(spec::Model model, const std::vector<Stage>& stages,
     return options.tuned ? plan_unigram(std::move(*unigram), stages)
                          : PlannedModel{make_unigram(std::move(*unigram))};
   }
+  if (const auto* scored = std::get_if<PieceDefinition>(&model))
+    return plan_pieces(*scored, stages, options);
   if (auto* words = std::get_if<spec::WordLevel>(&model))
     return {make_word_level(std::move(words->vocabulary), words->unknown)};
   auto& pieces = std::get<spec::WordPiece>(model);
@@ -143,13 +206,19 @@ PlannedModel plan_model(spec::Model model, const std::vector<Stage>& stages,
 void plan_encoding(TextStages text, PlannedModel model, const LoadOptions& options,
                    Pipeline& pipeline) {
   std::vector<Stage>& stages = text.stages;
+  if (model.absorbs == Absorbs::kMetaspace && model.cuts) {
+    pipeline.word_parts.emplace(*std::exchange(model.cuts, std::nullopt), model.model->vocabulary(),
+                                utf8::encode(stages.back().marker));
+  }
   if (model.absorbs == Absorbs::kLastStage) stages.pop_back();
   if (model.absorbs == Absorbs::kMetaspace) keep_only_split_of_metaspace(stages, options.kernel);
   pipeline.model = std::move(model.model);
+  pipeline.running_score = pipeline.model->running_score();
   pipeline.bpe_cuts = std::move(model.cuts);
 
   pipeline.normalizers = std::move(text.normalizers);
-  const std::size_t block_stages = options.tuned ? stages_before_cache(stages) : stages.size();
+  const bool has_word_stages = options.tuned && pipeline.running_score == nullptr;
+  const std::size_t block_stages = has_word_stages ? stages_before_cache(stages) : stages.size();
   for (std::size_t i = 0; i < stages.size(); ++i) {
     const bool text_may_have_moved = i > 0 || !pipeline.normalizers.empty();
     if (stages[i].role == Role::kPrefixAtStart && text_may_have_moved)

@@ -21,13 +21,14 @@ class SequenceEncoder {
   // end that truncation on `side` keeps.
   void start(std::span<const std::string_view> texts, bool pre_split, std::size_t first_token,
              std::size_t wanted, Side side) noexcept;
-  // Starts in the middle of one text, for another encoder to adopt() the result.
+  // Starts in the middle of one text, for another encoder to adopt() the result. The model must
+  // have no running score.
   void start_at(std::span<const std::string_view> text, Cut cut) noexcept;
   void set_first_token(std::size_t first_token) noexcept { first_token_ = first_token; }
 
   // Where a block of about `bytes` ends.
-  [[nodiscard]] static Cut block_end(const Pipeline& pipeline, std::string_view text,
-                                     std::size_t begin, std::size_t bytes);
+  [[nodiscard]] static Cut block_end(const Pipeline& pipeline, const EncodeOptions& options,
+                                     std::string_view text, const Cut& begin, std::size_t bytes);
   // A guess at the sum of what advance() will return, and kLeastWork for each call.
   [[nodiscard]] std::size_t likely_work() const noexcept;
 

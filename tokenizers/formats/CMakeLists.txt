@@ -1,8 +1,19 @@
 target_sources(tokserve_tokenizers PRIVATE
   apply_config.cpp
+  base64.cpp
   class_template.cpp
   config_files.cpp
   declared_tokens.cpp
+  file_head.cpp
+  gguf/configure.cpp
+  gguf/metadata.cpp
+  gguf/pre_tokenizers.cpp
+  gguf/read_bpe.cpp
+  gguf/read_pieces.cpp
+  gguf/read_wpm.cpp
+  gguf/reader.cpp
+  gguf/settings.cpp
+  gguf/token_list.cpp
   json_document.cpp
   json_faults.cpp
   json_node.cpp
@@ -11,9 +22,22 @@ target_sources(tokserve_tokenizers PRIVATE
   merges.cpp
   model_files.cpp
   read_architecture.cpp
+  read_model_file.cpp
   resolve_config.cpp
   resolve_tokens.cpp
   score.cpp
+  sentencepiece/class_model.cpp
+  sentencepiece/class_spec.cpp
+  sentencepiece/model_proto.cpp
+  sentencepiece/piece_class.cpp
+  sentencepiece/piece_spec.cpp
+  sentencepiece/reader.cpp
+  tekken/tekken.cpp
+  tiktoken/choose_encoding.cpp
+  tiktoken/known_encodings.cpp
+  tiktoken/rank_encoding.cpp
+  tiktoken/rank_file.cpp
+  tiktoken/ranked_bpe.cpp
   token_attributes.cpp
   tokenizer_class.cpp
   tokenizer_json/components.cpp
@@ -21,10 +45,17 @@ target_sources(tokserve_tokenizers PRIVATE
   tokenizer_json/read_model.cpp
   tokenizer_json/read_normalizer.cpp
   tokenizer_json/read_post_processor.cpp
+  tokenizer_json/read_post_processor_2.cpp
   tokenizer_json/read_pre_tokenizer.cpp
+  tokenizer_json/read_pre_tokenizer_2.cpp
   tokenizer_json/reader.cpp
+  usual_names.cpp
   vocabulary_files/assemble.cpp
   vocabulary_files/class_arguments.cpp
   vocabulary_files/known_class.cpp
+  vocabulary_files/read_class_arguments.cpp
   vocabulary_files/reader.cpp
   vocabulary_files/tables.cpp)
+
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
+target_include_directories(tokserve_tokenizers SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})

@@ -1,62 +1,21 @@
 #include "tokenizers/formats/model_files.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <span>
 #include <system_error>
 #include <utility>
 
 #include "base/errors.hpp"
 #include "tokenizers/formats/formats.hpp"
+#include "tokenizers/formats/read_model_file.hpp"
+#include "tokenizers/formats/usual_names.hpp"
 #include "tokenizers/formats/vocabulary_files/assemble.hpp"
-#include "tokenizers/formats/vocabulary_files/known_class.hpp"
 
 namespace tokserve::tokenizers {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Returns whether it reached the end; if not, errno says why.
-bool read_to_end(int descriptor, std::string& content) {
-  // A string zeroes what it grows by, which costs little if the read then finds it in the cache.
-  constexpr std::size_t kStepBytes = std::size_t{256} << 10U;
-  constexpr std::size_t kSpareBytes = 64;  // A parser that works in place reads past the end.
-  struct stat status{};
-  if (fstat(descriptor, &status) != 0) return false;
-  // One byte more, for the read that finds the end. A pipe has no size, and a file may grow.
-  std::size_t room = static_cast<std::size_t>(status.st_size) + 1;
-  for (std::size_t filled = 0;;) {
-    if (filled == room) room = 2 * room + kStepBytes;
-    content.reserve(room + kSpareBytes);
-    content.resize(std::min(room, filled + kStepBytes));
-    const ssize_t count = read(descriptor, content.data() + filled, content.size() - filled);
-    if (count < 0 && errno != EINTR) return false;
-    if (count > 0) filled += static_cast<std::size_t>(count);
-    if (count == 0) {
-      content.resize(filled);
-      return true;
-    }
-  }
-}
-
-ModelFile read_file(const fs::path& path) {
-  struct OpenFile {
-    int descriptor;
-    ~OpenFile() {
-      if (descriptor >= 0) close(descriptor);
-    }
-  };
-  ModelFile file{path.string(), {}};
-  const OpenFile opened{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
-  if (opened.descriptor >= 0 && read_to_end(opened.descriptor, file.content)) return file;
-  const std::string reason = std::generic_category().message(errno);
-  throw LoadError(file.name + ": it cannot be read: " + reason);
-}
 
 bool is_present(const fs::path& path) {
   // A link that leads nowhere is a file that should be there.
@@ -67,36 +26,55 @@ bool is_present(const fs::path& path) {
 void read_those_present(const fs::path& folder, std::span<const std::string_view> names,
                         FoundFiles& found) {
   for (const std::string_view name : names) {
-    if (is_present(folder / name)) found.emplace(name, read_file(folder / name));
+    if (is_present(folder / name)) found.emplace(name, read_model_file(folder / name));
   }
 }
 
-// The file of the first format that the folder has, or else the tokenizer.json that it lacks.
-fs::path tokenizer_in(const fs::path& folder) {
-  for (const TokenizerFormat& format : kFormats) {
-    if (!format.usual_name.empty() && is_present(folder / format.usual_name))
-      return folder / format.usual_name;
+std::vector<std::string> names_in(const fs::path& folder) {
+  std::vector<std::string> names;
+  for (const std::string_view name : usual_names()) {
+    if (!is_pattern(name) && is_present(folder / name)) names.emplace_back(name);
   }
-  return folder / ModelFiles::kTokenizerName;
+  if (!names.empty()) return names;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    if (!entry.is_directory(ignored)) names.push_back(entry.path().filename().string());
+  }
+  return names;
+}
+
+// Of a folder with these files and no tokenizer.json. Empty if its vocabulary files are to be
+// read, or it has nothing else. `found` needs only those and the config files.
+std::string choose_file(const std::vector<std::string>& names, const FoundFiles& found,
+                        std::string_view source) {
+  const bool has_table = found.contains("vocab.txt") || found.contains("merges.txt");
+  if (has_table && has_class_for_vocabulary_files(found)) return {};
+  const std::vector<std::string> best = best_named(names);
+  if (best.size() > 1) refuse_several(best, source);
+  return best.empty() ? "" : best.front();
+}
+
+// As in transformers, the name of one of a model's older files stands for the model.
+bool stands_for_its_folder(const fs::path& path) {
+  if (!is_present(path)) return false;
+  if (std::ranges::count(ModelFiles::kVocabularyNames, path.filename().string()) > 0) return true;
+  return (path.extension() == ".model" || path.extension() == ".spm") &&
+         is_present(path.parent_path() / ModelFiles::kTokenizerName) &&
+         is_present(path.parent_path() / "tokenizer_config.json");
+}
+
+ModelFiles read_file_and_its_config(const fs::path& path, const std::string& source,
+                                    const RankFileSettings& rank_file) {
+  ModelFiles alone{.tokenizer = read_model_file(path)};
+  FoundFiles found;
+  if (format_of(alone).takes_config_files)
+    read_those_present(path.parent_path(), ModelFiles::kOptionalNames, found);
+  found.emplace(ModelFiles::kTokenizerName, std::move(alone.tokenizer));
+  return assemble_model_files(std::move(found), source, rank_file);
 }
 
 bool is_named(const ModelFile& file, std::string_view name) {
   return file.name == name || file.name.ends_with("/" + std::string(name));
-}
-
-bool is_sentencepiece(const fs::path& path) {
-  return path.extension() == ".model" || path.extension() == ".spm";
-}
-
-bool is_vocabulary_file(const fs::path& path) {
-  return is_sentencepiece(path) ||
-         std::ranges::count(ModelFiles::kVocabularyNames, path.filename().string()) > 0;
-}
-
-bool holds_sentencepiece(const fs::path& folder) {
-  std::error_code ignored;
-  return std::any_of(fs::directory_iterator(folder, ignored), {},
-                     [](const fs::directory_entry& entry) { return is_sentencepiece(entry); });
 }
 
 constexpr std::array kOptionalMembers = {&ModelFiles::tokenizer_config,
@@ -118,14 +96,31 @@ ModelFiles with_optional_files(const FoundFiles& found) {
   return files;
 }
 
+void configure(ModelFiles& files) {
+  const TokenizerFormat& format = format_of(files);
+  if (!files.rank_file.empty() && !format.takes_rank_file_settings) {
+    throw LoadError(files.tokenizer.name + ": it is no rank file, so it takes no encoding, " +
+                    "pattern or special tokens from the settings");
+  }
+  if (!format.takes_config_files) {
+    for (const auto member : kOptionalMembers) (files.*member).reset();
+  }
+  if (format.configure == nullptr) return;
+  for (const auto member : kOptionalMembers) {
+    if (const auto& file = files.*member) files.originals.push_back(*file);
+  }
+  files.is_configured = true;
+  format.configure(files);
+}
+
 }  // namespace
 
 std::vector<std::string_view> ModelFiles::contents() const {
   std::vector<std::string_view> all;
   all.reserve(1 + kOptionalMembers.size());
+  if (!class_arguments) all.emplace_back(tokenizer.content);
   for (const ModelFile& file : originals) all.emplace_back(file.content);
-  if (!all.empty()) return all;
-  all.emplace_back(tokenizer.content);
+  if (is_configured) return all;
   for (const auto member : kOptionalMembers) {
     if (const auto& file = this->*member) all.emplace_back(file->content);
   }
@@ -133,15 +128,16 @@ std::vector<std::string_view> ModelFiles::contents() const {
 }
 
 const ModelFile* ModelFiles::find(std::string_view name) const {
+  if (name == kTokenizerName) return class_arguments ? nullptr : &tokenizer;
   for (const ModelFile& file : originals) {
     if (is_named(file, name)) return &file;
   }
-  if (!originals.empty()) return nullptr;
+  if (is_configured) return nullptr;
   for (std::size_t i = 0; i < kOptionalNames.size(); ++i) {
     const auto& file = this->*kOptionalMembers[i];
     if (kOptionalNames[i] == name && file) return &*file;
   }
-  return name == kTokenizerName ? &tokenizer : nullptr;
+  return nullptr;
 }
 
 void ModelFiles::leave_out(std::string_view name) {
@@ -151,40 +147,41 @@ void ModelFiles::leave_out(std::string_view name) {
   }
 }
 
-ModelFiles assemble_model_files(FoundFiles found, std::string_view source) {
+ModelFiles assemble_model_files(FoundFiles found, std::string_view source,
+                                const RankFileSettings& rank_file) {
   ModelFiles files = with_optional_files(found);
-  for (const TokenizerFormat& format : kFormats) {
-    if (const auto tokenizer = found.find(format.usual_name); tokenizer != found.end()) {
-      files.tokenizer = std::move(tokenizer->second);
-      return files;
-    }
+  files.rank_file = rank_file;
+  std::string name(ModelFiles::kTokenizerName);
+  if (!found.contains(name)) {
+    std::vector<std::string> names;
+    for (const auto& entry : found) names.push_back(entry.first);
+    name = choose_file(names, found, source);
   }
-  assemble_vocabulary_files(std::move(found), source, files);
+  if (name.empty()) {
+    assemble_vocabulary_files(std::move(found), source, files);
+  } else {
+    files.tokenizer = std::move(found.at(name));
+  }
+  configure(files);
   return files;
 }
 
-ModelFiles read_model_files(const fs::path& path) {
+ModelFiles read_model_files(const fs::path& path, const RankFileSettings& rank_file) {
   std::error_code ignored;
   const bool is_folder = fs::is_directory(path, ignored);
   const fs::path folder = is_folder ? path : path.parent_path();
   const std::string source = folder.empty() ? "." : folder.string();
-  const fs::path tokenizer = is_folder ? tokenizer_in(path) : path;
+  if (!is_folder && !stands_for_its_folder(path))
+    return read_file_and_its_config(path, source, rank_file);
+  if (is_present(folder / ModelFiles::kTokenizerName))
+    return read_file_and_its_config(folder / ModelFiles::kTokenizerName, source, rank_file);
 
   FoundFiles found;
-  if (is_folder ? !is_present(tokenizer) : is_vocabulary_file(path) && is_present(path)) {
-    // As in transformers, a tokenizer.json beats the older files beside it.
-    if (is_present(tokenizer_in(folder))) return read_model_files(source);
-    read_those_present(folder, ModelFiles::kVocabularyNames, found);
-    const bool has_tables = found.contains("vocab.txt") || found.contains("merges.txt");
-    if (!has_tables && holds_sentencepiece(source)) {
-      read_those_present(folder, ModelFiles::kOptionalNames, found);
-      check_has_fast_class(with_optional_files(found), source);
-      advise_conversion(source, "a SentencePiece model cannot be read");
-    }
-  }
-  if (found.empty()) found.emplace(ModelFiles::kTokenizerName, read_file(tokenizer));
+  read_those_present(folder, ModelFiles::kVocabularyNames, found);
   read_those_present(folder, ModelFiles::kOptionalNames, found);
-  return assemble_model_files(std::move(found), source);
+  const std::string name = is_folder ? choose_file(names_in(folder), found, source) : "";
+  if (!name.empty()) found.emplace(ModelFiles::kTokenizerName, read_model_file(folder / name));
+  return assemble_model_files(std::move(found), source, rank_file);
 }
 
 }  // namespace tokserve::tokenizers
