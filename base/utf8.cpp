@@ -75,6 +75,15 @@ bool is_valid(std::string_view bytes) noexcept {
   return true;
 }
 
+std::size_t end_of_whole_characters(std::string_view bytes) noexcept {
+  for (std::size_t size = 1; size < kMaxBytes && size <= bytes.size(); ++size) {
+    const char lead = bytes[bytes.size() - size];
+    if (is_continuation(lead)) continue;
+    return bytes.size() - (size_from_lead(lead) > size ? size : 0);
+  }
+  return bytes.size();
+}
+
 std::string repair(std::string_view bytes) {
   std::string text;
   text.reserve(bytes.size());

@@ -64,9 +64,11 @@ constexpr std::uint32_t encode(char32_t code, char* out) noexcept {
 [[nodiscard]] std::u32string to_code_points(std::string_view text);
 [[nodiscard]] std::size_t count(std::string_view text) noexcept;
 
-// These three take any bytes.
+// The rest take any bytes.
 [[nodiscard]] bool is_ascii(std::string_view bytes) noexcept;
 [[nodiscard]] bool is_valid(std::string_view bytes) noexcept;
+// Where the last character begins if it lacks bytes, or else the end.
+[[nodiscard]] std::size_t end_of_whole_characters(std::string_view bytes) noexcept;
 // Puts U+FFFD in place of each maximal ill-formed sequence.
 [[nodiscard]] std::string repair(std::string_view bytes);
 

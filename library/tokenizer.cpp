@@ -102,11 +102,13 @@ Tokenizer::Tokenizer(const std::filesystem::path& path, const LoadOptions& optio
 
 Tokenizer Tokenizer::from_source(std::string_view source, const SourceOptions& source_options,
                                  const LoadOptions& options) {
-  const core::LoadRequest request{.source = std::string(source),
-                                  .sha256 = source_options.sha256,
-                                  .chat_template = source_options.chat_template,
-                                  .cache_dir = source_options.cache_dir,
-                                  .compiled_cache = source_options.compiled_cache};
+  const core::LoadRequest request{
+      .source = std::string(source),
+      .sha256 = source_options.sha256,
+      .chat_template = source_options.chat_template,
+      .rank_file = {source_options.encoding, source_options.pattern, source_options.special_tokens},
+      .cache_dir = source_options.cache_dir,
+      .compiled_cache = source_options.compiled_cache};
   Tokenizer tokenizer;
   tokenizer.impl_ = std::make_shared<const Impl>(
       with_public_errors([&] { return core::load_source(request); }), options);

@@ -1,5 +1,6 @@
 #include "python/engine.hpp"
 
+#include <cstdint>
 #include <utility>
 
 #include "base/errors.hpp"
@@ -31,13 +32,27 @@ std::string read_path(nb::handle value, const std::string& name) {
   return path;
 }
 
+tokenizers::RankFileSettings read_rank_file(const nb::dict& given) {
+  tokenizers::RankFileSettings settings;
+  if (given.contains("encoding")) settings.encoding = read_string(given["encoding"], "encoding");
+  if (given.contains("pattern")) settings.pattern = read_string(given["pattern"], "pattern");
+  if (!given.contains("special_tokens")) return settings;
+  for (const auto [token, id] : nb::cast<nb::dict>(given["special_tokens"])) {
+    const std::optional<std::size_t> number = as_whole_number(id);
+    if (!number || *number > UINT32_MAX) refuse_value("special_tokens", "a mapping to ids", id);
+    settings.special_tokens.emplace(read_string(token, "a key of special_tokens"), *number);
+  }
+  return settings;
+}
+
 }  // namespace
 
 Engine load(nb::handle source, nb::handle sha256, nb::handle chat_template, nb::handle cache_dir,
-            bool compiled_cache, std::size_t threads) {
+            bool compiled_cache, const nb::dict& rank_file, std::size_t threads) {
   const core::LoadRequest request{.source = read_path(source, "source"),
                                   .sha256 = read_string(sha256, "sha256"),
                                   .chat_template = read_string(chat_template, "chat_template"),
+                                  .rank_file = read_rank_file(rank_file),
                                   .cache_dir = read_path(cache_dir, "cache_dir"),
                                   .compiled_cache = compiled_cache};
   if (request.source.empty()) throw InputError("source is empty", "source");
@@ -45,7 +60,8 @@ Engine load(nb::handle source, nb::handle sha256, nb::handle chat_template, nb::
   return make_engine(core::load_source(request, [&unlocked] { unlocked.checkpoint(); }), threads);
 }
 
-Engine from_files(const nb::dict& files, nb::handle chat_template, std::size_t threads) {
+Engine from_files(const nb::dict& files, nb::handle chat_template, const nb::dict& rank_file,
+                  std::size_t threads) {
   const std::string source = "the files";
   tokenizers::FoundFiles found;
   for (const auto [key, content] : files) {
@@ -53,10 +69,12 @@ Engine from_files(const nb::dict& files, nb::handle chat_template, std::size_t t
     found.emplace(name, tokenizers::ModelFile{name, read_bytes(content, name)});
   }
   const std::string replacement = read_string(chat_template, "chat_template");
+  const tokenizers::RankFileSettings settings = read_rank_file(rank_file);
   const Unlocked unlocked;
-  return make_engine(core::load_files(tokenizers::assemble_model_files(std::move(found), source),
-                                      source, replacement),
-                     threads);
+  return make_engine(
+      core::load_files(tokenizers::assemble_model_files(std::move(found), source, settings), source,
+                       replacement),
+      threads);
 }
 
 Engine from_pipeline(const nb::bytes& tokenizer_json, std::optional<std::vector<double>> scores,

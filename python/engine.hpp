@@ -27,9 +27,10 @@ struct Engine {
 };
 
 [[nodiscard]] Engine load(nb::handle source, nb::handle sha256, nb::handle chat_template,
-                          nb::handle cache_dir, bool compiled_cache, std::size_t threads);
+                          nb::handle cache_dir, bool compiled_cache, const nb::dict& rank_file,
+                          std::size_t threads);
 [[nodiscard]] Engine from_files(const nb::dict& files, nb::handle chat_template,
-                                std::size_t threads);
+                                const nb::dict& rank_file, std::size_t threads);
 [[nodiscard]] Engine from_pipeline(const nb::bytes& tokenizer_json,
                                    std::optional<std::vector<double>> scores, std::size_t threads);
 [[nodiscard]] Engine with_chat_template(const Engine& base, nb::handle source,

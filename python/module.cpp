@@ -56,9 +56,11 @@ void bind_model(nb::module_& module) {
   nb::class_<Engine>(module, "Model", nb::is_final(), nb::is_weak_referenceable())
       .def_static("load", load, any("source"), nb::kw_only(), any("sha256") = "",
                   any("chat_template") = "", any("cache_dir") = "",
-                  nb::arg("compiled_cache") = true, nb::arg("threads") = 0)
+                  nb::arg("compiled_cache") = true, nb::arg("rank_file") = nb::dict(),
+                  nb::arg("threads") = 0)
       .def_static("from_files", from_files, nb::arg("files"), nb::kw_only(),
-                  any("chat_template") = "", nb::arg("threads") = 0)
+                  any("chat_template") = "", nb::arg("rank_file") = nb::dict(),
+                  nb::arg("threads") = 0)
       .def_static("from_pipeline", from_pipeline, nb::arg("tokenizer_json"),
                   any("scores") = nb::none(), nb::kw_only(), nb::arg("threads") = 0)
       .def("with_chat_template", with_chat_template, any("template"), nb::arg("tokens"))

@@ -4,6 +4,7 @@
 #include <array>
 #include <catch2/catch.hpp>
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <span>
 #include <string>
@@ -15,6 +16,7 @@
 #include "base/utf8.hpp"
 #include "tests/tokenizers/random_text.hpp"
 #include "tests/tokenizers/support.hpp"
+#include "tokenizers/token_piece.hpp"
 
 namespace tokserve::tokenizers {
 namespace {
@@ -131,6 +133,34 @@ TEST_CASE("a stream's pieces join to the text, for any chain of decoders", "[str
     }
     SUCCEED();
   }
+}
+
+TEST_CASE("a stream's pieces join to the text, for the decoders of every format",
+          "[stream][twin]") {
+  CAPTURE(seed());
+  Random random(seed());
+  const std::string file = GENERATE(
+      "gguf/bpe.gguf", "gguf/spaced_bpe.gguf", "gguf/spm.gguf", "gguf/ugm.gguf", "gguf/wpm.gguf",
+      "ranks/tekken_v3.json", "sentencepiece/bpe_bytes.model", "sentencepiece/bpe_suffix.model",
+      "sentencepiece/unigram_bytes.model", "sentencepiece/unigram_denormalized.model");
+  CAPTURE(file);
+  const auto tokenizer =
+      load_tokenizer(read_model_files(std::filesystem::path(TOKSERVE_TEST_DATA) / file));
+  // Those that decoders act on: special ones, parts of characters, spaces and what follows them.
+  std::array<StreamIds, 3> kinds;
+  for (TokenId id = 0; id < tokenizer->vocabulary_size(); ++id) {
+    const std::string piece = token_piece(*tokenizer, id);
+    const bool is_mark = piece.find_first_not_of(" '.,smrev") == std::string::npos;
+    kinds[is_mark ? 0 : is_special_token(*tokenizer, id) ? 1 : 2].push_back(id);
+  }
+  for (int round = 0; round < 300; ++round) {
+    StreamIds alphabet(2 + random() % 8);
+    for (TokenId& id : alphabet) id = pick(random, kinds[random() % 4 % 3]);
+    StreamIds ids(random() % 40);
+    for (TokenId& id : ids) id = pick(random, alphabet);
+    check_stream_joins(*tokenizer, ids, random);
+  }
+  SUCCEED();
 }
 
 TEST_CASE("a stream gives the reference's text for its ids", "[stream]") {

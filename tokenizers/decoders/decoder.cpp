@@ -61,16 +61,6 @@ std::string unspelled(const StringList& tokens) {
   return bytes;
 }
 
-// Where the last character begins if it lacks bytes, or else the end.
-std::size_t end_of_whole_characters(std::string_view bytes) noexcept {
-  for (std::size_t size = 1; size < utf8::kMaxBytes && size <= bytes.size(); ++size) {
-    const char lead = bytes[bytes.size() - size];
-    if (utf8::is_continuation(lead)) continue;
-    return bytes.size() - (utf8::size_from_lead(lead) > size ? size : 0);
-  }
-  return bytes.size();
-}
-
 // Where a match of the literal would begin if the text went on, or else the end.
 std::size_t start_of_partial_match(std::string_view text, std::string_view literal) noexcept {
   std::size_t from = 0;
@@ -112,7 +102,7 @@ Decoder byte_level() {
   };
   auto decode_so_far = [](const StringList& tokens, StringList& out) {
     const std::string bytes = unspelled(tokens);
-    const std::size_t end = end_of_whole_characters(bytes);
+    const std::size_t end = utf8::end_of_whole_characters(bytes);
     out.push_back(utf8::repair(std::string_view(bytes).substr(0, end)));
     return Decoder::Unsettled{bytes.substr(end), /*is_last_open=*/true};
   };

@@ -70,6 +70,13 @@ std::string clean_spaces(std::string_view text) {
                   {" 's", " 'm", " 're", " 've"});
 }
 
+// Where the spaces begin that clean_spaces() could take away if the text went on, or else the end.
+std::size_t start_of_open_spaces(std::string_view text) noexcept {
+  const std::size_t end = text.size() - (text.ends_with('r') || text.ends_with('v') ? 1 : 0);
+  const std::size_t run = text.substr(0, end).find_last_not_of(" '") + 1;
+  return std::min(text.find(' ', run), text.size());
+}
+
 class Detokenizer {
  public:
   explicit Detokenizer(const LlamaCppDecoder& definition)
@@ -91,14 +98,20 @@ class Detokenizer {
     }
   }
 
-  // A token that is skipped is empty.
-  [[nodiscard]] std::string decode(const StringList& tokens) const {
+  // A token that is skipped is empty. With `held`, what later tokens could change goes there.
+  [[nodiscard]] std::string decode(const StringList& tokens, std::string* held = nullptr) const {
     std::string bytes;
     bool trims = trim_ != Trim::kNone;
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       append_piece(tokens[i], bytes);
       if (trims && bytes.starts_with(' ')) bytes.erase(0, 1);
       trims = trims && trim_ == Trim::kFirstKept && tokens[i].empty();
+    }
+    if (held != nullptr) {
+      std::size_t end = utf8::end_of_whole_characters(bytes);
+      if (cleans_spaces_) end = std::min(end, start_of_open_spaces(bytes));
+      *held = bytes.substr(end);
+      bytes.resize(end);
     }
     return utf8::repair(cleans_spaces_ ? clean_spaces(bytes) : bytes);
   }
@@ -125,6 +138,11 @@ Decoder llama_cpp(const LlamaCppDecoder& definition) {
   decoder.make_piece = [detokenizer](std::string& piece) {
     const std::string token = std::exchange(piece, {});
     detokenizer->append_piece(token, piece);
+  };
+  decoder.decode_so_far = [detokenizer](const StringList& tokens, StringList& out) {
+    Decoder::Unsettled unsettled{"", /*is_last_open=*/true};
+    out.push_back(detokenizer->decode(tokens, &unsettled.held));
+    return unsettled;
   };
   decoder.sees_skipped_tokens = true;
   return decoder;

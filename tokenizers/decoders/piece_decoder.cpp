@@ -19,7 +19,8 @@ class PieceDecoder {
     for (const std::string& piece : decoding_.control) control_.add(piece, 0);
   }
 
-  [[nodiscard]] std::string decode(const StringList& pieces) const {
+  // With `held`, the bytes of a last character that is unfinished go there.
+  [[nodiscard]] std::string decode(const StringList& pieces, std::string* held = nullptr) const {
     using enum PieceDecoding::Strips;
     std::string text;
     std::string bytes;
@@ -43,7 +44,9 @@ class PieceDecoder {
         append_with_spaces(piece, text);
       }
     }
-    append_bytes(bytes, text);
+    const std::size_t end = held != nullptr ? utf8::end_of_whole_characters(bytes) : bytes.size();
+    append_bytes(std::string_view(bytes).substr(0, end), text);
+    if (held != nullptr) *held = bytes.substr(end);
     return text;
   }
 
@@ -86,10 +89,17 @@ class PieceDecoder {
 
 Decoder pieces(PieceDecoding decoding) {
   const auto decoder = std::make_shared<const PieceDecoder>(std::move(decoding));
-  return {[decoder](const StringList& tokens, StringList& out) {
-            out.push_back(decoder->decode(tokens));
-          },
-          [decoder](std::string& piece) { piece = decoder->bytes_of(piece); }};
+  Decoder step;
+  step.decode = [decoder](const StringList& tokens, StringList& out) {
+    out.push_back(decoder->decode(tokens));
+  };
+  step.make_piece = [decoder](std::string& piece) { piece = decoder->bytes_of(piece); };
+  step.decode_so_far = [decoder](const StringList& tokens, StringList& out) {
+    Decoder::Unsettled unsettled{"", /*is_last_open=*/true};
+    out.push_back(decoder->decode(tokens, &unsettled.held));
+    return unsettled;
+  };
+  return step;
 }
 
 }  // namespace tokserve::tokenizers::decoders

@@ -29,7 +29,7 @@ from tokserve._call import (
 )
 from tokserve._chat import Chats
 from tokserve._decoding import Stream
-from tokserve._recipe import Loaded, Recipe, load, load_again
+from tokserve._recipe import Loaded, Recipe, load, load_again, rank_file_settings
 from tokserve._settings import Facts, FixedSettings, SettingChanges
 
 if TYPE_CHECKING:
@@ -92,12 +92,16 @@ class Tokenizer(BaseTokenizer):
         chat_template: str | None = None,
         cache_dir: str | os.PathLike[str] | None = None,
         threads: int | None = None,
+        encoding: str | None = None,
+        pattern: str | None = None,
+        special_tokens: Mapping[str, int] | None = None,
         **settings: Unpack[SettingChanges],
     ) -> Self:
         """Loads whatever `tokserve --model` does: a path, a hub name or an address.
 
         `sha256` is what the hash of the files must be, and `chat_template` is Jinja or a file's
-        path. `threads` is the most that one call may use. The rest is as for `replace`.
+        path. `threads` is the most that one call may use. The next three are for a rank file
+        that is not a known one. The rest is as for `replace`.
         """
         source = os.fspath(source)
         if revision and "://" in source:
@@ -105,7 +109,8 @@ class Tokenizer(BaseTokenizer):
         if revision and not os.path.exists(source):  # As in transformers, a folder ignores it.
             source += f"@{revision}"
         cache_dir = os.path.abspath(cache_dir) if cache_dir else ""
-        loaded = load(Recipe(source, sha256 or "", chat_template or "", cache_dir, threads))
+        ranks = rank_file_settings(encoding, pattern, special_tokens)
+        loaded = load(Recipe(source, sha256 or "", chat_template or "", cache_dir, threads, ranks))
         return cls._of(loaded, FixedSettings.of(loaded.engine).changed(loaded.engine, settings))
 
     @classmethod
@@ -115,12 +120,16 @@ class Tokenizer(BaseTokenizer):
         *,
         chat_template: str | None = None,
         threads: int | None = None,
+        encoding: str | None = None,
+        pattern: str | None = None,
+        special_tokens: Mapping[str, int] | None = None,
         **settings: Unpack[SettingChanges],
     ) -> Self:
         """Loads the files of a model's folder from memory, by their names. A pickle holds them."""
         if not isinstance(files, Mapping):
             raise TypeError(f"files must map names to bytes, not be a {type(files).__name__}")
-        loaded = load(Recipe("", "", chat_template or "", "", threads), files)
+        ranks = rank_file_settings(encoding, pattern, special_tokens)
+        loaded = load(Recipe("", "", chat_template or "", "", threads, ranks), files)
         return cls._of(loaded, FixedSettings.of(loaded.engine).changed(loaded.engine, settings))
 
     def replace(self, **settings: Unpack[SettingChanges]) -> Self:

@@ -45,11 +45,21 @@ class Model:
         chat_template: str = "",
         cache_dir: str = "",
         compiled_cache: bool = True,
+        rank_file: dict[str, Any] = ...,
         threads: int = 0,
     ) -> Model:
-        """Takes whatever `tokserve --model` does."""
+        """Takes whatever `tokserve --model` does.
+
+        `rank_file` may have an `encoding`, a `pattern` and a dict of `special_tokens`.
+        """
     @staticmethod
-    def from_files(files: dict[str, bytes], *, chat_template: str = "", threads: int = 0) -> Model:
+    def from_files(
+        files: dict[str, bytes],
+        *,
+        chat_template: str = "",
+        rank_file: dict[str, Any] = ...,
+        threads: int = 0,
+    ) -> Model:
         """Takes the files of a model's folder by their names. It reads and stores nothing."""
     @staticmethod
     def from_pipeline(

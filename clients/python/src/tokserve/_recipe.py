@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import warnings
 from collections.abc import Mapping
@@ -20,6 +21,7 @@ class Recipe(NamedTuple):
     chat_template: str  # Jinja, and never a path. Empty for the model's own.
     cache_dir: str
     threads: int | None
+    rank_file: str  # As rank_file_settings() gives them.
 
 
 class Loaded(NamedTuple):
@@ -30,6 +32,18 @@ class Loaded(NamedTuple):
 
 # So that a copy, or the child of a fork, does not load what the process has.
 _ALIVE: WeakValueDictionary[Recipe, _native.Model] = WeakValueDictionary()
+
+
+def rank_file_settings(
+    encoding: str | None, pattern: str | None, special_tokens: Mapping[str, int] | None
+) -> str:
+    """As JSON, so that a recipe can be a key."""
+    if special_tokens is not None and not isinstance(special_tokens, Mapping):
+        raise TypeError(
+            f"special_tokens must map tokens to ids, not be a {type(special_tokens).__name__}"
+        )
+    given = {"encoding": encoding, "pattern": pattern, "special_tokens": dict(special_tokens or {})}
+    return json.dumps({name: value for name, value in given.items() if value}, sort_keys=True)
 
 
 def load(asked: Recipe, files: Mapping[str, bytes] | None = None) -> Loaded:
@@ -64,16 +78,17 @@ def load_again(recipe: Recipe, files: tuple[tuple[str, bytes], ...]) -> Loaded:
 
 
 def _load_engine(recipe: Recipe, files: Mapping[str, bytes] | None) -> _native.Model:
-    threads = _most_threads(recipe.threads)
+    threads, rank_file = _most_threads(recipe.threads), json.loads(recipe.rank_file)
     if files is not None:
         return _native.Model.from_files(
-            dict(files), chat_template=recipe.chat_template, threads=threads
+            dict(files), chat_template=recipe.chat_template, rank_file=rank_file, threads=threads
         )
     return _native.Model.load(
         recipe.source,
         sha256=recipe.sha256,
         chat_template=recipe.chat_template,
         cache_dir=recipe.cache_dir,
+        rank_file=rank_file,
         threads=threads,
     )
 
