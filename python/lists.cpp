@@ -12,20 +12,44 @@ namespace tokserve::python {
 namespace {
 
 // Making and freeing an int takes longer than encoding its token does, so each is made once and
-// kept. They are touched only under the interpreter lock, and all of them take 10 MB.
-std::array<PyObject*, std::size_t{1} << 18U> kept_ints;
+// kept. They are touched only under the interpreter lock.
+class KeptInts {
+ public:
+  // Threads that shared ints would pull their reference counts from core to core. So they take
+  // turns at a few sets, each of which grows to 10 MB at most.
+  [[nodiscard]] static KeptInts& of_this_thread() noexcept {
+    static std::array<KeptInts, 4> sets;
+    static std::size_t threads = 0;
+    thread_local KeptInts* const own = &sets[threads++ % sets.size()];
+    return *own;
+  }
 
-[[gnu::noinline]] PyObject* make_int(std::uint32_t number) {
-  PyObject* const made = checked(PyLong_FromUnsignedLong(number)).release().ptr();
-  if (number < kept_ints.size()) kept_ints[number] = Py_NewRef(made);
-  return made;
-}
+  // A new reference.
+  [[nodiscard]] PyObject* get(std::uint32_t number) {
+    PyObject* const kept = number < ints_.size() ? ints_[number] : nullptr;
+    return kept != nullptr ? Py_NewRef(kept) : make(number);
+  }
 
-// A new reference.
-PyObject* int_of(std::uint32_t number) {
-  PyObject* const kept = number < kept_ints.size() ? kept_ints[number] : nullptr;
-  return kept != nullptr ? Py_NewRef(kept) : make_int(number);
-}
+  // The ints lie far apart, so all of a block's are asked for before the first is touched.
+  void put_each(const std::uint32_t* numbers, std::size_t count, PyObject** out) {
+    constexpr std::size_t kBlock = 32;
+    for (std::size_t begin = 0; begin < count; begin += kBlock) {
+      const std::size_t end = std::min(begin + kBlock, count);
+      for (std::size_t i = begin; i < end; ++i)
+        __builtin_prefetch(ints_[numbers[i] % ints_.size()]);
+      for (std::size_t i = begin; i < end; ++i) out[i] = get(numbers[i]);
+    }
+  }
+
+ private:
+  [[gnu::noinline]] PyObject* make(std::uint32_t number) {
+    PyObject* const made = checked(PyLong_FromUnsignedLong(number)).release().ptr();
+    if (number < ints_.size()) ints_[number] = Py_NewRef(made);
+    return made;
+  }
+
+  std::array<PyObject*, std::size_t{1} << 18U> ints_;  // Static, and so null at first.
+};
 
 nb::object make_list(std::size_t size) {
   return checked(PyList_New(static_cast<Py_ssize_t>(size)));
@@ -34,31 +58,20 @@ nb::object make_list(std::size_t size) {
 // Its places are null until they are filled, which a list's destructor allows.
 PyObject** places_of(nb::handle list) noexcept { return PySequence_Fast_ITEMS(list.ptr()); }
 
-// The ints lie far apart, so all of a block's are asked for before the first is touched.
-void put_each(const std::uint32_t* numbers, std::size_t count, PyObject** out) {
-  constexpr std::size_t kBlock = 32;
-  for (std::size_t begin = 0; begin < count; begin += kBlock) {
-    const std::size_t end = std::min(begin + kBlock, count);
-    for (std::size_t i = begin; i < end; ++i) {
-      __builtin_prefetch(kept_ints[numbers[i] % kept_ints.size()]);
-    }
-    for (std::size_t i = begin; i < end; ++i) out[i] = int_of(numbers[i]);
-  }
-}
-
 void put_numbers(core::RunNumbers numbers, std::size_t count, PyObject** out) {
-  if (numbers.each != nullptr) return put_each(numbers.each, count, out);
-  const nb::object shared =
-      numbers.shared ? nb::steal(int_of(*numbers.shared)) : nb::object(nb::none());
-  PyObject* const value = shared.ptr();
-  for (std::size_t i = 0; i < count; ++i) out[i] = Py_NewRef(value);
+  KeptInts& ints = KeptInts::of_this_thread();
+  if (numbers.each != nullptr) return ints.put_each(numbers.each, count, out);
+  PyObject* const shared = numbers.shared ? ints.get(*numbers.shared) : Py_NewRef(Py_None);
+  Py_SET_REFCNT(shared, Py_REFCNT(shared) + static_cast<Py_ssize_t>(count - 1));
+  std::fill_n(out, count, shared);
 }
 
 void put_offsets(core::RunOffsets offsets, std::size_t count, PyObject** out) {
+  KeptInts& ints = KeptInts::of_this_thread();
   for (std::size_t i = 0; i < count; ++i) {
     out[i] = checked(PyTuple_New(2)).release().ptr();
-    PyTuple_SET_ITEM(out[i], 0, int_of(offsets[i].start));
-    PyTuple_SET_ITEM(out[i], 1, int_of(offsets[i].end));
+    PyTuple_SET_ITEM(out[i], 0, ints.get(offsets[i].start));
+    PyTuple_SET_ITEM(out[i], 1, ints.get(offsets[i].end));
     PyObject_GC_UnTrack(out[i]);  // As the collector would, on finding only ints in it.
   }
 }
@@ -104,7 +117,7 @@ nb::object list_of_column(const tokenizers::EncodedBatch& batch, const core::Col
 
 nb::object list_of_ids(std::span<const tokenizers::TokenId> ids) {
   nb::object list = make_list(ids.size());
-  put_each(ids.data(), ids.size(), places_of(list));
+  KeptInts::of_this_thread().put_each(ids.data(), ids.size(), places_of(list));
   return list;
 }
 
