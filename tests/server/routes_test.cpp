@@ -155,7 +155,7 @@ TEST_CASE("/models gives the tokens that only the class lists", "[models]") {
   const TestServer server;
   const Json attributes = Json::parse(server.get("/models/tiny").body)["attributes"];
   CHECK(attributes["vocab_size"] == 12);
-  CHECK(attributes["special_tokens_map"]["sep_token"] == Json{{"content", "[SEP]"}, {"id", 3}});
+  CHECK(attributes["special_tokens_map"]["cls_token"] == Json{{"content", "[CLS]"}, {"id", 2}});
 }
 
 TEST_CASE("/vocabulary gives the id of every token", "[models]") {

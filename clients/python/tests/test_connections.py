@@ -7,10 +7,12 @@ import multiprocessing
 import pickle
 import random
 import socket
+import ssl
+import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
@@ -85,14 +87,22 @@ def stop_midway(proxy):
     proxy.close_connection = True
 
 
-@pytest.fixture
-def proxy(url):
+@contextmanager
+def proxy_to(url, tls=None):
     with ProxyServer(("127.0.0.1", 0), Proxy) as server:
         server.upstream, server.requests, server.faults = url.removeprefix("http://"), [], []
-        server.url = f"http://127.0.0.1:{server.server_port}{PREFIX}/"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}{PREFIX}/"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def proxy(url):
+    with proxy_to(url) as server:
+        yield server
 
 
 @pytest.fixture
@@ -274,6 +284,20 @@ def test_a_server_without_the_attributes_is_named_as_older(proxy):
     proxy.faults.append(old_answer)
     with pytest.raises(TokserveError, match="older than this client"):
         RemoteTokenizer(proxy.url, "a")
+
+
+def test_https_needs_a_certificate_that_the_system_trusts(url, tmp_path, monkeypatch):
+    pem = tmp_path / "server.pem"
+    request = "openssl req -x509 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*request.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(pem)
+    with proxy_to(url, tls) as secure:
+        with pytest.raises(UnavailableError, match="CERTIFICATE_VERIFY_FAILED"):
+            RemoteTokenizer(secure.url)
+        monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+        assert connect(secure)("a").tokens() == TOKENS
+        assert len(set(secure.requests)) == 1
 
 
 def test_a_silent_server_times_out():

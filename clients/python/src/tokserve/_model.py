@@ -19,10 +19,10 @@ class Model:
     max_length: int
     defaults: dict[str, Any]
     tokens_by_role: dict[str, str] | None
-    extra_special_tokens: tuple[str, ...]
     ids_by_token: dict[str, int]  # Of the special tokens.
     cleans_up_spaces: bool
-    word_suffix: str | None
+    extra_special_tokens: tuple[str, ...] = ()
+    word_suffix: str | None = None
 
 
 def fetch_model(transport: Transport, name: str | None) -> Model:
