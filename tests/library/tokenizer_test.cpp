@@ -49,7 +49,8 @@ TEST_CASE("a model that cannot be loaded is a LoadError that names the file", "[
   TempFolder folder;
   const auto load = [&] { return Tokenizer(folder.path()); };
   const std::string file = folder.path() / "tokenizer.json";
-  CHECK_THAT(message_of<LoadError>(load), Contains(file));
+  CHECK_THAT(message_of<LoadError>(load),
+             Contains(folder.path().string() + " has no tokenizer.json"));
   folder.write("tokenizer.json", GENERATE("", "<html>", "{}"));
   CHECK_THAT(message_of<LoadError>(load), Contains(file));
 }
