@@ -72,7 +72,7 @@ def make_texts() -> list[str]:
     random = Random(1)
     mixed = [text for text in MIXED if isinstance(text, str)]
     drawn = ["".join(random.choices(parts, k=2500)) for parts in (PARTS, TOKENS)]
-    return ["", "  ", " the dog ▁", "<s> a" + " " * 70 + "1234567890", *mixed, *drawn]
+    return ["", "  ", " the dog \u0292 ▁", "<s> a" + " " * 70 + "1234567890", *mixed, *drawn]
 
 
 def without_marks(text: str) -> str:

@@ -140,7 +140,7 @@ struct CollapseWhitespace {
   char32_t marker = U'▁';
   bool keeps_start_of_text = false;  // A run there is taken for one within the piece.
 };
-struct LlamaCppBertPreTokenizer {};  // It also puts ▁ before each word.
+struct LlamaCppBertPreTokenizer {};
 
 using PreTokenizer =
     std::variant<ByteLevel, Metaspace, Split, BertPreTokenizer, Whitespace, WhitespaceSplit,
@@ -154,6 +154,7 @@ struct WordPiece {
   std::string unknown;
   std::string continuing_prefix = "##";
   std::size_t max_word_characters = 100;
+  std::string starting_prefix = {};  // Each word is read as if this stood before it.
 };
 struct WordLevel {
   Vocabulary vocabulary;

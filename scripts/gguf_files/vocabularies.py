@@ -139,6 +139,7 @@ def wpm() -> Json:
     file = read_tokenizer("wordpiece")
     pieces = by_id(file["model"]["vocab"])
     tokens = pieces[:5] + [p[2:] if p.startswith("##") else f"▁{p}" for p in pieces[5:]]
+    tokens += ["▁", "\u0292"]  # A word can start with this letter only as these two.
     ids = {"unknown": 1, "bos": 2, "seperator": 3, "mask": 4}
     return metadata_of("bert", file, tokens, **{f"{role}_token_id": ids[role] for role in ids})
 

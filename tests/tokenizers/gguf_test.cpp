@@ -215,6 +215,16 @@ TEST_CASE("a GGUF follows what llama.cpp changed after the build of the expected
   }
 }
 
+TEST_CASE("no merge of a GGUF with Gemma's spelling joins a newline to other text", "[gguf]") {
+  json tokens = {"a", "\n", "a\n"};
+  for (const char high : std::string_view("0123456789ABCDEF")) {
+    for (const char low : std::string_view("0123456789ABCDEF"))
+      tokens.push_back(std::string{'<', '0', 'x', high, low, '>'});
+  }
+  const json keys = {{"tokens", tokens}, {"merges", json::array({"a \n"})}, {"bos_token_id", 3}};
+  CHECK(ids_of(*load("spaced_bpe", ggml(keys)), "a\n", false) == "0 1");
+}
+
 TEST_CASE("llama.cpp's Unicode has the characters of version 15.1", "[gguf]") {
   using unicode::property;
   std::size_t count = 0;

@@ -207,8 +207,8 @@ PlannedModel plan_model(spec::Model model, const std::vector<Stage>& stages,
   if (auto* words = std::get_if<spec::WordLevel>(&model))
     return {make_word_level(std::move(words->vocabulary), words->unknown)};
   auto& pieces = std::get<spec::WordPiece>(model);
-  return {make_word_piece(std::move(pieces.vocabulary), pieces.unknown, pieces.continuing_prefix,
-                          pieces.max_word_characters)};
+  return {make_word_piece(std::move(pieces.vocabulary), pieces.unknown, pieces.starting_prefix,
+                          pieces.continuing_prefix, pieces.max_word_characters)};
 }
 
 void plan_encoding(TextStages text, PlannedModel model, const LoadOptions& options,

@@ -72,8 +72,6 @@ class StageCompiler {
     add(make_class_splitter(
         {.removed = unicode::whitespace(), .starts_piece = lone, .ends_piece = lone},
         options_.kernel));
-    add(make_prefix_space({Where::kEveryPiece}), Role::kPrefix);
-    stages_.push_back({make_space_marker(U'▁'), Role::kSpaceMarker, U'▁'});
   }
   void operator()(spec::Whitespace /*step*/) {
     add(make_class_splitter(

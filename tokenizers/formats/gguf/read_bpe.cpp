@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -90,6 +91,14 @@ void check_newlines_merge_whole(const BpeDefinition& bpe) {
   });
 }
 
+bool joins_newlines_to_text(const BpeDefinition& bpe) {
+  return std::ranges::any_of(bpe.merges, [&bpe](const Merge& merge) {
+    const std::string_view made = *bpe.vocabulary.token(merge.result);
+    return made.find('\n') != std::string_view::npos &&
+           made.find_first_not_of('\n') != std::string_view::npos;
+  });
+}
+
 }  // namespace
 
 TokenizerSpec read_bpe(const Metadata& metadata, const Settings& settings, TokenList tokens) {
@@ -108,6 +117,8 @@ TokenizerSpec read_bpe(const Metadata& metadata, const Settings& settings, Token
   std::vector<spec::PreTokenizer>& steps = components.pre_tokenizers.steps;
   steps.assign(pre.splits.begin(), pre.splits.end());
   if (pre.has(PreTokenizerType::kMarksSpaces)) {
+    // These split only at newlines, which the model's tokenizer.json leaves to its merges.
+    if (!joins_newlines_to_text(bpe)) steps.clear();
     steps.emplace_back(spec::Metaspace{U'▁', spec::PrependScheme::kNever, /*split=*/false});
   } else {
     steps.emplace_back(spec::ByteLevel{.use_regex = false});

@@ -11,7 +11,7 @@ TokenizerSpec read_wpm(const Metadata& metadata, const Settings& settings, Token
   spec::WordPiece model;
   model.unknown = tokens.text(*settings.unknown);
   model.vocabulary = std::move(tokens.vocabulary);
-  // The file marks the pieces that start a word, with ▁, in place of those that go on with one.
+  model.starting_prefix = "▁";
   model.continuing_prefix = "";
   model.max_word_characters = SIZE_MAX;
 
