@@ -1,4 +1,4 @@
-"""Writes tests/data/vocabulary_files/: what AutoTokenizer makes of folders without a tokenizer.json.
+"""Writes tests/data/vocabulary_files/: AutoTokenizer's answers without a tokenizer.json.
 
 The vocabularies are those of the test tokenizers. Each line of cases.jsonl has the config files of
 a folder, and the answers to REQUEST and to decoding its ids.
