@@ -15,7 +15,7 @@ class ModelParams(ctypes.Structure):
 
 def open_library(path: Path) -> Any:
     library = ctypes.CDLL(str(path))
-    conversion = [c_void_p, c_void_p, c_int32, c_void_p, c_int32, c_bool, c_bool]
+    conversion: list[Any] = [c_void_p, c_void_p, c_int32, c_void_p, c_int32, c_bool, c_bool]
     library.llama_tokenize.argtypes = library.llama_detokenize.argtypes = conversion
     library.llama_model_default_params.restype = ModelParams
     library.llama_model_load_from_file.argtypes = [c_char_p, ModelParams]
