@@ -95,7 +95,8 @@ void DecodeStream::append(std::span<const TokenId> ids) {
 
 DecodeStream::Settled DecodeStream::settle(std::span<const TokenId> ids) const {
   StringList tokens;
-  for (const TokenId id : ids) tokens.push_back(tokenizer_->token_to_decode(id, skip_special_tokens_).value_or(""));
+  for (const TokenId id : ids)
+    tokens.push_back(tokenizer_->token_to_decode(id, skip_special_tokens_).value_or(""));
 
   Settled settled;
   Decoder::Unsettled tail;

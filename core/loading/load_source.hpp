@@ -14,8 +14,8 @@ namespace tokserve::core {
 
 struct LoadRequest {
   std::string source;
-  std::string sha256 = {};               // What the hash of its files must be. Or empty.
-  std::string chat_template = {};        // As in ModelSettings.
+  std::string sha256 = {};         // What the hash of its files must be. Or empty.
+  std::string chat_template = {};  // As in ModelSettings.
   tokenizers::RankFileSettings rank_file = {};
   std::filesystem::path cache_dir = {};  // If it is empty, the one that the server would use.
   bool compiled_cache = true;
