@@ -80,12 +80,30 @@ const tokenizers::AddedToken* partner_of(const tokenizers::AddedTokens& tokens,
   return nullptr;
 }
 
+// The symbols that look like markers, as if they were added tokens. Others may be digits or words,
+// which a message must still be able to spell.
+std::vector<tokenizers::AddedToken> bracketed_symbols(const tokenizers::Tokenizer& tokenizer) {
+  std::vector<tokenizers::AddedToken> tokens;
+  for (const std::string& symbol : tokenizer.config().symbols) {
+    const bool is_bracketed = (symbol.starts_with('<') && symbol.ends_with('>')) ||
+                              (symbol.starts_with('[') && symbol.ends_with(']'));
+    if (!is_bracketed || symbol.size() <= 2) continue;
+    tokenizers::AddedToken& token = tokens.emplace_back();
+    token.content = symbol;
+    token.id = tokenizer.token_to_id(symbol).value();
+    token.normalized = false;
+  }
+  return tokens;
+}
+
 // Sorts the tokens that one template writes into those that frame turns, and the rest.
 class MarkerSurvey {
  public:
-  MarkerSurvey(const tokenizers::Pipeline& pipeline, const ChatTemplates& templates,
+  MarkerSurvey(const tokenizers::Tokenizer& tokenizer, const ChatTemplates& templates,
                const Template& surveyed)
-      : pipeline_(pipeline), probes_(templates, surveyed) {
+      : pipeline_(tokenizer.pipeline()),
+        symbols_(bracketed_symbols(tokenizer)),
+        probes_(templates, surveyed) {
     for (const std::string_view literal : surveyed.literals()) note_written(literal);
     for (const std::string& prompt : probes_.instructed_prompts()) note_written(prompt);
     const std::vector<std::string> prompts = probes_.plain_prompts();
@@ -108,6 +126,9 @@ class MarkerSurvey {
   Markers note_written(std::string_view text) {
     Markers markers = find_markers(pipeline_, text);
     for (const Marker& marker : markers) written_.insert(marker.token);
+    for (const tokenizers::AddedToken& symbol : symbols_) {
+      if (text.find(symbol.content) != std::string_view::npos) written_.insert(&symbol);
+    }
     return markers;
   }
 
@@ -188,6 +209,7 @@ class MarkerSurvey {
   }
 
   const tokenizers::Pipeline& pipeline_;
+  std::vector<tokenizers::AddedToken> symbols_;
   Probes probes_;
   std::set<const tokenizers::AddedToken*> written_;
   std::set<const tokenizers::AddedToken*> framing_;
@@ -210,7 +232,7 @@ tokenizers::ControlTokens find_control_tokens(const tokenizers::Tokenizer& token
   tokenizers::ControlTokens control = special_control_tokens(tokenizer);
   for (const Template* one : {templates.default_template(), templates.tool_use_template()}) {
     if (one == nullptr || !one->problem().empty()) continue;
-    MarkerSurvey(tokenizer.pipeline(), templates, *one).add_to(control);
+    MarkerSurvey(tokenizer, templates, *one).add_to(control);
   }
   return control;
 }

@@ -7,7 +7,6 @@
 
 #include "config/openai_names.hpp"
 #include "config/values.hpp"
-#include "tokenizers/formats/usual_names.hpp"
 
 namespace tokserve::config {
 namespace {
@@ -43,8 +42,11 @@ bool is_hub_file(std::string_view path) {
 
 // A missing gpt-oss-20b.gguf must not pass for the model gpt-oss-20b.
 bool looks_like_path(std::string_view source) {
-  return source.find_first_of("/@") != std::string_view::npos || source.ends_with(".json") ||
-         !tokenizers::usual_name_of(source).empty();
+  // In OpenAI's names, a digit follows every dot.
+  const std::size_t dot = source.rfind('.');
+  const bool has_extension =
+      dot != std::string_view::npos && source.find_first_of("0123456789", dot) != dot + 1;
+  return has_extension || source.find_first_of("/@") != std::string_view::npos;
 }
 
 // A link that leads nowhere, as to a volume that is not mounted, still shows that a path is meant.

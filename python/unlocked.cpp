@@ -26,6 +26,8 @@ void wait_for_unlocked_threads() {
 // from the engine spins for that long if it knows that another has just done so.
 class LockTurns {
  public:
+  constexpr LockTurns() noexcept = default;
+
   void wait_for_turn() noexcept {
     constexpr std::chrono::microseconds kShortTurn{20};
     const Clock::time_point start = Clock::now();
@@ -40,7 +42,7 @@ class LockTurns {
   alignas(64) std::atomic<Clock::time_point> taken_at_ = Clock::time_point();
 };
 
-LockTurns lock_turns;
+constinit LockTurns lock_turns;
 
 }  // namespace
 

@@ -13,7 +13,7 @@ namespace tokserve::python {
 // changed or freed while it lasts. It starts and ends with the interpreter lock held.
 //
 // A fork, and the end of the process, wait until each such stretch has ended or is at a checkpoint.
-// So no lock of a library is held across a fork, and no table is freed under a daemon thread.
+// So no call holds a library's lock across a fork, and no table is freed under a daemon thread.
 class Unlocked {
  public:
   // Call it once, as the module is imported.
@@ -48,7 +48,8 @@ class SignalChecks {
  public:
   void after(std::size_t items) {
     constexpr std::size_t kItemsBetweenChecks = std::size_t{1} << 16U;
-    if ((items_ += items) < kItemsBetweenChecks) return;
+    items_ += items;
+    if (items_ < kItemsBetweenChecks) return;
     items_ = 0;
     if (PyErr_CheckSignals() != 0) throw nanobind::python_error();
   }

@@ -8,6 +8,7 @@
 #include "base/string_list.hpp"
 #include "base/utf8.hpp"
 #include "tokenizers/encoding/pipeline.hpp"
+#include "tokenizers/token_piece.hpp"
 
 namespace tokserve::tokenizers {
 namespace {
@@ -39,6 +40,13 @@ Decoder::Unsettled hold_open_token(const Decoder& decoder, StringList& tokens) {
   return unsettled;
 }
 
+bool ends_amid_character(const Tokenizer& tokenizer, std::span<const TokenId> ids) {
+  std::string tail;
+  for (const TokenId id : ids.last(std::min<std::size_t>(ids.size(), utf8::kMaxBytes - 1)))
+    tail += token_piece(tokenizer, id);
+  return utf8::end_of_whole_characters(tail) < tail.size();
+}
+
 }  // namespace
 
 struct DecodeStream::Settled {
@@ -55,11 +63,10 @@ DecodeStream::DecodeStream(const Tokenizer& tokenizer, bool skip_special_tokens,
 }
 
 void DecodeStream::pass_over(std::span<const TokenId> prompt) {
-  constexpr std::string_view kReplacement = "\uFFFD";
   append(prompt);
-  const std::string decoded = tokenizer_->decode(state_.ids, skip_special_tokens_);
-  std::string_view whole = decoded;
-  while (whole.ends_with(kReplacement)) whole.remove_suffix(kReplacement.size());
+  std::span<const TokenId> finished = state_.ids;
+  while (ends_amid_character(*tokenizer_, finished)) finished = finished.first(finished.size() - 1);
+  const std::string whole = tokenizer_->decode(finished, skip_special_tokens_);
   const Settled settled = settle(state_.ids);
   state_.given_bytes = std::max({state_.given_bytes, settled.text.size(), whole.size()});
   drop_old_ids(settled);

@@ -30,6 +30,8 @@ struct ModelConfig {
   std::vector<NamedToken> named_tokens;     // Of the seven usual roles.
   std::vector<NamedToken> template_tokens;  // Those and the model's own, such as "image_token".
   std::vector<std::string> warnings;        // Where the config disagrees with the file, which wins.
+  // Pieces that the model matches whole, though they are no added tokens.
+  std::vector<std::string> symbols;
 
   // What a tokenizer of transformers 5 would show and do. None of it bears on the core's results.
   // The usual roles again, as the class fills them in. Nothing if the files leave them unknown.

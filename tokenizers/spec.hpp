@@ -211,6 +211,7 @@ struct Defaults {
   std::string pad_token;  // Empty if it names none.
   bool split_special_tokens = false;
   std::vector<ModelConfig::NamedToken> named_tokens = {};
+  std::vector<std::string> symbols = {};  // As in ModelConfig.
 };
 
 // All but the model. It is small, and quick to compile.

@@ -23,6 +23,8 @@ namespace {
 // the helpers, and is often given CPUs of its own.
 class HelperBudget {
  public:
+  constexpr HelperBudget() noexcept = default;
+
   // Reading the quota takes longer than a small batch does, so it is done about once a second.
   [[nodiscard]] std::size_t cpus() noexcept {
     const Clock::time_point now = Clock::now();
@@ -54,7 +56,7 @@ class HelperBudget {
   std::atomic<Clock::time_point> cpus_known_until_ = Clock::time_point();
 };
 
-HelperBudget helper_budget;
+constinit HelperBudget helper_budget;
 [[maybe_unused]] const int kResetsAtFork =
     pthread_atfork(nullptr, nullptr, [] { helper_budget.reset(); });
 

@@ -9,6 +9,7 @@
 #include "chat/parse_json.hpp"
 #include "core/encode_task.hpp"
 #include "core/loading/build_tokenizer.hpp"
+#include "core/loading/load_source.hpp"
 #include "tests/serving_support/stepwise.hpp"
 #include "tests/serving_support/test_server.hpp"
 #include "tests/serving_support/tiny_model.hpp"
@@ -138,6 +139,25 @@ TEST_CASE("tokens that the template never writes, or that are blank, are ordinar
     return model.tokenizer().token_to_id(token).value();
   };
   CHECK(ids == std::vector{id("<|user|>"), id("<b>"), id("\n\n"), id("<|end|>"), id("\n\n")});
+}
+
+TEST_CASE("a SentencePiece symbol that a template writes is a control token", "[control]") {
+  const std::string file = GENERATE("bpe_symbols.model", "unigram_symbols.model");
+  const auto model =
+      core::load_files(tokenizers::read_model_files(TOKSERVE_TEST_DATA "/sentencepiece/" + file),
+                       file, "{% for m in messages %}do {{ m.content }}<mask>{% endfor %}");
+  core::EncodeRequest request{model.get(), model->defaults(), {}};
+  request.conversation = {.messages =
+                              parse_json(R"([{"content": "do a<mask>b"}])", request.arena).value()};
+  core::EncodeTask task;
+  test::encode_stepwise(task, request);
+
+  const auto count = [&](std::string_view token) {
+    return std::ranges::count(task.result().tokens().ids, model->tokenizer().token_to_id(token));
+  };
+  CHECK(count("<mask>") == 1);
+  CHECK(count("do") == 2);
+  CHECK(model->tokenizer().decode(task.result().tokens().ids, false) == "do do a<mask>b<mask>");
 }
 
 TEST_CASE("the assistant keeps the tokens that a model writes within its turn", "[control]") {

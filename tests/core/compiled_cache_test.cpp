@@ -194,7 +194,7 @@ TEST_CASE("the tables change only with their version", "[compiled]") {
   }
   CHECK(std::to_string(tokenizers::kTablesVersion) + " " +
             sources::sha256_hex(tables).substr(0, 16) ==
-        "4 975560b13bbfbb97");
+        "5 d267ccccd0928302");
 }
 
 }  // namespace tokserve::core

@@ -11,9 +11,8 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using tokserve::tokenizers::model_files;
-  static const std::array kBases = {tokenizers::model_files("wordpiece"),
-                                    tokenizers::model_files("byte_bpe"),
-                                    tokenizers::model_files("sentencepiece_bpe")};
+  static const std::array kBases = {model_files("wordpiece"), model_files("byte_bpe"),
+                                    model_files("sentencepiece_bpe")};
   tokserve::tokenizers::ModelFiles files = kBases[size % kBases.size()];
   std::string_view rest(reinterpret_cast<const char*>(data), size);
   for (auto* file :
@@ -24,11 +23,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   try {
     std::string tables;
-    const auto built = tokenizers::load_tokenizer(files, {}, &tables);
+    const auto built = tokserve::tokenizers::load_tokenizer(files, {}, &tables);
     const auto request = tokserve::tokenizers::EncodeRequest::of("The <x> é<s> [MASK] 世界");
     const std::string row = tokserve::tokenizers::encode(*built, request);
-    if (tokserve::tokenizers::encode(*tokenizers::restore_tokenizer(files, {}, tables), request) !=
-        row)
+    if (tokserve::tokenizers::encode(*tokserve::tokenizers::restore_tokenizer(files, {}, tables),
+                                     request) != row)
       std::abort();
   } catch (const tokserve::LoadError&) {
     return -1;

@@ -43,11 +43,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   files.tokenizer = {"tokenizer.json", std::string(reinterpret_cast<const char*>(data), size)};
   try {
     std::string tables;
-    const auto tuned = tokenizers::load_tokenizer(files, {}, &tables);
+    const auto tuned = tokserve::tokenizers::load_tokenizer(files, {}, &tables);
     const auto plain =
-        tokenizers::load_tokenizer(files, {tokserve::tokenizers::Kernel::kScalar, false});
+        tokserve::tokenizers::load_tokenizer(files, {tokserve::tokenizers::Kernel::kScalar, false});
     tokserve::test::use(*plain, *tuned);
-    tokserve::test::use(*plain, *tokenizers::restore_tokenizer(files, {}, tables));
+    tokserve::test::use(*plain, *tokserve::tokenizers::restore_tokenizer(files, {}, tables));
   } catch (const tokserve::LoadError& error) {
     if (!std::string_view(error.what()).starts_with("tokenizer.json: ")) std::abort();
   }

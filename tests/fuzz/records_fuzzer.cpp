@@ -119,6 +119,6 @@ void check_file(std::string_view text) {
 }  // namespace tokserve::test
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  tokserve::check_file({reinterpret_cast<const char*>(data), size});
+  tokserve::test::check_file({reinterpret_cast<const char*>(data), size});
   return 0;
 }

@@ -193,6 +193,7 @@ TEST_CASE("a stream gives whole characters, and outlives its tokenizer", "[libra
   CHECK_THROWS_AS(stream.step(TokenId{99'999'999}), InputError);
 
   std::vector<std::string> pieces;
+  pieces.reserve(ids.size());
   for (const TokenId id : ids) pieces.push_back(stream.step(id));
   std::erase(pieces, "");
   CHECK(pieces == std::vector<std::string>{" a", "🦜", "b"});

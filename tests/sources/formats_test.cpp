@@ -1,5 +1,6 @@
 // How a tokenizer's file of any format is found, in a folder and in each kind of remote source.
 #include <filesystem>
+#include <ranges>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -93,12 +94,12 @@ TEST_CASE_METHOD(AnySource, "the files of a folder have one order, here and at a
                                           "a.gguf"};
   test::TempFolder folder;
   std::vector<std::string> present;
-  for (auto name = names.rbegin(); name != names.rend(); ++name) {
-    INFO(kind << " " << *name);
-    const std::string content = tokenizer_of_word(*name);
-    folder.write(*name, content);
-    server.answer(path(*name), {200, content});
-    present.push_back(*name);
+  for (const auto& name : std::views::reverse(names)) {
+    INFO(kind << " " << name);
+    const std::string content = tokenizer_of_word(name);
+    folder.write(name, content);
+    server.answer(path(name), {200, content});
+    present.push_back(name);
     list(present);
     CHECK(fetch(folder.path().string()).files.tokenizer.content == content);
     CHECK(fetch(source()).files.tokenizer.content == content);

@@ -39,8 +39,9 @@ TEST_CASE("a folder, a hub name and a missing file are not taken for OpenAI's", 
     ~WorkingFolder() { std::filesystem::current_path(before); }
   } folder;
   folder.write("gpt-4o/tokenizer.json", "{}");
-  for (const char* name : {"gpt-4o", "gpt2", "gpt2-large", "openai/gpt-oss-20b", "gpt-5/a",
-                           "gpt-5@main", "gpt-oss-20b.gguf", "gpt-4-tokenizer.json", "o2"}) {
+  for (const char* name :
+       {"gpt-4o", "gpt2", "gpt2-large", "openai/gpt-oss-20b", "gpt-5/a", "gpt-5@main",
+        "gpt-oss-20b.gguf", "gpt-oss-20b.GGUF", "gpt-5-vocab.txt", "gpt-4-tokenizer.json", "o2"}) {
     INFO(name);
     CHECK(config::parse_source(name).kind != config::SourceAddress::Kind::kOpenAi);
   }

@@ -30,7 +30,7 @@ constexpr auto kStreamTokens = std::to_array<std::string_view>(
      ".",      "'",      "s",      "##a",    "##",     "a</w>",  "</",     "w>",     "a</w>b",
      "|",      "<pad>",  "中",     "\uFFFD", "ä",      "¸",      "Ń",      "ä¸",     "Ńä",
      "Ã",      "©",      "Ġ",      "ÿ",      "<0x41>", "<0xE4>", "<0xB8>", "<0xAD>", "<0xC3>",
-     "<0xA9>", "<0xFF>", "<0x20>", "<0x",    "41>"});
+     "<0xA9>", "<0xFF>", "<0x20>", "<0x",    "41>",    "<0xEF>", "<0xBF>", "<0xBD>"});
 
 constexpr auto kStreamSteps = std::to_array<std::string_view>({
     R"({"type":"ByteLevel"})",
@@ -231,6 +231,8 @@ TEST_CASE("a stream decodes what follows a prompt as it stands there", "[stream]
   CHECK(after({"b", "<0x41>"}, {"▁a"}) == " a");
   CHECK(after(std::vector<std::string>(500, "b"), {"▁a"}) == " a");
   CHECK(after({"b", "<0xC3>"}, {"<0xA9>", "b"}) == "éb");
+  CHECK(after({"b", "<0xC3>", "<0xA9>", "<0xC3>"}, {"<0xA9>", "b"}) == "éb");
+  CHECK(after({"b", "<0xEF>", "<0xBF>", "<0xBD>"}, {"b"}) == "b");
 }
 
 TEST_CASE("an id that a stream refuses leaves it as it was, and any state is safe", "[stream]") {

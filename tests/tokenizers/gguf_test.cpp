@@ -225,6 +225,17 @@ TEST_CASE("no merge of a GGUF with Gemma's spelling joins a newline to other tex
   CHECK(ids_of(*load("spaced_bpe", ggml(keys)), "a\n", false) == "0 1");
 }
 
+TEST_CASE("a Unigram GGUF with endless user-defined tokens is refused", "[gguf]") {
+  json tokens = {"<pad>", "</s>", "<unk>"};
+  json types = {3, 3, 2};
+  for (int i = 0; i < 1000; ++i) {
+    tokens.push_back(std::to_string(i) + std::string(200, 'a'));
+    types.push_back(4);
+  }
+  const json keys = {{"tokens", tokens}, {"token_type", types}, {"scores", nullptr}};
+  CHECK_THROWS_WITH(load("ugm", ggml(keys)), Catch::Contains("over 128 KiB"));
+}
+
 TEST_CASE("llama.cpp's Unicode has the characters of version 15.1", "[gguf]") {
   using unicode::property;
   std::size_t count = 0;
@@ -261,7 +272,8 @@ TEST_CASE("a GGUF's templates, named tokens and lengths reach the model", "[gguf
   CHECK(tokenizer->can_decode(4095));
   CHECK_FALSE(tokenizer->can_decode(4096));
   std::string roles;
-  for (const auto& [role, content] : config.named_tokens) roles += role + "=" + content + " ";
+  for (const auto& [role, content] : config.named_tokens)
+    roles.append(role).append("=").append(content).append(" ");
   CHECK(roles == "bos_token=<s> eos_token=</s> pad_token=<pad> ");
 
   const chat::ChatTemplates templates(files, config, std::nullopt);

@@ -153,12 +153,19 @@ TEST_CASE("a known rank file is told by its tokens, however it was saved", "[ran
   }
 
   const std::string cut = clean.substr(0, clean.rfind('\n', clean.size() - 2) + 1);
-  CHECK_THROWS_WITH(pattern_of(cut), Contains("cut short: it starts as the rank file of small"));
+  CHECK_THROWS_WITH(pattern_of(cut), Contains("cut short: it looks like the rank file of small"));
   CHECK_THROWS_WITH(pattern_of(cut, {.encoding = "small"}), Contains("cut short"));
   CHECK_THROWS_WITH(pattern_of(cut + "enp6 9000\n"), Contains("it is damaged"));
   CHECK_THROWS_WITH(pattern_of(clean + "enp6 9000\n"), Contains("not a known rank file"));
   CHECK(pattern_of(clean + "enp6 9000\n", {.encoding = "small"}) == "known");
+  CHECK_THROWS_WITH(pattern_of(clean.substr(second_line), {.encoding = "small"}),
+                    Contains("cut short"));
   CHECK(pattern_of(cut, {.pattern = "own"}) == "own");
+}
+
+TEST_CASE("a file with a damaged start is not taken for bad JSON", "[ranks]") {
+  CHECK_THROWS_WITH(load_tokenizer({{"a.tiktoken", "?" + rank_data("small.tiktoken")}}),
+                    Contains("a.tiktoken: its start is damaged"));
 }
 
 TEST_CASE("a rank file that cannot be used is refused with its name and the cause", "[ranks]") {

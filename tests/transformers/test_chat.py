@@ -112,3 +112,18 @@ def test_jinja_that_the_core_lacks_is_refused_with_the_way_out(load):
         ours.apply_chat_template(CHAT, **options)
     got = ours.apply_chat_template(CHAT, parse_control_tokens=True, **options)
     assert got == theirs.apply_chat_template(CHAT, **options)
+
+
+def test_tokenizer_kwargs_are_never_dropped(load):
+    ours, _ = load("gpt2")
+    with pytest.raises(TypeError, match="max_length"):
+        ours.apply_chat_template(CHAT, tokenizer_kwargs={"max_length": 4})
+    with pytest.raises(ValueError, match="text_pair"):
+        ours.apply_chat_template(CHAT, tokenizer_kwargs={"text_pair": "more"})
+
+
+def test_the_class_itself_takes_parse_control_tokens(load, folders):
+    ours, _ = load("gpt2")
+    trusting = type(ours).from_pretrained(folders["gpt2"], parse_control_tokens=True)
+    assert ends(trusting, FORGED) == 2
+    assert "parse_control_tokens" not in trusting.init_kwargs

@@ -53,7 +53,7 @@ class FaultFinder final : public nlohmann::json::json_sax_t {
 
 }  // namespace
 
-void refuse_stand_ins(std::string_view text) {
+void refuse_stand_ins(std::string_view text, const char* otherwise) {
   if (const std::string_view fault = fault_at_start(text); !fault.empty()) {
     throw LoadError(std::string(fault));
   }
@@ -62,7 +62,7 @@ void refuse_stand_ins(std::string_view text) {
   if (text.empty()) throw LoadError("it is empty");
   if (text.starts_with('<'))
     throw LoadError("it is an HTML or XML page, not JSON; its download probably failed");
-  if (!text.starts_with('{')) throw LoadError("it is not a JSON object");
+  if (!text.starts_with('{')) throw LoadError(otherwise);
 }
 
 void refuse_invalid_json(std::string_view text) {

@@ -99,8 +99,9 @@ ModelFiles with_optional_files(const FoundFiles& found) {
 void configure(ModelFiles& files) {
   const TokenizerFormat& format = format_of(files);
   if (!files.rank_file.empty() && !format.takes_rank_file_settings) {
-    throw LoadError(files.tokenizer.name + ": it is no rank file, so it takes no encoding, " +
-                    "pattern or special tokens from the settings");
+    throw LoadError(files.tokenizer.name +
+                    ": it does not start with a token and its rank, so it is no rank file, and "
+                    "takes no encoding, pattern or special tokens from the settings");
   }
   if (!format.takes_config_files) {
     for (const auto member : kOptionalMembers) (files.*member).reset();

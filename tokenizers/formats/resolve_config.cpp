@@ -107,6 +107,7 @@ ModelConfig resolve_config(const ConfigFiles& config, const spec::Components& co
   resolved.skips_respelled_tokens = config.tokenizer_class &&
                                     config.tokenizer_class->in_5->has(ClassTraits::kRebuilds) &&
                                     components.normalizers.find<spec::Prepend>() != nullptr;
+  resolved.symbols = components.defaults.symbols;
   resolved.split_special_tokens =
       config.split_special_tokens || components.defaults.split_special_tokens;
   if (const auto& names = config.model_input_names) {

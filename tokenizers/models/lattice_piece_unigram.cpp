@@ -15,7 +15,9 @@ namespace {
 
 // The last place up to `place` that every path through the word passes.
 std::size_t last_bottleneck(const Lattice& lattice, std::size_t first, std::size_t place) noexcept {
-  for (std::size_t start = place; start-- > first && place - start < PathSearch::kLongestPiece;) {
+  for (std::size_t start = place; start > first;) {
+    --start;
+    if (place - start >= PathSearch::kLongestPiece) break;
     if (start + lattice.reaches[start] > place) place = start;
   }
   return place;

@@ -4,6 +4,8 @@ import copy
 import multiprocessing
 import os
 import pickle
+import socket
+import ssl
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -11,6 +13,8 @@ from concurrent.futures import ProcessPoolExecutor
 import pytest
 
 from tokserve import AsyncRemoteTokenizer, RemoteTokenizer, RequestError
+from tokserve._cancellation import Cancellation, Cancelled
+from tokserve._transport import _failure
 
 KEY = "open-sesame"
 TOKENS = ["[CLS]", "a", "[SEP]"]
@@ -101,3 +105,19 @@ def test_a_result_that_was_stored_with_its_key_opens_and_is_stored_without(guard
     alignment.__setstate__({**stored, "_tokens": [TOKENS]})
     assert (batch.tokens(), batch.word_ids()) == (TOKENS, [None, 0, None])
     assert KEY.encode() not in pickle.dumps(batch)
+
+
+def test_a_gateways_json_error_that_quotes_the_key_is_masked():
+    body = b'{"error": {"message": "bad key sesame", "param": null}}'
+    assert str(_failure("http://gateway", 401, body, "sesame")) == "bad key ***"
+
+
+def test_cancelling_a_call_leaves_its_socket_encrypted():
+    near, far = socket.socketpair()
+    context = ssl.create_default_context()
+    secure = context.wrap_socket(near, server_hostname="a", do_handshake_on_connect=False)
+    cancellation = Cancellation()
+    with far, secure:
+        with pytest.raises(Cancelled), cancellation.watching(secure):
+            cancellation.cancel()
+        assert secure._sslobj is not None  # Without it, send() would write in the clear.

@@ -42,6 +42,10 @@ void keep_starts_of(std::string_view token, std::vector<std::string>& symbols) {
     throw LoadError("its user-defined token " + in_quotes(token) +
                     " is not short and in ASCII, which Unigram does not support");
   }
+  constexpr std::size_t kMostStarts = std::size_t{128} << 10U;
+  if (symbols.size() + token.size() > kMostStarts) {
+    throw LoadError("its user-defined tokens have over 128 KiB, which Unigram does not support");
+  }
   for (std::size_t size = 1; size <= token.size(); ++size)
     symbols.emplace_back(token.substr(0, size));
 }

@@ -42,6 +42,9 @@ spec::Defaults defaults_of_model_alone(const ModelProto& model) {
   name_if_control("pad_token", model.pad_piece);
   if (const auto id = pieces.unknown())
     defaults.named_tokens.push_back({"unk_token", std::string(*pieces.pieces.token(*id))});
+  pieces.pieces.for_each([&](std::string_view piece, TokenId id) {
+    if (pieces.types[id] == PieceType::kUserDefined) defaults.symbols.emplace_back(piece);
+  });
   return defaults;
 }
 

@@ -94,7 +94,7 @@ RankedTokens used_tekken_tokens(const StringList& listed, const JsonNode& size,
 
 }  // namespace
 
-// It goes by the first key, since a tokenizer.json has none of these at its top.
+// It goes by the first key, since tokenizers writes none of these.
 bool is_tekken(const ModelFiles& files) {
   constexpr std::array<std::string_view, 8> kKeys = {
       "config", "vocab",      "special_tokens", "type",
@@ -104,6 +104,7 @@ bool is_tekken(const ModelFiles& files) {
   std::erase_if(start, [](char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; });
   if (!start.starts_with("{\"")) return false;
   const std::string_view rest = std::string_view(start).substr(2);
+  if (rest.find("\"added_tokens\":") != std::string_view::npos) return false;
   return std::ranges::count(kKeys, rest.substr(0, rest.find('"'))) > 0 ||
          rest.find("\"default_num_special_tokens\":") != std::string_view::npos;
 }

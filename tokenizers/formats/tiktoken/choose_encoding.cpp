@@ -28,15 +28,17 @@ const KnownEncoding* find_encoding(const RankFingerprint& file, const std::strin
 }
 
 // A file that starts as a known one does, but is not that one and no longer, is seldom meant so.
-void refuse_damaged_copy(const RankFingerprint& file, KnownEncodings candidates) {
+void refuse_damaged_copy(const RankFingerprint& file, KnownEncodings candidates, bool is_named) {
   const KnownEncoding* nearest = nullptr;
   for (const KnownEncoding& one : candidates) {
-    if (one.file.of_head != file.of_head || one.file.tokens < file.tokens) continue;
+    // Damage at the start shows only in a size that is nearly that of the encoding named.
+    const bool is_near = is_named && file.tokens * 100 >= one.file.tokens * 99;
+    if ((one.file.of_head != file.of_head && !is_near) || one.file.tokens < file.tokens) continue;
     if (nearest == nullptr || one.file.tokens < nearest->file.tokens) nearest = &one;
   }
   if (nearest == nullptr || nearest->file == file) return;
   const std::string likeness =
-      ": it starts as the rank file of " + std::string(nearest->name) + " does, but ";
+      ": it looks like the rank file of " + std::string(nearest->name) + ", but ";
   const std::string fault = file.tokens < nearest->file.tokens
                                 ? "it is cut short" + likeness + "has " +
                                       std::to_string(file.tokens) + " tokens and not " +
@@ -65,7 +67,8 @@ RankEncoding choose_encoding(const RankFingerprint& file, const RankFileSettings
                              KnownEncodings known) {
   const KnownEncoding* const found = find_encoding(file, settings.encoding, known);
   if (settings.pattern.empty()) {
-    refuse_damaged_copy(file, found != nullptr ? KnownEncodings(found, 1) : known);
+    refuse_damaged_copy(file, found != nullptr ? KnownEncodings(found, 1) : known,
+                        found != nullptr);
     if (found == nullptr) {
       throw LoadError(
           "it is not a known rank file, and such a file does not say how to split a text. Give the "

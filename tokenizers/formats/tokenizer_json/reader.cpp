@@ -6,6 +6,7 @@
 #include "base/messages.hpp"
 #include "tokenizers/formats/file_text.hpp"
 #include "tokenizers/formats/formats.hpp"
+#include "tokenizers/formats/json_faults.hpp"
 #include "tokenizers/formats/tokenizer_json/components.hpp"
 #include "tokenizers/formats/tokenizer_json/version_2.hpp"
 
@@ -52,6 +53,11 @@ bool is_version_2(const JsonNode& node) {
 
 TokenizerSpec read_tokenizer_json(const ModelFiles& files) {
   return in_file(files.tokenizer, [&files] {
+    if (!files.tokenizer.name.ends_with(".json")) {
+      refuse_stand_ins(files.tokenizer.content,
+                       "its start is damaged, or it is none of tokenizer.json, tekken.json, a rank "
+                       "file, a SentencePiece model and GGUF");
+    }
     ModelTables tables;
     const JsonDocument document(files.tokenizer.content, tables);
     const JsonNode root = document.root();

@@ -26,7 +26,8 @@ class Cancellation:
             self._is_wanted.set()
             if self._socket:
                 with suppress(OSError):  # It may have closed by itself.
-                    self._socket.shutdown(socket.SHUT_RDWR)
+                    # SSLSocket's own drops TLS first, and a send just then would be in the clear.
+                    socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
 
     def sleep(self, seconds: float) -> None:
         if self._is_wanted.wait(seconds):

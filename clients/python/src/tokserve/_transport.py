@@ -160,6 +160,7 @@ def _failure(address: str, status: int, body: bytes, key: str | None) -> Tokserv
     try:
         error = json.loads(body)["error"]
         message, param = str(error["message"]), error["param"]
+        message = message.replace(key, "***") if key else message
     except (ValueError, LookupError, TypeError):  # A proxy's page, most likely.
         page = body.replace(key.encode(), b"***") if key else body  # It may echo the headers.
         message, param = f"{address} answered with status {status}: {page[:200]!r}", None

@@ -80,6 +80,12 @@ class CoreChats(CoreCalls):
         if parse_control_tokens or not tokenize:
             return theirs(self)
 
+        for name in tokenizer_kwargs or ():
+            if name in lengths:
+                raise TypeError(f"pass {name} to apply_chat_template, not in tokenizer_kwargs")
+            if name in ("text_pair", "text_target", "text_pair_target"):
+                raise RequestError(f"tokserve cannot encode a conversation with {name}. {WAY_OUT}")
+
         template = self.get_chat_template(chat_template, tools)
         try:
             engine = self._chat_engine(template)

@@ -44,8 +44,12 @@ class OnCore:
     _tokenizer: Backend
 
     @classmethod
-    def from_pretrained(cls, *args: Any, **kwargs: Any) -> Any:
-        return move_to_core(cls._original_class.from_pretrained(*args, **kwargs))
+    def from_pretrained(cls, *args: Any, parse_control_tokens: bool = False, **kwargs: Any) -> Any:
+        if "_original_class" not in vars(cls):
+            raise LoadError("subclass the class of transformers, and use from_transformers")
+        tokenizer = move_to_core(cls._original_class.from_pretrained(*args, **kwargs))
+        tokenizer.parse_control_tokens = parse_control_tokens
+        return tokenizer
 
     @classmethod
     def register_for_auto_class(cls, *args: Any, **kwargs: Any) -> None:
