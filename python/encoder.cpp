@@ -123,7 +123,7 @@ nb::object Encoder::encode(nb::handle text, nb::handle pair) const {
     const core::Column& column = *keys_[i].column;
     set_item(result, keys_[i].name,
              has_numbers(keys_[i])
-                 ? array_of_column(std::move(numbers[i]), encoding.batch(), column)
+                 ? array_of_column(std::exchange(numbers[i], {}), encoding.batch(), column)
                  : list_of_column(encoding.batch(), column));
   }
   return result;
