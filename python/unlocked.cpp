@@ -23,17 +23,20 @@ void wait_for_unlocked_threads() {
 
 // A thread that finds the lock taken goes to sleep, and waking it takes longer than encoding a few
 // kilobytes does. Threads that call in a loop hold it only for microseconds, so one that comes back
-// from the engine spins for that long if it knows that another has just done so.
+// from the engine spins for a while if it knows that another has just done so. That must outlast
+// the waking of a thread, or one that has slept never gets back in step.
 class LockTurns {
  public:
   constexpr LockTurns() noexcept = default;
 
   void wait_for_turn() noexcept {
-    constexpr std::chrono::microseconds kShortTurn{20};
+    constexpr std::chrono::microseconds kShortTurn{200};
+    constexpr std::chrono::microseconds kUsualTurn{10};
     const Clock::time_point start = Clock::now();
     for (Clock::time_point now = start; now - start < kShortTurn; now = Clock::now()) {
       Clock::time_point taken = taken_at_.load(std::memory_order_relaxed);
       if (now - taken > kShortTurn && taken_at_.compare_exchange_weak(taken, now)) return;
+      if (now - start > kUsualTurn) std::this_thread::yield();  // The other may want this core.
     }
   }
   void end_turn() noexcept { taken_at_.store({}, std::memory_order_relaxed); }
