@@ -48,7 +48,7 @@ void build_and_report(const core::ModelParts& parts, const config::Settings& set
 }  // namespace
 
 int pull_command(std::span<const std::string> flags) {
-  config::Settings settings = config::read_settings(with_model_flags(flags));
+  config::Settings settings = config::read_command_settings(with_model_flags(flags));
   if (settings.models.empty())
     throw config::SettingsError("nothing to pull; give a SOURCE or --config");
 

@@ -2,6 +2,7 @@ find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
 tokserve_layer(tokserve_config
+  aliases.cpp
   command_flags.cpp
   config_file.cpp
   environment.cpp

@@ -82,10 +82,19 @@ std::string json_or_path(const Json& value) {
   return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
+std::vector<std::string> names_of(const Json& value, const std::string& origin) {
+  if (!value.is_array() || !std::ranges::all_of(value, &Json::is_string)) {
+    throw SettingsError(origin + " must be a list of strings");
+  }
+  return value.get<std::vector<std::string>>();
+}
+
 void read_model_key(const std::string& key, const Json& value, const std::string& origin,
                     ModelSettings& model) {
   if (key == "name") {
     model.name = scalar_text(value, origin);
+  } else if (key == "aliases") {
+    model.aliases = names_of(value, origin);
   } else if (key == "source") {
     model.source = scalar_text(value, origin);
   } else if (key == "pool_size") {
@@ -111,8 +120,8 @@ void read_model_key(const std::string& key, const Json& value, const std::string
     }
   } else {
     constexpr auto kKeys = std::to_array<std::string_view>(
-        {"name", "source", "pool_size", "model_max_length", "sha256", "chat_template", "defaults",
-         "encoding", "pattern", "special_tokens"});
+        {"name", "aliases", "source", "pool_size", "model_max_length", "sha256", "chat_template",
+         "defaults", "encoding", "pattern", "special_tokens"});
     refuse_key(origin, key, kKeys, "request options go under \"defaults\"");
   }
 }
@@ -158,6 +167,8 @@ Layer read_config_file(const std::string& path, std::span<const Setting> table) 
       const bool is_json = setting->value_name == "JSON";
       layer.values.push_back(
           {&*setting, is_json ? json_or_path(value) : scalar_text(value, origin), origin});
+    } else if (key == "aliases" || key == "alias") {
+      throw SettingsError(origin + R"( belongs to a model, as "aliases": ["NAME"])");
     } else {
       std::vector<std::string_view> known(keys.begin(), keys.end());
       known.emplace_back("models");

@@ -23,6 +23,10 @@ void declare_flags(CLI::App& app, std::span<const Setting> table) {
       ->option_text("[NAME=]SOURCE")
       ->expected(1, -1)
       ->allow_extra_args();
+  app.add_option("--alias", "Another name for a model; repeat it for more")
+      ->option_text("ALIAS[=MODEL]")
+      ->expected(1, -1)
+      ->allow_extra_args();
   app.add_option("--config", "A JSON file of settings")->option_text("FILE")->take_last();
   for (const Setting& setting : table) {
     std::string help(setting.help);
@@ -41,7 +45,7 @@ void declare_flags(CLI::App& app, std::span<const Setting> table) {
                         "\"; a model follows --model");
   }
   const std::string flag = argument.substr(0, argument.find('='));  // The value may be a key.
-  std::vector<std::string_view> names = {"model", "config"};
+  std::vector<std::string_view> names = {"model", "alias", "config"};
   for (const Setting& setting : table) names.push_back(setting.name);
   throw SettingsError(unknown_flag_message(flag, names));
 }
@@ -68,6 +72,7 @@ Layer read_flags(std::span<const std::string> flags, std::span<const Setting> ta
   for (const std::string& model : app["--model"]->results()) {
     layer.models.push_back(parse_model(model));
   }
+  layer.aliases = app["--alias"]->results();
   if (!app["--config"]->empty()) layer.config_path = app["--config"]->results().back();
   for (const Setting& setting : table) {
     const std::string flag = flag_of(setting);

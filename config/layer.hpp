@@ -20,6 +20,7 @@ struct Layer {
 
   std::vector<Value> values;
   std::vector<ModelSettings> models;  // A name may be empty, and a pool size 0, for the default.
+  std::vector<std::string> aliases;   // Each is ALIAS[=MODEL]. Those of a file are in its models.
   std::string config_path;
 };
 

@@ -6,8 +6,10 @@
 #include <set>
 #include <sstream>
 #include <system_error>
+#include <tuple>
 
 #include "base/utf8.hpp"
+#include "config/aliases.hpp"
 #include "config/layer.hpp"
 #include "config/memory_shares.hpp"
 #include "config/setting_table.hpp"
@@ -37,6 +39,15 @@ bool is_service_link(std::string_view value) {
   return value.starts_with("tcp://") || value.starts_with("udp://") || value.starts_with("sctp://");
 }
 
+std::vector<std::string> split_at_commas(const std::string& list) {
+  std::vector<std::string> items;
+  std::istringstream stream(list);
+  for (std::string item; std::getline(stream, item, ',');) {
+    if (!trimmed(item).empty()) items.emplace_back(trimmed(item));
+  }
+  return items;
+}
+
 Layer read_variables(const Environment& environment, std::span<const Setting> table) {
   const auto value_of = [&](std::string_view variable) {
     // A file of variables saved with CRLF leaves a carriage return on each.
@@ -45,10 +56,10 @@ Layer read_variables(const Environment& environment, std::span<const Setting> ta
   };
   Layer layer;
   layer.config_path = value_of("TOKSERVE_CONFIG");
-  std::istringstream models(value_of("TOKSERVE_MODEL"));
-  for (std::string model; std::getline(models, model, ',');) {
-    if (!trimmed(model).empty()) layer.models.push_back(parse_model(trimmed(model)));
+  for (const std::string& model : split_at_commas(value_of("TOKSERVE_MODEL"))) {
+    layer.models.push_back(parse_model(model));
   }
+  layer.aliases = split_at_commas(value_of("TOKSERVE_ALIAS"));
   for (const Setting& setting : table) {
     const std::string variable = setting.variable();
     if (value_of(variable).empty()) continue;
@@ -115,6 +126,16 @@ void complete_models(Settings& settings) {
   }
 }
 
+void complete_aliases(std::span<const std::string> given, std::vector<ModelSettings>& models) {
+  if (!given.empty() && !models.empty()) assign_aliases(given, models);
+  for (const ModelSettings& model : models) {
+    if (!std::ranges::all_of(model.aliases, is_printable)) {
+      throw SettingsError("an alias of " + model.name + " is empty, or is not printable UTF-8");
+    }
+  }
+  std::ignore = aliases_of(models);
+}
+
 }  // namespace
 
 ModelSettings parse_model(std::string_view text) {
@@ -150,7 +171,15 @@ Settings read_settings(std::span<const std::string> flags, const Environment& en
   }
   pass_on_rank_file_settings(settings);
   complete_models(settings);
+  const bool has_flags = !from_flags.aliases.empty();
+  complete_aliases((has_flags ? from_flags : from_variables).aliases, settings.models);
   return settings;
+}
+
+Settings read_command_settings(std::span<const std::string> flags) {
+  Environment environment = Environment::of_this_process();
+  environment.variables.erase("TOKSERVE_ALIAS");
+  return read_settings(flags, environment);
 }
 
 void check_key_variables(const Settings& settings, const Environment& environment) {

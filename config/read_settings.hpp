@@ -17,6 +17,10 @@ namespace tokserve::config {
     const Environment& environment = Environment::of_this_process(),
     const Resources& resources = Resources::of_this_process());
 
+// The same for a command that serves nothing. It ignores TOKSERVE_ALIAS, which may be there for a
+// server with other models.
+[[nodiscard]] Settings read_command_settings(std::span<const std::string> flags);
+
 // Other variables are ignored when they are empty or misspelt. With the key's, that would open a
 // server to all, so this throws SettingsError. `settings` were read from `environment`.
 void check_key_variables(const Settings& settings, const Environment& environment);

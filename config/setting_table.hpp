@@ -24,8 +24,8 @@ struct Setting {
   [[nodiscard]] std::string variable() const;  // "TOKSERVE_MAX_BATCH"
 };
 
-// Every setting but the models and the config file's path. The rows write to `settings`, which
-// must outlive them, and show its present values as their defaults.
+// Every setting but the models, their aliases and the config file's path. The rows write to
+// `settings`, which must outlive them, and show its present values as their defaults.
 [[nodiscard]] std::vector<Setting> setting_table(Settings& settings);
 
 }  // namespace tokserve::config

@@ -34,6 +34,7 @@ struct ModelSettings {
   // A JSON object of request options. Only the loader knows whether they are valid.
   std::string request_defaults = "{}";
   tokenizers::RankFileSettings rank_file = {};
+  std::vector<std::string> aliases = {};  // Further names, which no other model has.
 
   bool operator==(const ModelSettings&) const = default;
 };

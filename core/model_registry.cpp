@@ -40,11 +40,11 @@ std::shared_ptr<Model> ModelRegistry::adopt(std::unique_ptr<Model> model) {
           }};
 }
 
-void ModelRegistry::publish(std::vector<std::shared_ptr<Model>> models) {
+void ModelRegistry::publish(std::vector<std::shared_ptr<Model>> models, config::Aliases aliases) {
   if (is_loaded() && !freeing_thread_.joinable()) {
     freeing_thread_ = std::thread([this] { free_unused_models(); });
   }
-  auto next = std::make_shared<const ModelSet>(std::move(models));
+  auto next = std::make_shared<const ModelSet>(std::move(models), std::move(aliases));
   // It outlives the lock, which letting go of a model takes.
   const std::shared_ptr<const ModelSet> previous = current();
 
@@ -58,11 +58,11 @@ void ModelRegistry::publish(std::vector<std::shared_ptr<Model>> models) {
   version_.fetch_add(1, std::memory_order_release);
 }
 
-void ModelRegistry::publish(std::vector<std::unique_ptr<Model>> models) {
+void ModelRegistry::publish(std::vector<std::unique_ptr<Model>> models, config::Aliases aliases) {
   std::vector<std::shared_ptr<Model>> adopted;
   adopted.reserve(models.size());
   for (auto& model : models) adopted.push_back(adopt(std::move(model)));
-  publish(std::move(adopted));
+  publish(std::move(adopted), std::move(aliases));
 }
 
 std::shared_ptr<const ModelSet> ModelRegistry::current() const {

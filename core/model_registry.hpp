@@ -42,9 +42,9 @@ class ModelRegistry {
 
   [[nodiscard]] std::shared_ptr<Model> adopt(std::unique_ptr<Model> model);
   // Makes these the current set: at least one, each adopted here. The first is the default.
-  void publish(std::vector<std::shared_ptr<Model>> models);
+  void publish(std::vector<std::shared_ptr<Model>> models, config::Aliases aliases = {});
   // Adopts them first.
-  void publish(std::vector<std::unique_ptr<Model>> models);
+  void publish(std::vector<std::unique_ptr<Model>> models, config::Aliases aliases = {});
 
   // How many sets have been published. Unlike current(), it is cheap enough for every request.
   [[nodiscard]] std::uint64_t version() const noexcept {

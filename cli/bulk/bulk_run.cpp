@@ -23,7 +23,7 @@ config::Settings settings_with_one_model(const BulkFlags& flags) {
   if (std::ranges::count_if(flags.settings, names_model) > 1) {
     throw config::SettingsError("give --model only once");
   }
-  config::Settings settings = config::read_settings(flags.settings);
+  config::Settings settings = config::read_command_settings(flags.settings);
   if (settings.models.empty())
     throw config::SettingsError("there is no model; name one with --model");
   configure_allocator();

@@ -40,6 +40,7 @@ void check_defaults(const core::Model& model, const config::Limits& limits, bool
 ModelOrigin origin_of(const config::ModelSettings& wanted, const sources::FetchedModel& fetched) {
   ModelOrigin origin;
   origin.settings = wanted;
+  origin.settings.aliases.clear();  // They belong to the set, and can change without a build.
   origin.revision = fetched.revision;
   origin.fetch_warnings = fetched.warnings;
   std::error_code not_a_path;

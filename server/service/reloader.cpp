@@ -11,6 +11,7 @@
 
 #include "base/clock.hpp"
 #include "base/process.hpp"
+#include "config/aliases.hpp"
 #include "server/log/log.hpp"
 #include "server/service/restart_settings.hpp"
 #include "server/service/service.hpp"
@@ -43,6 +44,22 @@ struct Lineup {
   void keep(const Lineup& from, std::size_t place) { put(from.models[place], from.origins[place]); }
 };
 
+// An alias whose new model has failed to load stays where it was, as an old version does.
+config::Aliases aliases_to_serve(const config::Aliases& wanted, const config::Aliases& old,
+                                 const Lineup& next) {
+  config::Aliases aliases;
+  for (const auto& [alias, model] : wanted) {
+    if (next.has(alias)) continue;  // The old default, which serves on under that name.
+    if (next.has(model)) {
+      aliases.emplace(alias, model);
+    } else if (const auto before = old.find(alias);
+               before != old.end() && next.has(before->second)) {
+      aliases.insert(*before);
+    }
+  }
+  return aliases;
+}
+
 std::string message_of_error(const std::exception_ptr& error) {
   try {
     std::rethrow_exception(error);
@@ -70,7 +87,7 @@ Reloader::Reloader(Service& service, std::vector<LoadedModel> first, ReadSetting
     models.push_back(std::move(loaded.model));
     origins_.push_back(std::move(loaded.origin));
   }
-  service_.models.publish(std::move(models));
+  service_.models.publish(std::move(models), config::aliases_of(service_.settings.models));
 }
 
 Reloader::~Reloader() {
@@ -175,8 +192,10 @@ bool Reloader::swap_models(const config::Settings& settings, std::vector<LoadedM
                {{"model", name}, {"error", message_of_error(loaded[i].error)}});
   }
 
-  if (next.models == old.models) return has_all;
-  service_.models.publish(next.models);
+  config::Aliases aliases =
+      aliases_to_serve(config::aliases_of(settings.models), current->aliases(), next);
+  if (next.models == old.models && aliases == current->aliases()) return has_all;
+  service_.models.publish(next.models, std::move(aliases));
   origins_ = std::move(next.origins);
   service_.share_queue_between(next.models.size());
   for (const auto& model : old.models) {

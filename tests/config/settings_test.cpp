@@ -1,6 +1,7 @@
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
+#include "config/aliases.hpp"
 #include "config/read_settings.hpp"
 #include "config/setting_table.hpp"
 #include "config/values.hpp"
@@ -41,6 +42,34 @@ TEST_CASE("defaults follow the cores and memory at hand", "[settings]") {
   CHECK(tight.cache_bytes == 16 * kMiB);
 
   CHECK(read({"--workers", "1", "--io-threads=2"}).pool_size == 3);
+}
+
+TEST_CASE("aliases come from the flags, else the variable, else the file", "[settings]") {
+  test::TempFolder folder;
+  const std::string file =
+      folder.write("tokserve.json",
+                   R"({"models": ["a=./a", {"name": "b", "source": "./b", "aliases": ["f"]}]})");
+  const Variables variable = {{"TOKSERVE_ALIAS", "v=a, w=b"}};
+  CHECK(aliases_of(read({"--config", file}).models) == Aliases{{"f", "b"}});
+  CHECK(aliases_of(read({"--config", file}, variable).models) == Aliases{{"v", "a"}, {"w", "b"}});
+  CHECK(aliases_of(read({"--config", file, "--alias", "x=b", "--alias=y=b"}, variable).models) ==
+        Aliases{{"x", "b"}, {"y", "b"}});
+  CHECK(aliases_of(read({"--model=a=./a", "--alias=x"}).models) == Aliases{{"x", "a"}});
+}
+
+TEST_CASE("an alias that clashes or leads nowhere is refused", "[settings]") {
+  const auto [aliases, words] = GENERATE(table<std::string, std::string>({
+      {"b=a", R"("b" is already the name of a model)"},
+      {"x=a,x=b", R"("x" is given to both a and b)"},
+      {"x=a,y=x", R"("y" is for "x", which is not among the models: a, b)"},
+      {"x", "must say which model"},
+      {"=a", "is empty"},
+      {"x\ty=a", "not printable"},
+  }));
+  CHECK_THROWS_WITH(read({"--model=a=./a", "--model=b=./b"}, {{"TOKSERVE_ALIAS", aliases}}),
+                    Contains(words));
+  CHECK_THROWS_WITH(read_file(R"({"models": [{"source": "./a", "aliases": "x"}]})"),
+                    Contains("models[0].aliases must be a list of strings"));
 }
 
 TEST_CASE("a rank file's settings reach its model, with the pattern's spaces", "[settings]") {

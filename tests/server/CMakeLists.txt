@@ -1,5 +1,6 @@
 tokserve_test(server_tests
   SOURCES
+    aliases_test.cpp
     answer_budget_test.cpp
     built_in_files_test.cpp
     concurrency_test.cpp

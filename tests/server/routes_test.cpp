@@ -137,7 +137,7 @@ TEST_CASE("/models describes every model", "[models]") {
   models[1].erase("hash");
   models[1].erase("named_tokens");
   CHECK(models[1] == Json::parse(R"({
-    "name": "org/short", "source": "memory", "revision": null, "family": "WordPiece",
+    "name": "org/short", "aliases": [], "source": "memory", "revision": null, "family": "WordPiece",
     "vocabulary_size": 12, "model_max_length": 3, "pool_size": 5, "warnings": [],
     "chat_templates": {"default": false, "tool_use": false}, "control_token_ids": [0, 1, 2, 3],
     "defaults": {"add_special_tokens": true, "split_special_tokens": false, "pad_token": "[PAD]",

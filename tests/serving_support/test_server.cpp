@@ -23,7 +23,7 @@ TestServer::TestServer(const config::Settings& settings) : service::Server(setti
   models.reserve(settings.models.size());
   for (const config::ModelSettings& model : settings.models)
     models.push_back(make_tiny_model(model));
-  service().models.publish(std::move(models));
+  service().models.publish(std::move(models), config::aliases_of(settings.models));
 }
 
 double metric_of(const service::Server& server, const std::string& series) {

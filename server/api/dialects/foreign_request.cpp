@@ -13,9 +13,8 @@ namespace tokserve::api {
 namespace {
 
 core::Model& find_foreign_model(const core::ModelSet& models, std::string_view name) {
-  const auto is_named = [&](const auto& model) { return model->name() == name; };
   // SGLang's clients send this word when they have no name.
-  const bool is_placeholder = name == "default" && std::ranges::none_of(models.all(), is_named);
+  const bool is_placeholder = name == "default" && models.try_find(name) == nullptr;
   return models.find(name.empty() || is_placeholder ? std::nullopt : std::optional(name));
 }
 

@@ -75,6 +75,18 @@ UnorderedJson tokenizer_info(const core::Model& model) {
   return info;
 }
 
+// An alias has its model for a parent, as vLLM lists a LoRA adapter.
+UnorderedJson model_card(const core::Model& model, const std::string& name) {
+  return {{"id", name},
+          {"object", "model"},
+          {"created", std::chrono::system_clock::to_time_t(model.loaded_at())},
+          {"owned_by", "tokserve"},
+          {"root", model.name()},
+          {"parent", name == model.name() ? UnorderedJson() : UnorderedJson(model.name())},
+          {"max_model_len", vllm_max_model_len(model)},
+          {"permission", UnorderedJson::array()}};
+}
+
 }  // namespace
 
 void answer_tokenizer_info(Call& call) {
@@ -90,15 +102,9 @@ void answer_tokenizer_info(Call& call) {
 
 void answer_openai_models(Call& call) {
   UnorderedJson cards = UnorderedJson::array();
-  for (const auto& model : call.models().all()) {
-    cards.push_back({{"id", model->name()},
-                     {"object", "model"},
-                     {"created", std::chrono::system_clock::to_time_t(model->loaded_at())},
-                     {"owned_by", "tokserve"},
-                     {"root", model->name()},
-                     {"parent", nullptr},
-                     {"max_model_len", vllm_max_model_len(*model)},
-                     {"permission", UnorderedJson::array()}});
+  for (const auto& model : call.models().all()) cards.push_back(model_card(*model, model->name()));
+  for (const auto& [alias, name] : call.models().aliases()) {
+    cards.push_back(model_card(call.models().find(name), alias));
   }
   answer_with_json(call, {{"object", "list"}, {"data", std::move(cards)}});
 }

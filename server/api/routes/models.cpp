@@ -70,9 +70,18 @@ Json chat_support(const chat::ChatTemplates& templates) {
           {"tool_use", is_usable(templates.tool_use_template())}};
 }
 
-Json describe(core::Model& model) {
+Json alias_list(const core::Model& model, const core::ModelSet& models) {
+  Json aliases = Json::array();
+  for (const auto& [alias, name] : models.aliases()) {
+    if (name == model.name()) aliases.push_back(alias);
+  }
+  return aliases;
+}
+
+Json describe(core::Model& model, const core::ModelSet& models) {
   const tokenizers::Tokenizer& tokenizer = model.tokenizer();
   return {{"name", model.name()},
+          {"aliases", alias_list(model, models)},
           {"source", model.source()},
           {"revision", model.revision().empty() ? Json() : Json(model.revision())},
           {"hash", "sha256:" + model.hash()},
@@ -98,13 +107,13 @@ void answer(Call& call, const Json& json) {
 
 void answer_models(Call& call) {
   Json models = Json::array();
-  for (const auto& model : call.models().all()) models.push_back(describe(*model));
+  for (const auto& model : call.models().all()) models.push_back(describe(*model, call.models()));
   answer(call, {{"models", std::move(models)}});
 }
 
 void answer_model(Call& call) {
   const std::string name = http::percent_decoded(call.name_in_path());
-  answer(call, describe(call.models().find(name)));
+  answer(call, describe(call.models().find(name), call.models()));
 }
 
 }  // namespace tokserve::api

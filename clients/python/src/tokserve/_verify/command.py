@@ -61,7 +61,9 @@ def verify(
 
 
 def _choose(models: list[Any], model: str, served_name: str | None) -> Any:
-    by_name = {served["name"]: served for served in models}
+    by_name = {
+        name: served for served in models for name in (served["name"], *served.get("aliases", ()))
+    }
     if served_name is not None:
         found = by_name.get(served_name)
     else:
