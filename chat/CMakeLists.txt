@@ -41,6 +41,7 @@ tokserve_layer(tokserve_chat
   syntax/scopes.cpp
   syntax/statement_parser.cpp
   template.cpp
+  transcript.cpp
   values/arena.cpp
   values/authorship.cpp
   values/runtime.cpp

@@ -5,6 +5,7 @@
 
 #include "base/errors.hpp"
 #include "base/utf8.hpp"
+#include "chat/probes.hpp"
 #include "chat/python/strings.hpp"
 #include "tokenizers/formats/file_text.hpp"
 #include "tokenizers/formats/json_document.hpp"
@@ -48,6 +49,8 @@ ChatTemplates::ChatTemplates(const tokenizers::ModelFiles& files,
   }
   read(files.tokenizer_config);
   read(files.chat_template_json);
+  if (default_) default_form_ = Probes(*this, *default_).message_form();
+  if (tool_use_) tool_use_form_ = Probes(*this, *tool_use_).message_form();
 }
 
 void ChatTemplates::read_templates(const tokenizers::JsonNode& root, const std::string& file_name) {
@@ -81,6 +84,10 @@ const Template& ChatTemplates::choose(bool has_tools, const std::string& param) 
     throw InputError("the model's chat template cannot be used: " + chosen->problem(), param);
   }
   return *chosen;
+}
+
+const MessageForm& ChatTemplates::message_form(bool has_tools, const std::string& param) const {
+  return &choose(has_tools, param) == default_template() ? default_form_ : tool_use_form_;
 }
 
 }  // namespace tokserve::chat

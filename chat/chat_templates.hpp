@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "chat/message_form.hpp"
 #include "chat/template.hpp"
 #include "tokenizers/formats/model_files.hpp"
 #include "tokenizers/model_config.hpp"
@@ -32,6 +33,8 @@ class ChatTemplates {
   // The one for a conversation with `tools` (even an empty list) or without. Throws InputError,
   // naming `param`, if there is none or it has a problem.
   [[nodiscard]] const Template& choose(bool has_tools, const std::string& param) const;
+  // What that template takes. Throws as choose() does.
+  [[nodiscard]] const MessageForm& message_form(bool has_tools, const std::string& param) const;
 
   // Such as "bos_token", with its spelling.
   [[nodiscard]] const std::vector<tokenizers::ModelConfig::NamedToken>& tokens() const noexcept {
@@ -49,6 +52,8 @@ class ChatTemplates {
 
   std::optional<Template> default_;
   std::optional<Template> tool_use_;
+  MessageForm default_form_;
+  MessageForm tool_use_form_;
   std::vector<tokenizers::ModelConfig::NamedToken> tokens_;
   std::vector<std::string> warnings_;
 };

@@ -118,6 +118,42 @@ std::vector<Probes::ToolUse> Probes::tool_uses() {
   return uses;
 }
 
+MessageForm Probes::message_form() {
+  const auto quotes = [&](std::string_view word) {
+    return probed_.source().find(word) != std::string::npos;
+  };
+  // A template for tool use may render nothing without tools.
+  const bool needs_tools =
+      !shows_each({"user"}, false, false) && !shows_each({"user"}, true, false);
+  const Roles later_system = {"system", "user", "assistant", "system", "user"};
+  return {.knows_developer = quotes(R"("developer")") || quotes("'developer'"),
+          .loops_over_content = probed_.loops_over_content(),
+          .takes_later_system =
+              shows_each(later_system, false, false) || shows_each(later_system, false, true),
+          .takes_strings = shows_each({"user"}, false, needs_tools),
+          .takes_user_parts = shows_each({"user"}, true, needs_tools),
+          .takes_system_parts = shows_each({"system", "user"}, true, needs_tools),
+          .takes_assistant_parts = shows_each({"user", "assistant", "user"}, true, needs_tools),
+          .takes_tool_parts = shows_each({"user", kCaller, "tool"}, true, true)};
+}
+
+bool Probes::shows_each(const Roles& roles, bool has_parts, bool has_tools) {
+  ProbeJson json = ProbeJson::parse(has_tools ? kProbeTools : "{}");
+  json["add_generation_prompt"] = true;
+  std::vector<std::string> texts;
+  for (const std::string_view role : roles) {
+    ProbeJson message = message_json(role, {false, has_parts, has_tools});
+    if (role != kCaller) {
+      texts.push_back(std::string(kText) + std::to_string(texts.size()));
+      (has_parts ? message["content"][0]["text"] : message["content"]) = texts.back();
+    }
+    json["messages"].push_back(std::move(message));
+  }
+  const std::string prompt = try_render(json.dump()).value_or("");
+  const auto has = [&](std::string_view text) { return prompt.find(text) != std::string::npos; };
+  return std::ranges::all_of(texts, has) && !has(R"("type": "text")") && !has("'type': 'text'");
+}
+
 // The first form that the template takes counts. Tools come last, as their instructions quote
 // tokens.
 std::optional<std::string> Probes::render(const Roles& roles, std::string_view variables) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "chat/chat_templates.hpp"
+#include "chat/message_form.hpp"
 #include "chat/values/runtime.hpp"
 
 namespace tokserve::chat {
@@ -39,6 +40,7 @@ class Probes {
   // It ends with a message of the assistant.
   [[nodiscard]] std::optional<std::string> finished_turn();
   [[nodiscard]] std::vector<ToolUse> tool_uses();
+  [[nodiscard]] MessageForm message_form();
 
  private:
   using Roles = std::vector<std::string_view>;
@@ -46,6 +48,8 @@ class Probes {
   // `variables` is a JSON object.
   [[nodiscard]] std::optional<std::string> render(const Roles& roles,
                                                   std::string_view variables = "{}");
+  // Whether the prompt has the text of each message, and no list of parts printed whole.
+  [[nodiscard]] bool shows_each(const Roles& roles, bool has_parts, bool has_tools);
   [[nodiscard]] std::optional<std::string> try_render(const std::string& json);
 
   const ChatTemplates& templates_;

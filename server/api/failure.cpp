@@ -30,6 +30,58 @@ bool has_kserve_errors(std::string_view path) noexcept {
   return path == "/v2" || path.starts_with("/v2/");
 }
 
+// The official clients of these two read their own API's shape.
+constexpr std::string_view kAnthropicCountPath = "/v1/messages/count_tokens";
+constexpr std::string_view kOpenAiCountPath = "/v1/responses/input_tokens";
+
+std::string_view anthropic_error_type(Status status) noexcept {
+  switch (status) {
+    case Status::kContentTooLarge: return "request_too_large";
+    case Status::kInternalError: return "api_error";
+    case Status::kUnavailable: return "overloaded_error";
+    default: return error_type(status);
+  }
+}
+
+void write_anthropic_error(const Failure& failure, std::string_view request_id, Output& out) {
+  append(out, R"({"type":"error","error":{"type":)");
+  append_json_string(out, anthropic_error_type(failure.status));
+  append(out, R"(,"message":)");
+  append_json_string(out, failure.message);
+  append(out, R"(},"request_id":)");
+  append_json_string(out, request_id);
+  out.push_back('}');
+}
+
+// OpenAI's own type, and its code as JSON, which is a word where vLLM has the status.
+std::pair<std::string_view, std::string_view> openai_type_and_code(Status status) noexcept {
+  constexpr std::string_view kInvalid = "invalid_request_error";
+  switch (status) {
+    case Status::kUnauthorized: return {kInvalid, R"("invalid_api_key")"};
+    case Status::kNotFound: return {kInvalid, R"("model_not_found")"};
+    case Status::kInternalError:
+    case Status::kUnavailable: return {"server_error", "null"};
+    default: return {kInvalid, "null"};
+  }
+}
+
+void write_openai_error(const Failure& failure, std::string_view type, std::string_view code,
+                        Output& out) {
+  append(out, R"({"error":{"message":)");
+  append_json_string(out, failure.message);
+  append(out, R"(,"type":)");
+  append_json_string(out, type);
+  append(out, R"(,"param":)");
+  if (failure.param.empty()) {
+    append(out, "null");
+  } else {
+    append_json_string(out, failure.param);
+  }
+  append(out, R"(,"code":)");
+  append(out, code);
+  append(out, "}}");
+}
+
 }  // namespace
 
 Failure to_failure(const std::exception_ptr& error) {
@@ -67,7 +119,7 @@ Failure unavailable(std::string message) {
           .headers = "Retry-After: 1\r\n"};
 }
 
-void write_failure(const Failure& failure, std::string_view path, http::Response& response) {
+void write_failure(const Failure& failure, const http::Request& request, http::Response& response) {
   response.status = failure.status;
   response.content_type = http::Response::kJson;
   response.headers = failure.headers;
@@ -75,24 +127,20 @@ void write_failure(const Failure& failure, std::string_view path, http::Response
 
   Output& out = response.body;
   out.clear();
+  const std::string_view path = request.path();
   if (has_kserve_errors(path)) {
     append(out, R"({"error":)");
     append_json_string(out, failure.message);
-    return out.push_back('}');
-  }
-  append(out, R"({"error":{"message":)");
-  append_json_string(out, failure.message);
-  append(out, R"(,"type":)");
-  append_json_string(out, error_type(failure.status));
-  append(out, R"(,"param":)");
-  if (failure.param.empty()) {
-    append(out, "null");
+    out.push_back('}');
+  } else if (path == kAnthropicCountPath) {
+    write_anthropic_error(failure, request.id, out);
+  } else if (path == kOpenAiCountPath) {
+    const auto [type, code] = openai_type_and_code(failure.status);
+    write_openai_error(failure, type, code, out);
   } else {
-    append_json_string(out, failure.param);
+    const std::string code = std::to_string(static_cast<int>(failure.status));
+    write_openai_error(failure, error_type(failure.status), code, out);
   }
-  append(out, R"(,"code":)");
-  append_number(out, static_cast<std::uint64_t>(failure.status));
-  append(out, "}}");
 }
 
 }  // namespace tokserve::api

@@ -26,6 +26,6 @@ struct Failure {
 [[nodiscard]] Failure unavailable(std::string message);
 
 // Replaces whatever the response holds. The request's path decides the shape of the body.
-void write_failure(const Failure& failure, std::string_view path, http::Response& response);
+void write_failure(const Failure& failure, const http::Request& request, http::Response& response);
 
 }  // namespace tokserve::api

@@ -29,17 +29,25 @@ std::uint64_t retry_key(std::size_t route, const http::Request& request) noexcep
   return 1 + route + api::all_routes().size() * request.content_length.value_or(0);
 }
 
-bool has_key(const http::Request& request, std::string_view key) noexcept {
+std::string_view bearer_token(const http::Request& request) noexcept {
   constexpr std::string_view kScheme = "bearer ";
-  std::string_view given = request.header("authorization").value_or("");
-  if (!http::equals_in_any_case(given.substr(0, kScheme.size()), kScheme)) return false;
-  given.remove_prefix(std::min(given.find_first_not_of(' ', kScheme.size()), given.size()));
+  const std::string_view given = request.header("authorization").value_or("");
+  if (!http::equals_in_any_case(given.substr(0, kScheme.size()), kScheme)) return {};
+  return given.substr(std::min(given.find_first_not_of(' ', kScheme.size()), given.size()));
+}
 
+bool is_key(std::string_view given, std::string_view key) noexcept {
   // A key of the wrong length takes as long to refuse as any other.
   const bool is_same_length = given.size() == key.size();
   const bool is_same =
       CRYPTO_memcmp(is_same_length ? given.data() : key.data(), key.data(), key.size()) == 0;
   return is_same_length && is_same;
+}
+
+// Either header will do, since a gateway may add one and pass its caller's other on.
+bool has_key(const http::Request& request, std::string_view key) noexcept {
+  return is_key(bearer_token(request), key) ||
+         is_key(request.header("x-api-key").value_or(""), key);
 }
 
 std::optional<api::Failure> check_method(const api::Route& route, Method method) {
@@ -87,7 +95,8 @@ std::optional<api::Failure> refusal_for(const Service& service, std::size_t rout
   if (!key.empty() && !has_key(request, key)) {
     return api::Failure{
         .status = Status::kUnauthorized,
-        .message = "the API key is missing or wrong; send Authorization: Bearer KEY",
+        .message =
+            "the API key is missing or wrong; send Authorization: Bearer KEY, or x-api-key: KEY",
         .headers = "WWW-Authenticate: Bearer\r\n"};
   }
   if (found.kind == api::Route::Kind::kStatus) return std::nullopt;

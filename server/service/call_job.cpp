@@ -113,7 +113,7 @@ void CallJob::on_return(std::exception_ptr error) noexcept {
 
 void CallJob::fail(const api::Failure& failure) {
   if (failure.shed_for) ++service_.shed[static_cast<std::size_t>(*failure.shed_for)];
-  api::write_failure(failure, request_->path(), response_);
+  api::write_failure(failure, *request_, response_);
 }
 
 bool CallJob::check_ready() {

@@ -38,7 +38,7 @@ def test_every_component_is_used(served):
     used = set(re.findall(r'"#/components/(\w+)/([\w-]+)"', json.dumps(served.document)))
     components = served.document["components"]
     defined = {(kind, name) for kind in components for name in components[kind]}
-    assert defined - used == {("securitySchemes", "apiKey")}
+    assert defined - used == {("securitySchemes", name) for name in ["apiKey", "apiKeyHeader"]}
 
 
 def test_every_operation_has_a_name_a_summary_and_a_known_tag(served):

@@ -1,7 +1,11 @@
 target_sources(tokserve_api PRIVATE
+  anthropic_messages.cpp
+  body_field.cpp
+  chat_request.cpp
   detokenize_tokens.cpp
   encode_adapter.cpp
   foreign_request.cpp
+  input_tokens.cpp
   kserve.cpp
   kserve_infer.cpp
   kserve_inputs.cpp
@@ -12,6 +16,7 @@ target_sources(tokserve_api PRIVATE
   openai_tools.cpp
   prompt_fields.cpp
   render_fields.cpp
+  responses_input.cpp
   sampling_params.cpp
   structured_outputs.cpp
   tei.cpp

@@ -19,8 +19,15 @@ void answer_foreign_detokenize(Call& call, core::JsonValue body, DecodedRows& ro
 [[nodiscard]] std::unique_ptr<EncodeAdapter> make_vllm_tokenize();
 [[nodiscard]] std::unique_ptr<Handler> make_chat_render_handler();
 [[nodiscard]] std::unique_ptr<Handler> make_completions_render_handler();
+[[nodiscard]] std::unique_ptr<Handler> make_messages_render_handler();
+[[nodiscard]] std::unique_ptr<Handler> make_responses_render_handler();
 void answer_tokenizer_info(Call& call);
 void answer_openai_models(Call& call);
+void answer_openai_model(Call& call);
+
+// Anthropic and OpenAI.
+[[nodiscard]] std::unique_ptr<Handler> make_messages_count_handler();
+[[nodiscard]] std::unique_ptr<Handler> make_responses_count_handler();
 
 // llama.cpp.
 [[nodiscard]] std::unique_ptr<EncodeAdapter> make_llama_tokenize();
@@ -45,8 +52,14 @@ inline constexpr auto kDialectRoutes = [] {
   return std::to_array<Route>({
       {kPost, "/v1/chat/completions/render", kWork, make_chat_render_handler},
       {kPost, "/v1/completions/render", kWork, make_completions_render_handler},
+      {kPost, "/v1/messages/render", kWork, make_messages_render_handler},
+      {kPost, "/v1/responses/render", kWork, make_responses_render_handler},
       {kGet, "/v1/models", kModels, make_simple_handler<answer_openai_models>},
+      {kGet, "/v1/models/{name}", kModels, make_simple_handler<answer_openai_model>},
       {kGet, "/tokenizer_info", kWork, make_simple_handler<answer_tokenizer_info>},
+
+      {kPost, "/v1/messages/count_tokens", kWork, make_messages_count_handler},
+      {kPost, "/v1/responses/input_tokens", kWork, make_responses_count_handler},
 
       {kPost, "/apply-template", kWork, make_apply_template_handler},
 

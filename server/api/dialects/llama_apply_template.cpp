@@ -47,7 +47,7 @@ std::string_view take_prefill(core::JsonValue given, chat::Conversation& convers
   conversation.continue_final_message = false;
   conversation.messages = chat::Value::list(messages.first(messages.size() - 1));
   conversation.add_generation_prompt = true;
-  return text_of_message(prefill, count - 1, "\n\n", arena);
+  return text_of_message(prefill, "\n\n", arena);
 }
 
 // Clients tokenize the prompt with add_special, which would otherwise double these.

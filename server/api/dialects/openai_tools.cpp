@@ -1,15 +1,11 @@
 #include "server/api/dialects/openai_tools.hpp"
 
-#include <algorithm>
 #include <array>
-#include <optional>
-#include <span>
-#include <string_view>
-#include <vector>
 
 #include "base/errors.hpp"
+#include "base/output.hpp"
 #include "chat/parse_json.hpp"
-#include "core/json/fields.hpp"
+#include "core/json/value_writer.hpp"
 
 namespace tokserve::api {
 namespace {
@@ -17,25 +13,14 @@ namespace {
 using chat::DictEntry;
 using chat::Value;
 
-// Calls visit(element, its name for errors) for each of a list that may be absent.
-template <typename Visit>
-void for_each_listed(std::optional<core::JsonValue> list, const std::string& field,
-                     const Visit& visit) {
-  if (!list) return;
-  if (!list->is_list()) core::refuse_value(field, "a list", *list);
-  std::size_t index = 0;
-  list->for_each_element(
-      [&](core::JsonValue element) { visit(element, core::indexed(field, index++)); });
-}
-
 // Of a tool or a call.
-core::JsonValue function_within(core::JsonValue element, const std::string& field) {
-  const std::optional<core::JsonValue> type = element.member("type");
-  const std::optional<core::JsonValue> function = element.member("function");
+BodyField function_within(const BodyField& element) {
+  const std::optional<core::JsonValue> type = element.value().member("type");
+  const std::optional<core::JsonValue> function = element.value().member("function");
   if ((type && type->string() != "function") || !function || !function->is_object()) {
-    throw InputError(field + R"( must be like {"type":"function","function":{...}})", field);
+    element.refuse(R"(must be like {"type":"function","function":{...}})");
   }
-  return *function;
+  return element.required("function");
 }
 
 Value around_function(Value function, chat::Arena& arena) {
@@ -44,58 +29,75 @@ Value around_function(Value function, chat::Arena& arena) {
   return arena.dict(entries);
 }
 
-Value tool_of_function(core::JsonValue function, const std::string& field, chat::Arena& arena) {
-  if (const auto name = function.member("name"); !name || !name->string()) {
-    throw InputError(field + ".name must be a string", field + ".name");
-  }
-  std::vector<DictEntry> entries;
-  for (const std::string_view key : {"name", "description", "parameters"}) {
-    const std::optional<core::JsonValue> value = function.member(key);
-    entries.push_back({Value::string(key), value ? value->to_chat_value(arena) : Value::none()});
-  }
-  for (const std::string_view key : {"strict", "defer_loading"}) {
-    const std::optional<core::JsonValue> value = function.member(key);
-    if (value) entries.push_back({Value::string(key), value->to_chat_value(arena)});
-  }
-  return around_function(arena.dict(entries), arena);
-}
-
-// vLLM makes {} of whatever else it gets, which would leave the call's text out of the prompt.
-Value with_parsed_arguments(Value function, const std::string& field, chat::Arena& arena,
-                            const chat::MemoryGuard& guard) {
-  std::optional<Value> arguments = function.find("arguments");
-  if (arguments->is_string()) {
-    const std::string_view json = arguments->text();
-    const bool is_blank = json.find_first_not_of(" \t\r\n") == std::string_view::npos;
-    arguments = is_blank ? Value::none() : chat::parse_json(json, arena, guard);
-  }
-  if (arguments && (arguments->is_undefined() || arguments->is_none())) arguments = Value::dict({});
-  if (!arguments || !arguments->is_dict()) {
-    const std::string name = field + ".arguments";
-    throw InputError(name + (arguments ? " must be an object, or the JSON of one"
-                                       : " is not valid JSON, or has a lone surrogate"),
-                     name);
-  }
-  return arena.with(function, "arguments", *arguments);
+Value tool_of_function(const BodyField& function, chat::Arena& arena) {
+  const std::optional<core::JsonValue> name = function.value().member("name");
+  if (name && name->string()) return make_tool(*name->string(), function.value(), arena);
+  throw InputError(function.name() + ".name must be a string", function.name() + ".name");
 }
 
 }  // namespace
 
-Value read_tools(core::JsonValue body, chat::Arena& arena) {
-  std::vector<Value> tools;
-  for_each_listed(
-      body.member("tools"), "tools", [&](core::JsonValue given, const std::string& field) {
-        Value tool = tool_of_function(function_within(given, field), field + ".function", arena);
-        if (const auto value = given.member("defer_loading")) {
-          tool = arena.with(tool, "defer_loading", value->to_chat_value(arena));
-        }
-        tools.push_back(tool);
-      });
-  for_each_listed(body.member("functions"), "functions",
-                  [&](core::JsonValue function, const std::string& field) {
-                    tools.push_back(tool_of_function(function, field, arena));
-                  });
-  return tools.empty() ? Value::none() : arena.list(tools);
+Value make_tool(std::string_view name, core::JsonValue definition, chat::Arena& arena,
+                std::optional<Value> parameters) {
+  const auto value_of = [&](std::string_view key) {
+    const std::optional<core::JsonValue> value = definition.member(key);
+    return value ? value->to_chat_value(arena) : Value::none();
+  };
+  const std::span<DictEntry> entries = arena.allocate<DictEntry>(5);
+  std::size_t size = 0;
+  entries[size++] = {Value::string("name"), Value::string(name)};
+  entries[size++] = {Value::string("description"), value_of("description")};
+  entries[size++] = {Value::string("parameters"),
+                     parameters ? *parameters : value_of("parameters")};
+  for (const std::string_view key : {"strict", "defer_loading"}) {
+    const Value value = value_of(key);
+    if (!value.is_none()) entries[size++] = {Value::string(key), value};
+  }
+  return around_function(Value::dict(entries.first(size)), arena);
+}
+
+std::string_view name_of_tool(Value tool) noexcept {
+  const Value name = tool.find("function").find("name");
+  return name.is_string() ? name.text() : "";
+}
+
+std::string_view spell_found_tool(Value tool, chat::Arena& arena) {
+  const Value function = arena.with(tool.find("function"), "type", Value::string("function"));
+  chat::ArenaList<DictEntry> entries;
+  for (const std::string_view key : {"name", "parameters", "strict", "type", "description"}) {
+    const Value value = function.find(key);
+    if (value.is_none() || value.is_undefined()) continue;
+    entries.push_back(arena, {Value::string(key), value});
+  }
+  Output out;
+  core::append_json_value(out, "tools", Value::dict(entries.items()));
+  return arena.string(view(out)).text();
+}
+
+std::span<const Value> read_tools(core::JsonValue body, chat::Arena& arena) {
+  const BodyField root(body);
+  chat::ArenaList<Value> tools;
+  root.for_each_in("tools", [&](const BodyField& given) {
+    Value tool = tool_of_function(function_within(given), arena);
+    if (const auto value = given.value().member("defer_loading")) {
+      tool = arena.with(tool, "defer_loading", value->to_chat_value(arena));
+    }
+    tools.push_back(arena, tool);
+  });
+  root.for_each_in("functions", [&](const BodyField& function) {
+    tools.push_back(arena, tool_of_function(function, arena));
+  });
+  return tools.items();
+}
+
+ToolChoice force_tool_call(const std::string& field, std::optional<std::string_view> name,
+                           Value tools) {
+  if (!tools.is_list()) throw InputError(field + " needs tools", field);
+  if (!name) return {ToolChoice::Kind::kAny, tools};
+  for (const Value& tool : tools.items()) {
+    if (name_of_tool(tool) == name) return {ToolChoice::Kind::kNamed, Value::list({&tool, 1})};
+  }
+  throw InputError(field + " names a function that is not among the tools", field);
 }
 
 ToolChoice read_tool_choice(core::JsonValue body, Value tools) {
@@ -112,14 +114,7 @@ ToolChoice read_tool_choice(core::JsonValue body, Value tools) {
   if (choice->string() != "required" && (!name || !name->string())) {
     throw InputError(field + R"( must be "none", "auto", "required" or a named function)", field);
   }
-  if (!tools.is_list()) throw InputError(field + " needs tools", field);
-  if (!name) return {ToolChoice::Kind::kAny, tools};
-  for (const Value& tool : tools.items()) {
-    const Value own = tool.find("function").find("name");
-    if (!own.is_string() || own.text() != name->string()) continue;
-    return {ToolChoice::Kind::kNamed, Value::list({&tool, 1})};
-  }
-  throw InputError(field + " names a function that is not among the tools", field);
+  return force_tool_call(field, name ? name->string() : std::nullopt, tools);
 }
 
 Value chosen_tools(core::JsonValue body, Value tools) {
@@ -130,24 +125,37 @@ Value chosen_tools(core::JsonValue body, Value tools) {
   return has_name || choice->string() == "none" ? read_tool_choice(body, tools).tools : tools;
 }
 
-Value read_tool_calls(core::JsonValue message, const std::string& place, chat::Arena& arena,
-                      const chat::MemoryGuard& guard) {
-  std::vector<Value> calls;
-  const auto add_call = [&](core::JsonValue given, const std::string& field) {
-    function_within(given, field);
-    const Value call = given.to_chat_value(arena);
-    const Value function =
-        with_parsed_arguments(call.find("function"), field + ".function", arena, guard);
-    calls.push_back(arena.with(call, "function", function));
-  };
-  for_each_listed(message.member("tool_calls"), place + ".tool_calls", add_call);
-  if (const auto older = message.member("function_call")) {
-    const std::string field = place + ".function_call";
-    if (!older->is_object()) core::refuse_value(field, "an object", *older);
-    const Value function = with_parsed_arguments(older->to_chat_value(arena), field, arena, guard);
-    calls.push_back(around_function(function, arena));
+// vLLM makes {} of whatever else it gets, which would leave the call's text out of the prompt.
+Value read_arguments(const BodyField& call, chat::Arena& arena, const chat::MemoryGuard& guard) {
+  const std::optional<BodyField> given = call.member("arguments");
+  if (!given) return Value::dict({});
+  std::optional<Value> arguments = given->value().to_chat_value(arena);
+  if (arguments->is_string()) {
+    const std::string_view json = arguments->text();
+    const bool is_blank = json.find_first_not_of(" \t\r\n") == std::string_view::npos;
+    arguments = is_blank ? Value::none() : chat::parse_json(json, arena, guard);
   }
-  return calls.empty() ? Value::none() : arena.list(calls);
+  if (!arguments) given->refuse("is not valid JSON, or has a lone surrogate");
+  if (arguments->is_none()) return Value::dict({});
+  if (!arguments->is_dict()) given->refuse("must be an object, or the JSON of one");
+  return *arguments;
+}
+
+chat::ArenaList<Value> read_tool_calls(const BodyField& message, chat::Arena& arena,
+                                       const chat::MemoryGuard& guard) {
+  chat::ArenaList<Value> calls;
+  message.for_each_in("tool_calls", [&](const BodyField& given) {
+    const Value arguments = read_arguments(function_within(given), arena, guard);
+    const Value call = given.value().to_chat_value(arena);
+    const Value function = arena.with(call.find("function"), "arguments", arguments);
+    calls.push_back(arena, arena.with(call, "function", function));
+  });
+  if (const auto older = message.member("function_call")) {
+    const Value arguments = read_arguments(*older, arena, guard);
+    const Value function = arena.with(older->value().to_chat_value(arena), "arguments", arguments);
+    calls.push_back(arena, around_function(function, arena));
+  }
+  return calls;
 }
 
 }  // namespace tokserve::api

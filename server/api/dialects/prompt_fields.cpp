@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
 #include <string>
 
 #include "base/errors.hpp"
@@ -10,44 +9,33 @@
 namespace tokserve::api {
 namespace {
 
-// Those that read_openai_chat() renders.
-constexpr auto kChatPromptFields = std::to_array<std::string_view>(
-    {"messages", "system", "instructions", "tools", "functions", "documents"});
-
-constexpr auto kOtherPromptFields = std::to_array<std::string_view>(
+constexpr auto kPromptFields = std::to_array<std::string_view>(
     {// The native API.
      "text", "text_pair", "conversation",
      // OpenAI and Anthropic.
-     "prompt", "suffix", "input", "previous_response_id", "mcp_servers",
+     "messages", "system", "instructions", "tools", "functions", "prompt", "suffix", "input",
+     "previous_response_id", "mcp_servers",
      // vLLM and SGLang.
-     "prompt_embeds", "prompt_token_ids", "input_ids", "input_embeds", "image_data", "audio_data",
-     "video_data",
+     "documents", "previous_input_messages", "prompt_embeds", "prompt_token_ids", "input_ids",
+     "input_embeds", "image_data", "audio_data", "video_data",
      // llama.cpp.
      "content", "system_prompt", "input_prefix", "input_suffix", "input_extra",
      // TEI.
      "inputs", "prompt_name"});
 
-void refuse_unread_fields(core::JsonValue body, std::span<const std::string_view> refused,
-                          std::string_view read) {
-  body.for_each_member([&](std::string_view name, core::JsonValue value) {
-    if (name == read || std::ranges::find(refused, name) == refused.end()) return;
-    if (holds_nothing(value)) return;
-    const std::string field(name);
-    throw InputError(field + " would be part of the prompt, and cannot be read beside " +
-                         std::string(read) + "; put its text there, or leave it out",
-                     field);
-  });
-}
-
 }  // namespace
 
-void refuse_prompt_fields_besides(core::JsonValue body, std::string_view field) {
-  refuse_unread_fields(body, kChatPromptFields, field);
-  refuse_unread_fields(body, kOtherPromptFields, field);
-}
-
-void refuse_prompt_fields_besides_chat(core::JsonValue body) {
-  refuse_unread_fields(body, kOtherPromptFields, "messages");
+void refuse_prompt_fields_besides(core::JsonValue body, std::string_view field,
+                                  std::initializer_list<std::string_view> also_read) {
+  body.for_each_member([&](std::string_view name, core::JsonValue value) {
+    if (name == field || std::ranges::find(also_read, name) != also_read.end()) return;
+    if (std::ranges::find(kPromptFields, name) == kPromptFields.end()) return;
+    if (holds_nothing(value)) return;
+    const std::string unread(name);
+    throw InputError(unread + " would be part of the prompt, and cannot be read beside " +
+                         std::string(field) + "; put its text there, or leave it out",
+                     unread);
+  });
 }
 
 bool holds_nothing(core::JsonValue value) noexcept {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <string_view>
 
 #include "core/json/reader.hpp"
@@ -7,13 +8,10 @@
 namespace tokserve::api {
 
 // A dialect ignores the fields that it does not know, but never one that is part of the prompt in
-// some known API, since the answer would then lack its tokens. Both functions throw InputError for
-// such a field, unless it is empty or the route reads it.
-
-// For a body whose text is in `field`.
-void refuse_prompt_fields_besides(core::JsonValue body, std::string_view field);
-// For a body with `messages`.
-void refuse_prompt_fields_besides_chat(core::JsonValue body);
+// some known API, since the answer would then lack its tokens. This throws InputError for such a
+// field, unless it is empty or the route reads it. The route's text is in `field`.
+void refuse_prompt_fields_besides(core::JsonValue body, std::string_view field,
+                                  std::initializer_list<std::string_view> also_read = {});
 
 // Whether it is null, "" or [].
 [[nodiscard]] bool holds_nothing(core::JsonValue value) noexcept;

@@ -1,5 +1,6 @@
 #include "server/api/dialects/render_fields.hpp"
 
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,9 +20,10 @@ namespace {
 // It is repeated for every prompt, so a long one could make a small request's answer endless.
 constexpr std::size_t kLongestCacheSalt = 1024;
 
-std::size_t room_for_prompt(core::JsonValue body, const core::Model& model) {
+std::size_t room_for_prompt(core::JsonValue body, const core::Model& model,
+                            std::initializer_list<const char*> output_fields) {
   const std::size_t length = vllm_max_model_len(model);
-  for (const std::string field : {"max_completion_tokens", "max_tokens"}) {
+  for (const std::string field : output_fields) {
     const std::optional<core::JsonValue> value = body.member(field);
     if (!value) continue;
     const std::size_t output = core::read_whole_number(field, *value);
@@ -56,6 +58,38 @@ void append_cache_salt(std::optional<std::string_view> salt, Output& out) {
                    "cache_salt");
 }
 
+void append_model_and_stream(core::JsonValue body, const core::Model& model, Output& out) {
+  append(out, R"(,"model":)");
+  const std::string_view named = core::read_optional_string("model", body).value_or("");
+  append_json_string(out, utf8::repair(named.empty() ? std::string_view(model.name()) : named));
+  append(out, R"(,"stream":)");
+  append_flag(out, read_flag(body, "stream", false));
+}
+
+void append_priority(std::optional<core::JsonValue> priority, Output& out) {
+  if (priority && !priority->integer()) core::refuse_value("priority", "an integer", *priority);
+  append(out, R"(,"priority":)");
+  append(out, std::to_string(priority ? *priority->integer() : 0));
+}
+
+void append_transfer_params(core::JsonValue body, chat::Arena& arena, Output& out) {
+  for (const std::string_view name : {"kv_transfer_params", "ec_transfer_params"}) {
+    const std::optional<core::JsonValue> value = core::read_optional_object(name, body);
+    if (!value) continue;
+    out.push_back(',');
+    append_json_string(out, name);
+    out.push_back(':');
+    core::append_json_value(out, name, value->to_chat_value(arena));
+  }
+}
+
+void append_given_cache_salt(core::JsonValue body, Output& out) {
+  const std::optional<std::string_view> salt = core::read_optional_string("cache_salt", body);
+  if (!salt) return;
+  append(out, R"(,"cache_salt":)");
+  append_cache_salt(salt, out);
+}
+
 }  // namespace
 
 PromptCut read_prompt_cut(core::JsonValue body, core::EncodeRequest& request) {
@@ -66,7 +100,9 @@ PromptCut read_prompt_cut(core::JsonValue body, core::EncodeRequest& request) {
   const std::optional<core::JsonValue> limit = body.member("truncate_prompt_tokens");
   if (!limit) return {};
   const std::optional<std::size_t> most =
-      limit->integer() == -1 ? room_for_prompt(body, *request.model) : limit->whole_number();
+      limit->integer() == -1
+          ? room_for_prompt(body, *request.model, {"max_completion_tokens", "max_tokens"})
+          : limit->whole_number();
   if (!most)
     core::refuse_value("truncate_prompt_tokens", "-1 or a whole number of 0 or more", *limit);
 
@@ -82,37 +118,48 @@ PromptCut read_prompt_cut(core::JsonValue body, core::EncodeRequest& request) {
   return {*most, side == "right" ? tokenizers::Side::kRight : tokenizers::Side::kLeft};
 }
 
+PromptCut read_responses_cut(core::JsonValue body, const core::Model& model) {
+  const std::optional<std::string_view> mode = core::read_optional_string("truncation", body);
+  if (mode == "auto") return {room_for_prompt(body, model, {"max_output_tokens"})};
+  if (!mode || mode == "disabled") return {};
+  throw InputError("truncation must be auto or disabled", "truncation");
+}
+
 void append_echoed_fields(core::JsonValue body, core::EncodeRequest& request, Output& out) {
-  const core::Model& model = *request.model;
   append(out, R"("features":null,"sampling_params":)");
   append_sampling_params(body, request, out);
-  append(out, R"(,"model":)");
-  const std::string_view named = core::read_optional_string("model", body).value_or("");
-  append_json_string(out, utf8::repair(named.empty() ? std::string_view(model.name()) : named));
-  append(out, R"(,"stream":)");
-  append_flag(out, read_flag(body, "stream", false));
+  append_model_and_stream(body, *request.model, out);
   append(out, R"(,"stream_options":)");
   append_stream_options(body.member("stream_options"), out);
   append(out, R"(,"cache_salt":)");
   append_cache_salt(core::read_optional_string("cache_salt", body), out);
-
-  const std::optional<core::JsonValue> priority = body.member("priority");
-  if (priority && !priority->integer()) core::refuse_value("priority", "an integer", *priority);
-  append(out, R"(,"priority":)");
-  append(out, std::to_string(priority ? *priority->integer() : 0));
-
+  append_priority(body.member("priority"), out);
   if (const auto value = body.member("return_token_ids")) {
     append(out, R"(,"return_token_ids":)");
     append_flag(out, core::read_boolean("return_token_ids", *value));
   }
-  for (const std::string_view name : {"kv_transfer_params", "ec_transfer_params"}) {
-    const std::optional<core::JsonValue> value = core::read_optional_object(name, body);
-    if (!value) continue;
-    out.push_back(',');
-    append_json_string(out, name);
-    out.push_back(':');
-    core::append_json_value(out, name, value->to_chat_value(request.arena));
+  append_transfer_params(body, request.arena, out);
+}
+
+void append_messages_fields(core::JsonValue body, core::EncodeRequest& request, Output& out) {
+  append(out, R"("sampling_params":)");
+  append_messages_sampling(body, request, out);
+  append_model_and_stream(body, *request.model, out);
+  if (read_flag(body, "stream", false)) {  // Anthropic's events carry the usage.
+    append(out, R"(,"stream_options":{"include_usage":true,"continuous_usage_stats":true})");
   }
+  append_given_cache_salt(body, out);
+  append_priority(std::nullopt, out);
+  append_transfer_params(body, request.arena, out);
+}
+
+void append_responses_fields(core::JsonValue body, core::EncodeRequest& request, Output& out) {
+  append(out, R"("sampling_params":)");
+  append_responses_sampling(body, request, out);
+  append_model_and_stream(body, *request.model, out);
+  append_given_cache_salt(body, out);
+  append_priority(body.member("priority"), out);
+  append_transfer_params(body, request.arena, out);
 }
 
 }  // namespace tokserve::api

@@ -8,7 +8,7 @@
 #include "core/encode_task.hpp"
 #include "core/json/reader.hpp"
 
-// The fields that vLLM's two render routes share. Both functions throw InputError.
+// The fields that vLLM's render routes share. Every function throws InputError.
 namespace tokserve::api {
 
 // How much of a prompt's tokens an answer keeps.
@@ -27,9 +27,15 @@ struct PromptCut {
 // It also sets the request's truncation, where that takes a share of the cutting. The request must
 // have its model and its add_special_tokens.
 [[nodiscard]] PromptCut read_prompt_cut(core::JsonValue body, core::EncodeRequest& request);
+// What the Responses API's `truncation` asks for.
+[[nodiscard]] PromptCut read_responses_cut(core::JsonValue body, const core::Model& model);
 
 // Appends the members that end each object of an answer, most of which echo the body. The
 // request must have its conversation if it is a chat.
 void append_echoed_fields(core::JsonValue body, core::EncodeRequest& request, Output& out);
+// The same for a body of Anthropic's Messages API, and for one of the Responses API. As in
+// vllm-rs, a member without a value is left out.
+void append_messages_fields(core::JsonValue body, core::EncodeRequest& request, Output& out);
+void append_responses_fields(core::JsonValue body, core::EncodeRequest& request, Output& out);
 
 }  // namespace tokserve::api

@@ -11,5 +11,8 @@ namespace tokserve::api {
 // knows the model's defaults. The request must have its conversation if it is a chat. Throws
 // InputError, or what the guard of the request's arena throws.
 void append_sampling_params(core::JsonValue body, core::EncodeRequest& request, Output& out);
+// The same for a body of Anthropic's Messages API, and for one of the Responses API.
+void append_messages_sampling(core::JsonValue body, core::EncodeRequest& request, Output& out);
+void append_responses_sampling(core::JsonValue body, core::EncodeRequest& request, Output& out);
 
 }  // namespace tokserve::api

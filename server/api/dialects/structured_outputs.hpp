@@ -12,5 +12,10 @@ namespace tokserve::api {
 // InputError, or what the arena's guard throws.
 [[nodiscard]] chat::Value read_structured_outputs(core::JsonValue body,
                                                   core::EncodeRequest& request);
+// The same for Anthropic's `tool_choice` and `output_config.format`.
+[[nodiscard]] chat::Value read_messages_outputs(core::JsonValue body, core::EncodeRequest& request);
+// The same for the Responses API's `tool_choice` and `text.format`.
+[[nodiscard]] chat::Value read_responses_outputs(core::JsonValue body,
+                                                 core::EncodeRequest& request);
 
 }  // namespace tokserve::api

@@ -1,4 +1,4 @@
-// vLLM's GET /v1/models and /tokenizer_info.
+// vLLM's GET /v1/models, /v1/models/{name} and /tokenizer_info.
 #include <algorithm>
 #include <chrono>
 #include <initializer_list>
@@ -107,6 +107,11 @@ void answer_openai_models(Call& call) {
     cards.push_back(model_card(call.models().find(name), alias));
   }
   answer_with_json(call, {{"object", "list"}, {"data", std::move(cards)}});
+}
+
+void answer_openai_model(Call& call) {
+  const std::string name = http::percent_decoded(call.name_in_path());
+  answer_with_json(call, model_card(call.models().find(name), name));
 }
 
 }  // namespace tokserve::api

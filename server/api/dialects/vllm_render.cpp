@@ -1,4 +1,5 @@
-// vLLM's POST /v1/chat/completions/render and /v1/completions/render.
+// vLLM's render routes: POST /render under /v1/chat/completions, /v1/completions, /v1/messages
+// and /v1/responses.
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -11,25 +12,44 @@
 #include "base/json_writer.hpp"
 #include "core/json/fields.hpp"
 #include "server/api/answer_stream.hpp"
+#include "server/api/dialects/anthropic_messages.hpp"
 #include "server/api/dialects/dialect_routes.hpp"
 #include "server/api/dialects/encode_adapter.hpp"
 #include "server/api/dialects/foreign_request.hpp"
 #include "server/api/dialects/openai_chat.hpp"
 #include "server/api/dialects/prompt_fields.hpp"
 #include "server/api/dialects/render_fields.hpp"
+#include "server/api/dialects/responses_input.hpp"
 
 namespace tokserve::api {
 namespace {
 
-// Writes the object that both routes give for a prompt.
+// Writes the object that each route gives for a prompt.
 class VllmRender : public EncodeAdapter {
  protected:
+  // For a completion or a chat completion.
   void read_shared_fields(const Call& call, core::JsonValue body, core::EncodeRequest& request) {
     request.options.return_offsets_mapping = read_flag(body, "return_token_offsets", false);
-    cut_ = read_prompt_cut(body, request);
-    request_id_ = core::read_optional_string("request_id", body).value_or(call.request().id);
+    const PromptCut cut = read_prompt_cut(body, request);
+    append_echoed_fields(body, request, begin_answer(request_id_of(call, body), cut));
+    has_completion_fields_ = true;
+  }
+
+  // Returns the place for the members that follow the ids.
+  [[nodiscard]] Output& begin_answer(std::string_view request_id, PromptCut cut = {}) noexcept {
+    request_id_ = request_id;
+    cut_ = cut;
     echoed_.clear();
-    append_echoed_fields(body, request, echoed_);
+    return echoed_;
+  }
+
+  [[nodiscard]] static std::string_view request_id_of(const Call& call, core::JsonValue body) {
+    return core::read_optional_string("request_id", body).value_or(call.request().id);
+  }
+
+  void write_conversation(AnswerStream& out, std::string_view prefix) const {
+    check_length(std::string(request().conversation->param), RowView(result(), 0).end);
+    write_prompt(out, prefix, "", 0, {});
   }
 
   // Of what each object of the answer repeats.
@@ -47,10 +67,11 @@ class VllmRender : public EncodeAdapter {
     if (begin == end) throw InputError(field + " must give at least one token", field);
     const std::size_t most = vllm_max_model_len(*request().model);
     if (end - begin <= most) return;
-    throw InputError(field + " gives " + std::to_string(end - begin) +
-                         " tokens, more than the model's length of " + std::to_string(most) +
-                         "; shorten it, or set truncate_prompt_tokens",
-                     field);
+    throw InputError(
+        field + " gives " + std::to_string(end - begin) +
+            " tokens, more than the model's length of " + std::to_string(most) +
+            (has_completion_fields_ ? "; shorten it, or set truncate_prompt_tokens" : ""),
+        field);
   }
 
   // Of an encoded row, or else of the ids. `prefix` and `suffix` go around the request's id.
@@ -67,11 +88,11 @@ class VllmRender : public EncodeAdapter {
     } else {
       out.id_list(ids);
     }
-    out.text(R"(,"token_offsets":)");
     if (row && request().options.return_offsets_mapping == true) {
+      out.text(R"(,"token_offsets":)");
       write_offset_list(out, kept_of_row(*row));
-    } else {
-      out.text("null");
+    } else if (has_completion_fields_) {
+      out.text(R"(,"token_offsets":null)");
     }
     out.text(",");
     out.text(view(echoed_));
@@ -107,6 +128,7 @@ class VllmRender : public EncodeAdapter {
   PromptCut cut_;
   std::string_view request_id_;
   Output echoed_;
+  bool has_completion_fields_ = false;  // Offsets and truncation, which the other APIs lack.
 };
 
 class ChatRender final : public VllmRender {
@@ -115,10 +137,26 @@ class ChatRender final : public VllmRender {
     read_shared_fields(call, body, request);
   }
 
-  void write(Call& /*call*/, AnswerStream& out) override {
-    check_length("messages", RowView(result(), 0).end);
-    write_prompt(out, "chatcmpl-", "", 0, {});
+  void write(Call& /*call*/, AnswerStream& out) override { write_conversation(out, "chatcmpl-"); }
+};
+
+class MessagesRender final : public VllmRender {
+  void read(Call& call, core::JsonValue body, core::EncodeRequest& request) override {
+    read_anthropic_messages(call, body, request);
+    append_messages_fields(body, request, begin_answer(call.request().id));
   }
+
+  void write(Call& /*call*/, AnswerStream& out) override { write_conversation(out, "chatcmpl-"); }
+};
+
+class ResponsesRender final : public VllmRender {
+  void read(Call& call, core::JsonValue body, core::EncodeRequest& request) override {
+    read_responses_input(call, body, request);
+    const PromptCut cut = read_responses_cut(body, *request.model);
+    append_responses_fields(body, request, begin_answer(request_id_of(call, body), cut));
+  }
+
+  void write(Call& /*call*/, AnswerStream& out) override { write_conversation(out, "resp_"); }
 };
 
 class CompletionsRender final : public VllmRender {
@@ -216,6 +254,14 @@ class CompletionsRender final : public VllmRender {
 }  // namespace
 
 std::unique_ptr<Handler> make_chat_render_handler() { return std::make_unique<ChatRender>(); }
+
+std::unique_ptr<Handler> make_messages_render_handler() {
+  return std::make_unique<MessagesRender>();
+}
+
+std::unique_ptr<Handler> make_responses_render_handler() {
+  return std::make_unique<ResponsesRender>();
+}
 
 std::unique_ptr<Handler> make_completions_render_handler() {
   return std::make_unique<CompletionsRender>();

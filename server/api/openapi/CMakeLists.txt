@@ -19,6 +19,9 @@ tokserve_embed(tokserve_api openapi_files
   vllm_sampling.json
   vllm_models.json
   openai_chat.json
+  anthropic_messages.json
+  openai_responses.json
+  gateway_errors.json
   llama_cpp.json
   tei.json
   kserve_status.json

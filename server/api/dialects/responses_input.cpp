@@ -1,0 +1,235 @@
+#include "server/api/dialects/responses_input.hpp"
+
+#include <array>
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "chat/transcript.hpp"
+#include "core/json/fields.hpp"
+#include "server/api/dialects/body_field.hpp"
+#include "server/api/dialects/chat_request.hpp"
+#include "server/api/dialects/openai_tools.hpp"
+#include "server/api/dialects/prompt_fields.hpp"
+
+namespace tokserve::api {
+namespace {
+
+using chat::Value;
+
+constexpr std::string_view kToolSearch = "tool_search";
+
+std::string_view name_within(const std::optional<BodyField>& space, std::string_view name,
+                             chat::Arena& arena) {
+  constexpr std::size_t kLongestNamespace = 256;  // It is repeated for each of its tools.
+  if (!space) return name;
+  if (space->string().size() > kLongestNamespace) {
+    space->refuse("must have at most " + std::to_string(kLongestNamespace) + " bytes");
+  }
+  return chat::join_texts(std::array{space->string(), name}, kNamespaceSeparator, arena);
+}
+
+// What a server would find is not in the request.
+void check_search_is_clients(const BodyField& search) {
+  const BodyField execution = search.required("execution");
+  if (execution.string() != "client") execution.refuse("must be client");
+}
+
+// Calls add(tool) for each function in the `tools` of a body or an item.
+void for_each_function(const BodyField& parent, chat::Arena& arena, const auto& add) {
+  parent.for_each_in("tools", [&](const BodyField& tool) {
+    const std::string_view type = tool.required_string("type");
+    if (type == "function")
+      return add(make_tool(tool.required_string("name"), tool.value(), arena));
+    if (type == kToolSearch) {
+      check_search_is_clients(tool);
+      // A server words the defaults of these in its own way.
+      for (const std::string_view key : {"description", "parameters"}) (void)tool.required(key);
+      return add(make_tool(kToolSearch, tool.value(), arena));
+    }
+    if (type != "namespace") tool.refuse_type(type, "function, namespace and tool_search");
+    const BodyField space = tool.required("name");
+    tool.for_each_in("tools", [&](const BodyField& inner) {
+      const std::string_view inner_type = inner.required_string("type");
+      if (inner_type != "function") inner.refuse_type(inner_type, "function");
+      const std::string_view name = name_within(space, inner.required_string("name"), arena);
+      add(make_tool(name, inner.value(), arena));
+    });
+  });
+}
+
+// The text of the first part in a list of a reasoning item.
+std::optional<std::string_view> first_text_in(const BodyField& item, std::string_view key) {
+  std::optional<std::string_view> first;
+  item.for_each_in(key, [&](const BodyField& part) {
+    if (!first) first = part.required_string("text");
+  });
+  return first;
+}
+
+bool is_unfinished(const BodyField& item) {
+  const std::optional<std::string_view> status = item.optional_string("status");
+  return status == "in_progress" || status == "incomplete";
+}
+
+class ResponsesReader {
+ public:
+  ResponsesReader(chat::Transcript& transcript, chat::Arena& arena,
+                  const chat::MemoryGuard& guard) noexcept
+      : transcript_(transcript), arena_(arena), guard_(guard) {}
+
+  void read_tools(const BodyField& body) {
+    for_each_function(body, arena_, [&](Value tool) { tools_.push_back(arena_, tool); });
+  }
+
+  void read_item(const BodyField& item) {
+    const std::string_view type = item.optional_string("type").value_or("message");
+    if (type == "additional_tools") return read_additional_tools(item);
+    ends_unfinished_ = false;
+    if (type == "message") return read_message(item);
+    if (type == "reasoning") return read_reasoning(item);
+    if (type == "function_call") {
+      const std::string_view name = item.required_string("name");
+      return read_call(item, name_within(item.member("namespace"), name, arena_));
+    }
+    if (type == "function_call_output") {
+      return read_content(item.required("output"), add_result(item));
+    }
+    if (type == "tool_search_call") {
+      check_search_is_clients(item);
+      return read_call(item, kToolSearch);
+    }
+    if (type == "tool_search_output") return read_found_tools(item);
+    item.refuse_type(type,
+                     "message, reasoning, function_call, function_call_output, tool_search_call, "
+                     "tool_search_output and additional_tools");
+  }
+
+  [[nodiscard]] std::span<const Value> tools() const noexcept { return tools_.items(); }
+  // Whether the last item is one that the assistant had not finished.
+  [[nodiscard]] bool ends_unfinished() const noexcept { return ends_unfinished_; }
+
+ private:
+  // The items of one turn make one message, with at most one text and one reasoning.
+  [[nodiscard]] chat::Message& assistants_turn(bool needs_new = false) {
+    if (is_in_turn() && !needs_new) return transcript_.messages().back();
+    turn_has_text_ = false;
+    return transcript_.add_message("assistant");
+  }
+
+  [[nodiscard]] bool is_in_turn() const noexcept {
+    return !transcript_.messages().empty() && transcript_.messages().back().role == "assistant";
+  }
+
+  void read_message(const BodyField& item) {
+    const BodyField role = item.required("role");
+    const BodyField content = item.required("content");
+    const std::string_view name = role.string();
+    if (name == "assistant") {
+      read_content(content, assistants_turn(turn_has_text_));
+      turn_has_text_ = true;
+      ends_unfinished_ = is_unfinished(item);
+    } else if (name == "user" || name == "system" || name == "developer") {
+      read_content(content, transcript_.add_message(name));
+    } else {
+      role.refuse("must be user, assistant, system or developer");
+    }
+  }
+
+  void read_content(const BodyField& content, chat::Message& message) {
+    if (const auto text = content.value().string()) return transcript_.add_text(message, *text);
+    const auto add_part = [&](const BodyField& part) {
+      const std::string_view type = part.required_string("type");
+      if (type != "input_text" && type != "output_text" && type != "text" && type != "refusal") {
+        part.refuse_type(type, "input_text, output_text and refusal");
+      }
+      transcript_.add_text(message, part.required_string(type == "refusal" ? type : "text"));
+    };
+    content.for_each(add_part, "a string or a list of parts");
+  }
+
+  void read_reasoning(const BodyField& item) {
+    const std::optional<BodyField> encrypted = item.member("encrypted_content");
+    if (encrypted && !holds_nothing(encrypted->value())) {
+      encrypted->refuse("cannot be counted or rendered, since only its maker can read it");
+    }
+    std::optional<std::string_view> text = first_text_in(item, "content");
+    if (!text) text = first_text_in(item, "summary");
+    if (text && !text->empty()) {
+      assistants_turn(is_in_turn() && transcript_.messages().back().reasoning).reasoning = text;
+    }
+    ends_unfinished_ = is_in_turn() && is_unfinished(item);
+  }
+
+  void read_call(const BodyField& item, std::string_view name) {
+    const std::string_view id = item.required_string("call_id");
+    transcript_.add_call(assistants_turn(), id, name, read_arguments(item, arena_, guard_));
+  }
+
+  [[nodiscard]] chat::Message& add_result(const BodyField& item) {
+    return transcript_.add_tool_result(item.required_string("call_id"));
+  }
+
+  void read_found_tools(const BodyField& item) {
+    check_search_is_clients(item);
+    chat::Message& result = add_result(item);
+    for_each_function(item, arena_, [&](Value tool) {
+      transcript_.add_text(result, spell_found_tool(tool, arena_));
+    });
+  }
+
+  // One with the name of an earlier tool takes its place.
+  void read_additional_tools(const BodyField& item) {
+    if (places_.empty()) {
+      for (const Value& tool : tools()) places_.emplace(name_of_tool(tool), &tool - tools().data());
+    }
+    for_each_function(item, arena_, [&](Value tool) {
+      const auto [place, is_new] = places_.emplace(name_of_tool(tool), tools().size());
+      if (is_new) tools_.push_back(arena_, tool);
+      tools_.items()[place->second] = tool;
+    });
+  }
+
+  chat::Transcript& transcript_;
+  chat::Arena& arena_;
+  const chat::MemoryGuard& guard_;
+  chat::ArenaList<Value> tools_;
+  std::map<std::string_view, std::size_t> places_;  // Of the tools, once an item adds some.
+  bool turn_has_text_ = false;
+  bool ends_unfinished_ = false;
+};
+
+}  // namespace
+
+void read_responses_input(Call& call, core::JsonValue body, core::EncodeRequest& request) {
+  const BodyField root(body);
+  chat::Conversation& conversation = begin_chat_request(call, body, "input", request);
+  refuse_prompt_fields_besides(body, "input", {"instructions", "tools", "text"});
+  (void)core::read_optional_object("text", body);  // Here it is the answer's format, not a prompt.
+  const BodyField input = root.required("input");
+  if (const auto reasoning = root.member("reasoning")) {
+    const std::optional<std::string_view> effort = reasoning->optional_string("effort");
+    if (effort) set_reasoning_effort(*effort, request);
+  }
+
+  chat::Transcript transcript(request.arena);
+  transcript.reserve(input.value().size().value_or(1) + 1);
+  transcript.add_system_prompt(root.optional_string("instructions").value_or(""));
+  const chat::MemoryGuard guard = call.memory_guard();
+  ResponsesReader reader(transcript, request.arena, guard);
+  reader.read_tools(root);
+  if (const auto text = input.value().string()) {
+    transcript.add_text(transcript.add_message("user"), *text);
+  } else {
+    input.for_each([&](const BodyField& item) { reader.read_item(item); },
+                   "a string or a list of items");
+  }
+  set_tools(reader.tools(), conversation);
+  if (reader.ends_unfinished()) leave_final_message_open(conversation);
+  conversation.messages =
+      transcript.lay_out(message_form_of(request), chat::Transcript::Rules::kRust);
+}
+
+}  // namespace tokserve::api
