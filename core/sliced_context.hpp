@@ -13,7 +13,7 @@ class SlicedContext : public TaskContext {
   [[nodiscard]] tokenizers::StepResources lease(Model& model,
                                                 const tokenizers::Truncation& truncation,
                                                 const tokenizers::Padding& padding) final;
-  void finish(Model& model, const Usage& usage) noexcept final;
+  void finish(Model& model, const Usage& usage) noexcept override;
   [[nodiscard]] bool should_pause() const noexcept final { return slice_->is_over(); }
   void pause() final;
   void ask_for_help(SharedWork& work) final { slice_->ask_for_help(work); }

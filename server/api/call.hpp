@@ -27,6 +27,17 @@ class Call : public core::SlicedContext {
   // The same set for as long as a handler lives, whatever is reloaded meanwhile.
   [[nodiscard]] const core::ModelSet& models() const noexcept { return *models_; }
 
+  // Says which model the request is for, so that the access log can name it.
+  core::Model& note_model(core::Model& model) noexcept {
+    model_ = &model;
+    return model;
+  }
+  // The same, for a route whose answers also carry the model's hash.
+  void answer_for(const core::Model& model) noexcept {
+    model_ = &model;
+    response_.model_hash = model.hash();
+  }
+
   [[nodiscard]] const http::Request& request() const noexcept { return *request_; }
   // What stands for kNamePlace in the request's path, still percent-encoded.
   [[nodiscard]] std::string_view name_in_path() const noexcept {
@@ -77,6 +88,7 @@ class Call : public core::SlicedContext {
 
   // Kept here, so that reading them takes no virtual call.
   const http::Request* request_ = nullptr;
+  const core::Model* model_ = nullptr;
   std::string_view route_path_;
   http::Response response_;
   bool is_inline_ = false;

@@ -57,6 +57,7 @@ void append_text(Output& line, std::string_view message, std::initializer_list<F
     line.push_back(static_cast<unsigned char>(letter) < ' ' ? ' ' : letter);
   }
   for (const Field& field : fields) {
+    if (std::holds_alternative<std::monostate>(field.value)) continue;
     line.push_back(' ');
     append(line, field.name);
     line.push_back('=');
@@ -68,6 +69,7 @@ void append_json(Output& line, std::string_view message, std::initializer_list<F
   append(line, R"("message":)");
   append_json_string(line, message);
   for (const Field& field : fields) {
+    if (std::holds_alternative<std::monostate>(field.value)) continue;
     line.push_back(',');
     append_json_string(line, field.name);
     line.push_back(':');

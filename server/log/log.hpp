@@ -12,7 +12,8 @@ namespace tokserve::log {
 
 struct Field {
   std::string_view name;
-  std::variant<std::string_view, std::uint64_t> value;
+  std::variant<std::monostate, std::string_view, std::uint64_t>
+      value;  // Without one it is left out.
 };
 
 // Sends the log to standard error for as long as it lives; without one, nothing is logged.

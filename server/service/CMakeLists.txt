@@ -1,6 +1,7 @@
 find_package(OpenSSL REQUIRED)
 
 tokserve_layer(tokserve_server
+  access_log.cpp
   admission.cpp
   call_job.cpp
   call_pool.cpp
@@ -16,4 +17,4 @@ tokserve_layer(tokserve_server
   service.cpp
   service_application.cpp)
 target_link_libraries(tokserve_server PUBLIC tokserve_api PRIVATE OpenSSL::Crypto)
-set_target_properties(tokserve_server PROPERTIES UNITY_BUILD_BATCH_SIZE 7)
+set_target_properties(tokserve_server PROPERTIES UNITY_BUILD_BATCH_SIZE 8)

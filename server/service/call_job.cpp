@@ -35,6 +35,9 @@ void CallJob::begin(std::size_t route, const http::Request& request, core::Reser
   inherited_bytes_ = allocated_bytes();
   most_work_bytes_ = 0;
   is_inline_ = false;
+  model_ = nullptr;
+  tokens_.reset();
+  cause_ = {};
 
   response_.status = http::Status::kOk;
   response_.content_type = http::Response::kJson;
@@ -111,7 +114,20 @@ void CallJob::on_return(std::exception_ptr error) noexcept {
   owner_->on_response();
 }
 
+void CallJob::finish(core::Model& model, const Usage& usage) noexcept {
+  api::Call::finish(model, usage);
+  model_ = &model;
+  tokens_ = tokens_.value_or(0) + usage.tokens;
+}
+
+void CallJob::describe(AccessEntry& entry) const noexcept {
+  if (model_ != nullptr) entry.model = model_->name();
+  entry.tokens = tokens_;
+  entry.cause = cause_;
+}
+
 void CallJob::fail(const api::Failure& failure) {
+  if (service_.has_access_log.load(std::memory_order_relaxed)) cause_ = cause_of(failure);
   if (failure.shed_for) ++service_.shed[static_cast<std::size_t>(*failure.shed_for)];
   api::write_failure(failure, *request_, response_);
 }

@@ -17,6 +17,7 @@
 #include "server/api/route.hpp"
 #include "server/http/message.hpp"
 #include "server/http/responder.hpp"
+#include "server/service/access_log.hpp"
 #include "server/service/service.hpp"
 
 namespace tokserve::service {
@@ -52,6 +53,9 @@ class CallJob final : public api::Call, public core::Job {
   // Charges the budget for what the call holds now, with or without room.
   void force_reservation();
 
+  // Adds what it knows of its request. No worker may have the call.
+  void describe(AccessEntry& entry) const noexcept;
+
   // What handlers see of it, as a Call.
   [[nodiscard]] core::JsonValue parse_body() override;
   void reserve(std::size_t more_bytes) override;
@@ -64,6 +68,7 @@ class CallJob final : public api::Call, public core::Job {
   [[nodiscard]] std::size_t most_guessed_bytes() const noexcept override {
     return service_.settings.limits.max_inflight_bytes / 8;
   }
+  void finish(core::Model& model, const Usage& usage) noexcept override;
   void fail(const api::Failure& failure) override;
   [[nodiscard]] bool check_ready() override;
   void write_metrics() override;
@@ -87,7 +92,9 @@ class CallJob final : public api::Call, public core::Job {
   std::size_t route_ = 0;
   core::Reservation* reservation_ = nullptr;
   http::Responder::Owner* owner_ = nullptr;
-  api::Handler* handler_ = nullptr;  // The last that ran.
+  std::optional<std::size_t> tokens_;  // Of the tasks that have ended.
+  ErrorCause cause_;                   // Only with an access log.
+  api::Handler* handler_ = nullptr;    // The last that ran.
   std::size_t other_handlers_bytes_ = 0;
   std::size_t inherited_bytes_ = 0;
   std::size_t most_work_bytes_ = 0;  // That reserve() was told of. A later slice may need it again.

@@ -1,12 +1,10 @@
 #include "server/service/dispatcher.hpp"
 
-#include <chrono>
-#include <cstdint>
 #include <exception>
 
 #include "core/runtime/errors.hpp"
 #include "server/api/routes/router.hpp"
-#include "server/log/log.hpp"
+#include "server/service/access_log.hpp"
 #include "server/service/admission.hpp"
 
 namespace tokserve::service {
@@ -37,8 +35,8 @@ bool Dispatcher::try_submit(CallJob& call) {
   return false;
 }
 
-void Dispatcher::record(const http::Request& request, std::size_t route, http::Status status,
-                        std::size_t response_bytes) noexcept {
+void Dispatcher::record(const http::Request& request, const CallJob* call, std::size_t route,
+                        http::Status status, std::size_t response_bytes) noexcept {
   const Clock::time_point now = Clock::now();
   const Clock::duration duration = now - request.started_at;
   state_.metrics.count(route, status, duration);
@@ -48,16 +46,13 @@ void Dispatcher::record(const http::Request& request, std::size_t route, http::S
   has_served_ = true;
 
   if (!service_.has_access_log.load(std::memory_order_relaxed)) return;
-  const auto micros = std::chrono::ceil<std::chrono::microseconds>(duration).count();
-  // The route and not the path, which is the client's text.
-  log::write(config::LogLevel::kInfo, "request",
-             {{"id", request.id},
-              {"method", http::method_name(request.method)},
-              {"route", api::all_routes()[route].path},
-              {"status", static_cast<std::uint64_t>(status)},
-              {"request_bytes", request.content_length.value_or(request.body.size())},
-              {"response_bytes", response_bytes},
-              {"duration_us", static_cast<std::uint64_t>(micros)}});
+  AccessEntry entry{api::all_routes()[route].path, status, response_bytes, duration};
+  if (status == http::Status::kClientGone) {
+    entry.cause = cause_of({status, {}});  // A worker may still have the call.
+  } else if (call != nullptr) {
+    call->describe(entry);
+  }
+  log_access(request, entry);
 }
 
 void Dispatcher::tick(Clock::time_point now) {

@@ -26,9 +26,9 @@ class Dispatcher {
   // workers have it, and its owner will hear from them.
   [[nodiscard]] bool start(CallJob& call);
 
-  // Counts and logs a request that has ended.
-  void record(const http::Request& request, std::size_t route, http::Status status,
-              std::size_t response_bytes) noexcept;
+  // Counts and logs a request that has ended. `call` is null if it never had one.
+  void record(const http::Request& request, const CallJob* call, std::size_t route,
+              http::Status status, std::size_t response_bytes) noexcept;
 
   // Call it now and then. It gives memory back after a reload, a burst or a quiet spell.
   void tick(Clock::time_point now);

@@ -64,7 +64,8 @@ class RouteResponder final : public http::Responder {
   void cancel() noexcept override { call_->cancel(); }
 
   void record(http::Status status, std::size_t response_bytes) noexcept override {
-    dispatcher_.record(request_, std::exchange(route_, api::kNoRoute), status, response_bytes);
+    dispatcher_.record(request_, call_.get(), std::exchange(route_, api::kNoRoute), status,
+                       response_bytes);
   }
   void release() noexcept override {
     if (call_) dispatcher_.calls().put_back(std::exchange(call_, nullptr));

@@ -12,10 +12,12 @@
 namespace tokserve::api {
 namespace {
 
-core::Model& find_foreign_model(const core::ModelSet& models, std::string_view name) {
+core::Model& find_foreign_model(Call& call, std::string_view name) {
+  const core::ModelSet& models = call.models();
   // SGLang's clients send this word when they have no name.
   const bool is_placeholder = name == "default" && models.try_find(name) == nullptr;
-  return models.find(name.empty() || is_placeholder ? std::nullopt : std::optional(name));
+  return call.note_model(
+      models.find(name.empty() || is_placeholder ? std::nullopt : std::optional(name)));
 }
 
 // `derived` is what the other server makes of the model's files, if they say enough.
@@ -27,12 +29,12 @@ std::size_t reported_length(const core::Model& model, std::optional<std::size_t>
 
 }  // namespace
 
-core::Model& model_of_body(const Call& call, core::JsonValue body) {
-  return find_foreign_model(call.models(), core::read_optional_string("model", body).value_or(""));
+core::Model& model_of_body(Call& call, core::JsonValue body) {
+  return find_foreign_model(call, core::read_optional_string("model", body).value_or(""));
 }
 
-core::Model& model_of_query(const Call& call) {
-  return find_foreign_model(call.models(), call.request().query_value("model").value_or(""));
+core::Model& model_of_query(Call& call) {
+  return find_foreign_model(call, call.request().query_value("model").value_or(""));
 }
 
 std::size_t vllm_max_model_len(const core::Model& model) noexcept {

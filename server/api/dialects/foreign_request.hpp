@@ -12,8 +12,8 @@
 namespace tokserve::api {
 
 // The model that `model` names, in the body or in the query. Throws UnknownModel.
-[[nodiscard]] core::Model& model_of_body(const Call& call, core::JsonValue body);
-[[nodiscard]] core::Model& model_of_query(const Call& call);
+[[nodiscard]] core::Model& model_of_body(Call& call, core::JsonValue body);
+[[nodiscard]] core::Model& model_of_query(Call& call);
 
 // The model's length as vLLM and as TEI report it. Their clients need it to be a 32-bit integer.
 [[nodiscard]] std::size_t vllm_max_model_len(const core::Model& model) noexcept;

@@ -32,11 +32,11 @@ void open_with_name(Output& out, const core::Model& model) {
 
 }  // namespace
 
-core::Model& kserve::model_of_path(const Call& call) {
+core::Model& kserve::model_of_path(Call& call) {
   constexpr std::string_view kVersion = "/versions/1";
   std::string_view name = call.name_in_path();
   if (name.ends_with(kVersion)) name.remove_suffix(kVersion.size());
-  return call.models().find(http::percent_decoded(name));
+  return call.note_model(call.models().find(http::percent_decoded(name)));
 }
 
 void answer_kserve_server(Call& call) {

@@ -16,6 +16,6 @@ inline constexpr std::array<std::string_view, 3> kOutputNames = {"input_ids", "a
                                                                  "token_type_ids"};
 
 // The model that the path names, with or without its one version. Throws UnknownModel.
-[[nodiscard]] core::Model& model_of_path(const Call& call);
+[[nodiscard]] core::Model& model_of_path(Call& call);
 
 }  // namespace tokserve::api::kserve

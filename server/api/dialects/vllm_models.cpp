@@ -91,7 +91,7 @@ UnorderedJson model_card(const core::Model& model, const std::string& name) {
 
 void answer_tokenizer_info(Call& call) {
   const core::Model& model = model_of_query(call);
-  call.response().model_hash = model.hash();
+  call.answer_for(model);
   // A config can have megabytes.
   const std::size_t bytes = model.tokenizer_config().size() + model.special_tokens_map().size();
   call.move_to_worker_for(bytes);

@@ -106,7 +106,7 @@ class ChunkHandler final : public Handler {
   void answer(Call& call) override {
     const config::Limits& limits = call.settings().limits;
     read_chunk_request(call.parse_body(), call.models(), limits, request_);
-    call.response().model_hash = request_.model->hash();
+    call.answer_for(*request_.model);
     const core::ChunkedTexts& result = task_.run(request_, limits, call);
     call.reserve_answer(likely_answer_bytes(result));
     call.move_to_worker_for(result.chunks.size() + result.ids.size());

@@ -58,7 +58,7 @@ class CountHandler final : public Handler {
       refuse_row_fields(body);
       read_native_request(body, call.models(), limits, request_);
     }
-    call.response().model_hash = request_.model->hash();
+    call.answer_for(*request_.model);
     const core::EncodePlan plan = core::plan_counting(request_.options, *request_.model);
     write_counts(task_.run(request_, plan, call), request_.is_batch, call.response().body);
   }

@@ -22,7 +22,7 @@ class DetokenizeHandler final : public Handler {
     }
     core::check_fields_are_known(body, kDetokenizeFields);
     const core::Model& model = call.models().find(core::read_optional_string("model", body));
-    call.response().model_hash = model.hash();
+    call.answer_for(model);
     const bool skips_special_tokens = core::is_switched_on("skip_special_tokens", body);
     const bool returns_tokens = core::is_switched_on("return_tokens", body);
     rows_.read(call, model, body, "input_ids", DecodedRows::Unknown::kRefused);

@@ -28,7 +28,7 @@ class DetokenizeStreamHandler final : public Handler {
     const core::JsonValue body = call.parse_body();
     core::check_fields_are_known(body, kStreamFields);
     const core::Model& model = call.models().find(core::read_optional_string("model", body));
-    call.response().model_hash = model.hash();
+    call.answer_for(model);
     const tokenizers::Tokenizer& tokenizer = model.tokenizer();
     const bool skips_special_tokens = core::is_switched_on("skip_special_tokens", body);
     const bool flushes = core::is_switched_on("flush", body);

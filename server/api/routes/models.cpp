@@ -113,7 +113,7 @@ void answer_models(Call& call) {
 
 void answer_model(Call& call) {
   const std::string name = http::percent_decoded(call.name_in_path());
-  answer(call, describe(call.models().find(name), call.models()));
+  answer(call, describe(call.note_model(call.models().find(name)), call.models()));
 }
 
 }  // namespace tokserve::api

@@ -22,7 +22,7 @@ class TokenizeHandler final : public Handler {
     if (EncodeAdapter* dialect = dialects_.find(body)) return dialect->answer_body(call, body);
 
     read_native_request(body, call.models(), call.settings().limits, request_);
-    call.response().model_hash = request_.model->hash();
+    call.answer_for(*request_.model);
     const bool wants_tensors = call.request().names_in_accept(kTensorsMediaType);
     if (wants_tensors) check_fits_tensors(request_);
 

@@ -45,7 +45,7 @@ void answer_tokens_to_text(Call& call) {
   const core::JsonValue body = call.parse_body();
   core::check_fields_are_known(body, kTokensToTextFields);
   const core::Model& model = call.models().find(core::read_optional_string("model", body));
-  call.response().model_hash = model.hash();
+  call.answer_for(model);
   const std::string text = model.tokenizer().decode_tokens(read_token_strings(call, body));
 
   AnswerStream out(call);

@@ -35,7 +35,7 @@ class TokenMembers {
 void answer_vocabulary(Call& call) {
   const std::optional<std::string> name = call.request().query_value("model");
   const core::Model& model = call.models().find(name);
-  call.response().model_hash = model.hash();
+  call.answer_for(model);
   const tokenizers::Pipeline& pipeline = model.tokenizer().pipeline();
   const tokenizers::Vocabulary& vocabulary = pipeline.model->vocabulary();
   call.move_to_worker_for(vocabulary.size() + pipeline.added_tokens->all().size());
