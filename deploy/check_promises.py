@@ -48,9 +48,35 @@ def kubernetes_promises(objects: list[Any]) -> Iterator[tuple[str, bool]]:
     yield "the Service omits that port", scraped not in [numbers.get(one, one) for one in targets]
 
 
+def sidecar_promises(objects: list[Any]) -> Iterator[tuple[str, bool]]:
+    (pod,) = (one["spec"]["template"]["spec"] for one in objects if one["kind"] == "Deployment")
+    maps = {one["metadata"]["name"]: one.get("data") for one in objects}
+    mounted = [maps[one["configMap"]["name"]] for one in pod["volumes"] if "configMap" in one]
+    files = {name: text for data in mounted for name, text in data.items()}
+    settings = json.loads(files["tokserve.json"])
+    router = dict(re.findall(r"(modelName|url): (\S+)", files["endpoint-picker.yaml"]))
+    (sidecar,) = pod["initContainers"]
+    (host,) = (one["value"] for one in sidecar["env"] if one["name"] == "TOKSERVE_HOST")
+
+    yield "the sidecar runs beside the router", sidecar.get("restartPolicy") == "Always"
+    yield "it listens on loopback", host == "127.0.0.1"
+    probes = [sidecar["startupProbe"], sidecar["livenessProbe"]]
+    yield "its probes run inside the pod", all("exec" in probe for probe in probes)
+    yield "the router is sent to it", router["url"] == f"http://{host}:{settings['port']}"
+    models = settings["models"]
+    names = [name for one in models for name in (one["name"], *one.get("aliases", []))]
+    yield "it serves the router's model", router["modelName"] in names
+    yield "its models are pinned", all(is_pinned(one["source"]) for one in models)
+
+
 def main(folder: Path) -> int:
     applied = json.loads((folder / "applied.json").read_text())["items"]
-    promises = [*compose_promises(folder), *kubernetes_promises(applied)]
+    sidecar = json.loads((folder / "sidecar.json").read_text())["items"]
+    promises = [
+        *compose_promises(folder),
+        *kubernetes_promises(applied),
+        *sidecar_promises(sidecar),
+    ]
     for promise, is_kept in promises:
         print(f"{'ok' if is_kept else 'FAILED'}: {promise}")
     return 0 if all(is_kept for _, is_kept in promises) else 1
