@@ -5,10 +5,12 @@ add_executable(tokserve
   bulk/option_flags.cpp
   bulk/output_name.cpp
   bulk/run_report.cpp
+  check.cpp
   decode.cpp
   encode.cpp
   healthcheck.cpp
   main.cpp
+  prune.cpp
   pull.cpp
   serve.cpp
   stop_signals.cpp)

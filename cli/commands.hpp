@@ -7,10 +7,11 @@
 // What it throws is printed as one line.
 namespace tokserve::cli {
 
-int serve_command(std::span<const std::string> flags);
+int serve_command(std::span<const std::string> arguments);
 int encode_command(std::span<const std::string> arguments);
 int decode_command(std::span<const std::string> arguments);
 int pull_command(std::span<const std::string> flags);
+int prune_command(std::span<const std::string> arguments);
 int healthcheck_command(std::span<const std::string> flags);
 
 // What --help prints below a command's usage and summary.
@@ -18,6 +19,7 @@ int healthcheck_command(std::span<const std::string> flags);
 [[nodiscard]] std::string encode_help();
 [[nodiscard]] std::string decode_help();
 [[nodiscard]] std::string pull_help();
+[[nodiscard]] std::string prune_help();
 [[nodiscard]] std::string healthcheck_help();
 
 }  // namespace tokserve::cli

@@ -35,6 +35,8 @@ constexpr auto kCommands = std::to_array<Command>({
      decode_command, decode_help},
     {"pull", "[NAME=]SOURCE ... [FLAGS]", "Download and compile models into the cache",
      pull_command, pull_help},
+    {"prune", "[FLAGS]", "Remove old downloads and compiled files from the cache", prune_command,
+     prune_help},
     {"healthcheck", "[FLAGS]", "Exit with 0 if the server with these settings is ready, else 1",
      healthcheck_command, healthcheck_help},
 });

@@ -8,10 +8,12 @@
 #include <thread>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "base/clock.hpp"
 #include "base/process.hpp"
 #include "base/version.hpp"
+#include "cli/check.hpp"
 #include "cli/commands.hpp"
 #include "cli/stop_signals.hpp"
 #include "config/memory_shares.hpp"
@@ -42,8 +44,7 @@ void fit_budget(service::Service& service, const config::Resources& resources) {
                {{"max_inflight_bytes", budget}});
   }
   if (!fits) {
-    log::write(config::LogLevel::kWarning,
-               "the models, --cache-bytes and --max-inflight-bytes can pass the memory limit",
+    log::write(config::LogLevel::kWarning, config::kPastMemoryLimit,
                {{"limit", resources.memory_bytes.value_or(0)}});
   }
 }
@@ -91,8 +92,10 @@ void serve(const config::Settings& settings, const config::Resources& resources,
 
 }  // namespace
 
-int serve_command(std::span<const std::string> flags) {
+int serve_command(std::span<const std::string> arguments) {
   hold_reload_signal();
+  std::vector<std::string> flags(arguments.begin(), arguments.end());
+  const bool only_checks = std::erase(flags, "--check") > 0;
   // The resources are those of start-up, so that a reload works out the same defaults.
   const config::Resources resources = config::Resources::of_this_process();
   const auto read = [flags, environment = config::Environment::of_this_process(), resources] {
@@ -105,6 +108,7 @@ int serve_command(std::span<const std::string> flags) {
   const config::Settings settings = read();
 
   configure_allocator();
+  if (only_checks) return check_start(settings, resources) ? EXIT_SUCCESS : EXIT_FAILURE;
   std::ignore = std::signal(SIGPIPE, SIG_IGN);  // A closed log pipe must not end the server.
   hold_stop_signals();
   std::optional<log::Sink> log(std::in_place, settings.log_level, settings.log_format);
@@ -125,11 +129,13 @@ int serve_command(std::span<const std::string> flags) {
 std::string serve_help() {
   return R"(
 The address that it logs has a playground at /, and the API's description at /openapi.json.
+With --check it does not listen. It loads the models, says what it found, and exits with 0 or 1.
 
 Examples:
   tokserve serve --model google-bert/bert-base-uncased
   tokserve serve --model bert=./bert --model gpt2=openai-community/gpt2 --port 9000
   tokserve serve --config tokserve.json
+  tokserve serve --config tokserve.json --check
 )" + config::settings_help();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
 
 #include "config/resources.hpp"
 #include "config/settings.hpp"
@@ -16,6 +17,9 @@ struct BudgetFit {
   std::size_t budget = 0;
   bool fits = true;  // Whether all the bounds together are within the limit.
 };
+
+inline constexpr std::string_view kPastMemoryLimit =
+    "the models, --cache-bytes and --max-inflight-bytes can pass the memory limit";
 
 // For a process that takes `loaded_bytes` with its models. Only a default budget is lowered, and
 // never below a sixteenth of the limit.

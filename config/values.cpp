@@ -38,8 +38,13 @@ constexpr auto kSizeUnits = std::to_array<Unit>({
     {"gib", kGiB},
     {"gb", 1e9},
 });
-constexpr auto kDurationUnits = std::to_array<Unit>(
-    {{"", 1e3}, {"ms", 1}, {"s", 1e3}, {"m", 60e3}, {"min", 60e3}, {"h", 3600e3}});
+constexpr auto kDurationUnits = std::to_array<Unit>({{"", 1e3},
+                                                     {"ms", 1},
+                                                     {"s", 1e3},
+                                                     {"m", 60e3},
+                                                     {"min", 60e3},
+                                                     {"h", 3600e3},
+                                                     {"d", 24 * 3600e3}});
 
 // Far above any real setting, and low enough that sums and deadlines cannot overflow.
 constexpr double kMostBytes = 0x1p50;

@@ -10,6 +10,7 @@ tokserve_layer(tokserve_core
   loading/compiled_cache.cpp
   loading/load_model.cpp
   loading/load_source.cpp
+  loading/prune_cache.cpp
   model.cpp
   model_registry.cpp
   model_set.cpp

@@ -7,6 +7,7 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 tokserve_layer(tokserve_sources
   aws_credentials.cpp
   aws_settings.cpp
+  cached_downloads.cpp
   checksum.cpp
   fallback.cpp
   files_hash.cpp

@@ -60,6 +60,7 @@ class HubModel {
         limits_(limits_for(options, cached_.has_essentials())) {}
 
   FetchedModel fetch() {
+    cache_.note_use(cached_.id);
     if (hub_.is_offline) return fetch_offline();
     try {
       // A commit never changes, so there is no need to ask where it leads.

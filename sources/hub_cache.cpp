@@ -74,6 +74,12 @@ HubVersion HubCache::read_latest() const {
   return version;
 }
 
+void HubCache::find_latest(CachedModel& found) const {
+  if (const auto id = own_.resolve(ref_)) found.paths.push_back(own_.path_of(*id));
+  const HubVersion version = read_latest();
+  if (!version.id.empty()) found.add(own_.path_of(version.id), version.files);
+}
+
 void HubCache::store(const HubVersion& version) const {
   if (!version.is_stored) own_.store(version.id, version.files);
   if (!is_commit(revision_)) own_.point(ref_, version.id);

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "config/source_address.hpp"
+#include "sources/cached_model.hpp"
 #include "sources/snapshot_cache.hpp"
 
 namespace tokserve::sources {
@@ -36,6 +37,9 @@ class HubCache {
   // The version that the revision last led to. It may have no files.
   [[nodiscard]] HubVersion read_latest() const;
   void store(const HubVersion& version) const;  // Throws std::system_error.
+  void note_use(const std::string& id) const { own_.note_use(id); }
+  // Adds the versions that read_latest() looks at.
+  void find_latest(CachedModel& found) const;
 
  private:
   std::string revision_;

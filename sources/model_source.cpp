@@ -3,10 +3,14 @@
 #include <utility>
 
 #include "config/source_address.hpp"
+#include "sources/cached_downloads.hpp"
+#include "sources/cached_model.hpp"
 #include "sources/file_names.hpp"
 #include "sources/files_hash.hpp"
 #include "sources/gcs_store.hpp"
 #include "sources/hub.hpp"
+#include "sources/hub_cache.hpp"
+#include "sources/hub_settings.hpp"
 #include "sources/openai_encodings.hpp"
 #include "sources/s3_store.hpp"
 #include "sources/stored_model.hpp"
@@ -76,6 +80,31 @@ FetchedModel ModelFetcher::fetch(std::string_view source, std::string_view pin,
                              "that tokserve pull prints for the source alone");
   }
   return model;
+}
+
+void ModelFetcher::find_cached(std::string_view source,
+                               const tokenizers::RankFileSettings& rank_file, CachedModel& found) {
+  using Kind = config::SourceAddress::Kind;
+  const config::SourceAddress address = config::parse_source(source);
+  const FetchOptions& options = shared_->options;
+  if (address.kind == Kind::kHub) {
+    HubCache(address, options.cache_dir, read_hub_settings(options.environment).standard_cache)
+        .find_latest(found);
+  } else if (address.kind == Kind::kOpenAi) {
+    find_published_file(file_of_encoding(address.revision), options, found);
+  } else if (address.kind == Kind::kUrl) {
+    find_cached_from_store([this](const config::UrlParts& url) { return shared_->store_for(url); },
+                           config::split_url(address.location), options, found);
+  } else {
+    const FetchedModel model = fetch(source, {}, rank_file);
+    found.checksums.insert(checksum_of(model.files.contents().front()));
+    // It may lie in the cache, or its files may be links into it.
+    const std::filesystem::path path = std::filesystem::canonical(address.location);
+    found.paths.push_back(path);
+    for (auto& file : real_entries(is_directory(path) ? path : path.parent_path())) {
+      found.paths.push_back(std::move(file));
+    }
+  }
 }
 
 void ModelFetcher::cancel() noexcept { shared_->client.cancel(); }

@@ -27,6 +27,8 @@ struct FetchedModel {
   std::vector<std::string> warnings;  // Such as that the hub is down and this is a cached copy.
 };
 
+struct CachedModel;
+
 struct FetchOptions {
   std::filesystem::path cache_dir;
   config::Environment environment =
@@ -50,6 +52,11 @@ class ModelFetcher {
   // Those that it is too old to cover are left out, with a warning.
   [[nodiscard]] FetchedModel fetch(std::string_view source, std::string_view pin = {},
                                    const tokenizers::RankFileSettings& rank_file = {});
+
+  // Adds what this machine has of the model to `found`. It asks no source, and changes nothing.
+  // Throws LoadError.
+  void find_cached(std::string_view source, const tokenizers::RankFileSettings& rank_file,
+                   CachedModel& found);
 
   // Ends the downloads under way and all later ones: their fetch() throws DownloadCancelled.
   void cancel() noexcept;

@@ -31,6 +31,12 @@ constexpr auto kPublishedFiles = std::to_array<PublishedFile>({
      "fb374d419588a4632f3f557e76b4b70aebbca790"},
 });
 
+SnapshotCache cache_of_encodings(const FetchOptions& options) {
+  return SnapshotCache(options.cache_dir / "tiktoken");
+}
+
+std::string id_of_file(const PublishedFile& file) { return "sha256-" + std::string(file.sha256); }
+
 // Empty if it is turned off.
 fs::path tiktoken_cache_dir(const config::Environment& environment) {
   for (const char* variable : {"TIKTOKEN_CACHE_DIR", "DATA_GYM_CACHE_DIR"}) {
@@ -81,10 +87,22 @@ const PublishedFile& file_of_encoding(std::string_view encoding) {
   });
 }
 
+void find_published_file(const PublishedFile& file, const FetchOptions& options,
+                         CachedModel& found) {
+  const fs::path folder = cache_of_encodings(options).path_of(id_of_file(file));
+  std::optional<std::string> content = read_if_right(folder / file.name, file);
+  if (!content) {
+    content =
+        read_if_right(tiktoken_cache_dir(options.environment) / file.name_in_tiktoken_cache, file);
+  }
+  found.add(folder, {{std::string(file.name), {std::move(content)}}});
+}
+
 FetchedModel fetch_published_file(const PublishedFile& file, const WantedModel& wanted,
                                   const FetchOptions& options, HttpClient& client) {
-  const SnapshotCache cache(options.cache_dir / "tiktoken");
-  const std::string id = "sha256-" + std::string(file.sha256);
+  const SnapshotCache cache = cache_of_encodings(options);
+  const std::string id = id_of_file(file);
+  cache.note_use(id);
   const fs::path their_folder = tiktoken_cache_dir(options.environment);
   const fs::path their_copy = their_folder / file.name_in_tiktoken_cache;
 

@@ -25,4 +25,8 @@ struct PublishedFile {
                                                 const WantedModel& wanted,
                                                 const FetchOptions& options, HttpClient& client);
 
+// Adds what our cache, or else tiktoken's, has of the file.
+void find_published_file(const PublishedFile& file, const FetchOptions& options,
+                         CachedModel& found);
+
 }  // namespace tokserve::sources

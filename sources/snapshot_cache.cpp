@@ -19,9 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kStagingPrefix = "incomplete-";
 constexpr std::string_view kConfirmed = "confirmed";
-constexpr std::chrono::hours kAbandonedAfter{1};
 
 // A folder for files on their way in. It is removed with whatever is left in it.
 class StagingFolder {
@@ -29,7 +27,8 @@ class StagingFolder {
   explicit StagingFolder(const fs::path& parent) {
     fs::create_directories(parent);
     do {
-      path_ = parent / (std::string(kStagingPrefix) + std::to_string(std::random_device{}()));
+      path_ = parent /
+              (std::string(SnapshotCache::kStagingPrefix) + std::to_string(std::random_device{}()));
     } while (!fs::create_directory(path_));
   }
   StagingFolder(const StagingFolder&) = delete;
@@ -58,10 +57,10 @@ class StagingFolder {
 // Removes what killed processes left behind.
 void sweep_abandoned(const fs::path& folder) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    if (!entry.path().filename().string().starts_with(kStagingPrefix)) continue;
+    if (!entry.path().filename().string().starts_with(SnapshotCache::kStagingPrefix)) continue;
     std::error_code error;
     const fs::file_time_type written = entry.last_write_time(error);
-    if (!error && fs::file_time_type::clock::now() - written > kAbandonedAfter) {
+    if (!error && fs::file_time_type::clock::now() - written > SnapshotCache::kAbandonedAfter) {
       fs::remove_all(entry.path(), error);
     }
   }
@@ -114,6 +113,12 @@ void SnapshotCache::read_into(Snapshot& files, const std::string& id, std::strin
         has_grown |= files.emplace(name, std::move(*found)).second;
     }
   }
+}
+
+void SnapshotCache::note_use(const std::string& id) const {
+  if (id.empty()) return;
+  std::error_code ignored;
+  fs::last_write_time(folder_ / "snapshots" / id, fs::file_time_type::clock::now(), ignored);
 }
 
 void SnapshotCache::store(const std::string& id, const Snapshot& files) const {

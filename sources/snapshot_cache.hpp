@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -24,6 +25,10 @@ namespace tokserve::sources {
 // IDs and refs must not climb out of their folders.
 class SnapshotCache {
  public:
+  // Of a folder for files on their way in, and the age at which it is taken for a killed process's.
+  static constexpr std::string_view kStagingPrefix = "incomplete-";
+  static constexpr std::chrono::hours kAbandonedAfter{1};
+
   // Each NAME is within `subfolder` of the model, if there is one.
   explicit SnapshotCache(std::filesystem::path folder, std::filesystem::path subfolder = {})
       : folder_(std::move(folder)), subfolder_(std::move(subfolder)) {}
@@ -36,6 +41,9 @@ class SnapshotCache {
   // Adds what is here and `files` does not know yet. What is damaged or unreadable stays unknown.
   // `file` is as in WantedModel.
   void read_into(Snapshot& files, const std::string& id, std::string_view file = {}) const;
+
+  // Makes the version count as new when the cache is pruned, if the folder can be written.
+  void note_use(const std::string& id) const;
 
   // These throw std::system_error.
   void store(const std::string& id, const Snapshot& files) const;

@@ -67,7 +67,12 @@ class StoredModel {
 
   [[nodiscard]] bool is_cached() const { return !cached_.empty(); }
 
+  void find_cached(CachedModel& found) const {
+    if (const auto id = cache_.resolve(kLatestRef)) found.add(cache_.path_of(*id), cached_);
+  }
+
   FetchedModel fetch() {
+    cache_.note_use(cache_.resolve(kLatestRef).value_or(""));
     FetchedModel model{{}, url_.shown(), {}, {}};
     const bool has_copy = is_whole(cached_, wanted_.file);
     const CachedCopy copy{cached_, cache_.folder()};
@@ -195,6 +200,12 @@ FetchedModel fetch_either(StoredModel& likelier, StoredModel& other) {
 }
 
 }  // namespace
+
+void find_cached_from_store(const OpenStore& open_store, const config::UrlParts& url,
+                            const FetchOptions& options, CachedModel& found) {
+  StoredModel(open_store, url, {}, options).find_cached(found);
+  if (url.may_be_file) StoredModel(open_store, url.as_file(), {}, options).find_cached(found);
+}
 
 FetchedModel fetch_from_store(const OpenStore& open_store, const config::UrlParts& url,
                               const WantedModel& wanted, const FetchOptions& options) {

@@ -19,4 +19,8 @@ using OpenStore = std::function<std::unique_ptr<FileStore>(const config::UrlPart
                                             const config::UrlParts& url, const WantedModel& wanted,
                                             const FetchOptions& options);
 
+// Adds what the cache has of that model, and asks the store nothing.
+void find_cached_from_store(const OpenStore& open_store, const config::UrlParts& url,
+                            const FetchOptions& options, CachedModel& found);
+
 }  // namespace tokserve::sources

@@ -11,6 +11,7 @@
 #include <chrono>
 #include <fstream>
 #include <random>
+#include <sstream>
 #include <system_error>
 
 #include "sources/checksum.hpp"
@@ -72,15 +73,18 @@ std::string hash_of_settings(const tokenizers::RankFileSettings& settings) {
   return sources::sha256_hex(text);
 }
 
+std::string format_of_tables() {
+  return "tokserve tables " + std::to_string(tokenizers::kTablesVersion) +
+         (std::endian::native == std::endian::little ? " little " : " big ") +
+         std::to_string(8 * sizeof(void*)) + ' ';
+}
+
 std::string header_for(const tokenizers::ModelFiles& files) {
-  std::string header = "tokserve tables " + std::to_string(tokenizers::kTablesVersion) +
-                       (std::endian::native == std::endian::little ? " little " : " big ") +
-                       std::to_string(8 * sizeof(void*));
+  std::string header = format_of_tables();
   // It matters which content is which.
   const auto note = [&](std::string_view name) {
     header += files.find(name) != nullptr ? '+' : '-';
   };
-  header += ' ';
   std::ranges::for_each(tokenizers::ModelFiles::kVocabularyNames, note);
   std::ranges::for_each(tokenizers::ModelFiles::kOptionalNames, note);
   for (const std::string_view content : files.contents())
@@ -93,6 +97,12 @@ std::string_view take_line(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find('\n'));
   text.remove_prefix(std::min(line.size() + 1, text.size()));
   return line;
+}
+
+bool is_entry_name(const fs::path& path) {
+  constexpr std::size_t kHashDigits = 64;
+  return path.filename().native().find_first_not_of("0123456789abcdef") == kHashDigits &&
+         (path.extension() == kEntryExtension || path.extension() == kUnfinishedExtension);
 }
 
 // Any changed file of a model makes a new entry, so the folder would grow without end.
@@ -152,6 +162,29 @@ void CompiledCacheEntry::store(std::string_view tables) const {
   std::error_code ignored;
   fs::remove(unfinished, ignored);
   throw std::system_error(error, "cannot write " + path_.string());
+}
+
+std::vector<sources::CacheItem> list_compiled(const fs::path& cache_dir) {
+  std::vector<sources::CacheItem> items;
+  for (const fs::path& path : sources::real_entries(cache_dir / "compiled")) {
+    std::error_code gone;  // Another process may rename or remove it at any time.
+    if (!is_entry_name(path) || !fs::is_regular_file(fs::symlink_status(path, gone))) continue;
+    sources::CacheItem item{path, {path}, fs::file_size(path, gone)};
+    if (!gone) item.last_used = fs::last_write_time(path, gone);
+    if (!gone) items.push_back(std::move(item));
+  }
+  return items;
+}
+
+bool is_compiled_from(const fs::path& entry, const std::set<std::string>& checksums) {
+  const MappedFile file(entry);
+  std::string_view bytes = file.bytes();
+  const std::string format = format_of_tables();
+  if (entry.extension() != kEntryExtension || !bytes.starts_with(format)) return false;
+  std::istringstream header{std::string(take_line(bytes).substr(format.size()))};
+  std::string names;
+  std::string checksum;
+  return header >> names >> checksum && checksums.contains(checksum);
 }
 
 }  // namespace tokserve::core

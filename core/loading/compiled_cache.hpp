@@ -3,9 +3,12 @@
 #include <filesystem>
 #include <future>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "sources/cached_downloads.hpp"
 #include "tokenizers/formats/load_tokenizer.hpp"
 
 namespace tokserve::core {
@@ -33,5 +36,12 @@ class CompiledCacheEntry {
   std::string header_;
   std::filesystem::path path_;
 };
+
+// The entries of a cache folder, finished or not. Throws std::system_error.
+[[nodiscard]] std::vector<sources::CacheItem> list_compiled(const std::filesystem::path& cache_dir);
+// Whether the entry is in this release's format, and its vocabulary's file has one of the
+// checksums.
+[[nodiscard]] bool is_compiled_from(const std::filesystem::path& entry,
+                                    const std::set<std::string>& checksums);
 
 }  // namespace tokserve::core

@@ -66,7 +66,8 @@ TEST_CASE("the program says what it is and how to use it", "[cli]") {
 }
 
 TEST_CASE("the help of the program and of each command has examples", "[cli]") {
-  const std::string command = GENERATE("", "serve", "encode", "decode", "pull", "healthcheck");
+  const std::string command =
+      GENERATE("", "serve", "encode", "decode", "pull", "prune", "healthcheck");
   Program program(command.empty() ? Arguments{"--help"} : Arguments{command, "--help"});
   CHECK(program.wait_for_exit() == 0);
   CHECK_THAT(program.output(), Contains("\nExamples:\n  tokserve " + command));

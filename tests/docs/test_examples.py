@@ -21,6 +21,7 @@ def cache(tmp_path_factory):
 def reader(tmp_path, cache):
     """Has what the pages take for granted: the checkout's demo, a Parquet file and a Slurm task."""
     shutil.copytree(ROOT / "demo", tmp_path / "demo")
+    shutil.copytree(ROOT / "deploy", tmp_path / "deploy")
     table = pyarrow.table({"id": [7, 8], "text": ["Hello world", "Hi"]})
     pyarrow.parquet.write_table(table, tmp_path / "data.parquet")
     reader = Reader(tmp_path, cache)
@@ -32,7 +33,7 @@ def reader(tmp_path, cache):
 def check_names(script):
     """The flags that a script gives to tokserve exist, and so do its paths in the checkout."""
     subprocess.run(["bash", "-n", "-c", script], check=True)
-    for command, flags in re.findall(r"tokserve (serve|encode|decode|pull) (.*)", script):
+    for command, flags in re.findall(r"tokserve (serve|encode|decode|pull|prune) (.*)", script):
         usage = subprocess.check_output([PROGRAM, command, "--help"], text=True)
         for flag in re.findall(r"--[\w-]+", flags):
             assert f"{flag} " in usage
