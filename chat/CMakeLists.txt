@@ -18,6 +18,7 @@ tokserve_layer(tokserve_chat
   chat_templates.cpp
   continuation.cpp
   find_control_tokens.cpp
+  message_rule.cpp
   parse_json.cpp
   probes.cpp
   prompt_renderer.cpp

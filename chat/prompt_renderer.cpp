@@ -22,19 +22,6 @@ void check_dicts(Value list, const std::string& param) {
   throw InputError(param + " must be a list of objects", param);
 }
 
-void check_conversation(const Conversation& conversation) {
-  if (conversation.messages.items().empty()) {
-    const std::string param(conversation.param);
-    throw InputError(param + " must hold at least one message", param);
-  }
-  check_dicts(conversation.tools, "tools");
-  check_dicts(conversation.documents, "documents");
-  if (conversation.continue_final_message && conversation.add_generation_prompt) {
-    throw InputError("continue_final_message and add_generation_prompt cannot both be set",
-                     "continue_final_message");
-  }
-}
-
 // Of two with one name, the first counts.
 Value variables_of(const ChatTemplates& templates, const Conversation& conversation, Value messages,
                    Runtime& runtime) {
@@ -57,6 +44,19 @@ Value variables_of(const ChatTemplates& templates, const Conversation& conversat
 
 }  // namespace
 
+void check_conversation(const Conversation& conversation) {
+  if (conversation.messages.items().empty()) {
+    const std::string param(conversation.param);
+    throw InputError(param + " must hold at least one message", param);
+  }
+  check_dicts(conversation.tools, "tools");
+  check_dicts(conversation.documents, "documents");
+  if (conversation.continue_final_message && conversation.add_generation_prompt) {
+    throw InputError("continue_final_message and add_generation_prompt cannot both be set",
+                     "continue_final_message");
+  }
+}
+
 Prompt render_conversation(const ChatTemplates& templates, const Template& chosen,
                            const Conversation& conversation, Runtime& runtime) {
   check_conversation(conversation);
@@ -73,15 +73,20 @@ Prompt render_conversation(const ChatTemplates& templates, const Template& chose
 PromptRenderer::PromptRenderer() = default;
 PromptRenderer::~PromptRenderer() = default;
 
-Prompt PromptRenderer::render(const ChatTemplates& templates, const Conversation& conversation,
-                              MemoryGuard guard, std::function<void()> checkpoint) {
+Runtime& PromptRenderer::start(MemoryGuard guard, std::function<void()> checkpoint) {
   if (!runtime_) runtime_ = std::make_unique<Runtime>();
   runtime_->reset({}, std::move(guard));
   runtime_->take_turns(kStepsOfATurn, std::move(checkpoint));
+  return *runtime_;
+}
+
+Prompt PromptRenderer::render(const ChatTemplates& templates, const Conversation& conversation,
+                              MemoryGuard guard, std::function<void()> checkpoint) {
+  Runtime& runtime = start(std::move(guard), std::move(checkpoint));
   const std::string param(conversation.param);
   try {
     const Template& chosen = templates.choose(!conversation.tools.is_none(), param);
-    return render_conversation(templates, chosen, conversation, *runtime_);
+    return render_conversation(templates, chosen, conversation, runtime);
   } catch (const TemplateError& error) {
     throw InputError("the chat template failed: " + error.located(), param);
   }

@@ -14,6 +14,9 @@ class ChatTemplates;
 class Runtime;
 class Template;
 
+// Throws InputError if no renderer could take it.
+void check_conversation(const Conversation& conversation);
+
 // One render by `chosen`, which is one of the templates, on a runtime that has just been reset.
 // Throws TemplateError or InputError.
 [[nodiscard]] Prompt render_conversation(const ChatTemplates& templates, const Template& chosen,
@@ -31,6 +34,8 @@ class PromptRenderer {
   // functions throw.
   [[nodiscard]] Prompt render(const ChatTemplates& templates, const Conversation& conversation,
                               MemoryGuard guard, std::function<void()> checkpoint);
+  // Ends the last prompt, and gives the runtime for a render that is not a template's.
+  [[nodiscard]] Runtime& start(MemoryGuard guard, std::function<void()> checkpoint);
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept;
 

@@ -1,5 +1,7 @@
 #include "core/encode_task.hpp"
 
+#include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "base/errors.hpp"
@@ -40,6 +42,12 @@ EncodeTask::EncodeTask() = default;
 EncodeTask::~EncodeTask() = default;
 
 std::string_view EncodeTask::render(const EncodeRequest& request, TaskContext& context) {
+  if (request.model->message_rule() != nullptr) {
+    throw InputError(
+        "the model has no chat template, and OpenAI publishes neither the prompt nor the ids of "
+        "messages; they can only be counted, as by /count",
+        std::string(request.conversation->param));
+  }
   prompt_ = {};
   prompt_ = renderer_.render(request.model->chat(), *request.conversation, context.memory_guard(),
                              [&context] { context.checkpoint(); });
@@ -61,6 +69,29 @@ const tokenizers::EncodedBatch& EncodeTask::run(const EncodeRequest& request,
   return encode(*request.model, prompt_input_, context);
 }
 
+std::size_t EncodeTask::count(const EncodeRequest& request, TaskContext& context) {
+  const chat::MessageRule* rule = request.conversation ? request.model->message_rule() : nullptr;
+  if (rule != nullptr) return count_by_rule(*rule, request, context);
+  return run(request, plan_counting(request.options, *request.model), context).total_length();
+}
+
+std::size_t EncodeTask::count_by_rule(const chat::MessageRule& rule, const EncodeRequest& request,
+                                      TaskContext& context) {
+  spread_.reset();
+  plan_ = plan_counting(request.model->defaults(), *request.model);
+  plan_.options.split_special_tokens = true;  // OpenAI's API reads a message as text.
+  prompt_ = {};
+  const chat::MemoryGuard guard = context.memory_guard();
+  const std::size_t around_texts = rule.list_texts(
+      *request.conversation, renderer_.start(guard, [&context] { context.checkpoint(); }), guard,
+      prompt_input_.texts);
+  prompt_input_.samples.resize(prompt_input_.texts.size());
+  for (std::uint32_t index = 0; index < prompt_input_.texts.size(); ++index) {
+    prompt_input_.samples[index] = {{index, 1}, std::nullopt};
+  }
+  return encode(*request.model, prompt_input_, context, around_texts).total_length() + around_texts;
+}
+
 void EncodeTask::protect(const EncodeRequest& request, const chat::Prompt& prompts) noexcept {
   plan_.options.split_special_tokens = false;  // The template's own markers always stay tokens.
   plan_.options.control_tokens = protected_tokens(request.options, *request.model);
@@ -70,7 +101,7 @@ void EncodeTask::protect(const EncodeRequest& request, const chat::Prompt& promp
 
 const tokenizers::EncodedBatch& EncodeTask::encode(Model& model,
                                                    const tokenizers::BatchInput& input,
-                                                   TaskContext& context) {
+                                                   TaskContext& context, std::size_t more_tokens) {
   const std::size_t bytes = measure_texts(input);
   encoder_.start(model.tokenizer(), input, plan_.options, context.memory_guard());
   if (bytes >= 4 * kMiB && bytes <= context.most_guessed_bytes() &&
@@ -89,12 +120,14 @@ const tokenizers::EncodedBatch& EncodeTask::encode(Model& model,
       context.checkpoint();
     }
   }
-  context.finish(model, {result().total_length(), bytes, count_truncated(result())});
+  context.finish(model, {result().total_length() + more_tokens, bytes, count_truncated(result())});
   return result();
 }
 
 std::size_t EncodeTask::allocated_bytes() const noexcept {
   return renderer_.allocated_bytes() + encoder_.allocated_bytes() +
+         prompt_input_.texts.capacity() * sizeof(std::string_view) +
+         prompt_input_.samples.capacity() * sizeof(tokenizers::BatchInput::Sample) +
          (spread_ ? spread_->allocated_bytes() : 0);
 }
 

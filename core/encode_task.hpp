@@ -43,6 +43,9 @@ class EncodeTask {
   // outlive the result. Throws InputError, or what the context throws.
   const tokenizers::EncodedBatch& run(const EncodeRequest& request, const EncodePlan& plan,
                                       TaskContext& context);
+  // The tokens of all its whole texts, as plan_counting() has them. A conversation may be counted
+  // by the model's rule, and only without one does result() have a row for each text.
+  std::size_t count(const EncodeRequest& request, TaskContext& context);
   // Only renders, and returns the prompt.
   std::string_view render(const EncodeRequest& request, TaskContext& context);
 
@@ -59,8 +62,11 @@ class EncodeTask {
 
  private:
   void protect(const EncodeRequest& request, const chat::Prompt& prompts) noexcept;
+  std::size_t count_by_rule(const chat::MessageRule& rule, const EncodeRequest& request,
+                            TaskContext& context);
+  // `more_tokens` count as used beside those of the input.
   const tokenizers::EncodedBatch& encode(Model& model, const tokenizers::BatchInput& input,
-                                         TaskContext& context);
+                                         TaskContext& context, std::size_t more_tokens = 0);
 
   EncodePlan plan_;
   chat::PromptRenderer renderer_;

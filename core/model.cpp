@@ -67,6 +67,7 @@ Model::Model(const config::ModelSettings& settings, const sources::FetchedModel&
                                                   configured_template(settings))),
       control_tokens_(chat::find_control_tokens(*tokenizer_, *chat_)),
       special_tokens_(chat::special_control_tokens(*tokenizer_)),
+      message_rule_(chat::MessageRule::of(fetched.files, *tokenizer_)),
       max_length_(settings.model_max_length ? settings.model_max_length
                                             : tokenizer_->config().model_max_length),
       has_own_max_length_(settings.model_max_length.has_value()),
@@ -88,6 +89,7 @@ Model::Model(const Model& base, std::shared_ptr<const tokenizers::Tokenizer> tok
       chat_(std::move(chat)),
       control_tokens_(chat::find_control_tokens(*tokenizer_, *chat_)),
       special_tokens_(chat::special_control_tokens(*tokenizer_)),
+      message_rule_(base.message_rule_),
       max_length_(base.max_length_),
       has_own_max_length_(base.has_own_max_length_),
       defaults_(base.defaults_),

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "chat/chat_templates.hpp"
+#include "chat/message_rule.hpp"
 #include "config/settings.hpp"
 #include "core/request_options.hpp"
 #include "core/runtime/instance_pool.hpp"
@@ -76,6 +77,13 @@ class Model {
   [[nodiscard]] const tokenizers::ControlTokens& special_tokens() const noexcept {
     return special_tokens_;
   }
+  // How its conversations are counted, if it is an encoding of OpenAI's and has no template. Or
+  // null.
+  [[nodiscard]] const chat::MessageRule* message_rule() const noexcept {
+    const bool has_template =
+        chat_->default_template() != nullptr || chat_->tool_use_template() != nullptr;
+    return message_rule_ && !has_template ? &*message_rule_ : nullptr;
+  }
   [[nodiscard]] std::optional<std::size_t> max_length() const noexcept { return max_length_; }
   // Whether that is the operator's, which then beats every length in the files.
   [[nodiscard]] bool has_own_max_length() const noexcept { return has_own_max_length_; }
@@ -100,6 +108,7 @@ class Model {
   std::shared_ptr<const chat::ChatTemplates> chat_;
   tokenizers::ControlTokens control_tokens_;
   tokenizers::ControlTokens special_tokens_;
+  std::optional<chat::MessageRule> message_rule_;
   std::optional<std::size_t> max_length_;
   bool has_own_max_length_;
   RequestOptions defaults_;

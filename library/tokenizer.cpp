@@ -22,10 +22,6 @@ auto with_public_errors(Work work) {
 // The server's limits on a request do not apply.
 constexpr config::Limits kNoLimits = {.max_output_tokens = SIZE_MAX};
 
-const tokenizers::EncodedBatch& run_plan(core::CallContext& call, const core::EncodePlan& plan) {
-  return call.tasks().encode.run(call.tasks().request, plan, call);
-}
-
 }  // namespace
 
 // In each call, `arguments` are those of a library::fill_request().
@@ -38,15 +34,15 @@ class Tokenizer::Impl {
 
   void encode(std::span<Encoding> encodings, const auto&... arguments) const {
     core::CallContext call(states_);
-    const core::RequestOptions& options = fill(call, arguments...).options;
-    library::fill_encodings(run_plan(call, core::plan_encoding(options, *model_, kNoLimits)),
-                            options, encodings);
+    const core::EncodeRequest& request = fill(call, arguments...);
+    const core::EncodePlan plan = core::plan_encoding(request.options, *model_, kNoLimits);
+    library::fill_encodings(call.tasks().encode.run(request, plan, call), request.options,
+                            encodings);
   }
 
   [[nodiscard]] std::size_t count(const auto&... arguments) const {
     core::CallContext call(states_);
-    return run_plan(call, core::plan_counting(fill(call, arguments...).options, *model_))
-        .total_length();
+    return call.tasks().encode.count(fill(call, arguments...), call);
   }
 
   [[nodiscard]] std::string render(const ChatInput& input) const {

@@ -44,6 +44,46 @@ void read_continuation(nb::handle given, TemplateValues& values, chat::Conversat
   }
 }
 
+// Calls visit(request, call) for each, without the interpreter lock.
+void for_each_conversation(const Engine& engine, nb::handle conversations, bool is_batch,
+                           nb::handle tools, nb::handle documents, nb::handle variables,
+                           nb::handle add_generation_prompt, nb::handle continue_final_message,
+                           const auto& visit) {
+  Call call(engine);
+  core::EncodeRequest& request = call.tasks().request;
+  request.model = engine.model.get();
+  request.arena.reset();
+  TemplateValues values(request.arena);
+
+  chat::Conversation shared;
+  if (!tools.is_none()) shared.tools = read_objects(tools, "tools", values);
+  if (!documents.is_none()) shared.documents = read_objects(documents, "documents", values);
+  if (!variables.is_none()) shared.variables = read_variables(variables, values);
+  shared.add_generation_prompt = read_boolean(add_generation_prompt, "add_generation_prompt");
+  read_continuation(continue_final_message, values, shared);
+
+  const auto name_of = [is_batch](std::size_t index) {
+    return is_batch ? indexed("conversation", index) : "conversation";
+  };
+  const nb::object all = as_tuple(conversations);
+  if (!is_batch && items_of(all).size() != 1) throw InputError("there must be one conversation");
+  std::vector<chat::Value> messages;
+  for (PyObject* one : items_of(all)) {
+    messages.push_back(read_objects(one, name_of(messages.size()), values));
+  }
+
+  call.run_unlocked(values.bytes(), [&] {
+    for (std::size_t index = 0; index < messages.size(); ++index) {
+      if (index > 0) call.checkpoint();
+      const std::string name = name_of(index);
+      request.conversation = shared;
+      request.conversation->messages = messages[index];
+      request.conversation->param = name;
+      visit(request, call);
+    }
+  });
+}
+
 }  // namespace
 
 void Prompts::add(const chat::Prompt& prompt) {
@@ -83,42 +123,29 @@ nb::list Prompts::texts() const {
 Prompts render(const Engine& engine, nb::handle conversations, bool is_batch, nb::handle tools,
                nb::handle documents, nb::handle variables, nb::handle add_generation_prompt,
                nb::handle continue_final_message) {
-  Call call(engine);
-  core::EncodeRequest& request = call.tasks().request;
-  request.model = engine.model.get();
-  request.arena.reset();
-  TemplateValues values(request.arena);
-
-  chat::Conversation shared;
-  if (!tools.is_none()) shared.tools = read_objects(tools, "tools", values);
-  if (!documents.is_none()) shared.documents = read_objects(documents, "documents", values);
-  if (!variables.is_none()) shared.variables = read_variables(variables, values);
-  shared.add_generation_prompt = read_boolean(add_generation_prompt, "add_generation_prompt");
-  read_continuation(continue_final_message, values, shared);
-
-  const auto name_of = [is_batch](std::size_t index) {
-    return is_batch ? indexed("conversation", index) : "conversation";
-  };
-  const nb::object all = as_tuple(conversations);
-  if (!is_batch && items_of(all).size() != 1) throw InputError("there must be one conversation");
-  std::vector<chat::Value> messages;
-  for (PyObject* one : items_of(all)) {
-    messages.push_back(read_objects(one, name_of(messages.size()), values));
-  }
-
   Prompts prompts(is_batch);
-  call.run_unlocked(values.bytes(), [&] {
-    for (std::size_t index = 0; index < messages.size(); ++index) {
-      if (index > 0) call.checkpoint();
-      const std::string name = name_of(index);
-      request.conversation = shared;
-      request.conversation->messages = messages[index];
-      request.conversation->param = name;
-      const std::string_view text = call.tasks().encode.render(request, call);
-      prompts.add({text, call.tasks().encode.authors()});
-    }
-  });
+  for_each_conversation(engine, conversations, is_batch, tools, documents, variables,
+                        add_generation_prompt, continue_final_message,
+                        [&](const core::EncodeRequest& request, Call& call) {
+                          const std::string_view text = call.tasks().encode.render(request, call);
+                          prompts.add({text, call.tasks().encode.authors()});
+                        });
   return prompts;
+}
+
+nb::object count_by_rule(const Engine& engine, nb::handle conversations, bool is_batch,
+                         nb::handle tools, nb::handle documents, nb::handle variables,
+                         nb::handle add_generation_prompt, nb::handle continue_final_message) {
+  if (engine.model->message_rule() == nullptr) return nb::none();
+  std::vector<std::size_t> counts;
+  for_each_conversation(engine, conversations, is_batch, tools, documents, variables,
+                        add_generation_prompt, continue_final_message,
+                        [&](const core::EncodeRequest& request, Call& call) {
+                          counts.push_back(call.tasks().encode.count(request, call));
+                        });
+  nb::list list;
+  for (const std::size_t count : counts) list.append(count);
+  return list;
 }
 
 }  // namespace tokserve::python

@@ -37,5 +37,10 @@ class Prompts {
 [[nodiscard]] Prompts render(const Engine& engine, nb::handle conversations, bool is_batch,
                              nb::handle tools, nb::handle documents, nb::handle variables,
                              nb::handle add_generation_prompt, nb::handle continue_final_message);
+// Likewise. None if the model has no rule for messages.
+[[nodiscard]] nb::object count_by_rule(const Engine& engine, nb::handle conversations,
+                                       bool is_batch, nb::handle tools, nb::handle documents,
+                                       nb::handle variables, nb::handle add_generation_prompt,
+                                       nb::handle continue_final_message);
 
 }  // namespace tokserve::python

@@ -69,6 +69,7 @@ NOT_RUN = [
     NotRun("installing.md", "sh\n./dev build", PACKAGES),
     NotRun("models.md", "sh\ntokserve serve --model gs://", "It needs real buckets"),
     NotRun("formats.md", "sh\ntokserve serve --model gpt-4o", "It needs OpenAI's server"),
+    NotRun("chat.md", "sh\ntokserve serve --model gpt-4o", "It needs OpenAI's server"),
     NotRun("operating.md", "text\n2026-", "A sample of the log", compare_with_the_access_log),
     NotRun("deploying.md", "sh\ndocker build", IMAGE, serve_as_the_image_does),
     NotRun("deploying.md", "dockerfile\nFROM tokserve", "It needs Docker", pull_and_serve_offline),

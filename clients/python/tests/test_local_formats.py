@@ -1,3 +1,4 @@
+import json
 import pickle
 import subprocess
 import sys
@@ -38,6 +39,17 @@ def test_every_format_encodes_streams_and_pickles(file, settings, ids, from_memo
 
     command = [sys.executable, "-c", ENCODE_ELSEWHERE]
     assert subprocess.check_output(command, input=pickle.dumps(tokenizer)).decode() == f"{ids}\n"
+
+
+@pytest.mark.parametrize("encoding", ["cl100k_base", "o200k_base"])
+def test_an_encoding_of_openai_counts_chats_by_its_rule(encoding):
+    tokenizer = Tokenizer.from_pretrained(DATA / "ranks/small.tiktoken", encoding=encoding)
+    lines = (DATA / "expected/message_counts.jsonl").read_text().splitlines()
+    for case in (case for case in map(json.loads, lines) if case["encoding"] == encoding):
+        assert tokenizer.count_chat(case["messages"], case["tools"]) == case["count"]
+        assert tokenizer.count_chat([case["messages"]] * 2, case["tools"]) == [case["count"]] * 2
+    with pytest.raises(ValueError, match="can only be counted"):
+        tokenizer.apply_chat_template(case["messages"])
 
 
 def test_a_rank_file_takes_its_settings():

@@ -259,6 +259,7 @@ class Tokenizer {
   // The tokens of the whole input: the options that cut, pad or return have no effect here.
   // They throw InputError.
   [[nodiscard]] std::size_t count(const Input& input, const EncodeOptions& options = {}) const;
+  // For cl100k_base or o200k_base without a template, it follows OpenAI's published rule.
   [[nodiscard]] std::size_t count_chat(const ChatInput& input,
                                        const EncodeOptions& options = {}) const;
   // Cuts a text into chunks that fit, between sentences where it can. Throws InputError.

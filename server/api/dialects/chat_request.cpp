@@ -64,6 +64,8 @@ void leave_final_message_open(chat::Conversation& conversation) noexcept {
 }
 
 const chat::MessageForm& message_form_of(const core::EncodeRequest& request) {
+  static constexpr chat::MessageForm kOpenAis{.knows_developer = true, .takes_later_system = true};
+  if (request.model->message_rule() != nullptr) return kOpenAis;
   const chat::Conversation& conversation = *request.conversation;
   return request.model->chat().message_form(!conversation.tools.is_none(),
                                             std::string(conversation.param));

@@ -25,8 +25,7 @@ class InputTokens : public Handler {
 
   // `start` is the answer up to the count.
   void answer_with_count(Call& call, std::string_view start, PromptCut cut = {}) {
-    const core::EncodePlan plan = core::plan_counting(request_.options, *request_.model);
-    const std::size_t length = task_.run(request_, plan, call).total_length();
+    const std::size_t length = task_.count(request_, call);
     Output& out = call.response().body;
     append(out, start);
     append_number(out, std::min(length, cut.most_tokens));

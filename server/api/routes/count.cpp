@@ -33,15 +33,13 @@ void refuse_row_fields(core::JsonValue body) {
   });
 }
 
-void write_counts(const tokenizers::EncodedBatch& batch, bool is_batch, Output& out) {
-  append(out, is_batch ? R"({"count":[)" : R"({"count":)");
+void write_row_counts(const tokenizers::EncodedBatch& batch, Output& out) {
+  out.push_back('[');
   for (const tokenizers::EncodedBatch::Row& row : batch.rows()) {
     if (&row != batch.rows().begin()) out.push_back(',');
     append_number(out, batch.length(row));
   }
-  append(out, is_batch ? R"(],"total":)" : R"(,"total":)");
-  append_number(out, batch.total_length());
-  out.push_back('}');
+  out.push_back(']');
 }
 
 class CountHandler final : public Handler {
@@ -59,8 +57,17 @@ class CountHandler final : public Handler {
       read_native_request(body, call.models(), limits, request_);
     }
     call.answer_for(*request_.model);
-    const core::EncodePlan plan = core::plan_counting(request_.options, *request_.model);
-    write_counts(task_.run(request_, plan, call), request_.is_batch, call.response().body);
+    const std::size_t total = task_.count(request_, call);
+    Output& out = call.response().body;
+    append(out, R"({"count":)");
+    if (request_.is_batch) {
+      write_row_counts(task_.result(), out);
+    } else {
+      append_number(out, total);
+    }
+    append(out, R"(,"total":)");
+    append_number(out, total);
+    out.push_back('}');
   }
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept override {

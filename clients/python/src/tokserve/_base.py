@@ -169,7 +169,10 @@ class BaseTokenizer(TokenizerSettings, ABC):
         parse_control_tokens: bool | None = None,
         **variables: Any,
     ) -> Any:
-        """How many tokens `apply_chat_template` gives. For a batch, a list of counts."""
+        """How many tokens `apply_chat_template` gives. For a batch, a list of counts.
+
+        An encoding of OpenAI's has no template, and counts by OpenAI's published rule.
+        """
         chats = Chats.of(
             conversation,
             tools,

@@ -294,6 +294,10 @@ class Tokenizer(BaseTokenizer):
         return result
 
     def _count(self, text: Any, text_pair: Any, fields: dict[str, Any]) -> Any:
+        if isinstance(text, Chats):
+            counts = self._engine.count_by_rule(text.conversations, text.is_batch, **text.fields)
+            if counts is not None:
+                return counts if text.is_batch else counts[0]
         encoder, text = self._with_encoder(text, fields, False)
         return encoder.count(text, text_pair)
 

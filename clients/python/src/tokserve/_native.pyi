@@ -95,6 +95,18 @@ class Model:
         Values are those of JSON, tuples, mappings, or have `tolist()`. The template's special
         tokens come from the model's files: one that is given here counts as a caller's text.
         """
+    def count_by_rule(
+        self,
+        conversations: Sequence[Any],
+        is_batch: bool,
+        *,
+        tools: Sequence[Mapping[str, Any]] | None = None,
+        documents: Sequence[Mapping[str, Any]] | None = None,
+        chat_template_kwargs: Mapping[str, Any] | None = None,
+        add_generation_prompt: bool = False,
+        continue_final_message: bool | str = False,
+    ) -> list[int] | None:
+        """Each conversation's tokens by OpenAI's rule, or None if that is not the model's way."""
     def chunk(
         self,
         text: str | Sequence[str],
