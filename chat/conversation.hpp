@@ -17,7 +17,9 @@ struct Conversation {
   bool add_generation_prompt = false;
   bool continue_final_message = false;
   std::string_view continued_field = "content";  // Of the final message.
-  std::string_view param = "conversation";       // What errors call the messages.
+  // Not for the template. Only conversations with the same one share what is cached of them.
+  std::string_view cache_salt = {};
+  std::string_view param = "conversation";  // What errors call the messages.
 };
 
 }  // namespace tokserve::chat

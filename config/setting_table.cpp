@@ -146,6 +146,8 @@ std::vector<Setting> setting_table(Settings& settings) {
            "Requests up to this size may skip the workers; 0 lets none"),
       size("cache-bytes", settings.cache_bytes, 0, kAnySize,
            "Word caches of each thread; 0 turns them off"),
+      size("history-cache-bytes", settings.history_cache_bytes, 0, kAnySize,
+           "What is kept of conversations, for when they are resent; 0 turns it off"),
       {"kernel", "auto|" + tokenizers::kernel_names(), "auto",
        "The instruction set that scans text",
        [&](std::string_view text) { settings.kernel = parse_kernel(text); }},

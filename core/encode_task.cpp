@@ -65,6 +65,7 @@ const tokenizers::EncodedBatch& EncodeTask::run(const EncodeRequest& request,
   prompt_input_.texts.assign(1, render(request, context));
   prompt_input_.samples.assign(1, {{0, 1}, std::nullopt});
   protect(request, prompt_);
+  use_history(request, context.history_cache());
   context.checkpoint();
   return encode(*request.model, prompt_input_, context);
 }
@@ -97,6 +98,15 @@ void EncodeTask::protect(const EncodeRequest& request, const chat::Prompt& promp
   plan_.options.control_tokens = protected_tokens(request.options, *request.model);
   plan_.options.prompts = prompts.text.data();
   plan_.options.authors = prompts.authors.data();
+}
+
+void EncodeTask::use_history(const EncodeRequest& request, HistoryCache* cache) {
+  tokenizers::EncodeOptions& options = plan_.options;
+  if (cache == nullptr || !cache->is_for(prompt_.text.size()) || options.tracks()) return;
+  options.history = &history_.emplace(
+      *cache, HistoryScope{request.model->load_number(), request.model->variant_number(),
+                           options.control_tokens, options.add_prefix_space,
+                           std::string(request.conversation->cache_salt)});
 }
 
 const tokenizers::EncodedBatch& EncodeTask::encode(Model& model,

@@ -10,6 +10,7 @@
 #include "core/encode_plan.hpp"
 #include "core/model.hpp"
 #include "core/request_options.hpp"
+#include "core/runtime/history_cache.hpp"
 #include "core/task_context.hpp"
 #include "tokenizers/batch/batch_encoder.hpp"
 
@@ -62,6 +63,7 @@ class EncodeTask {
 
  private:
   void protect(const EncodeRequest& request, const chat::Prompt& prompts) noexcept;
+  void use_history(const EncodeRequest& request, HistoryCache* cache);
   std::size_t count_by_rule(const chat::MessageRule& rule, const EncodeRequest& request,
                             TaskContext& context);
   // `more_tokens` count as used beside those of the input.
@@ -72,6 +74,7 @@ class EncodeTask {
   chat::PromptRenderer renderer_;
   chat::Prompt prompt_;
   tokenizers::BatchInput prompt_input_;
+  std::optional<HistoryCache::View> history_;
   tokenizers::BatchEncoder encoder_;
   std::unique_ptr<SpreadEncoding> spread_;
 };

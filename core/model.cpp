@@ -85,6 +85,7 @@ Model::Model(const Model& base, std::shared_ptr<const tokenizers::Tokenizer> tok
       is_from_cache_(base.is_from_cache_),
       warnings_(chat->warnings()),
       load_number_(base.load_number_),
+      variant_number_(next_load_number()),
       tokenizer_(std::move(tokenizer)),
       chat_(std::move(chat)),
       control_tokens_(chat::find_control_tokens(*tokenizer_, *chat_)),

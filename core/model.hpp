@@ -64,6 +64,8 @@ class Model {
   }
   // Only its variants have had it too, so it is safe as the key of a word cache.
   [[nodiscard]] std::uint64_t load_number() const noexcept { return load_number_; }
+  // It is 0 for a loaded model, and no two variants have the same.
+  [[nodiscard]] std::uint64_t variant_number() const noexcept { return variant_number_; }
 
   [[nodiscard]] const tokenizers::Tokenizer& tokenizer() const noexcept { return *tokenizer_; }
   [[nodiscard]] const chat::ChatTemplates& chat() const noexcept { return *chat_; }
@@ -104,6 +106,7 @@ class Model {
   std::string special_tokens_map_;
   std::chrono::system_clock::time_point loaded_at_ = std::chrono::system_clock::now();
   std::uint64_t load_number_;
+  std::uint64_t variant_number_ = 0;
   std::shared_ptr<const tokenizers::Tokenizer> tokenizer_;
   std::shared_ptr<const chat::ChatTemplates> chat_;
   tokenizers::ControlTokens control_tokens_;

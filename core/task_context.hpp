@@ -9,6 +9,8 @@
 
 namespace tokserve::core {
 
+class HistoryCache;
+
 // What a task gets from whoever runs it. A task is plain code that runs from top to bottom, and
 // calls checkpoint() between short steps. Whatever may pause may also throw, to end the task.
 class TaskContext {
@@ -31,6 +33,9 @@ class TaskContext {
                                                         const tokenizers::Padding& padding) = 0;
   // The task has done this with the model, and needs no instance any more.
   virtual void finish(Model& /*model*/, const Usage& /*usage*/) noexcept {}
+
+  // For conversations, if there is one. It outlives the task.
+  [[nodiscard]] virtual HistoryCache* history_cache() const noexcept { return nullptr; }
 
   [[nodiscard]] virtual bool should_pause() const noexcept { return false; }
   // Lets other work run. The task may go on on another thread.

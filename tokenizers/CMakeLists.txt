@@ -22,6 +22,7 @@ tokserve_layer(tokserve_tokenizers
   encoding/close_calls.cpp
   encoding/cuts.cpp
   encoding/filtered_words.cpp
+  encoding/history_blocks.cpp
   encoding/offsets.cpp
   encoding/scratch.cpp
   encoding/sequence_encoder.cpp

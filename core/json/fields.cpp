@@ -50,6 +50,14 @@ std::optional<JsonValue> read_optional_object(std::string_view field, JsonValue 
   return value;
 }
 
+std::string_view read_cache_salt(JsonValue body) {
+  constexpr std::size_t kLongest = 1024;
+  const std::string_view salt = read_optional_string("cache_salt", body).value_or("");
+  if (salt.size() <= kLongest) return salt;
+  throw InputError("cache_salt must have at most " + std::to_string(kLongest) + " bytes",
+                   "cache_salt");
+}
+
 std::string indexed(std::string_view field, std::size_t index) {
   return std::string(field) + '[' + std::to_string(index) + ']';
 }

@@ -25,6 +25,8 @@ void check_fields_are_known(JsonValue object, std::span<const std::string_view> 
                                                                    JsonValue object);
 [[nodiscard]] std::optional<JsonValue> read_optional_object(std::string_view field,
                                                             JsonValue object);
+// Its cache_salt, which is bounded since it is kept and repeated. Empty if absent.
+[[nodiscard]] std::string_view read_cache_salt(JsonValue body);
 
 // "FIELD[INDEX]".
 [[nodiscard]] std::string indexed(std::string_view field, std::size_t index);

@@ -69,6 +69,9 @@ class CallJob final : public api::Call, public core::Job {
     return service_.settings.limits.max_inflight_bytes / 8;
   }
   void finish(core::Model& model, const Usage& usage) noexcept override;
+  [[nodiscard]] core::HistoryCache* history_cache() const noexcept override {
+    return &service_.history_cache;
+  }
   void fail(const api::Failure& failure) override;
   [[nodiscard]] bool check_ready() override;
   void write_metrics() override;

@@ -118,6 +118,22 @@ void write_caches(PrometheusText& text, const Service& service) {
   text.begin("tokserve_cache_bytes", "gauge", "Memory of all word caches.").sample(stats.bytes);
 }
 
+void write_history_cache(PrometheusText& text, const Service& service) {
+  const core::HistoryCache::Stats stats = service.history_cache.stats();
+  text.begin("tokserve_history_cache_hits_total", "counter",
+             "Blocks of prompts found in the history cache.")
+      .sample(stats.hits);
+  text.begin("tokserve_history_cache_misses_total", "counter", "Blocks looked up and not found.")
+      .sample(stats.misses);
+  text.begin("tokserve_history_cache_hit_bytes_total", "counter",
+             "Bytes of prompts that were found, and so not encoded again.")
+      .sample(stats.hit_bytes);
+  text.begin("tokserve_history_cache_evictions_total", "counter", "Blocks dropped to make room.")
+      .sample(stats.evictions);
+  text.begin("tokserve_history_cache_bytes", "gauge", "Memory of the history cache.")
+      .sample(stats.bytes);
+}
+
 void write_process(PrometheusText& text) {
   text.begin("tokserve_resident_memory_bytes", "gauge", "Resident memory of the process.")
       .sample(resident_bytes());
@@ -141,6 +157,7 @@ void write_metrics_of(const Service& service, const core::ModelSet& models,
   write_pools(text, models);
   write_reloads(text, service, models);
   write_caches(text, service);
+  write_history_cache(text, service);
   write_process(text);
 }
 

@@ -28,6 +28,7 @@ core::Scheduler::Options scheduler_options(const Service& service) {
 
 Service::Service(config::Settings given)
     : models([this](std::uint64_t load_number) {
+        history_cache.forget(load_number);
         scheduler.retire_caches(load_number);
         for (IoThreadState& thread : io_threads) thread.caches.retire(load_number);
       }),
@@ -35,6 +36,7 @@ Service::Service(config::Settings given)
       api_key(settings.api_key),
       has_access_log(settings.access_log),
       budget(settings.limits.max_inflight_bytes),
+      history_cache(settings.history_cache_bytes),
       scheduler(scheduler_options(*this)) {
   for (std::size_t i = 0; i < settings.io_threads; ++i) {
     io_threads.emplace_back(api::all_routes().size(), settings.cache_bytes);
@@ -51,6 +53,9 @@ void Service::share_queue_between(std::size_t model_count) noexcept {
 void Service::release_idle_memory() const {
   const std::shared_ptr<const core::ModelSet> current = models.current();
   for (const auto& model : current->all()) model->pool().release_idle_memory();
+  if (settings.idle_release > Clock::duration::zero()) {
+    history_cache.release_if_unused_since(Clock::now() - settings.idle_release);
+  }
   return_free_memory();
 }
 

@@ -9,6 +9,7 @@
 #include "config/settings.hpp"
 #include "core/model_registry.hpp"
 #include "core/runtime/errors.hpp"
+#include "core/runtime/history_cache.hpp"
 #include "core/runtime/memory_budget.hpp"
 #include "core/runtime/scheduler.hpp"
 #include "core/runtime/thread_caches.hpp"
@@ -34,7 +35,8 @@ struct Service {
   // With several models, no one of them may fill the queue.
   void share_queue_between(std::size_t model_count) noexcept;
 
-  // Frees the buffers of the instances that are not in use, and trims the heaps.
+  // Frees the buffers of the instances that are not in use, and the history cache after a quiet
+  // spell. Then it trims the heaps.
   void release_idle_memory() const;
 
   core::ModelRegistry models;
@@ -44,6 +46,7 @@ struct Service {
   std::atomic<bool> has_access_log;
   ReloadMetrics reloads;
   core::MemoryBudget budget;
+  mutable core::HistoryCache history_cache;
   std::deque<IoThreadState> io_threads;
   std::array<std::atomic<std::uint64_t>, core::Overloaded::kReasonNames.size()>
       shed{};  // By reason.

@@ -73,7 +73,7 @@ TEST_CASE("the default bounds fit under a memory limit, with the models", "[reso
   CHECK(fits);
   CHECK(budget >= std::min(kGiB, memory / 16));
   const std::size_t caches = (settings.workers + settings.io_threads) * settings.cache_bytes;
-  CHECK(2 * budget + caches + 2 * models <= memory);
+  CHECK(2 * budget + caches + settings.history_cache_bytes + 2 * models <= memory);
 }
 
 TEST_CASE("bounds that cannot fit are reported, and a chosen budget stays", "[resources]") {

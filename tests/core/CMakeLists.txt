@@ -4,6 +4,8 @@ tokserve_test(core_tests
     compiled_cache_test.cpp config_files_test.cpp
     encode_task_test.cpp
     fiber_test.cpp
+    history_cache_test.cpp
+    history_twin_test.cpp
     instance_pool_test.cpp
     memory_budget_test.cpp
     scheduler_test.cpp

@@ -4,6 +4,7 @@ tokserve_test(server_tests
     answer_budget_test.cpp
     built_in_files_test.cpp
     concurrency_test.cpp
+    history_test.cpp
     http_test.cpp
     json_test.cpp
     lifecycle_test.cpp

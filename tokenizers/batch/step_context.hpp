@@ -10,7 +10,7 @@ namespace tokserve::tokenizers {
                                                 const EncodeOptions& options,
                                                 const StepResources& resources, Tokens& tokens,
                                                 const ScratchGuard& guard) {
-  const bool tracks = options.offsets || options.word_ids || options.token_strings;
+  const bool tracks = options.tracks();
   const bool spells =
       options.token_strings || (options.offsets && pipeline.post_processor.trims_offsets());
   return {pipeline,

@@ -36,8 +36,8 @@ class BlockEncoder {
     context_.expect_scratch(end - begin, call_.track_origins ? 24 : 8);
     const TextView block = block_ = workspace_.block.hold(text.substr(begin, end - begin));
     if (const ControlTokens* control = context_.options.control_tokens) {
-      const Author* authors = context_.options.authors + (text.data() - context_.options.prompts);
-      filter_.emplace(ControlFilter{*control, block.bytes, authors + begin});
+      filter_.emplace(
+          ControlFilter{*control, block.bytes, context_.options.authors_of(text) + begin});
     }
     workspace_.queue.clear();
     workspace_.parts.clear();

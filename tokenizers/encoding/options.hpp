@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <string_view>
 
 #include "tokenizers/text/author.hpp"
 #include "tokenizers/text/token_id.hpp"
@@ -11,6 +12,7 @@
 namespace tokserve::tokenizers {
 
 class ControlTokens;
+class History;
 
 enum class Side : std::uint8_t { kLeft, kRight };
 
@@ -46,6 +48,7 @@ struct EncodeOptions {
   const ControlTokens* control_tokens = nullptr;
   const char* prompts = nullptr;
   const Author* authors = nullptr;
+  History* history = nullptr;  // Only for such prompts, and only unless tracks().
 
   // What to compute besides ids. Each costs time.
   bool offsets = false;
@@ -55,6 +58,12 @@ struct EncodeOptions {
 
   // Over all rows, padding included.
   std::size_t max_output_tokens = std::numeric_limits<std::size_t>::max();
+
+  // Whether it asks for more than ids.
+  [[nodiscard]] bool tracks() const noexcept { return offsets || word_ids || token_strings; }
+  [[nodiscard]] const Author* authors_of(std::string_view prompt) const noexcept {
+    return authors + (prompt.data() - prompts);
+  }
 };
 
 }  // namespace tokserve::tokenizers

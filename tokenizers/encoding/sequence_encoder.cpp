@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tokenizers/encoding/history_blocks.hpp"
+
 namespace tokserve::tokenizers {
 namespace {
 
@@ -42,6 +44,7 @@ void SequenceEncoder::start_at(std::span<const std::string_view> text, Cut cut) 
 
 Cut SequenceEncoder::block_end(const Pipeline& pipeline, const EncodeOptions& options,
                                std::string_view text, const Cut& begin, std::size_t bytes) {
+  if (options.history != nullptr) return history_block_end(pipeline, options, text, begin.position);
   TextPart part = begin.part;
   if (may_pass_limits(pipeline, options, text)) {
     if (begin.position == part.end)
@@ -92,7 +95,8 @@ std::size_t SequenceEncoder::advance(const EncodeContext& context, std::size_t b
   const std::size_t begin = cursor_.cut.position;
   const std::size_t first_new = tokens.size();
   const Cut end = block_end(context.pipeline, context.options, text, cursor_.cut, bytes);
-  if (!text.empty()) encode_block(context, text, end, cursor_);
+  const auto encode = context.options.history != nullptr ? recall_or_encode_block : encode_block;
+  if (!text.empty()) encode(context, text, end, cursor_);
   const std::size_t taken = cursor_.cut.position - begin;
   if (pre_split_ && context.tracks) {
     std::fill(tokens.word_ids.begin() + first_new, tokens.word_ids.end(),

@@ -26,7 +26,7 @@ class SequenceEncoder {
   void start_at(std::span<const std::string_view> text, Cut cut) noexcept;
   void set_first_token(std::size_t first_token) noexcept { first_token_ = first_token; }
 
-  // Where a block of about `bytes` ends.
+  // Where a block of about `bytes` ends. A history has a size of its own.
   [[nodiscard]] static Cut block_end(const Pipeline& pipeline, const EncodeOptions& options,
                                      std::string_view text, const Cut& begin, std::size_t bytes);
   // A guess at the sum of what advance() will return, and kLeastWork for each call.

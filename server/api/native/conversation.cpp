@@ -56,6 +56,7 @@ chat::Conversation read_conversation(core::JsonValue body, chat::Arena& arena) {
   if (const auto value = body.member("continue_final_message")) {
     read_continuation(*value, conversation);
   }
+  conversation.cache_salt = core::read_cache_salt(body);
   return conversation;
 }
 

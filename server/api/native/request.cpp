@@ -18,7 +18,7 @@ namespace {
 
 constexpr auto kInputFields = std::to_array<std::string_view>(
     {"model", "text", "text_pair", "conversation", "tools", "documents", "add_generation_prompt",
-     "continue_final_message", "chat_template_kwargs", "return_text"});
+     "continue_final_message", "chat_template_kwargs", "cache_salt", "return_text"});
 constexpr auto kTextFields = std::span(kInputFields).subspan<1, 2>();
 constexpr auto kConversationFields = std::span(kInputFields).subspan<3>();
 
