@@ -8,11 +8,17 @@
 namespace tokserve::loadtest {
 namespace {
 
+std::string post(const std::string& path, const std::string& headers, const std::string& body) {
+  return "POST " + path + " HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n" +
+         headers + "Content-Length: " + std::to_string(body.size()) + "\r\n\r\n" + body;
+}
+
 std::string request_for(const std::string& line) {
-  if (line.starts_with('/')) return "GET " + line + " HTTP/1.1\r\nHost: localhost\r\n\r\n";
-  return "POST /tokenize HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
-         "Content-Length: " +
-         std::to_string(line.size()) + "\r\n\r\n" + line;
+  if (!line.starts_with('/')) return post("/tokenize", "", line);
+  const std::size_t space = line.find(' ');
+  if (space == std::string::npos) return "GET " + line + " HTTP/1.1\r\nHost: localhost\r\n\r\n";
+  // Some routes put the request's id into their answer.
+  return post(line.substr(0, space), "X-Request-Id: load\r\n", line.substr(space + 1));
 }
 
 }  // namespace

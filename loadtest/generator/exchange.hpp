@@ -19,7 +19,8 @@ struct Exchange {
   std::optional<Answer> expected;
 };
 
-// Each line is a body to POST to /tokenize, or a path to GET. These throw std::runtime_error.
+// Each line is a body to POST to /tokenize, a path to GET, or a path, a space and a body to POST
+// there. These throw std::runtime_error.
 [[nodiscard]] std::vector<Exchange> read_requests(const std::string& path);
 void save_answers(std::span<const Exchange> exchanges, const std::string& path);
 void load_answers(std::span<Exchange> exchanges, const std::string& path);

@@ -12,6 +12,7 @@ struct Files {
   std::string requests;
   std::string answers;
   std::string save_answers;
+  bool once = false;
 };
 
 void learn_answers(const LoadPlan& plan, std::span<Exchange> exchanges) {
@@ -52,20 +53,21 @@ void print(const LoadReport& report) {
   }
 }
 
-int run(const LoadPlan& plan, const Files& files) {
+int run(LoadPlan plan, const Files& files) {
   std::vector<Exchange> exchanges = read_requests(files.requests);
-  if (files.answers.empty()) {
-    learn_answers(plan, exchanges);
-  } else {
+  if (files.once) plan.count = exchanges.size();
+  if (!files.answers.empty()) {
     load_answers(exchanges, files.answers);
+  } else if (!files.once) {
+    learn_answers(plan, exchanges);
   }
-  if (!files.save_answers.empty()) {
-    save_answers(exchanges, files.save_answers);
-    return 0;
+  if (files.once || files.save_answers.empty()) {
+    const LoadReport report = run_load(plan, exchanges);
+    print(report);
+    if (report.errors() > 0) return 1;
   }
-  const LoadReport report = run_load(plan, exchanges);
-  print(report);
-  return report.errors() > 0 ? 1 : 0;
+  if (!files.save_answers.empty()) save_answers(exchanges, files.save_answers);
+  return 0;
 }
 
 }  // namespace
@@ -78,7 +80,7 @@ int main(int argc, char** argv) {
       "Loads a server on 127.0.0.1, and checks each answer against the one it gives alone.");
   app.option_defaults()->always_capture_default();
   app.add_option("--requests", files.requests,
-                 "On each line, a body for /tokenize or a path to GET")
+                 "On each line, a body for /tokenize, a path to GET, or a path and its body")
       ->required();
   app.add_option("--port", plan.port, "The server's port");
   app.add_option("--connections", plan.connections, "Clients, each with one request at a time")
@@ -94,6 +96,7 @@ int main(int argc, char** argv) {
   app.add_option("--save-answers", files.save_answers,
                  "Only ask each request alone, and save that");
   app.add_option("--answers", files.answers, "Expect these saved answers, and ask nothing alone");
+  app.add_flag("--once", files.once, "Send each request once under load, and none alone");
   CLI11_PARSE(app, argc, argv);
 
   try {

@@ -4,7 +4,7 @@ import json
 import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
@@ -53,11 +53,23 @@ class Generator:
     def is_running(self) -> bool:
         return self.process.poll() is None
 
+    def wait(self, most_seconds: float) -> None:
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(most_seconds)
+
     def result(self) -> Result:
         printed, _ = self.process.communicate()
         if not printed:
             raise Failure(f"the load generator exited with code {self.process.returncode}")
         return Result(**json.loads(printed))
+
+
+def read_answers(path: Path) -> Iterator[tuple[int, bytes]]:
+    """The statuses and bodies that the generator has saved. No body may have a line break."""
+    with path.open("rb") as file:
+        for line in file:
+            status, _, body = line.split(b" ", 2)
+            yield int(status), body[:-1]
 
 
 class Workload:
@@ -89,6 +101,14 @@ class Workload:
         if len(refusals) > (len(lines) / 2 if with_refusals else 0):
             raise Failure(f"{len(refusals)} of {len(lines)} requests are refused: {refusals[0]}")
 
+    def answers(self) -> Iterator[tuple[int, bytes]]:
+        return read_answers(self._answers)
+
+    def record(self, server: Server, path: Path, *, core: int, **flags: float) -> Result:
+        """Sends each request once to a server of another kind, and saves what that answers."""
+        with self._generator(server, f"--save-answers={path}", core, flags | {"once": 1}) as run:
+            return run.result()
+
     def mean_answer_bytes(self) -> int:
         with self._answers.open("rb") as file:
             return round(fmean(int(line.split()[1]) for line in file))
@@ -97,12 +117,17 @@ class Workload:
         with self._answers.open("rb") as file:
             yield from (line.decode() for line in file if line.startswith(b"4"))
 
-    @contextmanager
     def started(
         self, server: Server, *, core: int | None = None, **flags: float
-    ) -> Iterator[Generator]:
+    ) -> AbstractContextManager[Generator]:
         """Runs the generator in the background. `flags` are its own, such as seconds=5."""
-        command = [*self._command, f"--port={server.port}", f"--answers={self._answers}"]
+        return self._generator(server, f"--answers={self._answers}", core, flags)
+
+    @contextmanager
+    def _generator(
+        self, server: Server, answers_flag: str, core: int | None, flags: dict[str, float]
+    ) -> Iterator[Generator]:
+        command = [*self._command, f"--port={server.port}", answers_flag]
         command += [f"--{name}={value}" for name, value in flags.items()]
         with subprocess.Popen(pinned(command, core), stdout=subprocess.PIPE) as process:
             try:

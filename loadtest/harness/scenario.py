@@ -13,6 +13,7 @@ from loadtest.harness import Failure
 
 BERT = "bert=google-bert/bert-base-uncased"
 GPT2 = "gpt2=openai-community/gpt2"
+QWEN3 = "qwen3=Qwen/Qwen3-0.6B"
 T5 = "t5=google-t5/t5-small"
 XLMR = "xlmr=FacebookAI/xlm-roberta-base"
 OPTIONAL_FILES = ["tokenizer_config.json", "special_tokens_map.json", "config.json"]

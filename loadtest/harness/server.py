@@ -31,10 +31,10 @@ class Server:
     def http(self, timeout: float) -> AbstractContextManager[HTTPConnection]:
         return closing(HTTPConnection("127.0.0.1", self.port, timeout=timeout))
 
-    def is_ready(self) -> bool:
+    def is_ready(self, probe: str) -> bool:
         with self.http(timeout=5) as connection:
             try:
-                connection.request("GET", "/ready")
+                connection.request("GET", probe)
                 return connection.getresponse().status == 200
             except (OSError, HTTPException):
                 return False
@@ -108,13 +108,15 @@ def stop(process: subprocess.Popen[bytes]) -> int:
 
 
 @contextmanager
-def running(command_for: Callable[[int], list[str]], good_exits: set[int]) -> Iterator[Server]:
+def running(
+    command_for: Callable[[int], list[str]], good_exits: set[int], probe: str = "/ready"
+) -> Iterator[Server]:
     port = free_port()
     with tempfile.NamedTemporaryFile() as log:
         server = Server(subprocess.Popen(command_for(port), stdout=log, stderr=log), port)
         try:
             deadline = time.monotonic() + START_SECONDS
-            while not server.is_ready():
+            while not server.is_ready(probe):
                 if server.process.poll() is not None or time.monotonic() > deadline:
                     raise Failure("the server did not become ready")
                 time.sleep(0.02)

@@ -12,12 +12,11 @@ from transformers import AutoTokenizer
 from loadtest import corpus
 from loadtest.harness import on_core, two_cores
 from loadtest.harness.load import Workload
-from loadtest.harness.scenario import Scenario, Table
+from loadtest.harness.scenario import QWEN3, Scenario, Table
 from loadtest.harness.server import Server, ask, tokserve
 
 Json = dict[str, Any]
 
-QWEN3 = "qwen3=Qwen/Qwen3-0.6B"
 TARGET = 30
 TURNS = 50
 TOOLS = 8

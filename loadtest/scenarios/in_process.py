@@ -17,7 +17,7 @@ from transformers import AutoTokenizer
 
 from loadtest import corpus
 from loadtest.harness import on_core, two_cores
-from loadtest.harness.scenario import BERT, GPT2, Model, Scenario, Table
+from loadtest.harness.scenario import BERT, GPT2, QWEN3, Model, Scenario, Table
 from loadtest.scenarios import chat
 from loadtest.scoreboard import environment
 from loadtest.scoreboard.calls import OURS, CallsJob, Outcome, Work, time_calls
@@ -241,7 +241,7 @@ def measure(options: Namespace) -> Table:
 
 
 if __name__ == "__main__":
-    scenario = Scenario(__doc__, GPT2, BERT, chat.QWEN3)
+    scenario = Scenario(__doc__, GPT2, BERT, QWEN3)
     scenario.add_argument(
         "--part", action="append", choices=["auto", "peers", "threads", "import"], help="only these"
     )

@@ -6,23 +6,19 @@ the load generator check its answers at full speed.
 """
 
 import json
-import shutil
-import signal
-import time
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import cycle
-from pathlib import Path
 from threading import Event
 
 from loadtest.harness import MB, Failure
 from loadtest.harness.load import Result, Workload
 from loadtest.harness.mixed_requests import WORDS, mixed_requests
-from loadtest.harness.scenario import BERT, GPT2, OPTIONAL_FILES, Model, Scenario, Table
-from loadtest.harness.server import START_SECONDS, Server, ask, tokserve
+from loadtest.harness.reloads import Copy, count_reloads, reload_and_wait
+from loadtest.harness.scenario import BERT, GPT2, Scenario, Table
+from loadtest.harness.server import Server, ask, tokserve
 
 BROKEN_EVERY = 5
 MOST_GROWTH = 5 * MB
@@ -44,24 +40,6 @@ def with_other_ids(original: bytes) -> bytes:
     for key, value in zip(keys, values[1:] + values[:1], strict=True):
         vocabulary[key] = value
     return json.dumps(file).encode()
-
-
-class Copy:
-    """A model in a folder of its own, and the two versions of its tokenizer.json."""
-
-    def __init__(self, name: str, of: Model, scratch: Path, vary: Callable[[bytes], bytes]) -> None:
-        self.model = Model(name, scratch / name)
-        self.model.folder.mkdir()
-        for file in OPTIONAL_FILES:
-            if (of.folder / file).exists():
-                shutil.copyfile(of.folder / file, self.model.folder / file)
-        original = (of.folder / "tokenizer.json").read_bytes()
-        self._versions = [original, vary(original)]
-        self.write(0)
-
-    def write(self, version: int, *, is_broken: bool = False) -> None:
-        text = self._versions[version]
-        (self.model.folder / "tokenizer.json").write_bytes(text[:-100] if is_broken else text)
 
 
 def learn_answers(copies: list[Copy], flags: list[str]) -> dict[bytes, list[Answer]]:
@@ -99,22 +77,6 @@ def generate_until(over: Event, server: Server, workload: Workload) -> list[Resu
     while not over.is_set():
         results.append(workload.run(server, connections=16, seconds=1))
     return results
-
-
-def count_reloads(server: Server) -> tuple[int, int]:
-    series = 'reloads_total{{result="{}"}}'.format
-    return int(server.metric(series("ok"))), int(server.metric(series("failed")))
-
-
-def reload_and_wait(server: Server) -> None:
-    """Returns when the old models are freed."""
-    before = count_reloads(server)
-    server.process.send_signal(signal.SIGHUP)
-    deadline = time.monotonic() + START_SECONDS
-    while count_reloads(server) == before or server.metric("retired_models") > 0:
-        if time.monotonic() > deadline:
-            raise Failure("a reload did not end, or did not free the old models")
-        time.sleep(0.02)
 
 
 @dataclass
