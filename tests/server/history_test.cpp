@@ -15,8 +15,9 @@ constexpr const char* kContentsTemplate = "{% for m in messages %}{{ m.content }
 // Two blocks and a rest, none like another.
 std::string long_history(const std::string& key, const std::string& salt = "null") {
   return R"({")" + key + R"(":[{"role":"user","content":")" + repeated("a b ", 1500) +
-         R"("},{"role":"user","content":")" + repeated("b c ", 1500) + R"("}],"cache_salt":)" +
-         salt + "}";
+         R"("},{"role":"assistant","content":"c"},{"role":"user","content":")" +
+         repeated("b c ", 1500) + R"("}],"cache_salt":)" + salt +
+         (key == "conversation" ? "}" : R"(,"model":"tiny","max_tokens":1})");
 }
 
 config::Settings history_settings() {
@@ -30,6 +31,13 @@ TEST_CASE("on every route, a history is found only under its own salt", "[histor
   const auto [path, key] = GENERATE(table<std::string, std::string>({
       {"/tokenize", "conversation"},
       {"/count", "conversation"},
+      {"/tokenize", "messages"},
+      {"/count", "messages"},
+      {"/v1/chat/completions/render", "messages"},
+      {"/v1/messages/render", "messages"},
+      {"/v1/messages/count_tokens", "messages"},
+      {"/v1/responses/render", "input"},
+      {"/v1/responses/input_tokens", "input"},
   }));
   CAPTURE(path, key);
   const TestServer server(history_settings());

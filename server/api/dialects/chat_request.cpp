@@ -37,6 +37,7 @@ chat::Conversation& begin_chat_request(Call& call, core::JsonValue body, std::st
   request.arena.reset(call.memory_guard());
   chat::Conversation& conversation = request.conversation.emplace();
   conversation.param = param;
+  conversation.cache_salt = core::read_cache_salt(body);
   conversation.add_generation_prompt = true;
   conversation.variables = read_template_variables(body, request.arena);
   conversation.documents = variable_or_none(conversation, "documents");

@@ -17,9 +17,6 @@
 namespace tokserve::api {
 namespace {
 
-// It is repeated for every prompt, so a long one could make a small request's answer endless.
-constexpr std::size_t kLongestCacheSalt = 1024;
-
 std::size_t room_for_prompt(core::JsonValue body, const core::Model& model,
                             std::initializer_list<const char*> output_fields) {
   const std::size_t length = vllm_max_model_len(model);
@@ -51,11 +48,9 @@ void append_stream_options(std::optional<core::JsonValue> options, Output& out) 
   out.push_back('}');
 }
 
-void append_cache_salt(std::optional<std::string_view> salt, Output& out) {
-  if (!salt) return append(out, "null");
-  if (salt->size() <= kLongestCacheSalt) return append_json_string(out, *salt);
-  throw InputError("cache_salt must have at most " + std::to_string(kLongestCacheSalt) + " bytes",
-                   "cache_salt");
+void append_cache_salt(core::JsonValue body, Output& out) {
+  if (!body.member("cache_salt")) return append(out, "null");
+  append_json_string(out, core::read_cache_salt(body));
 }
 
 void append_model_and_stream(core::JsonValue body, const core::Model& model, Output& out) {
@@ -84,10 +79,9 @@ void append_transfer_params(core::JsonValue body, chat::Arena& arena, Output& ou
 }
 
 void append_given_cache_salt(core::JsonValue body, Output& out) {
-  const std::optional<std::string_view> salt = core::read_optional_string("cache_salt", body);
-  if (!salt) return;
+  if (!body.member("cache_salt")) return;
   append(out, R"(,"cache_salt":)");
-  append_cache_salt(salt, out);
+  append_cache_salt(body, out);
 }
 
 }  // namespace
@@ -132,7 +126,7 @@ void append_echoed_fields(core::JsonValue body, core::EncodeRequest& request, Ou
   append(out, R"(,"stream_options":)");
   append_stream_options(body.member("stream_options"), out);
   append(out, R"(,"cache_salt":)");
-  append_cache_salt(core::read_optional_string("cache_salt", body), out);
+  append_cache_salt(body, out);
   append_priority(body.member("priority"), out);
   if (const auto value = body.member("return_token_ids")) {
     append(out, R"(,"return_token_ids":)");
