@@ -35,9 +35,26 @@ std::vector<config::Setting> prune_flag_table(PruneFlags& flags) {
       {"dry-run", "", "", "Only say what would be removed",
        [&flags](std::string_view text) { flags.is_dry_run = config::parse_switch(text); }},
       passed_on("model", "SOURCE", "A model to keep; repeat it for more"),
-      passed_on("config", "FILE", "A server's settings, whose models are kept"),
+      passed_on("config", "FILE", "A server's settings, whose models are kept; repeat it for more"),
       passed_on("cache-dir", "FOLDER", "The cache to prune"),
   };
+}
+
+// For a server, only one list of models counts. Here a model that any of them names is kept.
+config::Settings settings_with_every_model(const std::vector<std::string>& flags) {
+  config::Settings settings = config::read_command_settings(flags);
+  const auto add = [&settings](const config::Settings& other) {
+    settings.models.insert(settings.models.end(), other.models.begin(), other.models.end());
+  };
+  add(config::read_command_settings({}));
+  config::Environment for_files = config::Environment::of_this_process();
+  for_files.variables.erase("TOKSERVE_MODEL");
+  for_files.variables.erase("TOKSERVE_ALIAS");
+  add(config::read_settings({}, for_files));
+  for (const std::string& flag : flags) {
+    if (flag.starts_with("--config=")) add(config::read_settings({&flag, 1}, for_files));
+  }
+  return settings;
 }
 
 struct Tally {
@@ -62,7 +79,7 @@ int prune_command(std::span<const std::string> arguments) {
   if (!config::read_command_flags(arguments, prune_flag_table(flags)).empty()) {
     throw config::SettingsError("prune takes only flags; a model to keep follows --model");
   }
-  const config::Settings settings = config::read_command_settings(flags.settings);
+  const config::Settings settings = settings_with_every_model(flags.settings);
   const core::PrunePlan plan = core::plan_pruning(settings, flags.age);
 
   int exit_code = EXIT_SUCCESS;

@@ -31,7 +31,7 @@ def tokens_of_property(name: str, schema: Json, count: Count) -> int:
 def tokens_of_function(function: Json, count: Count) -> int:
     properties = function["parameters"]["properties"]
     tokens = count(f"{function['name']}:{function['description'].removesuffix('.')}")
-    tokens += sum(tokens_of_property(*entry, count) for entry in properties.items())
+    tokens += sum(tokens_of_property(name, schema, count) for name, schema in properties.items())
     return tokens + (3 if properties else 0)
 
 

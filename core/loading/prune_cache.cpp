@@ -18,7 +18,9 @@ namespace fs = std::filesystem;
 sources::CachedModel needs_of_models(const config::Settings& settings) {
   sources::ModelFetcher fetcher({.cache_dir = settings.cache_dir});
   sources::CachedModel needs;
-  for (const config::ModelSettings& model : settings.models) {
+  for (auto next = settings.models.begin(); next != settings.models.end(); ++next) {
+    const config::ModelSettings& model = *next;
+    if (std::find(settings.models.begin(), next, model) != next) continue;  // Named twice.
     fetcher.find_cached(model.source, model.rank_file, needs);
     if (std::error_code not_a_path; fs::is_regular_file(model.chat_template, not_a_path)) {
       needs.paths.emplace_back(model.chat_template);

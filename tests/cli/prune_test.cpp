@@ -82,6 +82,20 @@ TEST_CASE_METHOD(Pruning, "pruning keeps just what a named model starts from", "
   CHECK_THAT(server.output(), Contains("from=compiled_cache"));
 }
 
+TEST_CASE_METHOD(Pruning, "pruning keeps the models of every list that it is given", "[prune]") {
+  for (const char* name : {"a/flag", "a/variable", "a/one", "a/two", "a/unnamed"}) {
+    publish(name, '1');
+    run({"pull", name, "--compiled-cache=off"});
+  }
+  let_days_pass(40);
+  Program prune({"prune", "--cache-dir", cache, "--model=a/flag", "--config",
+                 home.write("one.json", R"({"models": ["a/one"]})"), "--config",
+                 home.write("two.json", R"({"models": ["a/two"]})")},
+                {"TOKSERVE_MODEL=a/variable"});
+  CHECK(prune.wait_for_exit() == 0);
+  CHECK_THAT(prune.output(), Contains("a--unnamed") && Contains("removed 1 item "));
+}
+
 TEST_CASE_METHOD(Pruning, "pruning goes by the last use, and leaves no empty folder", "[prune]") {
   const std::string source = (GENERATE(false, true) ? web.url() + "/" : "") + "owner/model";
   publish("owner/model", '1');
