@@ -17,9 +17,14 @@ bool gives_instructions(const Message& message) noexcept {
   return message.role == "system" || is_from_developer(message);
 }
 
-bool holds_text(const TextPart& part) noexcept { return !part.text.empty(); }
+bool is_empty_part(const TextPart& part) noexcept { return part.text.empty(); }
 
-// Empty parts are left out.
+// From the end, since that is what merges add to.
+bool holds_text(std::span<const TextPart> parts) {
+  return !std::all_of(parts.rbegin(), parts.rend(), is_empty_part);
+}
+
+// Empty parts are left out, unless they are one side of a merge.
 std::string_view text_of_parts(std::span<const TextPart> parts, Arena& arena) {
   if (parts.size() == 1) return parts.front().text;
   std::size_t most_bytes = 0;
@@ -27,8 +32,12 @@ std::string_view text_of_parts(std::span<const TextPart> parts, Arena& arena) {
   char* const begin = arena.allocate<char>(most_bytes).data();
   char* end = begin;
   for (const TextPart& part : parts) {
-    if (!holds_text(part)) continue;
-    if (end != begin) end = std::fill_n(end, part.is_merged ? 2 : 1, '\n');
+    const bool is_merged_into = &part != &parts.back() && (&part + 1)->is_merged;
+    if (part.is_merged) {
+      end = std::fill_n(end, 2, '\n');
+    } else if (end != begin && (!is_empty_part(part) || is_merged_into)) {
+      *end++ = '\n';
+    }
     end = std::ranges::copy(part.text, end).out;
   }
   return {begin, end};
@@ -136,13 +145,15 @@ Value Transcript::lay_out(const MessageForm& form, Rules rules) {
 }
 
 // The texts are joined only when they are laid out, so that many merges take linear time.
-void Transcript::merge(Message& into, const Message& message) {
-  bool is_first = true;
-  for (TextPart part : message.parts.items()) {
-    if (is_first) part.is_merged = true;
-    is_first = is_first && !holds_text(part);
-    into.parts.push_back(arena_, part);
+void Transcript::merge(Message& into, std::span<const TextPart> parts) {
+  if (!holds_text(parts)) {
+    if (into.parts.empty()) add_text(into, "");
+    return;
   }
+  if (!holds_text(into.parts.items())) into.parts = {};
+  const bool goes_on = !into.parts.empty();
+  into.parts.push_back(arena_, parts.front()).is_merged = goes_on;
+  for (const TextPart& part : parts.subspan(1)) into.parts.push_back(arena_, part);
 }
 
 // Many templates take a system message only in first place.
@@ -155,7 +166,8 @@ void Transcript::gather_system_messages() {
   gathered.stays_string = true;
   for (const Message& message : given) {
     if (is_system(message)) {
-      merge(gathered, message);
+      const std::span<TextPart> parts = message.parts.items();
+      merge(gathered, {parts.begin(), std::ranges::remove_if(parts, is_empty_part).begin()});
     } else {
       messages_.push_back(arena_, message);
     }
@@ -170,11 +182,15 @@ void Transcript::place_developer_messages(bool takes_later_system) {
                                          std::ranges::find_if_not(given, gives_instructions));
   if (std::ranges::any_of(leading, is_from_developer)) {
     Message& system = add_message("system");
-    for (const Message& message : leading) merge(system, message);
+    for (const Message& message : leading) merge(system, message.parts.items());
     given = given.subspan(leading.size());
   }
 
   while (!given.empty()) {
+    if (is_from_developer(given.front()) && !holds_text(given.front().parts.items())) {
+      given = given.subspan(1);
+      continue;
+    }
     if (takes_later_system || !is_from_developer(given.front())) {
       Message& kept = messages_.push_back(arena_, given.front());
       if (is_from_developer(kept)) kept.role = "system";
@@ -187,7 +203,7 @@ void Transcript::place_developer_messages(bool takes_later_system) {
     if (user_follows) ++end;
     const bool joins_last = !user_follows && !messages_.empty() && messages().back().role == "user";
     Message& user = joins_last ? messages().back() : add_message("user");
-    for (const Message& message : std::span(given.begin(), end)) merge(user, message);
+    for (const Message& message : std::span(given.begin(), end)) merge(user, message.parts.items());
     given = {end, given.end()};
   }
 }

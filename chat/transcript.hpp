@@ -55,7 +55,7 @@ class Transcript {
   [[nodiscard]] Value lay_out(const MessageForm& form, Rules rules);
 
  private:
-  void merge(Message& into, const Message& message);
+  void merge(Message& into, std::span<const TextPart> parts);
   void gather_system_messages();
   void place_developer_messages(bool takes_later_system);
 

@@ -7,25 +7,36 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
 from expected import Json
 
 
-@contextmanager
-def serving(program: Path, models: list[str]) -> Iterator[http.client.HTTPConnection]:
-    """`models` are the flags that name them."""
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+        return int(free.getsockname()[1])
+
+
+def serving(program: Path, models: list[str]) -> AbstractContextManager[http.client.HTTPConnection]:
+    """`models` are the flags that name them."""
+    port = free_port()
     flags = ["--host=127.0.0.1", f"--port={port}", "--log-level=error", "--compiled-cache=off"]
-    with subprocess.Popen([program, "serve", *flags, *models], stdout=subprocess.DEVNULL) as server:
+    return running([program, "serve", *flags, *models], port, "/ready")
+
+
+@contextmanager
+def running(
+    command: list[str | Path], port: int, probe: str
+) -> Iterator[http.client.HTTPConnection]:
+    """Any server, which is ready once the route `probe` answers."""
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
         connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
         try:
-            while not is_ready(connection):
+            while not is_ready(connection, probe):
                 if server.poll() is not None:
-                    sys.exit("tokserve did not start")
+                    sys.exit(f"{command[0]} did not start")
                 time.sleep(0.1)
             yield connection
         finally:
@@ -33,9 +44,9 @@ def serving(program: Path, models: list[str]) -> Iterator[http.client.HTTPConnec
             server.terminate()
 
 
-def is_ready(connection: http.client.HTTPConnection) -> bool:
+def is_ready(connection: http.client.HTTPConnection, probe: str) -> bool:
     try:
-        connection.request("GET", "/ready")
+        connection.request("GET", probe)
         return connection.getresponse().status == 200
     except OSError:
         return False

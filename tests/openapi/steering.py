@@ -74,6 +74,13 @@ def fit_generation(body):
         body["prompt"] = body["prompt"] or "a"
 
 
+def fit_anthropic(body):
+    """Messages without text are left out, and a budget must fit in max_tokens."""
+    body["messages"].append({"role": "user", "content": "a"})
+    if (body.get("thinking") or {}).get("type") == "enabled":
+        body["thinking"]["type"] = "adaptive"
+
+
 def fit_body(body, model):
     body["model"] = model
     for field in ["input_ids", "tokens", "ids", "prompt_ids"]:
@@ -85,6 +92,9 @@ def fit_body(body, model):
         fit_message(message)
     if body.get("messages") or "prompt" in body:
         fit_generation(body)
+    if "input" in body:
+        for field in ["tool_choice", "structured_outputs"]:
+            body.pop(field, None)
     fit_options(body, model)
 
 
@@ -104,10 +114,14 @@ def before_call(_context, case, _arguments):
     if lot == 0 or case.method != "POST" or not case.meta.generation.mode.is_positive:
         return
     is_json = isinstance(case.body, dict)
-    is_chat = is_json and (case.body.get("messages") or case.body.get("conversation"))
+    is_chat = case.path.startswith(("/v1/messages/", "/v1/responses/")) or (
+        is_json and (case.body.get("messages") or case.body.get("conversation"))
+    )
     models = [name for name, (_, template) in MODELS.items() if template or not is_chat]
     choice, index = divmod(choice, len(models))
     case.body = with_plain_integers(case.body)
+    if case.path.startswith("/v1/messages/"):
+        fit_anthropic(case.body)
 
     if not case.path.endswith("/infer"):
         fit_body(case.body, models[index])

@@ -50,6 +50,18 @@ REQUESTS = [
         ["OpenAiChatRequest", "VllmRenderFields", "VllmChatSamplingFields"],
         {"messages": CHAT},
     ),
+    ("/v1/messages/count_tokens", ["AnthropicRequest"], {"messages": CHAT}),
+    (
+        "/v1/messages/render",
+        ["AnthropicRequest", "VllmCommonRenderFields", "AnthropicSamplingFields"],
+        {"messages": CHAT},
+    ),
+    ("/v1/responses/input_tokens", ["ResponsesRequest"], {"input": "a"}),
+    (
+        "/v1/responses/render",
+        ["ResponsesRequest", "VllmCommonRenderFields", "ResponsesSamplingFields"],
+        {"input": "a"},
+    ),
 ]
 
 

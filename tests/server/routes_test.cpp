@@ -206,6 +206,13 @@ TEST_CASE("the API key guards all but the probes", "[routes]") {
   }
   CHECK(status_with("Bearer secret") == 200);
   CHECK(status_with("bearer  secret") == 200);
+
+  for (const std::string wrong : {"", "secre", "Bearer secret"}) {
+    CHECK(client.get("/models", "x-api-key: " + wrong + "\r\n").status == 401);
+  }
+  CHECK(client.get("/models", "X-Api-Key: secret\r\n").status == 200);
+  CHECK(status_with("Bearer other\r\nx-api-key: secret") == 200);
+  CHECK(status_with("Bearer secret\r\nx-api-key: other") == 200);
 }
 
 TEST_CASE("a request id is echoed if it is safe, and made if not", "[routes]") {

@@ -5,6 +5,7 @@ target_sources(tokserve_api PRIVATE
   detokenize_tokens.cpp
   encode_adapter.cpp
   foreign_request.cpp
+  found_tools.cpp
   input_tokens.cpp
   kserve.cpp
   kserve_infer.cpp

@@ -1,8 +1,6 @@
 #include "server/api/dialects/anthropic_messages.hpp"
 
 #include <algorithm>
-#include <cstddef>
-#include <map>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -10,6 +8,7 @@
 #include "chat/transcript.hpp"
 #include "server/api/dialects/body_field.hpp"
 #include "server/api/dialects/chat_request.hpp"
+#include "server/api/dialects/found_tools.hpp"
 #include "server/api/dialects/openai_tools.hpp"
 #include "server/api/dialects/prompt_fields.hpp"
 
@@ -76,9 +75,9 @@ std::optional<std::string_view> read_anthropic_effort(const BodyField& body) {
 
 class AnthropicReader {
  public:
-  AnthropicReader(chat::Transcript& transcript, std::span<const Value> tools,
-                  chat::Arena& arena) noexcept
-      : transcript_(transcript), tools_(tools), arena_(arena) {}
+  AnthropicReader(chat::Transcript& transcript, std::span<const Value> tools, chat::Arena& arena,
+                  const chat::MemoryGuard& guard) noexcept
+      : transcript_(transcript), tools_(tools), arena_(arena), found_(arena, guard) {}
 
   void read_system_prompt(const BodyField& system) {
     chat::ArenaList<std::string_view> texts;
@@ -97,14 +96,6 @@ class AnthropicReader {
   }
 
  private:
-  // What the references of one request may expand to, since each is a few bytes.
-  static constexpr std::size_t kMostReferencedBytes = std::size_t{16} << 20U;
-
-  struct KnownTool {
-    Value tool;
-    std::string_view spelling = {};  // Made on first use.
-  };
-
   // A message is opened by its first text, so one without any is left out.
   void add_to(chat::Message*& open, std::string_view role, std::string_view text) {
     if (text.empty()) return;
@@ -129,30 +120,22 @@ class AnthropicReader {
     const std::optional<BodyField> content = result.member("content");
     if (!content) return;
     chat::ArenaList<std::string_view> texts;
-    chat::ArenaList<std::string_view> lines;  // The tools that were found come first.
     for_each_block(
         *content, [&](std::string_view text) { texts.push_back(arena_, text); },
         [&](std::string_view type, const BodyField& block) {
           if (type != "tool_reference") block.refuse_type(type, "text and tool_reference");
-          lines.push_back(arena_, spell_reference(block.required("tool_name")));
+          transcript_.add_text(message, spell_reference(block.required("tool_name")));
         });
-    for (const std::string_view text : texts.items()) lines.push_back(arena_, text);
-    transcript_.add_text(message, chat::join_texts(lines.items(), "\n", arena_));
+    // The texts follow the tools that were found, and here an empty one makes a line too.
+    transcript_.add_text(message, chat::join_texts(texts.items(), "\n", arena_));
   }
 
   [[nodiscard]] std::string_view spell_reference(const BodyField& name) {
-    if (known_tools_.empty()) {
-      for (const Value tool : tools_) known_tools_.emplace(name_of_tool(tool), KnownTool{tool});
+    if (found_.empty()) {
+      for (const Value tool : tools_) found_.define(tool);
     }
-    const auto found = known_tools_.find(name.string());
-    if (found == known_tools_.end()) name.refuse("is not among the tools");
-    KnownTool& known = found->second;
-    if (known.spelling.empty()) known.spelling = spell_found_tool(known.tool, arena_);
-    referenced_bytes_ += known.spelling.size();
-    if (referenced_bytes_ > kMostReferencedBytes) {
-      name.refuse("takes the definitions that tool_reference blocks repeat past 16 MiB");
-    }
-    return known.spelling;
+    if (!found_.has(name.string())) name.refuse("is not among the tools");
+    return found_.spell(name.string());
   }
 
   void read_assistant(const BodyField& content) {
@@ -178,8 +161,7 @@ class AnthropicReader {
   chat::Transcript& transcript_;
   std::span<const Value> tools_;
   chat::Arena& arena_;
-  std::map<std::string_view, KnownTool> known_tools_;  // Filled at the first reference.
-  std::size_t referenced_bytes_ = 0;
+  FoundTools found_;  // Filled at the first reference.
 };
 
 bool ends_in_prefill(std::span<const chat::Message> messages) {
@@ -203,7 +185,8 @@ void read_anthropic_messages(Call& call, core::JsonValue body, core::EncodeReque
 
   chat::Transcript transcript(request.arena);
   transcript.reserve(messages.value().size().value_or(0) + 1);
-  AnthropicReader reader(transcript, tools, request.arena);
+  const chat::MemoryGuard guard = call.memory_guard();
+  AnthropicReader reader(transcript, tools, request.arena, guard);
   if (const auto system = root.member("system")) reader.read_system_prompt(*system);
   messages.for_each([&](const BodyField& message) { reader.read_message(message); });
   if (ends_in_prefill(transcript.messages())) leave_final_message_open(conversation);

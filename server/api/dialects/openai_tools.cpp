@@ -3,9 +3,7 @@
 #include <array>
 
 #include "base/errors.hpp"
-#include "base/output.hpp"
 #include "chat/parse_json.hpp"
-#include "core/json/value_writer.hpp"
 
 namespace tokserve::api {
 namespace {
@@ -59,19 +57,6 @@ Value make_tool(std::string_view name, core::JsonValue definition, chat::Arena& 
 std::string_view name_of_tool(Value tool) noexcept {
   const Value name = tool.find("function").find("name");
   return name.is_string() ? name.text() : "";
-}
-
-std::string_view spell_found_tool(Value tool, chat::Arena& arena) {
-  const Value function = arena.with(tool.find("function"), "type", Value::string("function"));
-  chat::ArenaList<DictEntry> entries;
-  for (const std::string_view key : {"name", "parameters", "strict", "type", "description"}) {
-    const Value value = function.find(key);
-    if (value.is_none() || value.is_undefined()) continue;
-    entries.push_back(arena, {Value::string(key), value});
-  }
-  Output out;
-  core::append_json_value(out, "tools", Value::dict(entries.items()));
-  return arena.string(view(out)).text();
 }
 
 std::span<const Value> read_tools(core::JsonValue body, chat::Arena& arena) {

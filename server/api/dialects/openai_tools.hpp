@@ -22,8 +22,6 @@ namespace tokserve::api {
                                     chat::Arena& arena,
                                     std::optional<chat::Value> parameters = std::nullopt);
 [[nodiscard]] std::string_view name_of_tool(chat::Value tool) noexcept;
-// How a tool's result spells a tool that a search has found.
-[[nodiscard]] std::string_view spell_found_tool(chat::Value tool, chat::Arena& arena);
 
 // Those of a chat completion's body.
 [[nodiscard]] std::span<const chat::Value> read_tools(core::JsonValue body, chat::Arena& arena);

@@ -84,6 +84,14 @@ void append_given_cache_salt(core::JsonValue body, Output& out) {
   append_cache_salt(body, out);
 }
 
+// The engine's parser needs to know whether the model was told to think.
+void append_parser_kwargs(const chat::Conversation& conversation, Output& out) {
+  if (conversation.variables.entries().empty()) return;
+  append(out, R"(,"reasoning_parser_kwargs":{"chat_template_kwargs":)");
+  core::append_json_value(out, "chat_template_kwargs", conversation.variables);
+  out.push_back('}');
+}
+
 }  // namespace
 
 PromptCut read_prompt_cut(core::JsonValue body, core::EncodeRequest& request) {
@@ -145,6 +153,7 @@ void append_messages_fields(core::JsonValue body, core::EncodeRequest& request, 
   append_given_cache_salt(body, out);
   append_priority(std::nullopt, out);
   append_transfer_params(body, request.arena, out);
+  append_parser_kwargs(*request.conversation, out);
 }
 
 void append_responses_fields(core::JsonValue body, core::EncodeRequest& request, Output& out) {
@@ -154,6 +163,7 @@ void append_responses_fields(core::JsonValue body, core::EncodeRequest& request,
   append_given_cache_salt(body, out);
   append_priority(body.member("priority"), out);
   append_transfer_params(body, request.arena, out);
+  append_parser_kwargs(*request.conversation, out);
 }
 
 }  // namespace tokserve::api

@@ -1,5 +1,6 @@
 #include "server/api/dialects/responses_input.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <map>
@@ -11,6 +12,7 @@
 #include "core/json/fields.hpp"
 #include "server/api/dialects/body_field.hpp"
 #include "server/api/dialects/chat_request.hpp"
+#include "server/api/dialects/found_tools.hpp"
 #include "server/api/dialects/openai_tools.hpp"
 #include "server/api/dialects/prompt_fields.hpp"
 
@@ -18,6 +20,8 @@ namespace tokserve::api {
 namespace {
 
 using chat::Value;
+
+using Namespace = std::optional<std::string_view>;
 
 constexpr std::string_view kToolSearch = "tool_search";
 
@@ -37,17 +41,19 @@ void check_search_is_clients(const BodyField& search) {
   if (execution.string() != "client") execution.refuse("must be client");
 }
 
-// Calls add(tool) for each function in the `tools` of a body or an item.
+// Calls add(tool, its namespace) for each function in the `tools` of a body or an item.
 void for_each_function(const BodyField& parent, chat::Arena& arena, const auto& add) {
   parent.for_each_in("tools", [&](const BodyField& tool) {
     const std::string_view type = tool.required_string("type");
     if (type == "function")
-      return add(make_tool(tool.required_string("name"), tool.value(), arena));
+      return add(make_tool(tool.required_string("name"), tool.value(), arena), std::nullopt);
     if (type == kToolSearch) {
       check_search_is_clients(tool);
       // A server words the defaults of these in its own way.
-      for (const std::string_view key : {"description", "parameters"}) (void)tool.required(key);
-      return add(make_tool(kToolSearch, tool.value(), arena));
+      const BodyField description = tool.required("description");
+      if (description.string().empty()) description.refuse("must not be empty");
+      (void)tool.required("parameters");
+      return add(make_tool(kToolSearch, tool.value(), arena), std::nullopt);
     }
     if (type != "namespace") tool.refuse_type(type, "function, namespace and tool_search");
     const BodyField space = tool.required("name");
@@ -55,7 +61,7 @@ void for_each_function(const BodyField& parent, chat::Arena& arena, const auto& 
       const std::string_view inner_type = inner.required_string("type");
       if (inner_type != "function") inner.refuse_type(inner_type, "function");
       const std::string_view name = name_within(space, inner.required_string("name"), arena);
-      add(make_tool(name, inner.value(), arena));
+      add(make_tool(name, inner.value(), arena), space.string());
     });
   });
 }
@@ -74,19 +80,68 @@ bool is_unfinished(const BodyField& item) {
   return status == "in_progress" || status == "incomplete";
 }
 
+// The tools of a request, and those that its items add.
+class DeclaredTools {
+ public:
+  explicit DeclaredTools(chat::Arena& arena) noexcept : arena_(arena) {}
+
+  void read(const BodyField& body) {
+    for_each_function(body, arena_, [&](Value tool, Namespace space) { add(tool, space); });
+  }
+
+  // One with the name of an earlier tool takes its place.
+  void read_additions(const BodyField& item) {
+    for (; indexed_ < tools_.items().size(); ++indexed_) {
+      places_.emplace(name_of_tool(tools_.items()[indexed_].tool), indexed_);
+    }
+    for_each_function(item, arena_, [&](Value tool, Namespace space) {
+      const auto [place, is_new] = places_.emplace(name_of_tool(tool), tools_.items().size());
+      if (is_new) return add(tool, space);
+      tools_.items()[place->second].tool = tool;
+    });
+  }
+
+  // Those of one namespace stay together. Call it last.
+  [[nodiscard]] std::span<const Value> in_order() {
+    const std::span<Ranked> ranked = tools_.items();
+    if (!namespaces_.empty()) std::ranges::stable_sort(ranked, {}, &Ranked::rank);
+    const std::span<Value> tools = arena_.allocate<Value>(ranked.size());
+    std::ranges::transform(ranked, tools.begin(), &Ranked::tool);
+    return tools;
+  }
+
+ private:
+  struct Ranked {
+    Value tool;
+    std::size_t rank;
+  };
+
+  void add(Value tool, Namespace space) {
+    const std::size_t next = tools_.items().size();
+    tools_.push_back(arena_,
+                     {tool, space ? namespaces_.emplace(*space, next).first->second : next});
+  }
+
+  chat::Arena& arena_;
+  chat::ArenaList<Ranked> tools_;
+  std::map<std::string_view, std::size_t> namespaces_;  // The rank of each.
+  std::map<std::string_view, std::size_t> places_;      // By name, of the first `indexed_` tools.
+  std::size_t indexed_ = 0;
+};
+
 class ResponsesReader {
  public:
-  ResponsesReader(chat::Transcript& transcript, chat::Arena& arena,
+  ResponsesReader(chat::Transcript& transcript, DeclaredTools& tools, chat::Arena& arena,
                   const chat::MemoryGuard& guard) noexcept
-      : transcript_(transcript), arena_(arena), guard_(guard) {}
-
-  void read_tools(const BodyField& body) {
-    for_each_function(body, arena_, [&](Value tool) { tools_.push_back(arena_, tool); });
-  }
+      : transcript_(transcript),
+        tools_(tools),
+        arena_(arena),
+        guard_(guard),
+        found_(arena, guard) {}
 
   void read_item(const BodyField& item) {
     const std::string_view type = item.optional_string("type").value_or("message");
-    if (type == "additional_tools") return read_additional_tools(item);
+    if (type == "additional_tools") return tools_.read_additions(item);
     ends_unfinished_ = false;
     if (type == "message") return read_message(item);
     if (type == "reasoning") return read_reasoning(item);
@@ -107,20 +162,36 @@ class ResponsesReader {
                      "tool_search_output and additional_tools");
   }
 
-  [[nodiscard]] std::span<const Value> tools() const noexcept { return tools_.items(); }
+  // After the last item. As in vLLM, a name has one definition: that among the request's tools, or
+  // else the last that was found.
+  void spell_found_tools(std::span<const Value> tools) {
+    if (references_.empty()) return;
+    for (const Value tool : tools) found_.define(tool);
+    for (const auto& [result, name] : references_.items()) {
+      transcript_.add_text(transcript_.messages()[result], found_.spell(name));
+    }
+  }
+
   // Whether the last item is one that the assistant had not finished.
   [[nodiscard]] bool ends_unfinished() const noexcept { return ends_unfinished_; }
 
  private:
+  struct Reference {
+    std::size_t result;  // The index of its message.
+    std::string_view name;
+  };
+
   // The items of one turn make one message, with at most one text and one reasoning.
   [[nodiscard]] chat::Message& assistants_turn(bool needs_new = false) {
-    if (is_in_turn() && !needs_new) return transcript_.messages().back();
-    turn_has_text_ = false;
-    return transcript_.add_message("assistant");
+    return is_in_turn() && !needs_new ? last_message() : transcript_.add_message("assistant");
+  }
+
+  [[nodiscard]] chat::Message& last_message() const noexcept {
+    return transcript_.messages().back();
   }
 
   [[nodiscard]] bool is_in_turn() const noexcept {
-    return !transcript_.messages().empty() && transcript_.messages().back().role == "assistant";
+    return !transcript_.messages().empty() && last_message().role == "assistant";
   }
 
   void read_message(const BodyField& item) {
@@ -128,8 +199,9 @@ class ResponsesReader {
     const BodyField content = item.required("content");
     const std::string_view name = role.string();
     if (name == "assistant") {
-      read_content(content, assistants_turn(turn_has_text_));
-      turn_has_text_ = true;
+      chat::Message& turn = assistants_turn(is_in_turn() && !last_message().parts.empty());
+      read_content(content, turn);
+      if (turn.parts.empty()) transcript_.add_text(turn, "");
       ends_unfinished_ = is_unfinished(item);
     } else if (name == "user" || name == "system" || name == "developer") {
       read_content(content, transcript_.add_message(name));
@@ -158,7 +230,7 @@ class ResponsesReader {
     std::optional<std::string_view> text = first_text_in(item, "content");
     if (!text) text = first_text_in(item, "summary");
     if (text && !text->empty()) {
-      assistants_turn(is_in_turn() && transcript_.messages().back().reasoning).reasoning = text;
+      assistants_turn(is_in_turn() && last_message().reasoning).reasoning = text;
     }
     ends_unfinished_ = is_in_turn() && is_unfinished(item);
   }
@@ -168,36 +240,26 @@ class ResponsesReader {
     transcript_.add_call(assistants_turn(), id, name, read_arguments(item, arena_, guard_));
   }
 
-  [[nodiscard]] chat::Message& add_result(const BodyField& item) {
+  chat::Message& add_result(const BodyField& item) {
     return transcript_.add_tool_result(item.required_string("call_id"));
   }
 
   void read_found_tools(const BodyField& item) {
     check_search_is_clients(item);
-    chat::Message& result = add_result(item);
-    for_each_function(item, arena_, [&](Value tool) {
-      transcript_.add_text(result, spell_found_tool(tool, arena_));
-    });
-  }
-
-  // One with the name of an earlier tool takes its place.
-  void read_additional_tools(const BodyField& item) {
-    if (places_.empty()) {
-      for (const Value& tool : tools()) places_.emplace(name_of_tool(tool), &tool - tools().data());
-    }
-    for_each_function(item, arena_, [&](Value tool) {
-      const auto [place, is_new] = places_.emplace(name_of_tool(tool), tools().size());
-      if (is_new) tools_.push_back(arena_, tool);
-      tools_.items()[place->second] = tool;
+    const std::size_t result = transcript_.messages().size();
+    add_result(item);
+    for_each_function(item, arena_, [&](Value tool, Namespace /*space*/) {
+      found_.define(tool);
+      references_.push_back(arena_, {result, name_of_tool(tool)});
     });
   }
 
   chat::Transcript& transcript_;
+  DeclaredTools& tools_;
   chat::Arena& arena_;
   const chat::MemoryGuard& guard_;
-  chat::ArenaList<Value> tools_;
-  std::map<std::string_view, std::size_t> places_;  // Of the tools, once an item adds some.
-  bool turn_has_text_ = false;
+  FoundTools found_;
+  chat::ArenaList<Reference> references_;
   bool ends_unfinished_ = false;
 };
 
@@ -218,15 +280,18 @@ void read_responses_input(Call& call, core::JsonValue body, core::EncodeRequest&
   transcript.reserve(input.value().size().value_or(1) + 1);
   transcript.add_system_prompt(root.optional_string("instructions").value_or(""));
   const chat::MemoryGuard guard = call.memory_guard();
-  ResponsesReader reader(transcript, request.arena, guard);
-  reader.read_tools(root);
+  DeclaredTools declared(request.arena);
+  declared.read(root);
+  ResponsesReader reader(transcript, declared, request.arena, guard);
   if (const auto text = input.value().string()) {
     transcript.add_text(transcript.add_message("user"), *text);
   } else {
     input.for_each([&](const BodyField& item) { reader.read_item(item); },
                    "a string or a list of items");
   }
-  set_tools(reader.tools(), conversation);
+  const std::span<const Value> tools = declared.in_order();
+  reader.spell_found_tools(tools);
+  set_tools(tools, conversation);
   if (reader.ends_unfinished()) leave_final_message_open(conversation);
   conversation.messages =
       transcript.lay_out(message_form_of(request), chat::Transcript::Rules::kRust);
