@@ -16,7 +16,9 @@ CHAT_CONFIG = {
     "model_max_length": 512,
     "bos_token": {"content": "<s>", "special": True},
     "eos_token": "</s>",
-    "chat_template": "{% for m in messages %}{{ m.role }}: {{ m.content }}</s>{% endfor %}"
+    "chat_template": "{{ tools | tojson if tools is defined and tools }}"
+    "{% for m in messages %}{{ m.role }}: "
+    "{{ m.get('reasoning', '') }}{{ m.content }}{{ m.get('tool_calls', '') }}</s>{% endfor %}"
     "{% if add_generation_prompt %}assistant:{% endif %}",
 }
 
@@ -36,7 +38,14 @@ class Served:
 
     def tokenize(self, **body):
         """The native answer, which other tests hold to the reference."""
-        answer = requests.post(f"{self.url}/tokenize", json=body, headers=self.headers, timeout=60)
+        return self._post("/tokenize", body)
+
+    def rendered_length(self, api, **body):
+        """Of the render route, which other tests hold to vLLM's."""
+        return len(self._post(f"/v1/{api}/render", body)["token_ids"])
+
+    def _post(self, path, body):
+        answer = requests.post(self.url + path, json=body, headers=self.headers, timeout=60)
         answer.raise_for_status()
         return answer.json()
 
