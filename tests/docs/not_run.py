@@ -52,6 +52,7 @@ CLIENT = "clients/python/tests/test_package.py installs the client"
 WHEEL = "tests/packages/try-wheel installs it so, into a new environment"
 MANIFESTS = "It needs Docker or a cluster. deploy/check-manifests checks the files"
 IMAGE = "It needs Docker. deploy/check-image builds and runs the image"
+SDKS = "tests/clients/run makes these calls, with clients that are installed only there"
 LIBRARY = "tests/packages/run builds and runs examples/cpp against each installed copy"
 
 NOT_RUN = [
@@ -75,6 +76,9 @@ NOT_RUN = [
     NotRun("deploying.md", "dockerfile\nFROM tokserve", "It needs Docker", pull_and_serve_offline),
     NotRun("deploying.md", "sh\ndocker compose", MANIFESTS),
     NotRun("deploying.md", "sh\nkubectl", MANIFESTS),
+    NotRun("gateways.md", "python\nfrom anthropic", SDKS),
+    NotRun("gateways.md", "python\nimport asyncio", SDKS),
+    NotRun("gateways.md", "yaml\nmodel_list", "It needs LiteLLM's proxy"),
     NotRun("library.md", "cmake\nfind_package", LIBRARY),
     NotRun("library.md", "sh\ncmake", LIBRARY),
     NotRun("architecture.md", "\n", "A block without a language is a diagram there"),
