@@ -1,5 +1,6 @@
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(simdjson REQUIRED)
 
 tokserve_layer(tokserve_chat
   builtins/access.cpp
@@ -50,4 +51,4 @@ tokserve_layer(tokserve_chat
   wide_numbers.cpp)
 target_link_libraries(tokserve_chat
   PUBLIC tokserve_tokenizers
-  PRIVATE ICU::uc nlohmann_json::nlohmann_json)
+  PRIVATE ICU::uc nlohmann_json::nlohmann_json simdjson::simdjson)

@@ -1,10 +1,11 @@
 #include "chat/parse_json.hpp"
 
+#include <simdjson.h>
+
 #include <algorithm>
 #include <cstdint>
-#include <nlohmann/json.hpp>
+#include <new>
 #include <string>
-#include <vector>
 
 #include "base/errors.hpp"
 #include "chat/wide_numbers.hpp"
@@ -12,86 +13,86 @@
 namespace tokserve::chat {
 namespace {
 
-// Takes the events of nlohmann's parser.
-class ValueCollector {
- public:
-  ValueCollector(const WideNumbers& numbers, Arena& arena) noexcept
-      : numbers_(numbers), arena_(arena) {}
+namespace dom = simdjson::dom;
 
-  [[nodiscard]] Value result() const { return values_.front(); }
+// simdjson's own count stops growing at 2^24 - 1.
+std::size_t count_children(auto container) noexcept {
+  std::size_t count = 0;
+  for (auto at = container.begin(); at != container.end(); ++at) ++count;
+  return count;
+}
 
-  bool null() { return add(Value::none()); }
-  bool boolean(bool value) { return add(Value::boolean(value)); }
-  bool number_integer(std::int64_t value) { return add(Value::integer(value)); }
-  bool number_unsigned(std::uint64_t value) {
-    if (numbers_.is_stand_in(value)) return add(numbers_.value(value, arena_));
-    return number_integer(static_cast<std::int64_t>(value));
-  }
-  bool number_float(double value, const std::string& /*spelling*/) {
-    return add(Value::real(value));
-  }
-  bool string(const std::string& text) { return add(arena_.string(text)); }
-  bool key(const std::string& text) { return string(text); }
-  bool start_array(std::size_t /*size*/) { return open(); }
-  bool start_object(std::size_t /*size*/) { return open(); }
-  bool end_array() { return close(arena_.list(contents())); }
-  bool end_object() {
-    const std::span<const Value> flat = contents();
-    const std::span<DictEntry> entries = arena_.allocate<DictEntry>(flat.size() / 2);
-    for (std::size_t i = 0; i < entries.size(); ++i) entries[i] = {flat[2 * i], flat[2 * i + 1]};
-    return close(dict_in_place(entries));
-  }
-  static bool binary(const nlohmann::json::binary_t& /*bytes*/) { return false; }
-  static bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
-                          const std::exception& /*error*/) {
-    return false;
-  }
-
- private:
-  bool add(Value value) {
-    values_.push_back(value);
-    return true;
-  }
-  bool open() {
-    if (starts_.size() == Value::kMaxDepth) {
-      throw InputError("JSON in a string nests deeper than " + std::to_string(Value::kMaxDepth) +
-                       " levels");
+Value copy_element(dom::element element, const WideNumbers& numbers, Arena& arena) {
+  switch (element.type()) {
+    case dom::element_type::STRING: return arena.string(element.get_string().value_unsafe());
+    case dom::element_type::ARRAY: {
+      const dom::array list = element.get_array().value_unsafe();
+      const std::span<Value> items = arena.allocate<Value>(count_children(list));
+      Value* out = items.data();
+      for (const dom::element child : list) *out++ = copy_element(child, numbers, arena);
+      return Value::list(items);
     }
-    starts_.push_back(values_.size());
-    return true;
+    case dom::element_type::OBJECT: {
+      const dom::object object = element.get_object().value_unsafe();
+      const std::span<DictEntry> entries = arena.allocate<DictEntry>(count_children(object));
+      DictEntry* out = entries.data();
+      for (const dom::key_value_pair field : object) {
+        *out++ = {arena.string(field.key), copy_element(field.value, numbers, arena)};
+      }
+      return dict_in_place(entries);
+    }
+    case dom::element_type::INT64: return Value::integer(element.get_int64().value_unsafe());
+    case dom::element_type::UINT64: {
+      const std::uint64_t number = element.get_uint64().value_unsafe();
+      if (numbers.is_stand_in(number)) return numbers.value(number, arena);
+      return Value::big_integer(arena.string(std::to_string(number)).text());
+    }
+    case dom::element_type::DOUBLE: return Value::real(element.get_double().value_unsafe());
+    case dom::element_type::BOOL: return Value::boolean(element.get_bool().value_unsafe());
+    default: return Value::none();
   }
-  [[nodiscard]] std::span<const Value> contents() const {
-    return std::span(values_).subspan(starts_.back());
-  }
-  bool close(Value container) {
-    values_.resize(starts_.back());
-    starts_.pop_back();
-    return add(container);
-  }
+}
 
-  const WideNumbers& numbers_;
-  Arena& arena_;
-  std::vector<Value> values_;        // Of the containers that are open.
-  std::vector<std::size_t> starts_;  // Where those of each begin.
-};
-
-// The parser keeps a token twice, and the values of open containers in a growing vector.
-std::size_t parsing_bytes(std::string_view json) {
-  const auto values = std::ranges::count_if(json, [](char c) { return c == ',' || c == ':'; });
-  return 2 * (json.size() + static_cast<std::size_t>(values) * sizeof(Value));
+// The parser copies the text, and its strings once more. Each value follows a mark.
+void announce_parsing(std::string_view json, std::size_t held_bytes, const MemoryGuard& guard) {
+  constexpr std::size_t kMostBytesUnannounced = 2048;
+  constexpr std::size_t kBytesPerValue = 40;  // In the parser's index and tape, and in the arena.
+  if (!guard || json.size() <= kMostBytesUnannounced) return;
+  const auto values = static_cast<std::size_t>(
+      std::ranges::count_if(json, [](char c) { return c == ',' || c == ':' || c == '['; }));
+  guard(held_bytes + 2 * json.size() + values * kBytesPerValue);
 }
 
 }  // namespace
 
 std::optional<Value> parse_json(std::string_view json, Arena& arena, const MemoryGuard& guard) {
-  // The parser would take it for the end of the text.
-  if (json.find('\0') != std::string_view::npos) return std::nullopt;
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (json.starts_with(kByteOrderMark)) json.remove_prefix(kByteOrderMark.size());
+  if (json.empty()) return std::nullopt;
+
+  dom::parser parser;
+  dom::element root;
   WideNumbers numbers;
-  const std::string_view strict = numbers.take_from(json, guard);
-  if (guard) guard(numbers.allocated_bytes() + parsing_bytes(json));
-  ValueCollector collector(numbers, arena);
-  if (!nlohmann::json::sax_parse(strict, &collector)) return std::nullopt;
-  return collector.result();
+  const auto parse = [&](std::string_view text) {
+    announce_parsing(text, numbers.allocated_bytes(), guard);
+    // simdjson counts the document itself as a level.
+    const simdjson::error_code error = parser.allocate(text.size(), Value::kMaxDepth + 1);
+    return error != simdjson::SUCCESS ? error : parser.parse(text.data(), text.size()).get(root);
+  };
+  simdjson::error_code error = parse(json);
+  // Such numbers are rare, so only a text that fails is searched for them.
+  if (error != simdjson::SUCCESS) {
+    json = numbers.take_from(json, guard);
+    if (!numbers.empty()) error = parse(json);
+  }
+
+  if (error == simdjson::MEMALLOC) throw std::bad_alloc();
+  if (error == simdjson::DEPTH_ERROR) {
+    throw InputError("JSON in a string nests deeper than " + std::to_string(Value::kMaxDepth) +
+                     " levels");
+  }
+  if (error != simdjson::SUCCESS) return std::nullopt;
+  return copy_element(root, numbers, arena);
 }
 
 }  // namespace tokserve::chat

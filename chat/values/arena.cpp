@@ -34,7 +34,7 @@ void Arena::add_block(std::size_t least_bytes) {
 
 Value Arena::string(std::string_view text) {
   const std::span<char> copy = allocate<char>(text.size());
-  std::ranges::copy(text, copy.begin());
+  text.copy(copy.data(), copy.size());
   return Value::string({copy.data(), copy.size()});
 }
 

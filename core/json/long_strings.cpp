@@ -8,14 +8,12 @@
 namespace tokserve::core {
 namespace {
 
-// Every string of this size is taken out, so one that has it afterwards is a stand-in.
-constexpr std::size_t kLongBytes = 64;
 // A document that starts with so many short strings, such as a list of words, is not worth a scan.
 constexpr std::size_t kMostShortStrings = 256;
 
 // The closing quote of the string that starts at `begin`, or npos unless it is short.
 std::size_t end_if_short(std::string_view json, std::size_t begin) noexcept {
-  json = json.substr(0, begin + kLongBytes);
+  json = json.substr(0, begin + LongStrings::kLongBytes);
   std::size_t quote = json.find('"', begin);
   for (; quote != std::string_view::npos; quote = json.find('"', quote + 1)) {
     const std::size_t backslashes = quote - 1 - json.find_last_not_of('\\', quote - 1);
@@ -60,10 +58,9 @@ void LongStrings::append_stand_in() {
   outline_.set_end(begin + kLongBytes);
 }
 
-std::string_view LongStrings::resolve(std::string_view parsed) const noexcept {
-  if (strings_.empty() || parsed.size() != kLongBytes) return parsed;
+std::string_view LongStrings::string_of(std::string_view stand_in) const noexcept {
   std::size_t index = 0;
-  std::from_chars(parsed.data(), parsed.data() + parsed.size(), index);
+  std::from_chars(stand_in.data(), stand_in.data() + stand_in.size(), index);
   return strings_[index];
 }
 

@@ -15,6 +15,8 @@ namespace tokserve::core {
 class LongStrings {
  public:
   static constexpr std::size_t kPadding = 64;
+  // Every string of this size is taken out, so one that has it afterwards is a stand-in.
+  static constexpr std::size_t kLongBytes = 64;
 
   // Returns the document with a stand-in for each long string, which is valid only if `json` was.
   // kPadding bytes after `json` must be readable, and so they are after the result.
@@ -23,7 +25,9 @@ class LongStrings {
   void clear() noexcept { strings_.clear(); }
 
   // What a string of the returned document stands for.
-  [[nodiscard]] std::string_view resolve(std::string_view parsed) const noexcept;
+  [[nodiscard]] std::string_view resolve(std::string_view parsed) const noexcept {
+    return parsed.size() != kLongBytes || strings_.empty() ? parsed : string_of(parsed);
+  }
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept {
     return outline_.allocated_bytes() + strings_.capacity() * sizeof(std::string_view);
@@ -31,6 +35,7 @@ class LongStrings {
 
  private:
   void append_stand_in();
+  [[nodiscard]] std::string_view string_of(std::string_view stand_in) const noexcept;
 
   Output outline_;
   std::vector<std::string_view> strings_;

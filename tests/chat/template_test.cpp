@@ -235,7 +235,7 @@ TEST_CASE("JSON in a string is read as Python reads it", "[chat]") {
   CHECK(Template("{{ v }}").render(parsed.value(), runtime).text ==
         "{'b': 2.0, 'a': -123456789012345678901}");
   CHECK_FALSE(parse_json("{} x", arena).has_value());
-  CHECK_THROWS_AS(parse_json(repeated("[", 10'000), arena), InputError);
+  CHECK_THROWS_AS(parse_json(repeated("[", 300) + repeated("]", 300), arena), InputError);
 }
 
 struct TemplateFiles {

@@ -1,5 +1,5 @@
 // Reads the fuzzer's bytes as a JSON value, both in a body and as a call's arguments. The two go
-// through different parsers, and must agree on whether Python could read it, and on its numbers.
+// through different code, and must agree on whether Python could read it, and on its numbers.
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
