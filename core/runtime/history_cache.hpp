@@ -18,8 +18,8 @@ namespace tokserve::core {
 // full, so it never changes an answer. Any thread may use it.
 class HistoryCache {
  public:
-  // Proving a cut and looking a block up cost about as much as encoding a few hundred bytes.
-  static constexpr std::size_t kBlockBytes = 4 * kKiB;
+  // About a full batch of words. Shorter blocks would slow down the text that is not found.
+  static constexpr std::size_t kBlockBytes = 8 * kKiB;
 
   struct Stats {
     std::uint64_t hits = 0;  // Of blocks.

@@ -20,7 +20,7 @@ Json = dict[str, Any]
 CLIENTS = 64
 TURNS = 10
 # The size of the cache, and the counters that must rise. No others may.
-CACHES = {"128MiB": {"hits"}, "128KiB": {"hits", "evictions"}, "0": set[str]()}
+CACHES = {"128MiB": {"hits"}, "256KiB": {"hits", "evictions"}, "0": set[str]()}
 # With `name`, the marker after a message is the template's own. So a prompt's text does not tell
 # who wrote it.
 TEMPLATE = """{% for m in messages %}MARKER{{ m.role }}
@@ -53,7 +53,7 @@ def conversation(random: Random, model: Model) -> Iterator[Request]:
         words = random.choices([*WORDS, marker], k=random.choice([10, 100, 600]))
         return {"role": role, "content": " ".join(words), "name": "marked"}
 
-    messages = [message(role) for role in ["user", "assistant"] * 4]
+    messages = [message(role) for role in ["user", "assistant"] * 6]
     for _ in range(TURNS):
         place = random.randrange(len(messages))
         if (change := random.random()) < 0.15:

@@ -200,7 +200,7 @@ TEST_CASE("a long history is found again after a new turn, an edit or a cut", "[
   Dialogue dialogue(tokenizers::model_files(base));
   // It is long enough to be spread over threads.
   while (dialogue.messages.size() < 120) dialogue.add_turn(random, 800);
-  HistoryCache cache(16 * kMiB);
+  HistoryCache cache(16 * kMiB, 4 * kKiB);
   const auto share_found = [&] {
     const std::uint64_t before = cache.stats().hit_bytes;
     CHECK((dialogue.encode(&cache) == dialogue.encode(nullptr)));

@@ -14,9 +14,9 @@ constexpr const char* kContentsTemplate = "{% for m in messages %}{{ m.content }
 
 // Two blocks and a rest, none like another.
 std::string long_history(const std::string& key, const std::string& salt = "null") {
-  return R"({")" + key + R"(":[{"role":"user","content":")" + repeated("a b ", 1500) +
+  return R"({")" + key + R"(":[{"role":"user","content":")" + repeated("a b ", 2500) +
          R"("},{"role":"assistant","content":"c"},{"role":"user","content":")" +
-         repeated("b c ", 1500) + R"("}],"cache_salt":)" + salt +
+         repeated("b c ", 2500) + R"("}],"cache_salt":)" + salt +
          (key == "conversation" ? "}" : R"(,"model":"tiny","max_tokens":1})");
 }
 
@@ -51,7 +51,7 @@ TEST_CASE("on every route, a history is found only under its own salt", "[histor
   CHECK(hits_after(R"("one")") == 2);
   CHECK(hits_after("null") == 4);
   CHECK(server.metric("tokserve_history_cache_misses_total") == 6);
-  CHECK(server.metric("tokserve_history_cache_hit_bytes_total") > 20'000);
+  CHECK(server.metric("tokserve_history_cache_hit_bytes_total") > 35'000);
 
   for (const std::string& salt : {std::string("7"), '"' + repeated("s", 1025) + '"'}) {
     const Answer answer = server.post(path, long_history(key, salt));
