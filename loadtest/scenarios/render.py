@@ -1,6 +1,6 @@
 """The three render routes on one core, beside `vllm-rs render`, on an agent's requests.
 
-Each round starts both servers anew, warms them up, and then times requests that are sent once each.
+Each round starts both servers anew, warms them up, and then times one pass over the requests.
 """
 
 import shutil
@@ -27,14 +27,20 @@ Histories = tuple[list[History], list[History]]  # To warm up with, and to time.
 
 
 def short_ones(agents: Agents, scale: float) -> Histories:
-    histories = [agents.short_history(2000) for _ in range(round(10_000 * scale))]
+    """They go round, so both servers know their words. They are too short for the history cache."""
+    histories = [agents.short_history(2000) for _ in range(max(round(1000 * scale), 1))]
+    return histories, histories * 8
+
+
+def short_unseen_ones(agents: Agents, scale: float) -> Histories:
+    histories = [agents.short_history(2000) for _ in range(round(8000 * scale))]
     return histories[: len(histories) // 5], histories[len(histories) // 5 :]
 
 
 def resent_ones(agents: Agents, scale: float) -> Histories:
     """The agents take turns, and each request has one step more than its agent's last."""
-    turns = max(round(12 * scale), 1)
-    wholes = [agents.long_history(185_000, turns) for _ in range(AGENTS)]
+    turns = max(round(20 * scale), 1)
+    wholes = [agents.long_history(175_000, turns) for _ in range(AGENTS)]
     histories = [h.first(len(h.steps) - left) for left in range(turns, -1, -1) for h in wholes]
     return histories[:AGENTS], histories[AGENTS:]
 
@@ -49,6 +55,7 @@ KINDS: dict[str, tuple[Callable[[Agents, float], Histories], int]] = {
     "short": (short_ones, 6),
     "resent": (resent_ones, 6),
     "unseen": (unseen_ones, 3),
+    "short-unseen": (short_unseen_ones, 3),
 }
 
 
