@@ -58,7 +58,7 @@ def vllm_serving(program: Path, folder: Path) -> AbstractContextManager[Connecti
     os.environ.update(HF_HUB_OFFLINE="1", VLLM_NO_USAGE_STATS="1", VLLM_LOGGING_LEVEL="ERROR")
     port = free_port()
     flags = ["--host=127.0.0.1", f"--port={port}", "--served-model-name=m"]
-    flags += ["--tool-call-parser=hermes"]
+    flags += ["--tool-call-parser=hermes", "--reasoning-parser=none"]
     return running([program, "render", folder, *flags], port, "/health")
 
 

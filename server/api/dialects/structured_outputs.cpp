@@ -221,10 +221,11 @@ Value read_messages_outputs(core::JsonValue body, core::EncodeRequest& request) 
 Value read_responses_outputs(core::JsonValue body, core::EncodeRequest& request) {
   chat::Arena& arena = request.arena;
   const BodyField root(body);
+  const bool allows_several = read_flag(body, "parallel_tool_calls", true);
   Value of_call = Value::none();
   if (const auto given = root.member("tool_choice")) {
     const ToolChoice choice = read_responses_choice(*given, request.conversation->tools, arena);
-    of_call = outputs_of_forced_call(choice, read_flag(body, "parallel_tool_calls", true), arena);
+    of_call = outputs_of_forced_call(choice, allows_several, arena);
   }
   const std::optional<BodyField> text = root.member("text");
   const Value of_format =
