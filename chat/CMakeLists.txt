@@ -18,6 +18,17 @@ tokserve_layer(tokserve_chat
   builtins/value_filters.cpp
   chat_templates.cpp
   continuation.cpp
+  families/deepseek_dsml.cpp
+  families/deepseek_v32.cpp
+  families/deepseek_v4.cpp
+  families/family.cpp
+  families/harmony.cpp
+  families/harmony_functions.cpp
+  families/messages.cpp
+  families/mistral.cpp
+  families/mistral_checks.cpp
+  families/mistral_format.cpp
+  families/prompt_writer.cpp
   find_control_tokens.cpp
   message_rule.cpp
   parse_json.cpp

@@ -19,6 +19,8 @@ struct Conversation {
   std::string_view continued_field = "content";  // Of the final message.
   // Not for the template. Only conversations with the same one share what is cached of them.
   std::string_view cache_salt = {};
+  // The model's family renders it, if it has one, even if the model has a template, as in vLLM.
+  bool prefers_family = false;
   std::string_view param = "conversation";  // What errors call the messages.
 };
 

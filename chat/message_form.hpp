@@ -4,6 +4,9 @@ namespace tokserve::chat {
 
 // The roles and the shapes of content that a template takes. It is found at load.
 struct MessageForm {
+  // For a family's renderer in place of a template, which has its own rules for roles and parts.
+  bool is_as_sent = false;
+
   // From its source.
   bool knows_developer = false;     // It quotes that role.
   bool loops_over_content = false;  // It has a `for` over a message's content.

@@ -125,7 +125,8 @@ void Transcript::add_call(Message& message, std::string_view id, std::string_vie
 }
 
 Value Transcript::lay_out(const MessageForm& form, Rules rules) {
-  const bool renames = !form.knows_developer && std::ranges::any_of(messages(), is_from_developer);
+  const bool renames = !form.is_as_sent && !form.knows_developer &&
+                       std::ranges::any_of(messages(), is_from_developer);
   if (renames && rules == Rules::kRust) {
     place_developer_messages(form.takes_later_system);
   } else if (renames) {
@@ -136,7 +137,9 @@ Value Transcript::lay_out(const MessageForm& form, Rules rules) {
   if (rules == Rules::kPython && (renames || has_system_prompt_)) gather_system_messages();
 
   const bool wants_parts =
-      rules == Rules::kPython ? form.loops_over_content : suits_parts(form, messages());
+      form.is_as_sent ||
+      (rules == Rules::kPython ? form.loops_over_content : suits_parts(form, messages()));
+  for (Message& message : messages()) message.stays_string &= !form.is_as_sent;
   const std::span<Value> list = arena_.allocate<Value>(messages().size());
   std::ranges::transform(messages(), list.begin(), [&](const Message& message) {
     return dict_of_message(message, wants_parts, arena_);

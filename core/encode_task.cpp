@@ -13,9 +13,12 @@ namespace tokserve::core {
 namespace {
 
 // The tokens that a conversation's own strings may not spell, or null.
-const tokenizers::ControlTokens* protected_tokens(const RequestOptions& options,
-                                                  const Model& model) noexcept {
-  if (!options.parse_control_tokens.value_or(false)) return &model.control_tokens();
+const tokenizers::ControlTokens* protected_tokens(const EncodeRequest& request) noexcept {
+  const RequestOptions& options = request.options;
+  const Model& model = *request.model;
+  if (!options.parse_control_tokens.value_or(false)) {
+    return &model.control_tokens(request.conversation && request.conversation->prefers_family);
+  }
   return options.split_special_tokens.value_or(false) ? &model.special_tokens() : nullptr;
 }
 
@@ -26,6 +29,19 @@ std::size_t measure_texts(const tokenizers::BatchInput& input) {
     bytes += text.size();
   }
   return bytes;
+}
+
+void cut_at_seams(std::string_view prompt, std::span<const std::size_t> seams,
+                  tokenizers::BatchInput& input) {
+  input.texts.clear();
+  std::size_t begin = 0;
+  for (const std::size_t seam : seams) {
+    input.texts.push_back(prompt.substr(begin, seam - begin));
+    begin = seam;
+  }
+  input.texts.push_back(prompt.substr(begin));
+  input.samples.assign(1, {{0, static_cast<std::uint32_t>(input.texts.size())}, std::nullopt});
+  input.pre_split = !seams.empty();
 }
 
 std::size_t count_truncated(const tokenizers::EncodedBatch& batch) noexcept {
@@ -49,8 +65,20 @@ std::string_view EncodeTask::render(const EncodeRequest& request, TaskContext& c
         std::string(request.conversation->param));
   }
   prompt_ = {};
-  prompt_ = renderer_.render(request.model->chat(), *request.conversation, context.memory_guard(),
-                             [&context] { context.checkpoint(); });
+  const chat::Conversation& conversation = *request.conversation;
+  const chat::MemoryGuard guard = context.memory_guard();
+  const auto checkpoint = [&context] { context.checkpoint(); };
+  const chat::Family* family = request.model->family(conversation.prefers_family);
+  seams_ = {};
+  if (family == nullptr) {
+    prompt_ = renderer_.render(request.model->chat(), conversation, guard, checkpoint);
+  } else {
+    const auto [prompt, seams] =
+        family->render(conversation, renderer_.start(guard, checkpoint), guard);
+    prompt_ = prompt;
+    // Other front ends promise the ids and the offsets of the prompt's text as a whole.
+    if (conversation.prefers_family) seams_ = seams;
+  }
   return prompt_.text;
 }
 
@@ -62,8 +90,12 @@ const tokenizers::EncodedBatch& EncodeTask::run(const EncodeRequest& request,
   if (request.rendered) protect(request, *request.rendered);
   if (!request.conversation) return encode(*request.model, request.input, context);
 
-  prompt_input_.texts.assign(1, render(request, context));
-  prompt_input_.samples.assign(1, {{0, 1}, std::nullopt});
+  render(request, context);
+  if (!seams_.empty() && request.options.return_offsets_mapping == true) {
+    throw InputError(
+        "the parts of a message are encoded apart for this model, so its tokens have no offsets");
+  }
+  cut_at_seams(prompt_.text, seams_, prompt_input_);
   protect(request, prompt_);
   use_history(request, context.history_cache());
   context.checkpoint();
@@ -86,6 +118,7 @@ std::size_t EncodeTask::count_by_rule(const chat::MessageRule& rule, const Encod
   const std::size_t around_texts = rule.list_texts(
       *request.conversation, renderer_.start(guard, [&context] { context.checkpoint(); }), guard,
       prompt_input_.texts);
+  prompt_input_.pre_split = false;
   prompt_input_.samples.resize(prompt_input_.texts.size());
   for (std::uint32_t index = 0; index < prompt_input_.texts.size(); ++index) {
     prompt_input_.samples[index] = {{index, 1}, std::nullopt};
@@ -95,7 +128,7 @@ std::size_t EncodeTask::count_by_rule(const chat::MessageRule& rule, const Encod
 
 void EncodeTask::protect(const EncodeRequest& request, const chat::Prompt& prompts) noexcept {
   plan_.options.split_special_tokens = false;  // The template's own markers always stay tokens.
-  plan_.options.control_tokens = protected_tokens(request.options, *request.model);
+  plan_.options.control_tokens = protected_tokens(request);
   plan_.options.prompts = prompts.text.data();
   plan_.options.authors = prompts.authors.data();
 }

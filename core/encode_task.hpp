@@ -73,6 +73,7 @@ class EncodeTask {
   EncodePlan plan_;
   chat::PromptRenderer renderer_;
   chat::Prompt prompt_;
+  std::span<const std::size_t> seams_;  // Of the prompt.
   tokenizers::BatchInput prompt_input_;
   std::optional<HistoryCache::View> history_;
   tokenizers::BatchEncoder encoder_;

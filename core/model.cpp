@@ -65,6 +65,8 @@ Model::Model(const config::ModelSettings& settings, const sources::FetchedModel&
       tokenizer_(std::move(built.tokenizer)),
       chat_(std::make_shared<chat::ChatTemplates>(fetched.files, tokenizer_->config(),
                                                   configured_template(settings))),
+      family_(settings.chat_template.empty() ? chat::Family::of(fetched.files, *tokenizer_)
+                                             : std::nullopt),
       control_tokens_(chat::find_control_tokens(*tokenizer_, *chat_)),
       special_tokens_(chat::special_control_tokens(*tokenizer_)),
       message_rule_(chat::MessageRule::of(fetched.files, *tokenizer_)),
@@ -88,6 +90,7 @@ Model::Model(const Model& base, std::shared_ptr<const tokenizers::Tokenizer> tok
       variant_number_(next_load_number()),
       tokenizer_(std::move(tokenizer)),
       chat_(std::move(chat)),
+      family_(base.family_),
       control_tokens_(chat::find_control_tokens(*tokenizer_, *chat_)),
       special_tokens_(chat::special_control_tokens(*tokenizer_)),
       message_rule_(base.message_rule_),

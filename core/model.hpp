@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "chat/chat_templates.hpp"
+#include "chat/families/family.hpp"
 #include "chat/message_rule.hpp"
 #include "config/settings.hpp"
 #include "core/request_options.hpp"
@@ -69,12 +70,21 @@ class Model {
 
   [[nodiscard]] const tokenizers::Tokenizer& tokenizer() const noexcept { return *tokenizer_; }
   [[nodiscard]] const chat::ChatTemplates& chat() const noexcept { return *chat_; }
-  // The same two, for a variant to share.
+  // The family whose renderer takes the place of the templates, or null. If it is not preferred,
+  // that is only for a model without any.
+  [[nodiscard]] const chat::Family* family(bool is_preferred) const noexcept {
+    const bool has_template =
+        chat_->default_template() != nullptr || chat_->tool_use_template() != nullptr;
+    return family_ && (is_preferred || !has_template) ? &*family_ : nullptr;
+  }
+  // The tokenizer and the templates, for a variant to share.
   [[nodiscard]] auto shared_tokenizer() const noexcept { return tokenizer_; }
   [[nodiscard]] auto shared_chat() const noexcept { return chat_; }
   // What a conversation's strings cannot spell, and the special tokens among those.
-  [[nodiscard]] const tokenizers::ControlTokens& control_tokens() const noexcept {
-    return control_tokens_;
+  [[nodiscard]] const tokenizers::ControlTokens& control_tokens(
+      bool prefers_family = false) const noexcept {
+    const chat::Family* used = family(prefers_family);
+    return used != nullptr ? used->control_tokens() : control_tokens_;
   }
   [[nodiscard]] const tokenizers::ControlTokens& special_tokens() const noexcept {
     return special_tokens_;
@@ -109,6 +119,7 @@ class Model {
   std::uint64_t variant_number_ = 0;
   std::shared_ptr<const tokenizers::Tokenizer> tokenizer_;
   std::shared_ptr<const chat::ChatTemplates> chat_;
+  std::optional<chat::Family> family_;  // The operator's own template leaves it none.
   tokenizers::ControlTokens control_tokens_;
   tokenizers::ControlTokens special_tokens_;
   std::optional<chat::MessageRule> message_rule_;

@@ -31,7 +31,7 @@ LAYERS = [
     ["chat/syntax"],
     ["chat/render"],
     ["chat", "config"],
-    ["sources"],
+    ["chat/families", "sources"],
     ["core/runtime"],
     ["core"],
     ["core/chunking", "core/json", "core/loading"],

@@ -1,7 +1,9 @@
 #include "chat/python/write_json.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
+#include <string>
 
 #include "base/hash.hpp"
 #include "base/utf8.hpp"
@@ -29,6 +31,26 @@ std::size_t plain_words(std::string_view text, bool ensure_ascii) noexcept {
   return size;
 }
 
+std::string serde_real(double number) {
+  if (!std::isfinite(number)) fail("a number is not finite, or is too large");
+  std::string text = repr_of_real(number);
+  const std::size_t exponent = text.find("e-0");
+  if (exponent == std::string::npos) return text;
+  if (!text.ends_with('5')) return text.erase(exponent + 2, 1);
+  text.resize(exponent);
+  std::erase(text, '.');
+  return text.insert(number < 0 ? 1 : 0, "0.0000");
+}
+
+std::string serde_big_integer(std::string_view digits) {
+  const char* const end = digits.data() + digits.size();
+  std::uint64_t whole = 0;
+  if (std::from_chars(digits.data(), end, whole).ec == std::errc()) return std::string(digits);
+  double real = INFINITY;
+  std::from_chars(digits.data(), end, real);
+  return serde_real(real);
+}
+
 class JsonDumper {
  public:
   JsonDumper(Runtime& runtime, const JsonStyle& style) noexcept
@@ -49,6 +71,14 @@ class JsonDumper {
     if (value.is_none()) return write_syntax("null");
     if (value.kind() == Kind::kBoolean)
       return runtime_.write(value.as_boolean() ? "true" : "false");
+    if (style_.has_serde_numbers && value.kind() == Kind::kFloat) {
+      constexpr std::size_t kStepsOfAFloat = 16;
+      runtime_.spend(kStepsOfAFloat);
+      return write_syntax(serde_real(value.as_real()));
+    }
+    if (style_.has_serde_numbers && value.kind() == Kind::kBigInteger) {
+      return write_syntax(serde_big_integer(value.text()));
+    }
     if (value.kind() == Kind::kFloat && !std::isfinite(value.as_real())) {
       if (std::isnan(value.as_real())) return write_syntax("NaN");
       return runtime_.write(value.as_real() < 0 ? "-Infinity" : "Infinity");

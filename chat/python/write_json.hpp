@@ -14,7 +14,13 @@ struct JsonStyle {
   std::optional<std::string_view> indent;
   std::string_view item_separator = ", ";
   std::string_view key_separator = ": ";
+  // Numbers as Rust's serde_json reads and writes them: floats past 64 bits, and 1e-7 for 1e-07.
+  bool has_serde_numbers = false;
 };
+
+inline constexpr JsonStyle kSerdeJson{.indent = {}, .has_serde_numbers = true};
+inline constexpr JsonStyle kCompactSerdeJson{
+    .indent = {}, .item_separator = ",", .key_separator = ":", .has_serde_numbers = true};
 
 void write_json(Runtime& runtime, Value value, const JsonStyle& style);
 

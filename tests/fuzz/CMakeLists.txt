@@ -11,6 +11,7 @@ endfunction()
 
 fuzzer(config_fuzzer tokserve_test_tokenizers)
 fuzzer(encode_fuzzer tokserve_test_tokenizers)
+fuzzer(family_fuzzer tokserve_chat)
 fuzzer(gguf_fuzzer tokserve_test_tokenizers)
 fuzzer(model_fuzzer tokserve_test_tokenizers)
 fuzzer(numbers_fuzzer tokserve_json)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "chat/transcript.hpp"
@@ -76,8 +77,12 @@ std::optional<std::string_view> read_anthropic_effort(const BodyField& body) {
 class AnthropicReader {
  public:
   AnthropicReader(chat::Transcript& transcript, std::span<const Value> tools, chat::Arena& arena,
-                  const chat::MemoryGuard& guard) noexcept
-      : transcript_(transcript), tools_(tools), arena_(arena), found_(arena, guard) {}
+                  const chat::MemoryGuard& guard, const chat::Family* family) noexcept
+      : transcript_(transcript),
+        tools_(tools),
+        arena_(arena),
+        family_(family),
+        found_(arena, guard) {}
 
   void read_system_prompt(const BodyField& system) {
     chat::ArenaList<std::string_view> texts;
@@ -91,6 +96,9 @@ class AnthropicReader {
     if (role.string() == "user") return read_user(content);
     if (role.string() == "assistant") return read_assistant(content);
     if (role.string() != "system") role.refuse("must be user, assistant or system");
+    if (family_ != nullptr && family_->is_python_only()) {  // That front end may move the message.
+      role.refuse("must be user or assistant for " + std::string(family_->name()));
+    }
     chat::Message* open = nullptr;
     for_each_instruction(content, [&](std::string_view text) { add_to(open, "developer", text); });
   }
@@ -124,6 +132,7 @@ class AnthropicReader {
         *content, [&](std::string_view text) { texts.push_back(arena_, text); },
         [&](std::string_view type, const BodyField& block) {
           if (type != "tool_reference") block.refuse_type(type, "text and tool_reference");
+          refuse_later_tools(family_, block);
           transcript_.add_text(message, spell_reference(block.required("tool_name")));
         });
     // The texts follow the tools that were found, and here an empty one makes a line too.
@@ -161,6 +170,7 @@ class AnthropicReader {
   chat::Transcript& transcript_;
   std::span<const Value> tools_;
   chat::Arena& arena_;
+  const chat::Family* family_;
   FoundTools found_;  // Filled at the first reference.
 };
 
@@ -186,7 +196,7 @@ void read_anthropic_messages(Call& call, core::JsonValue body, core::EncodeReque
   chat::Transcript transcript(request.arena);
   transcript.reserve(messages.value().size().value_or(0) + 1);
   const chat::MemoryGuard guard = call.memory_guard();
-  AnthropicReader reader(transcript, tools, request.arena, guard);
+  AnthropicReader reader(transcript, tools, request.arena, guard, family_of(request));
   if (const auto system = root.member("system")) reader.read_system_prompt(*system);
   messages.for_each([&](const BodyField& message) { reader.read_message(message); });
   if (ends_in_prefill(transcript.messages())) leave_final_message_open(conversation);

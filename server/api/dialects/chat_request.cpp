@@ -38,6 +38,7 @@ chat::Conversation& begin_chat_request(Call& call, core::JsonValue body, std::st
   chat::Conversation& conversation = request.conversation.emplace();
   conversation.param = param;
   conversation.cache_salt = core::read_cache_salt(body);
+  conversation.prefers_family = true;
   conversation.add_generation_prompt = true;
   conversation.variables = read_template_variables(body, request.arena);
   conversation.documents = variable_or_none(conversation, "documents");
@@ -64,9 +65,15 @@ void leave_final_message_open(chat::Conversation& conversation) noexcept {
   conversation.add_generation_prompt = false;
 }
 
+const chat::Family* family_of(const core::EncodeRequest& request) noexcept {
+  return request.model->family(request.conversation->prefers_family);
+}
+
 const chat::MessageForm& message_form_of(const core::EncodeRequest& request) {
   static constexpr chat::MessageForm kOpenAis{.knows_developer = true, .takes_later_system = true};
   if (request.model->message_rule() != nullptr) return kOpenAis;
+  static constexpr chat::MessageForm kAsSent{.is_as_sent = true};
+  if (family_of(request) != nullptr) return kAsSent;
   const chat::Conversation& conversation = *request.conversation;
   return request.model->chat().message_form(!conversation.tools.is_none(),
                                             std::string(conversation.param));

@@ -28,6 +28,8 @@ void set_variable_unless_given(std::string_view name, chat::Value value,
 // The prompt then ends within the final message.
 void leave_final_message_open(chat::Conversation& conversation) noexcept;
 
+// The family that renders the request, or null if a template does.
+[[nodiscard]] const chat::Family* family_of(const core::EncodeRequest& request) noexcept;
 // What the model takes for this request, which must have its tools.
 [[nodiscard]] const chat::MessageForm& message_form_of(const core::EncodeRequest& request);
 

@@ -1,5 +1,7 @@
 #include "server/api/dialects/found_tools.hpp"
 
+#include <string>
+
 #include "base/errors.hpp"
 #include "chat/python/write_json.hpp"
 #include "chat/values/arena_list.hpp"
@@ -49,6 +51,12 @@ std::string_view FoundTools::spell(std::string_view name) {
   spelled_bytes_ += spelling.size();
   if (spelled_bytes_ > kMostSpelledBytes) refuse_long_definitions();
   return spelling;
+}
+
+void refuse_later_tools(const chat::Family* family, const BodyField& part) {
+  if (family == nullptr) return;
+  part.refuse("brings tools within the conversation, which tokserve cannot render for " +
+              std::string(family->name()));
 }
 
 }  // namespace tokserve::api

@@ -4,8 +4,10 @@
 #include <map>
 #include <string_view>
 
+#include "chat/families/family.hpp"
 #include "chat/values/arena.hpp"
 #include "chat/values/value.hpp"
+#include "server/api/dialects/body_field.hpp"
 
 namespace tokserve::api {
 
@@ -36,5 +38,9 @@ class FoundTools {
   std::map<std::string_view, Definition> definitions_;
   std::size_t spelled_bytes_ = 0;
 };
+
+// For a part that brings tools in the middle of a conversation, which each family renders in its
+// own way. Throws InputError unless `family` is null.
+void refuse_later_tools(const chat::Family* family, const BodyField& part);
 
 }  // namespace tokserve::api

@@ -65,7 +65,7 @@ std::string_view without_added_ends(std::string_view prompt,
 class ApplyTemplateHandler final : public Handler {
   void answer(Call& call) override {
     const core::JsonValue body = call.parse_body();
-    read_openai_chat(call, body, request_);
+    read_openai_chat(call, body, request_, ChatRules::kLlamaCpp);
     chat::Conversation& conversation = *request_.conversation;
     const std::string_view prefill =
         take_prefill(read_required(body, "messages"), conversation, request_.arena);

@@ -53,6 +53,7 @@ void read_reasoning(core::JsonValue body, ChatRules rules, core::EncodeRequest& 
   }
   if (!thinks) return;
   set_variable_unless_given("enable_thinking", Value::boolean(*thinks), request);
+  if (family_of(request) != nullptr) return;  // There `thinking` would beat the request's own.
   if (rules == ChatRules::kSglang || reasoning || thinking) {
     set_variable_unless_given("thinking", Value::boolean(*thinks), request);
   }
@@ -71,6 +72,7 @@ void read_response_format(core::JsonValue body, core::EncodeRequest& request) {
 void read_openai_chat(Call& call, core::JsonValue body, core::EncodeRequest& request,
                       ChatRules rules) {
   chat::Conversation& conversation = begin_chat_request(call, body, "messages", request);
+  conversation.prefers_family = rules != ChatRules::kLlamaCpp;
   (void)read_required(body, "messages");  // Its absence is the first thing to report.
   refuse_prompt_fields_besides(body, "messages",
                                {"system", "instructions", "tools", "functions", "documents"});
@@ -85,10 +87,10 @@ void read_openai_chat(Call& call, core::JsonValue body, core::EncodeRequest& req
     conversation.documents = documents->to_chat_value(request.arena);
   }
   set_tools(read_tools(body, request.arena), conversation);
-  if (rules == ChatRules::kSglang) {
+  if (rules == ChatRules::kSglang || family_of(request) != nullptr) {
     read_response_format(body, request);
-    conversation.tools = chosen_tools(body, conversation.tools);
   }
+  if (rules == ChatRules::kSglang) conversation.tools = chosen_tools(body, conversation.tools);
   conversation.messages =
       read_openai_messages(body, message_form_of(request), request.arena, call.memory_guard());
 }

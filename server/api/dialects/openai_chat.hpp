@@ -7,8 +7,9 @@
 namespace tokserve::api {
 
 // Whose rules hold where the servers differ. SGLang lets `tool_choice` decide which tools the
-// template sees, and gives it the variables `thinking` and `response_format`.
-enum class ChatRules { kVllm, kSglang };
+// template sees, and gives it the variables `thinking` and `response_format`. llama.cpp uses the
+// template even of a family that vLLM renders without.
+enum class ChatRules { kVllm, kSglang, kLlamaCpp };
 
 // Reads a body with OpenAI's `messages` into a request with a conversation, anew. Its values lie
 // in the request's arena and the parsed body. Throws InputError, UnknownModel, or as

@@ -63,6 +63,19 @@ void refuse_key(const BodyField& message, std::string_view key, std::string_view
   if (field && !holds_nothing(field->value())) field->refuse(reason);
 }
 
+Value messages_as_sent(const BodyField& messages, std::string_view system_prompt,
+                       chat::Arena& arena) {
+  if (!messages.value().is_list()) messages.refuse_value("a list of messages");
+  const Value sent = messages.value().to_chat_value(arena);
+  if (system_prompt.empty()) return sent;
+  const std::array system = {DictEntry{Value::string("role"), Value::string("system")},
+                             DictEntry{Value::string("content"), Value::string(system_prompt)}};
+  const std::span<Value> all = arena.allocate<Value>(sent.items().size() + 1);
+  all.front() = arena.dict(system);
+  std::ranges::copy(sent.items(), all.begin() + 1);
+  return Value::list(all);
+}
+
 class OpenAiMessageReader {
  public:
   OpenAiMessageReader(chat::Transcript& transcript, const chat::MessageForm& form,
@@ -141,6 +154,7 @@ Value read_openai_messages(core::JsonValue body, const chat::MessageForm& form, 
                            const chat::MemoryGuard& guard) {
   const BodyField root(body);
   const BodyField messages = root.required("messages");
+  if (form.is_as_sent) return messages_as_sent(messages, read_system_prompt(root, arena), arena);
   chat::Transcript transcript(arena);
   transcript.reserve(messages.value().size().value_or(0) + 1);
   transcript.add_system_prompt(read_system_prompt(root, arena));

@@ -132,15 +132,18 @@ class DeclaredTools {
 class ResponsesReader {
  public:
   ResponsesReader(chat::Transcript& transcript, DeclaredTools& tools, chat::Arena& arena,
-                  const chat::MemoryGuard& guard) noexcept
+                  const chat::MemoryGuard& guard, const chat::Family* family) noexcept
       : transcript_(transcript),
         tools_(tools),
         arena_(arena),
         guard_(guard),
+        family_(family),
         found_(arena, guard) {}
 
   void read_item(const BodyField& item) {
     const std::string_view type = item.optional_string("type").value_or("message");
+    if (type == "additional_tools" || type == "tool_search_output")
+      refuse_later_tools(family_, item);
     if (type == "additional_tools") return tools_.read_additions(item);
     ends_unfinished_ = false;
     if (type == "message") return read_message(item);
@@ -237,7 +240,11 @@ class ResponsesReader {
 
   void read_call(const BodyField& item, std::string_view name) {
     const std::string_view id = item.required_string("call_id");
-    transcript_.add_call(assistants_turn(), id, name, read_arguments(item, arena_, guard_));
+    // A family's renderer may write their text as it is.
+    const std::optional<core::JsonValue> sent = item.value().member("arguments");
+    transcript_.add_call(assistants_turn(), id, name,
+                         family_ != nullptr && sent ? sent->to_chat_value(arena_).with_markup(true)
+                                                    : read_arguments(item, arena_, guard_));
   }
 
   chat::Message& add_result(const BodyField& item) {
@@ -258,6 +265,7 @@ class ResponsesReader {
   DeclaredTools& tools_;
   chat::Arena& arena_;
   const chat::MemoryGuard& guard_;
+  const chat::Family* family_;
   FoundTools found_;
   chat::ArenaList<Reference> references_;
   bool ends_unfinished_ = false;
@@ -282,7 +290,7 @@ void read_responses_input(Call& call, core::JsonValue body, core::EncodeRequest&
   const chat::MemoryGuard guard = call.memory_guard();
   DeclaredTools declared(request.arena);
   declared.read(root);
-  ResponsesReader reader(transcript, declared, request.arena, guard);
+  ResponsesReader reader(transcript, declared, request.arena, guard, family_of(request));
   if (const auto text = input.value().string()) {
     transcript.add_text(transcript.add_message("user"), *text);
   } else {

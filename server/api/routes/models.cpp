@@ -62,12 +62,17 @@ Json defaults(const core::Model& model) {
 }
 
 // Which templates the model has, of those that can be parsed.
-Json chat_support(const chat::ChatTemplates& templates) {
+Json chat_support(const core::Model& model) {
   const auto is_usable = [](const chat::Template* one) {
     return one != nullptr && one->problem().empty();
   };
-  return {{"default", is_usable(templates.default_template())},
-          {"tool_use", is_usable(templates.tool_use_template())}};
+  const chat::Family* instead = model.family(/*is_preferred=*/false);
+  Json support = {{"default", instead != nullptr ? instead->problem().empty()
+                                                 : is_usable(model.chat().default_template())},
+                  {"tool_use", is_usable(model.chat().tool_use_template())}};
+  if (const chat::Family* family = model.family(/*is_preferred=*/true))
+    support["family"] = family->name();
+  return support;
 }
 
 Json alias_list(const core::Model& model, const core::ModelSet& models) {
@@ -93,7 +98,7 @@ Json describe(core::Model& model, const core::ModelSet& models) {
           {"named_tokens", tokens_by_role(tokenizer, tokenizer.config().named_tokens)},
           {"special_tokens", special_tokens(tokenizer)},
           {"control_token_ids", model.control_tokens().ids()},
-          {"chat_templates", chat_support(model.chat())},
+          {"chat_templates", chat_support(model)},
           {"attributes", attributes(tokenizer)},
           {"warnings", model.warnings()}};
 }

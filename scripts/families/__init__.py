@@ -1,0 +1,1 @@
+"""The models that vLLM renders without a template: requests for them, and their references."""
