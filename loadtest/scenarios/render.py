@@ -46,8 +46,9 @@ def resent_ones(agents: Agents, scale: float) -> Histories:
 
 
 def unseen_ones(agents: Agents, scale: float) -> Histories:
-    histories = [agents.long_history(200_000) for _ in range(max(round(200 * scale), 5))]
-    return histories[: len(histories) // 5], histories[len(histories) // 5 :]
+    """They take nearly all the code corpus. The caches do most of their growing in the warm-up."""
+    histories = [agents.long_history(200_000) for _ in range(max(round(228 * scale), 3))]
+    return histories[: len(histories) // 3], histories[len(histories) // 3 :]
 
 
 # With the least ratio of rates.
