@@ -51,11 +51,12 @@ class HarmonyRenderer {
     std::span<const Message> rest = out_.messages();
     const Message* instructions = nullptr;
     if (rest.front().role == Role::kSystem || rest.front().role == Role::kDeveloper) {
-      const Message& first = rest.front();
-      if (first.has_text() || first.has_parts || !first.tools.empty()) instructions = &first;
+      instructions = &rest.front();
       rest = rest.subspan(1);
     }
-    if (instructions != nullptr || !out_.tools().empty()) {
+    const bool says_anything =
+        instructions != nullptr && (instructions->has_text() || !instructions->tools.empty());
+    if (says_anything || !out_.tools().empty()) {
       write_developer(instructions, out_.tools());
     }
     for (const Message& message : rest) write(message);

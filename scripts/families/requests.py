@@ -1,6 +1,7 @@
 """Seeded requests in the three chat APIs, most of which a family's reference takes."""
 
 import json
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -46,7 +47,7 @@ class Requests:
         return {self.text(): self.value(depth) for _ in range(self.rng.randint(0, 3))}
 
     def schema(self, depth: int = 2, kind: Any = None) -> Json:
-        rng, inner = self.rng, lambda: self.schema(depth - 1)
+        rng, inner = self.rng, partial(self.schema, depth - 1)
         kinds = ["string", "string", "integer", "number", "boolean", "null", ["integer", "null"]]
         kind = kind or rng.choice([*kinds, None, *["object", "array", "oneOf", "anyOf"] * depth])
         schema = self.maybe(0.4, description=rng.choice(["Same.", self.text()]))
