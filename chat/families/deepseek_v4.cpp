@@ -157,7 +157,7 @@ class V4Renderer {
         fail("a developer's message must have text or tools");
       out_.markup(kUser);
       out_.content(message, "\n\n");
-      write_tools(message.tools);
+      write_tools(listed(message.tools));
     } else if (message.role == Role::kAssistant) {
       write_assistant(message, shows_reasoning_after(index));
     } else {
