@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -12,16 +13,32 @@ class LoadError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// What kind of mistake the input has. Unlike a message, it can be logged whatever the input was.
+enum class ErrorCause : std::uint8_t {
+  kBadValue,
+  kBadJson,
+  kUnknownField,
+  kMissingField,
+  kNoTemplate,
+  kTemplateFailed,
+  kTooLong,    // For the model.
+  kOverLimit,  // Of the settings.
+};
+
 // The caller asked for something that has no right answer. The message never quotes the text.
 class InputError : public std::runtime_error {
  public:
   explicit InputError(const std::string& message, std::string param = {})
-      : std::runtime_error(message), param_(std::move(param)) {}
+      : InputError(ErrorCause::kBadValue, message, std::move(param)) {}
+  InputError(ErrorCause cause, const std::string& message, std::string param = {})
+      : std::runtime_error(message), cause_(cause), param_(std::move(param)) {}
 
+  [[nodiscard]] ErrorCause cause() const noexcept { return cause_; }
   // The option at fault, or empty if no single one is.
   [[nodiscard]] const std::string& param() const noexcept { return param_; }
 
  private:
+  ErrorCause cause_;
   std::string param_;
 };
 

@@ -75,13 +75,15 @@ void ChatTemplates::adopt(std::optional<Template>& place, const tokenizers::Mode
 const Template& ChatTemplates::choose(bool has_tools, const std::string& param) const {
   const std::optional<Template>& chosen = has_tools && tool_use_ ? tool_use_ : default_;
   if (!chosen) {
-    throw InputError(std::string("the model has no chat template") +
+    throw InputError(ErrorCause::kNoTemplate,
+                     std::string("the model has no chat template") +
                          (tool_use_ ? " for a conversation without tools" : "") +
                          "; its chat_template setting can give it one",
                      param);
   }
   if (!chosen->problem().empty()) {
-    throw InputError("the model's chat template cannot be used: " + chosen->problem(), param);
+    throw InputError(ErrorCause::kNoTemplate,
+                     "the model's chat template cannot be used: " + chosen->problem(), param);
   }
   return *chosen;
 }

@@ -88,7 +88,8 @@ Prompt PromptRenderer::render(const ChatTemplates& templates, const Conversation
     const Template& chosen = templates.choose(!conversation.tools.is_none(), param);
     return render_conversation(templates, chosen, conversation, runtime);
   } catch (const TemplateError& error) {
-    throw InputError("the chat template failed: " + error.located(), param);
+    throw InputError(ErrorCause::kTemplateFailed, "the chat template failed: " + error.located(),
+                     param);
   }
 }
 

@@ -60,6 +60,7 @@ EncodeTask::~EncodeTask() = default;
 std::string_view EncodeTask::render(const EncodeRequest& request, TaskContext& context) {
   if (request.model->message_rule() != nullptr) {
     throw InputError(
+        ErrorCause::kNoTemplate,
         "the model has no chat template, and OpenAI publishes neither the prompt nor the ids of "
         "messages; they can only be counted, as by /count",
         std::string(request.conversation->param));

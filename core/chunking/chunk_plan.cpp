@@ -18,7 +18,8 @@ std::size_t max_tokens_of(const ChunkRequest& request) {
        {request.max_tokens, model.tokenizer().config().max_seq_length, model.max_length()}) {
     if (length) return std::min(*length, kLargestChunk);
   }
-  throw InputError("max_tokens is required, as the model has no length of its own", "max_tokens");
+  throw InputError(ErrorCause::kMissingField,
+                   "max_tokens is required, as the model has no length of its own", "max_tokens");
 }
 
 }  // namespace

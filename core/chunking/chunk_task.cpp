@@ -83,15 +83,16 @@ void ChunkTask::add_chunk(std::string_view text, const Chunker::Chunk& chunk,
 void ChunkTask::check_output(const Chunker::Chunk& chunk, std::size_t overlap_bytes) {
   tokens_ += chunk.count;
   if (std::max(tokens_, result_.chunks.size() + 1) > max_output_tokens_) {
-    throw InputError("the chunks would hold more than the limit of " +
-                     std::to_string(max_output_tokens_) +
-                     " tokens, prefixes and overlaps included");
+    throw InputError(ErrorCause::kOverLimit, "the chunks would hold more than the limit of " +
+                                                 std::to_string(max_output_tokens_) +
+                                                 " tokens, prefixes and overlaps included");
   }
   repeated_bytes_ += plan_.prefix.size() + overlap_bytes;
   if (repeated_bytes_ / kRepeatedBytesPerToken > max_output_tokens_) {
     throw InputError(
+        ErrorCause::kOverLimit,
         "the prefixes and overlaps of the chunks would come to more than the limit of " +
-        std::to_string(kRepeatedBytesPerToken * max_output_tokens_) + " bytes");
+            std::to_string(kRepeatedBytesPerToken * max_output_tokens_) + " bytes");
   }
 }
 

@@ -67,7 +67,8 @@ std::size_t check_batch_size(std::string_view field, JsonValue list, std::size_t
   list.for_each_element([&](JsonValue) { ++rows; });
   if (rows <= max_batch) return rows;
   const std::string name(field);
-  throw InputError(name + " has " + std::to_string(rows) + " rows, and --max-batch allows " +
+  throw InputError(ErrorCause::kOverLimit,
+                   name + " has " + std::to_string(rows) + " rows, and --max-batch allows " +
                        std::to_string(max_batch),
                    name);
 }

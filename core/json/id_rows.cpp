@@ -27,7 +27,9 @@ void IdRows::read_one_row(JsonValue body, std::string_view field,
 
 JsonValue IdRows::start(JsonValue body, std::string_view field, Unknown unknown) {
   const std::optional<JsonValue> ids = body.member(field);
-  if (!ids) throw InputError(std::string(field) + " is required", std::string(field));
+  if (!ids)
+    throw InputError(ErrorCause::kMissingField, std::string(field) + " is required",
+                     std::string(field));
   unknown_ = unknown;
   is_batch_ = false;
   ids_.clear();

@@ -235,7 +235,8 @@ JsonValue JsonParser::parse_body(std::span<char> json, tokenizers::Kernel kernel
   std::string_view rest(json.data(), json.size());
   state_->stand_ins.strings.clear();
   if (unescapes_faster_in_place(kernel) && json.size() >= kLeastBytesInPlace) {
-    if (!simdjson::validate_utf8(rest)) throw InputError(explain(simdjson::UTF8_ERROR));
+    if (!simdjson::validate_utf8(rest))
+      throw InputError(ErrorCause::kBadJson, explain(simdjson::UTF8_ERROR));
     rest = state_->stand_ins.strings.take_from(json, kernel);
   }
   if (json.size() <= kMostBytesUnannounced) return parse(rest, {});
@@ -246,7 +247,7 @@ JsonValue JsonParser::parse_body(std::span<char> json, tokenizers::Kernel kernel
 JsonValue JsonParser::parse(std::string_view json,
                             const std::function<void(std::size_t)>& reserve) {
   if (json.starts_with(kByteOrderMark)) json.remove_prefix(kByteOrderMark.size());
-  if (json.empty()) throw InputError(explain(simdjson::EMPTY));
+  if (json.empty()) throw InputError(ErrorCause::kBadJson, explain(simdjson::EMPTY));
 
   dom::element root;
   auto error = state_->parser.parse(json.data(), json.size(), false).get(root);
@@ -265,10 +266,11 @@ JsonValue JsonParser::parse(std::string_view json,
   most_bytes_ = std::max(most_bytes_, json.size() + structurals * kBytesPerValue / 2);
 
   if (error == simdjson::MEMALLOC) throw std::bad_alloc();
-  if (error != simdjson::SUCCESS) throw InputError(explain(error));
+  if (error != simdjson::SUCCESS) throw InputError(ErrorCause::kBadJson, explain(error));
   const JsonValue value = ParsedValue::wrap(root, &state_->stand_ins);
   if (!root.is_object()) {
-    throw InputError("the body must be a JSON object, not " + value.description());
+    throw InputError(ErrorCause::kBadJson,
+                     "the body must be a JSON object, not " + value.description());
   }
   return value;
 }

@@ -24,9 +24,11 @@ constexpr auto kHexValues = [] {
 
 // Reads \uXXXX.
 char32_t read_code_unit(tokenizers::JsonCursor& at) {
-  if (at.left() < 6 || at.in[0] != '\\' || at.in[1] != 'u') throw InputError(kBadEscape);
+  if (at.left() < 6 || at.in[0] != '\\' || at.in[1] != 'u')
+    throw InputError(ErrorCause::kBadJson, kBadEscape);
   const auto digit = [&at](std::size_t i) -> char32_t { return kHexValues[utf8::byte(at.in[i])]; };
-  if ((digit(2) | digit(3) | digit(4) | digit(5)) >= 16) throw InputError(kBadEscape);
+  if ((digit(2) | digit(3) | digit(4) | digit(5)) >= 16)
+    throw InputError(ErrorCause::kBadJson, kBadEscape);
   const char32_t unit = digit(2) << 12U | digit(3) << 8U | digit(4) << 4U | digit(5);
   at.in += 6;
   return unit;
@@ -36,12 +38,13 @@ char32_t read_code_point(tokenizers::JsonCursor& at) {
   const char32_t first = read_code_unit(at);
   if (first < 0xD800 || first >= 0xE000) return first;
   const char32_t second = read_code_unit(at);
-  if (first >= 0xDC00 || second < 0xDC00 || second >= 0xE000) throw InputError(kBadEscape);
+  if (first >= 0xDC00 || second < 0xDC00 || second >= 0xE000)
+    throw InputError(ErrorCause::kBadJson, kBadEscape);
   return 0x10000 + ((first - 0xD800) << 10U) + (second - 0xDC00);
 }
 
 void decode_escape(tokenizers::JsonCursor& at) {
-  if (at.left() < 2) throw InputError(kUnclosedString);
+  if (at.left() < 2) throw InputError(ErrorCause::kBadJson, kUnclosedString);
   char byte = at.in[1];
   switch (byte) {
     case 'u': at.out += utf8::encode(read_code_point(at), at.out); return;
@@ -53,7 +56,7 @@ void decode_escape(tokenizers::JsonCursor& at) {
     case '"':
     case '/':
     case '\\': break;
-    default: throw InputError(kBadEscape);
+    default: throw InputError(ErrorCause::kBadJson, kBadEscape);
   }
   *at.out++ = byte;
   at.in += 2;
@@ -69,9 +72,9 @@ Unescaped unescape_in_place(std::span<char> json, tokenizers::Kernel kernel) {
   tokenizers::JsonCursor at{json.data(), json.data() + json.size(), json.data()};
   for (;;) {
     kernel->unescape_common(at);
-    if (at.left() == 0) throw InputError(kUnclosedString);
+    if (at.left() == 0) throw InputError(ErrorCause::kBadJson, kUnclosedString);
     if (*at.in == '"') break;
-    if (*at.in != '\\') throw InputError(kUnescapedControl);
+    if (*at.in != '\\') throw InputError(ErrorCause::kBadJson, kUnescapedControl);
     while (at.left() > 0 && *at.in == '\\') decode_escape(at);
   }
   return {{json.data(), at.out}, json.size() - at.left()};

@@ -88,7 +88,10 @@ Failure to_failure(const std::exception_ptr& error) {
   try {
     std::rethrow_exception(error);
   } catch (const InputError& bad) {
-    return {Status::kBadRequest, bad.what(), bad.param()};
+    return {.status = Status::kBadRequest,
+            .message = bad.what(),
+            .param = bad.param(),
+            .cause = bad.cause()};
   } catch (const http::ProtocolError& bad) {
     return {bad.status(), bad.what()};
   } catch (const core::UnknownModel& unknown) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/errors.hpp"
 #include "core/runtime/errors.hpp"
 #include "server/http/message.hpp"
 
@@ -17,6 +18,7 @@ struct Failure {
   std::string param = {};         // The field at fault, if one is.
   std::string_view headers = {};  // As Response::headers.
   std::optional<core::Overloaded::Reason> shed_for = std::nullopt;
+  std::optional<ErrorCause> cause = std::nullopt;  // If the fault is in the body.
 };
 
 // The one place where errors become statuses. An unforeseen one is logged, and is a 500.

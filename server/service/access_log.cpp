@@ -1,9 +1,7 @@
 #include "server/service/access_log.hpp"
 
-#include <array>
 #include <chrono>
 #include <cstdint>
-#include <utility>
 
 #include "core/option_table.hpp"
 #include "server/api/embedded_files.hpp"
@@ -12,29 +10,18 @@
 namespace tokserve::service {
 namespace {
 
-// What tells the cause of a 400 in its message. The first that is found counts, so those come first
-// whose messages go on to quote the request.
-constexpr auto kCausesByPhrase = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"the chat template failed", "template_failed"},
-    {"unknown field", "unknown_field"},
-    {"not valid HTTP", "bad_http"},
-    {"the body is ", "bad_json"},
-    {"the body must ", "bad_json"},
-    {"the body nests ", "bad_json"},
-    {"no chat template", "no_template"},
-    {"chat template cannot be used", "no_template"},
-    {"more than the model's length", "too_long"},
-    {"more than the limit", "over_limit"},
-    {"--max-batch", "over_limit"},
-    {" is required", "missing_field"},
-    {" must ", "bad_value"},
-});
-
-std::string_view error_of_bad_request(std::string_view message) noexcept {
-  for (const auto& [phrase, error] : kCausesByPhrase) {
-    if (message.find(phrase) != std::string_view::npos) return error;
+std::string_view name_of(ErrorCause cause) noexcept {
+  switch (cause) {
+    case ErrorCause::kBadJson: return "bad_json";
+    case ErrorCause::kUnknownField: return "unknown_field";
+    case ErrorCause::kMissingField: return "missing_field";
+    case ErrorCause::kNoTemplate: return "no_template";
+    case ErrorCause::kTemplateFailed: return "template_failed";
+    case ErrorCause::kTooLong: return "too_long";
+    case ErrorCause::kOverLimit: return "over_limit";
+    case ErrorCause::kBadValue: break;
   }
-  return "bad_request";
+  return "bad_value";
 }
 
 std::string_view error_of(const api::Failure& failure) noexcept {
@@ -42,6 +29,7 @@ std::string_view error_of(const api::Failure& failure) noexcept {
   if (failure.shed_for) {
     return core::Overloaded::kReasonNames[static_cast<std::size_t>(*failure.shed_for)];
   }
+  if (failure.cause) return name_of(*failure.cause);
   switch (failure.status) {
     case Status::kUnauthorized: return "bad_key";
     case Status::kNotFound: return failure.param == "model" ? "unknown_model" : "unknown_route";
@@ -49,11 +37,10 @@ std::string_view error_of(const api::Failure& failure) noexcept {
     case Status::kRequestTimeout: return "timeout";
     case Status::kContentTooLarge:
     case Status::kHeadersTooLarge: return "too_large";
-    case Status::kExpectationFailed: return "bad_http";
     case Status::kClientGone: return "client_gone";
     case Status::kInternalError: return "internal";
     case Status::kUnavailable: return "not_ready";
-    default: return error_of_bad_request(failure.message);
+    default: return "bad_http";
   }
 }
 
@@ -80,7 +67,7 @@ log::Field unless_empty(std::string_view name, std::string_view text) noexcept {
 
 }  // namespace
 
-ErrorCause cause_of(const api::Failure& failure) noexcept {
+LoggedError logged_error(const api::Failure& failure) noexcept {
   return {error_of(failure), known_field(failure.param)};
 }
 

@@ -13,12 +13,12 @@
 namespace tokserve::service {
 
 // Both are constants of the program, or empty.
-struct ErrorCause {
+struct LoggedError {
   std::string_view error;  // Such as "unknown_model".
   std::string_view field;  // At the top of the body.
 };
 
-[[nodiscard]] ErrorCause cause_of(const api::Failure& failure) noexcept;
+[[nodiscard]] LoggedError logged_error(const api::Failure& failure) noexcept;
 
 struct AccessEntry {
   std::string_view route;  // And not the path, which is the client's text.
@@ -27,7 +27,7 @@ struct AccessEntry {
   Clock::duration duration{};
   std::string_view model = {};
   std::optional<std::size_t> tokens = {};
-  ErrorCause cause = {};
+  LoggedError cause = {};
 };
 
 void log_access(const http::Request& request, const AccessEntry& entry) noexcept;

@@ -127,7 +127,7 @@ void CallJob::describe(AccessEntry& entry) const noexcept {
 }
 
 void CallJob::fail(const api::Failure& failure) {
-  if (service_.has_access_log.load(std::memory_order_relaxed)) cause_ = cause_of(failure);
+  if (service_.has_access_log.load(std::memory_order_relaxed)) cause_ = logged_error(failure);
   if (failure.shed_for) ++service_.shed[static_cast<std::size_t>(*failure.shed_for)];
   api::write_failure(failure, *request_, response_);
 }

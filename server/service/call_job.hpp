@@ -96,7 +96,7 @@ class CallJob final : public api::Call, public core::Job {
   core::Reservation* reservation_ = nullptr;
   http::Responder::Owner* owner_ = nullptr;
   std::optional<std::size_t> tokens_;  // Of the tasks that have ended.
-  ErrorCause cause_;                   // Only with an access log.
+  LoggedError cause_;                  // Only with an access log.
   api::Handler* handler_ = nullptr;    // The last that ran.
   std::size_t other_handlers_bytes_ = 0;
   std::size_t inherited_bytes_ = 0;

@@ -48,7 +48,7 @@ void Dispatcher::record(const http::Request& request, const CallJob* call, std::
   if (!service_.has_access_log.load(std::memory_order_relaxed)) return;
   AccessEntry entry{api::all_routes()[route].path, status, response_bytes, duration};
   if (status == http::Status::kClientGone) {
-    entry.cause = cause_of({status, {}});  // A worker may still have the call.
+    entry.cause = logged_error({status, {}});  // A worker may still have the call.
   } else if (call != nullptr) {
     call->describe(entry);
   }

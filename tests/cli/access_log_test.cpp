@@ -38,7 +38,7 @@ std::vector<LoggedRequest> logged_requests() {
       {"/tokenize", R"({"text": "a", "secret\nforged=1": 1})", " error=unknown_field"},
       {"/tokenize", R"({"text": "a", "max_length": "secret"})",
        " error=bad_value field=max_length"},
-      {"/count", R"({"text": "a", "return_secret": true})", " error=bad_request"},
+      {"/count", R"({"text": "a", "return_secret": true})", " error=bad_value"},
       {"/count", R"({"text": ["a", "a", "a"]})", " error=over_limit field=text"},
       {"/count", "{}", " error=missing_field field=text"},
       {"/count", "secret", " error=bad_json"},

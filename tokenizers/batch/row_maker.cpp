@@ -147,8 +147,9 @@ void RowMaker::check_output(__uint128_t tokens) const {
   // Rows point at their tokens with 32 bits.
   const std::size_t most = std::min<std::size_t>(options_.max_output_tokens, INT32_MAX);
   if (tokens > most) {
-    throw InputError("the answer would hold more than the limit of " + std::to_string(most) +
-                     " tokens, padding and windows included");
+    throw InputError(ErrorCause::kOverLimit, "the answer would hold more than the limit of " +
+                                                 std::to_string(most) +
+                                                 " tokens, padding and windows included");
   }
 }
 

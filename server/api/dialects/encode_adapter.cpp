@@ -11,8 +11,9 @@ void EncodeAdapter::answer_body(Call& call, core::JsonValue body) {
   const std::size_t tokens = encode_for(call, request_, task_).total_length();
   const std::size_t most_tokens = call.settings().limits.max_output_tokens;
   if (tokens + passed_ids() > most_tokens) {
-    throw InputError("the answer would hold more than the limit of " + std::to_string(most_tokens) +
-                     " tokens, the ids that were sent included");
+    throw InputError(ErrorCause::kOverLimit, "the answer would hold more than the limit of " +
+                                                 std::to_string(most_tokens) +
+                                                 " tokens, the ids that were sent included");
   }
   constexpr std::size_t kLikelyBytesPerToken = 8;
   call.reserve_answer((tokens + passed_ids()) * kLikelyBytesPerToken);

@@ -90,7 +90,8 @@ void read_texts(const Call& call, core::JsonValue body, std::string_view field,
 
 core::JsonValue read_required(core::JsonValue object, std::string_view field) {
   if (const auto value = object.member(field)) return *value;
-  throw InputError(std::string(field) + " is required", std::string(field));
+  throw InputError(ErrorCause::kMissingField, std::string(field) + " is required",
+                   std::string(field));
 }
 
 bool read_flag(core::JsonValue object, std::string_view field, bool fallback) {

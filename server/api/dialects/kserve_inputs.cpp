@@ -45,8 +45,8 @@ class TensorReader {
  private:
   [[nodiscard]] std::size_t count() const noexcept { return texts_.size() - begin_; }
 
-  [[noreturn]] void refuse(const std::string& why) const {
-    throw InputError("the input " + name_ + ' ' + why);
+  [[noreturn]] void refuse(const std::string& why, ErrorCause cause = ErrorCause::kBadValue) const {
+    throw InputError(cause, "the input " + name_ + ' ' + why);
   }
 
   [[noreturn]] void refuse_count(const std::string& found) const {
@@ -66,7 +66,8 @@ class TensorReader {
     rows_ = *rows;
     if (rows_ <= max_batch) return;
     refuse("has " + std::to_string(rows_) + " rows, and --max-batch allows " +
-           std::to_string(max_batch));
+               std::to_string(max_batch),
+           ErrorCause::kOverLimit);
   }
 
   void add(std::string_view text) {
@@ -165,7 +166,7 @@ void read_inputs(core::JsonValue body, std::string_view binary, std::size_t max_
                      " more bytes than the binary_data_size of its inputs add up to");
   }
   const auto& [texts, pairs] = found;
-  if (!texts) throw InputError("the input text is required");
+  if (!texts) throw InputError(ErrorCause::kMissingField, "the input text is required");
   make_samples(*texts, pairs, input);
 }
 

@@ -45,6 +45,7 @@ class LlamaTokenize final : public EncodeAdapter {
     if (const auto text = item.string()) {
       if (ids_before_row_.size() < max_batch) return add_row(*text, request);
       throw InputError(
+          ErrorCause::kOverLimit,
           "content has more strings than the " + std::to_string(max_batch) + " of --max-batch",
           "content");
     }

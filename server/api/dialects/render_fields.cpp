@@ -25,7 +25,8 @@ std::size_t room_for_prompt(core::JsonValue body, const core::Model& model,
     if (!value) continue;
     const std::size_t output = core::read_whole_number(field, *value);
     if (output <= length) return length - output;
-    throw InputError(field + " is more than the model's length of " + std::to_string(length),
+    throw InputError(ErrorCause::kTooLong,
+                     field + " is more than the model's length of " + std::to_string(length),
                      field);
   }
   return length;

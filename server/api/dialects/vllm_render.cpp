@@ -68,6 +68,7 @@ class VllmRender : public EncodeAdapter {
     const std::size_t most = vllm_max_model_len(*request().model);
     if (end - begin <= most) return;
     throw InputError(
+        ErrorCause::kTooLong,
         field + " gives " + std::to_string(end - begin) +
             " tokens, more than the model's length of " + std::to_string(most) +
             (has_completion_fields_ ? "; shorten it, or set truncate_prompt_tokens" : ""),

@@ -162,7 +162,8 @@ void read_native_request(core::JsonValue body, const core::ModelSet& models,
 
   const std::optional<core::JsonValue> text = body.member("text");
   const std::optional<core::JsonValue> pair = body.member("text_pair");
-  if (!text) throw InputError("text is required, or else conversation", "text");
+  if (!text)
+    throw InputError(ErrorCause::kMissingField, "text is required, or else conversation", "text");
   refuse_any(body, kConversationFields, " needs conversation in place of text");
   if (body.member("parse_control_tokens")) {
     throw InputError("parse_control_tokens needs conversation; for text, see split_special_tokens",

@@ -31,7 +31,7 @@ std::optional<std::size_t> read_optional_number(std::string_view field, core::Js
 
 void read_chunk_texts(core::JsonValue body, std::size_t max_batch, core::ChunkRequest& request) {
   const std::optional<core::JsonValue> text = body.member("text");
-  if (!text) throw InputError("text is required", "text");
+  if (!text) throw InputError(ErrorCause::kMissingField, "text is required", "text");
   request.texts.clear();
   request.is_batch = text->is_list();
   if (const auto single = text->string()) return request.texts.push_back(*single);

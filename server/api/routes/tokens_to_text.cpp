@@ -20,7 +20,7 @@ constexpr auto kTokensToTextFields = std::to_array<std::string_view>({"model", "
 // Checks the list, and gets the memory and the thread to decode it.
 StringList read_token_strings(Call& call, core::JsonValue body) {
   const std::optional<core::JsonValue> list = body.member("tokens");
-  if (!list) throw InputError("tokens is required", "tokens");
+  if (!list) throw InputError(ErrorCause::kMissingField, "tokens is required", "tokens");
   if (!list->is_list()) core::refuse_value("tokens", "a list of strings", *list);
   std::size_t count = 0;
   std::size_t bytes = 0;
