@@ -7,6 +7,7 @@
 #include <system_error>
 #include <utility>
 
+#include "sources/cached_model.hpp"
 #include "sources/fallback.hpp"
 #include "sources/hub_settings.hpp"
 #include "sources/sha256.hpp"
