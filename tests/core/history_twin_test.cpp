@@ -217,5 +217,21 @@ TEST_CASE("a long history is found again after a new turn, an edit or a cut", "[
   CHECK(share_found() == 0);
 }
 
+TEST_CASE("a history of equally long messages is found when its oldest are dropped", "[history]") {
+  Dialogue dialogue(tokenizers::model_files("byte_bpe"));
+  for (int turn = 1000; turn < 2000; ++turn) {
+    const std::string text = "one of many turns, and its number is " + std::to_string(turn);
+    dialogue.messages.push_back({{"role", "user"}, {"content", text}, {"rest", ""}});
+  }
+  HistoryCache cache(16 * kMiB, kKiB);
+  (void)dialogue.encode(&cache);
+  for (int dropped = 1; dropped <= 5; ++dropped) {
+    dialogue.messages.erase(0);
+    const std::uint64_t before = cache.stats().hit_bytes;
+    CHECK((dialogue.encode(&cache) == dialogue.encode(nullptr)));
+    CHECK(cache.stats().hit_bytes - before > dialogue.prompt_bytes * 3 / 4);
+  }
+}
+
 }  // namespace
 }  // namespace tokserve::core

@@ -38,7 +38,7 @@ class History {
     std::optional<float> running_score = {};  // At the block's end, if it was found.
   };
 
-  // About the least that is worth a lookup.
+  // The usual size of a block, which makes it worth a lookup.
   [[nodiscard]] virtual std::size_t block_bytes() const noexcept = 0;
   // Appends the block's ids, if it has them.
   [[nodiscard]] virtual Lookup recall(const PromptBlock& block, Buffer<TokenId>& ids) = 0;
