@@ -73,9 +73,7 @@ class Model {
   // The family whose renderer takes the place of the templates, or null. If it is not preferred,
   // that is only for a model without any.
   [[nodiscard]] const chat::Family* family(bool is_preferred) const noexcept {
-    const bool has_template =
-        chat_->default_template() != nullptr || chat_->tool_use_template() != nullptr;
-    return family_ && (is_preferred || !has_template) ? &*family_ : nullptr;
+    return family_ && (is_preferred || !has_template()) ? &*family_ : nullptr;
   }
   // The tokenizer and the templates, for a variant to share.
   [[nodiscard]] auto shared_tokenizer() const noexcept { return tokenizer_; }
@@ -92,9 +90,7 @@ class Model {
   // How its conversations are counted, if it is an encoding of OpenAI's and has no template. Or
   // null.
   [[nodiscard]] const chat::MessageRule* message_rule() const noexcept {
-    const bool has_template =
-        chat_->default_template() != nullptr || chat_->tool_use_template() != nullptr;
-    return message_rule_ && !has_template ? &*message_rule_ : nullptr;
+    return message_rule_ && !has_template() ? &*message_rule_ : nullptr;
   }
   [[nodiscard]] std::optional<std::size_t> max_length() const noexcept { return max_length_; }
   // Whether that is the operator's, which then beats every length in the files.
@@ -106,6 +102,10 @@ class Model {
   [[nodiscard]] Counters& counters() noexcept { return counters_; }
 
  private:
+  [[nodiscard]] bool has_template() const noexcept {
+    return chat_->default_template() != nullptr || chat_->tool_use_template() != nullptr;
+  }
+
   std::string name_;
   std::string source_;
   std::string revision_;

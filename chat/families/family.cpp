@@ -41,14 +41,7 @@ struct FamilySetup {
     }
   }
 
-  void reserve(Spellings spellings, Author least_trusted) const {
-    for (const std::string_view spelling : spellings) {
-      const tokenizers::AddedToken* token = pipeline.added_tokens->find(spelling);
-      if (token != nullptr) control.add(*token, pipeline.model->vocabulary(), least_trusted);
-    }
-  }
-
-  // For a maker whose code finds no added token in a request's text.
+  // No added token can be spelled in a request's text, and only these in the assistant's.
   void reserve_all(Spellings assistants = {}) const {
     for (const tokenizers::AddedToken& token : pipeline.added_tokens->all()) {
       const bool is_assistants = std::ranges::count(assistants, token.content) > 0;
@@ -68,9 +61,7 @@ Family::Renderer set_up_harmony(const FamilySetup& model) {
 }
 
 Family::Renderer set_up_deepseek_v32(const FamilySetup& model) {
-  model.reserve({deepseek::kBegin, deepseek::kEnd, deepseek::kUser, deepseek::kAssistant},
-                Author::kTemplate);
-  model.reserve({deepseek::kThink, deepseek::kEndOfThink, "｜DSML｜"}, Author::kAssistant);
+  model.reserve_all({deepseek::kThink, deepseek::kEndOfThink, "｜DSML｜"});
   return render_deepseek_v32;
 }
 
@@ -149,8 +140,11 @@ DeclaredModel declared_model(const tokenizers::ModelFiles& files) {
   try {
     const tokenizers::JsonDocument document(files.config->content);
     const tokenizers::JsonNode root = document.root();
-    const bool is_nested = !root["model_type"] && root["text_config"];
-    model.model_type = (is_nested ? root["text_config"] : root)["model_type"].string_or("");
+    model.model_type = root["model_type"].string_or("");
+    for (const std::string_view key : {"text_config", "llm_config"}) {
+      if (model.model_type.empty() && root[key])
+        model.model_type = root[key]["model_type"].string_or("");
+    }
     const tokenizers::JsonNode list = root["architectures"];
     if (list && !list.elements().empty()) model.architecture = list.elements().front().string();
   } catch (const LoadError&) {
@@ -198,10 +192,15 @@ FamilyPrompt Family::render(const Conversation& conversation, Runtime& runtime,
                             const MemoryGuard& guard) const {
   const std::string param(conversation.param);
   if (!problem_.empty()) {
-    throw InputError(problem_ + "; the model's chat_template setting can give it a template",
+    throw InputError(ErrorCause::kNoTemplate,
+                     problem_ + "; the model's chat_template setting can give it a template",
                      param);
   }
   check_conversation(conversation);
+  if (!conversation.prefers_family && !conversation.documents.is_none()) {
+    throw InputError("the format of " + std::string(name_) + " has no place for documents",
+                     "documents");
+  }
   try {
     families::PromptWriter out(conversation, runtime, guard);
     if (conversation.continue_final_message &&
@@ -212,7 +211,8 @@ FamilyPrompt Family::render(const Conversation& conversation, Runtime& runtime,
     renderer_(out);
     return {runtime.written_since(0), out.seams()};
   } catch (const TemplateError& error) {
-    throw InputError("the format of " + std::string(name_) + " refuses this: " + error.what(),
+    throw InputError(ErrorCause::kTemplateFailed,
+                     "the format of " + std::string(name_) + " refuses this: " + error.what(),
                      param);
   }
 }

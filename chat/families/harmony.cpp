@@ -147,6 +147,9 @@ class HarmonyRenderer {
   }
 
   void write_result(const Message& message) {
+    if (message.call_id.empty() && calls_.size() > 1) {
+      fail("with several calls, each needs an id and each result a tool_call_id");
+    }
     const std::optional<std::size_t> call = call_ids_.find(message.call_id);
     if (!call) fail("no call has the tool_call_id ", in_quotes(message.call_id));
     out_.markup("<|start|>functions.");

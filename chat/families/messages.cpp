@@ -125,6 +125,7 @@ void refuse_unread_keys(const RequestObject& given, Role role) {
   };
   refuse("audio", "needs the model's own processor");
   refuse("function_call", "is not for this model; send tool_calls");
+  refuse("thinking", "is not for this model; send reasoning");
   if (role != Role::kAssistant) refuse("tool_calls", "is only for the role assistant");
   if (role != Role::kDeveloper) refuse("tools", "is only for the role developer");
 }

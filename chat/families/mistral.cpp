@@ -12,6 +12,23 @@
 namespace tokserve::chat::families {
 namespace {
 
+bool escapes_lone_surrogate(std::string_view json) noexcept {
+  const auto is_half = [json](std::size_t at, std::string_view second_digits) {
+    const std::string_view escape = json.substr(std::min(at, json.size()), 6);
+    return escape.size() == 6 && (escape.starts_with("\\ud") || escape.starts_with("\\uD")) &&
+           second_digits.find(escape[3]) != kNowhere;
+  };
+  constexpr std::string_view kHigh = "89abAB";
+  constexpr std::string_view kLow = "cdefCDEF";
+  for (std::size_t at = json.find('\\'); at != kNowhere; at = json.find('\\', at + 2)) {
+    if (is_half(at, kLow)) return true;
+    if (!is_half(at, kHigh)) continue;
+    at += 6;
+    if (!is_half(at, kLow)) return true;
+  }
+  return false;
+}
+
 class MistralRenderer {
  public:
   MistralRenderer(PromptWriter& out, const MistralFormat& format)
@@ -207,8 +224,8 @@ class MistralRenderer {
     const std::optional<Value> parsed = out_.parse(text.empty() ? "{}" : text);
     // Python reads an escaped lone surrogate, which our parser refuses.
     if (!parsed && text.find_first_of("{[\"") == text.find_first_not_of(" \t\r\n") &&
-        (text.find("\\ud") != kNowhere || text.find("\\uD") != kNowhere)) {
-      fail("JSON in a call or a result is broken, or has a lone surrogate");
+        escapes_lone_surrogate(text)) {
+      fail("JSON in a call or a result has a lone surrogate");
     }
     out_.json(parsed.value_or(value));
   }

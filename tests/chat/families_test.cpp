@@ -131,6 +131,17 @@ TEST_CASE("no string of a request makes a family's control token", "[families]")
   CHECK(control_tokens_with(marker) == control_tokens_with("plain"));
 }
 
+TEST_CASE("nor does one make an added token that the family never writes", "[families]") {
+  const FamilyServer server(family_parts(GENERATE("deepseek_v32", "deepseek_v4")));
+  const OrderedJson token =
+      server.ask("/tokenize", {{"text", "<｜ref｜>"}, {"add_special_tokens", false}})
+          .at("input_ids");
+  REQUIRE(token.size() == 1);
+  const OrderedJson ids =
+      server.ask(kChatRender, {{"messages", one_message("<｜ref｜>")}}).at("token_ids");
+  CHECK(std::count(ids.begin(), ids.end(), token[0]) == 0);
+}
+
 TEST_CASE("vLLM's routes encode the parts of a message for gpt-oss apart", "[families]") {
   const FamilyServer server(family_parts("gpt_oss"));
   const auto count = [&](const OrderedJson& content, const char* field = "messages") {
@@ -165,6 +176,7 @@ TEST_CASE("a family that cannot be matched is refused by name", "[families]") {
   const auto [config, words] = GENERATE(table<std::string, std::string>({
       {R"({"model_type": "kimi_k3"})", "Kimi K3"},
       {R"({"text_config": {"model_type": "qwen4_moe"}})", "Qwen 4"},
+      {R"({"llm_config": {"model_type": "qwen4_moe"}})", "Qwen 4"},
       {R"({"architectures": ["ErgoForCausalLM"]})", "Ergo"},
       {R"({"model_type": "gpt_oss"})", "gpt-oss without a chat template, and the tokenizer lacks"},
   }));
@@ -191,6 +203,10 @@ TEST_CASE("what a family's format has no place for is refused, with the cause", 
       {"gpt_oss", R"({"role": "critic", "content": ""})", "messages[1].role must be"},
       {"gpt_oss", R"({"role": "user", "content": [{"type": "image_url"}]})", "content[0] must be"},
       {"gpt_oss", R"({"role": "assistant", "function_call": {}})", "send tool_calls"},
+      {"gpt_oss", R"({"role": "assistant", "thinking": "a"})", "send reasoning"},
+      {"gpt_oss", R"({"role": "assistant", "tool_calls": [{"function": {"name": "f"}},
+          {"function": {"name": "g"}}]}, {"role": "tool", "content": "a"})",
+       "each needs an id"},
       {"deepseek_v32",
        R"({"role": "assistant", "tool_calls": [{"function": {"name": "f", "arguments": "["}}]})",
        "must be a JSON object"},
@@ -204,6 +220,26 @@ TEST_CASE("what a family's format has no place for is refused, with the cause", 
           .post(kChatRender, R"({"messages": [{"role": "user", "content": "a"}, )" + rest + "]}");
   CHECK(answer.status == 400);
   CHECK_THAT(answer.body, Contains(words));
+}
+
+TEST_CASE("a family has no place for the documents of a conversation", "[families]") {
+  const FamilyServer server(family_parts("gpt_oss"));
+  const OrderedJson body{{"conversation", one_message("a")}, {"documents", one_message("b")}};
+  CHECK_THAT(server.post("/count", body.dump()).body, Contains("no place for documents"));
+}
+
+TEST_CASE("Mistral refuses a result that only Python could read as JSON", "[families]") {
+  const auto [result, status] = GENERATE(table<std::string, int>({
+      {R"([ERROR] C:\udev\x not found)", 200},
+      {R"({"a": "\ud83d\ude00"} {"b": "\\ud83d"})", 200},
+      {R"({"a": "\ud83d"})", 400},
+      {R"(["\uDE00"])", 400},
+  }));
+  OrderedJson messages = OrderedJson::parse(R"([{"role": "user", "content": "a"},
+      {"role": "assistant", "tool_calls": [{"id": "call00001", "function": {"name": "f"}}]}])");
+  messages.push_back({{"role", "tool"}, {"tool_call_id", "call00001"}, {"content", result}});
+  const FamilyServer server(family_parts("v3"));
+  CHECK(server.post(kChatRender, OrderedJson{{"messages", messages}}.dump()).status == status);
 }
 
 TEST_CASE("a family's render takes turns, keeps to its limits and knows its authors",
