@@ -6,6 +6,9 @@ namespace tokserve::chat {
 struct MessageForm {
   // For a family's renderer in place of a template, which has its own rules for roles and parts.
   bool is_as_sent = false;
+  // For OpenAI's rule, which counts each message where it stands, and arguments as they are
+  // spelled.
+  bool is_only_counted = false;
 
   // From its source.
   bool knows_developer = false;     // It quotes that role.

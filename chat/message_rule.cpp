@@ -89,7 +89,9 @@ class RuleWalk {
 
   void add_part(Value part) {
     const Value text = part.is_string() ? part : part.find("text");
-    if (!text.is_string()) refuse("must have only text among its parts");
+    const Value type = part.find("type");
+    const bool is_text = is_absent(type) || (type.is_string() && type.text().ends_with("text"));
+    if (!is_text || !text.is_string()) refuse("must have only text among its parts");
     add_text(text.text());
   }
 

@@ -134,7 +134,9 @@ Value Transcript::lay_out(const MessageForm& form, Rules rules) {
       if (is_from_developer(message)) message.role = "system";
     }
   }
-  if (rules == Rules::kPython && (renames || has_system_prompt_)) gather_system_messages();
+  if (rules == Rules::kPython && !form.is_only_counted && (renames || has_system_prompt_)) {
+    gather_system_messages();
+  }
 
   const bool wants_parts =
       form.is_as_sent ||

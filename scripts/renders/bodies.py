@@ -89,8 +89,9 @@ class MessagesBodies(Bodies):
         return {"type": "text", "text": self.text(), **cached}
 
     def instructions(self) -> Any:
-        blocks = self.some(3, self.block, lambda: {"type": "text", "text": BILLING_HEADER})
-        return self.one_of(self.text(), self.text(), blocks, blocks, BILLING_HEADER)
+        billed = self.one_of(BILLING_HEADER, f"{BILLING_HEADER}\n{self.text()}")
+        blocks = self.some(3, self.block, lambda: {"type": "text", "text": billed})
+        return self.one_of(self.text(), self.text(), blocks, blocks, billed)
 
     def system(self) -> Json:
         return {"role": "system", "content": self.instructions()}
@@ -153,8 +154,9 @@ class ResponsesBodies(Bodies):
         allowed = {"type": "allowed_tools", "mode": "auto", "tools": [tide]}
         others = self.some(1, self.namespace, lambda: {**search, "parameters": SCHEMAS[0]})
         choices = ["none", "auto", "required", tide, allowed]
+        again = {**self.namespace(), "tools": [self.tool("foam")]}
         return {
-            "tools": [self.tool("tide"), *others],
+            "tools": [self.tool("tide"), *others, *self.one_of([], [self.tool("sun"), again])],
             **self.at_times(*({"tool_choice": choice} for choice in choices)),
         }
 

@@ -65,7 +65,7 @@ TEST_CASE_METHOD(OpenAiEncoding, "the three chat APIs give one count for a tool 
   CHECK(count("/count", R"({"messages": [
       {"role": "user", "content": [{"type": "text", "text": "the dog"}]},
       {"role": "assistant", "content": null, "reasoning": "so", "tool_calls": [{"id": "c1",
-        "type": "function", "function": {"name": "f", "arguments": "{\"a\": [1, 2]}"}}]},
+        "type": "function", "function": {"name": "f", "arguments": "{\"a\":[1,2]}"}}]},
       {"role": "tool", "tool_call_id": "c1", "content": "done"}]})") == expected);
   CHECK(count("/v1/messages/count_tokens", R"({"messages": [
       {"role": "user", "content": "the dog"},
@@ -75,8 +75,19 @@ TEST_CASE_METHOD(OpenAiEncoding, "the three chat APIs give one count for a tool 
         {"type": "tool_result", "tool_use_id": "c1", "content": "done"}]}]})") == expected);
   CHECK(count("/v1/responses/input_tokens", R"({"input": [
       {"role": "user", "content": "the dog"},
-      {"type": "function_call", "call_id": "c1", "name": "f", "arguments": "{\"a\": [1, 2]}"},
+      {"type": "function_call", "call_id": "c1", "name": "f", "arguments": "{\"a\":[1,2]}"},
       {"type": "function_call_output", "call_id": "c1", "output": "done"}]})") == expected);
+}
+
+TEST_CASE_METHOD(OpenAiEncoding, "messages are counted as they were sent", "[rule]") {
+  const std::string rest = R"({"role": "user", "content": "a"}, {"role": "system", "content": "b"},
+      {"role": "assistant", "tool_calls": [{"function": {"name": "f", "arguments": "{ \"a\": "}}]}]})";
+  const std::size_t expected = 3 + 4 * 3 + 2 * tokens("system") + tokens("user") +
+                               tokens("assistant") + tokens("s") + tokens("a") + tokens("b") +
+                               tokens("f") + tokens(R"({ "a": )");
+  CHECK(count("/count", R"({"system": "s", "messages": [)" + rest) == expected);
+  CHECK(count("/count", R"({"conversation": [{"role": "system", "content": "s"},)" + rest) ==
+        expected);
 }
 
 TEST_CASE_METHOD(OpenAiEncoding, "what OpenAI's rule cannot give is refused", "[rule]") {
@@ -96,6 +107,9 @@ TEST_CASE_METHOD(OpenAiEncoding, "what OpenAI's rule cannot give is refused", "[
   CHECK_THAT(
       refusal("/count", R"("conversation": [{"role": "user", "content": [{"image": "a"}]}])"),
       Contains("only text"));
+  CHECK_THAT(refusal("/count", R"("conversation": [{"role": "user",
+      "content": [{"type": "image_url", "text": "a"}]}])"),
+             Contains("only text"));
   CHECK_THAT(refusal("/count", R"("conversation": [{"content": "a"}])"), Contains("a role"));
 }
 

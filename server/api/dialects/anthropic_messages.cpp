@@ -30,12 +30,16 @@ void for_each_block(const BodyField& content, const auto& on_text, const auto& o
   content.for_each(visit, "a string or a list of blocks");
 }
 
-// Claude Code's billing header differs in each request, so vLLM keeps it out of the prompt.
+// Claude Code's billing header differs in each request, so vLLM keeps that line out of the prompt.
 void for_each_instruction(const BodyField& content, const auto& on_text) {
   for_each_block(
       content,
       [&](std::string_view text) {
-        if (!text.empty() && !text.starts_with("x-anthropic-billing-header")) on_text(text);
+        if (text.starts_with("x-anthropic-billing-header:")) {
+          const std::size_t line_end = text.find('\n');
+          text = line_end == std::string_view::npos ? "" : text.substr(line_end + 1);
+        }
+        if (!text.empty()) on_text(text);
       },
       [](std::string_view type, const BodyField& block) { block.refuse_type(type, "text"); });
 }
@@ -93,6 +97,10 @@ class AnthropicReader {
   void read_message(const BodyField& message) {
     const BodyField role = message.required("role");
     const BodyField content = message.required("content");
+    for (const std::string_view key : {"output_config", "clear_at"}) {
+      message.refuse_member(key, "cannot be counted or rendered");
+    }
+    refuse_chat_keys(message);
     if (role.string() == "user") return read_user(content);
     if (role.string() == "assistant") return read_assistant(content);
     if (role.string() != "system") role.refuse("must be user, assistant or system");
@@ -199,6 +207,7 @@ void read_anthropic_messages(Call& call, core::JsonValue body, core::EncodeReque
   AnthropicReader reader(transcript, tools, request.arena, guard, family_of(request));
   if (const auto system = root.member("system")) reader.read_system_prompt(*system);
   messages.for_each([&](const BodyField& message) { reader.read_message(message); });
+  if (transcript.messages().empty()) messages.refuse("must hold a message that is not empty");
   if (ends_in_prefill(transcript.messages())) leave_final_message_open(conversation);
   conversation.messages =
       transcript.lay_out(message_form_of(request), chat::Transcript::Rules::kRust);

@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "core/json/fields.hpp"
+#include "server/api/dialects/prompt_fields.hpp"
 
 namespace tokserve::api {
 
@@ -39,6 +40,11 @@ std::string_view BodyField::string() const {
 
 void BodyField::refuse(std::string_view reason) const {
   throw InputError(name().append(" ").append(reason), name());
+}
+
+void BodyField::refuse_member(std::string_view key, std::string_view reason) const {
+  const std::optional<BodyField> field = member(key);
+  if (field && !holds_nothing(field->value())) field->refuse(reason);
 }
 
 void BodyField::refuse_value(std::string_view expected) const {

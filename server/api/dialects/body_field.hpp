@@ -45,6 +45,8 @@ class BodyField {
 
   // "NAME REASON".
   [[noreturn]] void refuse(std::string_view reason) const;
+  // The same for a member that holds anything, which would otherwise be dropped from the prompt.
+  void refuse_member(std::string_view key, std::string_view reason) const;
   // "NAME must be EXPECTED, not ...".
   [[noreturn]] void refuse_value(std::string_view expected) const;
   // For a part, an item or a tool whose tokens we cannot know. `known` lists the types that we can.

@@ -65,12 +65,20 @@ void leave_final_message_open(chat::Conversation& conversation) noexcept {
   conversation.add_generation_prompt = false;
 }
 
+void refuse_chat_keys(const BodyField& message) {
+  for (const std::string_view key :
+       {"tool_calls", "function_call", "reasoning", "reasoning_content"}) {
+    message.refuse_member(key, "belongs to Chat Completions, and would not reach the prompt");
+  }
+}
+
 const chat::Family* family_of(const core::EncodeRequest& request) noexcept {
   return request.model->family(request.conversation->prefers_family);
 }
 
 const chat::MessageForm& message_form_of(const core::EncodeRequest& request) {
-  static constexpr chat::MessageForm kOpenAis{.knows_developer = true, .takes_later_system = true};
+  static constexpr chat::MessageForm kOpenAis{
+      .is_only_counted = true, .knows_developer = true, .takes_later_system = true};
   if (request.model->message_rule() != nullptr) return kOpenAis;
   static constexpr chat::MessageForm kAsSent{.is_as_sent = true};
   if (family_of(request) != nullptr) return kAsSent;

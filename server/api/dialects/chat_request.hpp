@@ -8,6 +8,7 @@
 #include "core/encode_task.hpp"
 #include "core/json/reader.hpp"
 #include "server/api/call.hpp"
+#include "server/api/dialects/body_field.hpp"
 
 // What the readers of the three chat APIs share. Each reads its tools, fills a chat::Transcript,
 // and has that laid out for the model. The values lie in the request's arena and the parsed body.
@@ -32,5 +33,9 @@ void leave_final_message_open(chat::Conversation& conversation) noexcept;
 [[nodiscard]] const chat::Family* family_of(const core::EncodeRequest& request) noexcept;
 // What the model takes for this request, which must have its tools.
 [[nodiscard]] const chat::MessageForm& message_form_of(const core::EncodeRequest& request);
+
+// For a message of the other two APIs, which has no place for the calls and the reasoning of a chat
+// completion's. Throws InputError if it has them.
+void refuse_chat_keys(const BodyField& message);
 
 }  // namespace tokserve::api

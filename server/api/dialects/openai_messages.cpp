@@ -8,7 +8,6 @@
 #include "chat/transcript.hpp"
 #include "server/api/dialects/body_field.hpp"
 #include "server/api/dialects/openai_tools.hpp"
-#include "server/api/dialects/prompt_fields.hpp"
 
 namespace tokserve::api {
 namespace {
@@ -57,12 +56,6 @@ std::string_view read_system_prompt(const BodyField& body, chat::Arena& arena) {
   return chat::join_texts(texts.items(), "\n\n", arena);
 }
 
-// For a key that belongs in the prompt, and would be dropped.
-void refuse_key(const BodyField& message, std::string_view key, std::string_view reason) {
-  const std::optional<BodyField> field = message.member(key);
-  if (field && !holds_nothing(field->value())) field->refuse(reason);
-}
-
 Value messages_as_sent(const BodyField& messages, std::string_view system_prompt,
                        chat::Arena& arena) {
   if (!messages.value().is_list()) messages.refuse_value("a list of messages");
@@ -88,13 +81,13 @@ class OpenAiMessageReader {
     chat::Message& message = transcript_.add_message(role);
     read_content(given, message);
     if (role == "assistant") {
-      message.tool_calls = read_tool_calls(given, arena_, guard_);
+      message.tool_calls = read_tool_calls(given, form_, arena_, guard_);
       message.reasoning = given.optional_string("reasoning");
       if (!message.reasoning) message.reasoning = given.optional_string("reasoning_content");
     } else {
-      refuse_key(given, "tool_calls", "is only for the role assistant");
+      given.refuse_member("tool_calls", "is only for the role assistant");
     }
-    refuse_key(given, "audio", "needs the model's own processor");
+    given.refuse_member("audio", "needs the model's own processor");
     if (role == "tool") keep(given, "tool_call_id", message);
     for (const std::string_view key : {"name", "task"}) {
       const std::optional<core::JsonValue> value = given.value().member(key);
@@ -103,7 +96,7 @@ class OpenAiMessageReader {
     if (role == "developer" && form_.knows_developer) {
       keep(given, "tools", message);
     } else {
-      refuse_key(given, "tools", "would not reach the template; send it as the request's tools");
+      given.refuse_member("tools", "would not reach the template; send it as the request's tools");
     }
   }
 

@@ -111,10 +111,12 @@ Value chosen_tools(core::JsonValue body, Value tools) {
 }
 
 // vLLM makes {} of whatever else it gets, which would leave the call's text out of the prompt.
-Value read_arguments(const BodyField& call, chat::Arena& arena, const chat::MemoryGuard& guard) {
+Value read_arguments(const BodyField& call, const chat::MessageForm& form, chat::Arena& arena,
+                     const chat::MemoryGuard& guard) {
   const std::optional<BodyField> given = call.member("arguments");
   if (!given) return Value::dict({});
   std::optional<Value> arguments = given->value().to_chat_value(arena);
+  if (form.is_only_counted) return *arguments;
   if (arguments->is_string()) {
     const std::string_view json = arguments->text();
     const bool is_blank = json.find_first_not_of(" \t\r\n") == std::string_view::npos;
@@ -126,17 +128,17 @@ Value read_arguments(const BodyField& call, chat::Arena& arena, const chat::Memo
   return *arguments;
 }
 
-chat::ArenaList<Value> read_tool_calls(const BodyField& message, chat::Arena& arena,
-                                       const chat::MemoryGuard& guard) {
+chat::ArenaList<Value> read_tool_calls(const BodyField& message, const chat::MessageForm& form,
+                                       chat::Arena& arena, const chat::MemoryGuard& guard) {
   chat::ArenaList<Value> calls;
   message.for_each_in("tool_calls", [&](const BodyField& given) {
-    const Value arguments = read_arguments(function_within(given), arena, guard);
+    const Value arguments = read_arguments(function_within(given), form, arena, guard);
     const Value call = given.value().to_chat_value(arena);
     const Value function = arena.with(call.find("function"), "arguments", arguments);
     calls.push_back(arena, arena.with(call, "function", function));
   });
   if (const auto older = message.member("function_call")) {
-    const Value arguments = read_arguments(*older, arena, guard);
+    const Value arguments = read_arguments(*older, form, arena, guard);
     const Value function = arena.with(older->value().to_chat_value(arena), "arguments", arguments);
     calls.push_back(arena, around_function(function, arena));
   }

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "chat/message_form.hpp"
 #include "chat/values/arena.hpp"
 #include "chat/values/arena_list.hpp"
 #include "chat/values/value.hpp"
@@ -42,10 +43,11 @@ struct ToolChoice {
 
 // The `arguments` of a call, as an object. The guard is told of the scratch memory for parsing,
 // and may throw.
-[[nodiscard]] chat::Value read_arguments(const BodyField& call, chat::Arena& arena,
-                                         const chat::MemoryGuard& guard);
+[[nodiscard]] chat::Value read_arguments(const BodyField& call, const chat::MessageForm& form,
+                                         chat::Arena& arena, const chat::MemoryGuard& guard);
 // Those of an assistant's message in a chat completion.
 [[nodiscard]] chat::ArenaList<chat::Value> read_tool_calls(const BodyField& message,
+                                                           const chat::MessageForm& form,
                                                            chat::Arena& arena,
                                                            const chat::MemoryGuard& guard);
 

@@ -123,7 +123,12 @@ PromptCut read_prompt_cut(core::JsonValue body, core::EncodeRequest& request) {
 
 PromptCut read_responses_cut(core::JsonValue body, const core::Model& model) {
   const std::optional<std::string_view> mode = core::read_optional_string("truncation", body);
-  if (mode == "auto") return {room_for_prompt(body, model, {"max_output_tokens"})};
+  if (mode == "auto") {
+    const std::size_t room = room_for_prompt(body, model, {"max_output_tokens"});
+    if (room > 0) return {room};
+    throw InputError(ErrorCause::kTooLong, "max_output_tokens leaves no room for the input",
+                     "max_output_tokens");
+  }
   if (!mode || mode == "disabled") return {};
   throw InputError("truncation must be auto or disabled", "truncation");
 }

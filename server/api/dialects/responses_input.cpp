@@ -86,7 +86,15 @@ class DeclaredTools {
   explicit DeclaredTools(chat::Arena& arena) noexcept : arena_(arena) {}
 
   void read(const BodyField& body) {
-    for_each_function(body, arena_, [&](Value tool, Namespace space) { add(tool, space); });
+    Namespace last_space;
+    for_each_function(body, arena_, [&](Value tool, Namespace space) {
+      const std::size_t place = tools_.items().size();
+      const bool goes_on = space && space == last_space;  // One declaration's tools share a rank.
+      const std::size_t rank = goes_on ? tools_.items().back().rank : place;
+      if (space) namespaces_.emplace(*space, rank);
+      tools_.push_back(arena_, {tool, rank});
+      last_space = space;
+    });
   }
 
   // One with the name of an earlier tool takes its place.
@@ -101,7 +109,7 @@ class DeclaredTools {
     });
   }
 
-  // Those of one namespace stay together. Call it last.
+  // An added tool follows the first of its namespace. Call it last.
   [[nodiscard]] std::span<const Value> in_order() {
     const std::span<Ranked> ranked = tools_.items();
     if (!namespaces_.empty()) std::ranges::stable_sort(ranked, {}, &Ranked::rank);
@@ -132,12 +140,14 @@ class DeclaredTools {
 class ResponsesReader {
  public:
   ResponsesReader(chat::Transcript& transcript, DeclaredTools& tools, chat::Arena& arena,
-                  const chat::MemoryGuard& guard, const chat::Family* family) noexcept
+                  const chat::MemoryGuard& guard, const chat::Family* family,
+                  bool is_only_counted) noexcept
       : transcript_(transcript),
         tools_(tools),
         arena_(arena),
         guard_(guard),
         family_(family),
+        form_{.is_only_counted = is_only_counted},
         found_(arena, guard) {}
 
   void read_item(const BodyField& item) {
@@ -200,6 +210,7 @@ class ResponsesReader {
   void read_message(const BodyField& item) {
     const BodyField role = item.required("role");
     const BodyField content = item.required("content");
+    refuse_chat_keys(item);
     const std::string_view name = role.string();
     if (name == "assistant") {
       chat::Message& turn = assistants_turn(is_in_turn() && !last_message().parts.empty());
@@ -244,7 +255,7 @@ class ResponsesReader {
     const std::optional<core::JsonValue> sent = item.value().member("arguments");
     transcript_.add_call(assistants_turn(), id, name,
                          family_ != nullptr && sent ? sent->to_chat_value(arena_).with_markup(true)
-                                                    : read_arguments(item, arena_, guard_));
+                                                    : read_arguments(item, form_, arena_, guard_));
   }
 
   chat::Message& add_result(const BodyField& item) {
@@ -266,6 +277,7 @@ class ResponsesReader {
   chat::Arena& arena_;
   const chat::MemoryGuard& guard_;
   const chat::Family* family_;
+  chat::MessageForm form_;  // What holds before the tools, and so the template, are known.
   FoundTools found_;
   chat::ArenaList<Reference> references_;
   bool ends_unfinished_ = false;
@@ -290,7 +302,8 @@ void read_responses_input(Call& call, core::JsonValue body, core::EncodeRequest&
   const chat::MemoryGuard guard = call.memory_guard();
   DeclaredTools declared(request.arena);
   declared.read(root);
-  ResponsesReader reader(transcript, declared, request.arena, guard, family_of(request));
+  ResponsesReader reader(transcript, declared, request.arena, guard, family_of(request),
+                         request.model->message_rule() != nullptr);
   if (const auto text = input.value().string()) {
     transcript.add_text(transcript.add_message("user"), *text);
   } else {

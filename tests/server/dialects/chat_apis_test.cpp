@@ -64,7 +64,7 @@ TEST_CASE("renders are those of vllm-rs, and counts are their lengths", "[chat_a
     const std::string body = nlohmann::ordered_json::parse(line)["body"].dump();
     CAPTURE(body);
     Json answer = answer_of(*server, expected["path"], body);
-    CHECK(decoded(*server, answer["token_ids"]) == expected["prompt"]);
+    CHECK(decoded(*server, answer["token_ids"]) == expected["prompt"].get<std::string>());
     CHECK(answer["token_ids"].size() == expected["count"]);
     CHECK(answer_of(*server, expected["count_path"], body)["input_tokens"] == expected["count"]);
     answer.erase("request_id");
@@ -146,7 +146,11 @@ TEST_CASE("what cannot be counted in a Messages request is refused by name", "[c
        {with("'tools':[{'type':'web_search_20250305'}]"), "tools[0] has the type web_search_2025"},
        {with("'mcp_servers':[{}]"), "mcp_servers would be part of the prompt"},
        {with("'thinking':{'type':'x'}"), "thinking.type must be"},
-       {json("{'messages':[{'role':'user','content':''}]}"), "at least one message"},
+       {json("{'messages':[{'role':'user','content':''}]}"), "a message that is not empty"},
+       {json("{'messages':[{'role':'assistant','content':'','tool_calls':[{}]}]}"),
+        "messages[0].tool_calls belongs to"},
+       {json("{'messages':[{'role':'user','content':'a','clear_at':'x'}]}"),
+        "messages[0].clear_at cannot"},
        {"{}", "messages is required"}});
   check_refusals(*server, kMessagesRender,
                  {{with("'temperature':1.5"), "from 0 to 1"},
@@ -180,6 +184,8 @@ TEST_CASE("what cannot be counted in a Responses request is refused by name", "[
        {with("'prompt':{'id':'x'}"), "prompt would be part of the prompt"},
        {with("'text':'b'"), "text must be an object"},
        {with("'truncation':'x'"), "truncation must be"},
+       {after_user("{'role':'assistant','content':'','tool_calls':[{}]}"),
+        "input[1].tool_calls belongs to"},
        {"{}", "input is required"}});
 }
 
@@ -208,6 +214,9 @@ TEST_CASE("a prompt past the model's length is counted, and rendered only if cut
   const std::string cut = start + R"(,"truncation":"auto"})";
   CHECK(answer_of(*server, kResponsesCount, cut)["input_tokens"] == 5);
   CHECK(decoded(*server, answer_of(*server, kResponsesRender, cut)["token_ids"]) == "~~~^^");
+  check_refusals(
+      *server, kResponsesCount,
+      {{json("{'input':'a','truncation':'auto','max_output_tokens':8}"), "leaves no room"}});
 }
 
 TEST_CASE("a forced call limits the output as it does in a chat completion", "[chat_apis]") {
