@@ -16,7 +16,8 @@ bool escapes_lone_surrogate(std::string_view json) noexcept {
   const auto is_half = [json](std::size_t at, std::string_view second_digits) {
     const std::string_view escape = json.substr(std::min(at, json.size()), 6);
     return escape.size() == 6 && (escape.starts_with("\\ud") || escape.starts_with("\\uD")) &&
-           second_digits.find(escape[3]) != kNowhere;
+           second_digits.find(escape[3]) != kNowhere &&
+           escape.find_first_not_of("0123456789abcdefABCDEF", 4) == kNowhere;
   };
   constexpr std::string_view kHigh = "89abAB";
   constexpr std::string_view kLow = "cdefCDEF";
