@@ -17,7 +17,7 @@ void fit_defaults_to_memory(Settings& settings, const Resources& resources) noex
   settings.limits.max_inflight_bytes = default_budget_within(memory);
   settings.cache_bytes =
       std::min(settings.cache_bytes, memory / 8 / (settings.workers + settings.io_threads));
-  settings.history_cache_bytes = std::min(settings.history_cache_bytes, memory / 16);
+  settings.history_cache_bytes = std::min(settings.history_cache_bytes, memory / 32);
 }
 
 BudgetFit fit_budget_to_models(const Settings& settings, const Resources& resources,

@@ -10,7 +10,7 @@
 // buffers that are kept and the heaps' waste. A model is there twice during its reload.
 namespace tokserve::config {
 
-// Lowers the default budget and caches, so that they leave five sixteenths of the limit free.
+// Lowers the default budget and caches, so that they leave a third of the limit free.
 void fit_defaults_to_memory(Settings& settings, const Resources& resources) noexcept;
 
 struct BudgetFit {

@@ -40,7 +40,7 @@ TEST_CASE("defaults follow the cores and memory at hand", "[settings]") {
   const Settings tight = read_settings({}, {}, {.cpus = 2, .memory_bytes = 512 * kMiB});
   CHECK(tight.limits.max_inflight_bytes == 128 * kMiB);
   CHECK(tight.cache_bytes == 16 * kMiB);
-  CHECK(tight.history_cache_bytes == 32 * kMiB);
+  CHECK(tight.history_cache_bytes == 16 * kMiB);
 
   CHECK(read({"--workers", "1", "--io-threads=2"}).pool_size == 3);
 }
