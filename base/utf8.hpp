@@ -25,7 +25,8 @@ constexpr std::uint32_t size_from_lead(char lead) noexcept {
          (byte(lead) >= 0xF0 ? 1U : 0U);
 }
 
-constexpr Char decode(const char* at) noexcept {
+// GCC would otherwise make a call for each character of a hot loop.
+[[gnu::always_inline]] constexpr Char decode(const char* at) noexcept {
   const char32_t lead = byte(at[0]);
   const auto tail = [at](int i) { return static_cast<char32_t>(byte(at[i]) & 0x3FU); };
   if (lead < 0x80) return {lead, 1};
@@ -34,7 +35,7 @@ constexpr Char decode(const char* at) noexcept {
   return {(lead & 0x07U) << 18U | tail(1) << 12U | tail(2) << 6U | tail(3), 4};
 }
 
-constexpr Char at(std::string_view text, std::size_t position) noexcept {
+[[gnu::always_inline]] constexpr Char at(std::string_view text, std::size_t position) noexcept {
   return decode(&text[position]);
 }
 
