@@ -9,18 +9,20 @@ tokserve_layer(tokserve_bulk
   block_reader.cpp
   bulk_pipeline.cpp
   byte_filters.cpp
+  column_format.cpp
   file_handle.cpp
   input_files.cpp
   json_record.cpp
   json_scanner.cpp
   npy.cpp
-  npy_format.cpp
+  npy_sink.cpp
   output_set.cpp
   record_decoder.cpp
   record_encoder.cpp
   record_fields.cpp
   record_source.cpp
   record_syntax.cpp
+  row_block.cpp
   shard.cpp
   table.cpp
   text_formats.cpp

@@ -15,9 +15,7 @@ BlockJob::BlockJob(core::Model& model, std::unique_ptr<RecordConverter> converte
     : model_(model),
       converter_(std::move(converter)),
       rules_(rules),
-      on_return_(std::move(on_return)) {
-  outcome_.converted.files.resize(rules.output_files);
-}
+      on_return_(std::move(on_return)) {}
 
 void BlockJob::start_block() noexcept {
   done_ = 0;
@@ -62,7 +60,7 @@ void BlockJob::convert_next(core::TaskContext& context) {
       syntax.is_by_line() ? 0
                           : syntax.count_lines(record.substr(std::min(space, record.size()))) +
                                 block_.oversized_line_breaks;
-  const std::size_t records_before = outcome_.converted.rows_of_records.size();
+  const std::size_t records_before = outcome_.converted.rows.rows_of_records.size();
   try {
     if (block_.is_oversized || record.size() > rules_.max_record_bytes) {
       throw InputError("the record is larger than --max-record-bytes (" +
@@ -73,7 +71,7 @@ void BlockJob::convert_next(core::TaskContext& context) {
       converter_->convert(*block_.source, {begin + space, record.size() - space}, context,
                           outcome_.converted);
     }
-    if (outcome_.converted.rows_of_records.size() == records_before) ++outcome_.blank_records;
+    if (outcome_.converted.rows.rows_of_records.size() == records_before) ++outcome_.blank_records;
   } catch (const InputError& error) {
     outcome_.bad_records.push_back({first_line, line_breaks + 1, outcome_.records, error.what()});
   }

@@ -41,7 +41,6 @@ class BlockJob final : public core::Job {
   };
 
   struct Rules {
-    std::size_t output_files = 0;
     std::size_t max_record_bytes = 0;
     bool skips_bad_records = false;  // Otherwise a bad record is the last of its outcome.
   };

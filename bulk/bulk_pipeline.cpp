@@ -70,8 +70,7 @@ class PassRunner {
   }
 
   std::unique_ptr<BlockJob> make_job() {
-    const BlockJob::Rules rules{pass_.output_files, pass_.reading.max_record_bytes,
-                                pass_.skips_bad_records};
+    const BlockJob::Rules rules{pass_.reading.max_record_bytes, pass_.skips_bad_records};
     return std::make_unique<BlockJob>(model_, pass_.make_converter(), rules,
                                       [this](BlockJob& job) { queue_.on_return(job); });
   }
@@ -91,10 +90,10 @@ class PassRunner {
     lines_ += outcome.lines;
     records_ += outcome.records;
 
-    totals_.records += converted.rows_of_records.size();
-    totals_.rows += converted.row_lengths.size();
-    totals_.tokens =
-        std::accumulate(converted.row_lengths.begin(), converted.row_lengths.end(), totals_.tokens);
+    totals_.records += converted.rows.rows_of_records.size();
+    totals_.rows += converted.rows.row_lengths.size();
+    totals_.tokens = std::accumulate(converted.rows.row_lengths.begin(),
+                                     converted.rows.row_lengths.end(), totals_.tokens);
     totals_.truncated_records += converted.truncated_records;
     totals_.bad_records += outcome.bad_records.size();
     totals_.blank_records += outcome.blank_records;

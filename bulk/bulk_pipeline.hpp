@@ -34,7 +34,6 @@ struct BulkPass {
   std::span<const InputPart> parts;
   ReadOptions reading;
   bool skips_bad_records = false;
-  std::size_t output_files = 0;  // The size of BlockOutput::files.
 
   // It is called on the reader's thread, for each of a few converters that take turns.
   std::function<std::unique_ptr<RecordConverter>()> make_converter;

@@ -55,8 +55,6 @@ class OutputSet {
   // A file that an earlier result may have had, and that would be taken for a part of this one.
   void add_left_out(const std::string& path);
 
-  [[nodiscard]] std::size_t size() const noexcept { return files_.size(); }
-
   // These are of the first file, which is the main one.
   // Whether it goes to a pipe or a terminal, where somebody may be waiting for it.
   [[nodiscard]] bool is_awaited() const noexcept;

@@ -3,30 +3,24 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <vector>
 
-#include "base/buffer.hpp"
+#include "base/output.hpp"
 #include "bulk/record_source.hpp"
+#include "bulk/row_block.hpp"
 #include "core/task_context.hpp"
 
 namespace tokserve::bulk {
 
 // What some consecutive records have become.
 struct BlockOutput {
-  std::vector<Buffer<char>> files;        // The bytes for each file of the output.
-  Buffer<std::uint32_t> row_lengths;      // In tokens.
-  Buffer<std::uint32_t> rows_of_records;  // More than 1 with overflow windows.
+  Output text;    // Of a format that the workers print.
+  RowBlock rows;  // With such a format it has only `row_lengths` and `rows_of_records`.
   std::uint64_t truncated_records = 0;
 
-  [[nodiscard]] std::size_t bytes() const noexcept {
-    std::size_t total = (row_lengths.size() + rows_of_records.size()) * sizeof(std::uint32_t);
-    for (const Buffer<char>& file : files) total += file.size();
-    return total;
-  }
+  [[nodiscard]] std::size_t bytes() const noexcept { return text.size() + rows.bytes(); }
   void clear() noexcept {
-    for (Buffer<char>& file : files) file.clear();
-    row_lengths.clear();
-    rows_of_records.clear();
+    text.clear();
+    rows.clear();
     truncated_records = 0;
   }
 };

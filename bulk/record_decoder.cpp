@@ -21,14 +21,14 @@ void RecordDecoder::convert(const RecordSource& source, std::span<char> record,
   }
 
   if (setup_.writes_plain_text) {
-    for (const std::string& text : texts_) append(out.files[0], text + '\n');
+    for (const std::string& text : texts_) append(out.text, text + '\n');
   } else {
-    append_object(out.files[0], rows_.is_batch());
+    append_object(out.text, rows_.is_batch());
   }
   for (std::size_t row = 0; row < rows_.size(); ++row) {
-    out.row_lengths.push_back(static_cast<std::uint32_t>(rows_[row].size()));
+    out.rows.row_lengths.push_back(static_cast<std::uint32_t>(rows_[row].size()));
   }
-  out.rows_of_records.push_back(static_cast<std::uint32_t>(rows_.size()));
+  out.rows.rows_of_records.push_back(static_cast<std::uint32_t>(rows_.size()));
 }
 
 void RecordDecoder::append_object(Output& out, bool is_batch) const {

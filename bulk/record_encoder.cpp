@@ -30,11 +30,11 @@ void RecordEncoder::convert(const RecordSource& source, std::span<char> record,
   }
 
   const tokenizers::EncodedBatch& batch = task_.run(request_, setup_.plan, context);
-  if (format_ != nullptr) format_->write({request_, batch, fields_}, out.files);
+  if (format_ != nullptr) format_->write({request_, batch, fields_}, out);
   for (const tokenizers::EncodedBatch::Row& row : batch.rows()) {
-    out.row_lengths.push_back(static_cast<std::uint32_t>(batch.length(row)));
+    out.rows.row_lengths.push_back(static_cast<std::uint32_t>(batch.length(row)));
   }
-  out.rows_of_records.push_back(static_cast<std::uint32_t>(batch.rows().size()));
+  out.rows.rows_of_records.push_back(static_cast<std::uint32_t>(batch.rows().size()));
   if (batch.rows()[0].truncated) ++out.truncated_records;
 }
 

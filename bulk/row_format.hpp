@@ -3,12 +3,11 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 
-#include "bulk/output_set.hpp"
 #include "bulk/record_converter.hpp"
 #include "bulk/record_fields.hpp"
+#include "bulk/row_sink.hpp"
 #include "core/encode_task.hpp"
 
 namespace tokserve::bulk {
@@ -25,30 +24,23 @@ class RowFormat {
  public:
   virtual ~RowFormat() = default;
 
-  // Appends to BlockOutput::files. Any number of workers call it at once.
-  virtual void write(const EncodedRecord& record, std::span<Output> files) const = 0;
+  // Appends all but the lengths. Any number of workers call it at once.
+  virtual void write(const EncodedRecord& record, BlockOutput& out) const = 0;
 
   // One thread calls these, in order. They throw BulkError.
   virtual void store(const BlockOutput& converted) = 0;
   virtual void complete() {}
+  virtual void carry(RunState& /*state*/) {}  // As a RowSink does.
   [[nodiscard]] virtual std::string summary() const { return {}; }
 };
 
-// Where a format's files go. Its maker adds them to the set, and throws SettingsError for what the
-// format cannot hold.
-struct RowDestination {
-  OutputSet& outputs;
-  const std::string& path;
-  std::span<const std::string> kept;
-};
+// The workers lay out the columns of `layout`, and the sink gets them.
+[[nodiscard]] std::unique_ptr<RowFormat> make_column_format(RowLayout layout,
+                                                            std::unique_ptr<RowSink> sink);
 
+// The workers print these.
 [[nodiscard]] std::unique_ptr<RowFormat> make_json_lines_format(
     const RowDestination& to, const core::RequestOptions& options);
-// It writes what is `asked` for by name, and not what the model's defaults add. `padding` must
-// outlive it, and be final before it is complete.
-[[nodiscard]] std::unique_ptr<RowFormat> make_npy_format(const RowDestination& to,
-                                                         const core::RequestOptions& asked,
-                                                         const tokenizers::Padding& padding);
 [[nodiscard]] std::unique_ptr<RowFormat> make_counts_format(const RowDestination& to,
                                                             std::optional<std::size_t> limit);
 // For people. It needs tokens and offsets.

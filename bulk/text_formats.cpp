@@ -33,7 +33,7 @@ class OneFileFormat : public RowFormat {
  public:
   explicit OneFileFormat(const RowDestination& to) : file_(to.outputs.add(to.path)) {}
 
-  void store(const BlockOutput& converted) override { file_.append(view(converted.files[0])); }
+  void store(const BlockOutput& converted) override { file_.append(view(converted.text)); }
 
  private:
   OutputFile& file_;
@@ -43,8 +43,8 @@ class JsonLinesFormat final : public OneFileFormat {
  public:
   using OneFileFormat::OneFileFormat;
 
-  void write(const EncodedRecord& record, std::span<Output> files) const override {
-    Output& out = files[0];
+  void write(const EncodedRecord& record, BlockOutput& block) const override {
+    Output& out = block.text;
     out.push_back('{');
     record.fields.append_kept(out);
     // The answer opens with a brace of its own, which lands on our last byte.
@@ -62,8 +62,8 @@ class CountsFormat final : public OneFileFormat {
   CountsFormat(const RowDestination& to, std::optional<std::size_t> limit)
       : OneFileFormat(to), limit_(limit) {}
 
-  void write(const EncodedRecord& record, std::span<Output> files) const override {
-    Output& out = files[0];
+  void write(const EncodedRecord& record, BlockOutput& block) const override {
+    Output& out = block.text;
     out.push_back('{');
     record.fields.append_kept(out);
     append(out, R"("count":)");
@@ -73,12 +73,12 @@ class CountsFormat final : public OneFileFormat {
 
   void store(const BlockOutput& converted) override {
     OneFileFormat::store(converted);
-    for (const std::uint32_t length : converted.row_lengths) {
+    for (const std::uint32_t length : converted.rows.row_lengths) {
       ++rows_by_length_[length];
       tokens_ += length;
       if (limit_ && length > *limit_) ++long_rows_;
     }
-    rows_ += converted.row_lengths.size();
+    rows_ += converted.rows.row_lengths.size();
   }
 
   [[nodiscard]] std::string summary() const override {
@@ -117,8 +117,8 @@ class TokenTableFormat final : public OneFileFormat {
  public:
   using OneFileFormat::OneFileFormat;
 
-  void write(const EncodedRecord& record, std::span<Output> files) const override {
-    Output& out = files[0];
+  void write(const EncodedRecord& record, BlockOutput& block) const override {
+    Output& out = block.text;
     const tokenizers::EncodedBatch& batch = record.batch;
     for (const tokenizers::EncodedBatch::Row& row : batch.rows()) {
       append_cells(out, "id", "offsets", "token");

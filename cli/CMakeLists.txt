@@ -8,6 +8,8 @@ add_executable(tokserve
   check.cpp
   decode.cpp
   encode.cpp
+  encode/encode_flags.cpp
+  encode/output_format.cpp
   healthcheck.cpp
   main.cpp
   prune.cpp

@@ -101,7 +101,7 @@ int decode_command(std::span<const std::string> arguments) {
                                          .writes_plain_text = flags.writes_plain_text == true,
                                          .kernel = run.settings().kernel};
   run.convert([&] { return std::make_unique<bulk::RecordDecoder>(setup); },
-              [&](const bulk::BlockOutput& converted) { file.append(view(converted.files[0])); },
+              [&](const bulk::BlockOutput& converted) { file.append(view(converted.text)); },
               [] {});
   return EXIT_SUCCESS;
 }

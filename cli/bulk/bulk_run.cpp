@@ -92,7 +92,6 @@ void BulkRun::convert(const MakeConverter& make_converter, const Store& store,
   bulk::BulkPass pass;
   pass.make_converter = make_converter;
   pass.store = store;
-  pass.output_files = outputs_.size();
   bulk::BulkTotals totals =
       run_pass(std::move(pass), flags_.shard, "Working", /*prints_notes=*/true);
   if (totals.records == 0) check_empty_output(totals);

@@ -3,9 +3,9 @@
 #include <vector>
 
 #include "bulk/npy.hpp"
-#include "bulk/row_format.hpp"
+#include "bulk/row_sink.hpp"
+#include "config/settings.hpp"
 #include "config/values.hpp"
-#include "core/columns.hpp"
 #include "core/json/column_layout.hpp"
 
 namespace tokserve::bulk {
@@ -13,72 +13,52 @@ namespace {
 
 // The ids go in the file that is named, and all else in files beside it: ids.npy has
 // ids.bounds.npy, ids.attention_mask.npy and so on.
-class NpyFormat final : public RowFormat {
+class NpySink final : public RowSink {
  public:
-  NpyFormat(const RowDestination& to, const core::RequestOptions& asked,
-            const tokenizers::Padding& padding)
+  NpySink(const RowDestination& to, const RowLayout& layout, const tokenizers::Padding& padding)
       : outputs_(to.outputs), stem_(to.path), padding_(padding) {
     if (config::lower_case(stem_).ends_with(".npy")) stem_.resize(stem_.size() - 4);
-    for (const core::Column& column : core::kColumns) {
-      if (column.per != core::Column::Per::kToken || column.type == core::Column::Type::kString)
-        continue;
-      OutputFile* file = column.option == nullptr ? start_array(&outputs_.add(to.path))
-                                                  : add_array(column.name, column.is_wanted(asked));
-      if (file != nullptr) columns_.push_back({&column, file});
+    columns_.push_back({layout.columns.front(), 0, start_array(&outputs_.add(to.path))});
+    for (const core::Column& column : std::span(core::kColumns).subspan(1)) {
+      if (column.per == core::Column::Per::kToken && column.type != core::Column::Type::kString) {
+        add_column(column, layout);
+      }
     }
-    kept_ = add_beside("kept.jsonl", !to.kept.empty());
-    truncated_ = add_array("truncated", asked.return_truncated == true);
-    lengths_ = add_array("length", asked.return_length == true);
-    samples_ = add_array("overflow_to_sample_mapping", asked.return_overflowing_tokens == true);
+    add_column(kPositionIds, layout);
+    kept_ = add_beside("kept.jsonl", layout.has_kept);
+    truncated_ = add_array("truncated", layout.has_truncated);
+    lengths_ = add_array("length", layout.has_length);
+    samples_ = add_array("overflow_to_sample_mapping", layout.has_windows);
     bounds_ = add_array("bounds", true);
-    bounds_->append(core::bytes_of(&tokens_, 1));
+    seq_lengths_ = add_array("seq_lengths", layout.is_packed);
+    seq_bounds_ = add_array("seq_bounds", layout.is_packed);
+    constexpr std::uint64_t kStart = 0;
+    for (OutputFile* file : {bounds_, seq_bounds_}) {
+      if (file != nullptr) file->append(core::bytes_of(&kStart, 1));
+    }
   }
 
-  // `files` has a place for each column, then for the kept columns, then for `truncated`.
-  void write(const EncodedRecord& record, std::span<Output> files) const override {
-    const tokenizers::EncodedBatch& batch = record.batch;
-    for (const tokenizers::EncodedBatch::Row& row : batch.rows()) {
-      batch.for_each_run(row, [&](const tokenizers::Run& run) {
-        for (std::size_t i = 0; i < columns_.size(); ++i) {
-          core::append_run_as_integers(files[i], *columns_[i].column, batch, run,
-                                       sizeof(std::int32_t));
-        }
-      });
-    }
-    if (kept_ != nullptr) {
-      Output& out = files[columns_.size()];
-      out.push_back('{');
-      record.fields.append_kept(out);
-      out.pop_back();
-      append(out, "}\n");
-    }
-    if (truncated_ != nullptr)
-      files[columns_.size() + 1].push_back(batch.rows()[0].truncated ? 1 : 0);
-  }
-
-  void store(const BlockOutput& converted) override {
-    const auto& [files, lengths, rows_of_records, truncated_records] = converted;
-    for (std::size_t i = 0; i < columns_.size(); ++i) columns_[i].file->append(view(files[i]));
-    if (kept_ != nullptr) kept_->append(view(files[columns_.size()]));
-    if (truncated_ != nullptr) truncated_->append(view(files[columns_.size() + 1]));
-    if (lengths_ != nullptr) lengths_->append(core::bytes_of(lengths.data(), lengths.size()));
-
-    numbers_.clear();
-    for (const std::uint32_t length : lengths) {
+  void store(const RowBlock& block) override {
+    for (const ColumnFile& each : columns_) each.file->append(view(block.columns[each.index]));
+    append_list(kept_, block.kept);
+    append_list(truncated_, block.truncated);
+    append_list(lengths_, block.row_lengths);
+    append_list(seq_lengths_, block.seq_lengths);
+    append_sums(bounds_, block.row_lengths, tokens_);
+    append_sums(seq_bounds_, block.sequences_of_rows, sequences_);
+    for (const std::uint32_t length : block.row_lengths) {
       if (rows_++ == 0) first_length_ = length;
       has_one_length_ = has_one_length_ && length == first_length_;
-      numbers_.push_back(tokens_ += length);
     }
-    bounds_->append(core::bytes_of(numbers_.data(), numbers_.size()));
-
     if (samples_ != nullptr) {
       numbers_.clear();
       std::uint64_t record = records_;
-      for (const std::uint32_t rows : rows_of_records)
+      for (const std::uint32_t rows : block.rows_of_records) {
         numbers_.insert(numbers_.end(), rows, record++);
-      samples_->append(core::bytes_of(numbers_.data(), numbers_.size()));
+      }
+      append_list(samples_, numbers_);
     }
-    records_ += rows_of_records.size();
+    records_ += block.rows_of_records.size();
   }
 
   void complete() override {
@@ -88,24 +68,37 @@ class NpyFormat final : public RowFormat {
       const std::size_t step = std::max<std::size_t>(padding_.multiple_of, 1);
       first_length_ = (padding_.length + step - 1) / step * step;
     }
-    for (const auto& [column, file] : columns_) {
+    for (const ColumnFile& each : columns_) {
       std::vector shape = is_matrix ? std::vector{rows_, first_length_} : std::vector{tokens_};
-      if (column->type == core::Column::Type::kOffsets) shape.push_back(2);
-      file->overwrite_start(npy_header("<i4", shape));
+      if (each.column->type == core::Column::Type::kOffsets) shape.push_back(2);
+      each.file->overwrite_start(npy_header("<i4", shape));
     }
     complete_list(truncated_, "|b1", records_);
     complete_list(lengths_, "<i4", rows_);
     complete_list(samples_, "<i8", rows_);
     complete_list(bounds_, "<i8", rows_ + 1);
+    complete_list(seq_lengths_, "<i4", sequences_);
+    complete_list(seq_bounds_, "<i8", rows_ + 1);
     // Rows that are of one length only by chance keep it, so one loader reads all shards of a job.
     if (is_matrix && is_padded) bounds_->leave_out();
+  }
+
+  void carry(RunState& state) override {
+    state(records_, rows_, sequences_, tokens_, first_length_, has_one_length_);
   }
 
  private:
   struct ColumnFile {
     const core::Column* column;
+    std::size_t index;  // In a block.
     OutputFile* file;
   };
+
+  void add_column(const core::Column& column, const RowLayout& layout) {
+    const std::optional<std::size_t> index = layout.find(column.name);
+    OutputFile* file = add_array(column.name, index.has_value());
+    if (index) columns_.push_back({&column, *index, file});
+  }
 
   OutputFile* add_beside(std::string_view ending, bool is_wanted) {
     const std::string path = stem_ + '.' + std::string(ending);
@@ -128,6 +121,16 @@ class NpyFormat final : public RowFormat {
     return file;
   }
 
+  static void append_list(OutputFile* file, const auto& list) {
+    if (file != nullptr) file->append(core::bytes_of(list.data(), list.size()));
+  }
+
+  void append_sums(OutputFile* file, std::span<const std::uint32_t> sizes, std::uint64_t& sum) {
+    numbers_.clear();
+    for (const std::uint32_t size : sizes) numbers_.push_back(sum += size);
+    append_list(file, numbers_);
+  }
+
   static void complete_list(OutputFile* file, std::string_view type, std::uint64_t size) {
     if (file != nullptr) file->overwrite_start(npy_header(type, {&size, 1}));
   }
@@ -141,9 +144,12 @@ class NpyFormat final : public RowFormat {
   OutputFile* lengths_ = nullptr;
   OutputFile* samples_ = nullptr;
   OutputFile* bounds_ = nullptr;
+  OutputFile* seq_lengths_ = nullptr;
+  OutputFile* seq_bounds_ = nullptr;
 
   std::uint64_t records_ = 0;
   std::uint64_t rows_ = 0;
+  std::uint64_t sequences_ = 0;
   std::uint64_t tokens_ = 0;
   std::uint64_t first_length_ = 0;
   bool has_one_length_ = true;
@@ -152,14 +158,13 @@ class NpyFormat final : public RowFormat {
 
 }  // namespace
 
-std::unique_ptr<RowFormat> make_npy_format(const RowDestination& to,
-                                           const core::RequestOptions& asked,
-                                           const tokenizers::Padding& padding) {
-  if (asked.return_tokens == true) {
+std::unique_ptr<RowSink> make_npy_sink(const RowDestination& to, const RowLayout& layout,
+                                       const tokenizers::Padding& padding) {
+  if (layout.find("tokens")) {
     throw config::SettingsError(
         "--return-tokens gives strings, which need JSON Lines and not .npy");
   }
-  return std::make_unique<NpyFormat>(to, asked, padding);
+  return std::make_unique<NpySink>(to, layout, padding);
 }
 
 }  // namespace tokserve::bulk

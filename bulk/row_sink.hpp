@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "bulk/output_set.hpp"
+#include "bulk/row_block.hpp"
+#include "bulk/run_state.hpp"
+#include "tokenizers/encoding/options.hpp"
+
+namespace tokserve::bulk {
+
+// Writes blocks of columns in some format. One thread makes the calls, in the order of the rows.
+// Where one block ends and the next begins must not show in the output. It throws BulkError.
+class RowSink {
+ public:
+  virtual ~RowSink() = default;
+
+  // The block has at least one row.
+  virtual void store(const RowBlock& block) = 0;
+  virtual void complete() {}
+
+  // Saves or restores what it knows of the rows so far. Its files are seen to by their OutputSet.
+  virtual void carry(RunState& /*state*/) {}
+  // Whether it can append to the files of an earlier process. If not, it gets all rows again.
+  [[nodiscard]] virtual bool can_resume() const noexcept { return true; }
+};
+
+// Where a format's files go. Its maker adds them to the set, and throws SettingsError for what the
+// format cannot hold.
+struct RowDestination {
+  OutputSet& outputs;
+  const std::string& path;
+  std::span<const std::string> kept;
+};
+
+// `padding` must outlive it, and be final before it is complete.
+[[nodiscard]] std::unique_ptr<RowSink> make_npy_sink(const RowDestination& to,
+                                                     const RowLayout& layout,
+                                                     const tokenizers::Padding& padding);
+
+}  // namespace tokserve::bulk

@@ -1,0 +1,92 @@
+#include "cli/encode/encode_flags.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <string_view>
+
+#include "base/json_writer.hpp"
+#include "cli/bulk/bulk_run.hpp"
+#include "config/command_flags.hpp"
+
+namespace tokserve::cli {
+namespace {
+
+constexpr const char* kEncodeFormats = "jsonl|npy|counts|tokens";  // As EncodeFormat has them.
+
+// The texts go the way of any input, as JSON Lines.
+bulk::InputList typed_inputs(EncodeFlags& flags) {
+  Output lines;
+  for (const std::string& text : flags.texts) {
+    append(lines, R"({"text":)");
+    append_json_string(lines, text);
+    append(lines, R"(,"text_pair":)");
+    append_json_string(lines, flags.text_pair.value_or(""));
+    append(lines, "}\n");
+  }
+  flags.reading = {};
+  flags.reading.format = bulk::InputFormat::kJsonLines;
+  flags.field = "text";
+  flags.pair_field = "text_pair";
+  return {{bulk::input_from_argument("--text", view(lines))}, {}, {}};
+}
+
+}  // namespace
+
+std::vector<config::Setting> EncodeFlags::main_table() {
+  std::vector<config::Setting> table = bulk_flag_table(*this, "text");
+  table.insert(
+      table.begin() + 1,
+      {{"text", "TEXT", "", "Encode this in place of any INPUT; repeat it for more",
+        [this](std::string_view text) { texts.emplace_back(text); }},
+       {"text-pair", "TEXT", "", "The second text of a pair",
+        [this](std::string_view text) { text_pair = text; }},
+       {"format", kEncodeFormats, "", "By default npy for a .npy, tokens for --text, else jsonl",
+        [this](std::string_view text) {
+          format = static_cast<EncodeFormat>(parse_choice(text, kEncodeFormats));
+        }},
+       {"pair-field", "COLUMN", "", "The column or key of a pair's second text",
+        [this](std::string_view text) { pair_field = text; }}});
+  return table;
+}
+
+EncodeFormat EncodeFlags::chosen_format() const {
+  if (format) return *format;
+  if (kind_named_by(output) == OutputKind::kNpy) return EncodeFormat::kNpy;
+  return texts.empty() || output != "-" ? EncodeFormat::kJsonLines : EncodeFormat::kTokens;
+}
+
+OutputKind EncodeFlags::output_kind() const {
+  if (chosen_format() == EncodeFormat::kNpy) return OutputKind::kNpy;
+  return chosen_format() == EncodeFormat::kTokens ? OutputKind::kPlainText : OutputKind::kJsonLines;
+}
+
+bulk::InputList read_encode_arguments(std::span<const std::string> arguments, EncodeFlags& flags) {
+  std::vector<config::Setting> table = flags.main_table();
+  std::ranges::move(input_format_flag_table(flags.reading), std::back_inserter(table));
+  std::ranges::move(flags.options.table(), std::back_inserter(table));
+  const std::vector<std::string> paths = config::read_command_flags(arguments, table);
+  if (!flags.texts.empty() && !paths.empty()) {
+    throw config::SettingsError("give --text or files, not both; a text with spaces needs quotes");
+  }
+  if (flags.text_pair && flags.texts.empty()) {
+    throw config::SettingsError(
+        "--text-pair needs --text; in files, name the column with --pair-field");
+  }
+  check_output_name(flags.output, flags.output_kind());
+  bulk::InputList inputs = flags.texts.empty()
+                               ? inputs_named(paths, flags.reading.format.has_value())
+                               : typed_inputs(flags);
+
+  std::vector<std::string>& columns = flags.reading.columns;
+  columns = {flags.field.value_or("text")};
+  if (flags.pair_field) columns.push_back(*flags.pair_field);
+  flags.reading.names_field = flags.field.has_value();
+  flags.reading.expects_columns = columns != std::vector<std::string>{"text"};
+  for (const std::string& name : flags.kept) {
+    columns.push_back(name);
+    if (name != "file" && name != "text") flags.reading.expects_columns = true;
+  }
+  return inputs;
+}
+
+}  // namespace tokserve::cli
