@@ -22,6 +22,7 @@ target_link_libraries(tokserve_core
   PUBLIC tokserve_runtime tokserve_sources
   PRIVATE nlohmann_json::nlohmann_json)
 
+add_subdirectory(arrow)
 add_subdirectory(calls)
 add_subdirectory(chunking)
 add_subdirectory(json)

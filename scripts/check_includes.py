@@ -36,6 +36,7 @@ LAYERS = [
     ["core"],
     ["core/chunking", "core/json", "core/loading"],
     ["core/calls"],
+    ["core/arrow"],
     ["bulk", "library", "python", "server/log"],
     ["server/http"],
     ["server/api"],

@@ -1,0 +1,134 @@
+#include "core/arrow/value.hpp"
+
+#include <array>
+#include <cstddef>
+#include <ctime>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/errors.hpp"
+#include "chat/parse_json.hpp"
+
+namespace tokserve::core {
+namespace {
+
+std::int64_t ticks_per_second(const ArrowType& type) noexcept {
+  switch (type.format[2]) {
+    case 'm': return 1'000;
+    case 'u': return 1'000'000;
+    case 'n': return 1'000'000'000;
+    default: return 1;
+  }
+}
+
+// A timestamp with a zone counts from midnight in UTC, and is spelled in UTC.
+std::string spell_time(ArrowCell cell) {
+  constexpr std::int64_t kSecondsPerDay = 86'400;
+  const ArrowType& type = cell.type();
+  const std::int64_t unit = ticks_per_second(type);
+  const std::int64_t ticks = cell.integer() * (type.format == "tdD" ? kSecondsPerDay : 1);
+  const std::int64_t fraction = (ticks % unit + unit) % unit;
+  const std::time_t seconds = ticks / unit - (ticks % unit < 0 ? 1 : 0);
+  std::tm parts{};
+  if (gmtime_r(&seconds, &parts) == nullptr) throw InputError(type.path + " is past any year");
+
+  std::array<char, 48> room{};
+  std::string text(room.data(), std::strftime(room.data(), room.size(), "%FT%T", &parts));
+  if (type.kind == ArrowType::Kind::kDate) return text.substr(0, text.find('T'));
+  if (fraction != 0) text.append(".").append(std::to_string(unit + fraction), 1);
+  if (!type.format.ends_with(':')) text += 'Z';
+  return text;
+}
+
+class CellReader {
+ public:
+  CellReader(chat::Arena& arena, NullMembers nulls) noexcept : arena_(arena), nulls_(nulls) {}
+
+  chat::Value read(ArrowCell cell) {
+    using enum ArrowType::Kind;
+    if (cell.is_null()) return chat::Value::none();
+    const ArrowType& type = cell.type();
+    switch (type.kind) {
+      case kBoolean: return chat::Value::boolean(cell.boolean());
+      case kInteger: return read_integer(cell);
+      case kFloat: return chat::Value::real(cell.real());
+      case kString: return type.is_json ? read_json(cell) : arena_.string(cell.text());
+      case kList: return read_list(items_of(cell));
+      case kMap: return read_map(items_of(cell));
+      case kStruct: return read_struct(cell);
+      case kDate:
+      case kTimestamp: return arena_.string(spell_time(cell));
+      default:
+        throw InputError(type.path + " holds " + type.description() +
+                         ", which JSON has no form for; cast it to a string or a number");
+    }
+  }
+
+ private:
+  static ArrowColumn items_of(ArrowCell cell) {
+    const ArrowColumn items = cell.items();
+    if (items.size() > INT32_MAX) throw InputError(cell.type().path + " has 2^31 items or more");
+    return items;
+  }
+
+  chat::Value read_integer(ArrowCell cell) {
+    const std::int64_t number = cell.integer();
+    if (number >= 0 || cell.type().is_signed) return chat::Value::integer(number);
+    return chat::Value::big_integer(
+        arena_.string(std::to_string(static_cast<std::uint64_t>(number))).text());
+  }
+
+  chat::Value read_json(ArrowCell cell) {
+    const std::optional<chat::Value> value = chat::parse_json(cell.text(), arena_);
+    if (!value) throw InputError(ErrorCause::kBadJson, cell.type().path + " is not valid JSON");
+    return *value;
+  }
+
+  chat::Value read_list(const ArrowColumn& cells) {
+    const std::span<chat::Value> items = arena_.allocate<chat::Value>(cells.size());
+    for (std::size_t i = 0; i < items.size(); ++i) items[i] = read(cells[i]);
+    return chat::Value::list(items);
+  }
+
+  chat::Value read_map(const ArrowColumn& pairs) {
+    const std::span<chat::DictEntry> entries = arena_.allocate<chat::DictEntry>(pairs.size());
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      entries[i] = {read_key(pairs.member(0)[i]), read(pairs.member(1)[i])};
+    }
+    return chat::dict_in_place(entries);
+  }
+
+  chat::Value read_key(ArrowCell cell) {
+    const chat::Value key = read(cell);
+    if (key.is_string()) return key;
+    if (key.kind() == chat::Value::Kind::kInteger) {
+      return arena_.string(std::to_string(key.as_integer()));
+    }
+    throw InputError(cell.type().path + " must be a string or an integer");
+  }
+
+  chat::Value read_struct(ArrowCell cell) {
+    const auto& members = cell.type().children;
+    const std::span<chat::DictEntry> entries = arena_.allocate<chat::DictEntry>(members.size());
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      const ArrowCell member = cell.member(i);
+      if (nulls_ == NullMembers::kAbsent && member.is_null()) continue;
+      entries[count++] = {arena_.string(members[i].name), read(member)};
+    }
+    return chat::dict_in_place(entries.first(count));
+  }
+
+  chat::Arena& arena_;
+  NullMembers nulls_;
+};
+
+}  // namespace
+
+chat::Value value_of(ArrowCell cell, chat::Arena& arena, NullMembers nulls) {
+  return CellReader(arena, nulls).read(cell);
+}
+
+}  // namespace tokserve::core
