@@ -66,17 +66,31 @@ void announce_parsing(std::string_view json, std::size_t held_bytes, const Memor
 }  // namespace
 
 std::optional<Value> parse_json(std::string_view json, Arena& arena, const MemoryGuard& guard) {
+  return ValueParser().parse(json, arena, guard);
+}
+
+struct ValueParser::State {
+  dom::parser parser;
+};
+
+ValueParser::ValueParser() : state_(std::make_unique<State>()) {}
+ValueParser::~ValueParser() = default;
+
+std::optional<Value> ValueParser::parse(std::string_view json, Arena& arena,
+                                        const MemoryGuard& guard) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (json.starts_with(kByteOrderMark)) json.remove_prefix(kByteOrderMark.size());
   if (json.empty()) return std::nullopt;
 
-  dom::parser parser;
+  dom::parser& parser = state_->parser;
   dom::element root;
   WideNumbers numbers;
   const auto parse = [&](std::string_view text) {
     announce_parsing(text, numbers.allocated_bytes(), guard);
     // simdjson counts the document itself as a level.
-    const simdjson::error_code error = parser.allocate(text.size(), Value::kMaxDepth + 1);
+    const simdjson::error_code error = text.size() <= parser.capacity()
+                                           ? simdjson::SUCCESS
+                                           : parser.allocate(text.size(), Value::kMaxDepth + 1);
     return error != simdjson::SUCCESS ? error : parser.parse(text.data(), text.size()).get(root);
   };
   simdjson::error_code error = parse(json);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -13,5 +14,20 @@ namespace tokserve::chat {
 // Throws InputError if it nests too deeply, or what the guard throws.
 [[nodiscard]] std::optional<Value> parse_json(std::string_view json, Arena& arena,
                                               const MemoryGuard& guard = {});
+
+// The same for one text after another, with scratch memory that it keeps between them.
+class ValueParser {
+ public:
+  ValueParser();
+  ~ValueParser();
+
+  [[nodiscard]] std::optional<Value> parse(std::string_view json, Arena& arena,
+                                           const MemoryGuard& guard = {});
+
+ private:
+  struct State;
+
+  std::unique_ptr<State> state_;
+};
 
 }  // namespace tokserve::chat

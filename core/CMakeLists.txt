@@ -3,6 +3,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 add_subdirectory(runtime)
 
 tokserve_layer(tokserve_core
+  conversation_reader.cpp
   encode_plan.cpp
   encode_task.cpp
   errors.cpp
@@ -14,10 +15,12 @@ tokserve_layer(tokserve_core
   model.cpp
   model_registry.cpp
   model_set.cpp
+  null_members.cpp
   option_table.cpp
   sliced_context.cpp
   spread_encoding.cpp
-  template_variables.cpp)
+  template_variables.cpp
+  tool_call_form.cpp)
 target_link_libraries(tokserve_core
   PUBLIC tokserve_runtime tokserve_sources
   PRIVATE nlohmann_json::nlohmann_json)

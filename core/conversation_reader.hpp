@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "chat/conversation.hpp"
+#include "chat/parse_json.hpp"
+#include "chat/prompt_renderer.hpp"
+#include "core/model.hpp"
+#include "core/tool_call_form.hpp"
+
+namespace tokserve::core {
+
+// A column of a record. It is absent if its value is undefined, null or a blank string.
+struct StoredField {
+  std::string_view name;  // For errors.
+  chat::Value value = {};
+};
+
+// A conversation as a data set holds it.
+struct StoredConversation {
+  StoredField messages{"conversation"};
+  StoredField tools{"tools"};
+  StoredField system{"system"};
+  StoredField variables{"chat_template_kwargs"};
+  StoredField documents{"documents"};
+};
+
+// Makes what a template takes of what data sets store: ShareGPT's spelling, JSON within strings,
+// and the null members of Arrow. One thread may use it at a time.
+class ConversationReader {
+ public:
+  // The model must outlive it.
+  explicit ConversationReader(const Model& model) noexcept : model_(model) {}
+
+  // `defaults`, with the record's messages, and whatever else the record has. The result points
+  // into the record, the defaults and the arena. Throws InputError.
+  [[nodiscard]] chat::Conversation read(const StoredConversation& stored,
+                                        const chat::Conversation& defaults, chat::Arena& arena);
+
+ private:
+  // Where a value stands. It is spelled out only for an error.
+  struct Place {
+    std::string_view field;
+    std::optional<std::size_t> index = {};
+    std::string_view member = {};
+
+    [[noreturn]] void refuse(std::string_view problem) const;
+  };
+
+  [[nodiscard]] chat::Value parsed(chat::Value value, const Place& place);
+  [[nodiscard]] chat::Value read_objects(chat::Value value, const Place& place);
+  [[nodiscard]] chat::Value read_tools(const StoredField& field, chat::Value messages);
+  [[nodiscard]] chat::Value read_variables(const StoredField& field, chat::Value defaults);
+  [[nodiscard]] chat::Value read_messages(chat::Value messages, const StoredConversation& stored);
+  [[nodiscard]] chat::Value read_message(chat::Value message, Place place);
+  [[nodiscard]] chat::Value read_share_gpt_message(chat::Value message, Place place);
+  [[nodiscard]] chat::Value with_calls(chat::Value message, chat::Value calls, const Place& place);
+  [[nodiscard]] chat::Value with_arguments_read(chat::Value function, const Place& place);
+  [[nodiscard]] chat::Value as_function(chat::Value bare);
+  [[nodiscard]] const ToolCallForm& call_form();
+
+  const Model& model_;
+  chat::ValueParser parser_;
+  chat::PromptRenderer json_writer_;
+  std::array<std::optional<ToolCallForm>, 2> call_forms_;  // Without tools, and with them.
+
+  // Of the record at hand.
+  chat::Arena* arena_ = nullptr;
+  bool has_tools_ = false;
+};
+
+}  // namespace tokserve::core
