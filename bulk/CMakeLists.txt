@@ -23,6 +23,8 @@ tokserve_layer(tokserve_bulk
   record_source.cpp
   record_syntax.cpp
   row_block.cpp
+  row_cutter.cpp
+  row_reader.cpp
   shard.cpp
   table.cpp
   text_formats.cpp

@@ -18,7 +18,7 @@ BlockJob::BlockJob(core::Model& model, std::unique_ptr<RecordConverter> converte
       on_return_(std::move(on_return)) {}
 
 void BlockJob::start_block() noexcept {
-  done_ = 0;
+  done_ = block_.rows.begin;
   start_part();
 }
 
@@ -35,7 +35,11 @@ bool BlockJob::run(core::Slice& slice) {
   core::DirectContext context(*lease.get(), slice.caches().of_model(model_.load_number()));
   const std::size_t most_bad_records = rules_.skips_bad_records ? 4096 : 1;
   do {
-    convert_next(context);
+    if (block_.rows.batch) {
+      convert_next_row(context);
+    } else {
+      convert_next(context);
+    }
   } while (!is_finished() && outcome_.converted.bytes() < kPartBytes &&
            outcome_.bad_records.size() < most_bad_records && !is_cancelled());
   return true;
@@ -62,13 +66,10 @@ void BlockJob::convert_next(core::TaskContext& context) {
                                 block_.oversized_line_breaks;
   const std::size_t records_before = outcome_.converted.rows.rows_of_records.size();
   try {
-    if (block_.is_oversized || record.size() > rules_.max_record_bytes) {
-      throw InputError("the record is larger than --max-record-bytes (" +
-                       config::format_size(rules_.max_record_bytes) + ")");
-    }
+    if (block_.is_oversized || record.size() > rules_.max_record_bytes) refuse_size();
     if (syntax.format == InputFormat::kFiles || syntax.is_array ||
         !config::trimmed(record).empty()) {
-      converter_->convert(*block_.source, {begin + space, record.size() - space}, context,
+      converter_->convert({*block_.source, {begin + space, record.size() - space}}, context,
                           outcome_.converted);
     }
     if (outcome_.converted.rows.rows_of_records.size() == records_before) ++outcome_.blank_records;
@@ -79,6 +80,25 @@ void BlockJob::convert_next(core::TaskContext& context) {
   outcome_.text_bytes += whole.size();
   outcome_.lines = first_line + line_breaks + (syntax.is_array ? 0 : 1);
   ++outcome_.records;
+}
+
+void BlockJob::convert_next_row(core::TaskContext& context) {
+  const RowBatch& batch = *block_.rows.batch;
+  const std::size_t bytes = batch.bytes(done_);
+  try {
+    if (bytes > rules_.max_record_bytes) refuse_size();
+    converter_->convert({*block_.source, {}, &batch, done_}, context, outcome_.converted);
+  } catch (const InputError& error) {
+    outcome_.bad_records.push_back({0, 1, outcome_.records, error.what()});
+  }
+  ++done_;
+  outcome_.text_bytes += bytes;
+  ++outcome_.records;
+}
+
+void BlockJob::refuse_size() const {
+  throw InputError("the record is larger than --max-record-bytes (" +
+                   config::format_size(rules_.max_record_bytes) + ")");
 }
 
 }  // namespace tokserve::bulk

@@ -52,7 +52,9 @@ class BlockJob final : public core::Job {
   // These are for its owner, while it has the job.
   [[nodiscard]] RecordBlock& block() noexcept { return block_; }
   [[nodiscard]] const Outcome& outcome() const noexcept { return outcome_; }
-  [[nodiscard]] bool is_finished() const noexcept { return done_ == block_.text.size(); }
+  [[nodiscard]] bool is_finished() const noexcept {
+    return done_ == (block_.rows.batch ? block_.rows.end : block_.text.size());
+  }
   void start_block() noexcept;
   void start_part() noexcept;
 
@@ -60,6 +62,8 @@ class BlockJob final : public core::Job {
   bool run(core::Slice& slice) override;
   void on_return(std::exception_ptr error) noexcept override;
   void convert_next(core::TaskContext& context);
+  void convert_next_row(core::TaskContext& context);
+  [[noreturn]] void refuse_size() const;
 
   core::Model& model_;
   std::unique_ptr<RecordConverter> converter_;
@@ -67,7 +71,7 @@ class BlockJob final : public core::Job {
   std::function<void(BlockJob&)> on_return_;
 
   RecordBlock block_;
-  std::size_t done_ = 0;
+  std::size_t done_ = 0;  // A place in its text, or a row of its batch.
   Outcome outcome_;
 };
 

@@ -33,7 +33,7 @@ bool BlockQueue::has_room() const noexcept {
 }
 
 void BlockQueue::push(std::unique_ptr<BlockJob> job) {
-  const std::size_t bytes = job->block().text.size();
+  const std::size_t bytes = job->block().bytes();
   const std::unique_lock lock = lock_for_change();
   queued_.push_back({std::move(job), bytes});
   bytes_ += bytes;

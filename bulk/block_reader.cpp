@@ -39,8 +39,9 @@ bool BlockReader::next(RecordBlock& block, std::size_t bytes) {
   for (; !parts_.empty(); parts_ = parts_.subspan(1)) {
     const InputPart& part = parts_.front();
     try {
-      if (!stream_) open(part);
-      if (take(block, bytes, end_)) {
+      if (!stream_ && !cutter_) open(part);
+      if (cutter_ && take_rows(block, bytes)) return true;
+      if (stream_ && take(block, bytes, end_)) {
         const std::uint64_t stored = std::clamp(stream_->stored_position(), part.begin, part.end);
         block.stored_bytes_done = stored_bytes_before_ + stored - part.begin;
         return true;
@@ -49,6 +50,7 @@ bool BlockReader::next(RecordBlock& block, std::size_t bytes) {
       throw BulkError(part.file->name + ": " + error.what());
     }
     stream_.reset();
+    cutter_.reset();
     stored_bytes_before_ += part.end - part.begin;
   }
   return false;
@@ -56,6 +58,7 @@ bool BlockReader::next(RecordBlock& block, std::size_t bytes) {
 
 void BlockReader::open(const InputPart& part) {
   const InputFile& file = *part.file;
+  if (file.binary_format) return open_binary(part);
   stream_.emplace(file, options_.encoding, stop_);
   pending_.clear();
   position_ = lines_ = 0;
@@ -84,6 +87,24 @@ void BlockReader::open(const InputPart& part) {
   const std::uint64_t size = stream_->is_as_stored() ? stored : text_size(file);
   if (part.end < stored) end_ = scaled(size, part.end, stored);
   go_to(scaled(size, part.begin, stored), *source);
+}
+
+void BlockReader::open_binary(const InputPart& part) {
+  cutter_.emplace(part, options_);
+  const auto source = std::make_shared<RecordSource>();
+  source->file = parts_.front().file;
+  source->syntax.format = part.file->binary_format.value_or(InputFormat::kArrow);
+  source->records_before = cutter_->first_row();
+  source_ = source;
+}
+
+bool BlockReader::take_rows(RecordBlock& block, std::size_t bytes) {
+  block.source = source_;
+  block.text.clear();
+  block.is_oversized = false;
+  if (!cutter_->next(block.rows, bytes)) return false;
+  block.stored_bytes_done = stored_bytes_before_ + cutter_->stored_bytes_done();
+  return true;
 }
 
 // A pipe may pause anywhere, as between a title and a header, and must read as a file would.
@@ -162,6 +183,7 @@ bool BlockReader::take(RecordBlock& block, std::size_t bytes, std::uint64_t end)
   }
   const std::size_t most_held = options_.max_record_bytes + 2;  // With its CRLF.
   block.source = source_;
+  block.rows = {};
   block.is_oversized = false;
   block.oversized_line_breaks = 0;
   std::size_t size = 0;

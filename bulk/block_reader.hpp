@@ -11,6 +11,7 @@
 
 #include "base/buffer.hpp"
 #include "bulk/record_source.hpp"
+#include "bulk/row_cutter.hpp"
 #include "bulk/shard.hpp"
 #include "bulk/text_stream.hpp"
 
@@ -21,12 +22,15 @@ struct RecordBlock {
   static constexpr std::size_t kPadding = 64;  // So many bytes after the text can be read.
 
   std::shared_ptr<const RecordSource> source;  // The same for all blocks of a part.
+  RowSpan rows;                                // Of a binary file, which has no text.
   Buffer<char> text;
   // It stands for one record that was too large to hold, and its text is only the space before
   // that.
   bool is_oversized = false;
   std::uint64_t oversized_line_breaks = 0;  // Counted only in an array.
   std::uint64_t stored_bytes_done = 0;      // Of all parts, once this block is.
+
+  [[nodiscard]] std::size_t bytes() const noexcept { return text.size() + rows.bytes; }
 };
 
 // Reads parts of files in order, and cuts them between records. Where the cuts fall changes
@@ -41,11 +45,13 @@ class BlockReader {
 
  private:
   void open(const InputPart& part);
+  void open_binary(const InputPart& part);
   [[nodiscard]] InputFormat await_format(RecordSource& source);
   void check_early_guess();
   void go_to(std::uint64_t begin, RecordSource& source);
   [[nodiscard]] std::uint64_t text_size(const InputFile& file) const;
 
+  [[nodiscard]] bool take_rows(RecordBlock& block, std::size_t bytes);
   // The next records that start before `end`.
   [[nodiscard]] bool take(RecordBlock& block, std::size_t bytes, std::uint64_t end);
   void take_oversized_record(RecordBlock& block);
@@ -66,6 +72,7 @@ class BlockReader {
   std::stop_token stop_;
   std::uint64_t stored_bytes_before_ = 0;
 
+  std::optional<RowCutter> cutter_;  // A part that is open has this or the stream.
   std::optional<TextStream> stream_;
   std::shared_ptr<const RecordSource> source_;
   Buffer<char> pending_;        // Read, and not yet handed out.

@@ -117,6 +117,9 @@ class PassRunner {
   std::string place_of(const BlockJob::BadRecord& bad) {
     const InputFile& file = *source_->file;
     if (file.is_argument || source_->syntax.format == InputFormat::kFiles) return file.name;
+    if (source_->syntax.is_binary()) {
+      return file.name + ": row " + std::to_string(records_ + bad.index + 1);
+    }
     if (!unread_lines_) unread_lines_ = count_unread_lines(*source_);
     const std::uint64_t line = *unread_lines_ + lines_ + bad.first_line + 1;
     std::string place = file.name + ':' + std::to_string(line);

@@ -19,6 +19,7 @@ struct InputFile {
   std::optional<std::uint64_t> size;         // Absent for a pipe, which can be read only once.
   std::shared_ptr<const FileHandle> handle;  // Null if it is to be opened by its name.
   bool is_argument = false;  // It was typed on the command line, so it has no lines.
+  std::optional<InputFormat> binary_format = {};  // Absent for text.
 
   // What its name says. The first looks past ".gz" and ".zst".
   [[nodiscard]] std::optional<InputFormat> named_format() const;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/output.hpp"
+#include "chat/values/value.hpp"
 #include "core/json/reader.hpp"
 
 namespace tokserve::bulk {
@@ -23,7 +24,9 @@ struct WantedColumns {
 // A column that is used.
 struct FieldValue {
   std::optional<core::JsonValue> json;  // A string may come without, where the columns are texts.
-  std::string_view text;  // Valid UTF-8: the value, or with `json` its key as the record has it.
+  std::string_view text;   // Valid UTF-8: the value, or with `json` its key as the record has it.
+  chat::Value value = {};  // Undefined unless it is from a binary file.
+  bool is_absent = false;
 };
 
 // Reads one JSON object after another. Only the values that are used get parsed, so the others

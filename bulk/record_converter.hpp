@@ -5,7 +5,7 @@
 #include <span>
 
 #include "base/output.hpp"
-#include "bulk/record_source.hpp"
+#include "bulk/record.hpp"
 #include "bulk/row_block.hpp"
 #include "core/task_context.hpp"
 
@@ -30,11 +30,8 @@ class RecordConverter {
  public:
   virtual ~RecordConverter() = default;
 
-  // The record is without its line break, may be overwritten, and is followed by
-  // RecordBlock::kPadding readable bytes. It adds nothing if the record turns out to be blank, or
-  // is bad, for which it throws InputError.
-  virtual void convert(const RecordSource& source, std::span<char> record,
-                       core::TaskContext& context, BlockOutput& out) = 0;
+  // It adds nothing if the record turns out to be blank, or is bad, for which it throws InputError.
+  virtual void convert(const Record& record, core::TaskContext& context, BlockOutput& out) = 0;
 };
 
 }  // namespace tokserve::bulk

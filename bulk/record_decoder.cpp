@@ -11,10 +11,14 @@ RecordDecoder::RecordDecoder(const Setup& setup)
     : setup_(setup),
       fields_({.names = setup.columns, .first_kept = 1, .are_texts = false}, setup.kernel) {}
 
-void RecordDecoder::convert(const RecordSource& source, std::span<char> record,
-                            core::TaskContext& /*context*/, BlockOutput& out) {
-  if (!fields_.read(source, record)) return;
-  rows_.read(fields_.object(), fields_[0].text, setup_.tokenizer, SIZE_MAX);
+void RecordDecoder::convert(const Record& record, core::TaskContext& /*context*/,
+                            BlockOutput& out) {
+  if (!fields_.read(record)) return;
+  if (fields_[0].json) {
+    rows_.read(fields_.object(), fields_[0].text, setup_.tokenizer, SIZE_MAX);
+  } else {
+    rows_.read(fields_.value(0), fields_.name(0), setup_.tokenizer);
+  }
   texts_.clear();
   for (std::size_t row = 0; row < rows_.size(); ++row) {
     texts_.push_back(setup_.tokenizer.decode(rows_[row], setup_.skips_special_tokens));

@@ -26,8 +26,7 @@ class RecordDecoder final : public RecordConverter {
 
   explicit RecordDecoder(const Setup& setup);
 
-  void convert(const RecordSource& source, std::span<char> record, core::TaskContext& context,
-               BlockOutput& out) override;
+  void convert(const Record& record, core::TaskContext& context, BlockOutput& out) override;
 
  private:
   void append_object(Output& out, bool is_batch) const;

@@ -16,14 +16,13 @@ RecordEncoder::RecordEncoder(const Setup& setup, const RowFormat* format)
   request_.input.pre_split = setup.options.is_split_into_words.value_or(false);
 }
 
-void RecordEncoder::convert(const RecordSource& source, std::span<char> record,
-                            core::TaskContext& context, BlockOutput& out) {
-  if (!fields_.read(source, record)) return;
+void RecordEncoder::convert(const Record& record, core::TaskContext& context, BlockOutput& out) {
+  if (!fields_.read(record)) return;
   tokenizers::BatchInput& input = request_.input;
   input.texts.clear();
   input.samples.assign(1, {read_sequence(0), std::nullopt});
   // As in a request, a pair that is null or empty is none.
-  if (setup_.has_pairs && !(fields_[1].json && fields_[1].json->is_null())) {
+  if (setup_.has_pairs && !fields_.is_null(1)) {
     const tokenizers::BatchInput::Sequence pair = read_sequence(1);
     if (input.pre_split ? pair.count > 0 : !input.texts.back().empty())
       input.samples[0].second = pair;
@@ -42,19 +41,22 @@ tokenizers::BatchInput::Sequence RecordEncoder::read_sequence(std::size_t column
   std::vector<std::string_view>& texts = request_.input.texts;
   const std::size_t begin = texts.size();
   const std::string& name = fields_.name(column);
-  const auto& [json, text] = fields_[column];
   if (!request_.input.pre_split) {
-    texts.push_back(json ? core::read_string(name, *json) : text);
-  } else if (!json) {
-    throw InputError("--is-split-into-words needs lists, which only JSON can hold");
-  } else if (!json->is_list()) {
-    core::refuse_value(name, "a list of words, as is_split_into_words is set", *json);
-  } else {
-    json->for_each_element([&](core::JsonValue word) {
-      const std::optional<std::string_view> string = word.string();
-      if (!string) core::refuse_value(core::indexed(name, texts.size() - begin), "a string", word);
-      texts.push_back(*string);
-    });
+    texts.push_back(fields_.text(column));
+    return {static_cast<std::uint32_t>(begin), 1};
+  }
+  if (!fields_[column].json && fields_[column].value.is_undefined()) {
+    throw InputError("--is-split-into-words needs lists, which only JSON, Parquet and Arrow hold");
+  }
+  const chat::Value words = fields_.value(column);
+  if (!words.is_list()) {
+    core::refuse_value(name, "a list of words, as is_split_into_words is set", words);
+  }
+  for (const chat::Value& word : words.items()) {
+    if (!word.is_string()) {
+      core::refuse_value(core::indexed(name, texts.size() - begin), "a string", word);
+    }
+    texts.push_back(word.text());
   }
   return {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(texts.size() - begin)};
 }

@@ -27,8 +27,7 @@ class RecordEncoder final : public RecordConverter {
   // Without a format it gives only the lengths.
   RecordEncoder(const Setup& setup, const RowFormat* format);
 
-  void convert(const RecordSource& source, std::span<char> record, core::TaskContext& context,
-               BlockOutput& out) override;
+  void convert(const Record& record, core::TaskContext& context, BlockOutput& out) override;
 
  private:
   [[nodiscard]] tokenizers::BatchInput::Sequence read_sequence(std::size_t column);

@@ -11,6 +11,7 @@
 #include "bulk/table.hpp"
 #include "bulk/valid_utf8.hpp"
 #include "config/values.hpp"
+#include "core/json/fields.hpp"
 
 namespace tokserve::bulk {
 namespace {
@@ -31,18 +32,44 @@ void check_utf8(std::span<const char> record) {
 RecordFields::RecordFields(WantedColumns columns, tokenizers::Kernel kernel)
     : columns_(columns), json_(columns, kernel), used_(columns.first_kept) {}
 
-bool RecordFields::read(const RecordSource& source, std::span<char> record) {
+bool RecordFields::read(const Record& stored) {
+  const RecordSource& source = stored.source;
+  const std::span<char> record = stored.text;
   if (!source.encoding.empty() && !is_valid_utf8({record.data(), record.size()})) {
     throw InputError("it is not valid " + source.encoding);
   }
   kept_.clear();
+  arena_.reset();
   if (source.syntax.is_table()) return read_row(source, record);
-  if (source.syntax.format == InputFormat::kJsonLines) {
+  if (stored.batch != nullptr) {
+    read_binary(*stored.batch, stored.row);
+  } else if (source.syntax.format == InputFormat::kJsonLines) {
     json_.read(record, source.syntax.is_array ? "the record" : "the line", used_, kept_);
   } else {
     read_plain(source, record);
   }
   return true;
+}
+
+std::string_view RecordFields::text(std::size_t index) const {
+  const FieldValue& field = used_[index];
+  if (field.json) return core::read_string(name(index), *field.json);
+  if (!field.value.is_undefined() && !field.value.is_string()) {
+    core::refuse_value(name(index), "a string", field.value);
+  }
+  return field.text;
+}
+
+chat::Value RecordFields::value(std::size_t index) {
+  const FieldValue& field = used_[index];
+  if (field.is_absent) return chat::Value::none();
+  if (field.json) return field.json->to_chat_value(arena_);
+  return field.value.is_undefined() ? chat::Value::string(field.text) : field.value;
+}
+
+bool RecordFields::is_null(std::size_t index) const noexcept {
+  const FieldValue& field = used_[index];
+  return field.is_absent || (field.json && field.json->is_null());
 }
 
 bool RecordFields::read_row(const RecordSource& source, std::span<char> row) {
@@ -87,6 +114,22 @@ void RecordFields::read_plain(const RecordSource& source, std::span<char> record
       throw InputError("plain text has no column " + in_quotes(names[i]) + ", only " +
                        list_names({names[0], "file"}));
     }
+  }
+}
+
+void RecordFields::read_binary(const RowBatch& batch, std::size_t row) {
+  for (std::size_t i = 0; i < used_.size(); ++i) {
+    const chat::Value value = batch.value(row, i, arena_);
+    used_[i] = {.json = {},
+                .text = value.is_string() ? value.text() : "",
+                .value = value,
+                .is_absent = value.is_none()};
+  }
+  for (std::size_t i = used_.size(); i < columns_.names.size(); ++i) {
+    append_json_string(kept_, columns_.names[i]);
+    kept_.push_back(':');
+    batch.append_json(kept_, row, i);
+    kept_.push_back(',');
   }
 }
 

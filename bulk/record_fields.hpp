@@ -8,7 +8,9 @@
 
 #include "base/output.hpp"
 #include "bulk/json_record.hpp"
+#include "bulk/record.hpp"
 #include "bulk/record_source.hpp"
+#include "chat/values/arena.hpp"
 #include "core/json/reader.hpp"
 
 namespace tokserve::bulk {
@@ -19,8 +21,8 @@ class RecordFields {
  public:
   RecordFields(WantedColumns columns, tokenizers::Kernel kernel);
 
-  // Takes what a RecordConverter does, and returns false for a blank one. Throws InputError.
-  [[nodiscard]] bool read(const RecordSource& source, std::span<char> record);
+  // Returns false for a blank record. Throws InputError.
+  [[nodiscard]] bool read(const Record& stored);
 
   // Of the columns that are used.
   [[nodiscard]] const std::string& name(std::size_t index) const noexcept {
@@ -30,6 +32,11 @@ class RecordFields {
     return used_[index];
   }
   [[nodiscard]] core::JsonValue object() const noexcept { return json_.object(); }  // Of JSON.
+  // These are the same whatever the format. The first throws InputError unless it is a string.
+  [[nodiscard]] std::string_view text(std::size_t index) const;
+  [[nodiscard]] chat::Value value(std::size_t index);
+  [[nodiscard]] bool is_null(std::size_t index) const noexcept;
+  [[nodiscard]] chat::Arena& arena() noexcept { return arena_; }  // Each record starts it anew.
 
   // Appends "NAME":VALUE and a comma for each kept column.
   void append_kept(Output& out) const { append(out, view(kept_)); }
@@ -37,6 +44,7 @@ class RecordFields {
  private:
   [[nodiscard]] bool read_row(const RecordSource& source, std::span<char> row);
   void read_plain(const RecordSource& source, std::span<char> record);
+  void read_binary(const RowBatch& batch, std::size_t row);
   void set_column(std::size_t index, std::string_view text);
 
   WantedColumns columns_;
@@ -45,6 +53,7 @@ class RecordFields {
   std::string file_name_;
   std::vector<FieldValue> used_;
   Output kept_;
+  chat::Arena arena_;
 };
 
 }  // namespace tokserve::bulk

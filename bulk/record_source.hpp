@@ -13,6 +13,8 @@
 
 namespace tokserve::bulk {
 
+class ArrowLibrary;
+
 // What the user has said about the input. The rest is found out for each file.
 struct ReadOptions {
   std::optional<InputFormat> format;
@@ -31,6 +33,8 @@ struct ReadOptions {
 
   std::size_t block_bytes = kMiB;
   std::size_t max_record_bytes = 64 * kMiB;
+
+  ArrowLibrary* arrow = nullptr;  // Null in a program that has none.
 };
 
 // A file as it is being read.
@@ -49,7 +53,7 @@ struct RecordSource {
   // and then `lines_before` more.
   std::uint64_t unread_bytes = 0;
   std::uint64_t lines_before = 0;
-  std::uint64_t records_before = 0;  // Counted only in an array.
+  std::uint64_t records_before = 0;  // Counted only in an array or a binary file.
 };
 
 inline constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";

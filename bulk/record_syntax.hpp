@@ -6,8 +6,9 @@
 
 namespace tokserve::bulk {
 
-// kLines and kFiles are plain text, of which each line or each file is a record.
-enum class InputFormat : std::uint8_t { kJsonLines, kCsv, kTsv, kLines, kFiles };
+// kLines and kFiles are plain text, of which each line or each file is a record. Those after
+// them are binary.
+enum class InputFormat : std::uint8_t { kJsonLines, kCsv, kTsv, kLines, kFiles, kParquet, kArrow };
 
 // How one file's text divides into records, and a table's records into cells.
 struct RecordSyntax {
@@ -23,6 +24,7 @@ struct RecordSyntax {
   [[nodiscard]] bool is_table() const noexcept {
     return format == InputFormat::kCsv || format == InputFormat::kTsv;
   }
+  [[nodiscard]] bool is_binary() const noexcept { return format > InputFormat::kFiles; }
   // Whether each line is a record, so that reading can start anywhere.
   [[nodiscard]] bool is_by_line() const noexcept {
     return is_table() ? !has_quotes : format != InputFormat::kFiles && !is_array;

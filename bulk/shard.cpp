@@ -31,6 +31,12 @@ std::vector<InputPart> parts_of_shard(std::span<const InputFile> files, Shard sh
   return parts;
 }
 
+RowRange rows_of_part(const InputPart& part, std::uint64_t rows) noexcept {
+  const std::uint64_t size = part.file->size.value_or(0);
+  if (size == 0) return {0, rows};
+  return {scaled(rows, part.begin, size), scaled(rows, part.end, size)};
+}
+
 std::uint64_t scaled(std::uint64_t value, std::uint64_t numerator,
                      std::uint64_t denominator) noexcept {
   return static_cast<std::uint64_t>(__uint128_t{value} * numerator / denominator);

@@ -27,6 +27,14 @@ struct InputPart {
 [[nodiscard]] std::vector<InputPart> parts_of_shard(std::span<const InputFile> files, Shard shard,
                                                     bool may_cut_files);
 
+struct RowRange {
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+};
+
+// What the part stands for in a binary file of so many rows, which is no pipe.
+[[nodiscard]] RowRange rows_of_part(const InputPart& part, std::uint64_t rows) noexcept;
+
 // value * numerator / denominator, without overflow.
 [[nodiscard]] std::uint64_t scaled(std::uint64_t value, std::uint64_t numerator,
                                    std::uint64_t denominator) noexcept;

@@ -1,19 +1,25 @@
-add_executable(tokserve
+# The bulk commands are a library, since the wheel's module runs them too.
+tokserve_layer(tokserve_commands
   bulk/bulk_flags.cpp
   bulk/bulk_run.cpp
   bulk/interruption.cpp
   bulk/option_flags.cpp
   bulk/output_name.cpp
   bulk/run_report.cpp
-  check.cpp
+  bulk_commands.cpp
+  command.cpp
   decode.cpp
   encode.cpp
   encode/encode_flags.cpp
-  encode/output_format.cpp
+  encode/output_format.cpp)
+target_link_libraries(tokserve_commands PUBLIC tokserve_bulk)
+
+add_executable(tokserve
+  check.cpp
   healthcheck.cpp
   main.cpp
   prune.cpp
   pull.cpp
   serve.cpp
   stop_signals.cpp)
-target_link_libraries(tokserve PRIVATE tokserve_bulk tokserve_server)
+target_link_libraries(tokserve PRIVATE tokserve_commands tokserve_server)

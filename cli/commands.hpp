@@ -3,13 +3,15 @@
 #include <span>
 #include <string>
 
+#include "cli/command.hpp"
+
 // The commands of the program. Each takes the arguments after its name and returns the exit code.
 // What it throws is printed as one line.
 namespace tokserve::cli {
 
 int serve_command(std::span<const std::string> arguments);
-int encode_command(std::span<const std::string> arguments);
-int decode_command(std::span<const std::string> arguments);
+int encode_command(std::span<const std::string> arguments, bulk::ArrowLibrary* arrow);
+int decode_command(std::span<const std::string> arguments, bulk::ArrowLibrary* arrow);
 int pull_command(std::span<const std::string> flags);
 int prune_command(std::span<const std::string> arguments);
 int healthcheck_command(std::span<const std::string> flags);

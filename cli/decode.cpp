@@ -69,8 +69,9 @@ std::optional<std::string> typed_record(const std::vector<std::string>& argument
 
 }  // namespace
 
-int decode_command(std::span<const std::string> arguments) {
+int decode_command(std::span<const std::string> arguments, bulk::ArrowLibrary* arrow) {
   DecodeFlags flags;
+  flags.reading.arrow = arrow;
   const std::vector<std::string> others = config::read_command_flags(arguments, flags.table());
   bulk::InputList inputs;
   if (const std::optional<std::string> record = typed_record(others)) {

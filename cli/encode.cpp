@@ -67,8 +67,9 @@ void fix_longest_length(BulkRun& run, bulk::RecordEncoder::Setup& setup) {
 
 }  // namespace
 
-int encode_command(std::span<const std::string> arguments) {
+int encode_command(std::span<const std::string> arguments, bulk::ArrowLibrary* arrow) {
   EncodeFlags flags;
+  flags.reading.arrow = arrow;
   bulk::InputList inputs = read_encode_arguments(arguments, flags);
   const core::RequestOptions asked = flags.options.over({});
   BulkRun run(flags, std::move(inputs));

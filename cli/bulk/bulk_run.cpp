@@ -48,7 +48,7 @@ bool has_records(std::span<const bulk::InputFile> files, const bulk::ReadOptions
       bulk::parts_of_shard(files, {}, /*may_cut_files=*/false);
   bulk::BlockReader reader(parts, reading, {});
   for (bulk::RecordBlock block; reader.next(block, reading.block_bytes);) {
-    if (block.is_oversized || reading.format == bulk::InputFormat::kFiles ||
+    if (block.is_oversized || block.rows.batch || reading.format == bulk::InputFormat::kFiles ||
         !config::trimmed(view(block.text)).empty())
       return true;
   }

@@ -23,7 +23,9 @@ bulk::InputList typed_inputs(EncodeFlags& flags) {
     append_json_string(lines, flags.text_pair.value_or(""));
     append(lines, "}\n");
   }
+  bulk::ArrowLibrary* const arrow = flags.reading.arrow;
   flags.reading = {};
+  flags.reading.arrow = arrow;
   flags.reading.format = bulk::InputFormat::kJsonLines;
   flags.field = "text";
   flags.pair_field = "text_pair";

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
+#include "core/json/value_writer.hpp"
 
 namespace tokserve::core {
 
@@ -10,6 +11,20 @@ void refuse_value(std::string_view field, std::string_view expected, JsonValue v
   const std::string name(field);
   throw InputError(name + " must be " + std::string(expected) + ", not " + value.description(),
                    name);
+}
+
+void refuse_value(std::string_view field, std::string_view expected, chat::Value value) {
+  const std::string name(field);
+  Output message;
+  append(message, name + " must be " + std::string(expected) + ", not ");
+  if (value.is_list() || value.is_dict()) {
+    append(message, value.is_list() ? "a list" : "an object");
+  } else if (value.is_string()) {
+    append(message, "a string");
+  } else {
+    append_json_value(message, field, value);
+  }
+  throw InputError(std::string(view(message)), name);
 }
 
 void check_fields_are_known(JsonValue object, std::span<const std::string_view> known) {

@@ -14,6 +14,8 @@ namespace tokserve::core {
 
 // "FIELD must be EXPECTED, not ...".
 [[noreturn]] void refuse_value(std::string_view field, std::string_view expected, JsonValue value);
+[[noreturn]] void refuse_value(std::string_view field, std::string_view expected,
+                               chat::Value value);
 // A field that is null counts as absent.
 void check_fields_are_known(JsonValue object, std::span<const std::string_view> known);
 

@@ -27,6 +27,8 @@ class IdRows {
   // Checks every id, since an error cannot follow the first part of an answer. Throws InputError.
   void read(JsonValue body, std::string_view field, const tokenizers::Tokenizer& tokenizer,
             std::size_t max_batch, Unknown unknown = Unknown::kRefused);
+  // The same for the value of the field itself.
+  void read(chat::Value ids, std::string_view field, const tokenizers::Tokenizer& tokenizer);
   // The same where a batch will not do.
   void read_one_row(JsonValue body, std::string_view field, const tokenizers::Tokenizer& tokenizer);
 
@@ -47,7 +49,9 @@ class IdRows {
 
  private:
   JsonValue start(JsonValue body, std::string_view field, Unknown unknown);
-  void read_row(JsonValue row, std::string_view name, const tokenizers::Tokenizer& tokenizer);
+  void clear(Unknown unknown) noexcept;
+  template <typename Value>
+  void read_row(Value row, std::string_view name, const tokenizers::Tokenizer& tokenizer);
 
   Unknown unknown_ = Unknown::kRefused;
   bool is_batch_ = false;
