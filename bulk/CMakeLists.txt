@@ -9,6 +9,7 @@ tokserve_layer(tokserve_bulk
   block_reader.cpp
   bulk_pipeline.cpp
   byte_filters.cpp
+  checkpoints.cpp
   column_format.cpp
   file_handle.cpp
   input_files.cpp
@@ -16,6 +17,7 @@ tokserve_layer(tokserve_bulk
   json_scanner.cpp
   npy.cpp
   npy_sink.cpp
+  output_file.cpp
   output_set.cpp
   record_decoder.cpp
   record_encoder.cpp
@@ -29,7 +31,8 @@ tokserve_layer(tokserve_bulk
   table.cpp
   text_formats.cpp
   text_stream.cpp
-  valid_utf8.cpp)
+  valid_utf8.cpp
+  work_folder.cpp)
 target_link_libraries(tokserve_bulk
   PUBLIC tokserve_json
   PRIVATE PkgConfig::ZSTD simdjson::simdjson ZLIB::ZLIB)

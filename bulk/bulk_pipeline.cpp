@@ -107,6 +107,7 @@ class PassRunner {
   }
 
   void enter(const std::shared_ptr<const RecordSource>& source) {
+    if (pass_.on_file_start) pass_.on_file_start(*source->file, totals_);
     source_ = source;
     lines_ = source->lines_before;
     records_ = source->records_before;
@@ -134,7 +135,7 @@ class PassRunner {
   core::Scheduler scheduler_;  // It stops before the queue's jobs go.
   std::atomic<std::size_t> block_bytes_ = 4 * kSmallBlockBytes;
 
-  BulkTotals totals_;
+  BulkTotals totals_ = pass_.totals_before;
   std::shared_ptr<const RecordSource> source_;
   std::uint64_t lines_ = 0;  // Of that source, so far.
   std::uint64_t records_ = 0;

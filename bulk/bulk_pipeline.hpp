@@ -34,6 +34,7 @@ struct BulkPass {
   std::span<const InputPart> parts;
   ReadOptions reading;
   bool skips_bad_records = false;
+  BulkTotals totals_before;  // Of the parts that an earlier run has done.
 
   // It is called on the reader's thread, for each of a few converters that take turns.
   std::function<std::unique_ptr<RecordConverter>()> make_converter;
@@ -42,6 +43,8 @@ struct BulkPass {
   std::function<void(const BlockOutput&)> store;
   std::function<void(const std::string&)> note;  // Of each guess, and each record that is skipped.
   std::function<void(const BulkTotals&)> show_progress;
+  // All that comes before this file is stored, and nothing of it. It may be null.
+  std::function<void(const InputFile&, const BulkTotals&)> on_file_start;
 };
 
 // A thread reads blocks, the workers convert them, and the caller's thread stores the results.

@@ -34,6 +34,19 @@ void FileHandle::write_all(std::string_view bytes, std::string_view name) const 
   }
 }
 
+std::size_t FileHandle::read_at(std::uint64_t offset, std::span<char> out,
+                                std::string_view name) const {
+  std::size_t done = 0;
+  while (done < out.size()) {
+    const ssize_t count =
+        pread(descriptor_, &out[done], out.size() - done, static_cast<off_t>(offset + done));
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) fail_to("read", name);
+    if (count > 0) done += static_cast<std::size_t>(count);
+  }
+  return done;
+}
+
 void FileHandle::close_written(std::string_view name) {
   if (close(std::exchange(descriptor_, -1)) != 0) fail_to("write", name);
 }

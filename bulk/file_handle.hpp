@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -40,6 +42,9 @@ class FileHandle {
 
   // `name` is for the message. Throws BulkError or ClosedPipe.
   void write_all(std::string_view bytes, std::string_view name) const;
+  // Returns how much it has read, which is all of `out` unless the file ends. Throws BulkError.
+  [[nodiscard]] std::size_t read_at(std::uint64_t offset, std::span<char> out,
+                                    std::string_view name) const;
   // A network file system may tell of a full disk only now. Throws BulkError.
   void close_written(std::string_view name);
 

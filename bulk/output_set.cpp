@@ -6,15 +6,14 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <random>
 #include <ranges>
-#include <tuple>
+#include <system_error>
 #include <utility>
 #include <vector>
-
-#include "config/settings.hpp"
 
 namespace tokserve::bulk {
 namespace {
@@ -84,19 +83,13 @@ bool is_taken_by_file(const fs::path& path) noexcept {
 
 }  // namespace
 
-void OutputFile::append(std::string_view bytes) {
-  constexpr std::size_t kLeastReserved = 64 * kKiB;
-  if (reserves_blocks_ && bytes.size() >= kLeastReserved) {  // If it fails, the write tells why.
-    std::ignore = fallocate(handle_.get(), FALLOC_FL_KEEP_SIZE, static_cast<off_t>(size_),
-                            static_cast<off_t>(bytes.size()));
-  }
-  handle_.write_all(bytes, name_);
-  size_ += bytes.size();
-}
-
-void OutputFile::overwrite_start(std::string_view bytes) {
-  if (lseek(handle_.get(), 0, SEEK_SET) != 0) fail_to("go back in", name_);
-  handle_.write_all(bytes, name_);
+void OutputSet::claim(const std::string& path, bool may_resume) {
+  struct stat old{};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (is_standard_output(path) || (exists && !S_ISREG(old.st_mode))) return;
+  const std::lock_guard lock(mutex_);
+  folder_ = WorkFolder::claim(exists ? fs::canonical(path) : fs::path(path), may_resume);
+  is_resumable_ = folder_ && may_resume;
 }
 
 OutputFile& OutputSet::add(const std::string& path) {
@@ -112,16 +105,45 @@ OutputFile& OutputSet::add(const std::string& path) {
     file.handle_ = FileHandle(open(path.c_str(), O_WRONLY | O_CLOEXEC));
   } else if (!exists || access(path.c_str(), W_OK) == 0) {
     file.target_ = exists ? fs::canonical(path) : fs::path(path);
-    file.draft_ = name_beside(file.target_, "partial");
     file.earlier_size_ = exists ? old.st_size : 0;
     lock.lock();
-    constexpr int kFlags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
-    file.handle_ = FileHandle(open(file.draft_.c_str(), kFlags, 0666));
+    open_draft(file);
     if (file.handle_ && exists) fchmod(file.handle_.get(), old.st_mode & 0777U);
   }
   if (!file.handle_) fail_to("write", file.name_);
   file.reserves_blocks_ = !file.is_stream() && gains_by_reserving(file.handle_);
+  has_stream_ = has_stream_ || file.is_stream();
   if (!lock) lock.lock();
+  return files_.emplace_back(std::move(file));
+}
+
+void OutputSet::open_draft(OutputFile& file) const {
+  int flags = O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW;
+  if (is_resumable_) {
+    const std::string number = std::to_string(files_.size());
+    file.draft_ = folder_->path() / ("draft-" + number);
+    // A link may lead to another file system, to which nothing can be renamed.
+    std::error_code ignored;
+    if (!file.target_.empty() && !fs::equivalent(fs::absolute(file.target_).parent_path(),
+                                                 folder_->path() / "..", ignored)) {
+      file.draft_ =
+          file.target_.parent_path() / ('.' + file.target_.filename().string() + ".draft");
+    }
+    file.held_header_.emplace();
+  } else {
+    file.draft_ = name_beside(file.target_, "partial");
+    flags |= O_EXCL;
+  }
+  file.handle_ = FileHandle(open(file.draft_.c_str(), flags, 0666));
+}
+
+OutputFile& OutputSet::add_work_file() {
+  const std::lock_guard lock(mutex_);
+  OutputFile file;
+  open_draft(file);
+  file.name_ = file.draft_;
+  if (!file.handle_) fail_to("write", file.name_);
+  file.reserves_blocks_ = gains_by_reserving(file.handle_);
   return files_.emplace_back(std::move(file));
 }
 
@@ -146,6 +168,47 @@ void OutputSet::refuse_input(const std::string& path) const {
   }
 }
 
+void OutputSet::start() {
+  const std::lock_guard lock(mutex_);
+  std::vector<fs::path> drafts;
+  drafts.reserve(files_.size());
+  for (const OutputFile& file : files_) drafts.push_back(file.draft_);
+  folder_->clear(drafts);
+  for (OutputFile& file : files_) {
+    if (file.held_header_) file.go_on_after({});
+  }
+}
+
+bool OutputSet::resume(std::span<const Checksum> checksums) {
+  const auto holds = [](const OutputFile& file, const Checksum& body) {
+    return file.held_header_ ? file.holds(body) : body.size() == 0;
+  };
+  if (has_stream_ || !std::ranges::equal(files_, checksums, holds)) return false;
+  for (std::size_t i = 0; i < files_.size(); ++i) {
+    if (files_[i].held_header_) files_[i].go_on_after(checksums[i]);
+  }
+  return true;
+}
+
+std::vector<Checksum> OutputSet::checksums() const {
+  std::vector<Checksum> checksums;
+  checksums.reserve(files_.size());
+  for (const OutputFile& file : files_) checksums.push_back(file.body_.value_or(Checksum()));
+  return checksums;
+}
+
+void OutputSet::write_checkpoint(std::string_view content, bool waits_for_disk) {
+  if (has_stream_) return;
+  for (const OutputFile& file : files_) {
+    if (waits_for_disk && file.body_ && fdatasync(file.handle_.get()) != 0) {
+      fail_to("write", file.name_);
+    }
+  }
+  const std::lock_guard lock(mutex_);
+  folder_->write_checkpoint(content, waits_for_disk);
+  if (waits_for_disk) sync_folder_of(folder_->path() / "");
+}
+
 bool OutputSet::is_awaited() const noexcept {
   struct stat status{};
   return fstat(files_.front().handle_.get(), &status) == 0 && !S_ISREG(status.st_mode);
@@ -153,14 +216,19 @@ bool OutputSet::is_awaited() const noexcept {
 
 void OutputSet::commit(bool waits_for_disk) {
   for (OutputFile& file : files_) {
-    if (file.is_stream() || file.is_left_out_) continue;
+    if (file.target_.empty() || file.is_left_out_) continue;
     if (waits_for_disk && fdatasync(file.handle_.get()) != 0) fail_to("write", file.name_);
     file.handle_.close_written(file.name_);
   }
   const std::lock_guard lock(mutex_);
+  move_drafts(waits_for_disk);
+  if (folder_) folder_->clear({});
+}
+
+void OutputSet::move_drafts(bool waits_for_disk) {
   std::vector<OutputFile*> changed;
   for (OutputFile& file : files_) {
-    if (file.is_stream() || (file.is_left_out_ && !is_taken_by_file(file.target_))) continue;
+    if (file.target_.empty() || (file.is_left_out_ && !is_taken_by_file(file.target_))) continue;
     changed.push_back(&file);
   }
   if (changed.size() == 1) {  // One rename does it, and the name is never free.
@@ -186,13 +254,16 @@ void OutputSet::commit(bool waits_for_disk) {
 
 void OutputSet::abandon() noexcept {
   mutex_.lock();
-  remove_drafts();
+  give_up();
 }
 
-void OutputSet::remove_drafts() noexcept {
+void OutputSet::give_up() noexcept {
+  const bool keeps_work = folder_ && folder_->has_checkpoint();
   for (const OutputFile& file : files_) {
-    if (!file.draft_.empty()) unlink(file.draft_.c_str());
+    if (!file.draft_.empty() && !(keeps_work && is_resumable_)) unlink(file.draft_.c_str());
   }
+  if (folder_ && !keeps_work) folder_->remove();
+  if (keeps_work && is_resumable_ && on_kept_ != nullptr) on_kept_(folder_->path());
 }
 
 }  // namespace tokserve::bulk

@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string_view>
+#include <vector>
 
 #include "base/json_writer.hpp"
 #include "base/number_text.hpp"
@@ -79,6 +81,16 @@ class CountsFormat final : public OneFileFormat {
       if (limit_ && length > *limit_) ++long_rows_;
     }
     rows_ += converted.rows.row_lengths.size();
+  }
+
+  void carry(RunState& state) override {
+    std::vector<std::array<std::uint64_t, 2>> entries;
+    entries.reserve(rows_by_length_.size());
+    for (const auto& [length, rows] : rows_by_length_) entries.push_back({length, rows});
+    state(entries, rows_, long_rows_, tokens_);
+    for (const auto& [length, rows] : entries) {
+      rows_by_length_[static_cast<std::uint32_t>(length)] = rows;
+    }
   }
 
   [[nodiscard]] std::string summary() const override {

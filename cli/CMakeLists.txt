@@ -5,6 +5,7 @@ tokserve_layer(tokserve_commands
   bulk/interruption.cpp
   bulk/option_flags.cpp
   bulk/output_name.cpp
+  bulk/run_fingerprint.cpp
   bulk/run_report.cpp
   bulk_commands.cpp
   command.cpp

@@ -72,7 +72,8 @@ std::optional<std::string> typed_record(const std::vector<std::string>& argument
 int decode_command(std::span<const std::string> arguments, bulk::ArrowLibrary* arrow) {
   DecodeFlags flags;
   flags.reading.arrow = arrow;
-  const std::vector<std::string> others = config::read_command_flags(arguments, flags.table());
+  const std::vector<std::string> others =
+      read_bulk_flags("decode", arguments, flags.table(), flags);
   bulk::InputList inputs;
   if (const std::optional<std::string> record = typed_record(others)) {
     inputs.files.push_back(bulk::input_from_argument("the command line", *record));

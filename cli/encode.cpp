@@ -88,8 +88,12 @@ int encode_command(std::span<const std::string> arguments, bulk::ArrowLibrary* a
 
   const std::unique_ptr<bulk::RowFormat> format =
       make_row_format(flags, asked, setup, run.outputs());
-  if (setup.plan.padding.strategy == tokenizers::Padding::Strategy::kLongest)
-    fix_longest_length(run, setup);
+  const bool surveys = setup.plan.padding.strategy == tokenizers::Padding::Strategy::kLongest;
+  const auto carry = [&](bulk::RunState& state) {
+    state(setup.plan.padding);
+    format->carry(state);
+  };
+  if (!run.start(carry, surveys) && surveys) fix_longest_length(run, setup);
   run.convert([&] { return std::make_unique<bulk::RecordEncoder>(setup, format.get()); },
               [&](const bulk::BlockOutput& converted) { format->store(converted); },
               [&] { format->complete(); });

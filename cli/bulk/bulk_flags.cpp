@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "config/command_flags.hpp"
 #include "config/values.hpp"
 
 namespace tokserve::cli {
@@ -82,6 +83,8 @@ std::vector<config::Setting> bulk_flag_table(BulkFlags& flags, std::string defau
        }},
       {"sync", "", "when it replaces a file", "Wait until the output is on the disk",
        [&](std::string_view text) { flags.waits_for_disk = config::parse_switch(text); }},
+      {"resume", "", "on", "A run over several files goes on where it was stopped",
+       [&](std::string_view text) { flags.resumes = config::parse_switch(text); }},
       {"on-error", "stop|skip", "stop", "What a bad record does; those skipped are listed",
        [&](std::string_view text) {
          flags.skips_bad_records = parse_choice(text, "stop|skip") == 1;
@@ -124,6 +127,19 @@ std::vector<config::Setting> input_format_flag_table(bulk::ReadOptions& reading)
       {"encoding", "NAME", "UTF-8", "Of files without a byte order mark",
        [&](std::string_view text) { reading.encoding = text; }},
   };
+}
+
+std::vector<std::string> read_bulk_flags(std::string_view command,
+                                         std::span<const std::string> arguments,
+                                         std::vector<config::Setting> table, BulkFlags& flags) {
+  flags.command = command;
+  for (config::Setting& row : table) {
+    row.assign = [&flags, name = row.name, assign = std::move(row.assign)](std::string_view text) {
+      assign(text);
+      flags.given.push_back({std::string(name), std::string(text)});
+    };
+  }
+  return config::read_command_flags(arguments, table);
 }
 
 std::size_t parse_choice(std::string_view text, std::string_view words) {

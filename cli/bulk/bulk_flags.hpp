@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,15 @@ namespace tokserve::cli {
 
 // What `encode` and `decode` are both told.
 struct BulkFlags {
+  struct Given {
+    std::string name;
+    std::string value;
+  };
+
+  // As read_bulk_flags() notes them, to tell whether an earlier run was the same.
+  std::string_view command;
+  std::vector<Given> given;
+
   std::vector<std::string> settings;  // Flags of the server's, for read_settings().
   std::optional<std::string> field;
   std::vector<std::string> kept;
@@ -22,6 +32,7 @@ struct BulkFlags {
   bulk::Shard shard;
   bool skips_bad_records = false;
   bool is_quiet = false;
+  bool resumes = true;
 };
 
 // The rows write to `flags`, which must outlive them.
@@ -29,6 +40,12 @@ struct BulkFlags {
                                                            std::string default_field);
 // For what reads more than JSON Lines.
 [[nodiscard]] std::vector<config::Setting> input_format_flag_table(bulk::ReadOptions& reading);
+
+// Reads the flags of `table`, and returns the other arguments. Throws SettingsError.
+[[nodiscard]] std::vector<std::string> read_bulk_flags(std::string_view command,
+                                                       std::span<const std::string> arguments,
+                                                       std::vector<config::Setting> table,
+                                                       BulkFlags& flags);
 
 // The place of `text` among `words`, which are written as "one|other". Throws BadValue.
 [[nodiscard]] std::size_t parse_choice(std::string_view text, std::string_view words);

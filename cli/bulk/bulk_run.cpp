@@ -6,10 +6,12 @@
 #include <filesystem>
 #include <utility>
 
+#include "base/hash.hpp"
 #include "base/number_text.hpp"
 #include "base/output.hpp"
 #include "base/process.hpp"
 #include "bulk/block_reader.hpp"
+#include "cli/bulk/run_fingerprint.hpp"
 #include "cli/bulk/run_report.hpp"
 #include "config/read_settings.hpp"
 #include "config/values.hpp"
@@ -63,19 +65,54 @@ std::unique_ptr<core::Model> load_first_model(const config::Settings& settings) 
   return model;
 }
 
+// A pipe cannot be read again, and one file has no end before the last.
+bool may_resume(const BulkFlags& flags, std::span<const bulk::InputFile> files) {
+  const auto is_stored = [](const bulk::InputFile& file) { return file.size && !file.handle; };
+  return flags.resumes && !flags.command.empty() && files.size() > 1 &&
+         std::ranges::all_of(files, is_stored);
+}
+
+void note_kept_work(const std::filesystem::path& folder) {
+  print_note("the work so far is in " + folder.string() + "; the same command goes on from there");
+}
+
 }  // namespace
 
 BulkRun::BulkRun(const BulkFlags& flags, bulk::InputList inputs)
     : flags_(flags),
       settings_(settings_with_one_model(flags)),
       files_(std::move(inputs.files)),
+      outputs_(flags.is_quiet ? nullptr : note_kept_work),
       model_(load_first_model(settings_)),
       start_(Clock::now()) {
   outputs_.protect(files_);
   if (flags.shard.count > 1 && flags.output != "-") refuse_output_in(inputs.folders, flags.output);
+  outputs_.claim(flags.output, may_resume(flags, files_));
   if (inputs.passed_over.empty()) return;
   print_note("passed over " + counted(inputs.passed_over.size(), "file") +
              " of no known format: " + bulk::list_names(inputs.passed_over));
+}
+
+bool BulkRun::start(bulk::Checkpoints::Carry carry, bool surveys) {
+  if (!outputs_.is_resumable()) return false;
+  std::uint64_t fingerprint = fingerprint_of_run(flags_, settings_, *model_);
+  if (surveys) {
+    fingerprint = hash_words(fingerprint, flags_.skips_bad_records ? 1 : 0);
+    for (const bulk::InputFile& file : files_)
+      fingerprint = bulk::stamp_file(fingerprint, file.name);
+  }
+  const std::vector<bulk::InputPart> parts = parts_of(flags_.shard);
+  checkpoints_.emplace(outputs_, parts, fingerprint, std::move(carry));
+  resumed_ = checkpoints_->start(flags_.skips_bad_records);
+  resumed_.totals.text_bytes = resumed_.totals.stored_bytes = 0;  // The speed is this run's.
+  if (!resumed_.refusal.empty()) {
+    print_note("starting over, and not where an earlier run stopped: " +
+               std::string(resumed_.refusal));
+  } else if (resumed_.is_resumed && !flags_.is_quiet) {
+    print_note("resuming after " + with_commas(resumed_.parts_done) + " of " +
+               counted(parts.size(), "file"));
+  }
+  return resumed_.is_resumed;
 }
 
 void BulkRun::survey(const MakeConverter& make_converter, const Store& store) {
@@ -83,7 +120,8 @@ void BulkRun::survey(const MakeConverter& make_converter, const Store& store) {
   bulk::BulkPass pass;
   pass.make_converter = make_converter;
   pass.store = store;
-  run_pass(std::move(pass), {}, "Measuring", /*prints_notes=*/false);
+  run_pass(std::move(pass), parts_of({}), "Measuring", /*prints_notes=*/false);
+  has_surveyed_ = true;
 }
 
 void BulkRun::convert(const MakeConverter& make_converter, const Store& store,
@@ -92,8 +130,18 @@ void BulkRun::convert(const MakeConverter& make_converter, const Store& store,
   bulk::BulkPass pass;
   pass.make_converter = make_converter;
   pass.store = store;
-  bulk::BulkTotals totals =
-      run_pass(std::move(pass), flags_.shard, "Working", /*prints_notes=*/true);
+  if (!checkpoints_) start([](bulk::RunState& /*state*/) {}, /*surveys=*/false);
+  const std::vector<bulk::InputPart> parts = parts_of(flags_.shard);
+  if (checkpoints_) {
+    if (has_surveyed_) checkpoints_->reach(0, {});
+    pass.totals_before = resumed_.totals;
+    pass.on_file_start = [&](const bulk::InputFile& file, const bulk::BulkTotals& totals) {
+      const auto part = std::ranges::lower_bound(parts, &file, {}, &bulk::InputPart::file);
+      if (part != parts.begin()) checkpoints_->reach(part - parts.begin(), totals);
+    };
+  }
+  bulk::BulkTotals totals = run_pass(std::move(pass), std::span(parts).subspan(resumed_.parts_done),
+                                     "Working", /*prints_notes=*/true);
   if (totals.records == 0) check_empty_output(totals);
 
   const Clock::time_point converted = Clock::now();
@@ -128,10 +176,12 @@ bool BulkRun::reports_progress() const noexcept {
   return !flags_.is_quiet && !files_.front().is_argument;
 }
 
-bulk::BulkTotals BulkRun::run_pass(bulk::BulkPass pass, bulk::Shard shard, std::string_view label,
-                                   bool prints_notes) {
-  const std::vector<bulk::InputPart> parts =
-      bulk::parts_of_shard(files_, shard, flags_.reading.format != bulk::InputFormat::kFiles);
+std::vector<bulk::InputPart> BulkRun::parts_of(bulk::Shard shard) const {
+  return bulk::parts_of_shard(files_, shard, flags_.reading.format != bulk::InputFormat::kFiles);
+}
+
+bulk::BulkTotals BulkRun::run_pass(bulk::BulkPass pass, std::span<const bulk::InputPart> parts,
+                                   std::string_view label, bool prints_notes) {
   std::uint64_t stored_bytes = 0;
   for (const bulk::InputPart& part : parts) stored_bytes += part.end - part.begin;
   const bool is_sized =

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 
 #include "base/clock.hpp"
 #include "bulk/bulk_pipeline.hpp"
+#include "bulk/checkpoints.hpp"
 #include "bulk/output_set.hpp"
 #include "cli/bulk/bulk_flags.hpp"
 #include "cli/bulk/interruption.hpp"
@@ -30,6 +32,10 @@ class BulkRun {
   [[nodiscard]] core::Model& model() noexcept { return *model_; }
   [[nodiscard]] bulk::OutputSet& outputs() noexcept { return outputs_; }
 
+  // For a command that has state of its own, once its files are added: `carry` saves that at each
+  // checkpoint, and restores it now if an earlier run goes on, which is what this returns. With
+  // `surveys`, the state rests on all of the input.
+  bool start(bulk::Checkpoints::Carry carry, bool surveys);
   // A pass over all shards that writes nothing. Records that are skipped go unmentioned.
   void survey(const MakeConverter& make_converter, const Store& store);
   // The pass over this shard. `complete` runs just before the outputs move to their places.
@@ -37,8 +43,9 @@ class BulkRun {
                const std::function<void()>& complete);
 
  private:
-  bulk::BulkTotals run_pass(bulk::BulkPass pass, bulk::Shard shard, std::string_view label,
-                            bool prints_notes);
+  bulk::BulkTotals run_pass(bulk::BulkPass pass, std::span<const bulk::InputPart> parts,
+                            std::string_view label, bool prints_notes);
+  [[nodiscard]] std::vector<bulk::InputPart> parts_of(bulk::Shard shard) const;
   void spool();
   void check_empty_output(const bulk::BulkTotals& totals) const;
   [[nodiscard]] bool reports_progress() const noexcept;
@@ -51,6 +58,9 @@ class BulkRun {
   std::unique_ptr<core::Model> model_;
   Clock::time_point start_;
   bulk::IdleTimes idle_;
+  std::optional<bulk::Checkpoints> checkpoints_;  // Once a resumable run has started.
+  bulk::Checkpoints::Start resumed_;
+  bool has_surveyed_ = false;
 };
 
 // The files that the arguments name, or standard input if there are none and it is no terminal.

@@ -7,7 +7,7 @@
 
 namespace tokserve::cli {
 
-// While it lives, SIGINT, SIGTERM and SIGHUP remove the unfinished outputs and then end the
+// While it lives, SIGINT, SIGTERM and SIGHUP give up the unfinished outputs and then end the
 // process. A closed pipe or a limit on file sizes is an error of the write, and no signal.
 // Make it before any other thread starts.
 class InterruptionWatch {

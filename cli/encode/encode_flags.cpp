@@ -6,7 +6,6 @@
 
 #include "base/json_writer.hpp"
 #include "cli/bulk/bulk_run.hpp"
-#include "config/command_flags.hpp"
 
 namespace tokserve::cli {
 namespace {
@@ -66,7 +65,7 @@ bulk::InputList read_encode_arguments(std::span<const std::string> arguments, En
   std::vector<config::Setting> table = flags.main_table();
   std::ranges::move(input_format_flag_table(flags.reading), std::back_inserter(table));
   std::ranges::move(flags.options.table(), std::back_inserter(table));
-  const std::vector<std::string> paths = config::read_command_flags(arguments, table);
+  const std::vector<std::string> paths = read_bulk_flags("encode", arguments, table, flags);
   if (!flags.texts.empty() && !paths.empty()) {
     throw config::SettingsError("give --text or files, not both; a text with spaces needs quotes");
   }
