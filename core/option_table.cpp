@@ -56,6 +56,14 @@ struct Choices<tokenizers::OffsetUnit> {
                                                      {"utf16", tokenizers::OffsetUnit::kUtf16}});
 };
 
+template <>
+struct Choices<ChunkFormat> {
+  static constexpr auto kAll =
+      std::to_array<Choice<ChunkFormat>>({{"text", ChunkFormat::kText},
+                                          {"markdown", ChunkFormat::kMarkdown},
+                                          {"code", ChunkFormat::kCode}});
+};
+
 template <typename T>
 concept TakesBoolean = requires { Choices<T>::of_boolean(true); };
 
@@ -92,24 +100,24 @@ std::optional<OptionValue> value_of_option(const std::optional<T>& option) {
   }
 }
 
-template <typename Member>
-Option make_option(const OptionInfo& info) {
-  using T = typename std::remove_cvref_t<std::invoke_result_t<Member, RequestOptions&>>::value_type;
-  Option option{info};
+template <typename Options, typename Member>
+OptionOf<Options> make_option(const OptionInfo& info) {
+  using T = typename std::remove_cvref_t<std::invoke_result_t<Member, Options&>>::value_type;
+  OptionOf<Options> option{{info}};
   if constexpr (std::is_enum_v<T>) {
     option.type = TakesBoolean<T> ? Option::Type::kBooleanOrChoice : Option::Type::kChoice;
     for (const Choice<T>& choice : Choices<T>::kAll) option.choices.push_back(choice.first);
   } else if constexpr (!std::is_same_v<T, bool>) {
     option.type = std::is_integral_v<T> ? Option::Type::kNumber : Option::Type::kString;
   }
-  option.try_set = [](RequestOptions& options, const OptionValue& value) {
+  option.try_set = [](Options& options, const OptionValue& value) {
     return assign_option(Member()(options), value);
   };
-  option.get = [](const RequestOptions& options) { return value_of_option(Member()(options)); };
+  option.get = [](const Options& options) { return value_of_option(Member()(options)); };
   return option;
 }
 
-std::string expected_by(const Option& option) {
+std::string expected_by(const OptionSchema& option) {
   if (option.type == Option::Type::kBoolean) return "true or false";
   if (option.type == Option::Type::kNumber) return "a whole number of 0 or more";
   if (option.type == Option::Type::kString) return "a string";
@@ -131,19 +139,29 @@ std::string description_of(const OptionValue& value) {
 
 }  // namespace
 
-void Option::set(RequestOptions& options, const OptionValue& value) const {
-  if (try_set(options, value)) return;
+void OptionSchema::refuse(const OptionValue& value) const {
   std::string message = std::string(name) + " must be " + expected_by(*this);
   const bool is_misspelt = !choices.empty() && std::holds_alternative<std::string>(value);
   if (!is_misspelt) message += ", not " + description_of(value);
   throw InputError(message, std::string(name));
 }
 
+std::span<const OptionOf<ChunkOptions>> chunk_option_table() {
+  static const std::vector<OptionOf<ChunkOptions>> kTable = [] {
+    std::vector<OptionOf<ChunkOptions>> table;
+    for_each_chunk_option([&table]<typename Member>(Member, const OptionInfo& info) {
+      table.push_back(make_option<ChunkOptions, Member>(info));
+    });
+    return table;
+  }();
+  return kTable;
+}
+
 std::span<const Option> option_table() {
   static const std::vector<Option> kTable = [] {
     std::vector<Option> table;
     for_each_option([&table]<typename Member>(Member, const OptionInfo& info) {
-      table.push_back(make_option<Member>(info));
+      table.push_back(make_option<RequestOptions, Member>(info));
     });
     return table;
   }();

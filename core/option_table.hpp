@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/chunk_options.hpp"
 #include "core/request_options.hpp"
 
 // The options by name, for the front ends that read or write them as text.
@@ -20,20 +21,31 @@ struct OtherValue {
 };
 using OptionValue = std::variant<bool, std::size_t, std::string, OtherValue>;
 
-struct Option : OptionInfo {
+// What an option takes, whichever struct it is in.
+struct OptionSchema : OptionInfo {
   enum class Type : std::uint8_t { kBoolean, kNumber, kString, kChoice, kBooleanOrChoice };
 
   Type type = Type::kBoolean;
   std::vector<std::string_view> choices = {};
-  // Returns false, and changes nothing, for a value that the option does not take.
-  bool (*try_set)(RequestOptions& options, const OptionValue& value) = nullptr;
-  // What sets it to what it is, or nothing if it is absent.
-  std::optional<OptionValue> (*get)(const RequestOptions& options) = nullptr;
 
   // Throws an InputError that says what it takes.
-  void set(RequestOptions& options, const OptionValue& value) const;
+  [[noreturn]] void refuse(const OptionValue& value) const;
 };
 
+template <typename Options>
+struct OptionOf : OptionSchema {
+  // Returns false, and changes nothing, for a value that the option does not take.
+  bool (*try_set)(Options& options, const OptionValue& value) = nullptr;
+  // What sets it to what it is, or nothing if it is absent.
+  std::optional<OptionValue> (*get)(const Options& options) = nullptr;
+
+  void set(Options& options, const OptionValue& value) const {
+    if (!try_set(options, value)) refuse(value);
+  }
+};
+using Option = OptionOf<RequestOptions>;
+
+[[nodiscard]] std::span<const OptionOf<ChunkOptions>> chunk_option_table();
 [[nodiscard]] std::span<const Option> option_table();
 // Null if there is none.
 [[nodiscard]] const Option* find_option(std::string_view name);

@@ -23,4 +23,4 @@ set_target_properties(tokserve_library PROPERTIES
   EXPORT_NAME tokserve
   LINK_DEPENDS ${exports}
   # Raise it with any change to the layout of a struct in the installed header.
-  SOVERSION 1)
+  SOVERSION 2)

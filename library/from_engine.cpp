@@ -83,16 +83,14 @@ std::vector<v1::TextChunk> public_chunks(const core::ChunkRequest& request,
                                          const core::ChunkedTexts& result) {
   std::vector<v1::TextChunk> chunks;
   chunks.reserve(result.chunks.size());
-  const tokenizers::TokenId* ids = result.ids.data();
-  for (const auto& [bytes, offset, count] : result.chunks) {
+  result.for_each_chunk(request, 0, [&](const core::ChunkView& view) {
     v1::TextChunk& chunk = chunks.emplace_back();
-    chunk.text = request.texts[0].substr(bytes.start, bytes.end - bytes.start);
-    chunk.offset = {offset.start, offset.end};
-    chunk.count = count;
-    if (!request.return_input_ids) continue;
-    chunk.input_ids.assign(ids, ids + count);
-    ids += count;
-  }
+    chunk.text = view.text;
+    chunk.offset = {view.offset.start, view.offset.end};
+    chunk.count = view.count;
+    if (view.ids) chunk.input_ids.assign(view.ids->begin(), view.ids->end());
+    if (view.headings) chunk.headings.assign(view.headings->begin(), view.headings->end());
+  });
   return chunks;
 }
 

@@ -30,6 +30,9 @@ static_assert(kAreAlike<v1::Side::kLeft, tokenizers::Side::kLeft> &&
 static_assert(kAreAlike<v1::OffsetUnit::kChar, tokenizers::OffsetUnit::kChar> &&
               kAreAlike<v1::OffsetUnit::kByte, tokenizers::OffsetUnit::kByte> &&
               kAreAlike<v1::OffsetUnit::kUtf16, tokenizers::OffsetUnit::kUtf16>);
+static_assert(kAreAlike<v1::ChunkFormat::kText, core::ChunkFormat::kText> &&
+              kAreAlike<v1::ChunkFormat::kMarkdown, core::ChunkFormat::kMarkdown> &&
+              kAreAlike<v1::ChunkFormat::kCode, core::ChunkFormat::kCode>);
 
 template <typename T, typename Given>
 void set_option(std::optional<T>& option, const Given& given) {
@@ -144,15 +147,13 @@ void fill_request(const v1::ChatInput& input, const v1::EncodeOptions& options,
 
 core::ChunkRequest chunk_request(core::Model& model, std::string_view text,
                                  const v1::ChunkOptions& options) {
-  core::ChunkRequest request{.model = &model,
-                             .options = model.defaults(),
-                             .texts = {checked_text(text, "text")},
-                             .prefix = checked_text(options.prefix, "prefix"),
-                             .max_tokens = options.max_tokens,
-                             .overlap_tokens = options.overlap_tokens,
-                             .max_chunks = options.max_chunks,
-                             .return_input_ids = options.return_input_ids};
+  core::ChunkRequest request{
+      .model = &model, .options = model.defaults(), .texts = {checked_text(text, "text")}};
+  checked_text(options.prefix, "prefix");
   set_options(options, request.options);
+  core::for_each_chunk_option([&](auto member, const core::OptionInfo& /*info*/) {
+    set_option(member(request.chunking), member(options));
+  });
   return request;
 }
 

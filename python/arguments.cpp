@@ -67,6 +67,16 @@ core::RequestOptions read_options(const nb::dict& given, core::RequestOptions de
   return defaults;
 }
 
+core::ChunkOptions read_chunk_options(const nb::dict& given) {
+  core::ChunkOptions options;
+  for (const auto& option : core::chunk_option_table()) {
+    const std::string name(option.name);
+    const nb::object value = given.attr("get")(make_string(name));
+    if (!value.is_none()) option.set(options, option_value_of(value, name));
+  }
+  return options;
+}
+
 nb::dict options_by_name(const core::RequestOptions& options) {
   nb::dict named;
   for (const core::Option& option : core::option_table()) {

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/chunk_options.hpp"
 #include "core/request_options.hpp"
 
 // Reads Python's values. A function that takes a name throws an InputError about it.
@@ -38,6 +39,7 @@ namespace nb = nanobind;
 // Lays the options that are not None over the defaults.
 [[nodiscard]] core::RequestOptions read_options(const nb::dict& given,
                                                 core::RequestOptions defaults);
+[[nodiscard]] core::ChunkOptions read_chunk_options(const nb::dict& given);
 [[nodiscard]] nb::dict options_by_name(const core::RequestOptions& options);
 
 [[nodiscard]] std::string indexed(std::string_view name, std::size_t index);

@@ -2,9 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
-#include <string_view>
 
 #include "base/errors.hpp"
 #include "core/chunking/chunk_task.hpp"
@@ -16,28 +14,27 @@
 namespace tokserve::python {
 namespace {
 
-std::optional<std::size_t> read_optional_number(nb::handle value, const std::string& name) {
-  return value.is_none() ? std::nullopt : std::optional(read_whole_number(value, name));
+nb::object tuple_of_chunk(const core::ChunkView& chunk) {
+  nb::object headings = nb::none();
+  if (chunk.headings) {
+    nb::list path;
+    for (const std::string& heading : *chunk.headings) path.append(make_string(heading));
+    headings = path;
+  }
+  const nb::object ids = chunk.ids ? list_of_ids(*chunk.ids) : nb::none();
+  return nb::make_tuple(make_string(chunk.text), chunk.offset.start, chunk.offset.end, chunk.count,
+                        ids, headings);
 }
 
 nb::object lists_of_chunks(const core::ChunkRequest& request, const core::ChunkedTexts& result) {
   nb::list texts;
   SignalChecks checks;
-  std::size_t next = 0;
-  const tokenizers::TokenId* next_ids = result.ids.data();
   for (std::size_t row = 0; row < request.texts.size(); ++row) {
     nb::list chunks;
-    for (; next < result.text_ends[row]; ++next) {
-      const auto& [bytes, offset, count] = result.chunks[next];
-      nb::object ids = nb::none();
-      if (request.return_input_ids) {
-        ids = list_of_ids({next_ids, count});
-        next_ids += count;
-      }
-      const std::string_view text = request.texts[row].substr(bytes.start, bytes.end - bytes.start);
-      chunks.append(nb::make_tuple(make_string(text), offset.start, offset.end, count, ids));
-      checks.after(1 + count);
-    }
+    result.for_each_chunk(request, row, [&](const core::ChunkView& chunk) {
+      chunks.append(tuple_of_chunk(chunk));
+      checks.after(1 + chunk.count);
+    });
     if (!request.is_batch) return chunks;
     texts.append(chunks);
   }
@@ -47,8 +44,7 @@ nb::object lists_of_chunks(const core::ChunkRequest& request, const core::Chunke
 }  // namespace
 
 nb::object chunk(const Engine& engine, nb::handle text, const nb::dict& options,
-                 nb::handle max_tokens, nb::handle overlap_tokens, nb::handle prefix,
-                 nb::handle max_chunks, bool return_input_ids) {
+                 const nb::dict& chunking) {
   tokenizers::BatchInput input;
   Texts texts(text, nb::none());
   texts.read(input);
@@ -56,17 +52,11 @@ nb::object chunk(const Engine& engine, nb::handle text, const nb::dict& options,
     if (!input.samples[row].second) continue;
     throw InputError(indexed("text", row) + " must be a string, not a pair", indexed("text", row));
   }
-  const std::string start = prefix.is_none() ? "" : read_string(prefix, "prefix");
-  core::ChunkRequest request{
-      .model = engine.model.get(),
-      .options = read_options(options, engine.model->defaults()),
-      .texts = {},
-      .is_batch = texts.is_batch(),
-      .prefix = start,
-      .max_tokens = read_optional_number(max_tokens, "max_tokens"),
-      .overlap_tokens = read_optional_number(overlap_tokens, "overlap_tokens").value_or(0),
-      .max_chunks = read_optional_number(max_chunks, "max_chunks"),
-      .return_input_ids = return_input_ids};
+  core::ChunkRequest request{.model = engine.model.get(),
+                             .options = read_options(options, engine.model->defaults()),
+                             .texts = {},
+                             .is_batch = texts.is_batch(),
+                             .chunking = read_chunk_options(chunking)};
 
   Call call(engine);
   call.run_unlocked(SIZE_MAX, [&] {

@@ -75,9 +75,7 @@ void bind_model(nb::module_& module) {
            any("tools") = nb::none(), any("documents") = nb::none(),
            any("chat_template_kwargs") = nb::none(), any("add_generation_prompt") = false,
            any("continue_final_message") = false)
-      .def("chunk", chunk, any("text"), nb::arg("options"), nb::kw_only(),
-           any("max_tokens") = nb::none(), any("overlap_tokens") = 0, any("prefix") = "",
-           any("max_chunks") = nb::none(), nb::arg("return_input_ids") = false)
+      .def("chunk", chunk, any("text"), nb::arg("options"), nb::arg("chunking"))
       .def("decode", decode, any("ids"), any("skip_special_tokens") = false)
       .def("decode_tokens", decode_tokens, any("tokens"))
       .def("decode_stream", decode_stream, any("skip_special_tokens") = false,

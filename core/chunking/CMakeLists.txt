@@ -3,6 +3,7 @@ find_package(ICU REQUIRED COMPONENTS uc)
 target_sources(tokserve_core PRIVATE
   abbreviations.cpp
   break_list.cpp
+  chunk_json.cpp
   chunk_plan.cpp
   chunk_task.cpp
   chunker.cpp

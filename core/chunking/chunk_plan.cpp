@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 
 #include "base/errors.hpp"
 #include "core/encode_plan.hpp"
@@ -15,7 +16,8 @@ constexpr std::size_t kLargestChunk = std::size_t{1} << 40U;
 std::size_t max_tokens_of(const ChunkRequest& request) {
   const Model& model = *request.model;
   for (const std::optional<std::size_t> length :
-       {request.max_tokens, model.tokenizer().config().max_seq_length, model.max_length()}) {
+       {request.chunking.max_tokens, model.tokenizer().config().max_seq_length,
+        model.max_length()}) {
     if (length) return std::min(*length, kLargestChunk);
   }
   throw InputError(ErrorCause::kMissingField,
@@ -25,17 +27,21 @@ std::size_t max_tokens_of(const ChunkRequest& request) {
 }  // namespace
 
 ChunkPlan plan_chunking(const ChunkRequest& request) {
+  const ChunkOptions& given = request.chunking;
+  const std::string_view prefix = given.prefix ? *given.prefix : std::string_view();
   for (const std::string_view text : request.texts) {
-    if (request.prefix.size() + text.size() >= kGiB) {
+    if (prefix.size() + text.size() >= kGiB) {
       throw InputError("a text with its prefix must be shorter than 1 GiB", "text");
     }
   }
-  if (request.max_chunks == 0U) throw InputError("max_chunks must be 1 or more", "max_chunks");
+  if (given.max_chunks == 0U) throw InputError("max_chunks must be 1 or more", "max_chunks");
   return {.options = plan_counting(request.options, *request.model).options,
-          .prefix = request.prefix,
+          .format = given.format.value_or(ChunkFormat::kText),
+          .prefix = prefix,
           .max_tokens = max_tokens_of(request),
-          .overlap_tokens = request.overlap_tokens,
-          .max_chunks = request.max_chunks.value_or(SIZE_MAX)};
+          .overlap_tokens = given.overlap_tokens.value_or(0),
+          .max_chunks = given.max_chunks.value_or(SIZE_MAX),
+          .return_input_ids = given.return_input_ids.value_or(false)};
 }
 
 }  // namespace tokserve::core

@@ -56,12 +56,7 @@ void ChunkTask::chunk_text(std::size_t row) {
   const std::string_view text = request_->texts[row];
   chunker_.begin_text(text, request_->is_batch ? "text[" + std::to_string(row) + ']' : "text");
   for (std::size_t count = 0; !chunker_.is_text_done() && count != plan_.max_chunks; ++count) {
-    const Chunker::Chunk chunk = chunker_.next();
-    if (request_->return_input_ids) {
-      static_cast<void>(id_counter_.count(text.substr(chunk.begin, chunk.end - chunk.begin)));
-      id_counter_.append_ids(result_.ids);
-    }
-    add_chunk(text, chunk, count > 0 ? result_.chunks.back() : ChunkedTexts::Chunk{});
+    add_chunk(text, chunker_.next(), count > 0 ? result_.chunks.back() : ChunkedTexts::Chunk{});
   }
   result_.text_ends.push_back(result_.chunks.size());
 }
@@ -77,7 +72,14 @@ void ChunkTask::add_chunk(std::string_view text, const Chunker::Chunk& chunk,
       {{static_cast<std::uint32_t>(chunk.begin), static_cast<std::uint32_t>(chunk.end)},
        {before.offset.end - length_in(unit, text.substr(chunk.begin, joint - chunk.begin)),
         before.offset.end + length_in(unit, text.substr(joint, chunk.end - joint))},
-       static_cast<std::uint32_t>(chunk.count)});
+       static_cast<std::uint32_t>(chunk.count),
+       0,
+       0,
+       result_.ids.size()});
+  if (plan_.return_input_ids) {
+    static_cast<void>(id_counter_.count(text.substr(chunk.begin, chunk.end - chunk.begin)));
+    id_counter_.append_ids(result_.ids);
+  }
 }
 
 void ChunkTask::check_output(const Chunker::Chunk& chunk, std::size_t overlap_bytes) {

@@ -1,30 +1,16 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
+#include <string_view>
 
-#include "base/buffer.hpp"
 #include "config/settings.hpp"
 #include "core/chunking/chunk_plan.hpp"
+#include "core/chunking/chunked_texts.hpp"
 #include "core/chunking/chunker.hpp"
 #include "core/chunking/token_counter.hpp"
 #include "core/task_context.hpp"
-#include "tokenizers/encoding/tokens.hpp"
 
 namespace tokserve::core {
-
-// The chunks of a request's texts, in order.
-struct ChunkedTexts {
-  struct Chunk {
-    Offset bytes;
-    Offset offset;  // The same, in the request's unit.
-    std::uint32_t count;
-  };
-
-  Buffer<Chunk> chunks;
-  Buffer<std::size_t> text_ends;    // For each text, the chunks up to and with it.
-  Buffer<tokenizers::TokenId> ids;  // Of one chunk after another, if they were asked for.
-};
 
 // The one way from a ChunkRequest to its result. It runs many requests in turn, and keeps its
 // memory between them.

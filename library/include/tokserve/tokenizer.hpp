@@ -85,6 +85,7 @@ enum class Truncation : std::uint8_t { kDoNotTruncate, kLongestFirst, kOnlyFirst
 enum class Padding : std::uint8_t { kDoNotPad, kLongest, kMaxLength };
 enum class Side : std::uint8_t { kLeft, kRight };
 enum class OffsetUnit : std::uint8_t { kChar, kByte, kUtf16 };  // kChar is a code point.
+enum class ChunkFormat : std::uint8_t { kText, kMarkdown, kCode };
 
 // An empty optional takes its value from the model's files, unless its comment says otherwise.
 struct EncodeOptions {
@@ -172,6 +173,8 @@ struct ChunkOptions {
   std::optional<bool> split_special_tokens = {};
   std::optional<bool> add_prefix_space = {};
   OffsetUnit offset_unit = OffsetUnit::kChar;
+
+  ChunkFormat format = ChunkFormat::kText;
 };
 
 // A range of the original text, the end excluded.
@@ -203,6 +206,7 @@ struct TextChunk {
   Offset offset;                   // Where it is in the original.
   std::size_t count = 0;           // The tokens of the prefix and the text, special ones included.
   std::vector<TokenId> input_ids;  // Those, if they were asked for.
+  std::vector<std::string> headings;  // Of Markdown: those above it, outermost first.
 };
 
 // Gives the text of ids as they come. Its pieces, with that of flush(), join to what decode() gives
@@ -262,7 +266,7 @@ class Tokenizer {
   // For cl100k_base or o200k_base without a template, it follows OpenAI's published rule.
   [[nodiscard]] std::size_t count_chat(const ChatInput& input,
                                        const EncodeOptions& options = {}) const;
-  // Cuts a text into chunks that fit, between sentences where it can. Throws InputError.
+  // Cuts a text into chunks that fit, at the best places of its format. Throws InputError.
   [[nodiscard]] std::vector<TextChunk> chunk(std::string_view text,
                                              const ChunkOptions& options = {}) const;
 

@@ -43,6 +43,13 @@ void read_known_options(core::JsonValue object, core::RequestOptions& options) {
   });
 }
 
+void read_known_options(core::JsonValue object, core::ChunkOptions& options) {
+  for (const auto& option : core::chunk_option_table()) {
+    const std::optional<core::JsonValue> value = object.member(option.name);
+    if (value) option.set(options, to_option_value(*value));
+  }
+}
+
 void write_options(const core::RequestOptions& options, Output& out) {
   out.push_back('{');
   for (const core::Option& option : core::option_table()) {

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/output.hpp"
+#include "core/chunk_options.hpp"
 #include "core/json/reader.hpp"
 #include "core/request_options.hpp"
 
@@ -15,6 +16,7 @@ void read_options(core::JsonValue object, std::span<const std::string_view> othe
                   core::RequestOptions& options);
 // The same, but it ignores the fields that are not options.
 void read_known_options(core::JsonValue object, core::RequestOptions& options);
+void read_known_options(core::JsonValue object, core::ChunkOptions& options);
 
 // Appends the options that are set, as an object that read_options() reads back.
 void write_options(const core::RequestOptions& options, Output& out);

@@ -1,14 +1,15 @@
-#include <algorithm>
-#include <array>
 #include <cstddef>
 #include <memory>
 #include <optional>
-#include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/errors.hpp"
+#include "core/chunking/chunk_json.hpp"
 #include "core/chunking/chunk_task.hpp"
 #include "core/json/fields.hpp"
+#include "core/option_table.hpp"
 #include "server/api/answer_stream.hpp"
 #include "server/api/call.hpp"
 #include "server/api/native/options.hpp"
@@ -17,16 +18,16 @@
 namespace tokserve::api {
 namespace {
 
-constexpr auto kChunkFields = std::to_array<std::string_view>(
-    {"model", "text", "max_tokens", "overlap_tokens", "prefix", "max_chunks", "return_input_ids",
-     "add_special_tokens", "split_special_tokens", "add_prefix_space", "offset_unit"});
-// From this one on they are options, as /tokenize has them.
-constexpr std::span kOwnChunkFields(kChunkFields.begin(),
-                                    std::ranges::find(kChunkFields, "add_special_tokens"));
-
-std::optional<std::size_t> read_optional_number(std::string_view field, core::JsonValue object) {
-  const std::optional<core::JsonValue> value = object.member(field);
-  return value ? std::optional(core::read_whole_number(field, *value)) : std::nullopt;
+const std::vector<std::string_view>& chunk_fields() {
+  static const std::vector<std::string_view> kFields = [] {
+    std::vector<std::string_view> fields = {"model", "text", "offset_unit"};
+    for (const auto& option : core::chunk_option_table()) fields.push_back(option.name);
+    for (const core::Option& option : core::option_table()) {
+      if (option.group == core::OptionGroup::kReading) fields.push_back(option.name);
+    }
+    return fields;
+  }();
+  return kFields;
 }
 
 void read_chunk_texts(core::JsonValue body, std::size_t max_batch, core::ChunkRequest& request) {
@@ -47,17 +48,13 @@ void read_chunk_texts(core::JsonValue body, std::size_t max_batch, core::ChunkRe
 
 void read_chunk_request(core::JsonValue body, const core::ModelSet& models,
                         const config::Limits& limits, core::ChunkRequest& request) {
-  core::check_fields_are_known(body, kChunkFields);
+  core::check_fields_are_known(body, chunk_fields());
   request.model = &models.find(core::read_optional_string("model", body));
   request.options = request.model->defaults();
-  read_options(body, kOwnChunkFields, request.options);
-
+  read_known_options(body, request.options);
   read_chunk_texts(body, limits.max_batch, request);
-  request.prefix = core::read_optional_string("prefix", body).value_or("");
-  request.max_tokens = read_optional_number("max_tokens", body);
-  request.overlap_tokens = read_optional_number("overlap_tokens", body).value_or(0);
-  request.max_chunks = read_optional_number("max_chunks", body);
-  request.return_input_ids = core::is_switched_on("return_input_ids", body);
+  request.chunking = {};
+  read_known_options(body, request.chunking);
 }
 
 std::size_t likely_answer_bytes(const core::ChunkedTexts& result) noexcept {
@@ -66,6 +63,9 @@ std::size_t likely_answer_bytes(const core::ChunkedTexts& result) noexcept {
   std::size_t bytes = result.ids.size() * kBytesPerId;
   for (const core::ChunkedTexts::Chunk& chunk : result.chunks) {
     bytes += chunk.bytes.end - chunk.bytes.start + kBytesAroundText;
+    for (std::size_t i = 0; i < chunk.heading_count; ++i) {
+      bytes += result.headings[chunk.first_heading + i].size();
+    }
   }
   return bytes;
 }
@@ -73,28 +73,14 @@ std::size_t likely_answer_bytes(const core::ChunkedTexts& result) noexcept {
 void write_chunks(const core::ChunkRequest& request, const core::ChunkedTexts& result,
                   AnswerStream& out) {
   out.text(request.is_batch ? R"({"chunks":[)" : R"({"chunks":)");
-  std::size_t next_chunk = 0;
-  std::size_t next_id = 0;
   for (std::size_t row = 0; row < request.texts.size(); ++row) {
     out.text(row == 0 ? "[" : ",[");
-    while (next_chunk < result.text_ends[row]) {
-      const auto& [bytes, offset, count] = result.chunks[next_chunk++];
-      out.text(R"({"text":)");
-      out.string(request.texts[row].substr(bytes.start, bytes.end - bytes.start));
-      out.text(R"(,"start":)");
-      out.number(offset.start);
-      out.text(R"(,"end":)");
-      out.number(offset.end);
-      out.text(R"(,"count":)");
-      out.number(count);
-      if (request.return_input_ids) {
-        out.text(R"(,"input_ids":)");
-        out.id_list({result.ids.data() + next_id, count});
-        next_id += count;
-      }
+    result.for_each_chunk(request, row, [&](const core::ChunkView& chunk) {
+      out.text("{");
+      core::write_chunk_fields(out, chunk);
       out.text("},");
       out.wrote(4);
-    }
+    });
     out.close_list();
     out.wrote(1);
   }
@@ -115,7 +101,9 @@ class ChunkHandler final : public Handler {
   }
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept override {
-    return task_.allocated_bytes() + request_.texts.capacity() * sizeof(std::string_view);
+    const std::optional<std::string>& prefix = request_.chunking.prefix;
+    return task_.allocated_bytes() + (prefix ? prefix->capacity() : 0) +
+           request_.texts.capacity() * sizeof(std::string_view);
   }
 
   core::ChunkRequest request_;

@@ -11,7 +11,7 @@
 namespace tokserve::api {
 namespace {
 
-nlohmann::ordered_json schema_of(const core::Option& option) {
+nlohmann::ordered_json schema_of(const core::OptionSchema& option) {
   std::string description(option.help);
   if (!option.shown_default.empty()) description.append(". Default: ").append(option.shown_default);
   nlohmann::ordered_json schema = {{"description", description + '.'}};
@@ -45,6 +45,13 @@ void add_option_schemas(nlohmann::ordered_json& schemas) {
   for (const core::Option& option : core::option_table()) {
     schemas[schema_name_of(option.group)]["properties"][std::string(option.name)] =
         schema_of(option);
+  }
+  for (const auto& option : core::chunk_option_table()) {
+    // The file narrows what the row says.
+    auto& property = schemas["ChunkRequest"]["properties"][std::string(option.name)];
+    nlohmann::ordered_json schema = schema_of(option);
+    if (property.is_object()) schema.update(property);
+    property = schema;
   }
   // Some routes take these without the rest of their groups.
   schemas["OffsetUnit"] = schema_of(core::option_named("offset_unit"));

@@ -119,7 +119,7 @@ TEST_CASE("an overlap gives way to the next sentence, and is never a whole chunk
   const auto model = test::make_tiny_model();
   const auto overlapped = [&](std::string_view text) {
     ChunkRequest request = chunk_request(*model, text, 6);
-    request.overlap_tokens = 4;
+    request.chunking.overlap_tokens = 4;
     return chunk_texts(request);
   };
   CHECK(overlapped("a! b! c! d!") == Parts{"a! b! c! ", "b! c! d!"});
@@ -164,7 +164,7 @@ TEST_CASE("chunking holds no lease between slices, and max_chunks saves the work
   ChunkRequest request = chunk_request(*model, text, 100);
   ChunkTask task;
   const std::size_t all_steps = run_stepwise(task, request);
-  request.max_chunks = 2;
+  request.chunking.max_chunks = 2;
   CHECK(run_stepwise(task, request) < all_steps / 100);
 
   ThreadCaches caches(kMiB);
@@ -190,11 +190,11 @@ TEST_CASE("the limit on output bounds overlaps and prefixes, with or without tok
   ChunkTask task;
   CHECK_NOTHROW(run_stepwise(task, request, limits));
 
-  request.overlap_tokens = 2;
+  request.chunking.overlap_tokens = 2;
   CHECK_THROWS_WITH(run_stepwise(task, request, limits), Catch::Contains("limit of 200 tokens"));
   const std::string spaces(1000, ' ');
-  request.overlap_tokens = 0;
-  request.prefix = spaces;
+  request.chunking.overlap_tokens = 0;
+  request.chunking.prefix = spaces;
   CHECK_THROWS_WITH(run_stepwise(task, request, limits), Catch::Contains("limit of 3200 bytes"));
 }
 

@@ -51,7 +51,7 @@ class PromiseChecker {
 
     std::vector<tokenizers::TokenId> ids = ids_between(begin_, end_);
     REQUIRE(chunk.count == ids.size());
-    REQUIRE(chunk.count <= *request_.max_tokens);
+    REQUIRE(chunk.count <= *request_.chunking.max_tokens);
     check_overlap(check_end());
     earlier_begin_ = begin_;
     joint_ = end_;
@@ -66,14 +66,15 @@ class PromiseChecker {
   }
   [[nodiscard]] std::vector<tokenizers::TokenId> ids_between(std::size_t begin,
                                                              std::size_t end) const {
-    return ids_of(*request_.model, std::string(request_.prefix).append(slice(begin, end)),
+    return ids_of(*request_.model, std::string(*request_.chunking.prefix).append(slice(begin, end)),
                   *request_.options.add_special_tokens);
   }
   [[nodiscard]] bool fits(std::size_t begin, std::size_t end) const {
-    return ids_between(begin, end).size() <= *request_.max_tokens;
+    return ids_between(begin, end).size() <= *request_.chunking.max_tokens;
   }
   [[nodiscard]] bool fits_overlap(std::size_t begin) const {
-    return ids_of(*request_.model, slice(begin, joint_), false).size() <= request_.overlap_tokens;
+    return ids_of(*request_.model, slice(begin, joint_), false).size() <=
+           request_.chunking.overlap_tokens;
   }
   static std::size_t first_after(const Places& places, std::size_t position, std::size_t limit) {
     const auto next = places.upper_bound(position);
@@ -108,7 +109,7 @@ class PromiseChecker {
 
   void check_overlap(std::size_t first_piece_end) {
     const Places& sentences = sample_.sentence_ends;
-    if (request_.overlap_tokens == 0 || !sentences.contains(joint_)) {
+    if (request_.chunking.overlap_tokens == 0 || !sentences.contains(joint_)) {
       REQUIRE(begin_ == joint_);
       return;
     }
@@ -139,15 +140,15 @@ ChunkRequest random_chunk_request(Model& model, std::mt19937& random) {
   constexpr std::array kUnits = {tokenizers::OffsetUnit::kChar, tokenizers::OffsetUnit::kByte,
                                  tokenizers::OffsetUnit::kUtf16};
   ChunkRequest request = chunk_request(model, "", 0);
-  request.prefix = kPrefixes.at(random() % kPrefixes.size());
+  request.chunking.prefix = kPrefixes.at(random() % kPrefixes.size());
   request.options.add_special_tokens = random() % 2 == 0;
   request.options.offset_unit = kUnits.at(random() % kUnits.size());
-  request.return_input_ids = true;
+  request.chunking.return_input_ids = true;
   // Any character fits in six tokens.
   const std::size_t room = 6 + random() % (random() % 2 == 0 ? 40 : 300);
-  request.max_tokens =
-      ids_of(model, request.prefix, *request.options.add_special_tokens).size() + room;
-  request.overlap_tokens = random() % 2 == 0 ? 0 : random() % room;
+  request.chunking.max_tokens =
+      ids_of(model, *request.chunking.prefix, *request.options.add_special_tokens).size() + room;
+  request.chunking.overlap_tokens = random() % 2 == 0 ? 0 : random() % room;
   return request;
 }
 
@@ -170,8 +171,9 @@ TEST_CASE("chunks keep every promise, on random texts and options", "[chunk][pro
     std::size_t next = 0;
     for (std::size_t row = 0; row < samples.size(); ++row) {
       INFO(family << ", seed " << chunking_seed() << ", round " << round << ", max_tokens "
-                  << *request.max_tokens << ", overlap " << request.overlap_tokens << ", prefix \""
-                  << request.prefix << "\": " << samples[row].text);
+                  << *request.chunking.max_tokens << ", overlap "
+                  << *request.chunking.overlap_tokens << ", prefix \"" << *request.chunking.prefix
+                  << "\": " << samples[row].text);
       PromiseChecker checker(request, samples[row], seen);
       for (; next < result.text_ends[row]; ++next) {
         std::ranges::copy(checker.check_next(result.chunks[next]), std::back_inserter(ids));
@@ -195,8 +197,8 @@ TEST_CASE("max_chunks gives the first chunks of the whole answer", "[chunk][prop
     ChunkRequest request = random_chunk_request(*model, random);
     request.texts = {sample.text};
     std::vector<std::string> first = chunk_texts(request);
-    request.max_chunks = 1 + random() % 10;
-    first.resize(std::min(first.size(), *request.max_chunks));
+    request.chunking.max_chunks = 1 + random() % 10;
+    first.resize(std::min(first.size(), *request.chunking.max_chunks));
     REQUIRE(chunk_texts(request) == first);
   }
 }

@@ -137,7 +137,7 @@ ChunkRequest chunk_request(Model& model, std::string_view text, std::size_t max_
   request.options = model.defaults();
   request.options.add_special_tokens = false;
   request.texts = {text};
-  request.max_tokens = max_tokens;
+  request.chunking.max_tokens = max_tokens;
   return request;
 }
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from tokserve._batch import BatchEncoding
 from tokserve._call import (
@@ -37,6 +37,7 @@ class Chunk(NamedTuple):
     end: int
     count: int  # type: ignore[assignment]  # The answer's name for it hides tuple.count.
     input_ids: list[int] | None = None
+    headings: list[str] | None = None  # Only for Markdown: those above it, outermost first.
 
 
 class TokenizerSettings(SpecialTokens):
@@ -189,6 +190,7 @@ class BaseTokenizer(TokenizerSettings, ABC):
         text: str | Sequence[str],
         max_tokens: int | None = None,
         *,
+        format: Literal["text", "markdown", "code"] = "text",
         overlap_tokens: int = 0,
         prefix: str = "",
         max_chunks: int | None = None,
@@ -196,19 +198,20 @@ class BaseTokenizer(TokenizerSettings, ABC):
         add_special_tokens: bool = True,
         **options: Unpack[ReadingOptions],
     ) -> list[Any]:
-        """Cuts a text into a list of `Chunk`, between sentences where it can.
+        """Cuts a text into a list of `Chunk`, at the best places that its `format` has.
 
         Each has at most `max_tokens`, which by default is the model's length. For a batch, there
         is a list for each text.
         """
-        sizes = {
+        chunking = {
+            "format": None if format == "text" else format,  # An older server lacks the field.
             "max_tokens": max_tokens,
             "overlap_tokens": overlap_tokens,
             "prefix": prefix,
             "max_chunks": max_chunks,
             "return_input_ids": bool(return_input_ids),
         }
-        return self._chunk(text, sizes, reading_fields(self, add_special_tokens, **options))
+        return self._chunk(text, chunking, reading_fields(self, add_special_tokens, **options))
 
     def apply_chat_template(
         self,
@@ -344,7 +347,7 @@ class BaseTokenizer(TokenizerSettings, ABC):
     def _count(self, text: Any, text_pair: Any, fields: dict[str, Any]) -> Any: ...
 
     @abstractmethod
-    def _chunk(self, text: Any, sizes: dict[str, Any], fields: dict[str, Any]) -> list[Any]: ...
+    def _chunk(self, text: Any, chunking: dict[str, Any], fields: dict[str, Any]) -> list[Any]: ...
 
     @abstractmethod
     def _render(self, chats: Chats) -> list[str]: ...

@@ -312,8 +312,8 @@ class Tokenizer(BaseTokenizer):
         except TypeError:
             return _uncached(self._encoder, fields, as_arrays), snapshot(text)
 
-    def _chunk(self, text: Any, sizes: dict[str, Any], fields: dict[str, Any]) -> list[Any]:
-        chunks = self._engine.chunk(text, fields, **sizes)
+    def _chunk(self, text: Any, chunking: dict[str, Any], fields: dict[str, Any]) -> list[Any]:
+        chunks = self._engine.chunk(text, fields, chunking)
         if isinstance(text, str):
             return list(map(Chunk._make, chunks))
         return [list(map(Chunk._make, of_text)) for of_text in chunks]

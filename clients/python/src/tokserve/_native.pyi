@@ -108,17 +108,9 @@ class Model:
     ) -> list[int] | None:
         """Each conversation's tokens by OpenAI's rule, or None if that is not the model's way."""
     def chunk(
-        self,
-        text: str | Sequence[str],
-        options: dict[str, Any],
-        *,
-        max_tokens: int | None = None,
-        overlap_tokens: int = 0,
-        prefix: str = "",
-        max_chunks: int | None = None,
-        return_input_ids: bool = False,
+        self, text: str | Sequence[str], options: dict[str, Any], chunking: dict[str, Any]
     ) -> list[Any]:
-        """(text, start, end, count, ids or None) for each chunk. For a batch, lists of those."""
+        """The fields of a `Chunk` for each chunk. For a batch, lists of those."""
     def decode(self, ids: Any, skip_special_tokens: bool = False) -> Any:
         """The text of a list, array or tensor of ids, or for rows of them a list of texts.
 

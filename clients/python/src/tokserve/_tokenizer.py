@@ -150,8 +150,8 @@ class RemoteTokenizer(BaseTokenizer):
         counts = [self._post("/count", "count", one | fields) for one in text.inputs]
         return counts if text.is_batch else counts[0]
 
-    def _chunk(self, text: Any, sizes: dict[str, Any], fields: dict[str, Any]) -> list[Any]:
-        body = {"text": text, **sizes, **fields, "offset_unit": "char"}
+    def _chunk(self, text: Any, chunking: dict[str, Any], fields: dict[str, Any]) -> list[Any]:
+        body = {"text": text, **chunking, **fields, "offset_unit": "char"}
         chunks = self._post("/chunk", "chunks", body)
         if isinstance(text, str):
             return [Chunk(**chunk) for chunk in chunks]
