@@ -26,10 +26,11 @@ constexpr std::size_t kLongestAbbreviation = 16;  // In bytes.
 constexpr std::array kListedLanguages = {"en", "ru"};
 // Common ones that those two lack, and that seldom end a sentence.
 constexpr std::array kUnlistedAbbreviations = {
-    "Dr.",  "Drs.",  "St.",  "Jr.",   "Sr.",   "Messrs.", "Gen.", "Gov.",  "Sen.", "Hon.",
-    "e.g.", "i.e.",  "cf.",  "viz.",  "Fig.",  "Figs.",   "Eq.",  "Vol.",  "Apr.", "Jul.",
-    "Oct.", "Hr.",   "Fr.",  "z.B.",  "d.h.",  "bzw.",    "vgl.", "Mme.",  "MM.",  "Mlle.",
-    "Sra.", "Srta.", "Dra.", "Sres.", "Dott.", "Sig.",    "Dhr.", "Mevr.", "Ing.", "p."};
+    "Dr.",  "Drs.",  "St.",   "Jr.",   "Sr.",   "Messrs.", "Gen.", "Gov.",  "Sen.", "Hon.",
+    "e.g.", "i.e.",  "cf.",   "viz.",  "Fig.",  "Figs.",   "Eq.",  "Vol.",  "Apr.", "Jul.",
+    "Oct.", "Hr.",   "Fr.",   "z.B.",  "d.h.",  "bzw.",    "vgl.", "Mme.",  "MM.",  "Mlle.",
+    "Sra.", "Srta.", "Dra.",  "Sres.", "Dott.", "Sig.",    "Dhr.", "Mevr.", "Ing.", "p.",
+    "ggf.", "evtl.", "inkl.", "exkl.", "zzgl.", "bspw.",   "sog.", "Vgl.",  "bzgl."};
 // Its English list has these, which more often end a sentence as words, names or units.
 constexpr std::array kOrdinaryWords = {
     "Act.", "All.", "As.",  "By.",  "Cap.",  "Card.", "Do.",   "Go.", "Hat.", "In.",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/chunking/joining_stops.hpp"
 #include "core/chunking/line_ends.hpp"
 #include "tokenizers/unicode/properties.hpp"
 
@@ -18,6 +19,13 @@ bool is_breaking_space(char32_t code) {
 }
 
 }  // namespace
+
+std::optional<std::size_t> nearest_break(std::span<const std::uint32_t> breaks, std::size_t low,
+                                         std::size_t target, std::size_t high) noexcept {
+  const auto first = std::ranges::upper_bound(breaks, low);
+  if (first == breaks.end() || *first >= high) return std::nullopt;
+  return *(std::upper_bound(first + 1, breaks.end(), std::min(target, high - 1)) - 1);
+}
 
 BreakList::BreakList(BreakKind kind) noexcept
     : kind_(kind),
@@ -50,13 +58,6 @@ bool BreakList::prepare(std::size_t target, std::size_t high) {
   return false;
 }
 
-std::optional<std::size_t> BreakList::nearest(std::size_t low, std::size_t target,
-                                              std::size_t high) const noexcept {
-  const auto first = std::ranges::upper_bound(breaks_, low);
-  if (first == breaks_.end() || *first >= high) return std::nullopt;
-  return *(std::upper_bound(first + 1, breaks_.end(), std::min(target, high - 1)) - 1);
-}
-
 std::size_t BreakList::allocated_bytes() const noexcept {
   return breaks_.capacity() * sizeof(std::uint32_t) + sentences_.allocated_bytes();
 }
@@ -80,7 +81,10 @@ void BreakList::search_to(std::size_t end) {
   }
   for (std::size_t at = searched_; at < end;) {
     at += utf8::size_from_lead(text_[at]);
-    if (at < text_.size() && is_plain_break(at)) breaks_.push_back(static_cast<std::uint32_t>(at));
+    if (at == text_.size() || !is_plain_break(at)) continue;
+    if (kind_ == BreakKind::kCodePoint || !follows_joining_stop(text_, at)) {
+      breaks_.push_back(static_cast<std::uint32_t>(at));
+    }
   }
 }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -13,6 +14,7 @@ namespace tokserve::core {
 
 // Where a chunk may end, from the best kind of place to the worst.
 enum class BreakKind : std::uint8_t {
+  kBlock,  // Of Markdown or code. They are in an Outline, and not in a BreakList.
   kSentence,
   kLine,
   kFullStop,  // One that a lower-case word follows.
@@ -21,6 +23,13 @@ enum class BreakKind : std::uint8_t {
   kGrapheme,  // It keeps a letter with its accents, and an emoji whole.
   kCodePoint,
 };
+inline constexpr std::size_t kBreakKinds = static_cast<std::size_t>(BreakKind::kCodePoint) + 1;
+
+// Among the breaks above `low` and below `high`, the last up to `target`, else the first.
+// `target` is at least `low`.
+[[nodiscard]] std::optional<std::size_t> nearest_break(std::span<const std::uint32_t> breaks,
+                                                       std::size_t low, std::size_t target,
+                                                       std::size_t high) noexcept;
 
 // The breaks of one kind in a text, whose end is always one. They are found on demand, a few
 // kilobytes at a time, and no part of the text is searched twice.
@@ -33,12 +42,9 @@ class BreakList {
   // No break up to `position` will be asked for again.
   void forget_up_to(std::size_t position) noexcept;
 
-  // Whether it has searched as far as nearest() needs. If not, it searches a little further.
+  // Whether it has searched as far as nearest_break() needs. If not, it searches a little further.
   [[nodiscard]] bool prepare(std::size_t target, std::size_t high);
-  // Among the breaks above `low` and below `high`, the last up to `target`, else the first.
-  // `target` is at least `low`.
-  [[nodiscard]] std::optional<std::size_t> nearest(std::size_t low, std::size_t target,
-                                                   std::size_t high) const noexcept;
+  [[nodiscard]] std::span<const std::uint32_t> found() const noexcept { return breaks_; }
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept;
 

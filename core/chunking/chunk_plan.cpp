@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "base/errors.hpp"
 #include "core/encode_plan.hpp"
@@ -42,6 +43,24 @@ ChunkPlan plan_chunking(const ChunkRequest& request) {
           .overlap_tokens = given.overlap_tokens.value_or(0),
           .max_chunks = given.max_chunks.value_or(SIZE_MAX),
           .return_input_ids = given.return_input_ids.value_or(false)};
+}
+
+std::size_t room_for_text(const ChunkPlan& plan, std::size_t taken) {
+  if (taken >= plan.max_tokens) {
+    std::string message = "max_tokens (" + std::to_string(plan.max_tokens) + ") leaves no room";
+    message += taken == 0 ? " for text"
+                          : " for text, as the prefix and the special tokens take " +
+                                std::to_string(taken);
+    throw InputError(message, "max_tokens");
+  }
+  const std::size_t room = plan.max_tokens - taken;
+  if (plan.overlap_tokens >= room) {
+    throw InputError("overlap_tokens (" + std::to_string(plan.overlap_tokens) +
+                         ") leaves no room for new text: it must be less than the " +
+                         std::to_string(room) + " tokens that max_tokens leaves for text",
+                     "overlap_tokens");
+  }
+  return room;
 }
 
 }  // namespace tokserve::core

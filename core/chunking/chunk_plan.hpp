@@ -33,5 +33,8 @@ struct ChunkPlan {
 
 // Throws InputError.
 [[nodiscard]] ChunkPlan plan_chunking(const ChunkRequest& request);
+// What is left of max_tokens once the prefix and the special tokens have `taken` theirs. Throws
+// InputError unless that is more than the overlap.
+[[nodiscard]] std::size_t room_for_text(const ChunkPlan& plan, std::size_t taken);
 
 }  // namespace tokserve::core

@@ -1,6 +1,7 @@
 #include "core/chunking/chunk_task.hpp"
 
 #include <algorithm>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -29,9 +30,10 @@ const ChunkedTexts& ChunkTask::run(const ChunkRequest& request, const config::Li
   request_ = &request;
   plan_ = plan_chunking(request);
   max_output_tokens_ = limits.max_output_tokens;
-  tokens_ = repeated_bytes_ = 0;
+  tokens_ = repeated_bytes_ = title_bytes_ = 0;
   result_.chunks.clear();
   result_.text_ends.clear();
+  result_.headings.clear();
   result_.ids.clear();
   chunker_.start(*request.model, plan_, context);
   id_counter_.start(*request.model, plan_.options, plan_.prefix, context);
@@ -49,12 +51,14 @@ const ChunkedTexts& ChunkTask::run(const ChunkRequest& request, const config::Li
 std::size_t ChunkTask::allocated_bytes() const noexcept {
   return chunker_.allocated_bytes() + id_counter_.allocated_bytes() +
          result_.chunks.allocated_bytes() + result_.text_ends.allocated_bytes() +
+         result_.headings.capacity() * sizeof(std::string) + title_bytes_ +
          result_.ids.allocated_bytes();
 }
 
 void ChunkTask::chunk_text(std::size_t row) {
   const std::string_view text = request_->texts[row];
   chunker_.begin_text(text, request_->is_batch ? "text[" + std::to_string(row) + ']' : "text");
+  path_ = {};
   for (std::size_t count = 0; !chunker_.is_text_done() && count != plan_.max_chunks; ++count) {
     add_chunk(text, chunker_.next(), count > 0 ? result_.chunks.back() : ChunkedTexts::Chunk{});
   }
@@ -64,7 +68,8 @@ void ChunkTask::chunk_text(std::size_t row) {
 void ChunkTask::add_chunk(std::string_view text, const Chunker::Chunk& chunk,
                           ChunkedTexts::Chunk before) {
   const std::size_t joint = before.bytes.end;
-  check_output(chunk, joint - chunk.begin);
+  update_path(text);
+  check_output(chunk, plan_.prefix.size() + (joint - chunk.begin) + path_.bytes);
 
   const tokenizers::OffsetUnit unit =
       request_->options.offset_unit.value_or(tokenizers::OffsetUnit::kChar);
@@ -73,8 +78,8 @@ void ChunkTask::add_chunk(std::string_view text, const Chunker::Chunk& chunk,
        {before.offset.end - length_in(unit, text.substr(chunk.begin, joint - chunk.begin)),
         before.offset.end + length_in(unit, text.substr(joint, chunk.end - joint))},
        static_cast<std::uint32_t>(chunk.count),
-       0,
-       0,
+       path_.size,
+       result_.headings.size() - path_.size,
        result_.ids.size()});
   if (plan_.return_input_ids) {
     static_cast<void>(id_counter_.count(text.substr(chunk.begin, chunk.end - chunk.begin)));
@@ -82,18 +87,29 @@ void ChunkTask::add_chunk(std::string_view text, const Chunker::Chunk& chunk,
   }
 }
 
-void ChunkTask::check_output(const Chunker::Chunk& chunk, std::size_t overlap_bytes) {
+void ChunkTask::update_path(std::string_view text) {
+  const std::uint32_t heading = chunker_.heading();
+  if (heading == path_.heading) return;
+  const std::size_t first = result_.headings.size();
+  chunker_.outline().append_path(text, heading, result_.headings);
+  path_ = {heading, static_cast<std::uint32_t>(result_.headings.size() - first), 0};
+  for (const std::string& title : std::span(result_.headings).subspan(first))
+    path_.bytes += title.size();
+  title_bytes_ += path_.bytes;
+}
+
+void ChunkTask::check_output(const Chunker::Chunk& chunk, std::size_t repeated_bytes) {
   tokens_ += chunk.count;
   if (std::max(tokens_, result_.chunks.size() + 1) > max_output_tokens_) {
     throw InputError(ErrorCause::kOverLimit, "the chunks would hold more than the limit of " +
                                                  std::to_string(max_output_tokens_) +
                                                  " tokens, prefixes and overlaps included");
   }
-  repeated_bytes_ += plan_.prefix.size() + overlap_bytes;
+  repeated_bytes_ += repeated_bytes;
   if (repeated_bytes_ / kRepeatedBytesPerToken > max_output_tokens_) {
     throw InputError(
         ErrorCause::kOverLimit,
-        "the prefixes and overlaps of the chunks would come to more than the limit of " +
+        "the prefixes, overlaps and headings of the chunks would come to more than the limit of " +
             std::to_string(kRepeatedBytesPerToken * max_output_tokens_) + " bytes");
   }
 }

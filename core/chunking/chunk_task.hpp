@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 
 #include "config/settings.hpp"
@@ -28,7 +29,8 @@ class ChunkTask {
   void chunk_text(std::size_t row);
   // `before` is the text's chunk before it, or empty.
   void add_chunk(std::string_view text, const Chunker::Chunk& chunk, ChunkedTexts::Chunk before);
-  void check_output(const Chunker::Chunk& chunk, std::size_t overlap_bytes);
+  void update_path(std::string_view text);
+  void check_output(const Chunker::Chunk& chunk, std::size_t repeated_bytes);
 
   const ChunkRequest* request_ = nullptr;
   ChunkPlan plan_;
@@ -39,6 +41,15 @@ class ChunkTask {
   std::size_t tokens_ = 0;
   std::size_t repeated_bytes_ = 0;
   ChunkedTexts result_;
+  std::size_t title_bytes_ = 0;  // Of all the result's headings.
+
+  // The latest chunk's headings, which are the last of the result's.
+  struct Path {
+    std::uint32_t heading = Outline::kNoHeading;
+    std::uint32_t size = 0;
+    std::size_t bytes = 0;
+  };
+  Path path_;
 };
 
 }  // namespace tokserve::core

@@ -4,11 +4,12 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/utf8.hpp"
+#include "core/chunking/source_lines.hpp"
 
 namespace tokserve::core {
 namespace {
 
-constexpr auto kSentences = static_cast<std::size_t>(BreakKind::kSentence);
 // A text with more for each token of room is unlikely to be one chunk.
 constexpr std::size_t kHopefulBytesPerToken = 6;
 // So short a rest of an overlong piece is counted anew for every chunk.
@@ -18,6 +19,15 @@ constexpr std::size_t kTokensPerCut = 2;
 // Halving never needs as many recounts of each byte. A rest whose count does not fall as it is cut
 // would, such as a word so long that WordPiece takes it for one unknown token.
 constexpr std::size_t kMostRecounts = 32;
+// A chunk is small if it has less than one part in so many of what would fit.
+constexpr std::size_t kPartsOfSmallChunk = 4;
+
+// The overlap shrinks to keep a block, a sentence or a word whole, and to make progress at all.
+// What is left of one that has been cut is just cut again.
+bool goes_before_overlap(BreakKind kind, bool is_rest) noexcept {
+  if (kind >= BreakKind::kGrapheme) return true;
+  return !is_rest && (kind <= BreakKind::kSentence || kind == BreakKind::kWord);
+}
 
 }  // namespace
 
@@ -25,137 +35,184 @@ void Chunker::start(Model& model, const ChunkPlan& plan, TaskContext& context) {
   plan_ = &plan;
   context_ = &context;
   counter_.start(model, plan.options, plan.prefix, context);
-  tokenizers::EncodeOptions bare = plan.options;
-  bare.add_special_tokens = false;
-  bare_counter_.start(model, bare, {}, context);
-
-  const std::size_t taken = counter_.count("");
-  if (taken >= plan_->max_tokens) {
-    std::string message = "max_tokens (" + std::to_string(plan_->max_tokens) + ") leaves no room";
-    message += taken == 0 ? " for text"
-                          : " for text, as the prefix and the special tokens take " +
-                                std::to_string(taken);
-    throw InputError(message, "max_tokens");
-  }
-  room_ = plan_->max_tokens - taken;
-  if (plan_->overlap_tokens >= room_) {
-    throw InputError("overlap_tokens (" + std::to_string(plan_->overlap_tokens) +
-                         ") leaves no room for new text: it must be less than the " +
-                         std::to_string(room_) + " tokens that max_tokens leaves for text",
-                     "overlap_tokens");
-  }
+  overlap_.start(model, plan, breaks_, context);
+  room_ = room_for_text(plan, counter_.count(""));
 }
 
 void Chunker::begin_text(std::string_view text, std::string name) {
   text_ = text;
   name_ = std::move(name);
-  for (BreakList& breaks : breaks_) breaks.start(text);
+  breaks_.start(text, plan_->format, *context_);
   overlong_ = {};
-  recounted_bytes_ = position_ = overlap_limit_ = 0;
-  overlap_search_.reset();
+  recounted_bytes_ = 0;
+  chunk_ = {};
+  overlap_.begin_text();
   end_search_.reset();
 }
 
 Chunker::Chunk Chunker::next() {
-  kind_ = kSentences;
-  limit_ = {text_.size() + 1, 0};
-  if (!try_whole_text()) {
-    find_first_piece();
-    if (overlap_limit_ != position_) add_overlap();
-    add_pieces();
+  before_ = chunk_;
+  body_ = skip_headings();
+  if (try_whole_text()) return chunk_;
+
+  kind_ = plan_->format == ChunkFormat::kText ? BreakKind::kSentence : BreakKind::kBlock;
+  limit_ = {text_.size() + 1};
+  overlap_begin_ = overlap_.find(before_.begin, before_.end);
+  if (!try_whole_block()) find_first_piece();
+  const Chunk shortest = chunk_;
+  add_pieces();
+  if (kind_ == BreakKind::kBlock) go_back_to_best_break(shortest);
+
+  breaks_.forget_up_to(plan_->overlap_tokens > 0 ? chunk_.begin : chunk_.end);
+  for (Overlong& piece : overlong_) {
+    piece.tokens_to_wait -=
+        std::min(piece.tokens_to_wait, tokens_of_text(chunk_.count) + kTokensPerCut);
   }
-  end_chunk();
   return chunk_;
 }
 
-std::size_t Chunker::allocated_bytes() const noexcept {
-  std::size_t bytes = counter_.allocated_bytes() + bare_counter_.allocated_bytes();
-  for (const BreakList& breaks : breaks_) bytes += breaks.allocated_bytes();
-  return bytes;
+std::uint32_t Chunker::heading() const noexcept {
+  return outline().heading_at(std::min(body_, chunk_.end - 1));
 }
 
 bool Chunker::try_whole_text() {
-  if (position_ > 0 || text_.size() > kHopefulBytesPerToken * room_) return false;
+  if (before_.end > 0 || text_.size() > kHopefulBytesPerToken * room_) return false;
   chunk_ = {0, text_.size(), counter_.count(text_)};
   return chunk_.count <= plan_->max_tokens;
 }
 
+// It also skips the blank lines for which the chunk before had no room.
+std::size_t Chunker::skip_headings() const noexcept {
+  std::size_t position = before_.end;
+  if (plan_->format == ChunkFormat::kText) return position;
+  const std::size_t next = outline().break_from(position);
+  if (next < text_.size() && next - position <= kCheapBytes &&
+      without_leading(breaks_.slice(position, next), " \t\r\n>").empty()) {
+    position = next;
+  }
+  return outline().skip_glued(position, room_);
+}
+
+// Takes the outermost block around body_ that must stay whole and fits. If it fits only without the
+// headings before it, those are the chunk.
+bool Chunker::try_whole_block() {
+  for (const Offset block : outline().whole_blocks_between(before_.end, body_ + 1)) {
+    if (block.end <= body_) continue;
+    const std::size_t next = outline().break_from(block.end);
+    const std::size_t line_end = source_line_at(text_, block.end).next;
+    // Whitespace that has no room is left to the next chunk.
+    for (const std::size_t end :
+         {next, line_end, std::size_t{block.end}, std::size_t{block.start}}) {
+      if (end == before_.end || (end == block.start && !fits(end, block.end))) continue;
+      if (!fits(before_.end, end)) continue;
+      take_first_piece(end);
+      if (end != next) limit_ = {end + 1};
+      return true;
+    }
+  }
+  return false;
+}
+
 void Chunker::find_first_piece() {
-  while (const std::optional<Overlong> piece = try_first_piece()) {
-    limit_ = overlong_[kind_] = *piece;
-    if (++kind_ < kKinds) continue;
-    throw InputError("max_tokens (" + std::to_string(plan_->max_tokens) +
-                         ") is too few for the character at byte " + std::to_string(position_) +
-                         " of " + name_ + ", with any prefix and special tokens",
-                     "max_tokens");
+  // The chunk must reach past its headings, unless they leave no room at all.
+  std::size_t after = before_.end;
+  if (body_ > after && fits(after, body_)) {
+    const std::size_t first = text_.size() - without_leading(text_.substr(body_), " \t>").size();
+    if (first < text_.size() && fits(after, first + utf8::size_from_lead(text_[first])))
+      after = first;
+  }
+  while (const std::optional<Overlong> piece = try_first_piece(after)) {
+    const auto index = static_cast<std::size_t>(kind_);
+    limit_ = overlong_[index] = *piece;
+    if (kind_ == BreakKind::kCodePoint) {
+      throw InputError("max_tokens (" + std::to_string(plan_->max_tokens) +
+                           ") is too few for the character at byte " + std::to_string(after) +
+                           " of " + name_ + ", with any prefix and special tokens",
+                       "max_tokens");
+    }
+    kind_ = static_cast<BreakKind>(index + 1);
   }
 }
 
-// Makes the next piece of this kind the chunk, or returns it if it does not fit.
-std::optional<Chunker::Overlong> Chunker::try_first_piece() {
-  const Overlong& known = overlong_[kind_];
-  if (is_still_too_long(known)) return known;
-  const std::optional<std::size_t> end = nearest_break(position_, position_, limit_.end);
+// Ends the chunk at the next break of this kind, or returns the piece if it does not fit.
+std::optional<Chunker::Overlong> Chunker::try_first_piece(std::size_t after) {
+  const Overlong& known = overlong_[static_cast<std::size_t>(kind_)];
+  if (is_still_too_long(known, after)) return known;
+  const std::optional<std::size_t> end = breaks_.nearest(kind_, after, after, limit_.limit());
   if (!end) return limit_;
 
-  const std::size_t count = counter_.count(slice(position_, *end));
-  if (*end == known.end && *end - position_ > kCheapBytes) recounted_bytes_ += *end - position_;
-  if (count > plan_->max_tokens) return Overlong{*end, (count - plan_->max_tokens) / 2};
-  chunk_ = {position_, *end, count};
+  const bool is_rest = *end == known.end;
+  const std::size_t begin = goes_before_overlap(kind_, is_rest) ? before_.end : overlap_begin_;
+  const std::size_t encoded = counter_.encoded_bytes();
+  const std::size_t tokens = count(begin, *end);
+  if (is_rest && *end - after > kCheapBytes) recounted_bytes_ += counter_.encoded_bytes() - encoded;
+  if (tokens > plan_->max_tokens) {
+    return Overlong{*end, (tokens - plan_->max_tokens) / 2, begin < before_.end};
+  }
+  take_first_piece(*end);
   return std::nullopt;
 }
 
-bool Chunker::is_still_too_long(const Overlong& piece) const noexcept {
-  return piece.end > position_ + kCheapBytes &&
+bool Chunker::is_still_too_long(const Overlong& piece, std::size_t after) const noexcept {
+  return piece.end > after + kCheapBytes &&
          (piece.tokens_to_wait > 0 || recounted_bytes_ > kMostRecounts * piece.end);
 }
 
-void Chunker::add_overlap() {
-  FitSearch& search = overlap_search_;
-  search.start(plan_->overlap_tokens, {}, position_ - overlap_limit_);
-  while (const std::optional<std::size_t> begin = breaks_[kSentences].nearest(
-             position_ - search.too_long(), position_ - search.guess(), chunk_.begin)) {
-    std::size_t tokens = bare_counter_.count(slice(*begin, position_));
-    if (tokens <= plan_->overlap_tokens) {
-      const std::size_t count = counter_.count(slice(*begin, chunk_.end));
-      if (count <= plan_->max_tokens) {
-        chunk_ = {*begin, chunk_.end, count};
-      } else {
-        tokens = plan_->overlap_tokens + (count - plan_->max_tokens);
-      }
-    }
-    search.record({position_ - *begin, tokens});
-  }
+// The piece fits with the whole overlap, or else without any.
+void Chunker::take_first_piece(std::size_t end) {
+  const auto excess = [&](std::size_t begin) {
+    return std::max(count(begin, end), plan_->max_tokens) - plan_->max_tokens;
+  };
+  const std::size_t begin = excess(overlap_begin_) == 0
+                                ? overlap_begin_
+                                : overlap_.find(before_.begin, before_.end, excess);
+  chunk_ = {begin, end, count(begin, end)};
 }
 
 void Chunker::add_pieces() {
   FitSearch& search = end_search_;
   const std::size_t begin = chunk_.begin;
-  search.start(room_, {chunk_.end - begin, tokens_of_text(chunk_.count)}, limit_.end - begin);
-  while (const std::optional<std::size_t> end =
-             nearest_break(chunk_.end, begin + search.guess(), begin + search.too_long())) {
-    const std::size_t count = counter_.count(slice(begin, *end));
-    search.record({*end - begin, tokens_of_text(count)});
-    if (count <= plan_->max_tokens) chunk_ = {begin, *end, count};
+  search.start(room_, {chunk_.end - begin, tokens_of_text(chunk_.count)}, limit_.limit() - begin);
+  while (const std::optional<std::size_t> end = breaks_.nearest(
+             kind_, chunk_.end, begin + search.guess(), begin + search.too_long())) {
+    const std::size_t tokens = count(begin, *end);
+    search.record({*end - begin, tokens_of_text(tokens)});
+    if (tokens <= plan_->max_tokens) chunk_ = {begin, *end, tokens};
   }
 }
 
-std::optional<std::size_t> Chunker::nearest_break(std::size_t low, std::size_t target,
-                                                  std::size_t high) {
-  while (!breaks_[kind_].prepare(target, high)) context_->checkpoint();
-  return breaks_[kind_].nearest(low, target, high);
+// A block's own break is better than any inside it, so this cuts none that a later chunk can hold.
+void Chunker::go_back_to_best_break(const Chunk& shortest) {
+  if (chunk_.end == shortest.end) return;
+  std::size_t end = outline().best_break(shortest.end, chunk_.end);
+  while ((end - chunk_.begin) * kPartsOfSmallChunk < chunk_.end - chunk_.begin) {
+    const std::size_t later = outline().best_break(end + 1, chunk_.end);
+    if (!may_fill_up(end, later)) break;
+    end = later;
+  }
+  if (end == chunk_.end) return;
+  chunk_ = {chunk_.begin, end, count(chunk_.begin, end)};
+  if (chunk_.count > plan_->max_tokens) chunk_ = shortest;
 }
 
-void Chunker::end_chunk() noexcept {
-  position_ = chunk_.end;
-  // Only whole sentences are repeated, and never a whole chunk.
-  const bool is_overlapped = plan_->overlap_tokens > 0 && kind_ == kSentences;
-  overlap_limit_ = is_overlapped ? chunk_.begin : position_;
-  for (std::size_t kind = 0; kind < kKinds; ++kind) {
-    breaks_[kind].forget_up_to(kind == kSentences ? overlap_limit_ : position_);
-    std::size_t& tokens = overlong_[kind].tokens_to_wait;
-    tokens -= std::min(tokens, tokens_of_text(chunk_.count) + kTokensPerCut);
+// A small chunk goes on from `end` into a section that must be cut anyway.
+bool Chunker::may_fill_up(std::size_t end, std::size_t later) {
+  return !outline().is_glued(later) &&
+         std::ranges::none_of(outline().whole_blocks_between(end, later),
+                              [later](Offset block) { return block.end > later; }) &&
+         !fits(end, outline().end_of_part_cut_at(later));
+}
+
+// However long the slice is, this costs about as much as a chunk or two.
+bool Chunker::fits(std::size_t begin, std::size_t end) {
+  // A cut in a word may cost many tokens: WordPiece spells out the start of an unknown one.
+  const std::size_t hopeless = plan_->max_tokens + plan_->max_tokens / 4 + kTokensPerCut;
+  for (std::size_t bytes = kHopefulBytesPerToken * room_ + 32; 2 * bytes < end - begin;
+       bytes *= 2) {
+    const std::size_t whole = utf8::end_of_whole_characters(text_.substr(begin, bytes));
+    if (count(begin, begin + whole) > hopeless) return false;
   }
+  return count(begin, end) <= plan_->max_tokens;
 }
 
 // About how many of a chunk's tokens are its text's. It is above room_ exactly if that is too many.

@@ -2,13 +2,15 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
-#include <optional>
-#include "core/chunking/break_list.hpp"
 #include "core/chunking/chunk_plan.hpp"
 #include "core/chunking/fit_search.hpp"
+#include "core/chunking/overlap_search.hpp"
+#include "core/chunking/text_breaks.hpp"
 #include "core/chunking/token_counter.hpp"
 
 namespace tokserve::core {
@@ -16,11 +18,13 @@ namespace tokserve::core {
 // Cuts texts into chunks.
 //
 // Counts do not add up across a join, and can even fall as a text grows. So every chunk has been
-// encoded as it stands, and it ends where one more piece was too much. For each chunk:
+// encoded as it stands. For each chunk:
 //
-// 1. Find the first new piece: the next sentence if that fits alone, else the next line, and so on.
-// 2. Reach back over the sentences of the overlap, as far as that piece still fits.
+// 1. Reach back over the overlap.
+// 2. Find the first new piece after any headings: a block that must stay whole, else the next block
+//    if that fits, else the next sentence, and so on. The overlap may have to give way to it.
 // 3. Add as many pieces of the same kind as fit.
+// 4. If they were blocks, go back to the best break among them.
 class Chunker {
  public:
   struct Chunk {
@@ -33,66 +37,72 @@ class Chunker {
   // overlap leave room for text.
   void start(Model& model, const ChunkPlan& plan, TaskContext& context);
 
-  // The text must outlive the use. `name` is for messages.
+  // The text must outlive the use. `name` is for messages. It may pause.
   void begin_text(std::string_view text, std::string name);
-  [[nodiscard]] bool is_text_done() const noexcept { return position_ == text_.size(); }
+  [[nodiscard]] bool is_text_done() const noexcept { return chunk_.end == text_.size(); }
   // It may pause. Throws InputError.
   [[nodiscard]] Chunk next();
 
+  [[nodiscard]] const Outline& outline() const noexcept { return breaks_.outline(); }
+  // The heading above the first new text of the latest chunk.
+  [[nodiscard]] std::uint32_t heading() const noexcept;
+
   // The work so far: the length of all the slices that it has tried.
   [[nodiscard]] std::size_t encoded_bytes() const noexcept {
-    return counter_.encoded_bytes() + bare_counter_.encoded_bytes();
+    return counter_.encoded_bytes() + overlap_.encoded_bytes();
   }
-  [[nodiscard]] std::size_t allocated_bytes() const noexcept;
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept {
+    return counter_.allocated_bytes() + overlap_.allocated_bytes() + breaks_.allocated_bytes();
+  }
 
  private:
   // A piece that did not fit. Encoding its rest anew for each chunk would take quadratic time, so
   // that waits until the chunks have taken about half of its excess.
   struct Overlong {
+    // A chunk that cuts it ends before this.
+    [[nodiscard]] std::size_t limit() const noexcept { return end + (had_overlap ? 1 : 0); }
+
     std::size_t end = 0;
     std::size_t tokens_to_wait = 0;
+    bool had_overlap = false;  // Then it may yet fit, as a piece that the overlap gives way to.
   };
 
-  static constexpr std::size_t kKinds = static_cast<std::size_t>(BreakKind::kCodePoint) + 1;
-
   [[nodiscard]] bool try_whole_text();
+  [[nodiscard]] std::size_t skip_headings() const noexcept;
+  [[nodiscard]] bool try_whole_block();
   void find_first_piece();
-  [[nodiscard]] std::optional<Overlong> try_first_piece();
-  [[nodiscard]] bool is_still_too_long(const Overlong& piece) const noexcept;
-  void add_overlap();
+  [[nodiscard]] std::optional<Overlong> try_first_piece(std::size_t after);
+  [[nodiscard]] bool is_still_too_long(const Overlong& piece, std::size_t after) const noexcept;
+  void take_first_piece(std::size_t end);
   void add_pieces();
-  void end_chunk() noexcept;
-  // As BreakList::nearest(), for the kind in use.
-  [[nodiscard]] std::optional<std::size_t> nearest_break(std::size_t low, std::size_t target,
-                                                         std::size_t high);
+  void go_back_to_best_break(const Chunk& shortest);
+  [[nodiscard]] bool may_fill_up(std::size_t end, std::size_t later);
 
-  [[nodiscard]] std::string_view slice(std::size_t begin, std::size_t end) const noexcept {
-    return text_.substr(begin, end - begin);
+  [[nodiscard]] std::size_t count(std::size_t begin, std::size_t end) {
+    return counter_.count(breaks_.slice(begin, end));
   }
+  [[nodiscard]] bool fits(std::size_t begin, std::size_t end);
   [[nodiscard]] std::size_t tokens_of_text(std::size_t count) const noexcept;
 
   const ChunkPlan* plan_ = nullptr;
   TaskContext* context_ = nullptr;
   TokenCounter counter_;
-  TokenCounter bare_counter_;  // Without the prefix and special tokens.
-  std::size_t room_ = 0;       // What those two leave of max_tokens.
+  std::size_t room_ = 0;  // What the prefix and the special tokens leave of max_tokens.
 
   std::string_view text_;
   std::string name_;
-  std::array<BreakList, kKinds> breaks_{
-      BreakList(BreakKind::kSentence), BreakList(BreakKind::kLine), BreakList(BreakKind::kFullStop),
-      BreakList(BreakKind::kSpace),    BreakList(BreakKind::kWord), BreakList(BreakKind::kGrapheme),
-      BreakList(BreakKind::kCodePoint)};
-  std::array<Overlong, kKinds> overlong_{};
+  TextBreaks breaks_;
+  std::array<Overlong, kBreakKinds> overlong_{};
   std::size_t recounted_bytes_ = 0;  // Of overlong pieces, in all.
-  std::size_t position_ = 0;         // Where the chunk before ended.
-  std::size_t overlap_limit_ = 0;    // An overlap begins after it.
-  FitSearch overlap_search_;
+  OverlapSearch overlap_;
   FitSearch end_search_;
 
-  std::size_t kind_ = 0;
-  Overlong limit_;  // The chunk ends before its end.
-  Chunk chunk_;     // The longest that has fitted so far.
+  Chunk before_;                   // The new text begins at its end.
+  std::size_t overlap_begin_ = 0;  // Unless it gives way.
+  std::size_t body_ = 0;           // Where the new text goes on after any headings.
+  BreakKind kind_ = BreakKind::kBlock;
+  Overlong limit_;
+  Chunk chunk_;  // The longest that has fitted so far.
 };
 
 }  // namespace tokserve::core

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/chunking/abbreviations.hpp"
+#include "core/chunking/joining_stops.hpp"
 #include "core/chunking/line_ends.hpp"
 #include "core/chunking/respell.hpp"
 #include "tokenizers/unicode/properties.hpp"
@@ -59,7 +60,7 @@ void SentenceBreaks::find(std::string_view window, std::size_t origin, std::size
     const std::string_view before =
         window.substr(0, tokenizers::unicode::skip_whitespace_back(window, end, 0));
     return before.empty() || ends_in_abbreviation(before) ||
-           ends_in_list_number(before, respelled_) ||
+           follows_joining_stop(window, before.size()) || ends_in_list_number(before, respelled_) ||
            is_in_reported_speech(before, utf8::at(window, end).code);
   };
   breaks.erase(std::remove_if(breaks.begin() + first_new, breaks.end(), is_false_end),

@@ -10,8 +10,8 @@
 
 namespace tokserve::core {
 
-// Finds the ends of sentences as ICU does, with the exceptions that docs/api.md lists. A sentence
-// keeps the spaces and blank lines that follow it.
+// Finds the ends of sentences as ICU does, with the exceptions that docs/chunking.md lists. A
+// sentence keeps the spaces and blank lines that follow it.
 class SentenceBreaks {
  public:
   // As IcuBreaks::find(). `to` must not lie inside a run of whitespace.

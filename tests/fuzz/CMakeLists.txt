@@ -9,6 +9,7 @@ function(fuzzer name library)
   target_compile_definitions(${name} PRIVATE TOKSERVE_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
 endfunction()
 
+fuzzer(chunk_fuzzer tokserve_core)
 fuzzer(config_fuzzer tokserve_test_tokenizers)
 fuzzer(encode_fuzzer tokserve_test_tokenizers)
 fuzzer(family_fuzzer tokserve_chat)

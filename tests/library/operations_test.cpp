@@ -120,6 +120,9 @@ TEST_CASE_METHOD(LibraryAndServer, "chunks are the server's", "[library]") {
                                  {"offset_unit", "utf16"}})["chunks"]);
   CHECK(tokenizer.chunk(text, {.max_tokens = 16, .max_chunks = 2}).size() == 2);
   CHECK(tokenizer.chunk({}, options).empty());
+  const ChunkOptions markdown{.max_tokens = 32, .format = ChunkFormat::kMarkdown};
+  CHECK(tokenizer.chunk("# A\n## B\nc", markdown).at(0).headings ==
+        std::vector<std::string>{"A", "B"});
   CHECK_THROWS_AS(tokenizer.chunk(text, {.max_tokens = 1}), InputError);
   CHECK_THROWS_WITH(tokenizer.chunk("\xff", options), "text is not valid UTF-8");
 }

@@ -121,6 +121,8 @@ def test_counts_and_chunks_are_the_servers(load, url, name):
             [text, ""], 32, overlap_tokens=8, prefix="é: ", return_input_ids=True
         ),
         lambda one: one.chunk([], 8),
+        lambda one: one.chunk(["# A\n" + text, text], 24, format="markdown", overlap_tokens=4),
+        lambda one: one.chunk(text, 24, format="code"),
         lambda one: one.chunk(text, np.int64(24), max_chunks=2),
     ):
         assert call(load(name)) == call(RemoteTokenizer(url, name))

@@ -50,6 +50,7 @@ def chat_of(content):
         (lambda t: t("a", padding="max_length", max_length=2**62), ValueError, "tokens"),
         (lambda t: t("a", return_tensors="tf"), ValueError, "return_tensors.*'tf'"),
         (lambda t: t(["a", "a b"], return_tensors="pt"), ValueError, "3 to 4 tokens.*padding=True"),
+        (lambda t: t.chunk("a", 9, format="md"), ValueError, "format must be"),
         (lambda t: t.chunk("a", "9"), ValueError, "max_tokens must be"),
         (lambda t: t.chunk([("a", "b")], 9), ValueError, r"text\[0\] must be a string"),
         (lambda t: t.decode([5, -100]), ValueError, r"input_ids\[1\] must be an id.*-100"),

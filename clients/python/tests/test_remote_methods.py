@@ -58,6 +58,7 @@ def test_chunks_fit_and_join_to_their_text(both, monkeypatch, part_bytes):
             assert chunk.input_ids == local.encode(chunk.text)
             assert chunk.count == len(chunk.input_ids) <= 16
     assert remote.chunk(TEXTS[0], 16) == [Chunk(*chunk[:4]) for chunk in batch[0]]
+    assert remote.chunk("# A\n## B\nc", 16, format="markdown")[0].headings == ["A", "B"]
 
 
 @pytest.mark.parametrize("skips", [False, True])

@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "base/errors.hpp"
-#include "core/chunking/break_list.hpp"
 #include "core/loading/build_tokenizer.hpp"
 #include "tests/core/chunking/support.hpp"
 #include "tests/serving_support/stepwise.hpp"
@@ -11,79 +10,6 @@
 
 namespace tokserve::core {
 namespace {
-
-using Parts = std::vector<std::string>;
-
-Parts split_at(BreakKind kind, std::string_view text) {
-  BreakList breaks(kind);
-  breaks.start(text);
-  Parts parts;
-  for (std::size_t at = 0; at < text.size(); at += parts.back().size()) {
-    while (!breaks.prepare(at, text.size() + 1)) {
-    }
-    parts.emplace_back(text.substr(at, breaks.nearest(at, at, text.size() + 1).value() - at));
-  }
-  return parts;
-}
-
-std::string joined(const Parts& parts) {
-  std::string text;
-  for (const std::string& part : parts) text += part;
-  return text;
-}
-
-TEST_CASE("a blank line ends a sentence; a lone newline or an abbreviation does not", "[chunk]") {
-  const Parts sentences = GENERATE(
-      Parts{"One. ", "Two!  ", "Three?\n", "Four"},
-      Parts{"A title\n\n", "one line\nAnother line\r\nA third\r\n \r\n", "  indented\r\r", "end"},
-      Parts{"One\u2028Line\u0085Only\u2029", "next"},
-      Parts{"Ask Dr. Who, Mrs. Smith or (Prof. X. Ray). ", "See Dr.\nNo and Dr.  Oz."},
-      Parts{"Call the Dr.\n\n", "Now."},
-      Parts{"It was NASA. ", "It has an API. ", "It is in the U.S. Army."},
-      Parts{"See a.org/b?q=1 if x != y! ", "Done."},
-      Parts{"He said \"Stop.\" ", "Pi is 3.14 etc. and so on."},
-      Parts{"Это ул. Мира. ", "你好。", "これは何？", "यह है। ", "هل هذا؟ ", "Yes"});
-  CHECK(split_at(BreakKind::kSentence, joined(sentences)) == sentences);
-}
-
-TEST_CASE("initials end no sentence, but words that look like them do", "[chunk]") {
-  const Parts sentences = GENERATE(
-      Parts{"Read J.R.R. Tolkien, J.-P. Sartre and 'T. Mann'. ", "Or А.С. Пушкин."},
-      Parts{"It is 25 °C. ", "It does I/O. ", "It has USB-C. ", "DON'T. ", "Ask AT&T. ", "Done."},
-      Parts{"It is OK. ", "Ask Joe. ", "It is in Go. ", "It runs on a PC. ", "Done."});
-  CHECK(split_at(BreakKind::kSentence, joined(sentences)) == sentences);
-}
-
-TEST_CASE("quotes, footnotes and the marks of lists stay with their sentences", "[chunk]") {
-  const Parts sentences = GENERATE(
-      Parts{"\"Stop!\" he said. ", "“Why?” ", "She left (at last!) and ran. ", "Go! ", "now"},
-      Parts{"他走了。", "「你好吗？」", "“走吧。”", "（好。）", "《书》在这里。"},
-      Parts{"« Partons. » ", "« Non\u00A0!\u00A0» dit-il. ", "Er ging. ", "»Halt.« ", "„Ja.“ ",
-            "So."},
-      Parts{"It fell.[1] ", "He said \"so.\"[2][34] ", "**It rose.** ", "Use a.[i] or x.*y.["},
-      Parts{"- One.\r\n", "- Two. ", "More.\n  ", "— Три! — сказал он."},
-      Parts{"1. Open it.\n", "2. Do so:\r\n 10. Close it\n\n", "3. He was\n42. ", "See p. 12. ",
-            "End"});
-  CHECK(split_at(BreakKind::kSentence, joined(sentences)) == sentences);
-}
-
-TEST_CASE("a sentence ends in the same place wherever it stands in a long text", "[chunk]") {
-  const Parts tail = {"Dr. Who\r\nWaits 😀.\" ",
-                      "So etc. 12 more\r\n\r\n",
-                      "Gap." + std::string(600, ' '),
-                      "好。",
-                      "「好。」",
-                      "Why? ",
-                      "42. ",
-                      "So.[1]\n",
-                      "- A list.\n",
-                      "2. End"};
-  for (std::size_t before = 3400; before < 4110; ++before) {
-    Parts sentences = tail;
-    sentences.insert(sentences.begin(), std::string(before, 'x') + ". ");
-    REQUIRE(split_at(BreakKind::kSentence, joined(sentences)) == sentences);
-  }
-}
 
 TEST_CASE("a long sentence is cut between lines, else words, else characters", "[chunk]") {
   const auto tiny = test::make_tiny_model();
@@ -102,7 +28,7 @@ TEST_CASE("a long sentence is cut between lines, else words, else characters", "
 
 TEST_CASE("a text without capitals is cut at its full stops before its spaces", "[chunk]") {
   const auto model = test::make_tiny_model();
-  const Parts chunks = {"a b. c. ", "d a b c. ", "a b c d a b ", "c. d a. ", "a cf. b c."};
+  const Parts chunks = {"a b. cs. ", "d a b c. ", "a b c d a b ", "c. d a. ", "a cf. b c."};
   CHECK(chunk_texts(chunk_request(*model, joined(chunks), 6)) == chunks);
   CHECK(chunk_texts(chunk_request(*model, "a.\n  b c d", 2)) == Parts{"a.\n", "  b c ", "d"});
 }
@@ -124,7 +50,44 @@ TEST_CASE("an overlap gives way to the next sentence, and is never a whole chunk
   };
   CHECK(overlapped("a! b! c! d!") == Parts{"a! b! c! ", "b! c! d!"});
   CHECK(overlapped("a! b! c! d d d!") == Parts{"a! b! c! ", "c! d d d!"});
-  CHECK(overlapped("a! b! c c c c c c c!") == Parts{"a! b! ", "b! c c c c ", "c c c!"});
+  CHECK(overlapped("a! b! c c c c c c c!") ==
+        Parts{"a! b! ", "b! c c c c ", "c c c c c c ", "c c c c c!"});
+}
+
+TEST_CASE("where no sentence fits, an overlap is of words, else of characters", "[chunk]") {
+  const auto tiny = test::make_tiny_model();
+  const auto bytes = load_family("byte_bpe");
+  const auto overlapped = [](Model& model, std::string_view text, std::size_t max_tokens,
+                             std::size_t overlap) {
+    ChunkRequest request = chunk_request(model, text, max_tokens);
+    request.chunking.overlap_tokens = overlap;
+    return chunk_texts(request);
+  };
+  CHECK(overlapped(*tiny, "a b c d a b c d", 4, 2) == Parts{"a b c d ", "c d a b ", "a b c d"});
+  CHECK(overlapped(*tiny, "a b c d! A b!", 5, 2) == Parts{"a b c d! ", "d! A b!"});
+  CHECK(overlapped(*tiny, "ab\n\nA b c d a", 4, 2) == Parts{"ab\n\n", "A b c d ", "c d a"});
+
+  const std::size_t one = ids_of(*bytes, "𠮷", false).size();
+  CHECK(overlapped(*bytes, "𠮷𠮷𠮷𠮷𠮷", 3 * one, one) == Parts{"𠮷𠮷𠮷", "𠮷𠮷𠮷"});
+}
+
+TEST_CASE("every chunk of a text without stops overlaps the one before, and goes on", "[chunk]") {
+  const auto model = load_family(GENERATE("byte_bpe", "unigram"));
+  const std::string unit =
+      GENERATE("so we read the text ", "and then\nwe read ", "我们读文本", "qz");
+  const std::string text = test::repeated(unit, 60);
+  ChunkRequest request = chunk_request(*model, text, 30);
+  request.chunking.overlap_tokens = GENERATE(8U, 20U);
+  ChunkTask task;
+  run_stepwise(task, request);
+  const auto& chunks = task.result().chunks;
+  REQUIRE(chunks.size() > 1);
+  for (std::size_t i = 1; i < chunks.size(); ++i) {
+    CAPTURE(unit, i);
+    CHECK(chunks[i].bytes.start > chunks[i - 1].bytes.start);
+    CHECK(chunks[i].bytes.start < chunks[i - 1].bytes.end);
+    CHECK(chunks[i].bytes.end > chunks[i - 1].bytes.end);
+  }
 }
 
 TEST_CASE("no text is encoded more than a bounded number of times over", "[chunk]") {

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <array>
 #include <catch2/catch.hpp>
-#include <cstdlib>
 #include <iterator>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,12 +14,6 @@ namespace tokserve::core {
 namespace {
 
 using Places = std::set<std::size_t>;
-
-// TOKSERVE_TEST_SEED tries other texts.
-unsigned chunking_seed() {
-  const char* chosen = std::getenv("TOKSERVE_TEST_SEED");
-  return chosen != nullptr ? static_cast<unsigned>(std::stoul(chosen)) : 1;
-}
 
 std::size_t units_in(std::string_view text, tokenizers::OffsetUnit unit) {
   if (unit == tokenizers::OffsetUnit::kByte) return text.size();
@@ -72,6 +66,12 @@ class PromiseChecker {
   [[nodiscard]] bool fits(std::size_t begin, std::size_t end) const {
     return ids_between(begin, end).size() <= *request_.chunking.max_tokens;
   }
+  [[nodiscard]] bool fits_with_any_overlap(std::size_t end) const {
+    constexpr std::size_t kTokensOfJoin = 3;
+    const std::size_t overlap = joint_ == 0 ? 0 : *request_.chunking.overlap_tokens;
+    return overlap == 0 || ids_between(joint_, end).size() + overlap + kTokensOfJoin <=
+                               *request_.chunking.max_tokens;
+  }
   [[nodiscard]] bool fits_overlap(std::size_t begin) const {
     return ids_of(*request_.model, slice(begin, joint_), false).size() <=
            request_.chunking.overlap_tokens;
@@ -89,7 +89,11 @@ class PromiseChecker {
           std::pair{"words", &sample_.space_edges}}) {
       INFO("by " << kind);
       const std::size_t first = first_after(*places, joint_, limit);
+      // Of these, the overlap gives way only to a whole sentence.
+      const bool is_whole =
+          places == &sample_.sentence_ends && (joint_ == 0 || places->contains(joint_));
       if (first < limit && fits(joint_, first)) {
+        if (!is_whole && !fits_with_any_overlap(first)) return end_;
         REQUIRE(places->contains(end_));
         const std::size_t next = first_after(*places, end_, limit);
         REQUIRE((next == limit || !fits(begin_, next)));
@@ -107,22 +111,33 @@ class PromiseChecker {
     return end_;
   }
 
+  // The last of the places before a position, if that is inside the chunk before.
+  [[nodiscard]] std::optional<std::size_t> last_before(const Places& places,
+                                                       std::size_t position) const {
+    const auto here = places.lower_bound(position);
+    if (here == places.begin() || *std::prev(here) <= earlier_begin_) return std::nullopt;
+    return *std::prev(here);
+  }
+
   void check_overlap(std::size_t first_piece_end) {
-    const Places& sentences = sample_.sentence_ends;
-    if (request_.chunking.overlap_tokens == 0 || !sentences.contains(joint_)) {
+    if (request_.chunking.overlap_tokens == 0U || joint_ == 0) {
       REQUIRE(begin_ == joint_);
       return;
     }
-    REQUIRE(sentences.contains(begin_));
     REQUIRE(begin_ > earlier_begin_);
     REQUIRE(fits_overlap(begin_));
-    if (begin_ < joint_) ++seen_["overlaps"];
-
-    const auto here = sentences.find(begin_);
-    const std::size_t further = here == sentences.begin() ? 0 : *std::prev(here);
-    if (further <= earlier_begin_ || !fits_overlap(further)) return;
-    REQUIRE_FALSE(fits(further, first_piece_end));
-    ++seen_["shortened overlaps"];
+    const auto further = last_before(sample_.sentence_ends, begin_);
+    if (further && fits_overlap(*further)) {
+      REQUIRE_FALSE(fits(*further, first_piece_end));
+      ++seen_["shortened overlaps"];
+    }
+    if (begin_ < joint_) {
+      ++seen_[sample_.sentence_ends.contains(begin_) ? "overlaps" : "overlaps inside sentences"];
+      return;
+    }
+    const auto word =
+        last_before(sample_.space_edges, text_.find_last_not_of(" \r\n", joint_ - 1) + 1);
+    if (word && fits_overlap(*word)) REQUIRE_FALSE(fits(*word, first_piece_end));
   }
 
   const ChunkRequest& request_;
@@ -134,23 +149,6 @@ class PromiseChecker {
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
 };
-
-ChunkRequest random_chunk_request(Model& model, std::mt19937& random) {
-  constexpr std::array kPrefixes = {"", "", "passage: ", "the", "検索:\n"};
-  constexpr std::array kUnits = {tokenizers::OffsetUnit::kChar, tokenizers::OffsetUnit::kByte,
-                                 tokenizers::OffsetUnit::kUtf16};
-  ChunkRequest request = chunk_request(model, "", 0);
-  request.chunking.prefix = kPrefixes.at(random() % kPrefixes.size());
-  request.options.add_special_tokens = random() % 2 == 0;
-  request.options.offset_unit = kUnits.at(random() % kUnits.size());
-  request.chunking.return_input_ids = true;
-  // Any character fits in six tokens.
-  const std::size_t room = 6 + random() % (random() % 2 == 0 ? 40 : 300);
-  request.chunking.max_tokens =
-      ids_of(model, *request.chunking.prefix, *request.options.add_special_tokens).size() + room;
-  request.chunking.overlap_tokens = random() % 2 == 0 ? 0 : random() % room;
-  return request;
-}
 
 TEST_CASE("chunks keep every promise, on random texts and options", "[chunk][property]") {
   const std::string family = GENERATE("wordpiece", "byte_bpe", "sentencepiece_bpe", "unigram");
@@ -182,8 +180,8 @@ TEST_CASE("chunks keep every promise, on random texts and options", "[chunk][pro
     }
     REQUIRE(std::ranges::equal(ids, result.ids));
   }
-  for (const char* kind :
-       {"sentences", "lines", "words", "characters", "overlaps", "shortened overlaps"}) {
+  for (const char* kind : {"sentences", "lines", "words", "characters", "overlaps",
+                           "overlaps inside sentences", "shortened overlaps"}) {
     INFO(family << " had no chunk of " << kind);
     CHECK(seen[kind] > 0);
   }

@@ -138,6 +138,18 @@ TEST_CASE("/chunk gives a list for each text of a batch", "[chunk]") {
       [{"text": "é", "start": 0, "end": 2, "count": 3}]]})");
 }
 
+TEST_CASE("/chunk gives headings for Markdown, and for no other format", "[chunk]") {
+  ServedRoute chunk("/chunk");
+  chunk.gives(R"({"text": ["# \"a\"\n## b\nc", "d"], "format": "markdown", "max_tokens": 20})",
+              R"({"chunks": [
+      [{"text": "# \"a\"\n## b\nc", "start": 0, "end": 12, "count": 10, "headings": ["\"a\"", "b"]}],
+      [{"text": "d", "start": 0, "end": 1, "count": 3, "headings": []}]]})");
+  chunk.gives(R"({"text": "# a", "format": "code"})",
+              R"({"chunks": [{"text": "# a", "start": 0, "end": 3, "count": 4}]})");
+  chunk.gives(R"({"text": "", "format": "markdown"})", R"({"chunks": []})");
+  chunk.refuses(R"({"text": "a", "format": "md"})", "format", R"("text", "markdown" or "code")");
+}
+
 TEST_CASE("/chunk says why a request has no answer", "[chunk]") {
   ServedRoute chunk("/chunk");
   chunk.refuses("{}", "text", "required");

@@ -1,5 +1,7 @@
 #include "tests/core/chunking/support.hpp"
 
+#include <array>
+#include <cstdlib>
 #include <filesystem>
 #include <utility>
 
@@ -98,6 +100,17 @@ ThreadCaches& shared_caches() {
 
 }  // namespace
 
+std::string joined(const Parts& parts) {
+  std::string text;
+  for (const std::string& part : parts) text += part;
+  return text;
+}
+
+unsigned chunking_seed() {
+  const char* chosen = std::getenv("TOKSERVE_TEST_SEED");
+  return chosen != nullptr ? static_cast<unsigned>(std::stoul(chosen)) : 1;
+}
+
 SampleText random_sample_text(std::mt19937& random) { return SampleWriter(random).write(); }
 
 std::unique_ptr<Model> load_family(std::string_view name) {
@@ -131,13 +144,32 @@ std::vector<tokenizers::TokenId> ids_of(Model& model, std::string_view text,
   return ids;
 }
 
-ChunkRequest chunk_request(Model& model, std::string_view text, std::size_t max_tokens) {
+ChunkRequest chunk_request(Model& model, std::string_view text, std::size_t max_tokens,
+                           ChunkFormat format) {
   ChunkRequest request;
   request.model = &model;
   request.options = model.defaults();
   request.options.add_special_tokens = false;
   request.texts = {text};
+  request.chunking.format = format;
   request.chunking.max_tokens = max_tokens;
+  return request;
+}
+
+ChunkRequest random_chunk_request(Model& model, std::mt19937& random) {
+  constexpr std::array kPrefixes = {"", "", "passage: ", "the", "検索:\n"};
+  constexpr std::array kUnits = {tokenizers::OffsetUnit::kChar, tokenizers::OffsetUnit::kByte,
+                                 tokenizers::OffsetUnit::kUtf16};
+  ChunkRequest request = chunk_request(model, "", 0);
+  request.chunking.prefix = kPrefixes.at(random() % kPrefixes.size());
+  request.options.add_special_tokens = random() % 2 == 0;
+  request.options.offset_unit = kUnits.at(random() % kUnits.size());
+  request.chunking.return_input_ids = true;
+  // Any character fits in six tokens.
+  const std::size_t room = 6 + random() % (random() % 2 == 0 ? 40 : 300);
+  request.chunking.max_tokens =
+      ids_of(model, *request.chunking.prefix, *request.options.add_special_tokens).size() + room;
+  request.chunking.overlap_tokens = random() % 2 == 0 ? 0 : random() % room;
   return request;
 }
 

@@ -13,6 +13,12 @@
 
 namespace tokserve::core {
 
+using Parts = std::vector<std::string>;
+[[nodiscard]] std::string joined(const Parts& parts);
+
+// TOKSERVE_TEST_SEED tries other texts.
+[[nodiscard]] unsigned chunking_seed();
+
 // A text that is built from its parts, so that where they end is known without looking for them.
 struct SampleText {
   std::string text;
@@ -32,7 +38,10 @@ struct SampleText {
                                                       bool add_special_tokens);
 
 [[nodiscard]] ChunkRequest chunk_request(Model& model, std::string_view text,
-                                         std::size_t max_tokens);
+                                         std::size_t max_tokens,
+                                         ChunkFormat format = ChunkFormat::kText);
+// With every option set but the format, and no text.
+[[nodiscard]] ChunkRequest random_chunk_request(Model& model, std::mt19937& random);
 // Runs it with one step in each slice, and returns how many those were.
 std::size_t run_stepwise(ChunkTask& task, const ChunkRequest& request,
                          const config::Limits& limits = {});
