@@ -6,6 +6,7 @@ Each is a file with one {"text": ...} on a line. Nothing is in one twice, since 
 measure only the word cache. TOKSERVE_CORPUS names the folder.
 """
 
+import gzip
 import hashlib
 import json
 import os
@@ -29,7 +30,7 @@ HANDBOOK_LANGUAGES = "ar|ca|de|es|fa|fr|it|ja|nb|pt|ru|tr|vi|zh"
 
 
 def package_files(package: str, pattern: str) -> dict[str, str]:
-    """The UTF-8 files of a package whose paths match, in the order of their paths."""
+    """The UTF-8 files of a package whose paths match, in the order of their paths, unzipped."""
     files = {}
     with tempfile.TemporaryDirectory() as scratch:
         os.chmod(scratch, 0o777)  # apt gives up root to download.
@@ -43,7 +44,10 @@ def package_files(package: str, pattern: str) -> dict[str, str]:
             for member in archive:
                 wanted = member.isfile() and re.search(pattern, member.name)
                 if wanted and (file := archive.extractfile(member)):
-                    files[member.name] = file.read().decode(errors="replace")
+                    data = (
+                        gzip.decompress(file.read()) if member.name.endswith(".gz") else file.read()
+                    )
+                    files[member.name] = data.decode(errors="replace")
     return {path: text for path, text in sorted(files.items()) if "\ufffd" not in text}
 
 
@@ -93,11 +97,17 @@ def multilingual() -> Iterator[str]:
     yield from package_files("linux-doc-6.1", r"/html/_sources/translations/.*\.txt$").values()
 
 
+def markdown() -> Iterator[str]:
+    yield from package_files("nodejs-doc", r"/api/[^/]+\.md(\.gz)?$").values()
+
+
 KINDS: dict[str, Callable[[], Iterator[str]]] = {
     "prose": prose,
     "code": code,
     "multilingual": multilingual,
 }
+# With those that only one scenario reads.
+MAKERS = KINDS | {"markdown": markdown}
 
 
 def write_documents(path: Path, texts: list[str]) -> None:
@@ -110,7 +120,7 @@ def path_of(kind: str) -> Path:
     path = FOLDER / f"{kind}.jsonl"
     if not path.exists():
         print(f"making {path}", file=sys.stderr)
-        unique = {text for text in KINDS[kind]() if len(text) in DOCUMENT_LENGTHS}
+        unique = {text for text in MAKERS[kind]() if len(text) in DOCUMENT_LENGTHS}
         FOLDER.mkdir(parents=True, exist_ok=True)
         unfinished = path.with_suffix(f".{os.getpid()}")
         # Ordering by a hash mixes the sources, the same way everywhere.

@@ -1,9 +1,17 @@
-"""POST /chunk on 1 MB and 10 MB, beside the semantic-text-splitter package on the same core."""
+"""POST /chunk on prose or on a Markdown manual, beside the semantic-text-splitter package.
+
+Prose of 1 MB and of 10 MB is cut on one core. With --markdown, each has two cores for the files of
+Node's manual, and markdown-it, which neither uses, says where the fences are.
+"""
 
 import json
+import os
 import time
 from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from importlib import import_module
+from itertools import accumulate
 
 from loadtest import corpus
 from loadtest.harness import MB, Failure, on_core, two_cores
@@ -12,14 +20,15 @@ from loadtest.harness.server import Server, tokserve
 
 MOST_GROWTH = 15
 LEAST_RATIO = 10
+LEAST_MARKDOWN_RATIO = 30
 # A text without a safe cut outgrows the processor's caches; the scaling scenario allows as much.
 MOST_AWKWARD_GROWTH = 20
 AWKWARD = {"one word": "a", "spaces": " ", "newlines": "\n", "full stops": "."}
 
 
-def our_seconds(server: Server, text: str, max_tokens: int) -> float:
-    """From the request's first byte to the answer's last. The peer counts no special tokens."""
-    request = {"text": text, "max_tokens": max_tokens, "add_special_tokens": False}
+def our_chunks(server: Server, text: str, max_tokens: int, form: str) -> tuple[float, list[str]]:
+    """Timed from the first byte out to the last byte in. The peer counts no special tokens."""
+    request = {"text": text, "max_tokens": max_tokens, "add_special_tokens": False, "format": form}
     body = json.dumps(request, ensure_ascii=False).encode()
     with server.http(timeout=120) as connection:
         start = time.perf_counter()
@@ -34,7 +43,7 @@ def our_seconds(server: Server, text: str, max_tokens: int) -> float:
         raise Failure("the chunks joined are not the text")
     if max(chunk["count"] for chunk in chunks) > max_tokens:
         raise Failure("a chunk has too many tokens")
-    return seconds
+    return seconds, [chunk["text"] for chunk in chunks]
 
 
 def peer_seconds(model: Model, text: str, max_tokens: int, core: int) -> float:
@@ -50,12 +59,12 @@ def peer_seconds(model: Model, text: str, max_tokens: int, core: int) -> float:
 def small_and_large(server: Server, texts: list[str], options: Namespace) -> list[float]:
     """The least seconds of several runs, since noise only ever adds."""
     return [
-        min(our_seconds(server, text, options.max_tokens) for _ in range(options.runs))
+        min(our_chunks(server, text, options.max_tokens, "text")[0] for _ in range(options.runs))
         for text in texts
     ]
 
 
-def measure(options: Namespace) -> Table:
+def measure_prose(options: Namespace) -> Table:
     core, _ = two_cores()
     sizes = [int(options.megabytes * MB), int(options.megabytes * 10 * MB)]
     prose = [corpus.slices("prose", size, 1)[0] for size in sizes]
@@ -80,10 +89,81 @@ def measure(options: Namespace) -> Table:
     return table
 
 
+def fences_of(text: str) -> list[range]:
+    """For each fence, the places inside it."""
+    lines = text.split("\n")
+    starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    tokens = import_module("markdown_it").MarkdownIt("commonmark").disable("inline").parse(text)
+    spans = [(starts[one.map[0]], starts[one.map[1]]) for one in tokens if one.type == "fence"]
+    return [range(begin + 1, begin + len(text[begin:end].rstrip())) for begin, end in spans]
+
+
+def cuts_in_fences(texts: list[str], fences: list[list[range]], chunked: list[list[str]]) -> int:
+    cuts = 0
+    for text, of_text, chunks in zip(texts, fences, chunked, strict=True):
+        end = 0
+        for chunk in chunks:
+            end = text.index(chunk, end) + len(chunk)  # The peer trims its chunks.
+            cuts += any(end in fence for fence in of_text)
+    return cuts
+
+
+def our_manual(
+    model: Model, texts: list[str], max_tokens: int, cores: tuple[int, int]
+) -> tuple[float, list[list[str]]]:
+    """A new server has seen no word of it. The client's work is on the same cores, and is timed."""
+    with tokserve([model], core=cores) as server, ThreadPoolExecutor(len(cores)) as clients:
+        cut = partial(our_chunks, server, max_tokens=max_tokens, form="markdown")
+        start = time.perf_counter()
+        chunked = [chunks for _, chunks in clients.map(cut, texts)]
+        return time.perf_counter() - start, chunked
+
+
+def peer_manual(model: Model, texts: list[str], max_tokens: int) -> tuple[float, list[list[str]]]:
+    peer = import_module("semantic_text_splitter").MarkdownSplitter
+    splitter = peer.from_huggingface_tokenizer_file(
+        str(model.folder / "tokenizer.json"), max_tokens
+    )
+    start = time.perf_counter()
+    chunked = splitter.chunk_all(texts)  # It spreads them over the cores.
+    return time.perf_counter() - start, chunked
+
+
+def measure_markdown(options: Namespace) -> Table:
+    cores = two_cores()
+    os.sched_setaffinity(0, cores)
+    texts = corpus.documents("markdown")[: options.files]
+    fences = [fences_of(text) for text in texts]
+    table = Table(
+        *("Model", "MB", "ms", "Peer's ms", "Ratio", "Target"),
+        *("Chunks", "Peer's chunks", "Cuts in fences", "Peer's cuts"),
+    )
+    for model in options.models:
+        seconds, ours = min(
+            our_manual(model, texts, options.max_tokens, cores) for _ in range(options.runs)
+        )
+        peer, theirs = peer_manual(model, texts, options.max_tokens)
+        cuts, peer_cuts = (cuts_in_fences(texts, fences, chunked) for chunked in (ours, theirs))
+        table.row(
+            *(model.name, f"{sum(len(text.encode()) for text in texts) / MB:.1f}"),
+            *(f"{seconds * 1e3:.0f}", f"{peer * 1e3:.0f}"),
+            *(f"{peer / seconds:.0f}×", f"{LEAST_MARKDOWN_RATIO}×"),
+            *(sum(map(len, ours)), sum(map(len, theirs)), cuts, peer_cuts),
+            met=peer / seconds >= LEAST_MARKDOWN_RATIO and cuts <= peer_cuts,
+        )
+    return table
+
+
+def measure(options: Namespace) -> Table:
+    return measure_markdown(options) if options.markdown else measure_prose(options)
+
+
 if __name__ == "__main__":
     scenario = Scenario(__doc__, BERT, GPT2, T5)
     scenario.add_argument("--max-tokens", type=int, default=512, help="of a chunk")
     scenario.add_argument("--megabytes", type=float, default=1, help="of the smaller text")
     scenario.add_argument("--runs", type=int, default=3, help="of which the best counts")
     scenario.add_argument("--awkward", action="store_true", help="also texts without sentences")
+    scenario.add_argument("--markdown", action="store_true", help="a manual in place of prose")
+    scenario.add_argument("--files", type=int, help="only so many of the manual's")
     scenario.run(measure)
