@@ -4,6 +4,13 @@ find_package(ZLIB REQUIRED)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
 tokserve_layer(tokserve_bulk
+  arrow/arrow_library.cpp
+  arrow/arrow_rows.cpp
+  arrow/arrow_sink.cpp
+  arrow/dataset_files.cpp
+  arrow/json_columns.cpp
+  arrow/json_type.cpp
+  arrow/row_group.cpp
   block_job.cpp
   block_queue.cpp
   block_reader.cpp
@@ -15,6 +22,7 @@ tokserve_layer(tokserve_bulk
   input_files.cpp
   json_record.cpp
   json_scanner.cpp
+  line_output.cpp
   npy.cpp
   npy_sink.cpp
   output_file.cpp
@@ -34,5 +42,5 @@ tokserve_layer(tokserve_bulk
   valid_utf8.cpp
   work_folder.cpp)
 target_link_libraries(tokserve_bulk
-  PUBLIC tokserve_json
+  PUBLIC tokserve_arrow tokserve_json
   PRIVATE PkgConfig::ZSTD simdjson::simdjson ZLIB::ZLIB)

@@ -88,6 +88,9 @@ void BlockJob::convert_next_row(core::TaskContext& context) {
   try {
     if (bytes > rules_.max_record_bytes) refuse_size();
     converter_->convert({*block_.source, {}, &batch, done_}, context, outcome_.converted);
+    RowBlock& rows = outcome_.converted.rows;
+    rows.source_file = block_.source->file->number;
+    rows.source_rows.push_back(block_.rows.rows_before + done_);
   } catch (const InputError& error) {
     outcome_.bad_records.push_back({0, 1, outcome_.records, error.what()});
   }

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "bulk/arrow/arrow_library.hpp"
+#include "bulk/arrow/dataset_files.hpp"
 #include "bulk/json_scanner.hpp"
 #include "config/values.hpp"
 #include "core/runtime/errors.hpp"
@@ -60,6 +62,8 @@ void BlockReader::open(const InputPart& part) {
   const InputFile& file = *part.file;
   if (file.binary_format) return open_binary(part);
   stream_.emplace(file, options_.encoding, stop_);
+  if (const auto format = stream_->binary_format()) return open_copy(part, *format);
+  if (is_arrow_format(options_.format)) return open_copy(part, *options_.format);
   pending_.clear();
   position_ = lines_ = 0;
   is_at_end_ = false;
@@ -89,11 +93,23 @@ void BlockReader::open(const InputPart& part) {
   go_to(scaled(size, part.begin, stored), *source);
 }
 
+// Such a file is read from its end, or mapped.
+void BlockReader::open_copy(const InputPart& part, InputFormat format) {
+  require_arrow(options_.arrow, part.file->name);
+  copy_ = *part.file;
+  copy_.handle =
+      copy_to_temporary_file(copy_.name, [&](std::span<char> out) { return stream_->read(out); });
+  copy_.binary_format = format;
+  stream_.reset();
+  open_binary({&copy_, part.begin, part.end});
+}
+
 void BlockReader::open_binary(const InputPart& part) {
   cutter_.emplace(part, options_);
   const auto source = std::make_shared<RecordSource>();
   source->file = parts_.front().file;
   source->syntax.format = part.file->binary_format.value_or(InputFormat::kArrow);
+  source->reads_kept = options_.unread_columns == 0;
   source->records_before = cutter_->first_row();
   source_ = source;
 }

@@ -45,6 +45,7 @@ class BlockReader {
 
  private:
   void open(const InputPart& part);
+  void open_copy(const InputPart& part, InputFormat format);
   void open_binary(const InputPart& part);
   [[nodiscard]] InputFormat await_format(RecordSource& source);
   void check_early_guess();
@@ -72,6 +73,7 @@ class BlockReader {
   std::stop_token stop_;
   std::uint64_t stored_bytes_before_ = 0;
 
+  InputFile copy_;                   // Of a binary file that came through a pipe, or compressed.
   std::optional<RowCutter> cutter_;  // A part that is open has this or the stream.
   std::optional<TextStream> stream_;
   std::shared_ptr<const RecordSource> source_;

@@ -11,6 +11,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "bulk/arrow/dataset_files.hpp"
 #include "bulk/text_stream.hpp"
 #include "config/settings.hpp"
 #include "config/values.hpp"
@@ -28,6 +29,13 @@ constexpr auto kFormatEndings = std::to_array<std::pair<std::string_view, InputF
     {".tsv", InputFormat::kTsv},
     {".tab", InputFormat::kTsv},
     {".txt", InputFormat::kLines},
+    {".parquet", InputFormat::kParquet},
+    {".parq", InputFormat::kParquet},
+    {".pq", InputFormat::kParquet},
+    {".arrow", InputFormat::kArrow},
+    {".arrows", InputFormat::kArrow},
+    {".feather", InputFormat::kArrow},
+    {".ipc", InputFormat::kArrow},
 });
 
 std::string ending_of(const fs::path& path) {
@@ -66,10 +74,35 @@ bool is_unreadable_part(fs::path path) {
   return InputFile{path, std::nullopt, nullptr}.named_format() && !fs::exists(path);
 }
 
+// A file that has the name and not the signature is left to the library, which says what is wrong.
+void find_arrow_format(InputFile& file) {
+  std::array<char, 8> head{};
+  const std::size_t count = StoredBytes(file, {}).read(head);
+  if (const auto format = arrow_format_of({head.data(), count})) {
+    file.binary_format = format;
+  } else if (is_arrow_format(file.named_format()) && !file.is_named_compressed()) {
+    file.binary_format = file.named_format();
+  }
+}
+
+std::vector<std::string> data_paths_below(const std::string& folder, InputList& list) {
+  std::vector<std::string> paths = paths_below(folder);
+  const auto is_arrow = [](const std::string& path) {
+    return is_arrow_format(InputFile{path, std::nullopt, nullptr}.named_format());
+  };
+  if (std::ranges::none_of(paths, is_arrow)) return paths;
+  std::erase_if(paths, [&](const std::string& path) {
+    const DatasetRole role = role_in_dataset(path, folder);
+    if (role == DatasetRole::kLeftover) list.leftovers.push_back(path);
+    return role != DatasetRole::kData;
+  });
+  return paths;
+}
+
 void add_folder(const std::string& folder, bool takes_any_name, InputList& list) {
   list.folders.push_back(folder);
   const std::size_t before = list.files.size();
-  for (const std::string& path : paths_below(folder)) {
+  for (const std::string& path : data_paths_below(folder, list)) {
     InputFile file{path, std::nullopt, nullptr};
     if (is_unreadable_part(path)) {
       throw BulkError(path + " is packed with neither gzip nor zstd; unpack it, or take it out");
@@ -78,15 +111,18 @@ void add_folder(const std::string& folder, bool takes_any_name, InputList& list)
     if (const auto status = is_wanted ? std::optional(status_of_input(path)) : std::nullopt;
         status && S_ISREG(status->st_mode)) {
       file.size = status->st_size;
+      if (takes_any_name || is_arrow_format(file.named_format())) find_arrow_format(file);
       list.files.push_back(std::move(file));
     } else {
       list.passed_over.push_back(path);
     }
   }
   if (list.files.size() > before) return;
-  throw BulkError(folder + (takes_any_name ? " holds no files"
-                                           : " holds no .jsonl, .csv, .tsv or .txt files; to read "
-                                             "files of any name, give --input-format"));
+  throw BulkError(folder +
+                  (takes_any_name
+                       ? " holds no files"
+                       : " holds no .jsonl, .csv, .tsv, .txt, .parquet or .arrow files; to read "
+                         "files of any name, give --input-format"));
 }
 
 }  // namespace
@@ -116,7 +152,9 @@ InputList list_inputs(std::span<const std::string> arguments, bool takes_any_nam
       add_folder(argument, takes_any_name, list);
     } else {
       InputFile& file = list.files.emplace_back(InputFile{argument, std::nullopt, nullptr});
-      if (S_ISREG(status.st_mode)) file.size = status.st_size;
+      if (!S_ISREG(status.st_mode)) continue;
+      file.size = status.st_size;
+      find_arrow_format(file);
     }
   }
   return list;
@@ -129,20 +167,26 @@ InputFile input_from_argument(std::string name, std::string_view content) {
   return {std::move(name), content.size(), std::move(handle), true};
 }
 
+std::shared_ptr<const FileHandle> copy_to_temporary_file(
+    const std::string& name, const std::function<std::size_t(std::span<char>)>& read) {
+  std::string path = fs::temp_directory_path() / "tokserve-XXXXXX";
+  const std::string what = "a copy of " + name + " in " + fs::temp_directory_path().string();
+  auto copy = std::make_shared<FileHandle>(mkostemp(path.data(), O_CLOEXEC));
+  if (!*copy) fail_to("make", what);
+  unlink(path.c_str());
+  std::string bytes(kMiB, '\0');
+  while (const std::size_t count = read(bytes)) copy->write_all({bytes.data(), count}, what);
+  return copy;
+}
+
 void spool_pipes(std::span<InputFile> files) {
   for (InputFile& file : files) {
     if (file.size) continue;
-    std::string path = fs::temp_directory_path() / "tokserve-XXXXXX";
-    const std::string name = "a copy of " + file.name + " in " + fs::temp_directory_path().string();
-    auto copy = std::make_shared<FileHandle>(mkostemp(path.data(), O_CLOEXEC));
-    if (!*copy) fail_to("make", name);
-    unlink(path.c_str());
-
     StoredBytes pipe(file, {});
-    std::string bytes(kMiB, '\0');
-    while (const std::size_t count = pipe.read(bytes)) copy->write_all({bytes.data(), count}, name);
+    file.handle =
+        copy_to_temporary_file(file.name, [&](std::span<char> out) { return pipe.read(out); });
     file.size = pipe.position();
-    file.handle = std::move(copy);
+    find_arrow_format(file);
   }
 }
 

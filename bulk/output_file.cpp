@@ -20,7 +20,7 @@ void OutputFile::append(std::string_view bytes) {
       std::ignore = fallocate(handle_.get(), FALLOC_FL_KEEP_SIZE, static_cast<off_t>(size_),
                               static_cast<off_t>(bytes.size()));
     }
-    if (body_) body_->add(bytes);
+    if (body_ && !starts_anew_) body_->add(bytes);
     handle_.write_all(bytes, name_);
   }
   size_ += bytes.size();

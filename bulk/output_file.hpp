@@ -20,6 +20,8 @@ class OutputFile {
   void overwrite_start(std::string_view bytes);  // Of the header. Nothing may be appended after it.
   // Makes it one that must not be there afterwards.
   void leave_out() noexcept { is_left_out_ = true; }
+  // Makes it one of which a run that resumes finds only the header.
+  void start_anew_on_resume() noexcept { starts_anew_ = true; }
 
   // Whether it is standard output, a pipe or a device, which gets its bytes as they come.
   [[nodiscard]] bool is_stream() const noexcept { return target_.empty() && draft_.empty(); }
@@ -42,6 +44,7 @@ class OutputFile {
   std::filesystem::path draft_;   // Empty if it never had one.
   FileHandle handle_;
   bool is_left_out_ = false;
+  bool starts_anew_ = false;
   bool reserves_blocks_ = false;
   std::uint64_t size_ = 0;
   std::uint64_t earlier_size_ = 0;  // Of the file that it is to replace.

@@ -26,8 +26,10 @@ void RecordDecoder::convert(const Record& record, core::TaskContext& /*context*/
 
   if (setup_.writes_plain_text) {
     for (const std::string& text : texts_) append(out.text, text + '\n');
+  } else if (setup_.has_line_for_each_row) {
+    for (const std::string& text : texts_) append_object(out.text, {&text, 1}, false);
   } else {
-    append_object(out.text, rows_.is_batch());
+    append_object(out.text, texts_, rows_.is_batch());
   }
   for (std::size_t row = 0; row < rows_.size(); ++row) {
     out.rows.row_lengths.push_back(static_cast<std::uint32_t>(rows_[row].size()));
@@ -35,11 +37,12 @@ void RecordDecoder::convert(const Record& record, core::TaskContext& /*context*/
   out.rows.rows_of_records.push_back(static_cast<std::uint32_t>(rows_.size()));
 }
 
-void RecordDecoder::append_object(Output& out, bool is_batch) const {
+void RecordDecoder::append_object(Output& out, std::span<const std::string> texts,
+                                  bool is_batch) const {
   out.push_back('{');
   fields_.append_kept(out);
   append(out, is_batch ? R"("text":[)" : R"("text":)");
-  for (const std::string& text : texts_) {
+  for (const std::string& text : texts) {
     append_json_string(out, text);
     out.push_back(',');
   }

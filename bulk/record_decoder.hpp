@@ -20,7 +20,8 @@ class RecordDecoder final : public RecordConverter {
     const tokenizers::Tokenizer& tokenizer;
     std::span<const std::string> columns;  // The ids, and those kept.
     bool skips_special_tokens = false;
-    bool writes_plain_text = false;  // And not JSON Lines.
+    bool writes_plain_text = false;      // And not JSON Lines.
+    bool has_line_for_each_row = false;  // And not a list of texts for a list of lists.
     tokenizers::Kernel kernel = tokenizers::Kernel::kScalar;
   };
 
@@ -29,7 +30,7 @@ class RecordDecoder final : public RecordConverter {
   void convert(const Record& record, core::TaskContext& context, BlockOutput& out) override;
 
  private:
-  void append_object(Output& out, bool is_batch) const;
+  void append_object(Output& out, std::span<const std::string> texts, bool is_batch) const;
 
   Setup setup_;
   RecordFields fields_;

@@ -42,7 +42,7 @@ bool RecordFields::read(const Record& stored) {
   arena_.reset();
   if (source.syntax.is_table()) return read_row(source, record);
   if (stored.batch != nullptr) {
-    read_binary(*stored.batch, stored.row);
+    read_binary(*stored.batch, stored.row, source.reads_kept);
   } else if (source.syntax.format == InputFormat::kJsonLines) {
     json_.read(record, source.syntax.is_array ? "the record" : "the line", used_, kept_);
   } else {
@@ -117,7 +117,7 @@ void RecordFields::read_plain(const RecordSource& source, std::span<char> record
   }
 }
 
-void RecordFields::read_binary(const RowBatch& batch, std::size_t row) {
+void RecordFields::read_binary(const RowBatch& batch, std::size_t row, bool reads_kept) {
   for (std::size_t i = 0; i < used_.size(); ++i) {
     const chat::Value value = batch.value(row, i, arena_);
     used_[i] = {.json = {},
@@ -125,7 +125,7 @@ void RecordFields::read_binary(const RowBatch& batch, std::size_t row) {
                 .value = value,
                 .is_absent = value.is_none()};
   }
-  for (std::size_t i = used_.size(); i < columns_.names.size(); ++i) {
+  for (std::size_t i = used_.size(); reads_kept && i < columns_.names.size(); ++i) {
     append_json_string(kept_, columns_.names[i]);
     kept_.push_back(':');
     batch.append_json(kept_, row, i);

@@ -44,7 +44,7 @@ class RecordFields {
  private:
   [[nodiscard]] bool read_row(const RecordSource& source, std::span<char> row);
   void read_plain(const RecordSource& source, std::span<char> record);
-  void read_binary(const RowBatch& batch, std::size_t row);
+  void read_binary(const RowBatch& batch, std::size_t row, bool reads_kept);
   void set_column(std::size_t index, std::string_view text);
 
   WantedColumns columns_;

@@ -31,17 +31,6 @@ std::optional<TableHeader> header_of(const FileHead& head, const ReadOptions& op
                      options.delimiter ? std::string(1, *options.delimiter) : usual);
 }
 
-std::size_t column_index(const std::vector<std::string>& header, const std::string& name) {
-  const bool is_exact = std::ranges::find(header, name) != header.end();
-  const auto matches = [&](const std::string& given) {
-    return is_exact ? given == name : is_same_name(given, name);
-  };
-  const auto count = std::ranges::count_if(header, matches);
-  if (count == 1) return std::ranges::find_if(header, matches) - header.begin();
-  throw InputError((count == 0 ? "it has no column " : "it has more than one column ") +
-                   in_quotes(name) + "; its header is " + list_names(header));
-}
-
 // Prose may hold the column's name too, so a title needs a row that bears the header out.
 bool is_plainly_table(std::string_view text, const TableHeader& header) {
   if (header.names.size() < 2) return false;
@@ -163,6 +152,17 @@ std::size_t read_head(const FileHead& head, const ReadOptions& options, RecordSo
   }
   source.lines_before = syntax.count_lines(head.text.substr(0, header->end));
   return header->end;
+}
+
+std::size_t column_index(const std::vector<std::string>& header, const std::string& name) {
+  const bool is_exact = std::ranges::find(header, name) != header.end();
+  const auto matches = [&](const std::string& given) {
+    return is_exact ? given == name : is_same_name(given, name);
+  };
+  const auto count = std::ranges::count_if(header, matches);
+  if (count == 1) return std::ranges::find_if(header, matches) - header.begin();
+  throw InputError((count == 0 ? "it has no column " : "it has more than one column ") +
+                   in_quotes(name) + "; it has " + list_names(header));
 }
 
 std::string list_names(const std::vector<std::string>& names) {

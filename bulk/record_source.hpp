@@ -35,6 +35,8 @@ struct ReadOptions {
   std::size_t max_record_bytes = 64 * kMiB;
 
   ArrowLibrary* arrow = nullptr;  // Null in a program that has none.
+  std::size_t unread_columns =
+      0;  // So many of the last are kept by a writer that reads them itself.
 };
 
 // A file as it is being read.
@@ -43,6 +45,8 @@ struct RecordSource {
   RecordSyntax syntax;
   std::string encoding;  // What the text was converted from. Empty if it is UTF-8 as stored.
   std::string note;      // A guess that the user should hear of, if one was made.
+
+  bool reads_kept = true;
 
   // Of a table.
   std::vector<std::string> header;   // Without the unnamed columns at the end.
@@ -77,6 +81,10 @@ struct FileHead {
 // records: a title and a header, or an array's bracket. Throws InputError.
 [[nodiscard]] std::size_t read_head(const FileHead& head, const ReadOptions& options,
                                     RecordSource& source);
+
+// Where the column of that name is. Throws InputError unless there is just one.
+[[nodiscard]] std::size_t column_index(const std::vector<std::string>& header,
+                                       const std::string& name);
 
 // "a", "b", "c", for a message.
 [[nodiscard]] std::string list_names(const std::vector<std::string>& names);

@@ -39,13 +39,14 @@ void RowBlock::clear() noexcept {
   rows_of_records.clear();
   truncated.clear();
   kept.clear();
+  source_rows.clear();
   seq_lengths.clear();
   sequences_of_rows.clear();
 }
 
 void RowBlock::carry(RunState& state) {
-  state(columns, token_sizes, row_lengths, rows_of_records, truncated, kept, seq_lengths,
-        sequences_of_rows);
+  state(columns, token_sizes, row_lengths, rows_of_records, truncated, kept, source_file,
+        source_rows, seq_lengths, sequences_of_rows);
 }
 
 }  // namespace tokserve::bulk

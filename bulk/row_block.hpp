@@ -54,6 +54,8 @@ struct RowBlock {
   Buffer<std::uint32_t> rows_of_records;  // More than 1 with overflow windows.
   Buffer<std::uint8_t> truncated;         // For each record.
   Output kept;                            // A line of JSON for each record.
+  std::size_t source_file = 0;            // Its InputFile::number, if it is binary.
+  Buffer<std::uint64_t> source_rows;      // Where each record is in such a file.
 
   // Of packed rows. A sequence is a document, or the part of one that is in this row.
   Buffer<std::uint32_t> seq_lengths;

@@ -12,7 +12,7 @@ bool RowCutter::next(RowSpan& rows, std::size_t bytes) {
     next_row_ = 0;
     if (!batch_) return false;
   }
-  rows = {batch_, next_row_, next_row_, 0};
+  rows = {batch_, next_row_, next_row_, 0, first_row() + rows_done_ - next_row_};
   // An empty row takes time too.
   while (rows.end < batch_->size() && rows.bytes < bytes)
     rows.bytes += batch_->bytes(rows.end++) + 1;

@@ -16,6 +16,7 @@ struct RowSpan {
   std::size_t begin = 0;
   std::size_t end = 0;
   std::size_t bytes = 0;
+  std::uint64_t rows_before = 0;  // In the file, before the batch.
 };
 
 // Cuts the batches of one part into blocks, without copying. It throws what a RowReader does.

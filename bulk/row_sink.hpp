@@ -27,12 +27,15 @@ class RowSink {
   [[nodiscard]] virtual bool can_resume() const noexcept { return true; }
 };
 
+struct ArrowOutput;
+
 // Where a format's files go. Its maker adds them to the set, and throws SettingsError for what the
 // format cannot hold.
 struct RowDestination {
   OutputSet& outputs;
   const std::string& path;
   std::span<const std::string> kept;
+  const ArrowOutput* arrow = nullptr;  // Null unless it is Parquet or Arrow.
 };
 
 // `padding` must outlive it, and be final before it is complete.

@@ -8,6 +8,7 @@
 #include "base/json_writer.hpp"
 #include "base/number_text.hpp"
 #include "base/utf8.hpp"
+#include "bulk/line_output.hpp"
 #include "bulk/row_format.hpp"
 #include "core/columns.hpp"
 #include "core/json/answer_writer.hpp"
@@ -33,12 +34,15 @@ void refuse_kept_keys(std::span<const std::string> kept, std::string_view line) 
 
 class OneFileFormat : public RowFormat {
  public:
-  explicit OneFileFormat(const RowDestination& to) : file_(to.outputs.add(to.path)) {}
+  explicit OneFileFormat(const RowDestination& to, const std::vector<JsonType>& own_types = {})
+      : lines_(to, own_types) {}
 
-  void store(const BlockOutput& converted) override { file_.append(view(converted.text)); }
+  void store(const BlockOutput& converted) override { lines_.store(converted); }
+  void complete() override { lines_.complete(); }
+  void carry(RunState& state) override { lines_.carry(state); }
 
  private:
-  OutputFile& file_;
+  LineOutput lines_;
 };
 
 class JsonLinesFormat final : public OneFileFormat {
@@ -62,7 +66,7 @@ class JsonLinesFormat final : public OneFileFormat {
 class CountsFormat final : public OneFileFormat {
  public:
   CountsFormat(const RowDestination& to, std::optional<std::size_t> limit)
-      : OneFileFormat(to), limit_(limit) {}
+      : OneFileFormat(to, {{"count", JsonType::Kind::kInt64}}), limit_(limit) {}
 
   void write(const EncodedRecord& record, BlockOutput& block) const override {
     Output& out = block.text;
@@ -84,6 +88,7 @@ class CountsFormat final : public OneFileFormat {
   }
 
   void carry(RunState& state) override {
+    OneFileFormat::carry(state);
     std::vector<std::array<std::uint64_t, 2>> entries;
     entries.reserve(rows_by_length_.size());
     for (const auto& [length, rows] : rows_by_length_) entries.push_back({length, rows});

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "bulk/arrow/dataset_files.hpp"
 #include "config/settings.hpp"
 #include "config/values.hpp"
 #include "core/runtime/errors.hpp"
@@ -40,8 +41,6 @@ constexpr auto kByteOrderMarks = std::to_array<Signature>({
 });
 
 constexpr auto kForeignFormats = std::to_array<Signature>({
-    {"PAR1\x15", "Parquet; pipe it in as JSON Lines, as docs/bulk.md shows"},
-    {"ARROW1\0"sv, "Arrow; pipe it in as JSON Lines"},
     {"PK\3\4", "a zip archive or a workbook; unpack it, or save it as CSV"},
     {"\xD0\xCF\x11\xE0", "a workbook; save it as CSV"},
     {"\3757zXZ", "compressed with xz; pipe it in through xzcat"},
@@ -123,6 +122,8 @@ TextStream::TextStream(const InputFile& file, const std::string& encoding, std::
   }
 
   const std::string_view head = first_bytes(kDecoded);
+  binary_format_ = arrow_format_of(head);
+  if (binary_format_) return;
   if (const std::string_view format = meaning_of(head, kForeignFormats); !format.empty()) {
     throw InputError("it is " + std::string(format));
   }

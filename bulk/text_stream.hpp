@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stop_token>
 #include <string>
@@ -52,6 +53,8 @@ class TextStream {
   [[nodiscard]] bool is_stalled() const;
 
   [[nodiscard]] const std::string& converted_from() const noexcept { return converted_from_; }
+  // If it turns out to be Parquet or Arrow, it is only decompressed.
+  [[nodiscard]] std::optional<InputFormat> binary_format() const noexcept { return binary_format_; }
 
   // Whether the text is what is stored, so that the two have the same positions.
   [[nodiscard]] bool is_as_stored() const noexcept;
@@ -77,6 +80,7 @@ class TextStream {
   StoredBytes stored_;
   std::array<FilterStage, 2> stages_;
   std::string converted_from_;  // An encoding, or empty.
+  std::optional<InputFormat> binary_format_;
 };
 
 }  // namespace tokserve::bulk

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "bulk/line_output.hpp"
 #include "bulk/record_decoder.hpp"
 #include "cli/bulk/bulk_flags.hpp"
 #include "cli/bulk/bulk_run.hpp"
@@ -18,8 +19,8 @@ namespace tokserve::cli {
 namespace {
 
 constexpr const char* kDecodeExamples = R"(
-An INPUT is JSON Lines as encode writes it, with or without gzip or zstd; or a folder of those;
-or - for standard input, which is the default.
+An INPUT is JSON Lines as encode writes it, with or without gzip or zstd; Parquet or Arrow; a folder
+of those; or - for standard input, which is the default.
 
 Examples:
   tokserve decode --model openai-community/gpt2 15496 995
@@ -78,8 +79,7 @@ int decode_command(std::span<const std::string> arguments, bulk::ArrowLibrary* a
   if (const std::optional<std::string> record = typed_record(others)) {
     inputs.files.push_back(bulk::input_from_argument("the command line", *record));
     flags.field.reset();
-    flags.writes_plain_text =
-        flags.writes_plain_text.value_or(kind_named_by(flags.output) != OutputKind::kJsonLines);
+    flags.writes_plain_text = flags.writes_plain_text.value_or(!kind_named_by(flags.output));
   } else {
     inputs = inputs_named(others, /*takes_any_name=*/false);
   }
@@ -89,22 +89,27 @@ int decode_command(std::span<const std::string> arguments, bulk::ArrowLibrary* a
   if (std::ranges::find(flags.kept, "text") != flags.kept.end()) {
     throw config::SettingsError("--keep text would clash with the output's own text");
   }
-  check_output_name(flags.output, flags.writes_plain_text == true ? OutputKind::kPlainText
-                                                                  : OutputKind::kJsonLines);
+  if (flags.writes_plain_text == true) {
+    check_output_name(flags.output, OutputKind::kPlainText);
+  } else {
+    flags.arrow_format = arrow_format_for_lines(flags.output);
+  }
   flags.reading.format = bulk::InputFormat::kJsonLines;
   flags.reading.columns = flags.kept;
   flags.reading.columns.insert(flags.reading.columns.begin(), flags.field.value_or("input_ids"));
 
   BulkRun run(flags, std::move(inputs));
-  bulk::OutputFile& file = run.outputs().add(flags.output);
+  bulk::LineOutput lines(run.destination(), {{"text", bulk::JsonType::Kind::kString}});
   const bulk::RecordDecoder::Setup setup{.tokenizer = run.model().tokenizer(),
                                          .columns = flags.reading.columns,
                                          .skips_special_tokens = flags.skips_special_tokens,
                                          .writes_plain_text = flags.writes_plain_text == true,
+                                         .has_line_for_each_row = flags.arrow_format.has_value(),
                                          .kernel = run.settings().kernel};
+  run.start([&](bulk::RunState& state) { lines.carry(state); }, /*surveys=*/false);
   run.convert([&] { return std::make_unique<bulk::RecordDecoder>(setup); },
-              [&](const bulk::BlockOutput& converted) { file.append(view(converted.text)); },
-              [] {});
+              [&](const bulk::BlockOutput& converted) { lines.store(converted); },
+              [&] { lines.complete(); });
   return EXIT_SUCCESS;
 }
 

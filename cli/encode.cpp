@@ -19,13 +19,15 @@ namespace tokserve::cli {
 namespace {
 
 constexpr const char* kEncodeExamples = R"(
-An INPUT is JSON Lines, a JSON array, CSV, TSV or plain text, with or without gzip or zstd; or a
-folder of those; or - for standard input, which is the default.
+An INPUT is JSON Lines, a JSON array, CSV, TSV or plain text, with or without gzip or zstd; Parquet or
+Arrow; a folder of those; or - for standard input, which is the default. To read or write Parquet
+and Arrow, use the tokserve command that comes with pip install 'tokserve[parquet]'.
 
 Examples:
   tokserve encode --model openai-community/gpt2 --text 'Hello world'
   tokserve encode --model MODEL --keep id reviews.csv > ids.jsonl
   tokserve encode --model MODEL --truncation --padding max_length --output ids.npy data.jsonl.gz
+  tokserve encode --model MODEL --keep id --output ids.parquet data/*.parquet
   tokserve encode --model MODEL --format counts --output counts.jsonl corpus/
   tokserve encode --model MODEL --shard 3/16 --output part-3.npy corpus/
 )";
@@ -87,7 +89,7 @@ int encode_command(std::span<const std::string> arguments, bulk::ArrowLibrary* a
                                    run.settings().kernel};
 
   const std::unique_ptr<bulk::RowFormat> format =
-      make_row_format(flags, asked, setup, run.outputs());
+      make_row_format(flags, asked, setup, run.destination());
   const bool surveys = setup.plan.padding.strategy == tokenizers::Padding::Strategy::kLongest;
   const auto carry = [&](bulk::RunState& state) {
     state(setup.plan.padding);

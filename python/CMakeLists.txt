@@ -8,7 +8,10 @@ set(CMAKE_UNITY_BUILD OFF)
 nanobind_add_module(tokserve_native NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS
   arguments.cpp
   arrays.cpp
+  arrow_files.cpp
+  capsules.cpp
   chunks.cpp
+  command_line.cpp
   conversations.cpp
   decoding.cpp
   description.cpp
@@ -23,7 +26,7 @@ nanobind_add_module(tokserve_native NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS
   unlocked.cpp)
 target_compile_options(nanobind-static PRIVATE -w)
 
-target_link_libraries(tokserve_native PRIVATE tokserve_core)
+target_link_libraries(tokserve_native PRIVATE tokserve_commands tokserve_core)
 set_target_properties(tokserve_native PROPERTIES
   OUTPUT_NAME _native
   UNITY_BUILD ${CMAKE_UNITY_BUILD_OF_PROJECT}

@@ -10,6 +10,7 @@
 #include "base/errors.hpp"
 #include "config/settings.hpp"
 #include "python/chunks.hpp"
+#include "python/command_line.hpp"
 #include "python/conversations.hpp"
 #include "python/decoding.hpp"
 #include "python/description.hpp"
@@ -105,6 +106,7 @@ void bind(nb::module_& module) {
       .def("flush", &DecodeStream::flush);
   bind_model(module);
   module.def("encode_shortcut", encode_shortcut);
+  module.def("run_command", run_command);
   module.def("snapshot", snapshot, unnamed);
 }
 

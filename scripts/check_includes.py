@@ -37,7 +37,7 @@ LAYERS = [
     ["core/chunking", "core/json", "core/loading"],
     ["core/calls"],
     ["core/arrow"],
-    ["bulk", "library", "python", "server/log"],
+    ["bulk", "library", "server/log"],
     ["server/http"],
     ["server/api"],
     ["server/api/native"],
@@ -45,6 +45,7 @@ LAYERS = [
     ["server/api/routes"],
     ["server/service"],
     ["cli"],
+    ["python"],
 ]
 RANKS = {folder: rank for rank, row in enumerate(LAYERS) for folder in row}
 # What a folder may not include, although it is lower.
@@ -61,6 +62,7 @@ HIDDEN = {
         "server/http/responder.",
         "server/http/transport.",
     ),
+    "python": ("library/", "server/"),
     "server": ("bulk/", "library/"),
 }
 NOT_THE_PRODUCT = ("examples/", "loadtest/", "tests/")

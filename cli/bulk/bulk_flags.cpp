@@ -10,7 +10,8 @@
 namespace tokserve::cli {
 namespace {
 
-constexpr const char* kInputFormats = "jsonl|csv|tsv|lines|files";  // As InputFormat has them.
+// As InputFormat has them.
+constexpr const char* kInputFormats = "jsonl|csv|tsv|lines|files|parquet|arrow";
 
 bulk::Shard parse_shard(std::string_view text) {
   constexpr std::size_t kMostShards = 1'000'000;

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "bulk/arrow/arrow_library.hpp"
 #include "bulk/record_source.hpp"
 #include "bulk/shard.hpp"
 #include "config/setting_table.hpp"
@@ -28,6 +29,7 @@ struct BulkFlags {
   std::vector<std::string> kept;
   bulk::ReadOptions reading;  // But for its columns.
   std::string output = "-";
+  std::optional<bulk::ArrowFormat> arrow_format;  // If the output is Parquet or Arrow.
   std::optional<bool> waits_for_disk;
   bulk::Shard shard;
   bool skips_bad_records = false;

@@ -7,9 +7,13 @@
 #include <utility>
 
 #include "base/hash.hpp"
+#include "base/messages.hpp"
 #include "base/number_text.hpp"
 #include "base/output.hpp"
 #include "base/process.hpp"
+#include "bulk/arrow/arrow_rows.hpp"
+#include "bulk/arrow/dataset_files.hpp"
+#include "bulk/arrow/kept_survey.hpp"
 #include "bulk/block_reader.hpp"
 #include "cli/bulk/run_fingerprint.hpp"
 #include "cli/bulk/run_report.hpp"
@@ -72,6 +76,41 @@ bool may_resume(const BulkFlags& flags, std::span<const bulk::InputFile> files) 
          std::ranges::all_of(files, is_stored);
 }
 
+// With --input-format parquet or arrow, a folder stands for the files that are, whatever their
+// names.
+std::vector<bulk::InputFile> numbered_files(bulk::InputList& inputs,
+                                            const bulk::ReadOptions& reading) {
+  std::vector<bulk::InputFile> files = std::move(inputs.files);
+  const auto is_binary = [](const bulk::InputFile& file) { return file.binary_format.has_value(); };
+  if (bulk::is_arrow_format(reading.format) && std::ranges::any_of(files, is_binary)) {
+    std::erase_if(files, [&](const bulk::InputFile& file) {
+      const auto holds = [&](const std::string& folder) {
+        return file.name.starts_with((std::filesystem::path(folder) / "").string());
+      };
+      if (is_binary(file) || std::ranges::none_of(inputs.folders, holds)) return false;
+      inputs.passed_over.push_back(file.name);
+      return true;
+    });
+  }
+  for (std::size_t i = 0; i < files.size(); ++i) files[i].number = i;
+  return files;
+}
+
+bool is_arrow_file(const bulk::InputFile& file) {
+  return bulk::is_arrow_format(file.binary_format);
+}
+
+// So that nobody waits for a model only to hear that pyarrow is missing.
+std::optional<bulk::ArrowOutput> load_arrow_if_needed(const BulkFlags& flags,
+                                                      std::span<const bulk::InputFile> files) {
+  if (const auto file = std::ranges::find_if(files, is_arrow_file); file != files.end()) {
+    bulk::require_arrow(flags.reading.arrow, file->name);
+  }
+  if (!flags.arrow_format) return std::nullopt;
+  const std::string name = flags.output == "-" ? "standard output" : flags.output;
+  return bulk::ArrowOutput{bulk::require_arrow(flags.reading.arrow, name), *flags.arrow_format};
+}
+
 void note_kept_work(const std::filesystem::path& folder) {
   print_note("the work so far is in " + folder.string() + "; the same command goes on from there");
 }
@@ -81,16 +120,62 @@ void note_kept_work(const std::filesystem::path& folder) {
 BulkRun::BulkRun(const BulkFlags& flags, bulk::InputList inputs)
     : flags_(flags),
       settings_(settings_with_one_model(flags)),
-      files_(std::move(inputs.files)),
+      files_(numbered_files(inputs, flags.reading)),
       outputs_(flags.is_quiet ? nullptr : note_kept_work),
+      arrow_output_(load_arrow_if_needed(flags, files_)),
       model_(load_first_model(settings_)),
       start_(Clock::now()) {
   outputs_.protect(files_);
   if (flags.shard.count > 1 && flags.output != "-") refuse_output_in(inputs.folders, flags.output);
   outputs_.claim(flags.output, may_resume(flags, files_));
+  if (!inputs.leftovers.empty()) {
+    print_note("passed over " + counted(inputs.leftovers.size(), "file") +
+               " that a data set does not count as its own: " + bulk::list_names(inputs.leftovers));
+  }
   if (inputs.passed_over.empty()) return;
   print_note("passed over " + counted(inputs.passed_over.size(), "file") +
              " of no known format: " + bulk::list_names(inputs.passed_over));
+}
+
+bulk::RowDestination BulkRun::destination() {
+  if (!arrow_output_) return {outputs_, flags_.output, flags_.kept};
+  if (!flags_.kept.empty()) {
+    spool();
+    if (std::ranges::all_of(files_, is_arrow_file)) {
+      arrow_output_->kept_sources = bulk::kept_sources(files_, flags_.kept, arrow_output_->library);
+    } else {
+      arrow_output_->kept_types = find_kept_types();
+    }
+  }
+  return {outputs_, flags_.output, flags_.kept, &*arrow_output_};
+}
+
+// Of all shards, so that their files have one schema.
+std::vector<bulk::JsonType> BulkRun::find_kept_types() {
+  const bulk::ReadOptions& reading = flags_.reading;
+  const auto has_only_strings = [&](const bulk::InputFile& file) {
+    const std::optional<bulk::InputFormat> format =
+        reading.format ? reading.format : file.named_format();
+    return !file.binary_format && format && bulk::RecordSyntax{*format}.is_table();
+  };
+  bulk::JsonTypeFinder finder(flags_.kept);
+  if (std::ranges::all_of(files_, has_only_strings)) return finder.types();
+
+  const bulk::WantedColumns columns{.names = reading.columns,
+                                    .first_kept = reading.columns.size() - flags_.kept.size()};
+  bulk::BulkPass pass;
+  pass.make_converter = [&] {
+    return std::make_unique<bulk::KeptSurvey>(columns, settings_.kernel);
+  };
+  pass.store = [&](const bulk::BlockOutput& converted) { finder.add_lines(view(converted.text)); };
+  run_pass(std::move(pass), parts_of({}), "Finding types", /*prints_notes=*/false);
+  std::vector<bulk::JsonType> types = finder.types();
+  for (const bulk::JsonType& type : types) {
+    if (type.kind != bulk::JsonType::Kind::kJsonText) continue;
+    print_note("no one type fits the values of " + in_quotes(type.name) +
+               ", so each is kept as its JSON text");
+  }
+  return types;
 }
 
 bool BulkRun::start(bulk::Checkpoints::Carry carry, bool surveys) {
@@ -192,7 +277,9 @@ bulk::BulkTotals BulkRun::run_pass(bulk::BulkPass pass, std::span<const bulk::In
 
   pass.parts = parts;
   pass.reading = flags_.reading;
-  pass.reading.is_interactive = outputs_.is_awaited();
+  pass.reading.is_interactive = prints_notes && outputs_.is_awaited();
+  if (arrow_output_ && arrow_output_->kept_sources)
+    pass.reading.unread_columns = flags_.kept.size();
   pass.skips_bad_records = flags_.skips_bad_records;
   pass.show_progress = [&](const bulk::BulkTotals& totals) { bar.show(totals); };
   pass.note = [&](const std::string& note) {

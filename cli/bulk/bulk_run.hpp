@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/clock.hpp"
+#include "bulk/arrow/arrow_sink.hpp"
 #include "bulk/bulk_pipeline.hpp"
 #include "bulk/checkpoints.hpp"
 #include "bulk/output_set.hpp"
@@ -31,6 +32,9 @@ class BulkRun {
   [[nodiscard]] const config::Settings& settings() const noexcept { return settings_; }
   [[nodiscard]] core::Model& model() noexcept { return *model_; }
   [[nodiscard]] bulk::OutputSet& outputs() noexcept { return outputs_; }
+  // Where the output goes. Call it once: for Parquet or Arrow it finds the types of the kept
+  // columns, which may take a pass over all shards.
+  [[nodiscard]] bulk::RowDestination destination();
 
   // For a command that has state of its own, once its files are added: `carry` saves that at each
   // checkpoint, and restores it now if an earlier run goes on, which is what this returns. With
@@ -47,6 +51,7 @@ class BulkRun {
                             std::string_view label, bool prints_notes);
   [[nodiscard]] std::vector<bulk::InputPart> parts_of(bulk::Shard shard) const;
   void spool();
+  [[nodiscard]] std::vector<bulk::JsonType> find_kept_types();
   void check_empty_output(const bulk::BulkTotals& totals) const;
   [[nodiscard]] bool reports_progress() const noexcept;
 
@@ -55,6 +60,7 @@ class BulkRun {
   std::vector<bulk::InputFile> files_;
   bulk::OutputSet outputs_;
   InterruptionWatch watch_{outputs_};
+  std::optional<bulk::ArrowOutput> arrow_output_;  // After the watch, as pyarrow starts threads.
   std::unique_ptr<core::Model> model_;
   Clock::time_point start_;
   bulk::IdleTimes idle_;

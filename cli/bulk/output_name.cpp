@@ -15,13 +15,14 @@ constexpr std::string_view kJsonEndings = " .jsonl .ndjson .json ";
 constexpr std::string_view kArchiveEndings =
     " .gz .gzip .zst .zstd .bz2 .xz .lzma .lz .lz4 .br .snappy .zip .7z .rar .tar .tgz ";
 constexpr std::string_view kForeignEndings =
-    " .parquet .parq .pq .arrow .arrows .feather .ipc .orc .avro .lance"
+    " .orc .avro .lance"
     " .bin .idx .npz .pt .pth .safetensors .h5 .hdf5 .zarr .mat .tfrecord .tfrecords .mds"
     " .csv .tsv .tab .psv .xlsx .xls .ods .xml .html .yaml .yml .toml"
     " .pkl .pickle .msgpack .cbor .bson .db .sqlite .sqlite3 .duckdb ";
 
 // As OutputKind has them.
-constexpr auto kKindNames = std::to_array<std::string_view>({"JSON Lines", "an array", "text"});
+constexpr auto kKindNames =
+    std::to_array<std::string_view>({"JSON Lines", "an array", "text", "Parquet", "Arrow"});
 
 std::string output_ending(const std::string& path) {
   const std::string name = config::lower_case(std::filesystem::path(path).filename().string());
@@ -43,9 +44,11 @@ std::optional<OutputKind> kind_named_by(const std::string& path) {
   if (is_among(kForeignEndings)) {
     throw config::SettingsError("--output " + path +
                                 " names a format that tokserve does not write; it " +
-                                "writes .jsonl, and ids also as .npy");
+                                "writes .jsonl, .parquet and .arrow, and ids also as .npy");
   }
   if (ending == ".npy") return OutputKind::kNpy;
+  if (is_among(" .parquet .parq .pq ")) return OutputKind::kParquet;
+  if (is_among(" .arrow .arrows .feather .ipc ")) return OutputKind::kArrow;
   if (is_among(kJsonEndings)) return OutputKind::kJsonLines;
   return std::nullopt;
 }
@@ -55,6 +58,15 @@ void check_output_name(const std::string& path, OutputKind kind) {
   throw config::SettingsError(
       "the output is " + std::string(kKindNames[static_cast<std::size_t>(kind)]) + ", which a " +
       output_ending(path) + " cannot hold; give another --output or --format");
+}
+
+std::optional<bulk::ArrowFormat> arrow_format_for_lines(const std::string& path) {
+  const std::optional<OutputKind> kind = kind_named_by(path);
+  if (kind == OutputKind::kParquet) return bulk::ArrowFormat::kParquet;
+  if (output_ending(path) == ".arrows") return bulk::ArrowFormat::kIpcStream;
+  if (kind == OutputKind::kArrow) return bulk::ArrowFormat::kIpcFile;
+  check_output_name(path, OutputKind::kJsonLines);
+  return std::nullopt;
 }
 
 }  // namespace tokserve::cli

@@ -10,7 +10,8 @@
 namespace tokserve::cli {
 namespace {
 
-constexpr const char* kEncodeFormats = "jsonl|npy|counts|tokens";  // As EncodeFormat has them.
+// As EncodeFormat has them.
+constexpr const char* kEncodeFormats = "jsonl|npy|parquet|arrow|arrow-stream|counts|tokens";
 
 // The texts go the way of any input, as JSON Lines.
 bulk::InputList typed_inputs(EncodeFlags& flags) {
@@ -31,28 +32,46 @@ bulk::InputList typed_inputs(EncodeFlags& flags) {
   return {{bulk::input_from_argument("--text", view(lines))}, {}, {}};
 }
 
+std::optional<bulk::ArrowFormat> arrow_format_of_output(const EncodeFlags& flags) {
+  switch (flags.chosen_format()) {
+    case EncodeFormat::kCounts: return arrow_format_for_lines(flags.output);
+    case EncodeFormat::kParquet:
+      check_output_name(flags.output, OutputKind::kParquet);
+      return bulk::ArrowFormat::kParquet;
+    case EncodeFormat::kArrow:
+      check_output_name(flags.output, OutputKind::kArrow);
+      return arrow_format_for_lines(flags.output).value_or(bulk::ArrowFormat::kIpcFile);
+    case EncodeFormat::kArrowStream:
+      check_output_name(flags.output, OutputKind::kArrow);
+      return bulk::ArrowFormat::kIpcStream;
+    default: return std::nullopt;
+  }
+}
+
 }  // namespace
 
 std::vector<config::Setting> EncodeFlags::main_table() {
   std::vector<config::Setting> table = bulk_flag_table(*this, "text");
-  table.insert(
-      table.begin() + 1,
-      {{"text", "TEXT", "", "Encode this in place of any INPUT; repeat it for more",
-        [this](std::string_view text) { texts.emplace_back(text); }},
-       {"text-pair", "TEXT", "", "The second text of a pair",
-        [this](std::string_view text) { text_pair = text; }},
-       {"format", kEncodeFormats, "", "By default npy for a .npy, tokens for --text, else jsonl",
-        [this](std::string_view text) {
-          format = static_cast<EncodeFormat>(parse_choice(text, kEncodeFormats));
-        }},
-       {"pair-field", "COLUMN", "", "The column or key of a pair's second text",
-        [this](std::string_view text) { pair_field = text; }}});
+  table.insert(table.begin() + 1,
+               {{"text", "TEXT", "", "Encode this in place of any INPUT; repeat it for more",
+                 [this](std::string_view text) { texts.emplace_back(text); }},
+                {"text-pair", "TEXT", "", "The second text of a pair",
+                 [this](std::string_view text) { text_pair = text; }},
+                {"format", kEncodeFormats, "",
+                 "By default as the output's name says; tokens for --text; else jsonl",
+                 [this](std::string_view text) {
+                   format = static_cast<EncodeFormat>(parse_choice(text, kEncodeFormats));
+                 }},
+                {"pair-field", "COLUMN", "", "The column or key of a pair's second text",
+                 [this](std::string_view text) { pair_field = text; }}});
   return table;
 }
 
 EncodeFormat EncodeFlags::chosen_format() const {
   if (format) return *format;
   if (kind_named_by(output) == OutputKind::kNpy) return EncodeFormat::kNpy;
+  if (kind_named_by(output) == OutputKind::kParquet) return EncodeFormat::kParquet;
+  if (kind_named_by(output) == OutputKind::kArrow) return EncodeFormat::kArrow;
   return texts.empty() || output != "-" ? EncodeFormat::kJsonLines : EncodeFormat::kTokens;
 }
 
@@ -73,7 +92,8 @@ bulk::InputList read_encode_arguments(std::span<const std::string> arguments, En
     throw config::SettingsError(
         "--text-pair needs --text; in files, name the column with --pair-field");
   }
-  check_output_name(flags.output, flags.output_kind());
+  flags.arrow_format = arrow_format_of_output(flags);
+  if (!flags.arrow_format) check_output_name(flags.output, flags.output_kind());
   bulk::InputList inputs = flags.texts.empty()
                                ? inputs_named(paths, flags.reading.format.has_value())
                                : typed_inputs(flags);

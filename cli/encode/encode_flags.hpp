@@ -13,7 +13,15 @@
 
 namespace tokserve::cli {
 
-enum class EncodeFormat : std::uint8_t { kJsonLines, kNpy, kCounts, kTokens };
+enum class EncodeFormat : std::uint8_t {
+  kJsonLines,
+  kNpy,
+  kParquet,
+  kArrow,
+  kArrowStream,
+  kCounts,
+  kTokens
+};
 
 // What `encode` is told.
 struct EncodeFlags : BulkFlags {

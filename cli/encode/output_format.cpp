@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <utility>
 
+#include "bulk/arrow/arrow_sink.hpp"
+
 namespace tokserve::cli {
 namespace {
 
@@ -19,6 +21,7 @@ bulk::RowLayout layout_of_columns(const EncodeFlags& flags, core::RequestOptions
 std::unique_ptr<bulk::RowSink> make_sink(EncodeFormat /*format*/, const bulk::RowDestination& to,
                                          const bulk::RowLayout& layout,
                                          const bulk::RecordEncoder::Setup& setup) {
+  if (to.arrow != nullptr) return bulk::make_arrow_sink(to, layout);
   return bulk::make_npy_sink(to, layout, setup.plan.padding);
 }
 
@@ -27,8 +30,7 @@ std::unique_ptr<bulk::RowSink> make_sink(EncodeFormat /*format*/, const bulk::Ro
 std::unique_ptr<bulk::RowFormat> make_row_format(const EncodeFlags& flags,
                                                  const core::RequestOptions& asked,
                                                  const bulk::RecordEncoder::Setup& setup,
-                                                 bulk::OutputSet& outputs) {
-  const bulk::RowDestination to{outputs, flags.output, flags.kept};
+                                                 const bulk::RowDestination& to) {
   const EncodeFormat format = flags.chosen_format();
   if (format == EncodeFormat::kJsonLines) return bulk::make_json_lines_format(to, setup.options);
   if (format == EncodeFormat::kTokens) return bulk::make_token_table_format(to);
@@ -36,7 +38,10 @@ std::unique_ptr<bulk::RowFormat> make_row_format(const EncodeFlags& flags,
     return bulk::make_counts_format(to,
                                     asked.max_length ? asked.max_length : setup.model.max_length());
   }
-  bulk::RowLayout layout = layout_of_columns(flags, asked, setup);
+  // A table has the columns that JSON Lines would.
+  bulk::RowLayout layout =
+      layout_of_columns(flags, to.arrow != nullptr ? setup.options : asked, setup);
+  if (to.arrow != nullptr && to.arrow->kept_sources) layout.has_kept = false;
   std::unique_ptr<bulk::RowSink> sink = make_sink(format, to, layout, setup);
   return bulk::make_column_format(std::move(layout), std::move(sink));
 }

@@ -13,6 +13,6 @@ namespace tokserve::cli {
 // without the model's defaults. `setup` must outlive the format. Throws SettingsError or BulkError.
 [[nodiscard]] std::unique_ptr<bulk::RowFormat> make_row_format(
     const EncodeFlags& flags, const core::RequestOptions& asked,
-    const bulk::RecordEncoder::Setup& setup, bulk::OutputSet& outputs);
+    const bulk::RecordEncoder::Setup& setup, const bulk::RowDestination& to);
 
 }  // namespace tokserve::cli

@@ -53,7 +53,8 @@ std::int64_t least_buffers(const ArrowType& type) noexcept {
   using enum ArrowType::Kind;
   using enum ArrowType::Layout;
   if (type.kind == kNull || type.kind == kOther) return 0;
-  if (type.kind == kStruct || type.layout == kFixedSize) return 1;
+  if (type.kind == kStruct) return 1;
+  if (type.layout == kFixedSize) return type.kind == kList ? 1 : 2;
   return type.kind == kString || type.layout == kViews ? 3 : 2;
 }
 
@@ -121,6 +122,9 @@ double ArrowCell::real() const noexcept {
 
 std::string_view ArrowCell::bytes() const {
   if (type_->layout == ArrowType::Layout::kViews) return viewed_bytes();
+  if (type_->layout != ArrowType::Layout::kOffsets) {
+    return {static_cast<const char*>(array_->buffers[1]) + index_ * type_->width, type_->width};
+  }
   const auto offset = [this](std::size_t at) {
     return offset_in(array_->buffers[1], at, type_->width);
   };

@@ -24,10 +24,10 @@ class ArrowCell {
 
   // Each is only for a value of its kind that is not null.
   [[nodiscard]] bool boolean() const noexcept;
-  // Also of a date or a timestamp. An unsigned one of 2^63 or more comes out negative.
+  // Also of a date, a time or a duration. An unsigned one of 2^63 or more comes out negative.
   [[nodiscard]] std::int64_t integer() const noexcept;
   [[nodiscard]] double real() const noexcept;
-  // No byte after a string's end may be read.
+  // Also of a decimal or a UUID. No byte after a string's end may be read.
   [[nodiscard]] std::string_view bytes() const;
   [[nodiscard]] std::string_view text() const;  // Throws unless it is UTF-8 of less than 1 GiB.
   [[nodiscard]] ArrowColumn items() const;      // Of a list, or a map's entries.

@@ -29,6 +29,10 @@ class ArrowData {
     const char format = (std::is_signed_v<Number> ? " cs i   l" : " CS I   L")[sizeof(Number)];
     return {{format}, values.size(), {nullptr, {owner, values.data()}}};
   }
+  [[nodiscard]] static ArrowData numbers(std::span<const double> values,
+                                         const std::shared_ptr<const void>& owner) {
+    return {"g", values.size(), {nullptr, {owner, values.data()}}};
+  }
   template <std::integral Number>
   [[nodiscard]] static ArrowData numbers(Buffer<Number> values) {
     values.room(0);  // Even an empty one has an address.

@@ -45,6 +45,7 @@ constexpr auto kKnownFormats = [] {
       {"Z", kString, 8, kOffsets},
       {"vu", kString, 0, kViews},
       {"vz", kString, 0, kViews},
+      {"w:", kString, 0, kFixedSize},
       {"+l", kList, 4, kOffsets},
       {"+L", kList, 8, kOffsets},
       {"+vl", kList, 4, kViews},
@@ -58,6 +59,15 @@ constexpr auto kKnownFormats = [] {
       {"tsm:", kTimestamp, 8},
       {"tsu:", kTimestamp, 8},
       {"tsn:", kTimestamp, 8},
+      {"tts", kTime, 4},
+      {"ttm", kTime, 4},
+      {"ttu", kTime, 8},
+      {"ttn", kTime, 8},
+      {"tDs", kDuration, 8},
+      {"tDm", kDuration, 8},
+      {"tDu", kDuration, 8},
+      {"tDn", kDuration, 8},
+      {"d:", kDecimal, 16},
   });
 }();
 
@@ -71,6 +81,11 @@ void read_format(ArrowType& type) {
   type.width = known->width;
   type.layout = known->layout;
   type.is_signed = known->is_signed;
+  // A decimal has its precision, its scale and, unless that is 128, its number of bits.
+  if (type.kind == ArrowType::Kind::kDecimal && std::ranges::count(format, ',') == 2) {
+    std::from_chars(format.begin() + format.rfind(',') + 1, format.end(), type.width);
+    type.width /= 8;
+  }
   if (type.layout != ArrowType::Layout::kFixedSize) return;
   std::int32_t size = -1;
   std::from_chars(format.data() + head.size(), format.data() + format.size(), size);
@@ -128,6 +143,7 @@ ArrowType read_arrow_type(const ArrowSchema& schema, const std::string& path, st
     return type;
   }
   type.is_json = type.kind == kString && extension_name(schema.metadata) == "arrow.json";
+  if (type.format == "w:16" && extension_name(schema.metadata) == "arrow.uuid") type.kind = kUuid;
   for (const ArrowSchema* child :
        std::span(schema.children, static_cast<std::size_t>(schema.n_children))) {
     const std::string member = (path.empty() ? "" : path + '.') + name_in(*child);
@@ -151,10 +167,13 @@ std::string plural_of(const ArrowType& type) {
     case kStruct: return "structs";
     case kDate: return "dates";
     case kTimestamp: return "timestamps";
+    case kTime: return "times";
+    case kDuration: return "durations";
+    case kDecimal: return "decimals";
+    case kUuid: return "UUIDs";
     case kDictionary: return plural_of(type.values());
     case kOther: break;
   }
-  if (type.format.starts_with("d:")) return "decimals";
   return "values of the Arrow format " + utf8::repair(type.format);
 }
 

@@ -24,6 +24,10 @@ struct ArrowType {
     kStruct,
     kDate,
     kTimestamp,
+    kTime,
+    kDuration,
+    kDecimal,
+    kUuid,
     kDictionary,
     kOther,  // Its values cannot be read.
   };

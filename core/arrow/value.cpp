@@ -1,12 +1,17 @@
 #include "core/arrow/value.hpp"
 
+#include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstddef>
 #include <ctime>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <system_error>
+#include <utility>
+#include <vector>
 
 #include "base/errors.hpp"
 #include "chat/parse_json.hpp"
@@ -42,6 +47,67 @@ std::string spell_time(ArrowCell cell) {
   return text;
 }
 
+// Of a time of day or a duration.
+std::string spell_span(ArrowCell cell) {
+  const auto unit = static_cast<std::uint64_t>(ticks_per_second(cell.type()));
+  const bool is_negative = cell.integer() < 0;
+  const auto bits = static_cast<std::uint64_t>(cell.integer());
+  const std::uint64_t ticks = is_negative ? 0 - bits : bits;
+  const std::uint64_t seconds = ticks / unit;
+  const std::string fraction =
+      ticks % unit == 0 ? "" : '.' + std::to_string(unit + ticks % unit).substr(1);
+  if (cell.type().kind == ArrowType::Kind::kDuration) {
+    return (is_negative ? "-PT" : "PT") + std::to_string(seconds) + fraction + 'S';
+  }
+  if (is_negative || seconds > 86'400) throw InputError(cell.type().path + " is no time of day");
+  const auto two_digits = [](std::uint64_t part) { return std::to_string(100 + part).substr(1); };
+  return two_digits(seconds / 3600) + ':' + two_digits(seconds / 60 % 60) + ':' +
+         two_digits(seconds % 60) + fraction;
+}
+
+// Its bytes are an integer in two's complement, the lowest first.
+std::string spell_decimal(ArrowCell cell) {
+  std::vector<std::uint8_t> bytes(cell.bytes().begin(), cell.bytes().end());
+  const bool is_negative = bytes.back() >= 0x80;
+  for (unsigned carry = 1;
+       std::uint8_t& byte : std::span(bytes).first(is_negative ? bytes.size() : 0)) {
+    carry += 0xFFU - byte;
+    byte = static_cast<std::uint8_t>(std::exchange(carry, carry >> 8U));
+  }
+  std::string text;  // Backwards.
+  while (std::ranges::count(bytes, 0) < std::ssize(bytes)) {
+    unsigned rest = 0;
+    for (std::size_t i = bytes.size(); i-- > 0; rest %= 10) {
+      rest = rest << 8U | bytes[i];
+      bytes[i] = static_cast<std::uint8_t>(rest / 10);
+    }
+    text += static_cast<char>('0' + rest);
+  }
+  const std::string_view format = cell.type().format;
+  std::int8_t scale = 0;
+  if (std::from_chars(format.begin() + format.find(',') + 1, format.end(), scale).ec !=
+      std::errc()) {
+    throw InputError(cell.type().path + " has too large a scale");
+  }
+  if (scale < 0 && !text.empty()) text.insert(0, static_cast<std::size_t>(-scale), '0');
+  const auto places = static_cast<std::size_t>(std::max(int{scale}, 0));
+  text.resize(std::max(text.size(), places + 1), '0');
+  if (places > 0) text.insert(places, 1, '.');
+  if (is_negative) text += '-';
+  return {text.rbegin(), text.rend()};
+}
+
+std::string spell_uuid(std::string_view bytes) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string text;
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    if (i == 4 || i == 6 || i == 8 || i == 10) text += '-';
+    const auto byte = static_cast<std::uint8_t>(bytes[i]);
+    text.append({kDigits[byte / 16], kDigits[byte % 16]});
+  }
+  return text;
+}
+
 class CellReader {
  public:
   CellReader(chat::Arena& arena, NullMembers nulls) noexcept : arena_(arena), nulls_(nulls) {}
@@ -60,6 +126,10 @@ class CellReader {
       case kStruct: return read_struct(cell);
       case kDate:
       case kTimestamp: return arena_.string(spell_time(cell));
+      case kTime:
+      case kDuration: return arena_.string(spell_span(cell));
+      case kDecimal: return arena_.string(spell_decimal(cell));
+      case kUuid: return arena_.string(spell_uuid(cell.bytes()));
       default:
         throw InputError(type.path + " holds " + type.description() +
                          ", which JSON has no form for; cast it to a string or a number");

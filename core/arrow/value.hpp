@@ -13,8 +13,8 @@ namespace tokserve::core {
 enum class NullMembers : std::uint8_t { kAbsent, kKept };
 
 // The cell as JSON would hold it. A column of JSON is parsed, and dates and times are spelled as in
-// ISO 8601. The value lies wholly in the arena, and no two of its strings share bytes, since an
-// address tells who wrote a string. Throws InputError.
+// ISO 8601. A decimal is a string of all its digits. The value lies wholly in the arena, and no two
+// of its strings share bytes, since an address tells who wrote a string. Throws InputError.
 [[nodiscard]] chat::Value value_of(ArrowCell cell, chat::Arena& arena,
                                    NullMembers nulls = NullMembers::kAbsent);
 

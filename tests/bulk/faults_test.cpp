@@ -46,7 +46,7 @@ TEST_CASE_METHOD(Workbench, "what cannot be read is named with its place and cau
       {"a.csv", "id,kind\n1,text\n2,b\n", R"(no header names the column "text")"},
       {"a.csv", "text,text\na,b\n", R"(more than one column "text")"},
       {"a.csv", "id,text\n1,a\nid,text\n", "a.csv:3: this row repeats the header"},
-      {"a.parquet", "PAR1\x15\x04", "a.parquet: it is Parquet"},
+      {"a.parquet", "PAR1\x15\x04", "a.parquet: Parquet and Arrow need pyarrow"},
       {"a.csv", "id,text\n1,a\n\xEF\xBB\xBF\"id\",text\n", "a.csv:3: this row repeats the header"},
       {"a.csv", "id,kind\n1,image\nb,text\n", "no header names the column"},
       {"a.csv", "word\napple\npear\ntext\nplum\n", "no header names the column"},

@@ -95,7 +95,7 @@ TEST_CASE_METHOD(TwoRuns, "an empty shard, or an empty run done again, is no fau
 TEST_CASE_METHOD(Workbench, "an output has the format that its name promises, or is refused",
                  "[bulk]") {
   const auto [command, message] = GENERATE(table<std::string, std::string>({
-      {"encode --text a --output x.parquet", "x.parquet names a format that tokserve does not"},
+      {"encode --text a --output x.orc", "x.orc names a format that tokserve does not"},
       {"encode --text a --output x.bin --format npy", "does not write"},
       {"encode --text a --output x.CSV --format counts", "does not write"},
       {"encode --text a --output x.npz", "does not write"},

@@ -175,5 +175,8 @@ class DecodeStream:
 def encode_shortcut(method: _Method, /) -> _Method:
     """For `Tokenizer.encode`: answers its plainest calls without a frame of Python."""
 
+def run_command(arguments: list[bytes], /) -> int:
+    """For the `tokserve` command: runs a bulk command, after which the process should end."""
+
 def snapshot(texts: Any, /) -> Any:
     """The same with tuples for its lists, so that nothing can change it later."""
