@@ -30,6 +30,12 @@ tokserve_layer(tokserve_chat
   families/mistral_format.cpp
   families/prompt_writer.cpp
   find_control_tokens.cpp
+  labels/find_turns.cpp
+  labels/gap.cpp
+  labels/labeller.cpp
+  labels/markers.cpp
+  labels/turn_form.cpp
+  labels/turn_probes.cpp
   message_rule.cpp
   parse_json.cpp
   probes.cpp

@@ -13,14 +13,8 @@ namespace {
 
 using ProbeJson = nlohmann::ordered_json;
 
-constexpr std::string_view kProbeCallId = "call00001";  // Mistral's templates want nine characters.
-
 // In a list of roles, it stands for the assistant with a call.
 constexpr std::string_view kCaller = "the caller";
-
-constexpr std::string_view kProbeTools = R"({"tools": [{"type": "function", "function": {
-    "name": "f", "description": "d", "parameters": {"type": "object", "required": ["x"],
-    "properties": {"x": {"type": "string", "description": "d"}}}}}]})";
 
 // How the templates differ in what they take.
 struct ProbeForm {
@@ -36,7 +30,7 @@ ProbeJson message_json(std::string_view role, const ProbeForm& form) {
   };
   if (role == "tool") {
     ProbeJson result = message(role, Probes::kResultText);
-    result.update({{"name", "f"}, {"tool_call_id", kProbeCallId}});
+    result.update({{"name", "f"}, {"tool_call_id", Probes::kCallId}});
     return result;
   }
   if (role != kCaller) return message(role, Probes::kText);
@@ -46,7 +40,7 @@ ProbeJson message_json(std::string_view role, const ProbeForm& form) {
       {"arguments", form.has_json_arguments ? ProbeJson(arguments.dump()) : arguments}};
   ProbeJson call = message("assistant", "");
   call["tool_calls"].push_back(
-      {{"id", kProbeCallId}, {"type", "function"}, {"function", function}});
+      {{"id", Probes::kCallId}, {"type", "function"}, {"function", function}});
   return call;
 }
 
@@ -81,8 +75,8 @@ std::vector<std::string> Probes::plain_prompts() {
 
 std::vector<std::string> Probes::instructed_prompts() {
   std::vector<std::string> prompts;
-  add_if_rendered(prompts, render({"user"}, kProbeTools));
-  add_if_rendered(prompts, render({"user"}, R"({"documents": [{"title": "t", "text": "t"}]})"));
+  add_if_rendered(prompts, render({"user"}, kTools));
+  add_if_rendered(prompts, render({"user"}, kDocuments));
   return prompts;
 }
 
@@ -138,7 +132,7 @@ MessageForm Probes::message_form() {
 }
 
 bool Probes::shows_each(const Roles& roles, bool has_parts, bool has_tools) {
-  ProbeJson json = ProbeJson::parse(has_tools ? kProbeTools : "{}");
+  ProbeJson json = ProbeJson::parse(has_tools ? kTools : "{}");
   json["add_generation_prompt"] = true;
   std::vector<std::string> texts;
   for (const std::string_view role : roles) {
@@ -163,7 +157,7 @@ std::optional<std::string> Probes::render(const Roles& roles, std::string_view v
     if ((form.has_json_arguments || form.has_tools) && !has_call) continue;
     ProbeJson json = ProbeJson::parse(variables);
     if (form.has_tools || &probed_ == templates_.tool_use_template()) {
-      json.update(ProbeJson::parse(kProbeTools));
+      json.update(ProbeJson::parse(kTools));
     }
     for (const std::string_view role : roles) json["messages"].push_back(message_json(role, form));
     std::optional<std::string> prompt = try_render(json.dump());

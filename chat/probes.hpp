@@ -19,6 +19,12 @@ class Probes {
   static constexpr std::string_view kText = "qzvtext";
   static constexpr std::string_view kCallText = "qzvvalue";  // The last argument of a call.
   static constexpr std::string_view kResultText = "qzvresult";
+  static constexpr std::string_view kCallId = "call00001";  // Mistral wants nine characters.
+  // Variables, as JSON.
+  static constexpr std::string_view kTools = R"({"tools": [{"type": "function", "function": {
+      "name": "f", "description": "d", "parameters": {"type": "object", "required": ["x"],
+      "properties": {"x": {"type": "string", "description": "d"}}}}}]})";
+  static constexpr std::string_view kDocuments = R"({"documents": [{"title": "t", "text": "t"}]})";
 
   // One conversation, which ends after each of these in turn.
   struct ToolUse {

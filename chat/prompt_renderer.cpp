@@ -60,7 +60,12 @@ void check_conversation(const Conversation& conversation) {
 Prompt render_conversation(const ChatTemplates& templates, const Template& chosen,
                            const Conversation& conversation, Runtime& runtime) {
   check_conversation(conversation);
-  runtime.authorship().add_messages(conversation.messages);
+  if (runtime.labelling() == Labelling::kByTurns) {
+    runtime.authorship().add_turns(conversation.messages, conversation.tools,
+                                   conversation.documents);
+  } else {
+    runtime.authorship().add_messages(conversation.messages);
+  }
   const auto render = [&](Value messages) {
     return chosen.render(variables_of(templates, conversation, messages, runtime), runtime);
   };
@@ -70,12 +75,22 @@ Prompt render_conversation(const ChatTemplates& templates, const Template& chose
   return marked.first(continuation.cut(marked.text).size());
 }
 
+void refuse_failed_template(const TemplateError& error, const Conversation& conversation) {
+  throw InputError(ErrorCause::kTemplateFailed, "the chat template failed: " + error.located(),
+                   std::string(conversation.param));
+}
+
 PromptRenderer::PromptRenderer() = default;
 PromptRenderer::~PromptRenderer() = default;
 
 Runtime& PromptRenderer::start(MemoryGuard guard, std::function<void()> checkpoint) {
+  return start(std::move(guard), std::move(checkpoint), {});
+}
+
+Runtime& PromptRenderer::start(MemoryGuard guard, std::function<void()> checkpoint,
+                               const RenderLimits& limits) {
   if (!runtime_) runtime_ = std::make_unique<Runtime>();
-  runtime_->reset({}, std::move(guard));
+  runtime_->reset(limits, std::move(guard));
   runtime_->take_turns(kStepsOfATurn, std::move(checkpoint));
   return *runtime_;
 }
@@ -88,8 +103,7 @@ Prompt PromptRenderer::render(const ChatTemplates& templates, const Conversation
     const Template& chosen = templates.choose(!conversation.tools.is_none(), param);
     return render_conversation(templates, chosen, conversation, runtime);
   } catch (const TemplateError& error) {
-    throw InputError(ErrorCause::kTemplateFailed, "the chat template failed: " + error.located(),
-                     param);
+    refuse_failed_template(error, conversation);
   }
 }
 

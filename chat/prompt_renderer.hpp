@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 
-#include <functional>
 #include "chat/conversation.hpp"
 #include "chat/values/arena.hpp"
 #include "chat/values/prompt.hpp"
@@ -13,6 +13,8 @@ namespace tokserve::chat {
 class ChatTemplates;
 class Runtime;
 class Template;
+class TemplateError;
+struct RenderLimits;
 
 // Throws InputError if no renderer could take it.
 void check_conversation(const Conversation& conversation);
@@ -21,6 +23,10 @@ void check_conversation(const Conversation& conversation);
 // Throws TemplateError or InputError.
 [[nodiscard]] Prompt render_conversation(const ChatTemplates& templates, const Template& chosen,
                                          const Conversation& conversation, Runtime& runtime);
+
+// Throws the InputError that a caller gets for it.
+[[noreturn]] void refuse_failed_template(const TemplateError& error,
+                                         const Conversation& conversation);
 
 // Turns conversations into text as apply_chat_template() does, one after another, and keeps its
 // memory between them. One thread may use it at a time.
@@ -34,8 +40,10 @@ class PromptRenderer {
   // functions throw.
   [[nodiscard]] Prompt render(const ChatTemplates& templates, const Conversation& conversation,
                               MemoryGuard guard, std::function<void()> checkpoint);
-  // Ends the last prompt, and gives the runtime for a render that is not a template's.
+  // Ends the last prompt, and gives the runtime for a render of the caller's own.
   [[nodiscard]] Runtime& start(MemoryGuard guard, std::function<void()> checkpoint);
+  [[nodiscard]] Runtime& start(MemoryGuard guard, std::function<void()> checkpoint,
+                               const RenderLimits& limits);
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept;
 

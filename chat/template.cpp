@@ -24,6 +24,9 @@ Template::Template(std::string source) : source_(std::move(source)) {
     parse_template(source_, *tree);
     resolve_variables(*tree);
     loops_over_content_ = has_loop_over_content(*tree);
+    for_each_statement(tree->body, [this](const Statement& statement) {
+      has_generation_tags_ = has_generation_tags_ || statement.is_generation_block();
+    });
     tree_ = std::move(tree);
   } catch (const TemplateError& error) {
     problem_ = error.located();

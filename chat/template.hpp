@@ -24,6 +24,8 @@ class Template {
   [[nodiscard]] const std::string& problem() const noexcept { return problem_; }
   // Whether it has a `for` over a message's content, and so expects a list of parts there.
   [[nodiscard]] bool loops_over_content() const noexcept { return loops_over_content_; }
+  // Whether `generation` blocks say what the model generates.
+  [[nodiscard]] bool has_generation_tags() const noexcept { return has_generation_tags_; }
   // Its text and its string constants, which are all that it can write of its own.
   [[nodiscard]] std::vector<std::string_view> literals() const;
 
@@ -35,6 +37,7 @@ class Template {
   std::string problem_;
   std::shared_ptr<const SyntaxTree> tree_;
   bool loops_over_content_ = false;
+  bool has_generation_tags_ = false;
 };
 
 }  // namespace tokserve::chat

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -13,14 +12,17 @@
 // What the keys of an answer hold. A format only lays these values out.
 namespace tokserve::core {
 
-// The numbers of a run's tokens: each has its own, or all share one, which may be null.
+// The label of a token that a model is not trained on, as PyTorch's loss has it.
+inline constexpr std::int32_t kIgnoredLabel = -100;
+
+// The numbers of a run's tokens: each has its own, or all share one, which may be null or negative.
 struct RunNumbers {
   const std::uint32_t* each = nullptr;
-  std::optional<std::uint32_t> shared = {};
+  std::optional<std::int64_t> shared = {};
 
-  // Only for a column that has no nulls.
+  // Only for a column that has no nulls. A negative number comes in two's complement.
   [[nodiscard]] std::uint32_t operator[](std::size_t index) const noexcept {
-    return each != nullptr ? each[index] : shared.value_or(0);
+    return each != nullptr ? each[index] : static_cast<std::uint32_t>(shared.value_or(0));
   }
 };
 
@@ -34,7 +36,7 @@ struct RunOffsets {
   }
 };
 
-// Offsets, strings and word ids must have been asked for when the batch was encoded.
+// Offsets, strings, word ids and labels must have been asked for when the batch was encoded.
 namespace columns {
 
 inline RunNumbers input_ids(const tokenizers::EncodedBatch& batch,
@@ -56,6 +58,16 @@ inline RunNumbers attention_mask(const tokenizers::EncodedBatch& /*batch*/,
 inline RunNumbers special_tokens_mask(const tokenizers::EncodedBatch& /*batch*/,
                                       const tokenizers::Run& run) noexcept {
   return {.shared = run.kind == tokenizers::Run::Kind::kText ? 0U : 1U};
+}
+
+inline RunNumbers assistant_masks(const tokenizers::EncodedBatch& /*batch*/,
+                                  const tokenizers::Run& run) noexcept {
+  return {.shared = run.is_labelled ? 1 : 0};
+}
+
+inline RunNumbers labels(const tokenizers::EncodedBatch& batch,
+                         const tokenizers::Run& run) noexcept {
+  return run.is_labelled ? input_ids(batch, run) : RunNumbers{.shared = kIgnoredLabel};
 }
 
 inline RunNumbers word_ids(const tokenizers::EncodedBatch& batch,
@@ -130,6 +142,9 @@ inline constexpr auto kColumns = [] {
        columns::attention_mask},
       {"special_tokens_mask", &Options::return_special_tokens_mask, kMask, kToken, 2,
        columns::special_tokens_mask},
+      {"assistant_masks", &Options::return_assistant_tokens_mask, kMask, kToken, 2,
+       columns::assistant_masks},
+      {"labels", &Options::return_labels, kInt32, kToken, 6, columns::labels},
       {"offset_mapping", &Options::return_offsets_mapping, kOffsets, kToken, 20},
       {"tokens", &Options::return_tokens, kString, kToken, 12},
       {"word_ids", &Options::return_word_ids, kInt32, kToken, 8, columns::word_ids},
@@ -145,30 +160,6 @@ inline constexpr auto kColumns = [] {
 [[nodiscard]] inline bool starts_sample(const tokenizers::EncodedBatch& batch,
                                         std::size_t row) noexcept {
   return row == 0 || batch.rows()[row].sample != batch.rows()[row - 1].sample;
-}
-
-// Calls visit(const Run&) for the runs of a row, cut to its tokens [begin, end).
-template <typename Visit>
-void for_each_run_between(const tokenizers::EncodedBatch& batch,
-                          const tokenizers::EncodedBatch::Row& row, std::size_t begin,
-                          std::size_t end, Visit&& visit) {
-  std::size_t start = 0;
-  batch.for_each_run(row, [&](const tokenizers::Run& run) {
-    const std::size_t from = std::max(begin, start);
-    const std::size_t to = std::min(end, start + run.size);
-    const std::size_t skipped = from - start;
-    start += run.size;
-    if (from >= to) return;
-    if (to - from == run.size) return visit(run);
-
-    tokenizers::Run part = run;
-    part.size = to - from;
-    if (run.kind == tokenizers::Run::Kind::kText && skipped > 0) {
-      part.begin += skipped;
-      if (!batch.tokens().offsets.empty()) part.first_offset = batch.tokens().offsets[part.begin];
-    }
-    visit(part);
-  });
 }
 
 }  // namespace tokserve::core

@@ -96,7 +96,8 @@ EncodePlan plan_encoding(const RequestOptions& options, const Model& model,
                       .offset_unit = options.offset_unit.value_or(tokenizers::OffsetUnit::kChar),
                       .max_output_tokens = limits.max_output_tokens},
           .truncation = truncation,
-          .padding = padding};
+          .padding = padding,
+          .labels = options.wants_labels()};
 }
 
 EncodePlan plan_counting(const RequestOptions& options, const Model& model) {

@@ -12,6 +12,7 @@ struct EncodePlan {
   tokenizers::EncodeOptions options;
   tokenizers::Truncation truncation;
   tokenizers::Padding padding;
+  bool labels = false;  // The render then fills in options.labelled.
 };
 
 // `options` must have started as a copy of model.defaults(). Throws InputError.

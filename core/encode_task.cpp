@@ -1,11 +1,14 @@
 #include "core/encode_task.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
 #include "base/errors.hpp"
 #include "base/process.hpp"
+#include "chat/labels/labeller.hpp"
+#include "chat/values/runtime.hpp"
 #include "core/columns.hpp"
 #include "core/spread_encoding.hpp"
 
@@ -44,6 +47,13 @@ void cut_at_seams(std::string_view prompt, std::span<const std::size_t> seams,
   input.pre_split = !seams.empty();
 }
 
+[[noreturn]] void refuse_labels_of_text(const RequestOptions& options) {
+  const std::string name = options.return_assistant_tokens_mask == true
+                               ? "return_assistant_tokens_mask"
+                               : "return_labels";
+  throw InputError(name + " needs a conversation, since a text has no assistant's turns", name);
+}
+
 std::size_t count_truncated(const tokenizers::EncodedBatch& batch) noexcept {
   std::size_t count = 0;
   for (std::size_t row = 0; row < batch.rows().size(); ++row) {
@@ -57,7 +67,8 @@ std::size_t count_truncated(const tokenizers::EncodedBatch& batch) noexcept {
 EncodeTask::EncodeTask() = default;
 EncodeTask::~EncodeTask() = default;
 
-std::string_view EncodeTask::render(const EncodeRequest& request, TaskContext& context) {
+std::string_view EncodeTask::render(const EncodeRequest& request, TaskContext& context,
+                                    bool labels) {
   if (request.model->message_rule() != nullptr) {
     throw InputError(
         ErrorCause::kNoTemplate,
@@ -71,12 +82,20 @@ std::string_view EncodeTask::render(const EncodeRequest& request, TaskContext& c
   const auto checkpoint = [&context] { context.checkpoint(); };
   const chat::Family* family = request.model->family(conversation.prefers_family);
   seams_ = {};
-  if (family == nullptr) {
-    prompt_ = renderer_.render(request.model->chat(), conversation, guard, checkpoint);
+  const Model& model = *request.model;
+  if (family == nullptr && !labels) {
+    prompt_ = renderer_.render(model.chat(), conversation, guard, checkpoint);
+  } else if (family == nullptr) {
+    if (!labeller_) labeller_ = std::make_unique<chat::Labeller>();
+    // A variant's number comes from the same count as a load's, and later.
+    const std::uint64_t number = std::max(model.load_number(), model.variant_number());
+    prompt_ = labeller_->render(renderer_, model.chat(), number, conversation, guard, checkpoint);
   } else {
-    const auto [prompt, seams] =
-        family->render(conversation, renderer_.start(guard, checkpoint), guard);
+    chat::Runtime& runtime = renderer_.start(guard, checkpoint);
+    if (labels) runtime.set_labelling(chat::Labelling::kByTags);
+    const auto [prompt, seams] = family->render(conversation, runtime, guard);
     prompt_ = prompt;
+    if (labels) chat::label_by_tags(prompt_, runtime);
     // Other front ends promise the ids and the offsets of the prompt's text as a whole.
     if (conversation.prefers_family) seams_ = seams;
   }
@@ -89,9 +108,12 @@ const tokenizers::EncodedBatch& EncodeTask::run(const EncodeRequest& request,
   plan_ = plan;
   prompt_ = {};
   if (request.rendered) protect(request, *request.rendered);
-  if (!request.conversation) return encode(*request.model, request.input, context);
+  if (!request.conversation) {
+    if (plan.labels && !plan_.options.labelled) refuse_labels_of_text(request.options);
+    return encode(*request.model, request.input, context);
+  }
 
-  render(request, context);
+  render(request, context, plan.labels);
   if (!seams_.empty() && request.options.return_offsets_mapping == true) {
     throw InputError(
         "the parts of a message are encoded apart for this model, so its tokens have no offsets");
@@ -132,11 +154,13 @@ void EncodeTask::protect(const EncodeRequest& request, const chat::Prompt& promp
   plan_.options.control_tokens = protected_tokens(request);
   plan_.options.prompts = prompts.text.data();
   plan_.options.authors = prompts.authors.data();
+  if (plan_.labels) plan_.options.labelled = prompts.labelled;
 }
 
 void EncodeTask::use_history(const EncodeRequest& request, HistoryCache* cache) {
   tokenizers::EncodeOptions& options = plan_.options;
-  if (cache == nullptr || !cache->is_for(prompt_.text.size()) || options.tracks()) return;
+  if (cache == nullptr || !cache->is_for(prompt_.text.size())) return;
+  if (options.tracks() || options.labelled) return;
   options.history = &history_.emplace(
       *cache, HistoryScope{request.model->load_number(), request.model->variant_number(),
                            options.control_tokens, options.add_prefix_space,
@@ -172,6 +196,7 @@ std::size_t EncodeTask::allocated_bytes() const noexcept {
   return renderer_.allocated_bytes() + encoder_.allocated_bytes() +
          prompt_input_.texts.capacity() * sizeof(std::string_view) +
          prompt_input_.samples.capacity() * sizeof(tokenizers::BatchInput::Sample) +
+         (labeller_ ? labeller_->allocated_bytes() : 0) +
          (spread_ ? spread_->allocated_bytes() : 0);
 }
 

@@ -14,6 +14,10 @@
 #include "core/task_context.hpp"
 #include "tokenizers/batch/batch_encoder.hpp"
 
+namespace tokserve::chat {
+class Labeller;
+}  // namespace tokserve::chat
+
 namespace tokserve::core {
 
 class SpreadEncoding;
@@ -47,17 +51,15 @@ class EncodeTask {
   // The tokens of all its whole texts, as plan_counting() has them. A conversation may be counted
   // by the model's rule, and only without one does result() have a row for each text.
   std::size_t count(const EncodeRequest& request, TaskContext& context);
-  // Only renders, and returns the prompt.
-  std::string_view render(const EncodeRequest& request, TaskContext& context);
+  // Only renders, and returns the prompt. With `labels`, rendered() says what is labelled in it.
+  std::string_view render(const EncodeRequest& request, TaskContext& context, bool labels = false);
 
   // These last until the next request. The prompt is empty if there was no conversation.
   [[nodiscard]] const tokenizers::EncodedBatch& result() const noexcept {
     return encoder_.result();
   }
   [[nodiscard]] std::string_view prompt() const noexcept { return prompt_.text; }
-  [[nodiscard]] std::span<const tokenizers::Author> authors() const noexcept {
-    return prompt_.authors;
-  }
+  [[nodiscard]] const chat::Prompt& rendered() const noexcept { return prompt_; }
   // The request's arena is not counted.
   [[nodiscard]] std::size_t allocated_bytes() const noexcept;
 
@@ -72,6 +74,7 @@ class EncodeTask {
 
   EncodePlan plan_;
   chat::PromptRenderer renderer_;
+  std::unique_ptr<chat::Labeller> labeller_;  // Made on first use.
   chat::Prompt prompt_;
   std::span<const std::size_t> seams_;  // Of the prompt.
   tokenizers::BatchInput prompt_input_;

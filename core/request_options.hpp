@@ -42,7 +42,13 @@ struct RequestOptions {
   std::optional<bool> return_word_ids;
   std::optional<bool> return_sequence_ids;
   std::optional<bool> return_truncated;
+  std::optional<bool> return_assistant_tokens_mask;
+  std::optional<bool> return_labels;
   std::optional<tokenizers::OffsetUnit> offset_unit;
+
+  [[nodiscard]] bool wants_labels() const noexcept {
+    return return_assistant_tokens_mask == true || return_labels == true;
+  }
 };
 
 enum class OptionGroup : std::uint8_t {
@@ -107,6 +113,11 @@ constexpr void for_each_option(Visit visit) {
   TOKSERVE_OPTION(return_word_ids, kOutput, "", "The word that each token is from");
   TOKSERVE_OPTION(return_sequence_ids, kOutput, "", "The side of a pair that each token is from");
   TOKSERVE_OPTION(return_truncated, kOutput, "", "Whether the text did not fit");
+  TOKSERVE_OPTION(return_assistant_tokens_mask, kOutput, "",
+                  "For a conversation: 1 for the tokens that the assistant generates, else 0");
+  TOKSERVE_OPTION(
+      return_labels, kOutput, "",
+      "For a conversation: the ids that the assistant generates, and -100 for the rest");
   TOKSERVE_OPTION(offset_unit, kOutput, "char",
                   "What offsets count: code points, bytes of UTF-8 or units of UTF-16");
 #undef TOKSERVE_OPTION

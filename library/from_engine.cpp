@@ -21,7 +21,7 @@ void fill_numbers(const tokenizers::EncodedBatch& batch, const tokenizers::Encod
     } else if constexpr (std::is_integral_v<T>) {
       column.insert(column.end(), run.size, static_cast<T>(numbers[0]));
     } else {
-      column.insert(column.end(), run.size, numbers.shared);
+      column.insert(column.end(), run.size, numbers.shared ? T(numbers[0]) : T());
     }
   });
 }
@@ -58,6 +58,10 @@ void fill_row(const tokenizers::EncodedBatch& batch, const tokenizers::EncodedBa
   if (options.return_special_tokens_mask == true) {
     fill_numbers<core::columns::special_tokens_mask>(batch, row, out.special_tokens_mask);
   }
+  if (options.return_assistant_tokens_mask == true) {
+    fill_numbers<core::columns::assistant_masks>(batch, row, out.assistant_masks);
+  }
+  if (options.return_labels == true) fill_numbers<core::columns::labels>(batch, row, out.labels);
   if (options.return_offsets_mapping == true) fill_offsets(batch, row, out.offset_mapping);
   if (options.return_tokens == true) fill_tokens(batch, row, out.tokens);
   if (options.return_word_ids == true)

@@ -46,7 +46,7 @@ Number* write_run(const tokenizers::EncodedBatch& batch, const tokenizers::Run& 
   if (const std::uint32_t* each = numbers.each) {
     return write_numbers(run.size, [each](std::size_t i) { return each[i]; }, out);
   }
-  const Number shared = numbers.shared ? Number{*numbers.shared} : static_cast<Number>(-1);
+  const auto shared = static_cast<Number>(numbers.shared.value_or(-1));
   return write_numbers(run.size, [shared](std::size_t /*i*/) { return shared; }, out);
 }
 

@@ -87,6 +87,12 @@ void for_each_conversation(const Engine& engine, nb::handle conversations, bool 
 }  // namespace
 
 void Prompts::add(const chat::Prompt& prompt) {
+  if (prompt.labelled) {
+    takes_any_overlap_ = prompt.labelled->takes_any_overlap;
+    for (const auto [begin, end] : prompt.labelled->ranges) {
+      labelled_.push_back({text_.size() + begin, text_.size() + end});
+    }
+  }
   text_.room(1);  // Even an empty text has an address.
   text_.append(prompt.text);
   authors_.append(prompt.authors);
@@ -111,6 +117,7 @@ std::size_t Prompts::fill(core::EncodeRequest& request) const {
   }
   request.is_batch = is_batch_;
   request.rendered = {{text_.data(), text_.size()}, {authors_.data(), authors_.size()}};
+  if (takes_any_overlap_) request.rendered->labelled = {labelled_, *takes_any_overlap_};
   return text_.size();
 }
 
@@ -122,13 +129,13 @@ nb::list Prompts::texts() const {
 
 Prompts render(const Engine& engine, nb::handle conversations, bool is_batch, nb::handle tools,
                nb::handle documents, nb::handle variables, nb::handle add_generation_prompt,
-               nb::handle continue_final_message) {
+               nb::handle continue_final_message, bool labels) {
   Prompts prompts(is_batch);
   for_each_conversation(engine, conversations, is_batch, tools, documents, variables,
                         add_generation_prompt, continue_final_message,
                         [&](const core::EncodeRequest& request, Call& call) {
-                          const std::string_view text = call.tasks().encode.render(request, call);
-                          prompts.add({text, call.tasks().encode.authors()});
+                          call.tasks().encode.render(request, call, labels);
+                          prompts.add(call.tasks().encode.rendered());
                         });
   return prompts;
 }

@@ -3,6 +3,7 @@
 #include <nanobind/nanobind.h>
 
 #include <cstddef>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -31,12 +32,16 @@ class Prompts {
   Buffer<char> text_;
   Buffer<tokenizers::Author> authors_;
   std::vector<std::size_t> ends_;
+  // They all have labels or none has, by the same rule, since one template renders them.
+  std::vector<tokenizers::LabelledText::Range> labelled_;
+  std::optional<bool> takes_any_overlap_;
 };
 
 // `_native.pyi` says what it takes. Throws InputError.
 [[nodiscard]] Prompts render(const Engine& engine, nb::handle conversations, bool is_batch,
                              nb::handle tools, nb::handle documents, nb::handle variables,
-                             nb::handle add_generation_prompt, nb::handle continue_final_message);
+                             nb::handle add_generation_prompt, nb::handle continue_final_message,
+                             bool labels);
 // Likewise. None if the model has no rule for messages.
 [[nodiscard]] nb::object count_by_rule(const Engine& engine, nb::handle conversations,
                                        bool is_batch, nb::handle tools, nb::handle documents,

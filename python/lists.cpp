@@ -61,7 +61,10 @@ PyObject** places_of(nb::handle list) noexcept { return PySequence_Fast_ITEMS(li
 void put_numbers(core::RunNumbers numbers, std::size_t count, PyObject** out) {
   KeptInts& ints = KeptInts::of_this_thread();
   if (numbers.each != nullptr) return ints.put_each(numbers.each, count, out);
-  PyObject* const shared = numbers.shared ? ints.get(*numbers.shared) : Py_NewRef(Py_None);
+  PyObject* const shared = !numbers.shared ? Py_NewRef(Py_None)
+                           : *numbers.shared >= 0
+                               ? ints.get(numbers[0])
+                               : checked(PyLong_FromLongLong(*numbers.shared)).release().ptr();
   Py_SET_REFCNT(shared, Py_REFCNT(shared) + static_cast<Py_ssize_t>(count - 1));
   std::fill_n(out, count, shared);
 }

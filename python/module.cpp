@@ -71,7 +71,7 @@ void bind_model(nb::module_& module) {
       .def("render", render, any("conversations"), nb::arg("is_batch"), nb::kw_only(),
            any("tools") = nb::none(), any("documents") = nb::none(),
            any("chat_template_kwargs") = nb::none(), any("add_generation_prompt") = false,
-           any("continue_final_message") = false)
+           any("continue_final_message") = false, nb::arg("labels") = false)
       .def("count_by_rule", count_by_rule, any("conversations"), nb::arg("is_batch"), nb::kw_only(),
            any("tools") = nb::none(), any("documents") = nb::none(),
            any("chat_template_kwargs") = nb::none(), any("add_generation_prompt") = false,

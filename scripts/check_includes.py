@@ -31,7 +31,7 @@ LAYERS = [
     ["chat/syntax"],
     ["chat/render"],
     ["chat", "config"],
-    ["chat/families", "sources"],
+    ["chat/families", "chat/labels", "sources"],
     ["core/runtime"],
     ["core"],
     ["core/chunking", "core/json", "core/loading"],

@@ -19,6 +19,7 @@ tokserve_layer(tokserve_tokenizers
   decoders/llama_cpp_decoder.cpp
   decoders/piece_decoder.cpp
   encoding/block_encoder.cpp
+  encoding/block_labels.cpp
   encoding/close_calls.cpp
   encoding/cuts.cpp
   encoding/filtered_words.cpp

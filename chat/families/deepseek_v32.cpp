@@ -26,7 +26,9 @@ class V32Renderer {
       if (message.role == Role::kSystem) {
         write_content(message);
       } else if (message.role == Role::kAssistant) {
+        const std::size_t start = out_.runtime().mark();
         write_assistant(message);
+        out_.runtime().flag_as_generated(start);
       } else if (message.role != Role::kTool) {
         write_user(message);
       } else if (i == 0 || messages[i - 1].role != Role::kTool) {

@@ -186,6 +186,7 @@ class V4Renderer {
   }
 
   void write_assistant(const Message& message, bool shows_reasoning) {
+    const std::size_t start = out_.runtime().mark();
     if (shows_reasoning) {
       out_.text(message.reasoning.value_or(""), Role::kAssistant);
       out_.markup(kEndOfThink);
@@ -193,6 +194,7 @@ class V4Renderer {
     out_.content(message, "\n\n");
     write_calls(out_, message, dsml_);
     if (!out_.is_continued(message)) out_.markup(kEnd);
+    out_.runtime().flag_as_generated(start);
     if (!message.calls.empty()) calls_ = StringIndex(message.calls, &ToolCall::id, out_.runtime());
   }
 

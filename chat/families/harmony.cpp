@@ -13,6 +13,8 @@
 namespace tokserve::chat::families {
 namespace {
 
+constexpr std::string_view kGenerationPrompt = "<|start|>assistant";
+
 std::string local_date() {
   const std::time_t now = std::time(nullptr);
   std::tm local{};
@@ -60,7 +62,7 @@ class HarmonyRenderer {
       write_developer(instructions, out_.tools());
     }
     for (const Message& message : rest) write(message);
-    if (out_.conversation().add_generation_prompt) out_.markup("<|start|>assistant");
+    if (out_.conversation().add_generation_prompt) out_.markup(kGenerationPrompt);
   }
 
  private:
@@ -120,7 +122,15 @@ class HarmonyRenderer {
     out_.markup("<|end|>");
   }
 
+  // The generation prompt has the header of a turn's first message, and the model writes the rest.
   void write_assistant(const Message& message) {
+    Runtime& runtime = out_.runtime();
+    const std::size_t start = runtime.mark() + kGenerationPrompt.size();
+    write_messages_of_turn(message);
+    runtime.flag_as_generated(std::min(start, runtime.mark()));
+  }
+
+  void write_messages_of_turn(const Message& message) {
     if (!message.calls.empty() && message.has_text()) {
       write_body("<|start|>assistant<|channel|>commentary", message);
     }

@@ -195,6 +195,7 @@ class MistralRenderer {
     }
     if (has_calls && version_ < 11) out_.markup("]");
     if (!out_.is_continued(turn.back())) out_.markup("</s>");
+    runtime_.flag_as_generated(start);
   }
 
   void write_call(const ToolCall& call, bool is_first) {

@@ -65,8 +65,10 @@ Interpreter::Flow Interpreter::run(const Statement& statement, Activation& frame
     case Form::kWith: return run_with(statement, frame);
     case Form::kMacro: assign(statement.targets.front(), frame, macro()); break;
     case Form::kCallBlock:
-      if (statement.values.empty()) {  // A `generation` block, which only calls its body.
+      if (statement.is_generation_block()) {
+        const std::size_t mark = runtime_.mark();
         runtime_.write(call(macro(), {}).text());
+        runtime_.flag_as_generated(mark);
         break;
       }
       runtime_.write(expect_string(evaluate_call(statement.values.front(), frame, macro()),

@@ -76,7 +76,7 @@ class StatementParser {
     if (tag == "with") return read_with(statement);
     if (tag == "print") return read_print(statement);
     if (tag == "generation") {
-      statement.form = Form::kCallBlock;  // It marks text for a mask that we do not make.
+      statement.form = Form::kCallBlock;
       return read_function_body(statement, "endgeneration");
     }
     if (tag == "break" || tag == "continue") {

@@ -107,6 +107,10 @@ struct Statement {
   std::optional<std::uint32_t> caller_slot = {};
   std::optional<std::uint32_t> varargs_slot = {};
   std::optional<std::uint32_t> kwargs_slot = {};
+
+  [[nodiscard]] bool is_generation_block() const noexcept {
+    return form == Form::kCallBlock && values.empty();
+  }
 };
 
 struct SyntaxTree {

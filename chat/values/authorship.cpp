@@ -5,11 +5,20 @@
 #include <cstring>
 #include <functional>
 
+#include "chat/values/turn_authors.hpp"
+
 namespace tokserve::chat {
 namespace {
 
 constexpr auto kUsualRoles =
     std::to_array<std::string_view>({"user", "assistant", "tool", "system", "developer"});
+
+// Some formats keep a tool's result among the parts of the assistant's message.
+bool is_tool_result(Value part) noexcept {
+  const Value type = part.find("type");
+  return type.is_string() && (type.text().ends_with("tool_result") ||
+                              type.text() == "tool_response" || type.text() == "tool_outputs");
+}
 
 }  // namespace
 
@@ -30,19 +39,72 @@ void Authorship::insert(const Region& region) {
   regions_.insert(std::ranges::upper_bound(regions_, region.begin, {}, &Region::begin), region);
 }
 
+bool Authorship::append_role(Value message) {
+  const Value role = message.find("role");
+  if (!role.is_string() || std::ranges::find(kUsualRoles, role.text()) == kUsualRoles.end()) {
+    return false;
+  }
+  append_strings(role, tokenizers::Author::kTemplate);
+  return role.text() == "assistant";
+}
+
 void Authorship::add_messages(Value messages) {
   for (const Value message : messages.items()) {
-    const Value role = message.find("role");
-    if (!role.is_string() || std::ranges::find(kUsualRoles, role.text()) == kUsualRoles.end()) {
-      continue;
-    }
-    append_strings(role, tokenizers::Author::kTemplate);
-    if (role.text() != "assistant") continue;
+    if (!append_role(message)) continue;
     for (const auto& [key, value] : message.entries()) {
-      if (key.text() != "role") append_strings(value, tokenizers::Author::kAssistant);
+      if (key.text() == "role") continue;
+      append_member(key.text(), value, tokenizers::Author::kAssistant,
+                    tokenizers::Author::kRequest);
     }
   }
   std::ranges::sort(regions_, {}, &Region::begin);
+}
+
+void Authorship::add_turns(Value messages, Value tools, Value documents) {
+  std::size_t turns = 0;
+  for (const Value message : messages.items()) {
+    const bool is_assistants = append_role(message);
+    for (const auto& [key, value] : message.entries()) {
+      if (key.text() == "role") continue;
+      if (is_assistants) {
+        append_member(key.text(), value, speech_author(turns), other_role_author(turns + 1));
+      } else {
+        append_strings(value, other_role_author(turns));
+      }
+    }
+    if (is_assistants) ++turns;
+  }
+  append_strings(tools, kInstructions);
+  append_strings(documents, kInstructions);
+  std::ranges::sort(regions_, {}, &Region::begin);
+}
+
+void Authorship::append_member(std::string_view key, Value value, tokenizers::Author speech,
+                               tokenizers::Author result) {
+  if (key == "tool_responses") return append_strings(value, result);
+  const bool is_name = value.is_string() && (key == "name" || key == "id");
+  const tokenizers::Author author = is_name ? tokenizers::Author::kAssistant : speech;
+  if (key == "content" || key == "tool_calls" || key == "function" || key == "blocks") {
+    append_assistant(value, author, result);
+  } else {
+    append_strings(value, author);
+  }
+}
+
+void Authorship::append_assistant(Value value, tokenizers::Author speech,
+                                  tokenizers::Author result) {
+  if (value.is_list()) {
+    for (const Value item : value.items()) append_assistant(item, speech, result);
+  } else if (!value.is_dict()) {
+    append_strings(value, speech);
+  } else if (is_tool_result(value)) {
+    append_strings(value, result);
+  } else {
+    for (const auto& [key, item] : value.entries()) {
+      append_strings(key, speech);
+      append_member(key.text(), item, speech, result);
+    }
+  }
 }
 
 void Authorship::append_strings(Value value, tokenizers::Author author) {

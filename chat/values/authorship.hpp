@@ -32,6 +32,8 @@ class Authorship {
   // The strings of the assistant's messages, and the usual roles, from which some templates build
   // their markers. `messages` is a list.
   void add_messages(Value messages);
+  // In its place for Labelling::kByTurns, which also knows the strings of all other roles.
+  void add_turns(Value messages, Value tools, Value documents);
 
   // Writes an author for each byte of the text, which must not be empty.
   void copy(std::string_view text, tokenizers::Author* out) const noexcept;
@@ -55,6 +57,12 @@ class Authorship {
 
   void insert(const Region& region);
   void append_strings(Value value, tokenizers::Author author);
+  // `speech` is the author of what the assistant says, and `result` of a tool's among it.
+  void append_assistant(Value value, tokenizers::Author speech, tokenizers::Author result);
+  void append_member(std::string_view key, Value value, tokenizers::Author speech,
+                     tokenizers::Author result);
+  // Returns whether it is the assistant's.
+  bool append_role(Value message);
   [[nodiscard]] const Region* find(std::string_view text) const noexcept;
 
   std::vector<Region> template_blocks_;

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string_view>
 
 #include "tokenizers/text/author.hpp"
+#include "tokenizers/text/labelled_text.hpp"
 
 namespace tokserve::chat {
 
@@ -12,7 +14,9 @@ namespace tokserve::chat {
 struct Prompt {
   std::string_view text;
   std::span<const tokenizers::Author> authors;
+  std::optional<tokenizers::LabelledText> labelled = {};  // Only from a render for labels.
 
+  // Without labels.
   [[nodiscard]] Prompt first(std::size_t bytes) const noexcept {
     return {text.substr(0, bytes), authors.first(bytes)};
   }

@@ -16,6 +16,7 @@ void Runtime::reset(const RenderLimits& limits, MemoryGuard guard) {
     spend_on_copying(bytes);
     if (guard_) guard_(bytes);
   });
+  labelling_ = Labelling::kNone;
   authorship_.clear();
   string_room_ = {};
   authors_bytes_ = 0;
@@ -77,6 +78,16 @@ void Runtime::write_repeated(std::string_view text, std::size_t count) {
   }
 }
 
+void Runtime::flag_as_generated(std::size_t mark) {
+  if (labelling_ != Labelling::kByTags) return;
+  for (std::span<tokenizers::Author> rest = authors().subspan(mark); !rest.empty();) {
+    const std::size_t size = tokenizers::first_run_size(rest);
+    const auto flagged = static_cast<std::uint8_t>(rest[0]) | kGeneratedFlag;
+    tokenizers::fill_authors(rest.data(), size, static_cast<tokenizers::Author>(flagged));
+    rest = rest.subspan(size);
+  }
+}
+
 Runtime::Room Runtime::room_for_string(std::size_t bytes) {
   constexpr std::size_t kLeastBytes = 2048;
   constexpr std::size_t kLargestUsualBytes = std::size_t{1} << 20U;
@@ -92,7 +103,7 @@ Runtime::Room Runtime::room_for_string(std::size_t bytes) {
 }
 
 Value Runtime::take(std::size_t mark) {
-  const auto [text, authors] = written_since(mark);
+  const auto [text, authors, labelled] = written_since(mark);
   if (text.empty()) return Value::string("");
   const Room room = room_for_string(text.size());
   // GCC 12 makes a loop over bytes of ranges::copy().

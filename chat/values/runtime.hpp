@@ -13,6 +13,7 @@
 #include "chat/values/authorship.hpp"
 #include "chat/values/prompt.hpp"
 #include "chat/values/template_error.hpp"
+#include "chat/values/turn_authors.hpp"
 #include "chat/values/value.hpp"
 
 namespace tokserve::chat {
@@ -55,6 +56,9 @@ class Runtime {
   void reset(const RenderLimits& limits, MemoryGuard guard = {});
   // From now until reset(), `pause` is called whenever about so many more steps have been spent.
   void take_turns(std::size_t steps_per_turn, std::function<void()> pause);
+  // It holds until reset(), and must be set before anything is written.
+  void set_labelling(Labelling labelling) noexcept { labelling_ = labelling; }
+  [[nodiscard]] Labelling labelling() const noexcept { return labelling_; }
   [[nodiscard]] Arena& arena() noexcept { return arena_; }
   [[nodiscard]] Authorship& authorship() noexcept { return authorship_; }
   [[nodiscard]] std::size_t allocated_bytes() const noexcept {
@@ -92,6 +96,12 @@ class Runtime {
   void write_repeated(std::string_view text, std::size_t count);
   [[nodiscard]] Value take(std::size_t mark);
   void drop(std::size_t mark) { text_.resize(mark); }
+  // Says that the model generates what has been written since the mark.
+  void flag_as_generated(std::size_t mark);
+  // Of all the output.
+  [[nodiscard]] std::span<tokenizers::Author> authors() noexcept {
+    return {authors_.data(), text_.size()};
+  }
 
   // Two strings, lists or tuples joined. Adding to the same one over and over takes linear time.
   [[nodiscard]] Value concatenate(Value head, Value tail);
@@ -132,6 +142,7 @@ class Runtime {
 
   RenderLimits limits_;
   MemoryGuard guard_;
+  Labelling labelling_ = Labelling::kNone;
   Arena arena_;
   Authorship authorship_;
   Room string_room_;               // For the next strings.

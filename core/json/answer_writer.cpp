@@ -124,7 +124,7 @@ bool AnswerWriter::write_tokens_of_row(const Column& column, Output* out, std::s
   if (out == nullptr) return ends_row;
 
   if (begin == 0) out->push_back('[');
-  for_each_run_between(*batch_, row, begin, end, [&](const tokenizers::Run& run) {
+  batch_->for_each_run_between(row, begin, end, [&](const tokenizers::Run& run) {
     append_run_as_json(*out, column, *batch_, run);
   });
   if (!ends_row) return false;

@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 
 #include "base/json_writer.hpp"
@@ -30,12 +31,14 @@ void append_filled(Output& out, std::uint8_t byte, std::size_t count) {
 void append_run_numbers(Output& out, const RunNumbers& numbers, std::size_t count) {
   if (numbers.each != nullptr) return append_numbers(out, {numbers.each, count});
   if (!numbers.shared) return append_repeated(out, "null,", count);
-  if (*numbers.shared < 10) {  // Masks and type ids.
+  if (*numbers.shared >= 0 && *numbers.shared < 10) {  // Masks and type ids.
     const std::array element = {static_cast<char>('0' + *numbers.shared), ','};
     return append_repeated(out, {element.data(), element.size()}, count);
   }
   const std::size_t before = out.size();
-  append_numbers(out, {&*numbers.shared, 1});
+  if (*numbers.shared < 0) out.push_back('-');
+  const auto magnitude = static_cast<std::uint32_t>(std::abs(*numbers.shared));
+  append_numbers(out, {&magnitude, 1});
   if (count > 1) repeat_last(out, out.size() - before, count);
 }
 
@@ -65,7 +68,7 @@ void append_run_as_integers(Output& out, const Column& column,
   }
   const RunNumbers numbers = column.of_run(batch, run);
   if (numbers.each != nullptr) return append(out, bytes_of(numbers.each, run.size));
-  const std::uint32_t number = numbers.shared.value_or(UINT32_MAX);
+  const auto number = static_cast<std::uint32_t>(numbers.shared.value_or(-1));
   if (integer_bytes == 1) return append_filled(out, static_cast<std::uint8_t>(number), run.size);
   append_repeated(out, bytes_of(&number, 1), run.size);
 }

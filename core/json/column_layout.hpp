@@ -15,7 +15,7 @@ void append_run_as_json(Output& out, const Column& column, const tokenizers::Enc
 void append_run_numbers(Output& out, const RunNumbers& numbers, std::size_t count);
 
 // As little-endian integers of 1 or 4 bytes, where null is -1 and an offset is two. Strings have no
-// such form, and ids, word ids and offsets need 4 bytes.
+// such form, and ids, labels, word ids and offsets need 4 bytes.
 void append_run_as_integers(Output& out, const Column& column,
                             const tokenizers::EncodedBatch& batch, const tokenizers::Run& run,
                             std::size_t integer_bytes);

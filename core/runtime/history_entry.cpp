@@ -3,25 +3,9 @@
 #include <cstring>
 #include <utility>
 
-#include "base/hash.hpp"
-
 namespace tokserve::core {
-namespace {
 
 using tokenizers::Author;
-
-// How many at the start are the same as the first.
-std::size_t first_run_size(std::span<const Author> authors) noexcept {
-  const std::uint64_t eight = 0x0101010101010101U * static_cast<std::uint8_t>(authors[0]);
-  std::size_t size = 1;
-  while (size + sizeof eight <= authors.size() && load_word(&authors[size]) == eight) {
-    size += sizeof eight;
-  }
-  while (size < authors.size() && authors[size] == authors[0]) ++size;
-  return size;
-}
-
-}  // namespace
 
 HistoryEntry::HistoryEntry(HistoryScope scope, const tokenizers::PromptBlock& block,
                            std::span<const tokenizers::TokenId> ids, float running_score)

@@ -58,7 +58,7 @@ class AnswerStream {
     const std::size_t step_tokens = std::max<std::size_t>(kStepValues / weight, 1);
     for (std::size_t end = 0; view.begin < view.end; view.begin = end) {
       end = std::min(view.end, view.begin + step_tokens);
-      core::for_each_run_between(*view.batch, *view.row, view.begin, end, write);
+      view.batch->for_each_run_between(*view.row, view.begin, end, write);
       wrote((end - view.begin) * weight);
     }
   }

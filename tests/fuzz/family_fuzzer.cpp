@@ -26,7 +26,7 @@ void check_render(const Conversation& conversation, const auto& render) {
   } catch (const TemplateError&) {
     return;
   }
-  const auto [text, authors] = runtime.written_since(0);
+  const auto [text, authors, labelled] = runtime.written_since(0);
   if (!utf8::is_valid(text)) std::abort();
   for (std::size_t i = 0; i < text.size(); ++i) {
     if (text[i] == '@' && authors[i] == tokenizers::Author::kTemplate)

@@ -23,7 +23,7 @@ std::string fuzzed_outcome(const Template& parsed, Value variables, Runtime& run
   runtime.reset({.steps = 50'000, .text_bytes = 100'000, .value_bytes = 1'000'000});
   try {
     runtime.authorship().add_messages(variables.find("messages"));
-    const auto [text, authors] = parsed.render(variables, runtime);
+    const auto [text, authors, labelled] = parsed.render(variables, runtime);
     // Only the request has this character, unless the template has it or an escape for it.
     const bool may_write_it = parsed.source().find_first_of("\xE4\\") != std::string::npos;
     const std::size_t at = text.find("世");

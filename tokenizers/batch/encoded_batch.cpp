@@ -1,6 +1,7 @@
 #include "tokenizers/batch/encoded_batch.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "tokenizers/encoding/pipeline.hpp"
 
@@ -23,6 +24,27 @@ std::size_t EncodedBatch::unpadded_length(const Row& row) const noexcept {
     length += item.input ? row.windows[*item.input].size : 1;
   }
   return length;
+}
+
+bool EncodedBatch::has_label(const Row& row) const noexcept {
+  const Window& window = row.windows[0];  // A prompt is no pair.
+  return !tokens_.labels.empty() &&
+         std::memchr(tokens_.labels.data() + window.begin, 1, window.size) != nullptr;
+}
+
+void EncodedBatch::skip(Run& run, std::size_t count) const noexcept {
+  if (run.kind != Run::Kind::kText) return;
+  run.begin += count;
+  if (!tokens_.offsets.empty()) run.first_offset = tokens_.offsets[run.begin];
+}
+
+void EncodedBatch::cut_where_label_changes(Run& run) const noexcept {
+  if (run.kind != Run::Kind::kText) return;
+  const std::uint8_t* const labels = tokens_.labels.data() + run.begin;
+  run.is_labelled = labels[0] != 0;
+  if (const void* change = std::memchr(labels, run.is_labelled ? 0 : 1, run.size)) {
+    run.size = static_cast<std::size_t>(static_cast<const std::uint8_t*>(change) - labels);
+  }
 }
 
 Run EncodedBatch::padding_run(std::size_t size) const noexcept {

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "base/buffer.hpp"
 #include "tokenizers/encoding/options.hpp"
@@ -14,12 +16,13 @@
 
 namespace tokserve::tokenizers {
 
-// A stretch of a row whose tokens are of one kind, type id and sequence.
+// A stretch of a row whose tokens are of one kind, type id, sequence and label.
 struct Run {
   enum class Kind : std::uint8_t { kText, kSpecial, kPadding };
 
   Kind kind = Kind::kText;
-  std::size_t size = 0;  // Never 0.
+  bool is_labelled = false;  // The model generates them. Only with EncodeOptions::labelled.
+  std::size_t size = 0;      // Never 0.
   std::uint32_t type_id = 0;
   std::optional<std::uint32_t> sequence_id;
 
@@ -59,16 +62,41 @@ class EncodedBatch {
   [[nodiscard]] std::size_t length(const Row& row) const noexcept;
   [[nodiscard]] std::size_t total_length() const noexcept { return total_length_; }
 
+  // Whether any of the row's tokens is labelled.
+  [[nodiscard]] bool has_label(const Row& row) const noexcept;
+
   // Calls visit(const Run&) for each run of the row, in order.
   template <typename Visit>
   void for_each_run(const Row& row, Visit&& visit) const {
+    for_each_run_between(row, 0, SIZE_MAX, visit);
+  }
+
+  // The same, cut to the row's tokens [begin, end).
+  template <typename Visit>
+  void for_each_run_between(const Row& row, std::size_t begin, std::size_t end,
+                            Visit&& visit) const {
+    std::size_t start = 0;
+    const auto visit_part = [&](Run run) {
+      const std::size_t from = std::max(begin, start);
+      const std::size_t to = std::min(end, start + run.size);
+      const std::size_t skipped = from - start;
+      start += run.size;
+      if (from >= to) return;
+      if (skipped > 0) skip(run, skipped);
+      for (std::size_t left = to - from; true; skip(run, run.size)) {
+        run.size = left;
+        if (!tokens_.labels.empty()) cut_where_label_changes(run);
+        visit(std::as_const(run));
+        left -= run.size;
+        if (left == 0) return;
+      }
+    };
     const std::size_t padding = length(row) - unpadded_length(row);
-    if (padding > 0 && padding_.side == Side::kLeft) visit(padding_run(padding));
+    if (padding > 0 && padding_.side == Side::kLeft) visit_part(padding_run(padding));
     for (const Layout::Item& item : layouts_[row.is_pair ? 1 : 0]->items) {
-      const Run run = item_run(row, item);
-      if (run.size > 0) visit(run);
+      visit_part(item_run(row, item));
     }
-    if (padding > 0 && padding_.side == Side::kRight) visit(padding_run(padding));
+    if (padding > 0 && padding_.side == Side::kRight) visit_part(padding_run(padding));
   }
 
  private:
@@ -78,6 +106,9 @@ class EncodedBatch {
   [[nodiscard]] std::size_t unpadded_length(const Row& row) const noexcept;
   [[nodiscard]] Run padding_run(std::size_t size) const noexcept;
   [[nodiscard]] static Run item_run(const Row& row, const Layout::Item& item) noexcept;
+  // Moves the run's start to a later one of its tokens. Its size is left to the caller.
+  void skip(Run& run, std::size_t count) const noexcept;
+  void cut_where_label_changes(Run& run) const noexcept;
 
   const Tokenizer* tokenizer_ = nullptr;
   std::array<const Layout*, 2> layouts_{};  // For a single sequence and for a pair.

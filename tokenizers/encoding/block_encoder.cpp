@@ -4,6 +4,7 @@
 #include <cstring>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "tokenizers/encoding/filtered_words.hpp"
 #include "tokenizers/encoding/word_encoder.hpp"
@@ -26,6 +27,7 @@ class BlockEncoder {
     const bool filters_normalized =
         control != nullptr && control->has_normalized() && !pipeline_.normalizers.empty();
     call_.track_origins = context.tracks || filters_words || filters_normalized ||
+                          context.labels != nullptr ||
                           (pipeline_.looks_at_origins && start.cut.position == 0);
     call_.add_prefix_space = context.options.add_prefix_space;
   }
@@ -107,6 +109,9 @@ class BlockEncoder {
   void append_token(const AddedToken& token, const TextView& text) {
     if (context_.tracks) track_token(token, text);
     context_.tokens.ids.push_back(token.id);
+    if (context_.labels != nullptr) {
+      context_.label_token({text.origin(0), text.origin(text.size() - 1)});
+    }
     if (filter_ && filter_->tokens.contains(token.id)) ++matched_control_tokens_;
   }
 
@@ -263,20 +268,49 @@ std::uint32_t resolve_origins(std::span<Offset> offsets, std::string_view block,
   return characters;
 }
 
-}  // namespace
-
-void encode_block(const EncodeContext& context, std::string_view text, Cut end,
+// With tracking, the offsets that it appends are still origins.
+void append_block(const EncodeContext& context, std::string_view text, Cut end,
                   TextCursor& cursor) {
-  const std::size_t begin = cursor.cut.position;
   const std::size_t first_token = context.tokens.size();
   for (const bool filters_words : {false, true}) {
     BlockEncoder encoder(context, cursor, filters_words);
     encoder.encode(text, end.position);
     if (!encoder.needs_word_filter(std::span(context.tokens.ids).subspan(first_token))) {
       cursor.words = encoder.words();
-      break;
+      return;
     }
     context.tokens.erase(first_token, context.tokens.size());
+  }
+}
+
+void append_labelled_block(EncodeContext context, std::string_view text, Cut end,
+                           TextCursor& cursor) {
+  const std::size_t begin = cursor.cut.position;
+  const BlockLabels labels(context.options, text.substr(begin, end.position - begin));
+  if (!context.tracks) {
+    context.labels = &labels;
+    return append_block(context, text, end, cursor);
+  }
+  // They wait outside, since the block may be erased and encoded again before it has any.
+  Tokens& tokens = context.tokens;
+  Buffer<std::uint8_t> all = std::move(tokens.labels);
+  append_block(context, text, end, cursor);
+  for (const Offset origins : std::span(tokens.offsets).subspan(all.size())) {
+    all.push_back(labels.is_labelled(origins) ? 1 : 0);
+  }
+  tokens.labels = std::move(all);
+}
+
+}  // namespace
+
+void encode_block(const EncodeContext& context, std::string_view text, Cut end,
+                  TextCursor& cursor) {
+  const std::size_t begin = cursor.cut.position;
+  const std::size_t first_token = context.tokens.size();
+  if (context.options.labelled) {
+    append_labelled_block(context, text, end, cursor);
+  } else {
+    append_block(context, text, end, cursor);
   }
   cursor.cut = end;
   cursor.running_score = context.workspace.model.running_score;

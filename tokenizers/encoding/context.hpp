@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tokenizers/encoding/block_labels.hpp"
 #include "tokenizers/encoding/options.hpp"
 #include "tokenizers/encoding/pipeline.hpp"
 #include "tokenizers/encoding/scratch.hpp"
@@ -19,6 +20,13 @@ struct EncodeContext {
   WordTable& table;
   Tokens& tokens;
   const ScratchGuard* guard = nullptr;
+  // Set within a block whose tokens are labelled as they are made, for want of their offsets.
+  const BlockLabels* labels = nullptr;
+
+  // Call it for a token that is appended alone, with the origins of its first and last byte.
+  void label_token(Offset origins) const {
+    if (labels != nullptr) tokens.labels.push_back(labels->is_labelled(origins) ? 1 : 0);
+  }
 
   // The cache holds no strings, so it cannot give a token that is spelled by its text.
   [[nodiscard]] bool uses_cache() const noexcept {

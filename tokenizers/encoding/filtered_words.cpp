@@ -140,6 +140,7 @@ class FilteredWordEncoder {
 
   void add(TokenId id, Offset origins, std::uint32_t word_id) {
     context_.tokens.ids.push_back(id);
+    context_.label_token(origins);
     if (!context_.tracks) return;
     context_.tokens.offsets.push_back(origins);
     context_.tokens.word_ids.push_back(word_id);

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "tokenizers/text/author.hpp"
+#include "tokenizers/text/labelled_text.hpp"
 #include "tokenizers/text/token_id.hpp"
 
 namespace tokserve::tokenizers {
@@ -48,7 +49,9 @@ struct EncodeOptions {
   const ControlTokens* control_tokens = nullptr;
   const char* prompts = nullptr;
   const Author* authors = nullptr;
-  History* history = nullptr;  // Only for such prompts, and only unless tracks().
+  // These two are only for such prompts. With the first, each token is labelled or not.
+  std::optional<LabelledText> labelled = {};
+  History* history = nullptr;  // It holds only ids, so not with `labelled` or tracks().
 
   // What to compute besides ids. Each costs time.
   bool offsets = false;

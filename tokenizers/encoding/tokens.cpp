@@ -1,6 +1,7 @@
 #include "tokenizers/encoding/tokens.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace tokserve::tokenizers {
 namespace {
@@ -20,7 +21,13 @@ void append_from(Buffer<T>& values, const Buffer<T>& others, std::size_t begin, 
 
 std::size_t Tokens::allocated_bytes() const noexcept {
   return ids.allocated_bytes() + offsets.allocated_bytes() + word_ids.allocated_bytes() +
-         spellings.capacity() * sizeof(Spelling);
+         labels.allocated_bytes() + spellings.capacity() * sizeof(Spelling);
+}
+
+void Tokens::label_rest(bool is_labelled) {
+  const std::size_t count = size() - labels.size();
+  std::memset(labels.room(count), is_labelled ? 1 : 0, count);
+  labels.resize(size());
 }
 
 void Tokens::append(const Tokens& others, std::size_t begin, std::size_t end) {
@@ -31,6 +38,7 @@ void Tokens::append(const Tokens& others, std::size_t begin, std::size_t end) {
   append_from(ids, others.ids, begin, end);
   append_from(offsets, others.offsets, begin, end);
   append_from(word_ids, others.word_ids, begin, end);
+  append_from(labels, others.labels, begin, end);
 }
 
 void Tokens::erase(std::size_t begin, std::size_t end) {
@@ -38,6 +46,7 @@ void Tokens::erase(std::size_t begin, std::size_t end) {
   erase_from(ids, begin, end);
   erase_from(offsets, begin, end);
   erase_from(word_ids, begin, end);
+  erase_from(labels, begin, end);
   const auto from = [this](std::size_t index) {
     return std::ranges::lower_bound(spellings, index, {}, &Spelling::index);
   };

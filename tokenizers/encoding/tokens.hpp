@@ -11,7 +11,8 @@
 
 namespace tokserve::tokenizers {
 
-// Tokens, as parallel arrays. Offsets and word ids are empty unless they were tracked.
+// Tokens, as parallel arrays. Offsets and word ids are empty unless they were tracked, and
+// labels unless the text had any to give.
 struct Tokens {
   // A token whose string is not the one that the vocabulary has for its id.
   struct Spelling {
@@ -22,6 +23,7 @@ struct Tokens {
   Buffer<TokenId> ids;
   Buffer<Offset> offsets;
   Buffer<std::uint32_t> word_ids;
+  Buffer<std::uint8_t> labels;      // 1 for a token that the model generates, else 0.
   std::vector<Spelling> spellings;  // In the order of their indexes.
 
   [[nodiscard]] std::size_t size() const noexcept { return ids.size(); }
@@ -30,8 +32,11 @@ struct Tokens {
     ids.clear();
     offsets.clear();
     word_ids.clear();
+    labels.clear();
     spellings.clear();
   }
+  // Gives this label to the tokens that have none yet.
+  void label_rest(bool is_labelled);
   // Appends the tokens in [begin, end) of `others`.
   void append(const Tokens& others, std::size_t begin, std::size_t end);
   // Removes the tokens in [begin, end).

@@ -167,7 +167,7 @@ std::size_t count_settled(const Span* words, std::span<const WordEntry> entries,
 
 }  // namespace
 
-std::uint32_t WordEncoder::append(std::size_t count, std::uint32_t word_id, bool are_parts) {
+std::uint32_t WordEncoder::append_tokens(std::size_t count, std::uint32_t word_id, bool are_parts) {
   const RunningScore* const running = context_.pipeline.running_score;
   float& score = context_.workspace.model.running_score;
   while (count > 0) {
@@ -193,6 +193,37 @@ std::uint32_t WordEncoder::append(std::size_t count, std::uint32_t word_id, bool
     count -= entries.size();
   }
   return word_id + (are_parts ? 1 : 0);
+}
+
+// Nearly all words lie on one side of a label's edge, so their tokens need no places.
+void WordEncoder::append_labelled(const BlockLabels& labels, std::size_t count) {
+  while (count > 0) {
+    const BlockLabels::Stretch stretch = labels.stretch_at(text_.origin(words_[0].begin));
+    const auto is_within = [&](Span word) { return stretch.reaches(text_.origin(word.end - 1)); };
+    const std::span words = words_.first(count);
+    const auto within =
+        static_cast<std::size_t>(std::ranges::partition_point(words, is_within) - words.begin());
+    if (within > 0) {
+      append_tokens(within, 0, /*are_parts=*/false);
+      context_.tokens.label_rest(stretch.is_labelled);
+    } else {
+      append_word_across_edge();
+    }
+    count -= std::max<std::size_t>(within, 1);
+  }
+}
+
+void WordEncoder::append_word_across_edge() {
+  const TextView word = text_.slice(words_[0]);
+  words_ = words_.subspan(1);
+  if (!entries_.empty()) entries_ = entries_.subspan(1);
+  EncodeContext placing = context_;
+  placing.tracks = true;
+  place_word(placing, word.bytes);
+  for (const PlacedToken& token : context_.workspace.placed_tokens) {
+    context_.tokens.ids.push_back(token.id);
+    context_.label_token({word.origin(token.first_byte), word.origin(token.last_byte)});
+  }
 }
 
 void WordEncoder::look_ahead() {

@@ -20,9 +20,16 @@ class WordEncoder {
   // Takes the next `count` words. If the context tracks, it also appends word ids, from `word_id`
   // on, and for each offset the origins of the token's first and last byte. With `are_parts`, the
   // words are parts of one. Returns the next word id.
-  std::uint32_t append(std::size_t count, std::uint32_t word_id, bool are_parts);
+  std::uint32_t append(std::size_t count, std::uint32_t word_id, bool are_parts) {
+    if (context_.labels == nullptr) return append_tokens(count, word_id, are_parts);
+    append_labelled(*context_.labels, count);
+    return word_id;  // The context does not track.
+  }
 
  private:
+  std::uint32_t append_tokens(std::size_t count, std::uint32_t word_id, bool are_parts);
+  void append_labelled(const BlockLabels& labels, std::size_t count);
+  void append_word_across_edge();
   void look_ahead();
 
   const EncodeContext& context_;

@@ -114,6 +114,10 @@ struct EncodeOptions {
   bool return_word_ids = false;
   bool return_sequence_ids = false;
   OffsetUnit offset_unit = OffsetUnit::kChar;  // Use kByte to index a std::string.
+
+  // Only for encode_chat(). They fill Encoding::assistant_masks and Encoding::labels.
+  bool return_assistant_tokens_mask = false;
+  bool return_labels = false;
 };
 
 struct DecodeOptions {
@@ -199,6 +203,9 @@ struct Encoding {
 
   bool truncated = false;             // The input did not fit in one row.
   std::vector<Encoding> overflowing;  // The windows after this, the first.
+
+  std::vector<std::uint8_t> assistant_masks;  // 1 for the tokens that the assistant generates.
+  std::vector<std::int32_t> labels;           // Their ids, and -100 for all other tokens.
 };
 
 struct TextChunk {

@@ -18,7 +18,7 @@ from tokserve._call import (
     resolve_call,
     warn_of_no_length,
 )
-from tokserve._chat import Chats
+from tokserve._chat import Chats, label_fields
 from tokserve._decoding import DecodeStream, Finish, Stream
 from tokserve._padding import MASK_FILLERS, as_columns, as_plain, as_tensor, padded, tensor_type
 from tokserve._vocabulary import SpecialTokens
@@ -227,6 +227,8 @@ class BaseTokenizer(TokenizerSettings, ABC):
         max_length: int | None = None,
         return_tensors: str | None = None,
         return_dict: bool = True,
+        return_assistant_tokens_mask: bool = False,
+        return_labels: bool = False,
         tokenizer_kwargs: Mapping[str, Any] | None = None,
         parse_control_tokens: bool | None = None,
         **variables: Any,
@@ -234,8 +236,15 @@ class BaseTokenizer(TokenizerSettings, ABC):
         """Renders a conversation, or a batch of them, with the model's template, and encodes it.
 
         A control token that a message spells stays ordinary text, unless `parse_control_tokens` is
-        set. Further keyword arguments are variables of the template.
+        set. `return_assistant_tokens_mask` adds `assistant_masks`, which is 1 for the tokens that
+        the assistant generates, and `return_labels` adds `labels`: their ids, and -100 for the
+        rest. Further keyword arguments are variables of the template.
         """
+        labels = label_fields(
+            tokenize and return_dict,
+            return_assistant_tokens_mask=return_assistant_tokens_mask,
+            return_labels=return_labels,
+        )
         chats = Chats.of(
             conversation,
             tools,
@@ -259,7 +268,7 @@ class BaseTokenizer(TokenizerSettings, ABC):
         )
         if call.lacks_length:
             warn_of_no_length()
-        encoded = self._encode(chats, None, call)
+        encoded = self._encode(chats, None, call._replace(fields=call.fields | labels))
         return encoded if return_dict else encoded.input_ids
 
     def decode(

@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+# The options that only a conversation takes, with the keys that they add.
+LABEL_OPTIONS = {"return_assistant_tokens_mask": "assistant_masks", "return_labels": "labels"}
+
 
 class Chats(NamedTuple):
     """Stands in for the text of a call, so that the engine both renders and encodes.
@@ -28,9 +31,10 @@ class Chats(NamedTuple):
         parse_control_tokens: bool | None,
         variables: dict[str, Any],
     ) -> Chats:
-        for name in ("chat_template", "return_assistant_tokens_mask"):
-            if variables.pop(name, None):
-                raise ValueError(f"{name} is not supported: the model's own template is rendered")
+        if variables.pop("chat_template", None):
+            raise ValueError("chat_template is not supported: the model's own template is rendered")
+        for name in LABEL_OPTIONS:  # A count is the same with them.
+            variables.pop(name, None)
         fields = {
             "tools": tools,
             "documents": documents,
@@ -47,6 +51,14 @@ class Chats(NamedTuple):
         """A request's fields for each conversation."""
         shared = {**self.fields, "parse_control_tokens": self.parse_control_tokens}
         return [{"conversation": one, **shared} for one in self.conversations]
+
+
+def label_fields(is_possible: bool, **asked: bool) -> dict[str, bool]:
+    """Those of LABEL_OPTIONS that are set. `is_possible` says that the call returns a dict."""
+    fields = {name: True for name, is_asked in asked.items() if is_asked}
+    if fields and not is_possible:
+        raise ValueError(f"{next(iter(fields))} needs tokenize=True and return_dict=True")
+    return fields
 
 
 def is_nested(items: Sequence[Any]) -> bool:

@@ -27,7 +27,7 @@ from tokserve._call import (
     resolve_call,
     warn_of_no_length,
 )
-from tokserve._chat import Chats
+from tokserve._chat import LABEL_OPTIONS, Chats
 from tokserve._decoding import Stream
 from tokserve._recipe import Loaded, Recipe, load, load_again, rank_file_settings
 from tokserve._settings import Facts, FixedSettings, SettingChanges
@@ -306,7 +306,10 @@ class Tokenizer(BaseTokenizer):
     ) -> tuple[Encoder, Any]:
         if isinstance(text, Chats):
             fields = fields | {"parse_control_tokens": text.parse_control_tokens}
-            text = self._engine.render(text.conversations, text.is_batch, **text.fields)
+            labels = not fields.keys().isdisjoint(LABEL_OPTIONS)
+            text = self._engine.render(
+                text.conversations, text.is_batch, labels=labels, **text.fields
+            )
         try:
             return self._encoder(as_arrays, **fields), snapshot(text)
         except TypeError:

@@ -89,8 +89,11 @@ class Model:
         chat_template_kwargs: Mapping[str, Any] | None = None,
         add_generation_prompt: bool = False,
         continue_final_message: bool | str = False,
+        labels: bool = False,
     ) -> Prompts:
         """`conversations` is always a list of them. Without `is_batch` it holds one.
+
+        `labels` is for an encoder that gives `assistant_masks` or `labels`.
 
         Values are those of JSON, tuples, mappings, or have `tolist()`. The template's special
         tokens come from the model's files: one that is given here counts as a caller's text.

@@ -8,9 +8,14 @@ from typing import Any
 
 import numpy as np
 
-MASK_FILLERS = {"token_type_ids": 0, "attention_mask": 0, "special_tokens_mask": 1}
+MASK_FILLERS = {
+    "token_type_ids": 0,
+    "attention_mask": 0,
+    "special_tokens_mask": 1,
+    "assistant_masks": 0,
+}
 # As the binary answer has them.
-FILLERS = {**MASK_FILLERS, "offset_mapping": 0, "word_ids": -1, "sequence_ids": -1}
+FILLERS = {**MASK_FILLERS, "offset_mapping": 0, "word_ids": -1, "sequence_ids": -1, "labels": -100}
 
 
 def as_columns(encoded: Mapping[str, Any] | Sequence[Mapping[str, Any]]) -> dict[str, Any]:

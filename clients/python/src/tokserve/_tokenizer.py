@@ -10,7 +10,7 @@ from tokserve._alignment import Alignment
 from tokserve._base import BaseTokenizer, Chunk
 from tokserve._batch import BatchEncoding
 from tokserve._call import Call
-from tokserve._chat import Chats, is_nested
+from tokserve._chat import LABEL_OPTIONS, Chats, is_nested
 from tokserve._encoding import Encoding
 from tokserve._model import fetch_model
 from tokserve._parts import send_in_parts
@@ -132,6 +132,7 @@ class RemoteTokenizer(BaseTokenizer):
             "token_type_ids": fields["return_token_type_ids"],
             "attention_mask": fields["return_attention_mask"],
             "special_tokens_mask": fields["return_special_tokens_mask"],
+            **{key: name in fields for name, key in LABEL_OPTIONS.items()},
             "offset_mapping": fields["return_offsets_mapping"],
             "length": return_length,
             "overflow_to_sample_mapping": fields["return_overflowing_tokens"],

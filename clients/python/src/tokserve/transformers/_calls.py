@@ -125,6 +125,9 @@ class CoreCalls(PreTrainedTokenizerFast):  # type: ignore[misc]
         return_length: bool = False,
         verbose: bool = True,
         split_special_tokens: bool | None = None,
+        *,  # The rest are only for prompts.
+        return_assistant_tokens_mask: bool = False,
+        parse_control_tokens: bool = False,
     ) -> Encoded:
         if return_token_type_ids is None:
             return_token_type_ids = "token_type_ids" in self.model_input_names
@@ -150,6 +153,8 @@ class CoreCalls(PreTrainedTokenizerFast):  # type: ignore[misc]
             return_offsets_mapping,
             return_length,
             return_overflowing_tokens,
+            return_assistant_tokens_mask,
+            parse_control_tokens,
         )
         pad_type_id = self.pad_token_type_id if pads else 0
         call = Call(engine, options, snapshot(text), snapshot(text_pair), pad_type_id)
@@ -181,6 +186,7 @@ class CoreCalls(PreTrainedTokenizerFast):  # type: ignore[misc]
 
 
 ENCODE_OPTIONS = frozenset(list(inspect.signature(CoreCalls._encode_on).parameters)[4:])
+ENCODE_OPTIONS -= {"return_assistant_tokens_mask", "parse_control_tokens"}
 CALL_OPTIONS = ENCODE_OPTIONS - {"padding_strategy", "truncation_strategy"}
 CALL_OPTIONS |= {"padding", "truncation"}
 

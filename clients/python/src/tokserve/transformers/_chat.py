@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,14 +14,14 @@ from tokserve import _native
 from tokserve._errors import RequestError
 from tokserve.transformers._calls import CALL_OPTIONS, CoreCalls
 from tokserve.transformers._core import Engine
-from tokserve.transformers._results import Encoded
 
 THEIR_METHOD = PreTrainedTokenizerBase.apply_chat_template
 RETURNS_DICT = inspect.signature(THEIR_METHOD).parameters["return_dict"].default  # From version 5.
 WAY_OUT = (
-    "With parse_control_tokens=True, transformers renders the conversation, and its text can spell "
-    "control tokens"
+    ". With parse_control_tokens=True, transformers renders the conversation, and its text can "
+    "spell control tokens"
 )
+GENERATION_TAG = re.compile(r"\{%[-+]?\s*endgeneration\s*[-+]?%\}")
 
 
 class CoreChats(CoreCalls):
@@ -51,6 +52,7 @@ class CoreChats(CoreCalls):
         """As in transformers, but a control token that a message spells stays ordinary text.
 
         `parse_control_tokens` turns that off. It defaults to the attribute of the same name.
+        `return_assistant_tokens_mask` needs no `generation` tags in the template.
         """
         chat = {
             "tools": tools,
@@ -60,9 +62,19 @@ class CoreChats(CoreCalls):
         }
         lengths = {"padding": padding, "truncation": truncation, "max_length": max_length}
 
-        def theirs(tokenizer: Any) -> Any:
+        if parse_control_tokens is None:
+            parse_control_tokens = self.parse_control_tokens
+        if return_assistant_tokens_mask and not (return_dict and tokenize):
+            raise ValueError(
+                "return_assistant_tokens_mask needs return_dict=True and tokenize=True"
+            )
+        # transformers would give a mask of zeros for a template without tags.
+        needs_our_mask = return_assistant_tokens_mask and not GENERATION_TAG.search(
+            self.get_chat_template(chat_template, tools)
+        )
+        if (parse_control_tokens and not needs_our_mask) or not tokenize:
             return THEIR_METHOD(
-                tokenizer,
+                self,
                 conversation,
                 chat_template=chat_template,
                 tokenize=tokenize,
@@ -75,35 +87,33 @@ class CoreChats(CoreCalls):
                 **kwargs,
             )
 
-        if parse_control_tokens is None:
-            parse_control_tokens = self.parse_control_tokens
-        if parse_control_tokens or not tokenize:
-            return theirs(self)
-
+        way_out = "" if needs_our_mask else WAY_OUT
         for name in tokenizer_kwargs or ():
             if name in lengths:
                 raise TypeError(f"pass {name} to apply_chat_template, not in tokenizer_kwargs")
             if name in ("text_pair", "text_target", "text_pair_target"):
-                raise RequestError(f"tokserve cannot encode a conversation with {name}. {WAY_OUT}")
+                raise RequestError(f"tokserve cannot encode a conversation with {name}{way_out}")
 
         template = self.get_chat_template(chat_template, tools)
         try:
             engine = self._chat_engine(template)
-            prompts = _render(engine, conversation, chat, kwargs)
+            prompts = _render(
+                engine, conversation, chat, kwargs, bool(return_assistant_tokens_mask)
+            )
         except (TypeError, ValueError) as error:
             # Programs catch the errors of transformers and of Jinja, so those come first.
             THEIR_METHOD(
                 self, conversation, chat_template=template, tokenize=False, **chat, **kwargs
             )
-            raise RequestError(f"{error}. {WAY_OUT}") from None
+            raise RequestError(f"{error}{way_out}") from None
 
         options = {name: v for name, v in (tokenizer_kwargs or {}).items() if name in CALL_OPTIONS}
         options = self._with_strategies(options | lengths)
+        options["return_assistant_tokens_mask"] = return_assistant_tokens_mask
+        options["parse_control_tokens"] = parse_control_tokens
         encoded = self._encode_on(
             engine, prompts, None, False, return_tensors=return_tensors, **options
         )
-        if return_assistant_tokens_mask:
-            return theirs(_WithAnswer(self, encoded))
         return encoded if return_dict else encoded["input_ids"]
 
     def _chat_engine(self, template: str) -> Engine:
@@ -119,26 +129,8 @@ class CoreChats(CoreCalls):
         return engine
 
 
-class _WithAnswer:
-    """A tokenizer whose call gives a result that was made before.
-
-    transformers finds the assistant's characters in its own render, which is the same text as the
-    core's, and marks their tokens in that result.
-    """
-
-    def __init__(self, tokenizer: CoreChats, answer: Encoded) -> None:
-        self._tokenizer = tokenizer
-        self._answer = answer
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Encoded:
-        return self._answer
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._tokenizer, name)
-
-
 def _render(
-    engine: Engine, conversation: Any, chat: dict[str, Any], variables: dict[str, Any]
+    engine: Engine, conversation: Any, chat: dict[str, Any], variables: dict[str, Any], labels: bool
 ) -> _native.Prompts:
     first = conversation[0] if isinstance(conversation, (list, tuple)) and conversation else None
     is_batch = isinstance(first, (list, tuple)) or hasattr(first, "messages")
@@ -154,4 +146,5 @@ def _render(
         chat_template_kwargs=variables,
         add_generation_prompt=bool(chat["add_generation_prompt"]),
         continue_final_message=chat["continue_final_message"] or False,
+        labels=labels,
     )

@@ -38,6 +38,8 @@ OPTION_TYPES: dict[str, Callable[[Any], Any]] = {
     "return_offsets_mapping": bool,
     "return_length": bool,
     "return_overflowing_tokens": bool,
+    "return_assistant_tokens_mask": bool,
+    "parse_control_tokens": bool,
 }
 
 
