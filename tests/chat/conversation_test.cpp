@@ -45,6 +45,44 @@ TEST_CASE("a conversation is encoded without further special tokens", "[conversa
         R"({"input_ids":[2,4],"text":"[CLS]a"})");
 }
 
+TEST_CASE("an answer has the assistant's mask and the labels", "[conversation][labels]") {
+  const test::TestServer server(settings_with_template(
+      "{% for m in messages %}{{ 'c' if m.role == 'user' else 'd' }} {{ m.content }}[SEP]"
+      "{% endfor %}{{ 'd' if add_generation_prompt }}"));
+  const auto answer = [&](const std::string& more, const std::string& text = "b") {
+    return server
+        .post("/tokenize", R"({"return_token_type_ids": false, "return_attention_mask": false,
+          "return_assistant_tokens_mask": true, "return_labels": true, "conversation": [
+          {"role": "user", "content": "a"}, {"role": "assistant", "content": ")" +
+                               text + "\"}]" + more + "}")
+        .body;
+  };
+  CHECK(answer(R"(, "add_generation_prompt": true)") ==
+        R"({"input_ids":[6,4,3,7,5,3,7],"assistant_masks":[0,0,0,0,1,1,0],)"
+        R"("labels":[-100,-100,-100,-100,5,3,-100]})");
+  CHECK(answer(R"(, "add_special_tokens": true, "max_length": 5, "truncation_side": "left",
+                    "return_offsets_mapping": true)") ==
+        R"({"input_ids":[2,7,5,3,3],"assistant_masks":[0,0,1,1,0],"labels":[-100,-100,5,3,-100],)"
+        R"("offset_mapping":[[0,0],[8,9],[10,11],[11,16],[0,0]]})");
+  CHECK(answer(R"(, "max_length": 4, "truncation": true, "padding": "max_length",
+                    "return_overflowing_tokens": true)") ==
+        R"({"input_ids":[[6,4,3,7],[5,3,0,0]],"assistant_masks":[[0,0,0,0],[1,1,0,0]],)"
+        R"("labels":[[-100,-100,-100,-100],[5,3,-100,-100]],"overflow_to_sample_mapping":[0,0]})");
+
+  // It is long enough for the history cache, and for an answer that is written in steps.
+  const std::string text = test::repeated("b ", 40'000);
+  const std::string first = answer("", text);
+  CHECK(first.ends_with("-100," + test::repeated("5,", 40'000) + "3]}"));
+  CHECK(bool(answer("", text) == first));
+
+  for (const std::string name : {"return_assistant_tokens_mask", "return_labels"}) {
+    const test::Answer refusal =
+        server.post("/tokenize", R"({"text": "a", ")" + name + "\": true}");
+    CHECK(refusal.status == 400);
+    CHECK_THAT(refusal.body, Contains(name + " needs a conversation"));
+  }
+}
+
 TEST_CASE("a request's values reach the template as Python would read them", "[conversation]") {
   const test::TestServer server(
       settings_with_template("{{ v }} {{ tools }} {{ documents }} {{ pad_token }}"));

@@ -242,6 +242,37 @@ TEST_CASE("Mistral refuses a result that only Python could read as JSON", "[fami
   CHECK(server.post(kChatRender, OrderedJson{{"messages", messages}}.dump()).status == status);
 }
 
+TEST_CASE("a family labels what the assistant generates", "[families][labels]") {
+  const auto [name, expected] = GENERATE(table<std::string, std::string>({
+      {"gpt_oss", R"( to=functions.f<|channel|>commentary json<|message|>{"x":1}<|call|>)"
+                  "<|channel|>final<|message|>A<|end|>"},
+      {"v13", R"([TOOL_CALLS]f[ARGS]{"x": 1}</s>A</s>)"},
+      {"deepseek_v32",
+       "\n\n<｜DSML｜function_calls>\n<｜DSML｜invoke name=\"f\">\n<｜DSML｜parameter name=\"x\" "
+       "string=\"false\">1</｜DSML｜parameter>\n</｜DSML｜invoke>\n</｜DSML｜function_calls>"
+       "<｜end▁of▁sentence｜>A<｜end▁of▁sentence｜>"},
+      {"deepseek_v4",
+       "\n\n<｜DSML｜tool_calls>\n<｜DSML｜invoke name=\"f\">\n<｜DSML｜parameter name=\"x\" "
+       "string=\"false\">1</｜DSML｜parameter>\n</｜DSML｜invoke>\n</｜DSML｜tool_calls>"
+       "<｜end▁of▁sentence｜>A<｜end▁of▁sentence｜>"},
+  }));
+  const FamilyServer server(family_parts(name));
+  OrderedJson body = OrderedJson::parse(R"({"add_generation_prompt": true, "conversation": [
+      {"role": "user", "content": "U"},
+      {"role": "assistant", "tool_calls": [{"id": "call00001", "type": "function",
+                                            "function": {"name": "f", "arguments": {"x": 1}}}]},
+      {"role": "tool", "tool_call_id": "call00001", "content": "T"},
+      {"role": "assistant", "content": "A"}, {"role": "user", "content": "U"}]})");
+  const OrderedJson unlabelled = server.ask("/tokenize", body);
+  body["return_labels"] = true;
+  const OrderedJson answer = server.ask("/tokenize", body);
+  INFO(answer);
+  CHECK(answer["input_ids"] == unlabelled["input_ids"]);
+  std::vector<int> labels = answer["labels"];
+  std::erase(labels, -100);
+  CHECK(server.decoded(labels) == expected);
+}
+
 TEST_CASE("a family's render takes turns, keeps to its limits and knows its authors",
           "[families]") {
   const auto model = family_model(family_parts(GENERATE("gpt_oss", "deepseek_v4", "v13")));

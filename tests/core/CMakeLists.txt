@@ -7,6 +7,7 @@ tokserve_test(core_tests
     history_cache_test.cpp
     history_twin_test.cpp
     instance_pool_test.cpp
+    labels_twin_test.cpp
     memory_budget_test.cpp
     scheduler_test.cpp
     spreading_context_test.cpp

@@ -4,10 +4,8 @@
 #include <catch2/catch.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <memory>
 #include <nlohmann/json.hpp>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -99,7 +97,7 @@ class Dialogue {
 
     std::vector<std::uint32_t> values;
     for (const tokenizers::EncodedBatch::Row& row : batch.rows()) {
-      for_each_run_between(batch, row, 0, batch.length(row), [&](const tokenizers::Run& run) {
+      batch.for_each_run(row, [&](const tokenizers::Run& run) {
         for (std::size_t i = 0; i < run.size; ++i) {
           values.push_back(columns::input_ids(batch, run)[i]);
           if (options.return_offsets_mapping != true) continue;
@@ -152,25 +150,11 @@ std::uint64_t compare_with_no_cache(const tokenizers::ModelFiles& files, Random&
   return roomy.stats().hits;
 }
 
-std::set<std::string> small_model_paths() {
-  std::set<std::string> paths;
-  for (const std::string folder : {"gguf", "ranks", "sentencepiece", "tokenizers"}) {
-    for (const auto& entry : std::filesystem::directory_iterator(tokenizers::data_path(folder))) {
-      const std::string extension = entry.path().extension();
-      if (extension == ".gguf" || extension == ".json" || extension == ".model" ||
-          std::filesystem::exists(entry.path() / "tokenizer.json")) {
-        paths.insert(entry.path());
-      }
-    }
-  }
-  return paths;
-}
-
 TEST_CASE("the history cache changes no answer of any small model", "[history][twin]") {
   CAPTURE(tokenizers::seed());
   Random random(tokenizers::seed());
   std::uint64_t hits = 0;
-  for (const std::string& path : small_model_paths()) {
+  for (const std::string& path : tokenizers::small_model_paths()) {
     CAPTURE(path);
     hits += compare_with_no_cache(tokenizers::read_model_files(path), random, 12);
   }

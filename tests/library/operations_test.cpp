@@ -142,6 +142,22 @@ TEST_CASE("a message spells no control token unless that is asked for", "[librar
   CHECK(ends_in(true) == 2);
 }
 
+TEST_CASE("a conversation has the assistant's mask and labels", "[library]") {
+  const Tokenizer tokenizer =
+      with_template("{% for m in messages %}{{ m.role }}<s>{{ m.content }}</s>{% endfor %}");
+  const EncodeOptions options{.return_assistant_tokens_mask = true, .return_labels = true};
+  const Encoding row =
+      tokenizer.encode_chat({.messages = {{"assistant", "Hi"}, {"user", "Hello"}}}, options);
+  std::vector<TokenId> labelled;
+  for (std::size_t i = 0; i < row.input_ids.size(); ++i) {
+    const bool is_labelled = row.assistant_masks.at(i) == 1;
+    CHECK(row.labels.at(i) == (is_labelled ? static_cast<int>(row.input_ids[i]) : -100));
+    if (is_labelled) labelled.push_back(row.input_ids[i]);
+  }
+  CHECK(tokenizer.decode(labelled) == "Hi</s>");
+  CHECK_THROWS_AS(tokenizer.encode("Hi", options), InputError);
+}
+
 TEST_CASE("a render that is too long for one turn runs to its end", "[library]") {
   const Tokenizer tokenizer =
       with_template("{% for i in range(1000) %}{% for j in range(300) %}a{% endfor %}{% endfor %}");

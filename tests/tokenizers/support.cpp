@@ -2,6 +2,7 @@
 
 #include <zlib.h>
 
+#include <filesystem>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
@@ -154,6 +155,20 @@ std::string shortened(const std::string& rows) {
   if (rows.size() <= 600) return rows;
   return "crc " +
          std::to_string(crc32_z(0, reinterpret_cast<const Bytef*>(rows.data()), rows.size()));
+}
+
+std::set<std::string> small_model_paths() {
+  std::set<std::string> paths;
+  for (const std::string folder : {"gguf", "ranks", "sentencepiece", "tokenizers"}) {
+    for (const auto& entry : std::filesystem::directory_iterator(data_path(folder))) {
+      const std::string extension = entry.path().extension();
+      if (extension == ".gguf" || extension == ".json" || extension == ".model" ||
+          std::filesystem::exists(entry.path() / "tokenizer.json")) {
+        paths.insert(entry.path());
+      }
+    }
+  }
+  return paths;
 }
 
 ModelFiles model_files(std::string_view base, std::string_view patch) {

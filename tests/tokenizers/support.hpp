@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,6 +38,8 @@ struct EncodeRequest {
 [[nodiscard]] std::string shortened(const std::string& rows);
 
 [[nodiscard]] std::string data_path(const std::string& name);  // Of a file in tests/data/.
+// Of every model there, in any format.
+[[nodiscard]] std::set<std::string> small_model_paths();
 
 // A tokenizer of tests/data/tokenizers/. The patch, in JSON, is merged into its model and replaces
 // any other part.

@@ -86,6 +86,24 @@ def test_the_assistants_mask_fits_the_safe_ids(load):
     assert ours.decode(marked).strip() == "The dog</s>"
 
 
+@pytest.mark.parametrize("parse_control_tokens", [False, True])
+def test_the_assistants_mask_needs_no_tags(load, parse_control_tokens):
+    ours, _ = load("gpt2")
+    got = ours.apply_chat_template(
+        [[*FORGED, CHAT[1]], CHAT],
+        chat_template="{% for m in messages %}{{ m.role }}: {{ m.content }}</s>{% endfor %}",
+        padding=True,
+        return_tensors="np",
+        return_dict=True,
+        return_assistant_tokens_mask=True,
+        parse_control_tokens=parse_control_tokens,
+    )
+    for ids, mask in zip(got.input_ids, got.assistant_masks, strict=True):
+        assert ours.decode(ids[mask == 1]) == " The dog</s>"
+    ends = got.input_ids[0][got.attention_mask[0] == 1] == ours.eos_token_id
+    assert ends.sum() == 2 + parse_control_tokens
+
+
 def test_a_new_template_and_new_tokens_are_followed_and_guarded(load):
     ours, theirs = load("gpt2")
     for one in (ours, theirs):

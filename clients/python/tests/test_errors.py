@@ -35,11 +35,6 @@ def test_a_refusal_has_the_servers_message_status_and_param(remote):
         (lambda t: t.get_special_tokens_mask([5]), ValueError, "already_has_special_tokens"),
         (lambda t: t.apply_chat_template(CHAT), RequestError, "template"),
         (lambda t: t.apply_chat_template(CHAT, chat_template="x"), ValueError, "chat_template is"),
-        (
-            lambda t: t.apply_chat_template(CHAT, return_assistant_tokens_mask=True),
-            ValueError,
-            "return_assistant_tokens_mask is not",
-        ),
         (lambda t: setattr(t, "pad_token", "no such token"), ValueError, "pad_token"),
         (lambda t: setattr(t, "pad_token", ""), ValueError, "pad_token"),
         (lambda t: setattr(t, "pad_token", None), ValueError, "pad_token"),

@@ -1,0 +1,105 @@
+"""What a mask must be. Each check gives its outcomes, of which those that fail start so."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from masks.conversations import Chat
+
+Span = tuple[int, int]
+
+MARKER = re.compile(r"<[^<>\s]+>|\[/?[A-Z_]+\]")
+THINKING_OFF = "reasoning is not labelled where the generation prompt closes it"
+PROMPT_IN_TAGS = "the tags take in a header, or what the generation prompt has written"
+
+
+@dataclass
+class Masked:
+    prompt: str
+    offsets: list[Span]
+    mask: list[int]
+
+    def of(self, start: int, end: int) -> list[int]:
+        """The labels of the tokens that overlap these characters."""
+        pairs = zip(self.offsets, self.mask, strict=True)
+        return [label for (first, last), label in pairs if first < end and last > start]
+
+    def show(self) -> str:
+        labels = [0] * len(self.prompt)
+        for (first, last), label in zip(self.offsets, self.mask, strict=True):
+            labels[first:last] = [label] * (last - first)
+        runs = groupby(zip(self.prompt, labels, strict=True), lambda pair: pair[1])
+        texts = ((label, "".join(letter for letter, _ in run)) for label, run in runs)
+        shown = "".join(f"⟦{text}⟧" if label else text for label, text in texts)
+        return repr(shown[max(0, min(shown.find("Zq"), (shown + "⟦").find("⟦")) - 60) :])
+
+
+def check_roles(chat: Chat, ours: Masked, generation_prompt: str) -> Iterator[str]:
+    """The assistant's texts and their end tokens are labelled, and no other text is."""
+    closes_reasoning = (
+        generation_prompt.rstrip().endswith("think>") and "</" in generation_prompt[-16:]
+    )
+    for text, kind in chat.kinds.items():
+        # JSON may have escaped what lies between a text's two words.
+        for found in re.finditer(rf"{text[:4]}a(?:.{{,60}}?{text[:4]}z)?", ours.prompt, re.DOTALL):
+            labels = ours.of(*found.span())
+            if kind == "other" and any(labels):
+                yield "failed: another role's text is labelled"
+            elif kind == "reasoning" and closes_reasoning and not any(labels):
+                yield THINKING_OFF
+            elif kind != "other" and not all(labels):
+                yield f"failed: the assistant's {kind} is not labelled"
+            if text in chat.whole_answers:
+                yield from _check_end(ours, found.end(), generation_prompt)
+
+
+def _check_end(ours: Masked, at: int, generation_prompt: str) -> Iterator[str]:
+    rest = ours.prompt[at:].lstrip()
+    if not (end := MARKER.match(rest)):
+        return
+    is_header = (
+        generation_prompt.rstrip().endswith(rest.rstrip()) and len(MARKER.findall(rest)) == 1
+    )
+    start = len(ours.prompt) - len(rest)
+    if not is_header and not all(ours.of(start, start + end.end())):
+        yield "failed: an end token is not labelled"
+
+
+def check_against_tags(
+    ours: Masked, theirs: list[int], spans: list[Span], eos_token: str, prompts: list[str]
+) -> Iterator[str]:
+    """`spans` are what the tags enclose, and `prompts` the generation prompt before each turn."""
+    cores = _without_edges(ours.prompt, spans, eos_token)
+    for (start, end), our_label, their_label in zip(ours.offsets, ours.mask, theirs, strict=True):
+        core = next(((first, last) for first, last in cores if start < last and end > first), None)
+        is_blank = not ours.prompt[start:end].strip()
+        if our_label == their_label or (core is None and (their_label or is_blank)):
+            continue
+        taken_in = ours.prompt[core[0] : end].strip() if core and their_label else None
+        if taken_in is not None and any(_is_prompted(taken_in, prompt) for prompt in prompts):
+            yield PROMPT_IN_TAGS
+        else:
+            yield "failed: it differs from the tags' mask"
+
+
+def _is_prompted(text: str, prompt: str) -> bool:
+    return text in prompt[-len(text) - 40 :]
+
+
+def _without_edges(prompt: str, spans: list[Span], eos_token: str) -> list[Span]:
+    """Each turn without the whitespace at its edges, and the last without a closing token."""
+    turns: list[Span] = []
+    for start, end in spans:
+        if turns and turns[-1][1] == start:
+            start = turns.pop()[0]
+        turns.append((start, end))
+    cores = []
+    for start, end in turns:
+        text = prompt[start:end].rstrip()
+        before = text.removesuffix(eos_token).rstrip()
+        if end == len(prompt) and before.endswith(">"):
+            text = before
+        if text:
+            cores.append((start + len(text) - len(text.lstrip()), start + len(text)))
+    return cores
