@@ -11,6 +11,7 @@ tokserve_layer(tokserve_bulk
   arrow/json_columns.cpp
   arrow/json_type.cpp
   arrow/row_group.cpp
+  best_fit.cpp
   block_job.cpp
   block_queue.cpp
   block_reader.cpp
@@ -18,15 +19,21 @@ tokserve_layer(tokserve_bulk
   byte_filters.cpp
   checkpoints.cpp
   column_format.cpp
+  datatrove_sink.cpp
   file_handle.cpp
+  indexed_sink.cpp
   input_files.cpp
   json_record.cpp
   json_scanner.cpp
   line_output.cpp
+  megatron_sink.cpp
   npy.cpp
   npy_sink.cpp
   output_file.cpp
   output_set.cpp
+  packed_json_sink.cpp
+  packed_rows.cpp
+  packing.cpp
   record_decoder.cpp
   record_encoder.cpp
   record_fields.cpp

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "bulk/block_queue.hpp"
+#include "bulk/pack_totals.hpp"
 #include "bulk/record_converter.hpp"
 #include "bulk/record_source.hpp"
 #include "bulk/shard.hpp"
@@ -27,6 +28,7 @@ struct BulkTotals {
   std::uint64_t text_bytes = 0;    // After decompression.
   std::uint64_t stored_bytes = 0;  // Before it.
   IdleTimes idle;                  // Only at the end.
+  PackTotals packed;               // Likewise.
 };
 
 // One pass over the input.

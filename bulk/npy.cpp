@@ -3,6 +3,8 @@
 #include <bit>
 #include <cstddef>
 
+#include "config/values.hpp"
+
 namespace tokserve::bulk {
 
 static_assert(std::endian::native == std::endian::little, "values are written as they lie");
@@ -19,6 +21,10 @@ std::string npy_header(std::string_view type, std::span<const std::uint64_t> sha
   header += shape.size() == 1 ? ",), }" : "), }";
   header.resize(kHeaderBytes - 1, ' ');
   return header + '\n';
+}
+
+std::string npy_stem(const std::string& path) {
+  return config::lower_case(path).ends_with(".npy") ? path.substr(0, path.size() - 4) : path;
 }
 
 }  // namespace tokserve::bulk

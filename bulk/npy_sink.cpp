@@ -5,7 +5,6 @@
 #include "bulk/npy.hpp"
 #include "bulk/row_sink.hpp"
 #include "config/settings.hpp"
-#include "config/values.hpp"
 #include "core/json/column_layout.hpp"
 
 namespace tokserve::bulk {
@@ -15,10 +14,17 @@ namespace {
 // ids.bounds.npy, ids.attention_mask.npy and so on.
 class NpySink final : public RowSink {
  public:
-  NpySink(const RowDestination& to, const RowLayout& layout, const tokenizers::Padding& padding)
+  NpySink(const RowDestination& to, const RowLayout& layout, const tokenizers::Padding& padding,
+          bool writes_ids)
       : outputs_(to.outputs), stem_(to.path), padding_(padding) {
-    if (config::lower_case(stem_).ends_with(".npy")) stem_.resize(stem_.size() - 4);
-    columns_.push_back({layout.columns.front(), 0, start_array(&outputs_.add(to.path))});
+    if (layout.find("tokens")) {
+      throw config::SettingsError(
+          "--return-tokens gives strings, which need JSON Lines and not .npy");
+    }
+    if (writes_ids) {
+      stem_ = npy_stem(to.path);
+      columns_.push_back({layout.columns.front(), 0, start_array(&outputs_.add(to.path))});
+    }
     for (const core::Column& column : std::span(core::kColumns).subspan(1)) {
       if (column.per == core::Column::Per::kToken && column.type != core::Column::Type::kString) {
         add_column(column, layout);
@@ -29,7 +35,7 @@ class NpySink final : public RowSink {
     truncated_ = add_array("truncated", layout.has_truncated);
     lengths_ = add_array("length", layout.has_length);
     samples_ = add_array("overflow_to_sample_mapping", layout.has_windows);
-    bounds_ = add_array("bounds", true);
+    if (writes_ids) bounds_ = add_array("bounds", true);
     seq_lengths_ = add_array("seq_lengths", layout.is_packed);
     seq_bounds_ = add_array("seq_bounds", layout.is_packed);
     constexpr std::uint64_t kStart = 0;
@@ -80,7 +86,7 @@ class NpySink final : public RowSink {
     complete_list(seq_lengths_, "<i4", sequences_);
     complete_list(seq_bounds_, "<i8", rows_ + 1);
     // Rows that are of one length only by chance keep it, so one loader reads all shards of a job.
-    if (is_matrix && is_padded) bounds_->leave_out();
+    if (is_matrix && is_padded && bounds_ != nullptr) bounds_->leave_out();
   }
 
   void carry(RunState& state) override {
@@ -160,11 +166,12 @@ class NpySink final : public RowSink {
 
 std::unique_ptr<RowSink> make_npy_sink(const RowDestination& to, const RowLayout& layout,
                                        const tokenizers::Padding& padding) {
-  if (layout.find("tokens")) {
-    throw config::SettingsError(
-        "--return-tokens gives strings, which need JSON Lines and not .npy");
-  }
-  return std::make_unique<NpySink>(to, layout, padding);
+  return std::make_unique<NpySink>(to, layout, padding, /*writes_ids=*/true);
+}
+
+std::unique_ptr<RowSink> make_side_arrays_sink(const RowDestination& to, const RowLayout& layout) {
+  static constexpr tokenizers::Padding kNoPadding;
+  return std::make_unique<NpySink>(to, layout, kNoPadding, /*writes_ids=*/false);
 }
 
 }  // namespace tokserve::bulk

@@ -8,6 +8,7 @@
 #include "bulk/row_block.hpp"
 #include "bulk/run_state.hpp"
 #include "tokenizers/encoding/options.hpp"
+#include "tokenizers/tokenizer.hpp"
 
 namespace tokserve::bulk {
 
@@ -42,5 +43,18 @@ struct RowDestination {
 [[nodiscard]] std::unique_ptr<RowSink> make_npy_sink(const RowDestination& to,
                                                      const RowLayout& layout,
                                                      const tokenizers::Padding& padding);
+// The arrays of that, but for the ids and their bounds, as PATH.KEY.npy.
+[[nodiscard]] std::unique_ptr<RowSink> make_side_arrays_sink(const RowDestination& to,
+                                                             const RowLayout& layout);
+// The path ends in ".bin".
+[[nodiscard]] std::unique_ptr<RowSink> make_megatron_sink(const RowDestination& to,
+                                                          const RowLayout& layout,
+                                                          const tokenizers::Tokenizer& tokenizer);
+[[nodiscard]] std::unique_ptr<RowSink> make_datatrove_sink(const RowDestination& to,
+                                                           const RowLayout& layout,
+                                                           const tokenizers::Tokenizer& tokenizer,
+                                                           std::string tokenizer_name);
+[[nodiscard]] std::unique_ptr<RowSink> make_packed_json_sink(const RowDestination& to,
+                                                             const RowLayout& layout);
 
 }  // namespace tokserve::bulk

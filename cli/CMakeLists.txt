@@ -12,7 +12,9 @@ tokserve_layer(tokserve_commands
   decode.cpp
   encode.cpp
   encode/encode_flags.cpp
-  encode/output_format.cpp)
+  encode/end_token.cpp
+  encode/output_format.cpp
+  encode/plan_packing.cpp)
 target_link_libraries(tokserve_commands PUBLIC tokserve_bulk)
 
 add_executable(tokserve

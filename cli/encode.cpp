@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -12,7 +13,9 @@
 #include "cli/bulk/run_report.hpp"
 #include "cli/commands.hpp"
 #include "cli/encode/encode_flags.hpp"
+#include "cli/encode/end_token.hpp"
 #include "cli/encode/output_format.hpp"
+#include "cli/encode/plan_packing.hpp"
 #include "config/command_flags.hpp"
 
 namespace tokserve::cli {
@@ -30,6 +33,8 @@ Examples:
   tokserve encode --model MODEL --keep id --output ids.parquet data/*.parquet
   tokserve encode --model MODEL --format counts --output counts.jsonl corpus/
   tokserve encode --model MODEL --shard 3/16 --output part-3.npy corpus/
+  tokserve encode --model MODEL --append-eos --format megatron --output data/train corpus/
+  tokserve encode --model MODEL --append-eos --pack best-fit --max-length 4096 --output ids.npy corpus/
 )";
 
 // A count is of the whole text, whatever the model's defaults say.
@@ -81,15 +86,20 @@ int encode_command(std::span<const std::string> arguments, bulk::ArrowLibrary* a
   if (flags.chosen_format() == EncodeFormat::kTokens) {
     options.return_tokens = options.return_offsets_mapping = true;
   }
+  std::optional<bulk::Packing> packing =
+      plan_packing(flags, asked, run.model(), run.settings().limits, options);
   bulk::RecordEncoder::Setup setup{run.model(),
                                    options,
                                    core::plan_encoding(options, run.model(), run.settings().limits),
                                    flags.reading.columns,
                                    flags.pair_field.has_value(),
                                    run.settings().kernel};
+  const std::optional<tokenizers::EndToken> end_token =
+      choose_end_token(flags, run.model().tokenizer(), setup.plan.options.add_special_tokens);
+  if (end_token) setup.plan.options.end_token = &*end_token;
 
   const std::unique_ptr<bulk::RowFormat> format =
-      make_row_format(flags, asked, setup, run.destination());
+      make_row_format(flags, asked, setup, packing ? &*packing : nullptr, run.destination());
   const bool surveys = setup.plan.padding.strategy == tokenizers::Padding::Strategy::kLongest;
   const auto carry = [&](bulk::RunState& state) {
     state(setup.plan.padding);
@@ -98,7 +108,7 @@ int encode_command(std::span<const std::string> arguments, bulk::ArrowLibrary* a
   if (!run.start(carry, surveys) && surveys) fix_longest_length(run, setup);
   run.convert([&] { return std::make_unique<bulk::RecordEncoder>(setup, format.get()); },
               [&](const bulk::BlockOutput& converted) { format->store(converted); },
-              [&] { format->complete(); });
+              [&] { format->complete(); }, packing ? &packing->totals : nullptr);
   if (const std::string summary = format->summary(); !summary.empty()) print_note(summary);
   return EXIT_SUCCESS;
 }
@@ -106,7 +116,9 @@ int encode_command(std::span<const std::string> arguments, bulk::ArrowLibrary* a
 std::string encode_help() {
   EncodeFlags flags;
   return std::string(kEncodeExamples) + "\nFlags:\n" +
-         config::describe_command_flags(flags.main_table()) + "\nReading:\n" +
+         config::describe_command_flags(flags.main_table()) +
+         "\nFor training. With --pack, a document is cut short only by --truncation:\n" +
+         config::describe_command_flags(flags.training_table()) + "\nReading:\n" +
          config::describe_command_flags(input_format_flag_table(flags.reading)) +
          "\nOptions, as POST /tokenize has them; --no-NAME turns one off. --padding longest is of "
          "the\n"

@@ -11,6 +11,7 @@
 #include "chat/values/runtime.hpp"
 #include "core/columns.hpp"
 #include "core/spread_encoding.hpp"
+#include "tokenizers/batch/end_token.hpp"
 
 namespace tokserve::core {
 namespace {
@@ -120,6 +121,10 @@ const tokenizers::EncodedBatch& EncodeTask::run(const EncodeRequest& request,
   }
   cut_at_seams(prompt_.text, seams_, prompt_input_);
   protect(request, prompt_);
+  if (const tokenizers::EndToken*& end = plan_.options.end_token;
+      end != nullptr && end->ends(prompt_.text, prompt_.authors.data())) {
+    end = nullptr;
+  }
   use_history(request, context.history_cache());
   context.checkpoint();
   return encode(*request.model, prompt_input_, context);

@@ -12,6 +12,7 @@ tokserve_layer(tokserve_tokenizers
   batch/batch_encoder.cpp
   batch/batch_piece.cpp
   batch/encoded_batch.cpp
+  batch/end_token.cpp
   batch/row_maker.cpp
   batch/truncation.cpp
   decode_stream.cpp

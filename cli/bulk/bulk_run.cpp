@@ -210,7 +210,7 @@ void BulkRun::survey(const MakeConverter& make_converter, const Store& store) {
 }
 
 void BulkRun::convert(const MakeConverter& make_converter, const Store& store,
-                      const std::function<void()>& complete) {
+                      const std::function<void()>& complete, const bulk::PackTotals* packed) {
   if (flags_.shard.count > 1) spool();
   bulk::BulkPass pass;
   pass.make_converter = make_converter;
@@ -231,6 +231,7 @@ void BulkRun::convert(const MakeConverter& make_converter, const Store& store,
 
   const Clock::time_point converted = Clock::now();
   complete();
+  if (packed != nullptr) totals.packed = *packed;
   // A power cut must not take the earlier output along with the new one.
   outputs_.commit(flags_.waits_for_disk.value_or(outputs_.replaces_file()));
   const Clock::time_point end = Clock::now();

@@ -44,7 +44,7 @@ class BulkRun {
   void survey(const MakeConverter& make_converter, const Store& store);
   // The pass over this shard. `complete` runs just before the outputs move to their places.
   void convert(const MakeConverter& make_converter, const Store& store,
-               const std::function<void()>& complete);
+               const std::function<void()>& complete, const bulk::PackTotals* packed = nullptr);
 
  private:
   bulk::BulkTotals run_pass(bulk::BulkPass pass, std::span<const bulk::InputPart> parts,

@@ -23,6 +23,12 @@ std::string speed_of(std::uint64_t bytes, Clock::duration took) {
 
 std::string percent(double share) { return with_decimals(100 * share, 0) + '%'; }
 
+// Rounded down, so that only full rows are 100%.
+std::string fill_of(const bulk::BulkTotals& totals) {
+  const std::uint64_t thousandths = bulk::scaled(1000, totals.tokens, totals.packed.room);
+  return with_decimals(static_cast<double>(thousandths) / 10, 1) + '%';
+}
+
 }  // namespace
 
 void ProgressBar::show(const bulk::BulkTotals& totals) {
@@ -61,11 +67,18 @@ void print_note(std::string_view line) {
 
 std::string closing_line(const bulk::BulkTotals& totals, Clock::duration took) {
   std::string line = counted(totals.records, "document") + ", ";
-  if (totals.rows != totals.records) line += counted(totals.rows, "row") + ", ";
+  if (totals.packed.rows > 0) {
+    line += counted(totals.packed.rows, "row") + " (" + fill_of(totals) + " full), ";
+  } else if (totals.rows != totals.records) {
+    line += counted(totals.rows, "row") + ", ";
+  }
   line += counted(totals.tokens, "token") + " in " + with_decimals(seconds_in(took), 2) + " s, " +
           speed_of(totals.text_bytes, took) + "; waited " +
           percent(seconds_in(totals.idle.for_input) / seconds_in(took)) + " on input and " +
           percent(seconds_in(totals.idle.for_output) / seconds_in(took)) + " on output";
+  if (totals.packed.split_documents > 0) {
+    line += "; split " + counted(totals.packed.split_documents, "document") + " over rows";
+  }
   if (totals.truncated_records > 0) line += "; " + truncation_note(totals);
   if (totals.blank_records > 0)
     line += "; passed over " + counted(totals.blank_records, "blank line");

@@ -6,12 +6,15 @@
 
 #include "base/json_writer.hpp"
 #include "cli/bulk/bulk_run.hpp"
+#include "config/values.hpp"
 
 namespace tokserve::cli {
 namespace {
 
-// As EncodeFormat has them.
-constexpr const char* kEncodeFormats = "jsonl|npy|parquet|arrow|arrow-stream|counts|tokens";
+// As their enumerations have them.
+constexpr const char* kEncodeFormats =
+    "jsonl|npy|parquet|arrow|arrow-stream|megatron|datatrove|counts|tokens";
+constexpr const char* kPackStrategies = "wrapped|best-fit";
 
 // The texts go the way of any input, as JSON Lines.
 bulk::InputList typed_inputs(EncodeFlags& flags) {
@@ -67,12 +70,32 @@ std::vector<config::Setting> EncodeFlags::main_table() {
   return table;
 }
 
+std::vector<config::Setting> EncodeFlags::training_table() {
+  return {
+      {"append-eos", "", "", "End each document with the model's end token",
+       [this](std::string_view text) { appends_eos = config::parse_switch(text); }},
+      {"eos-token", "TOKEN", "", "End it with this token instead",
+       [this](std::string_view text) {
+         eos_token = text;
+         appends_eos = true;
+       }},
+      {"pack", kPackStrategies, "",
+       "Join documents into rows of --max-length, with their seq_lengths",
+       [this](std::string_view text) {
+         pack = static_cast<bulk::Packing::Strategy>(parse_choice(text, kPackStrategies));
+       }},
+      {"return-position-ids", "", "", "With --pack: each token's place in its document",
+       [this](std::string_view text) { returns_position_ids = config::parse_switch(text); }},
+  };
+}
+
 EncodeFormat EncodeFlags::chosen_format() const {
   if (format) return *format;
   if (kind_named_by(output) == OutputKind::kNpy) return EncodeFormat::kNpy;
   if (kind_named_by(output) == OutputKind::kParquet) return EncodeFormat::kParquet;
   if (kind_named_by(output) == OutputKind::kArrow) return EncodeFormat::kArrow;
-  return texts.empty() || output != "-" ? EncodeFormat::kJsonLines : EncodeFormat::kTokens;
+  if (kind_named_by(output) == OutputKind::kDatatrove) return EncodeFormat::kDatatrove;
+  return texts.empty() || output != "-" || pack ? EncodeFormat::kJsonLines : EncodeFormat::kTokens;
 }
 
 OutputKind EncodeFlags::output_kind() const {
@@ -82,6 +105,7 @@ OutputKind EncodeFlags::output_kind() const {
 
 bulk::InputList read_encode_arguments(std::span<const std::string> arguments, EncodeFlags& flags) {
   std::vector<config::Setting> table = flags.main_table();
+  std::ranges::move(flags.training_table(), std::back_inserter(table));
   std::ranges::move(input_format_flag_table(flags.reading), std::back_inserter(table));
   std::ranges::move(flags.options.table(), std::back_inserter(table));
   const std::vector<std::string> paths = read_bulk_flags("encode", arguments, table, flags);
@@ -92,8 +116,14 @@ bulk::InputList read_encode_arguments(std::span<const std::string> arguments, En
     throw config::SettingsError(
         "--text-pair needs --text; in files, name the column with --pair-field");
   }
-  flags.arrow_format = arrow_format_of_output(flags);
-  if (!flags.arrow_format) check_output_name(flags.output, flags.output_kind());
+  if (flags.chosen_format() == EncodeFormat::kMegatron) {
+    flags.output = megatron_output(flags.output);
+  } else if (flags.chosen_format() == EncodeFormat::kDatatrove) {
+    flags.output = datatrove_output(flags.output);
+  } else {
+    flags.arrow_format = arrow_format_of_output(flags);
+    if (!flags.arrow_format) check_output_name(flags.output, flags.output_kind());
+  }
   bulk::InputList inputs = flags.texts.empty()
                                ? inputs_named(paths, flags.reading.format.has_value())
                                : typed_inputs(flags);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "bulk/input_files.hpp"
+#include "bulk/packing.hpp"
 #include "cli/bulk/bulk_flags.hpp"
 #include "cli/bulk/option_flags.hpp"
 #include "cli/bulk/output_name.hpp"
@@ -19,6 +20,8 @@ enum class EncodeFormat : std::uint8_t {
   kParquet,
   kArrow,
   kArrowStream,
+  kMegatron,
+  kDatatrove,
   kCounts,
   kTokens
 };
@@ -31,8 +34,14 @@ struct EncodeFlags : BulkFlags {
   std::optional<std::string> text_pair;
   OptionFlags options;
 
+  bool appends_eos = false;
+  std::optional<std::string> eos_token;
+  std::optional<bulk::Packing::Strategy> pack;
+  bool returns_position_ids = false;
+
   // The rows write to this, which must outlive them.
   [[nodiscard]] std::vector<config::Setting> main_table();
+  [[nodiscard]] std::vector<config::Setting> training_table();
 
   [[nodiscard]] EncodeFormat chosen_format() const;
   [[nodiscard]] OutputKind output_kind() const;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "tokenizers/batch/batch_piece.hpp"
+#include "tokenizers/batch/end_token.hpp"
 #include "tokenizers/batch/row_maker.hpp"
 #include "tokenizers/batch/step_context.hpp"
 #include "tokenizers/encoding/sequence_encoder.hpp"
@@ -34,8 +35,7 @@ struct BatchEncoder::Progress {
               {input->texts_of(next, 0), input->texts_of(next, 1)},
               {}};
     first_token = context.tokens.size();
-    const Layout& layout =
-        context.pipeline.post_processor.layout(sample.is_pair, options.add_special_tokens);
+    const Layout& layout = layout_for(context.pipeline, options, sample.is_pair);
     wanted = tokens_wanted(truncation, layout.special_count);
     stopped_early = false;
     is_encoding = true;

@@ -4,6 +4,7 @@
 #include <new>
 #include <utility>
 
+#include "tokenizers/batch/end_token.hpp"
 #include "tokenizers/batch/step_context.hpp"
 #include "tokenizers/batch/truncation.hpp"
 
@@ -68,8 +69,7 @@ void BatchCutter::cut(BatchPiece& piece) {
 std::size_t BatchCutter::add_stretch(BatchPiece& piece, std::size_t room) {
   const BatchInput::Sample& sample = input_.samples[sequence_ / 2];
   const std::span<const std::string_view> texts = input_.texts_of(sample, sequence_ % 2);
-  const Layout& layout =
-      pipeline_.post_processor.layout(sample.second.has_value(), options_.add_special_tokens);
+  const Layout& layout = layout_for(pipeline_, options_, sample.second.has_value());
   // Where the special tokens do not fit, the encoder has an error to report.
   const bool has_room = truncation_.strategy == Truncation::Strategy::kNone ||
                         truncation_.max_length >= layout.special_count;

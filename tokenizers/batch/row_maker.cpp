@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "tokenizers/batch/end_token.hpp"
 #include "tokenizers/encoding/offsets.hpp"
 #include "tokenizers/encoding/pipeline.hpp"
 
@@ -12,10 +13,9 @@ void RowMaker::start(const Tokenizer& tokenizer, const EncodeOptions& options,
                      EncodedBatch& batch) {
   options_ = options;
   longest_first_row_ = row_count_ = next_row_ = 0;
-  const PostProcessor& post_processor = tokenizer.pipeline().post_processor;
   batch.tokenizer_ = &tokenizer;
-  batch.layouts_ = {&post_processor.layout(false, options.add_special_tokens),
-                    &post_processor.layout(true, options.add_special_tokens)};
+  batch.layouts_ = {&layout_for(tokenizer.pipeline(), options, false),
+                    &layout_for(tokenizer.pipeline(), options, true)};
   batch.tokens_.clear();
   batch.rows_.clear();
   batch.padded_length_ = batch.total_length_ = 0;

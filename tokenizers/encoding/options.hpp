@@ -13,6 +13,7 @@
 namespace tokserve::tokenizers {
 
 class ControlTokens;
+class EndToken;
 class History;
 
 enum class Side : std::uint8_t { kLeft, kRight };
@@ -43,6 +44,7 @@ struct EncodeOptions {
   bool add_special_tokens = true;
   bool split_special_tokens = false;
   std::optional<bool> add_prefix_space;  // Only where Tokenizer::accepts_prefix_space().
+  const EndToken* end_token = nullptr;
 
   // For a batch of chat prompts, which are parts of the text at `prompts`. That has an author for
   // each byte. A control token that someone spells who may not is encoded as ordinary text.

@@ -1,0 +1,41 @@
+#include "tokenizers/batch/end_token.hpp"
+
+#include <cstddef>
+#include <utility>
+
+#include "tokenizers/encoding/pipeline.hpp"
+
+namespace tokserve::tokenizers {
+
+EndToken::EndToken(const Tokenizer& tokenizer, TokenId id, bool add_special_tokens)
+    : token_(tokenizer.id_to_token(id).value_or("")) {
+  for (const bool is_pair : {false, true}) {
+    Layout& layout = layouts_[is_pair ? 1 : 0];
+    layout = tokenizer.pipeline().post_processor.layout(is_pair, add_special_tokens);
+    Layout::Item end;
+    if (!layout.items.empty()) {
+      const Layout::Item& last = layout.items.back();
+      if (!last.input && last.id == id) continue;
+      end.type_id = last.type_id;
+    }
+    end.id = id;
+    end.token = token_;
+    layout.items.push_back(std::move(end));
+    ++layout.special_count;
+  }
+}
+
+bool EndToken::ends(std::string_view prompt, const Author* authors) const noexcept {
+  const std::size_t end =
+      prompt.ends_with(token_) ? prompt.size() : prompt.find_last_not_of(" \t\r\n") + 1;
+  return end > 0 && prompt.substr(0, end).ends_with(token_) &&
+         authors[end - 1] == Author::kTemplate;
+}
+
+const Layout& layout_for(const Pipeline& pipeline, const EncodeOptions& options,
+                         bool is_pair) noexcept {
+  if (options.end_token != nullptr) return options.end_token->layout(is_pair);
+  return pipeline.post_processor.layout(is_pair, options.add_special_tokens);
+}
+
+}  // namespace tokserve::tokenizers

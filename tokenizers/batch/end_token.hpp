@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "tokenizers/encoding/options.hpp"
+#include "tokenizers/post_processors/layout.hpp"
+#include "tokenizers/tokenizer.hpp"
+
+namespace tokserve::tokenizers {
+
+// A token that ends every row, as if the post-processor added it: truncation leaves room for it,
+// and padding comes outside it. If the post-processor does end a row with it, nothing changes.
+class EndToken {
+ public:
+  // It is for calls with that tokenizer and that option. The id must have a token.
+  EndToken(const Tokenizer& tokenizer, TokenId id, bool add_special_tokens);
+
+  [[nodiscard]] const Layout& layout(bool is_pair) const noexcept {
+    return layouts_[is_pair ? 1 : 0];
+  }
+  // Whether its template has ended a prompt with the token, but for white space.
+  [[nodiscard]] bool ends(std::string_view prompt, const Author* authors) const noexcept;
+
+ private:
+  std::string token_;
+  std::array<Layout, 2> layouts_;
+};
+
+// The layout of a call's rows.
+[[nodiscard]] const Layout& layout_for(const Pipeline& pipeline, const EncodeOptions& options,
+                                       bool is_pair) noexcept;
+
+}  // namespace tokserve::tokenizers
