@@ -25,6 +25,7 @@ tokserve_layer(tokserve_bulk
   input_files.cpp
   json_record.cpp
   json_scanner.cpp
+  kept_lines.cpp
   line_output.cpp
   megatron_sink.cpp
   npy.cpp
@@ -46,6 +47,9 @@ tokserve_layer(tokserve_bulk
   table.cpp
   text_formats.cpp
   text_stream.cpp
+  token_file.cpp
+  token_names.cpp
+  token_rows.cpp
   valid_utf8.cpp
   work_folder.cpp)
 target_link_libraries(tokserve_bulk

@@ -13,6 +13,7 @@
 
 #include "bulk/arrow/dataset_files.hpp"
 #include "bulk/text_stream.hpp"
+#include "bulk/token_names.hpp"
 #include "config/settings.hpp"
 #include "config/values.hpp"
 
@@ -99,7 +100,7 @@ std::vector<std::string> data_paths_below(const std::string& folder, InputList& 
   return paths;
 }
 
-void add_folder(const std::string& folder, bool takes_any_name, InputList& list) {
+void add_folder(const std::string& folder, bool takes_any_name, bool takes_ids, InputList& list) {
   list.folders.push_back(folder);
   const std::size_t before = list.files.size();
   for (const std::string& path : data_paths_below(folder, list)) {
@@ -107,7 +108,9 @@ void add_folder(const std::string& folder, bool takes_any_name, InputList& list)
     if (is_unreadable_part(path)) {
       throw BulkError(path + " is packed with neither gzip nor zstd; unpack it, or take it out");
     }
-    const bool is_wanted = takes_any_name || file.named_format();
+    if (takes_ids && token_file_beside(path)) continue;
+    if (takes_ids && !file.named_format()) file.binary_format = token_format_of(path);
+    const bool is_wanted = takes_any_name || file.named_format() || file.binary_format;
     if (const auto status = is_wanted ? std::optional(status_of_input(path)) : std::nullopt;
         status && S_ISREG(status->st_mode)) {
       file.size = status->st_size;
@@ -118,6 +121,7 @@ void add_folder(const std::string& folder, bool takes_any_name, InputList& list)
     }
   }
   if (list.files.size() > before) return;
+  if (takes_ids) throw BulkError(folder + " holds no files of ids");
   throw BulkError(folder +
                   (takes_any_name
                        ? " holds no files"
@@ -141,7 +145,7 @@ bool InputFile::is_named_compressed() const {
   return ending == ".gz" || ending == ".zst" || ending == ".zstd";
 }
 
-InputList list_inputs(std::span<const std::string> arguments, bool takes_any_name) {
+InputList list_inputs(std::span<const std::string> arguments, bool takes_any_name, bool takes_ids) {
   InputList list;
   for (const std::string& argument : arguments) {
     if (argument == "-") {
@@ -149,11 +153,13 @@ InputList list_inputs(std::span<const std::string> arguments, bool takes_any_nam
       if (!*handle) fail_to("read", "standard input");
       list.files.push_back({"standard input", std::nullopt, std::move(handle)});
     } else if (const struct stat status = status_of_input(argument); S_ISDIR(status.st_mode)) {
-      add_folder(argument, takes_any_name, list);
+      add_folder(argument, takes_any_name, takes_ids, list);
     } else {
       InputFile& file = list.files.emplace_back(InputFile{argument, std::nullopt, nullptr});
       if (!S_ISREG(status.st_mode)) continue;
       file.size = status.st_size;
+      if (takes_ids) file.binary_format = token_format_of(argument);
+      if (takes_ids && argument.ends_with(".bin")) file.binary_format = InputFormat::kMegatron;
       find_arrow_format(file);
     }
   }

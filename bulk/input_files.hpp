@@ -38,7 +38,9 @@ struct InputList {
 
 // "-" is standard input. A folder stands for the files below it that are not hidden, in the order
 // of their paths' bytes; without `takes_any_name`, only for those with a named_format().
-[[nodiscard]] InputList list_inputs(std::span<const std::string> arguments, bool takes_any_name);
+// With `takes_ids`, the files of ids that `encode` writes are inputs too.
+[[nodiscard]] InputList list_inputs(std::span<const std::string> arguments, bool takes_any_name,
+                                    bool takes_ids = false);
 
 [[nodiscard]] InputFile input_from_argument(std::string name, std::string_view content);
 

@@ -8,7 +8,18 @@ namespace tokserve::bulk {
 
 // kLines and kFiles are plain text, of which each line or each file is a record. Those after
 // them are binary.
-enum class InputFormat : std::uint8_t { kJsonLines, kCsv, kTsv, kLines, kFiles, kParquet, kArrow };
+enum class InputFormat : std::uint8_t {
+  kJsonLines,
+  kCsv,
+  kTsv,
+  kLines,
+  kFiles,
+  kParquet,
+  kArrow,
+  kNpy,
+  kMegatron,
+  kDatatrove
+};
 
 // How one file's text divides into records, and a table's records into cells.
 struct RecordSyntax {

@@ -48,7 +48,7 @@ constexpr auto kForeignFormats = std::to_array<Signature>({
     {"\x04\x22\x4D\x18", "compressed with lz4; pipe it in through lz4cat"},
     {"7z\xBC\xAF", "a 7-Zip archive; unpack it"},
     {"\0ustar"sv, "a tar archive; unpack it, and name the folder", 256},
-    {"\x93NUMPY", "a NumPy array, not text"},
+    {"\x93NUMPY", "a NumPy array, not text; decode reads one by its name, if it is not compressed"},
 });
 
 std::string_view meaning_of(std::string_view head, std::span<const Signature> signatures) {

@@ -8,6 +8,7 @@
 
 #include "bulk/line_output.hpp"
 #include "bulk/record_decoder.hpp"
+#include "bulk/token_names.hpp"
 #include "cli/bulk/bulk_flags.hpp"
 #include "cli/bulk/bulk_run.hpp"
 #include "cli/bulk/output_name.hpp"
@@ -19,12 +20,14 @@ namespace tokserve::cli {
 namespace {
 
 constexpr const char* kDecodeExamples = R"(
-An INPUT is JSON Lines as encode writes it, with or without gzip or zstd; Parquet or Arrow; a folder
-of those; or - for standard input, which is the default.
+An INPUT is what encode writes: JSON Lines, with or without gzip or zstd, Parquet, Arrow, a .npy,
+a .ds, or the prefix of Megatron's .bin and .idx; a folder of those; or - for standard input, which
+is the default.
 
 Examples:
   tokserve decode --model openai-community/gpt2 15496 995
   tokserve decode --model MODEL --skip-special-tokens --keep id ids.jsonl > texts.jsonl
+  tokserve decode --model MODEL --format text ids.npy | head
 )";
 
 struct DecodeFlags : BulkFlags {
@@ -81,7 +84,9 @@ int decode_command(std::span<const std::string> arguments, bulk::ArrowLibrary* a
     flags.field.reset();
     flags.writes_plain_text = flags.writes_plain_text.value_or(!kind_named_by(flags.output));
   } else {
-    inputs = inputs_named(others, /*takes_any_name=*/false);
+    inputs = others.empty() ? inputs_named(others, /*takes_any_name=*/false)
+                            : bulk::list_inputs(bulk::with_token_files(others),
+                                                /*takes_any_name=*/false, /*takes_ids=*/true);
   }
   if (!flags.kept.empty() && flags.writes_plain_text == true) {
     throw config::SettingsError("--keep needs --format jsonl");

@@ -4,7 +4,6 @@
 #include <string>
 
 #include "base/messages.hpp"
-#include "base/utf8.hpp"
 
 namespace tokserve::cli {
 namespace {
@@ -28,7 +27,7 @@ std::optional<tokenizers::EndToken> choose_end_token(const EncodeFlags& flags,
   const std::string token = flags.eos_token ? *flags.eos_token : own_end_token(tokenizer.config());
   const std::optional<tokenizers::TokenId> id = tokenizer.token_to_id(token);
   if (!id) {
-    throw config::SettingsError("the end token " + in_quotes(utf8::repair(token)) +
+    throw config::SettingsError("the end token " + in_quotes(token) +
                                 " is not in the model's vocabulary; name one with --eos-token");
   }
   return tokenizers::EndToken(tokenizer, *id, add_special_tokens);

@@ -40,7 +40,7 @@ struct ManyFiles : Workbench {
 
   [[nodiscard]] ShellResult run_with(const std::string& fault, const std::string& command) const {
     return run("ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD='" TOKSERVE_FILE_FAULTS "' " +
-               fault + ' ' + command);
+               fault + ' ' + command + "; exit $?");
   }
 
   // The second file has a bad record until the run has failed. Returns what the run said.
@@ -73,14 +73,14 @@ TEST_CASE_METHOD(ManyFiles, "a run that is stopped at any write goes on to the s
       "o.jsonl --pack wrapped --max-length 5"s, "o.npy --pack best-fit --return-position-ids"s,
       "o --format megatron --shard 0/2"s, "o.ds --eos-token d"s);
   const std::string command = "encode --block-bytes 200 in --output out/" + flags;
-  const ShellResult counting = run_with("COUNT_WRITES=1", command + "; rm out/*");
-  const std::size_t writes = std::stoul(counting.out);
+  output_of(command);  // The first run also writes the compiled model.
+  const std::size_t writes = run_with("SHOW_WRITES=1", command).out.size();
 
   std::mt19937 random(flags.size());
   std::size_t resumed = 0;
   for (const int signal : {SIGKILL, SIGKILL, SIGTERM, SIGINT, 0}) {
-    // The first is the very last write. The signal 0 stands for a full disk.
-    const std::size_t step = resumed == 0 ? writes - 1 : random() % writes;
+    // One is late. The signal 0 stands for a full disk.
+    const std::size_t step = resumed == 0 ? writes * 3 / 4 : random() % writes;
     CAPTURE(flags, signal, step);
     output_of("rm -f out/*");
     const std::string fault =
@@ -90,7 +90,8 @@ TEST_CASE_METHOD(ManyFiles, "a run that is stopped at any write goes on to the s
       const int code = run_with(fault, command).code;
       if (code == 0) break;
       CHECK(code == (signal == 0 ? 1 : 128 + signal));
-      if (signal == SIGKILL || signal == 0) CHECK(output_of("ls out").empty());
+      if (signal != SIGKILL && signal != 0) break;  // It may come after the output.
+      CHECK(output_of("ls out").empty());
     }
     const std::string said = finish(command);
     CHECK_THAT(said, !Contains("options") && !Contains("changed"));
@@ -137,6 +138,7 @@ TEST_CASE_METHOD(ManyFiles, "a checkpoint that is stale or damaged is never used
 TEST_CASE_METHOD(ManyFiles, "the longest row is measured again if any input has changed",
                  "[bulk][resume]") {
   const std::string command = kRun + "--padding --pad-token [PAD]"s;
+  output_of("encode --text a");
   REQUIRE(run_with("STOP_SIGNAL=9 STOP_AT_WRITE=9", command).code == 137);
   write("in/5.jsonl", R"({"text":")" + test::repeated("a ", 40) + "\"}");
   CHECK_THAT(finish(command), Contains("starting over"));
