@@ -56,7 +56,7 @@ Run EncodedBatch::padding_run(std::size_t size) const noexcept {
   return run;
 }
 
-Run EncodedBatch::item_run(const Row& row, const Layout::Item& item) noexcept {
+Run EncodedBatch::item_run(const Row& row, const Layout::Item& item) const noexcept {
   Run run;
   run.type_id = item.type_id;
   run.sequence_id = item.sequence_id;
@@ -70,6 +70,10 @@ Run EncodedBatch::item_run(const Row& row, const Layout::Item& item) noexcept {
     run.size = 1;
     run.id = item.id;
     run.token = item.token;
+    // It teaches a model to stop, which it must not learn in the middle of an answer.
+    const Window& prompt = row.windows[0];
+    run.is_labelled = item.is_end_token && !tokens_.labels.empty() && !row.truncated &&
+                      prompt.size > 0 && tokens_.labels[prompt.begin + prompt.size - 1] != 0;
   }
   return run;
 }

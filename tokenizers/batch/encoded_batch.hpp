@@ -105,7 +105,7 @@ class EncodedBatch {
 
   [[nodiscard]] std::size_t unpadded_length(const Row& row) const noexcept;
   [[nodiscard]] Run padding_run(std::size_t size) const noexcept;
-  [[nodiscard]] static Run item_run(const Row& row, const Layout::Item& item) noexcept;
+  [[nodiscard]] Run item_run(const Row& row, const Layout::Item& item) const noexcept;
   // Moves the run's start to a later one of its tokens. Its size is left to the caller.
   void skip(Run& run, std::size_t count) const noexcept;
   void cut_where_label_changes(Run& run) const noexcept;

@@ -19,6 +19,7 @@ EndToken::EndToken(const Tokenizer& tokenizer, TokenId id, bool add_special_toke
       end.type_id = last.type_id;
     }
     end.id = id;
+    end.is_end_token = true;
     end.token = token_;
     layout.items.push_back(std::move(end));
     ++layout.special_count;

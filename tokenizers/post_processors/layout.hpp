@@ -24,9 +24,10 @@ struct Layout {
     std::optional<std::size_t> input;  // 0 or 1 for a sequence; none for a special token.
     std::uint32_t type_id = 0;
     std::optional<std::uint32_t> sequence_id;
-    TokenId id = 0;           // Of a special token.
-    std::string token;        // Of a special token.
-    std::vector<Trim> trims;  // Of a sequence.
+    TokenId id = 0;             // Of a special token.
+    std::string token;          // Of a special token.
+    std::vector<Trim> trims;    // Of a sequence.
+    bool is_end_token = false;  // A call has added it, and not the post-processor.
   };
 
   std::vector<Item> items;
