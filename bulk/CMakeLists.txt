@@ -19,7 +19,10 @@ tokserve_layer(tokserve_bulk
   byte_filters.cpp
   checkpoints.cpp
   column_format.cpp
+  conversation_columns.cpp
+  conversation_hint.cpp
   datatrove_sink.cpp
+  document_format.cpp
   file_handle.cpp
   indexed_sink.cpp
   input_files.cpp
@@ -35,6 +38,7 @@ tokserve_layer(tokserve_bulk
   packed_json_sink.cpp
   packed_rows.cpp
   packing.cpp
+  record_chunker.cpp
   record_decoder.cpp
   record_encoder.cpp
   record_fields.cpp

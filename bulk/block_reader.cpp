@@ -130,7 +130,7 @@ InputFormat BlockReader::await_format(RecordSource& source) {
     source.note.clear();
     const RecordSyntax syntax{.format = choose_format(head, options_, source)};
     if (is_at_end_ || pending_.size() >= FileHead::kBytes) return syntax.format;
-    if (syntax.is_table()) {
+    if (syntax.is_table() || syntax.format == InputFormat::kFiles) {
       fill(FileHead::kBytes, /*may_stop_at_stall=*/false);
       return await_format(source);
     }

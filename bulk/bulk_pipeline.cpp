@@ -95,6 +95,8 @@ class PassRunner {
     totals_.tokens = std::accumulate(converted.rows.row_lengths.begin(),
                                      converted.rows.row_lengths.end(), totals_.tokens);
     totals_.truncated_records += converted.truncated_records;
+    totals_.unlabelled_by_truncation += converted.unlabelled_by_truncation;
+    totals_.without_assistant += converted.without_assistant;
     totals_.bad_records += outcome.bad_records.size();
     totals_.blank_records += outcome.blank_records;
     totals_.text_bytes += outcome.text_bytes;

@@ -22,6 +22,8 @@ struct BulkTotals {
   std::uint64_t rows = 0;
   std::uint64_t tokens = 0;
   std::uint64_t truncated_records = 0;
+  std::uint64_t unlabelled_by_truncation = 0;
+  std::uint64_t without_assistant = 0;
   std::uint64_t bad_records = 0;
   std::uint64_t bad_lines = 0;  // One stray quote can make a record of thousands.
   std::uint64_t blank_records = 0;

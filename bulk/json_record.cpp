@@ -6,6 +6,7 @@
 #include "base/errors.hpp"
 #include "base/json_writer.hpp"
 #include "base/messages.hpp"
+#include "bulk/conversation_hint.hpp"
 #include "bulk/json_scanner.hpp"
 #include "bulk/record_source.hpp"
 #include "bulk/table.hpp"
@@ -113,33 +114,49 @@ std::string_view JsonRecord::decode_key(std::string_view quoted) {
 }
 
 // As in a request, the last of a key counts, and null only if there is nothing else.
-const JsonRecord::Member& JsonRecord::find(const std::string& name) const {
+const JsonRecord::Member* JsonRecord::try_find(const std::string& name) const noexcept {
   const Member* exact = nullptr;
   for (const Member& member : members_) {
     if (member.key != name) continue;
     if (exact == nullptr || member.is_decoded || member.value != "null") exact = &member;
   }
-  if (exact != nullptr) return *exact;
+  if (exact != nullptr) return exact;
 
   const auto is_alike = [&](const Member& member) { return is_same_name(member.key, name); };
-  if (std::ranges::count_if(members_, is_alike) == 1) {
-    return *std::ranges::find_if(members_, is_alike);
-  }
+  if (std::ranges::count_if(members_, is_alike) != 1) return nullptr;
+  return &*std::ranges::find_if(members_, is_alike);
+}
+
+const JsonRecord::Member& JsonRecord::find(const std::string& name) const {
+  if (const Member* member = try_find(name)) return *member;
   std::vector<std::string> keys;
   keys.reserve(members_.size());
-  for (const Member& member : members_) keys.emplace_back(member.key);
+  std::string hint;
+  for (const Member& member : members_) {
+    keys.emplace_back(member.key);
+    if (hint.empty() && &name == columns_.names.data() && spells_messages(member.value)) {
+      hint = conversation_hint(member.key);
+    }
+  }
   throw InputError("it has no field " + in_quotes(name) +
-                   (keys.empty() ? "" : ", only " + list_names(keys)));
+                   (keys.empty() ? "" : ", only " + list_names(keys)) + hint);
 }
 
 void JsonRecord::parse_used(std::span<FieldValue> used) {
   excerpt_.clear();
   for (std::size_t i = 0; i < used.size(); ++i) {
+    if (i >= columns_.first_optional && try_find(columns_.names[i]) == nullptr) {
+      used[i] = {.json = {}, .text = {}, .is_absent = true};
+      continue;
+    }
     const auto& [key, value, is_decoded] = find(columns_.names[i]);
     used[i] = {std::nullopt, value};
     if (is_decoded) continue;
     if (value == "NaN" || value == "Infinity" || value == "-Infinity") {
-      throw InputError(columns_.names[i] + " must not be " + std::string(value));
+      if (i < columns_.first_optional)
+        throw InputError(columns_.names[i] + " must not be " + std::string(value));
+      used[i] = {.json = {}, .text = {}, .is_absent = true};  // As pandas has what is missing.
+      continue;
     }
     used[i] = {core::JsonValue(), key};
     if (excerpt_.empty()) excerpt_.push_back('{');

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <optional>
 #include <span>
@@ -19,6 +20,7 @@ struct WantedColumns {
   std::span<const std::string> names;
   std::size_t first_kept = 0;  // Those before it are used, and the others carried into the output.
   bool are_texts = true;       // Whether those that are used should be strings, and not lists.
+  std::size_t first_optional = SIZE_MAX;  // A record may lack the used ones from this one on.
 };
 
 // A column that is used.
@@ -53,6 +55,7 @@ class JsonRecord {
 
   void scan(std::span<char> record);
   [[nodiscard]] std::string_view decode_key(std::string_view quoted);
+  [[nodiscard]] const Member* try_find(const std::string& name) const noexcept;
   [[nodiscard]] const Member& find(const std::string& name) const;
   void parse_used(std::span<FieldValue> used);
   void append_kept(Output& kept) const;

@@ -16,12 +16,15 @@ struct BlockOutput {
   Output text;    // Of a format that the workers print.
   RowBlock rows;  // With such a format it has only `row_lengths` and `rows_of_records`.
   std::uint64_t truncated_records = 0;
+  // Conversations whose rows have no label, by its cause.
+  std::uint64_t unlabelled_by_truncation = 0;
+  std::uint64_t without_assistant = 0;
 
   [[nodiscard]] std::size_t bytes() const noexcept { return text.size() + rows.bytes(); }
   void clear() noexcept {
     text.clear();
     rows.clear();
-    truncated_records = 0;
+    truncated_records = unlabelled_by_truncation = without_assistant = 0;
   }
 };
 

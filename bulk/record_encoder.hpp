@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <span>
 
+#include "bulk/conversation_columns.hpp"
 #include "bulk/record_converter.hpp"
 #include "bulk/record_fields.hpp"
 #include "bulk/row_format.hpp"
@@ -11,7 +12,8 @@
 
 namespace tokserve::bulk {
 
-// Encodes each record as POST /tokenize does a single text, so no record depends on its neighbours.
+// Encodes each record as POST /tokenize does a single text or conversation, so no record depends on
+// its neighbours.
 class RecordEncoder final : public RecordConverter {
  public:
   // What all encoders of a run share. It must outlive them.
@@ -22,6 +24,7 @@ class RecordEncoder final : public RecordConverter {
     std::span<const std::string> columns;  // The text, its pair if it has one, and those kept.
     bool has_pairs = false;
     tokenizers::Kernel kernel = tokenizers::Kernel::kScalar;
+    const ConversationColumns* conversations = nullptr;  // Or else the records are texts.
   };
 
   // Without a format it gives only the lengths.
@@ -30,11 +33,15 @@ class RecordEncoder final : public RecordConverter {
   void convert(const Record& record, core::TaskContext& context, BlockOutput& out) override;
 
  private:
+  [[nodiscard]] const tokenizers::EncodedBatch& encode_text(core::TaskContext& context);
+  [[nodiscard]] const tokenizers::EncodedBatch& encode_conversation(core::TaskContext& context);
+  void count_if_unlabelled(const tokenizers::EncodedBatch& batch, BlockOutput& out) const;
   [[nodiscard]] tokenizers::BatchInput::Sequence read_sequence(std::size_t column);
 
   const Setup& setup_;
   const RowFormat* format_;
   RecordFields fields_;
+  core::ConversationReader conversation_reader_;
   core::EncodeRequest request_;
   core::EncodeTask task_;
 };

@@ -94,7 +94,15 @@ bool RecordFields::read_row(const RecordSource& source, std::span<char> row) {
                      "; a cell with a delimiter or a line break must be in quotes");
   }
   if (width > 1 && std::ranges::equal(cells_, source.header)) throw InputError(kRepeatedHeader);
-  for (std::size_t i = 0; i < columns_.names.size(); ++i) set_column(i, cells_[source.columns[i]]);
+  for (std::size_t i = 0; i < columns_.names.size(); ++i) {
+    if (source.columns[i] != kNoColumn) {
+      set_column(i, cells_[source.columns[i]]);
+    } else if (i < columns_.first_kept) {
+      used_[i] = {.json = {}, .text = {}, .is_absent = true};
+    } else {
+      throw InputError("it has no column " + in_quotes(columns_.names[i]) + " to keep");
+    }
+  }
   return true;
 }
 
@@ -110,6 +118,8 @@ void RecordFields::read_plain(const RecordSource& source, std::span<char> record
       const std::string name = utf8::repair(source.file->name);
       if (name != file_name_) file_name_ = name;  // An earlier column may be a view of it.
       set_column(i, file_name_);
+    } else if (i < columns_.first_kept && i >= columns_.first_optional) {
+      used_[i] = {.json = {}, .text = {}, .is_absent = true};
     } else {
       throw InputError("plain text has no column " + in_quotes(names[i]) + ", only " +
                        list_names({names[0], "file"}));

@@ -5,6 +5,8 @@
 
 #include "base/errors.hpp"
 #include "base/messages.hpp"
+#include "bulk/conversation_hint.hpp"
+#include "bulk/document_format.hpp"
 #include "bulk/table.hpp"
 #include "config/values.hpp"
 
@@ -87,6 +89,45 @@ bool is_one_array(std::string_view text) {
          next.find_first_of("]},:") == 0;
 }
 
+// A table of conversations has no column of text, and is no plain text either.
+std::string hint_for_table(const FileHead& head, const ReadOptions& options) {
+  if (!options.optional_columns.empty()) return {};
+  ReadOptions trial = options;
+  for (const std::string_view name : kConversationNames) {
+    trial.columns = {std::string(name)};
+    const std::optional<TableHeader> header = header_of(head, trial, InputFormat::kCsv);
+    if (header && mentions_speaker(head.text.substr(header->end))) return conversation_hint(name);
+  }
+  return {};
+}
+
+// A document may well start with a brace, or have a table near its top.
+std::optional<InputFormat> format_of_unnamed_records(const FileHead& head,
+                                                     const ReadOptions& options) {
+  const std::string key = '"' + options.columns.front() + '"';
+  if (starts_as_json(head.text) && head.text.find(key) != std::string_view::npos) {
+    return InputFormat::kJsonLines;
+  }
+  const std::optional<TableHeader> header = header_of(head, options, InputFormat::kCsv);
+  if (header && header->begin == 0 && header->syntax.delimiter != '|' &&
+      is_plainly_table(head.text, *header) && next_row_matches(*header, head.text)) {
+    return InputFormat::kCsv;
+  }
+  return std::nullopt;
+}
+
+InputFormat choose_document_format(const FileHead& head, const ReadOptions& options,
+                                   const InputFile& file) {
+  const std::optional<InputFormat> named = file.named_format();
+  if (named && named != InputFormat::kLines) return *named;
+  if (options.expects_columns || options.names_field || options.delimiter) {
+    if (!named && document_format(file)) return InputFormat::kFiles;
+    return starts_as_json(head.text) ? InputFormat::kJsonLines : InputFormat::kCsv;
+  }
+  if (document_format(file)) return InputFormat::kFiles;
+  return format_of_unnamed_records(head, options).value_or(InputFormat::kFiles);
+}
+
 }  // namespace
 
 bool FileHead::is_enough() const noexcept {
@@ -96,6 +137,7 @@ bool FileHead::is_enough() const noexcept {
 
 InputFormat choose_format(const FileHead& head, const ReadOptions& options, RecordSource& source) {
   if (options.format) return *options.format;
+  if (options.reads_documents) return choose_document_format(head, options, *source.file);
   const std::optional<InputFormat> named = source.file->named_format();
   const bool mentions_columns = options.expects_columns || options.names_field || options.delimiter;
   if (named && (named != InputFormat::kLines || !mentions_columns)) return *named;
@@ -105,6 +147,7 @@ InputFormat choose_format(const FileHead& head, const ReadOptions& options, Reco
   const std::optional<TableHeader> header = header_of(head, options, InputFormat::kCsv);
   if (!header && !named) {
     if (const auto format = format_below_title(head, options)) return *format;
+    if (!hint_for_table(head, options).empty()) return InputFormat::kCsv;
   }
   if (options.expects_columns) return InputFormat::kCsv;
   // As a table, it gets the error that the field is missing.
@@ -134,16 +177,23 @@ std::size_t read_head(const FileHead& head, const ReadOptions& options, RecordSo
   if (!header) {
     std::string first_line(first_line_of(config::trimmed(head.text)));
     std::ranges::replace(first_line, '\t', ' ');
-    throw InputError("no header names the column " + in_quotes(options.columns.front()) +
-                     "; the first line is " + in_quotes(first_line) +
-                     ". Name the column with --field, or take that line out if it is a title");
+    const std::string missing = "no header names the column " + in_quotes(options.columns.front());
+    if (const std::string hint = hint_for_table(head, options); !hint.empty()) {
+      throw InputError(missing + hint);
+    }
+    throw InputError(missing + "; the first line is " + in_quotes(first_line) +
+                     ". Name the column with --" +
+                     (options.optional_columns.empty() ? "field" : "conversation-field") +
+                     ", or take that line out if it is a title");
   }
   syntax = header->syntax;
   syntax.folds_crlf = head.text.substr(0, header->end).ends_with("\r\n") && !options.keeps_crlf;
   source.header = std::move(header->names);
   source.header_width = header->width;
   for (const std::string& name : options.columns) {
-    source.columns.push_back(column_index(source.header, name));
+    source.columns.push_back(lacks_optional_column(source.header, name, options)
+                                 ? kNoColumn
+                                 : column_index(source.header, name));
   }
   const std::string_view title = head.text.substr(0, header->begin);
   if (!config::trimmed(title).empty()) {
@@ -162,7 +212,15 @@ std::size_t column_index(const std::vector<std::string>& header, const std::stri
   const auto count = std::ranges::count_if(header, matches);
   if (count == 1) return std::ranges::find_if(header, matches) - header.begin();
   throw InputError((count == 0 ? "it has no column " : "it has more than one column ") +
-                   in_quotes(name) + "; it has " + list_names(header));
+                   in_quotes(name) + "; it has " + list_names(header) +
+                   (name == "text" ? conversation_hint(header) : ""));
+}
+
+bool lacks_optional_column(const std::vector<std::string>& header, const std::string& name,
+                           const ReadOptions& options) {
+  const auto matches = [&](const std::string& given) { return is_same_name(given, name); };
+  return std::ranges::count(options.optional_columns, name) > 0 &&
+         std::ranges::none_of(header, matches);
 }
 
 std::string list_names(const std::vector<std::string>& names) {

@@ -24,9 +24,11 @@ struct ReadOptions {
   std::string encoding;  // Of files without a byte order mark. Empty for UTF-8.
 
   std::vector<std::string> columns = {"text"};  // All that are wanted, the main one first.
+  std::vector<std::string> optional_columns;    // Those of them that a file or a record may lack.
   // These help with a file whose name tells no format, or only that it is text.
   bool expects_columns = false;  // Some are not those of plain text.
   bool names_field = false;      // So any header that has it counts as one.
+  bool reads_documents = false;  // Plain text is one record, and not one for each line.
 
   // Somebody may wait for the answer to a pipe's first line before they send the next.
   bool is_interactive = false;
@@ -51,7 +53,7 @@ struct RecordSource {
   // Of a table.
   std::vector<std::string> header;   // Without the unnamed columns at the end.
   std::size_t header_width = 0;      // With them.
-  std::vector<std::size_t> columns;  // Where each of ReadOptions::columns is.
+  std::vector<std::size_t> columns;  // Where each of ReadOptions::columns is, or kNoColumn.
 
   // Before the first block come `unread_bytes`, whose lines only an error makes worth counting,
   // and then `lines_before` more.
@@ -60,6 +62,7 @@ struct RecordSource {
   std::uint64_t records_before = 0;  // Counted only in an array or a binary file.
 };
 
+inline constexpr std::size_t kNoColumn = SIZE_MAX;
 inline constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 
 // A file's first text, without a byte order mark.
@@ -85,6 +88,9 @@ struct FileHead {
 // Where the column of that name is. Throws InputError unless there is just one.
 [[nodiscard]] std::size_t column_index(const std::vector<std::string>& header,
                                        const std::string& name);
+// Whether it is one of the optional columns, and the file lacks it.
+[[nodiscard]] bool lacks_optional_column(const std::vector<std::string>& header,
+                                         const std::string& name, const ReadOptions& options);
 
 // "a", "b", "c", for a message.
 [[nodiscard]] std::string list_names(const std::vector<std::string>& names);

@@ -137,17 +137,23 @@ class TokenTableFormat final : public OneFileFormat {
   void write(const EncodedRecord& record, BlockOutput& block) const override {
     Output& out = block.text;
     const tokenizers::EncodedBatch& batch = record.batch;
+    const bool has_labels = record.request.options.wants_labels();
     for (const tokenizers::EncodedBatch::Row& row : batch.rows()) {
+      if (has_labels) append(out, "label");
       append_cells(out, "id", "offsets", "token");
-      batch.for_each_run(row, [&](const tokenizers::Run& run) { append_run(out, batch, run); });
+      batch.for_each_run(row, [&](const tokenizers::Run& run) {
+        const std::string_view mark = run.is_labelled ? "    *" : "     ";
+        append_run(out, batch, run, has_labels ? mark : "");
+      });
       append(out, counted(batch.length(row), "token") + '\n');
     }
   }
 
  private:
   static void append_run(Output& out, const tokenizers::EncodedBatch& batch,
-                         const tokenizers::Run& run) {
+                         const tokenizers::Run& run, std::string_view mark) {
     for (std::size_t i = 0; i < run.size; ++i) {
+      append(out, mark);
       const auto [start, end] = core::columns::offsets(batch, run)[i];
       append_cells(out, std::to_string(core::columns::input_ids(batch, run)[i]),
                    run.kind == tokenizers::Run::Kind::kText

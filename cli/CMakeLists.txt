@@ -8,9 +8,11 @@ tokserve_layer(tokserve_commands
   bulk/run_fingerprint.cpp
   bulk/run_report.cpp
   bulk_commands.cpp
+  chunk.cpp
   command.cpp
   decode.cpp
   encode.cpp
+  encode/conversation_flags.cpp
   encode/encode_flags.cpp
   encode/end_token.cpp
   encode/output_format.cpp

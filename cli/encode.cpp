@@ -31,6 +31,7 @@ Examples:
   tokserve encode --model MODEL --keep id reviews.csv > ids.jsonl
   tokserve encode --model MODEL --truncation --padding max_length --output ids.npy data.jsonl.gz
   tokserve encode --model MODEL --keep id --output ids.parquet data/*.parquet
+  tokserve encode --model MODEL --conversation-field messages chats.jsonl > labels.jsonl
   tokserve encode --model MODEL --format counts --output counts.jsonl corpus/
   tokserve encode --model MODEL --shard 3/16 --output part-3.npy corpus/
   tokserve encode --model MODEL --append-eos --format megatron --output data/train corpus/
@@ -78,10 +79,14 @@ int encode_command(std::span<const std::string> arguments, bulk::ArrowLibrary* a
   EncodeFlags flags;
   flags.reading.arrow = arrow;
   bulk::InputList inputs = read_encode_arguments(arguments, flags);
-  const core::RequestOptions asked = flags.options.over({});
+  core::RequestOptions asked = flags.options.over({});
   BulkRun run(flags, std::move(inputs));
 
   core::RequestOptions options = flags.options.over(run.model().defaults());
+  if (flags.conversations.is_set()) {
+    default_for_conversations(options, asked, flags.chosen_format() != EncodeFormat::kCounts);
+    asked.return_labels = options.return_labels;
+  }
   if (flags.chosen_format() == EncodeFormat::kCounts) options = options_for_counts(options, asked);
   if (flags.chosen_format() == EncodeFormat::kTokens) {
     options.return_tokens = options.return_offsets_mapping = true;
@@ -93,7 +98,8 @@ int encode_command(std::span<const std::string> arguments, bulk::ArrowLibrary* a
                                    core::plan_encoding(options, run.model(), run.settings().limits),
                                    flags.reading.columns,
                                    flags.pair_field.has_value(),
-                                   run.settings().kernel};
+                                   run.settings().kernel,
+                                   flags.conversations.columns()};
   const std::optional<tokenizers::EndToken> end_token =
       choose_end_token(flags, run.model().tokenizer(), setup.plan.options.add_special_tokens);
   if (end_token) setup.plan.options.end_token = &*end_token;
@@ -110,6 +116,7 @@ int encode_command(std::span<const std::string> arguments, bulk::ArrowLibrary* a
               [&](const bulk::BlockOutput& converted) { format->store(converted); },
               [&] { format->complete(); }, packing ? &packing->totals : nullptr);
   if (const std::string summary = format->summary(); !summary.empty()) print_note(summary);
+  flags.conversations.warn_of_missing_columns();
   return EXIT_SUCCESS;
 }
 
@@ -120,6 +127,9 @@ std::string encode_help() {
          "\nFor training. With --pack, a document is cut short only by --truncation:\n" +
          config::describe_command_flags(flags.training_table()) + "\nReading:\n" +
          config::describe_command_flags(input_format_flag_table(flags.reading)) +
+         "\nConversations, as role and content or in ShareGPT's spelling. Each row gets labels,\n"
+         "which are -100 outside the assistant's turns, unless you give --no-return-labels:\n" +
+         config::describe_command_flags(flags.conversations.table(flags)) +
          "\nOptions, as POST /tokenize has them; --no-NAME turns one off. --padding longest is of "
          "the\n"
          "whole input, which is then read twice. A .npy has only the arrays that flags ask for:\n" +

@@ -103,6 +103,12 @@ class ArrowRowReader final : public RowReader {
     std::vector<std::string> selected;
     const std::size_t wanted = options.columns.size() - options.unread_columns;
     for (std::size_t i = 0; i < wanted; ++i) {
+      // A name that comes again is also kept, and then the file must have it.
+      if (std::ranges::count(options.columns, options.columns[i]) == 1 &&
+          lacks_optional_column(names, options.columns[i], options)) {
+        places_.emplace_back();
+        continue;
+      }
       const std::string& name = names[column_index(names, options.columns[i])];
       places_.emplace_back(std::ranges::find(selected, name) - selected.begin());
       if (places_.back() == selected.size()) selected.push_back(name);

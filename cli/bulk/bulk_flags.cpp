@@ -143,6 +143,17 @@ std::vector<std::string> read_bulk_flags(std::string_view command,
   return config::read_command_flags(arguments, table);
 }
 
+void choose_columns(BulkFlags& flags, std::vector<std::string> used) {
+  bulk::ReadOptions& reading = flags.reading;
+  reading.names_field = flags.field.has_value();
+  reading.expects_columns = used != std::vector<std::string>{"text"};
+  reading.columns = std::move(used);
+  for (const std::string& name : flags.kept) {
+    reading.columns.push_back(name);
+    if (name != "file" && name != "text") reading.expects_columns = true;
+  }
+}
+
 std::size_t parse_choice(std::string_view text, std::string_view words) {
   const std::string listed = '|' + std::string(words) + '|';
   const std::size_t at = listed.find('|' + config::lower_case(text) + '|');

@@ -13,7 +13,7 @@
 
 namespace tokserve::cli {
 
-// What `encode` and `decode` are both told.
+// What `encode`, `decode` and `chunk` are all told.
 struct BulkFlags {
   struct Given {
     std::string name;
@@ -35,6 +35,8 @@ struct BulkFlags {
   bool skips_bad_records = false;
   bool is_quiet = false;
   bool resumes = true;
+  std::string chat_template;          // In place of the model's, unless it is empty.
+  std::string_view row_noun = "row";  // For the closing line.
 };
 
 // The rows write to `flags`, which must outlive them.
@@ -48,6 +50,9 @@ struct BulkFlags {
                                                        std::span<const std::string> arguments,
                                                        std::vector<config::Setting> table,
                                                        BulkFlags& flags);
+
+// Sets the columns to read: those that the command uses, and then those that it keeps.
+void choose_columns(BulkFlags& flags, std::vector<std::string> used);
 
 // The place of `text` among `words`, which are written as "one|other". Throws BadValue.
 [[nodiscard]] std::size_t parse_choice(std::string_view text, std::string_view words);

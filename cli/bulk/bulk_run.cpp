@@ -32,6 +32,7 @@ config::Settings settings_with_one_model(const BulkFlags& flags) {
   config::Settings settings = config::read_command_settings(flags.settings);
   if (settings.models.empty())
     throw config::SettingsError("there is no model; name one with --model");
+  if (!flags.chat_template.empty()) settings.models.front().chat_template = flags.chat_template;
   configure_allocator();
   return settings;
 }
@@ -161,8 +162,10 @@ std::vector<bulk::JsonType> BulkRun::find_kept_types() {
   bulk::JsonTypeFinder finder(flags_.kept);
   if (std::ranges::all_of(files_, has_only_strings)) return finder.types();
 
+  const std::size_t used = reading.columns.size() - flags_.kept.size();
   const bulk::WantedColumns columns{.names = reading.columns,
-                                    .first_kept = reading.columns.size() - flags_.kept.size()};
+                                    .first_kept = used,
+                                    .first_optional = used - reading.optional_columns.size()};
   bulk::BulkPass pass;
   pass.make_converter = [&] {
     return std::make_unique<bulk::KeptSurvey>(columns, settings_.kernel);
@@ -237,7 +240,7 @@ void BulkRun::convert(const MakeConverter& make_converter, const Store& store,
   const Clock::time_point end = Clock::now();
   totals.idle = {idle_.for_input, idle_.for_output + (end - converted)};
   if (reports_progress() || totals.bad_records > 0) {
-    print_note(closing_line(totals, end - start_));
+    print_note(closing_line(totals, flags_.row_noun, end - start_));
   } else if (!flags_.is_quiet && totals.truncated_records > 0) {
     print_note(truncation_note(totals));
   }

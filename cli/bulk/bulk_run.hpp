@@ -19,7 +19,7 @@
 
 namespace tokserve::cli {
 
-// What `encode` and `decode` share: the inputs, the model, the passes and the report.
+// What the bulk commands share: the inputs, the model, the passes and the report.
 // Make it before any other thread starts. Its calls throw SettingsError, LoadError or BulkError.
 class BulkRun {
  public:

@@ -15,7 +15,7 @@ namespace tokserve::cli {
 namespace {
 
 // A Setting only points to its name, so the names last as long as the program.
-std::string_view flag_name_of(const core::Option& option) {
+std::string_view flag_name_of(const core::OptionSchema& option) {
   static std::map<std::string_view, std::string> names;
   std::string& name = names.try_emplace(option.name, option.name).first->second;
   std::ranges::replace(name, '_', '-');
@@ -23,7 +23,7 @@ std::string_view flag_name_of(const core::Option& option) {
 }
 
 // As read_command_flags() understands it.
-std::string value_name_of(const core::Option& option) {
+std::string value_name_of(const core::OptionSchema& option) {
   if (option.type == core::Option::Type::kNumber) return "N";
   if (option.type == core::Option::Type::kString) return "TEXT";
   std::string choices;
@@ -33,7 +33,7 @@ std::string value_name_of(const core::Option& option) {
   return option.type == core::Option::Type::kBooleanOrChoice ? '[' + choices + ']' : choices;
 }
 
-core::OptionValue parse_flag_value(const core::Option& option, std::string_view text) {
+core::OptionValue parse_flag_value(const core::OptionSchema& option, std::string_view text) {
   if (option.type == core::Option::Type::kBoolean) return config::parse_switch(text);
   if (option.type == core::Option::Type::kBooleanOrChoice) {
     const std::string word = config::lower_case(text);
@@ -50,18 +50,36 @@ core::OptionValue parse_flag_value(const core::Option& option, std::string_view 
   return static_cast<std::size_t>(number);
 }
 
+config::Setting flag_of(const auto& option, auto& given) {
+  return {
+      flag_name_of(option), value_name_of(option), std::string(option.shown_default), option.help,
+      [&](std::string_view text) { given.emplace_back(&option, parse_flag_value(option, text)); }};
+}
+
 }  // namespace
 
 std::vector<config::Setting> OptionFlags::table() {
   std::vector<config::Setting> rows;
+  for (const core::Option& option : core::option_table()) rows.push_back(flag_of(option, given_));
+  return rows;
+}
+
+std::vector<config::Setting> OptionFlags::chunk_table() {
+  std::vector<config::Setting> rows;
+  for (const auto& option : core::chunk_option_table())
+    rows.push_back(flag_of(option, given_chunking_));
   for (const core::Option& option : core::option_table()) {
-    if (option.group == core::OptionGroup::kConversation) continue;  // A record is a text.
-    rows.push_back({flag_name_of(option), value_name_of(option), std::string(option.shown_default),
-                    option.help, [this, &option](std::string_view text) {
-                      given_.emplace_back(&option, parse_flag_value(option, text));
-                    }});
+    if (option.group == core::OptionGroup::kReading || option.name == "offset_unit") {
+      rows.push_back(flag_of(option, given_));
+    }
   }
   return rows;
+}
+
+core::ChunkOptions OptionFlags::chunking() const {
+  core::ChunkOptions options;
+  for (const auto& [option, value] : given_chunking_) option->set(options, value);
+  return options;
 }
 
 core::RequestOptions OptionFlags::over(core::RequestOptions options) const {

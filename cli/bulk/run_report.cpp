@@ -65,12 +65,13 @@ void print_note(std::string_view line) {
   std::fputs(("tokserve: " + shown + '\n').c_str(), stderr);
 }
 
-std::string closing_line(const bulk::BulkTotals& totals, Clock::duration took) {
+std::string closing_line(const bulk::BulkTotals& totals, std::string_view row_noun,
+                         Clock::duration took) {
   std::string line = counted(totals.records, "document") + ", ";
   if (totals.packed.rows > 0) {
     line += counted(totals.packed.rows, "row") + " (" + fill_of(totals) + " full), ";
-  } else if (totals.rows != totals.records) {
-    line += counted(totals.rows, "row") + ", ";
+  } else if (totals.rows != totals.records || row_noun != "row") {
+    line += counted(totals.rows, row_noun) + ", ";
   }
   line += counted(totals.tokens, "token") + " in " + with_decimals(seconds_in(took), 2) + " s, " +
           speed_of(totals.text_bytes, took) + "; waited " +
@@ -80,6 +81,9 @@ std::string closing_line(const bulk::BulkTotals& totals, Clock::duration took) {
     line += "; split " + counted(totals.packed.split_documents, "document") + " over rows";
   }
   if (totals.truncated_records > 0) line += "; " + truncation_note(totals);
+  if (totals.without_assistant > 0) {
+    line += "; " + counted(totals.without_assistant, "record") + " had no assistant turn to label";
+  }
   if (totals.blank_records > 0)
     line += "; passed over " + counted(totals.blank_records, "blank line");
   if (totals.bad_records > 0) line += "; skipped " + counted(totals.bad_records, "bad record");
@@ -88,7 +92,9 @@ std::string closing_line(const bulk::BulkTotals& totals, Clock::duration took) {
 }
 
 std::string truncation_note(const bulk::BulkTotals& totals) {
-  return "truncated " + counted(totals.truncated_records, "record");
+  std::string note = "truncated " + counted(totals.truncated_records, "record");
+  if (totals.unlabelled_by_truncation == 0) return note;
+  return note + ", which left " + with_commas(totals.unlabelled_by_truncation) + " without a label";
 }
 
 }  // namespace tokserve::cli

@@ -34,7 +34,8 @@ class ProgressBar {
 
 void print_note(std::string_view line);
 
-[[nodiscard]] std::string closing_line(const bulk::BulkTotals& totals, Clock::duration took);
+[[nodiscard]] std::string closing_line(const bulk::BulkTotals& totals, std::string_view row_noun,
+                                       Clock::duration took);
 [[nodiscard]] std::string truncation_note(const bulk::BulkTotals& totals);  // A part of that line.
 
 }  // namespace tokserve::cli

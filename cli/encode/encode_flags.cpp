@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 #include <string_view>
+#include <utility>
 
 #include "base/json_writer.hpp"
 #include "cli/bulk/bulk_run.hpp"
@@ -107,6 +108,7 @@ bulk::InputList read_encode_arguments(std::span<const std::string> arguments, En
   std::vector<config::Setting> table = flags.main_table();
   std::ranges::move(flags.training_table(), std::back_inserter(table));
   std::ranges::move(input_format_flag_table(flags.reading), std::back_inserter(table));
+  std::ranges::move(flags.conversations.table(flags), std::back_inserter(table));
   std::ranges::move(flags.options.table(), std::back_inserter(table));
   const std::vector<std::string> paths = read_bulk_flags("encode", arguments, table, flags);
   if (!flags.texts.empty() && !paths.empty()) {
@@ -116,6 +118,8 @@ bulk::InputList read_encode_arguments(std::span<const std::string> arguments, En
     throw config::SettingsError(
         "--text-pair needs --text; in files, name the column with --pair-field");
   }
+  flags.conversations.settle(flags, flags.options.over({}),
+                             !flags.texts.empty() || flags.pair_field);
   if (flags.chosen_format() == EncodeFormat::kMegatron) {
     flags.output = megatron_output(flags.output);
   } else if (flags.chosen_format() == EncodeFormat::kDatatrove) {
@@ -128,15 +132,10 @@ bulk::InputList read_encode_arguments(std::span<const std::string> arguments, En
                                ? inputs_named(paths, flags.reading.format.has_value())
                                : typed_inputs(flags);
 
-  std::vector<std::string>& columns = flags.reading.columns;
-  columns = {flags.field.value_or("text")};
-  if (flags.pair_field) columns.push_back(*flags.pair_field);
-  flags.reading.names_field = flags.field.has_value();
-  flags.reading.expects_columns = columns != std::vector<std::string>{"text"};
-  for (const std::string& name : flags.kept) {
-    columns.push_back(name);
-    if (name != "file" && name != "text") flags.reading.expects_columns = true;
-  }
+  if (flags.conversations.is_set()) return inputs;
+  std::vector<std::string> used = {flags.field.value_or("text")};
+  if (flags.pair_field) used.push_back(*flags.pair_field);
+  choose_columns(flags, std::move(used));
   return inputs;
 }
 

@@ -11,6 +11,7 @@
 #include "cli/bulk/bulk_flags.hpp"
 #include "cli/bulk/option_flags.hpp"
 #include "cli/bulk/output_name.hpp"
+#include "cli/encode/conversation_flags.hpp"
 
 namespace tokserve::cli {
 
@@ -32,6 +33,7 @@ struct EncodeFlags : BulkFlags {
   std::optional<std::string> pair_field;
   std::vector<std::string> texts;
   std::optional<std::string> text_pair;
+  ConversationFlags conversations;
   OptionFlags options;
 
   bool appends_eos = false;

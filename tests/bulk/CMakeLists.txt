@@ -10,6 +10,7 @@ target_link_options(file_faults PRIVATE -fno-sanitize=all)
 tokserve_test(bulk_tests
   SOURCES answers_test.cpp faults_test.cpp json_test.cpp output_test.cpp packing_test.cpp
           reading_test.cpp resume_test.cpp token_files_test.cpp workbench.cpp
+          chunk_test.cpp conversations_test.cpp
   LIBRARIES tokserve_bulk tokserve_serving_support nlohmann_json::nlohmann_json PkgConfig::ZSTD)
 target_compile_definitions(bulk_tests PRIVATE TOKSERVE_PROGRAM="$<TARGET_FILE:tokserve>"
   TOKSERVE_FILE_FAULTS="$<TARGET_FILE:file_faults>")

@@ -28,7 +28,7 @@ Workbench::Workbench() {
   tools_.write("tiny/tokenizer.json", test::tiny_tokenizer_json());
   tools_.write("tiny/tokenizer_config.json", test::kTinyConfig);
   std::filesystem::create_symlink(TOKSERVE_PROGRAM, tools_.path() / "tokserve");
-  for (const std::string command : {"encode", "decode"}) {
+  for (const std::string command : {"encode", "decode", "chunk"}) {
     const std::string script = "#!/bin/sh\nexec tokserve " + command + " --model '" +
                                (tools_.path() / "tiny").string() + "' \"$@\"\n";
     chmod(tools_.write(command, script).c_str(), S_IRWXU);

@@ -14,8 +14,8 @@ struct ShellResult {
   std::string err;
 };
 
-// An empty folder in which shell scripts run. They have `tokserve`, and `encode` and `decode`,
-// which name the tiny model.
+// An empty folder in which shell scripts run. They have `tokserve`, and `encode`, `decode` and
+// `chunk`, which name the tiny model.
 class Workbench : public test::TempFolder {
  public:
   Workbench();

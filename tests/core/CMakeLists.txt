@@ -2,6 +2,7 @@ tokserve_test(core_tests
   SOURCES
     call_states_test.cpp
     compiled_cache_test.cpp config_files_test.cpp
+    conversation_reader_test.cpp
     encode_task_test.cpp
     fiber_test.cpp
     history_cache_test.cpp

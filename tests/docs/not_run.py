@@ -53,6 +53,7 @@ WHEEL = "tests/packages/try-wheel installs it so, into a new environment"
 MANIFESTS = "It needs Docker or a cluster. deploy/check-manifests checks the files"
 IMAGE = "It needs Docker. deploy/check-image builds and runs the image"
 SDKS = "tests/clients/run makes these calls, with clients that are installed only there"
+SPLITTERS = "tests/splitters/run makes such calls, with frameworks that are installed only there"
 LIBRARY = "tests/packages/run builds and runs examples/cpp against each installed copy"
 
 NOT_RUN = [
@@ -79,6 +80,8 @@ NOT_RUN = [
     NotRun("gateways.md", "python\nfrom anthropic", SDKS),
     NotRun("gateways.md", "python\nimport asyncio", SDKS),
     NotRun("gateways.md", "yaml\nmodel_list", "It needs LiteLLM's proxy"),
+    NotRun("chunking.md", "python\nfrom langchain_core", SPLITTERS),
+    NotRun("chunking.md", "python\nfrom llama_index", SPLITTERS),
     NotRun("library.md", "cmake\nfind_package", LIBRARY),
     NotRun("library.md", "sh\ncmake", LIBRARY),
     NotRun("architecture.md", "\n", "A block without a language is a diagram there"),

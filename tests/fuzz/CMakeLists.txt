@@ -11,6 +11,7 @@ endfunction()
 
 fuzzer(chunk_fuzzer tokserve_core)
 fuzzer(config_fuzzer tokserve_test_tokenizers)
+fuzzer(conversation_fuzzer tokserve_serving_support)
 fuzzer(encode_fuzzer tokserve_test_tokenizers)
 fuzzer(family_fuzzer tokserve_chat)
 fuzzer(gguf_fuzzer tokserve_test_tokenizers)
