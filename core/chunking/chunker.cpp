@@ -19,8 +19,10 @@ constexpr std::size_t kTokensPerCut = 2;
 // Halving never needs as many recounts of each byte. A rest whose count does not fall as it is cut
 // would, such as a word so long that WordPiece takes it for one unknown token.
 constexpr std::size_t kMostRecounts = 32;
-// A chunk is small if it has less than one part in so many of what would fit.
+// A chunk is small if it has less than one part in so many of its room.
 constexpr std::size_t kPartsOfSmallChunk = 4;
+// A guess at the bytes that fit is seldom out by more than one part in so many.
+constexpr std::size_t kPartsOfGuessError = 8;
 
 // The overlap shrinks to keep a block, a sentence or a word whole, and to make progress at all.
 // What is left of one that has been cut is just cut again.
@@ -59,9 +61,11 @@ Chunker::Chunk Chunker::next() {
   limit_ = {text_.size() + 1};
   overlap_begin_ = overlap_.find(before_.begin, before_.end);
   if (!try_whole_block()) find_first_piece();
-  const Chunk shortest = chunk_;
-  add_pieces();
-  if (kind_ == BreakKind::kBlock) go_back_to_best_break(shortest);
+  if (kind_ == BreakKind::kBlock) {
+    add_blocks();
+  } else {
+    add_pieces();
+  }
 
   breaks_.forget_up_to(plan_->overlap_tokens > 0 ? chunk_.begin : chunk_.end);
   for (Overlong& piece : overlong_) {
@@ -182,23 +186,53 @@ void Chunker::add_pieces() {
 }
 
 // A block's own break is better than any inside it, so this cuts none that a later chunk can hold.
-void Chunker::go_back_to_best_break(const Chunk& shortest) {
-  if (chunk_.end == shortest.end) return;
-  std::size_t end = outline().best_break(shortest.end, chunk_.end);
-  while ((end - chunk_.begin) * kPartsOfSmallChunk < chunk_.end - chunk_.begin) {
-    const std::size_t later = outline().best_break(end + 1, chunk_.end);
-    if (!may_fill_up(end, later)) break;
-    end = later;
+void Chunker::add_blocks() {
+  std::size_t limit = reach_best_break(outline().rank_at(chunk_.end), limit_.limit());
+  while (tokens_of_text(chunk_.count) * kPartsOfSmallChunk < room_) {
+    const Chunk small = chunk_;
+    limit = reach_best_break(kGluedRank - 1, limit);
+    if (chunk_.end > small.end && may_fill_up(small.end, chunk_.end)) continue;
+    chunk_ = small;
+    return;
   }
-  if (end == chunk_.end) return;
-  chunk_ = {chunk_.begin, end, count(chunk_.begin, end)};
-  if (chunk_.count > plan_->max_tokens) chunk_ = shortest;
+}
+
+// Goes on to the last of the best breaks that fit, unless they are worse than `rank`. Returns a
+// place that is too far, as `limit` is.
+std::size_t Chunker::reach_best_break(BreakRank rank, std::size_t limit) {
+  FitSearch& search = end_search_;
+  const std::size_t begin = chunk_.begin;
+  search.start(room_, {chunk_.end - begin, tokens_of_text(chunk_.count)}, limit - begin);
+  while (const std::optional<std::size_t> end = break_to_try(rank)) {
+    const std::size_t tokens = count(begin, *end);
+    search.record({*end - begin, tokens_of_text(tokens)});
+    if (tokens > plan_->max_tokens || outline().rank_at(*end) > rank) continue;
+    chunk_ = {begin, *end, tokens};
+    rank = outline().rank_at(*end);
+  }
+  return begin + search.too_long();
+}
+
+// Most chunks take two trials: the best break within the guess, and then one that shows the next
+// as good to be too far. Just how much would fit does not matter.
+std::optional<std::size_t> Chunker::break_to_try(BreakRank rank) const noexcept {
+  const std::size_t guess = end_search_.guess();
+  const std::size_t low = chunk_.begin + end_search_.fitting();
+  const std::size_t target = chunk_.begin + guess;
+  const std::size_t high = chunk_.begin + end_search_.too_long();
+  if (const auto best = outline().best_break(low, std::min(target + 1, high), rank)) return best;
+
+  const std::size_t horizon = std::min(high, target + guess + 1);
+  const std::optional<std::size_t> good = outline().first_break(low, horizon, rank);
+  if (!good && horizon == high) return std::nullopt;
+  const std::size_t surely_too_far = target + guess / kPartsOfGuessError;
+  return good && *good <= surely_too_far ? good
+                                         : outline().first_break(surely_too_far, high, kGluedRank);
 }
 
 // A small chunk goes on from `end` into a section that must be cut anyway.
 bool Chunker::may_fill_up(std::size_t end, std::size_t later) {
-  return !outline().is_glued(later) &&
-         std::ranges::none_of(outline().whole_blocks_between(end, later),
+  return std::ranges::none_of(outline().whole_blocks_between(end, later),
                               [later](Offset block) { return block.end > later; }) &&
          !fits(end, outline().end_of_part_cut_at(later));
 }

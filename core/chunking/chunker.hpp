@@ -23,8 +23,7 @@ namespace tokserve::core {
 // 1. Reach back over the overlap.
 // 2. Find the first new piece after any headings: a block that must stay whole, else the next block
 //    if that fits, else the next sentence, and so on. The overlap may have to give way to it.
-// 3. Add as many pieces of the same kind as fit.
-// 4. If they were blocks, go back to the best break among them.
+// 3. Add as many pieces of the same kind as fit. Blocks are added only up to the best break.
 class Chunker {
  public:
   struct Chunk {
@@ -75,7 +74,9 @@ class Chunker {
   [[nodiscard]] bool is_still_too_long(const Overlong& piece, std::size_t after) const noexcept;
   void take_first_piece(std::size_t end);
   void add_pieces();
-  void go_back_to_best_break(const Chunk& shortest);
+  void add_blocks();
+  [[nodiscard]] std::size_t reach_best_break(BreakRank rank, std::size_t limit);
+  [[nodiscard]] std::optional<std::size_t> break_to_try(BreakRank rank) const noexcept;
   [[nodiscard]] bool may_fill_up(std::size_t end, std::size_t later);
 
   [[nodiscard]] std::size_t count(std::size_t begin, std::size_t end) {

@@ -48,12 +48,27 @@ std::size_t Outline::break_from(std::size_t position) const noexcept {
   return breaks[index_from(position)];
 }
 
-std::size_t Outline::best_break(std::size_t low, std::size_t high) const noexcept {
-  std::size_t best = index_from(low);
-  for (std::size_t at = best; at < breaks.size() && breaks[at] <= high; ++at) {
-    if (ranks[at] <= ranks[best]) best = at;
+BreakRank Outline::rank_at(std::size_t position) const noexcept {
+  return ranks[index_from(position)];
+}
+
+std::optional<std::size_t> Outline::first_break(std::size_t low, std::size_t high,
+                                                BreakRank rank) const noexcept {
+  for (std::size_t at = index_from(low + 1); at < breaks.size() && breaks[at] < high; ++at) {
+    if (ranks[at] <= rank) return breaks[at];
   }
-  return breaks[best];
+  return std::nullopt;
+}
+
+std::optional<std::size_t> Outline::best_break(std::size_t low, std::size_t high,
+                                               BreakRank rank) const noexcept {
+  std::optional<std::size_t> best;
+  for (std::size_t at = index_from(low + 1); at < breaks.size() && breaks[at] < high; ++at) {
+    if (ranks[at] > rank) continue;
+    best = breaks[at];
+    rank = ranks[at];
+  }
+  return best;
 }
 
 std::size_t Outline::end_of_part_cut_at(std::size_t position) const noexcept {
@@ -61,10 +76,6 @@ std::size_t Outline::end_of_part_cut_at(std::size_t position) const noexcept {
   const BreakRank rank = ranks[at];
   while (at + 1 < breaks.size() && ranks[at] >= rank) ++at;
   return breaks[at];
-}
-
-bool Outline::is_glued(std::size_t position) const noexcept {
-  return ranks[index_from(position)] == kGluedRank;
 }
 
 std::size_t Outline::skip_glued(std::size_t position, std::size_t most) const noexcept {

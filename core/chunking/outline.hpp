@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -36,11 +37,15 @@ struct Outline {
 
   // There must be one.
   [[nodiscard]] std::size_t break_from(std::size_t position) const noexcept;
-  // The last of the best breaks from `low` to `high`, which is a break.
-  [[nodiscard]] std::size_t best_break(std::size_t low, std::size_t high) const noexcept;
+  [[nodiscard]] BreakRank rank_at(std::size_t position) const noexcept;  // Of that one.
+  // Among the breaks above `low` and below `high` that are no worse than `rank`: the first, and the
+  // last of the best.
+  [[nodiscard]] std::optional<std::size_t> first_break(std::size_t low, std::size_t high,
+                                                       BreakRank rank) const noexcept;
+  [[nodiscard]] std::optional<std::size_t> best_break(std::size_t low, std::size_t high,
+                                                      BreakRank rank) const noexcept;
   // The end of the section or block that a break cuts: the next break of a better rank.
   [[nodiscard]] std::size_t end_of_part_cut_at(std::size_t position) const noexcept;
-  [[nodiscard]] bool is_glued(std::size_t position) const noexcept;
   // Passes over the glued breaks that come next, but no more than `most`.
   [[nodiscard]] std::size_t skip_glued(std::size_t position, std::size_t most) const noexcept;
   // Those that begin from `low` on, and before `high`.

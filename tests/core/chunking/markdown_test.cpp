@@ -135,6 +135,18 @@ TEST_CASE("no Markdown or code takes more than linear work and memory", "[markdo
   }
 }
 
+TEST_CASE("an ordinary manual is encoded only a few times over", "[markdown]") {
+  const auto model = load_family("unigram");
+  std::string text;
+  for (std::size_t i = 0; i < 200; ++i) {
+    text += std::string(2 + i % 2, '#') + " A part\n\n" +
+            test::repeated("The server reads a text.\n\n```\nrun it\n```\n\n", 1 + i * 7 % 13);
+  }
+  ChunkTask task;
+  run_stepwise(task, chunk_request(*model, text, 512, ChunkFormat::kMarkdown));
+  CHECK(task.encoded_bytes() < 3 * text.size());
+}
+
 TEST_CASE("reading an outline pauses, and its memory is counted", "[markdown][code]") {
   const auto model = test::make_tiny_model();
   const std::string text = test::repeated("- a\n", 50'000);
