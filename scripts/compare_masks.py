@@ -6,7 +6,7 @@
 A folder holds .jinja files, and by default is that of trl, which is installed for it. trl ships
 most templates also as NAME_training.jinja, with `generation` tags. It exits with 0 only if
 
-- our mask from a tagged template is that of transformers;
+- our mask from a tagged template is that of transformers, but labels all of a last character;
 - where the two render the same prompt, our mask from the plain one is that too, apart from
   whitespace at a turn's edges and a closing token after the last turn;
 - every plain template labels the assistant's texts and their end tokens, and no other role's text.
@@ -164,7 +164,7 @@ class Comparison:
         template = model.template
         if template.has_tags:
             self.tally["with tags"] += 1
-            if ours.mask != reference["assistant_masks"]:
+            if ours.mask != judge.with_whole_characters(reference["assistant_masks"], ours.offsets):
                 yield "failed: it does not follow the tags"
             return
         self.tally["without tags"] += 1
@@ -177,6 +177,7 @@ class Comparison:
         if twin and (rendered := twin.render(chat.body)) and rendered[0] == ours.prompt:
             self.tally["against a tagged twin"] += 1
             theirs = model.reference(chat.body, twin)["assistant_masks"]
+            theirs = judge.with_whole_characters(theirs, ours.offsets)
             eos_token = SPECIAL_TOKENS["eos_token"]
             yield from judge.check_against_tags(ours, theirs, rendered[1], eos_token, prompts)
 

@@ -118,10 +118,8 @@ class TurnFinder {
 
   void close_turn(const Gap& gap, const Passage& passage, bool is_last) {
     std::optional<std::size_t> end = gap.end_of_turn(at_, is_last);
-    // The template joins two messages into one turn.
-    if (!end && is_speech(passage.author) && form_.bare_start(Preceding::kAssistant)) {
-      end = passage.begin;
-    }
+    // The template joins two messages into one turn, so the next begins where this one stops.
+    if (!end && is_speech(passage.author) && form_.bare_start(Preceding::kAssistant)) end = at_;
     if (!end) refuse("ends");
     label(*open_, *end);
     open_.reset();

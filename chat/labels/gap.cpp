@@ -81,7 +81,10 @@ std::optional<Gap::Start> Gap::start_of_turn(std::size_t from, Preceding precedi
     const Match last = last_of_closers(*first);
     return Start{last.end, last.opening};
   }
-  if (runs_on) return Start{from};
+  if (runs_on) {
+    const bool follows_result = preceding == Preceding::kTool && form_.after_result;
+    return Start{from, follows_result ? &form_.openings[*form_.after_result] : nullptr};
+  }
   const std::optional<std::string>& before = form_.bare_start(preceding);
   if (!before || preceding == Preceding::kAssistant) return std::nullopt;
   const std::string_view rest = text_.substr(from);
@@ -131,8 +134,9 @@ std::optional<std::size_t> Gap::end_of_turn(std::size_t from, bool is_last) cons
 }
 
 std::optional<tokenizers::LabelledText::Range> Gap::end_after_result(std::size_t from) const {
-  if (form_.after_result.empty() || form_.end.empty() || form_.is_open_ended) return std::nullopt;
-  while (const std::optional<Match> closer = find(form_.after_result, from, text_.size())) {
+  if (!form_.after_result || form_.end.empty() || form_.is_open_ended) return std::nullopt;
+  const std::string& text = form_.openings[*form_.after_result].text;
+  while (const std::optional<Match> closer = find(text, from, text_.size())) {
     from = closer->end;
     if (text_.substr(from).starts_with(form_.end)) return {{from, from + form_.end.size()}};
   }

@@ -112,6 +112,14 @@ class FormLearner {
     }
   }
 
+  // Up to the marker that opens a user's message, which in most templates opens any other too.
+  [[nodiscard]] std::string_view before_next_message(std::string_view gap) const {
+    const std::string_view after = earlier_.after;
+    const std::string_view opener =
+        leading_marker(after.substr(text_through(after, form_.end).size()));
+    return opener.empty() ? gap : gap.substr(0, gap.find(opener));
+  }
+
   // DeepSeek's first templates forget the end token after a lone call, so two are tried first.
   void learn_end_of_calls() {
     bool has_usual_end = false;
@@ -122,8 +130,9 @@ class FormLearner {
         has_usual_end = true;
         continue;
       }
-      const std::string_view gap = answered->after;
-      const std::string ending = probes_.around_turn({kUser, calls}).value_or(Gaps()).after;
+      const std::string last = probes_.around_turn({kUser, calls}).value_or(Gaps()).after;
+      const std::string_view gap = before_next_message(answered->after);
+      const std::string_view ending = before_next_message(last);
       const std::string_view shared = common_prefix(gap, ending);
       const bool ends_itself = !form_.is_open_ended && trimmed(shared) == trimmed(ending);
       std::string_view end = ends_itself ? "" : leading_marker(gap.substr(shared.size()));
@@ -159,20 +168,27 @@ class FormLearner {
         without_end(std::string_view(prompt_).substr(common_prefix(prompt_, after_user_).size()));
     std::string_view header = start_found_in(start_found_in(added, last_.before), earlier_.before);
     if (!is_assistants(header)) return false;
-    for (const Gaps* other : {&reasoned_, &call_}) {
-      const std::string_view shorter = start_found_in(header, other->before);
+    const std::string empty =
+        probes_.ending({kUser, kEmptyAnswer}, /*add_generation_prompt=*/false).value_or("");
+    for (const std::string& gap : {reasoned_.before, call_.before, empty}) {
+      const std::string_view shorter = start_found_in(header, gap);
       if (is_assistants(shorter)) header = shorter;
     }
     if (header != added) header = before_empty_block(header, last_.before);
     add_opening(header, added, /*is_header=*/true);
 
-    const std::string_view closed = last_marker(added.substr(header.size()));
-    const std::string_view opened = trimmed(after_header(reasoned_.before));
-    if (closed.starts_with("</") && !opened.empty() && !contains(opened, closed)) {
-      form_.reasoning_begin = opened;
-      form_.reasoning_end = closed;
-    }
+    learn_closed_reasoning(added.substr(header.size()));
     return true;
+  }
+
+  // The prompt's empty block stands for a turn's reasoning, unless the two open differently.
+  void learn_closed_reasoning(std::string_view prefill) {
+    const std::string_view closed = last_marker(prefill);
+    const std::string_view opened = without_leading_space(after_header(reasoned_.before));
+    if (!closed.starts_with("</") || opened.empty() || contains(opened, closed)) return;
+    if (contains(prefill, trimmed(opened)) && !contains(prefill, opened)) return;
+    form_.reasoning_begin = trimmed(opened);
+    form_.reasoning_end = closed;
   }
 
   [[nodiscard]] bool has_header() const noexcept {
@@ -191,7 +207,12 @@ class FormLearner {
     }
     const std::size_t at = prompted.find(without_trailing_space(closer));
     add_opening(closer, at == kNowhere ? "" : prompted.substr(at), /*is_header=*/false);
-    if (preceding == Preceding::kTool) form_.after_result = trimmed(closer);
+    if (preceding != Preceding::kTool) return;
+    form_.after_result = form_.openings.size() - 1;
+    // DeepSeek's templates close the whole list of results only before an answer, not a call.
+    if (const std::string_view first = leading_marker(closer); !first.empty()) {
+      form_.bare_starts[static_cast<std::size_t>(preceding)] = first;
+    }
   }
 
   // The generation prompt adds nothing, so all that comes before every kind of answer is a prompt.
@@ -209,6 +230,7 @@ class FormLearner {
     if (!gaps) return;
     const std::string prompted =
         probes_.ending({kUser, kCall, kResult}, /*add_generation_prompt=*/true).value_or("");
+    if (has_opening(prompted) && has_opening(gaps->before)) return;
     const std::string_view gap =
         has_header() ? common_prefix(gaps->before, prompted) : std::string_view(gaps->before);
     if (!has_opening(gap)) add_closer(Preceding::kTool, gap, prompted);

@@ -32,8 +32,8 @@ struct TurnForm {
   // Where a turn has no opening: the last text before it, if that is known. It may be empty.
   std::array<std::optional<std::string>, 5> bare_starts;
   std::string after_name;  // It ends a header that has the assistant's name in it.
-  // The opening after a tool's result, where the template lets the assistant's turn go on.
-  std::string after_result;
+  // The index of the opening after a tool's result, if that is not a header.
+  std::optional<std::size_t> after_result;
 
   // Set if the generation prompt closes the reasoning, so that the model writes none.
   std::string reasoning_begin;

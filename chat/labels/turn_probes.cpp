@@ -56,7 +56,8 @@ std::string probe_message(ProbeMessage message, unsigned shape) {
   } else if (message == ProbeMessage::kNamedAnswer) {
     members.append(R"(, "name": ")").append(TurnProbes::kName).append("\"");
   }
-  return '{' + members + R"(, "content": )" + probe_content(Probes::kText, shape) + '}';
+  const std::string_view text = message == ProbeMessage::kEmptyAnswer ? "" : Probes::kText;
+  return '{' + members + R"(, "content": )" + probe_content(text, shape) + '}';
 }
 
 // Empty if the shape would only repeat another.

@@ -22,6 +22,7 @@ class TurnProbes {
     kUser,
     kResult,
     kAnswer,
+    kEmptyAnswer,
     kReasonedAnswer,
     kNamedAnswer,
     kCall,

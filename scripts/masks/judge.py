@@ -66,6 +66,15 @@ def _check_end(ours: Masked, at: int, generation_prompt: str) -> Iterator[str]:
         yield "failed: an end token is not labelled"
 
 
+def with_whole_characters(mask: list[int], offsets: list[Span]) -> list[int]:
+    """Of a last character that is several tokens, transformers labels only the first."""
+    mended = list(mask)
+    for at in range(1, len(mask)):
+        if mended[at - 1] and offsets[at][1] == offsets[at - 1][1]:
+            mended[at] = 1
+    return mended
+
+
 def check_against_tags(
     ours: Masked, theirs: list[int], spans: list[Span], eos_token: str, prompts: list[str]
 ) -> Iterator[str]:

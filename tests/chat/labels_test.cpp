@@ -203,6 +203,16 @@ TEST_CASE("a tool's result within the assistant's turn is not labelled", "[label
         R"(<assistant>«<call>f{"x": 1}</call>»<result>T</result>«A<end>»)");
 }
 
+TEST_CASE("calls may end otherwise than text, and results otherwise when they are last",
+          "[labels]") {
+  LabelledChat chat("{% for m in messages %}<go>{{ m.role }}:{{ m.content }}" + kEachCall +
+                    "{{ '</text>' if m.content }}{{ ' ' if m.role == 'tool' and not loop.last }}"
+                    "<end>{% endfor %}{{ '<go>assistant:' if add_generation_prompt }}");
+  CHECK(chat("nta") ==
+        "<go>assistant:«<call>f{}</call><end>»<go>tool:T</text> <end>"
+        "<go>assistant:«A</text><end>»");
+}
+
 TEST_CASE("the assistant's name is part of its header", "[labels]") {
   CHECK(LabelledChat("{% for m in messages %}<go>{{ m.name or m.role }}<say>{{ m.content }}<end>"
                      "{% endfor %}{{ '<go>assistant<say>' if add_generation_prompt }}")(
