@@ -110,3 +110,19 @@ def test_sft_trainer_prepares_the_same_data(load, tmp_path, rows, options):
     )
     assert got == expected
     assert got["input_ids"][0]
+
+
+def test_sft_trainer_labels_the_assistant_without_tags(load, tmp_path):
+    ours, _ = load("llama")
+    ours.chat_template = (
+        # TRL looks for a tag in the text of a template that it does not know.
+        "{# {% generation %} #}\n"
+        "{% for m in messages %}{{ m.role }}: {{ m.content }}{{ eos_token }}{% endfor %}"
+    )
+    config = SFTConfig(
+        str(tmp_path), use_cpu=True, bf16=False, report_to="none", assistant_only_loss=True
+    )
+    rows = datasets.Dataset.from_dict({"messages": [CHAT]})
+    trainer = SFTTrainer(llama(ours), config, train_dataset=rows, processing_class=ours)
+    labels = [label for label in trainer.train_dataset[0]["labels"] if label != -100]
+    assert ours.decode(labels).strip() == CHAT[1]["content"] + ours.eos_token

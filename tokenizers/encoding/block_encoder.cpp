@@ -4,7 +4,6 @@
 #include <cstring>
 #include <optional>
 #include <span>
-#include <utility>
 
 #include "tokenizers/encoding/filtered_words.hpp"
 #include "tokenizers/encoding/word_encoder.hpp"
@@ -291,14 +290,11 @@ void append_labelled_block(EncodeContext context, std::string_view text, Cut end
     context.labels = &labels;
     return append_block(context, text, end, cursor);
   }
-  // They wait outside, since the block may be erased and encoded again before it has any.
-  Tokens& tokens = context.tokens;
-  Buffer<std::uint8_t> all = std::move(tokens.labels);
   append_block(context, text, end, cursor);
-  for (const Offset origins : std::span(tokens.offsets).subspan(all.size())) {
-    all.push_back(labels.is_labelled(origins) ? 1 : 0);
+  Tokens& tokens = context.tokens;
+  for (const Offset origins : std::span(tokens.offsets).subspan(tokens.labels.size())) {
+    tokens.labels.push_back(labels.is_labelled(origins) ? 1 : 0);
   }
-  tokens.labels = std::move(all);
 }
 
 }  // namespace

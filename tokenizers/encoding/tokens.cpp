@@ -6,9 +6,10 @@
 namespace tokserve::tokenizers {
 namespace {
 
+// The values may be none at all, or stop before a block that is under way.
 template <typename T>
 void erase_from(Buffer<T>& values, std::size_t begin, std::size_t end) {
-  if (!values.empty())
+  if (values.size() >= end)
     values.set_end(std::copy(values.begin() + end, values.end(), values.begin() + begin));
 }
 
