@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include <chrono>
+#include <random>
 #include <utility>
 
 #include "base/hash.hpp"
@@ -89,7 +90,7 @@ void Checkpoints::reach(std::size_t parts_done, const BulkTotals& totals) {
   state(fingerprint_);
   head.carry(state);
   const bool syncs = now - last_sync_ >= kSyncInterval;
-  outputs_.write_checkpoint(std::string(state.saved()).append(of_sinks.saved()), syncs);
+  outputs_.write_checkpoint({state.saved(), of_sinks.saved()}, syncs);
   parts_done_ = parts_done;
   if (syncs) {
     last_sync_ = Clock::now();
@@ -99,10 +100,12 @@ void Checkpoints::reach(std::size_t parts_done, const BulkTotals& totals) {
 }
 
 // Unlike the time of modification, that of change cannot be set back.
-std::uint64_t stamp_file(std::uint64_t stamp, const std::string& path) noexcept {
+std::uint64_t stamp_file(std::uint64_t stamp, const std::string& path) {
   stamp = hash_words(stamp, hash_bytes(path));
   struct stat status{};
-  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return stamp;
+  if (stat(path.c_str(), &status) != 0) return stamp;
+  if (S_ISFIFO(status.st_mode)) return hash_words(stamp, std::random_device{}());
+  if (!S_ISREG(status.st_mode)) return stamp;
   for (const auto number : {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
                             status.st_ctim.tv_sec, status.st_ctim.tv_nsec}) {
     stamp = hash_words(stamp, static_cast<std::uint64_t>(number));

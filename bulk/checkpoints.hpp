@@ -55,7 +55,8 @@ class Checkpoints {
   Clock::duration spent_{};
 };
 
-// Mixes a file's name, size and times into `stamp`. Any write to the file changes the result.
-[[nodiscard]] std::uint64_t stamp_file(std::uint64_t stamp, const std::string& path) noexcept;
+// Mixes a file's name, size and times into `stamp`. Any write to the file changes the result,
+// and a pipe never gives the same.
+[[nodiscard]] std::uint64_t stamp_file(std::uint64_t stamp, const std::string& path);
 
 }  // namespace tokserve::bulk

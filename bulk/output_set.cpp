@@ -197,7 +197,8 @@ std::vector<Checksum> OutputSet::checksums() const {
   return checksums;
 }
 
-void OutputSet::write_checkpoint(std::string_view content, bool waits_for_disk) {
+void OutputSet::write_checkpoint(std::initializer_list<std::string_view> content,
+                                 bool waits_for_disk) {
   if (has_stream_) return;
   for (const OutputFile& file : files_) {
     if (waits_for_disk && file.body_ && fdatasync(file.handle_.get()) != 0) {

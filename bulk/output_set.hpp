@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <filesystem>
+#include <initializer_list>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -49,7 +50,7 @@ class OutputSet {
   [[nodiscard]] bool resume(std::span<const Checksum> checksums);
   [[nodiscard]] std::vector<Checksum> checksums() const;
   [[nodiscard]] WorkFolder& work_folder() const noexcept { return *folder_; }
-  void write_checkpoint(std::string_view content, bool waits_for_disk);
+  void write_checkpoint(std::initializer_list<std::string_view> content, bool waits_for_disk);
 
   // These are of the first file, which is the main one.
   // Whether it goes to a pipe or a terminal, where somebody may be waiting for it.

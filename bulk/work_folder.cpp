@@ -102,14 +102,14 @@ std::vector<std::string> WorkFolder::read_checkpoints() {
 }
 
 // In place, since ext4 sends a file to the disk at once if it is emptied or renamed over another.
-void WorkFolder::write_checkpoint(std::string_view content, bool is_synced) {
+void WorkFolder::write_checkpoint(std::initializer_list<std::string_view> content, bool is_synced) {
   SlotHeader header{++last_number_, {}};
-  header.content.add(content);
+  for (const std::string_view piece : content) header.content.add(piece);
   const std::string name = slot_path(is_synced ? kSyncedSlot : header.number % 2);
   FileHandle file(open(name.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666));
   if (!file) fail_to("write", name);
   file.write_all({reinterpret_cast<const char*>(&header), sizeof header}, name);
-  file.write_all(content, name);
+  for (const std::string_view piece : content) file.write_all(piece, name);
   if (is_synced && fdatasync(file.get()) != 0) fail_to("write", name);
   file.close_written(name);
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <initializer_list>
 #include <memory>
 #include <span>
 #include <string>
@@ -28,7 +29,7 @@ class WorkFolder {
   // Those that are whole, the latest first.
   [[nodiscard]] std::vector<std::string> read_checkpoints();
   // The last two are kept, so that one may be torn, and so is the last that was synced.
-  void write_checkpoint(std::string_view content, bool is_synced);
+  void write_checkpoint(std::initializer_list<std::string_view> content, bool is_synced);
 
   // Removes the checkpoints, and all other files but `spared`.
   void clear(std::span<const std::filesystem::path> spared) const noexcept;

@@ -25,10 +25,11 @@ from datatrove.pipeline.tokens.tokenizer import DocumentTokenizer
 from datatrove.utils.dataset import DatatroveFileDataset
 from datatrove.utils.logging import logger
 from megatron.core.datasets.indexed_dataset import DType, IndexedDataset, IndexedDatasetBuilder
+from trl import pack_dataset
+
 from tokenizers import Tokenizer
 from tokenizers.models import WordLevel
 from tokenizers.pre_tokenizers import WhitespaceSplit
-from trl import pack_dataset
 
 EXPECTED = Path(__file__).resolve().parent.parent / "tests/data/expected/training_formats.jsonl"
 MODEL = "tokenizer.json"  # A .ds.metadata has this name.

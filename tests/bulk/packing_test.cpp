@@ -108,6 +108,53 @@ TEST_CASE_METHOD(Documents, "packed rows are padded to their length", "[bulk][pa
   CHECK(output_of("echo $(od -An -j128 -td8 o.seq_bounds.npy)") == "0 1 3 4 5\n");
 }
 
+// Its template writes each content as it is, and then `ending`.
+struct Chats : Workbench {
+  Chats() {
+    write("in.jsonl",
+          R"({"m":[{"role":"user","content":"a a"},{"role":"assistant","content":"b b b"}]}
+                         {"m":[{"role":"user","content":"a"},{"role":"assistant","content":"c"}]})");
+  }
+
+  [[nodiscard]] std::string encode(const std::string& ending, const std::string& flags) {
+    write("t.jinja",
+          "{% for m in messages %}{% if m.role == 'user' %}{{ m.content }} {% else %}"
+          "{% generation %}{{ m.content }}" +
+              ending + "{% endgeneration %}\n\n{% endif %}{% endfor %}");
+    return output_of(
+        "encode in.jsonl --conversation-field m --chat-template t.jinja --eos-token [SEP] "
+        "--no-return-attention-mask --no-return-token-type-ids " +
+        flags);
+  }
+};
+
+TEST_CASE_METHOD(Chats, "a conversation ends in one end token, which is learned unless it is cut",
+                 "[bulk][eos]") {
+  const std::string rows = R"({"input_ids":[4,4,5,5,5,3],"labels":[-100,-100,5,5,5,3]}
+{"input_ids":[4,6,3],"labels":[-100,6,3]}
+)";
+  CHECK(encode("", "") == rows);
+  CHECK(encode("[SEP]", "") == rows);
+  CHECK_THAT(encode("", "--max-length 4"), Contains(R"([4,4,5,3],"labels":[-100,-100,5,-100])"));
+  CHECK_THAT(encode("[SEP]", "--max-length 4"), Contains(R"([4,4,5,5],"labels":[-100,-100,5,5])"));
+}
+
+TEST_CASE_METHOD(Chats, "labels are packed with the ids, and none is learned from another document",
+                 "[bulk][pack]") {
+  const std::string flags = "--pack best-fit --max-length 5 --padding --pad-token [PAD] ";
+  CHECK(encode("", flags + "--return-assistant-tokens-mask") ==
+        R"({"input_ids":[4,4,5,5,5],"assistant_masks":[0,0,1,1,1],"labels":[-100,-100,5,5,5],)"
+        R"("seq_lengths":[5]})"
+        "\n"
+        R"({"input_ids":[4,6,3,3,0],"assistant_masks":[0,1,1,0,0],"labels":[-100,6,3,-100,-100],)"
+        R"("seq_lengths":[3,1]})"
+        "\n");
+  CHECK(encode("", flags + "--output o.ds; echo $(od -An -tu1 o.ds.loss)") ==
+        "0 0 1 1 1 0 1 1 0 0\n");
+  CHECK(encode("", "--no-return-labels --output o.ds; ls o.*") ==
+        "o.ds\no.ds.index\no.ds.metadata\n");
+}
+
 TEST_CASE_METHOD(Documents, "packing refuses what it cannot give", "[bulk][pack]") {
   CHECK_THAT(pack("wrapped --keep text").err, Contains("--keep tells of one record"));
   CHECK_THAT(pack("wrapped --format counts").err, Contains("another --format"));
