@@ -76,28 +76,30 @@ TEST_CASE_METHOD(ManyFiles, "a run that is stopped at any write goes on to the s
   output_of(command);  // The first run also writes the compiled model.
   const std::size_t writes = run_with("SHOW_WRITES=1", command).out.size();
 
-  std::mt19937 random(flags.size());
-  std::size_t resumed = 0;
-  for (const int signal : {SIGKILL, SIGKILL, SIGTERM, SIGINT, 0}) {
-    // One is late. The signal 0 stands for a full disk.
-    const std::size_t step = resumed == 0 ? writes * 3 / 4 : random() % writes;
-    CAPTURE(flags, signal, step);
+  // The signal 0 stands for a full disk. A slower run takes fewer checkpoints, so it may succeed.
+  const auto is_stopped = [&](int signal, std::size_t step) {
+    CAPTURE(signal, step);
     output_of("rm -f out/*");
-    const std::string fault =
-        "STOP_SIGNAL=" + std::to_string(signal) + " STOP_AT_WRITE=" + std::to_string(step);
-    // A slower run takes fewer checkpoints, and may not get to that write.
-    for (int again = 0; again < 2; ++again) {
-      const int code = run_with(fault, command).code;
-      if (code == 0) break;
-      CHECK(code == (signal == 0 ? 1 : 128 + signal));
-      if (signal != SIGKILL && signal != 0) break;  // It may come after the output.
-      CHECK(output_of("ls out").empty());
-    }
-    const std::string said = finish(command);
-    CHECK_THAT(said, !Contains("options") && !Contains("changed"));
-    if (said.find("resuming after") != std::string::npos) ++resumed;
+    const int code =
+        run_with("STOP_SIGNAL=" + std::to_string(signal) + " STOP_AT_WRITE=" + std::to_string(step),
+                 command)
+            .code;
+    if (code == 0) return false;
+    CHECK(code == (signal == 0 ? 1 : 128 + signal));
+    // The other signals may be taken only after the output is in its place.
+    if (signal == SIGKILL || signal == 0) CHECK(output_of("ls out").empty());
+    return true;
+  };
+  CAPTURE(flags);
+  std::size_t last = writes;
+  while (last > 0 && !is_stopped(SIGKILL, last)) --last;
+  CHECK_THAT(finish(command), Contains("resuming after"));
+
+  std::mt19937 random(flags.size());
+  for (const int signal : {SIGKILL, SIGTERM, SIGINT, 0}) {
+    if (is_stopped(signal, random() % writes)) is_stopped(SIGKILL, random() % writes);
+    CHECK_THAT(finish(command), !Contains("options") && !Contains("changed"));
   }
-  CHECK(resumed > 0);
 }
 
 TEST_CASE_METHOD(ManyFiles, "after a bad record, the earlier output stays and the work is kept",
@@ -108,7 +110,7 @@ TEST_CASE_METHOD(ManyFiles, "after a bad record, the earlier output stays and th
   CHECK(read("out/o.npy") == earlier);
   // A mistake in the flags loses nothing, and flags without effect change nothing.
   CHECK_THAT(error_of(kRun + "--return-tokens"s), Contains("JSON Lines"));
-  CHECK_THAT(finish(kRun + "--workers 1 --on-error skip"s), Contains("after 1 of 5 files"));
+  CHECK_THAT(finish(kRun + "--workers 1 --on-error skip"s), Contains("after 1 of 6 files"));
 }
 
 TEST_CASE_METHOD(ManyFiles, "a checkpoint that is stale or damaged is never used",

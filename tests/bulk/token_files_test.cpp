@@ -44,7 +44,7 @@ TEST_CASE("Megatron's and datatrove's files have the bytes that their own writer
     write_case(bench, made);
     const std::string flags = made["eos"].is_null() ? "" : " --eos-token " + made["eos"].dump();
     bench.output_of(
-        "for format in megatron datatrove; do tokserve encode --no-compiled-cache "
+        "for format in megatron datatrove; do tokserve encode --compiled-cache false "
         "--model tokenizer.json --format $format --output o in.jsonl" +
         flags + "; done");
     for (const auto& [ending, hash] : made["sha256"].items()) {
