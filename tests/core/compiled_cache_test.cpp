@@ -194,7 +194,7 @@ TEST_CASE("the tables change only with their version", "[compiled]") {
   }
   CHECK(std::to_string(tokenizers::kTablesVersion) + " " +
             sources::sha256_hex(tables).substr(0, 16) ==
-        "5 d267ccccd0928302");
+        "6 071344abfa49e0b2");
 }
 
 }  // namespace tokserve::core
