@@ -96,7 +96,7 @@ TEST_CASE_METHOD(Workbench, "an output has the format that its name promises, or
                  "[bulk]") {
   const auto [command, message] = GENERATE(table<std::string, std::string>({
       {"encode --text a --output x.orc", "x.orc names a format that tokserve does not"},
-      {"encode --text a --output x.bin --format npy", "does not write"},
+      {"encode --text a --output x.bin --format npy", "--format megatron"},
       {"encode --text a --output x.CSV --format counts", "does not write"},
       {"encode --text a --output x.npz", "does not write"},
       {"encode --text a --output x.jsonl.xz", "never compressed"},
