@@ -1,5 +1,6 @@
 // Reads the fuzzer's bytes as a file of JSON records. Blocks, shards and kernels must change
-// nothing, and the records and their values must be those that nlohmann/json finds.
+// nothing, and the records and their values must be those that nlohmann/json finds, also in
+// Arrow columns.
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -10,9 +11,12 @@
 #include <vector>
 
 #include "base/errors.hpp"
+#include "bulk/arrow/json_columns.hpp"
 #include "bulk/block_reader.hpp"
 #include "bulk/json_record.hpp"
 #include "bulk/json_scanner.hpp"
+#include "core/arrow/value.hpp"
+#include "core/json/value_writer.hpp"
 
 namespace tokserve::test {
 namespace {
@@ -93,6 +97,64 @@ void check_record(const std::string& record, tokenizers::Kernel kernel) {
   }
 }
 
+// Whether Arrow's value is the record's, but for the members that it fills in with null.
+bool is_kept_as(const Json& given, const Json& kept) {
+  if (given.is_object()) {
+    const auto is_kept = [&](const auto& member) {
+      return is_kept_as(given.value(member.key(), Json()), member.value());
+    };
+    const auto is_there = [&](const auto& member) { return kept.contains(member.key()); };
+    const auto members = kept.items();
+    const auto given_members = given.items();
+    return kept.is_object() && std::all_of(members.begin(), members.end(), is_kept) &&
+           std::all_of(given_members.begin(), given_members.end(), is_there);
+  }
+  if (!given.is_array()) return given == kept;
+  return kept.is_array() &&
+         std::equal(given.begin(), given.end(), kept.begin(), kept.end(), is_kept_as);
+}
+
+// The type that is found for a kept column must hold each of its values unchanged.
+void check_types(const Records& records) {
+  const std::array<std::string, 1> names = {"id"};
+  bulk::JsonRecord reader({.names = names}, tokenizers::Kernel::kScalar);
+  bulk::JsonTypeFinder finder(names);
+  Records lines;
+  for (const std::string& record : records) {
+    std::string padded = record + std::string(core::JsonParser::kPadding, '"');
+    Output kept;
+    try {
+      reader.read({padded.data(), record.size()}, "it", {}, kept);
+    } catch (const InputError&) {
+      continue;
+    }
+    kept.back() = '}';
+    finder.add_lines(lines.emplace_back('{' + std::string(view(kept))) + '\n');
+  }
+
+  const std::vector<bulk::JsonType> types = finder.types();
+  bulk::JsonColumns columns(types);
+  for (const std::string& line : lines) columns.add(line);
+  bulk::NamedColumns taken;
+  columns.take(taken);
+  const core::ArrowType type = core::ArrowType::of(*taken[0].second.schema());
+  const core::Owned<ArrowArray> array = taken[0].second.array();
+  const core::ArrowColumn cells(type, *array);
+  require(cells.size() == lines.size());
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    chat::Arena arena;
+    Output json;
+    core::append_json_value(json, "id", core::value_of(cells[i], arena, core::NullMembers::kKept),
+                            core::NonFinite::kReplaced);
+    Json kept = parsed(view(json));
+    if (types[0].kind == bulk::JsonType::Kind::kJsonText && kept.is_string()) {
+      kept = parsed(kept.get<std::string>());
+    }
+    const Json given = parsed(lines[i]);
+    require(given.is_discarded() || is_kept_as(given["id"], kept));
+  }
+}
+
 void check_file(std::string_view text) {
   const bulk::InputFile file = bulk::input_from_argument("records", text);
   bulk::ReadOptions options;
@@ -113,6 +175,7 @@ void check_file(std::string_view text) {
     check_record(record, tokenizers::Kernel::kScalar);
     check_record(record, tokenizers::best_kernel());
   }
+  check_types(records.value_or(Records()));
 }
 
 }  // namespace

@@ -178,6 +178,19 @@ def test_other_faults_of_a_file():
     )
 
 
+@pytest.mark.parametrize(
+    "kept",
+    [
+        pa.array([["a"] * 3, ["b"] * 4, ["c"]]),
+        pa.DictionaryArray.from_arrays(pa.array([0, 3, 7], pa.int32()), list("abcdefgh")),
+    ],
+)
+def test_an_offset_of_a_kept_column_that_points_outside(kept):
+    whole = Path(save("a.arrows", {"text": ["", "", ""], "kept": kept})).read_bytes()
+    Path("a.arrows").write_bytes(whole.replace(b"\3\0\0\0\7\0\0\0", b"\3\0\0\1\7\0\0\0"))
+    assert "a.arrows: " in refusal("encode --keep kept --output out.parquet a.arrows")
+
+
 def test_a_folder_that_datasets_saved(expected):
     train = datasets.Dataset.from_dict({"id": list(range(300)), "text": TEXTS})
     datasets.DatasetDict(train=train).save_to_disk("saved", num_shards={"train": 3})

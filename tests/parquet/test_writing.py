@@ -29,7 +29,7 @@ def typed_columns(count):
         "meta": [{"tags": ["a"] * (i % 3), "rank": i} for i in numbers],
         "pairs": pa.array(
             [[("k", i)] for i in numbers],
-            pa.map_(pa.string(), pa.int8() if count < 100 else pa.int16()),
+            pa.map_(pa.string(), pa.int16()),
         ),
         "kind": pa.array([f"kind {i // 7}" for i in numbers]).dictionary_encode(),
         "view": pa.array(
@@ -37,6 +37,11 @@ def typed_columns(count):
         ),
         "hash": [bytes([255, i % 256]) for i in numbers],
         "uuid": pa.array([uuid.UUID(int=i).bytes for i in numbers], pa.uuid()),
+        "json": pa.array([f'{{"n": {i}}}' for i in numbers], pa.json_()),
+        "vector": pa.ExtensionArray.from_storage(
+            pa.fixed_shape_tensor(pa.int32(), [2]),
+            pa.array([[i, 1] for i in numbers], pa.list_(pa.int32(), 2)),
+        ),
         "nothing": pa.nulls(count),
     }
 
@@ -107,9 +112,32 @@ def test_types_that_differ_between_files():
     assert 'c.parquet: it has no column "s"' in refusal(
         "encode --keep s --output o.arrow a.parquet c.parquet"
     )
-    assert "--keep length would clash" in refusal(
-        f"encode --keep length --return-length --output o.parquet {save('d.parquet', {'text': ['a'], 'length': [1]})}"
+    save("d.parquet", {"text": ["a"], "length": [1]})
+    assert "would clash" in refusal("encode --keep length --return-length --output o.pq d.parquet")
+
+
+def test_views_as_polars_saves_them():
+    views = pa.array(TEXTS, pa.string_view())
+    kinds = pa.DictionaryArray.from_arrays(pa.array(range(200), pa.uint32()), views)
+    save(
+        "a.arrow",
+        {"text": views, "kind": kinds, "meta": pa.StructArray.from_arrays([views], ["a"])},
     )
+    for name in OUTPUTS:
+        table = written("encode --keep kind --keep meta a.arrow", name)
+        assert table.select([0, 1]).to_pylist() == [
+            {"kind": one, "meta": {"a": one}} for one in TEXTS
+        ]
+    save("b.parquet", {"text": ["a"], "kind": ["b"]})
+    assert written("encode --keep kind a.arrow b.parquet")["kind"].to_pylist() == [*TEXTS, "b"]
+
+
+def test_the_categories_of_several_files_need_not_fit_one_index():
+    values = [f"kind {i}" for i in range(200)]
+    for name, some in (("a.parquet", values[:100]), ("b.parquet", values[100:])):
+        kinds = pa.DictionaryArray.from_arrays(pa.array(range(100), pa.int8()), some)
+        save(name, {"kind": kinds, "text": some})
+    assert written("encode --keep kind a.parquet b.parquet")["kind"].to_pylist() == values
 
 
 def test_json_values_get_the_types_of_the_whole_input():
@@ -174,7 +202,8 @@ def test_counts_chunks_and_decoded_texts_are_tables_too(source):
 
 @pytest.mark.parametrize("strategy", ["wrapped", "best-fit"])
 def test_packed_rows(strategy):
-    line = f"encode --pack {strategy} --max-length 128 --return-position-ids {save('a.arrow', COLUMNS)}"
+    save("a.arrow", COLUMNS)
+    line = f"encode --pack {strategy} --max-length 128 --return-position-ids a.arrow"
     table = written(line)
     assert table.column_names == ["input_ids", "position_ids", "seq_lengths"]
     assert table.to_pylist() == rows(line)

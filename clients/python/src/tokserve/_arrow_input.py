@@ -6,7 +6,7 @@ The message of any exception goes to the user, after the file's name.
 
 import mmap
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import pyarrow as pa
@@ -20,29 +20,40 @@ BINARY_TYPES = {
 }
 
 
-def with_leaves(type_: pa.DataType, change: Callable[[pa.DataType], pa.DataType]) -> pa.DataType:
-    """The same lists, maps, structs and dictionaries, around other values."""
-    fields = [type_.field(i) for i in range(type_.num_fields)]
-    fields = [field.with_type(with_leaves(field.type, change)) for field in fields]
-    if pa.types.is_struct(type_):
-        return pa.struct(fields)
-    if pa.types.is_map(type_):
-        return pa.map_(*fields[0].type, type_.keys_sorted)
-    if pa.types.is_fixed_size_list(type_):
-        return pa.list_(fields[0], type_.list_size)
-    if pa.types.is_large_list(type_):
-        return pa.large_list(fields[0])
-    if pa.types.is_list(type_):
-        return pa.list_(fields[0])
-    if pa.types.is_dictionary(type_):
-        return pa.dictionary(type_.index_type, change(type_.value_type), type_.ordered)
-    return change(type_)
+def bytes_of(batch: pa.RecordBatch) -> int:
+    """Without its dictionaries, which it has whole however few its rows are."""
+    columns = (getattr(column, "indices", column) for column in batch.columns)
+    return sum(column.get_total_buffer_size() for column in columns)
 
 
-def as_binary(type_: pa.DataType) -> pa.DataType:
+def fitting_rows(batch: pa.RecordBatch) -> int:
+    """How many rows like its own come to BATCH_BYTES."""
+    return max(int(BATCH_BYTES * batch.num_rows // (bytes_of(batch) + 1)), 1)
+
+
+def check_offsets(array: pa.Array) -> None:
+    """Checks all that pyarrow would but UTF-8, since a bad text spoils only its own row."""
+    type_ = array.type
     if isinstance(type_, pa.BaseExtensionType):
-        return with_leaves(type_.storage_type, as_binary)
-    return BINARY_TYPES.get(type_, type_)
+        check_offsets(array.storage)
+    elif pa.types.is_struct(type_):
+        for index in range(type_.num_fields):
+            check_offsets(array.field(index))
+    elif pa.types.is_dictionary(type_):
+        check_offsets(array.dictionary)
+        pa.DictionaryArray.from_arrays(array.indices, pa.nulls(len(array.dictionary)))
+    elif pa.types.is_fixed_size_list(type_):
+        check_offsets(array.values)
+    elif isinstance(array, pa.ListArray | pa.LargeListArray):
+        check_offsets(array.values)
+        lists = pa.large_list if pa.types.is_large_list(type_) else pa.list_
+        items = [pa.Array.from_buffers(pa.null(), len(array.values), [None])]
+        buffers = array.buffers()[:2]
+        pa.Array.from_buffers(lists(pa.null()), len(array), buffers, children=items).validate(
+            full=True
+        )
+    else:
+        (array.view(BINARY_TYPES[type_]) if type_ in BINARY_TYPES else array).validate(full=True)
 
 
 class InputFile:
@@ -134,11 +145,7 @@ class ParquetInput(InputFile):
         group = self._file.metadata.row_group(index)
         most = min(max(4 * BATCH_BYTES * group.num_rows // (group.total_byte_size + 1), 64), 8192)
         for batch in self._file.iter_batches(32, [index], self.columns, use_threads=False):
-            # Every batch has the whole of a dictionary, however few its rows are.
-            plain = (getattr(column, "indices", column) for column in batch.columns)
-            size = sum(column.get_total_buffer_size() for column in plain)
-            fitting = BATCH_BYTES * batch.num_rows // (size + 1)
-            self._file.reader.set_batch_size(max(min(fitting, 16 * batch.num_rows, most), 1))
+            self._file.reader.set_batch_size(min(fitting_rows(batch), 16 * batch.num_rows, most))
             yield batch
 
 
@@ -170,8 +177,10 @@ class IpcInput(InputFile):
         first = 0
         for batch, _ in self._stored_batches():
             if first + batch.num_rows > max(row, first):
-                self._check(batch)
-                step = max(BATCH_BYTES * batch.num_rows // (batch.get_total_buffer_size() + 1), 1)
+                batch.validate()  # Nothing else keeps an offset within the file.
+                for column in batch.columns:
+                    check_offsets(column)
+                step = fitting_rows(batch)
                 for begin in range(0, batch.num_rows, step):
                     self._forget_pages()
                     yield first + begin, batch.slice(begin, step)
@@ -204,11 +213,3 @@ class IpcInput(InputFile):
     def _forget_pages(self) -> None:
         """Or they would count as ours. One that is still in use is mapped again."""
         self._map.madvise(mmap.MADV_DONTNEED)
-
-    @staticmethod
-    def _check(batch: pa.RecordBatch) -> None:
-        """Nothing else keeps an offset within the file. Bad UTF-8 spoils only its own row."""
-        batch.validate()
-        for column in batch.columns:
-            binary = with_leaves(column.type, as_binary)
-            (column if binary == column.type else column.view(binary)).validate(full=True)

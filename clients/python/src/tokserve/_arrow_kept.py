@@ -12,22 +12,42 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tokserve._arrow_input import InputFile, with_leaves
+from tokserve._arrow_input import InputFile, bytes_of
 
 GROUP_BYTES = 8 << 20
 # pyarrow cannot pick rows from these.
-TYPES_OF_VIEWS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+TYPES_OF_VIEWS = {"string_view": pa.large_string(), "binary_view": pa.large_binary()}
 
 
 def without_views(type_: pa.DataType) -> pa.DataType:
-    return with_leaves(type_, lambda leaf: TYPES_OF_VIEWS.get(leaf, leaf))
+    fields = [type_.field(i) for i in range(type_.num_fields)]
+    fields = [field.with_type(without_views(field.type)) for field in fields]
+    if pa.types.is_struct(type_):
+        return pa.struct(fields)
+    if pa.types.is_map(type_):
+        return pa.map_(*fields[0].type, type_.keys_sorted)
+    if pa.types.is_fixed_size_list(type_):
+        return pa.list_(fields[0], type_.list_size)
+    if pa.types.is_large_list(type_):
+        return pa.large_list(fields[0])
+    if pa.types.is_list(type_):
+        return pa.list_(fields[0])
+    if pa.types.is_dictionary(type_):
+        return pa.dictionary(type_.index_type, without_views(type_.value_type), type_.ordered)
+    return TYPES_OF_VIEWS.get(str(type_), type_)
 
 
 def common_field(one: pa.Field, other: pa.Field) -> pa.Field:
     """As for int32 and int64, or for strings and a column that holds only nulls."""
+    fields = [one, other]
     if one.type != other.type:
-        one, other = (field.with_type(without_views(field.type)) for field in (one, other))
-    schemas = [pa.schema([one]), pa.schema([other])]
+        types = [without_views(field.type) for field in fields]
+        if not all(pa.types.is_dictionary(type_) or pa.types.is_null(type_) for type_ in types):
+            types = [
+                type_.value_type if pa.types.is_dictionary(type_) else type_ for type_ in types
+            ]
+        fields = list(map(pa.Field.with_type, fields, types))
+    schemas = [pa.schema([field]) for field in fields]
     return pa.unify_schemas(schemas, promote_options="permissive").field(0)
 
 
@@ -71,14 +91,29 @@ class KeptColumns:
         self.features = {key: one for key, one in features.items() if self.features.get(key) == one}
         self._sources.append(Source(name, type(file), file.path, file.columns))
 
+    def fit_parquet(self) -> None:
+        """pyarrow writes a view to Parquet only as a column of its own."""
+        self.fields = [
+            field
+            if str(field.type) in TYPES_OF_VIEWS
+            else field.with_type(without_views(field.type))
+            for field in self.fields
+        ]
+
     def groups(self, picked: list[tuple[int, bytes]]) -> Iterator[list[pa.ChunkedArray]]:
         """The columns of those rows, in as few parts as keep each one small."""
         parts: list[pa.RecordBatch] = []
         size = 0
+        # The categories of two files may be too many for indices of one or two bytes.
+        types = [field.type for field in self.fields if pa.types.is_dictionary(field.type)]
+        keeps_files_apart = any(type_.index_type.bit_width < 32 for type_ in types)
         for source, rows in picked:
+            if parts and keeps_files_apart:
+                yield self._columns_of(parts)
+                parts, size = [], 0
             for part in self._parts(source, rows):
                 parts.append(part)
-                size += part.nbytes
+                size += bytes_of(part)
                 if size >= GROUP_BYTES:
                     yield self._columns_of(parts)
                     parts, size = [], 0
@@ -128,5 +163,6 @@ class KeptColumns:
         file.select(list(dict.fromkeys(source.columns)))
         for first, batch in file.batches_from(row):
             columns = [batch.column(name) for name in source.columns]
+            columns = [column.cast(without_views(column.type)) for column in columns]
             yield first, pa.RecordBatch.from_arrays(columns, schema=schema)
         raise ValueError("it has lost rows since it was read")

@@ -64,6 +64,8 @@ class Writer:
     def __init__(self, format_: str, empty_batch: object, kept: "KeptColumns | None") -> None:
         own = reader_of(empty_batch).schema
         self._kept = kept
+        if kept and format_ == "parquet":
+            kept.fit_parquet()
         self._schema = pa.schema([*(kept.fields if kept else []), *own])
         if kept and kept.features:
             info = json.dumps({"info": {"features": kept.features}})
