@@ -160,7 +160,7 @@ InputList list_inputs(std::span<const std::string> arguments, bool takes_any_nam
       file.size = status.st_size;
       if (takes_ids) file.binary_format = token_format_of(argument);
       if (takes_ids && argument.ends_with(".bin")) file.binary_format = InputFormat::kMegatron;
-      find_arrow_format(file);
+      if (!file.binary_format) find_arrow_format(file);
     }
   }
   return list;

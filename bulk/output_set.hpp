@@ -51,6 +51,9 @@ class OutputSet {
   [[nodiscard]] std::vector<Checksum> checksums() const;
   [[nodiscard]] WorkFolder& work_folder() const noexcept { return *folder_; }
   void write_checkpoint(std::initializer_list<std::string_view> content, bool waits_for_disk);
+  // From then on, nothing need be written only for a later process.
+  void end_checkpoints() noexcept { expects_checkpoints_ = false; }
+  [[nodiscard]] bool expects_checkpoints() const noexcept { return expects_checkpoints_; }
 
   // These are of the first file, which is the main one.
   // Whether it goes to a pipe or a terminal, where somebody may be waiting for it.
@@ -81,6 +84,7 @@ class OutputSet {
   std::deque<OutputFile> files_;
   std::unique_ptr<WorkFolder> folder_;  // A set that is not resumable only removes an earlier one.
   bool is_resumable_ = false;
+  bool expects_checkpoints_ = true;
   bool has_stream_ = false;
 };
 

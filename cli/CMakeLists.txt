@@ -6,6 +6,7 @@ tokserve_layer(tokserve_commands
   bulk/option_flags.cpp
   bulk/output_name.cpp
   bulk/run_fingerprint.cpp
+  bulk/run_inputs.cpp
   bulk/run_report.cpp
   bulk_commands.cpp
   chunk.cpp

@@ -22,8 +22,8 @@ namespace tokserve::cli {
 namespace {
 
 constexpr const char* kEncodeExamples = R"(
-An INPUT is JSON Lines, a JSON array, CSV, TSV or plain text, with or without gzip or zstd; Parquet or
-Arrow; a folder of those; or - for standard input, which is the default. To read or write Parquet
+An INPUT is JSON Lines, a JSON array, CSV, TSV or plain text, with or without gzip or zstd; Parquet
+or Arrow; a folder of those; or - for standard input, which is the default. To read or write Parquet
 and Arrow, use the tokserve command that comes with pip install 'tokserve[parquet]'.
 
 Examples:

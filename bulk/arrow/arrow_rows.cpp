@@ -136,6 +136,7 @@ std::unique_ptr<KeptSources> kept_sources(std::span<const InputFile> files,
       std::unique_ptr<ArrowFile> file = open_arrow_file(input, library);
       const std::vector<std::string> names = file->column_names();
       std::vector<std::string> selected;
+      selected.reserve(kept.size());
       for (const std::string& name : kept) selected.push_back(names[column_index(names, name)]);
       file->select(selected);
       sources->add(input.name, std::move(file));

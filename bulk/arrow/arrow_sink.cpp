@@ -34,7 +34,8 @@ void refuse_clashing_columns(const RowDestination& to, const core::ArrowData& ba
 class ArrowSink final : public RowSink {
  public:
   ArrowSink(const RowDestination& to, const RowLayout& layout, const std::vector<JsonType>& own)
-      : name_(to.path == "-" ? "standard output" : to.path),
+      : outputs_(to.outputs),
+        name_(to.path == "-" ? "standard output" : to.path),
         file_(to.outputs.add(to.path)),
         types_(joined_types(to.arrow->kept_types, own)),
         grouper_(layout, types_, to.arrow->kept_sources != nullptr) {
@@ -49,7 +50,7 @@ class ArrowSink final : public RowSink {
   }
 
   void store(const RowBlock& block) override {
-    if (journal_ != nullptr) add_to_journal(block);
+    if (journal_ != nullptr && outputs_.expects_checkpoints()) add_to_journal(block);
     add(block);
   }
 
@@ -113,6 +114,7 @@ class ArrowSink final : public RowSink {
     }
   }
 
+  const OutputSet& outputs_;
   std::string name_;
   OutputFile& file_;
   OutputFile* journal_ = nullptr;

@@ -20,6 +20,7 @@ constexpr std::size_t kMostMembers = 256;
 
 std::vector<JsonType> unknown_types(std::span<const std::string> names) {
   std::vector<JsonType> types;
+  types.reserve(names.size());
   for (const std::string& name : names) types.push_back({.name = name});
   return types;
 }

@@ -12,10 +12,10 @@
 #include "base/output.hpp"
 #include "base/process.hpp"
 #include "bulk/arrow/arrow_rows.hpp"
-#include "bulk/arrow/dataset_files.hpp"
 #include "bulk/arrow/kept_survey.hpp"
 #include "bulk/block_reader.hpp"
 #include "cli/bulk/run_fingerprint.hpp"
+#include "cli/bulk/run_inputs.hpp"
 #include "cli/bulk/run_report.hpp"
 #include "config/read_settings.hpp"
 #include "config/values.hpp"
@@ -75,41 +75,6 @@ bool may_resume(const BulkFlags& flags, std::span<const bulk::InputFile> files) 
   const auto is_stored = [](const bulk::InputFile& file) { return file.size && !file.handle; };
   return flags.resumes && !flags.command.empty() && files.size() > 1 &&
          std::ranges::all_of(files, is_stored);
-}
-
-// With --input-format parquet or arrow, a folder stands for the files that are, whatever their
-// names.
-std::vector<bulk::InputFile> numbered_files(bulk::InputList& inputs,
-                                            const bulk::ReadOptions& reading) {
-  std::vector<bulk::InputFile> files = std::move(inputs.files);
-  const auto is_binary = [](const bulk::InputFile& file) { return file.binary_format.has_value(); };
-  if (bulk::is_arrow_format(reading.format) && std::ranges::any_of(files, is_binary)) {
-    std::erase_if(files, [&](const bulk::InputFile& file) {
-      const auto holds = [&](const std::string& folder) {
-        return file.name.starts_with((std::filesystem::path(folder) / "").string());
-      };
-      if (is_binary(file) || std::ranges::none_of(inputs.folders, holds)) return false;
-      inputs.passed_over.push_back(file.name);
-      return true;
-    });
-  }
-  for (std::size_t i = 0; i < files.size(); ++i) files[i].number = i;
-  return files;
-}
-
-bool is_arrow_file(const bulk::InputFile& file) {
-  return bulk::is_arrow_format(file.binary_format);
-}
-
-// So that nobody waits for a model only to hear that pyarrow is missing.
-std::optional<bulk::ArrowOutput> load_arrow_if_needed(const BulkFlags& flags,
-                                                      std::span<const bulk::InputFile> files) {
-  if (const auto file = std::ranges::find_if(files, is_arrow_file); file != files.end()) {
-    bulk::require_arrow(flags.reading.arrow, file->name);
-  }
-  if (!flags.arrow_format) return std::nullopt;
-  const std::string name = flags.output == "-" ? "standard output" : flags.output;
-  return bulk::ArrowOutput{bulk::require_arrow(flags.reading.arrow, name), *flags.arrow_format};
 }
 
 void note_kept_work(const std::filesystem::path& folder) {
@@ -226,6 +191,7 @@ void BulkRun::convert(const MakeConverter& make_converter, const Store& store,
     pass.on_file_start = [&](const bulk::InputFile& file, const bulk::BulkTotals& totals) {
       const auto part = std::ranges::lower_bound(parts, &file, {}, &bulk::InputPart::file);
       if (part != parts.begin()) checkpoints_->reach(part - parts.begin(), totals);
+      if (part + 1 == parts.end()) outputs_.end_checkpoints();
     };
   }
   bulk::BulkTotals totals = run_pass(std::move(pass), std::span(parts).subspan(resumed_.parts_done),

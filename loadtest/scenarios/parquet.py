@@ -22,12 +22,8 @@ LAUNCH = "import _tokserve_launcher; _tokserve_launcher.main()"  # As the wheel'
 
 
 def python_with_both() -> str:
-    install = [
-        ROOT / "scripts/pinned-python",
-        "datatrove",
-        ROOT / "loadtest/requirements-datatrove.txt",
-    ]
-    python = subprocess.check_output(install, text=True).strip()
+    script, pins = ROOT / "scripts/pinned-python", ROOT / "loadtest/requirements-datatrove.txt"
+    python = subprocess.check_output([script, "datatrove", pins], text=True).strip()
     subprocess.run([ROOT / "scripts/install-wheel", python], check=True)
     return python
 

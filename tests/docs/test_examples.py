@@ -1,8 +1,10 @@
 """Every fenced block of the manual runs, or is listed with the reason why it cannot."""
 
+import os
 import re
 import shutil
 import subprocess
+import sys
 
 import pyarrow
 import pyarrow.parquet
@@ -43,6 +45,8 @@ def check_names(script):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks_of(page)])
 def test_a_reader_can_follow_the_page(page, reader):
+    if any(".parquet" in block.text for block in blocks_of(page)):  # Only the wheel's command can.
+        reader.variables["PATH"] = f"{os.path.dirname(sys.executable)}:{reader.variables['PATH']}"
     for block in blocks_of(page):
         print(f"following {block}")
         listed = next((entry for entry in NOT_RUN if entry.covers(block)), None)

@@ -1,6 +1,7 @@
 """Uses an installed wheel, in an environment that has only it and NumPy. try-wheel runs this."""
 
 import functools
+import json
 import os
 import re
 import signal
@@ -71,6 +72,15 @@ class Wheel(unittest.TestCase):
         os.close(reader)
         self.assertEqual(self.start("--help", stdout=writer).wait(), -signal.SIGPIPE)
         os.close(writer)
+
+    def test_the_bulk_commands_run_and_say_what_parquet_needs(self):
+        encode = ["encode", f"--model={DEMO}", f"--text={TEXT}"]
+        line = self.start(*encode, "--format=jsonl", stdout=subprocess.PIPE).communicate()[0]
+        self.assertEqual(json.loads(line)["input_ids"], self.expected)
+        refused = self.start(*encode, "--format=parquet", stderr=subprocess.PIPE)
+        self.assertIn("pip install 'tokserve[parquet]'", refused.communicate()[1])
+        self.assertEqual(refused.returncode, 1)
+        self.assertIn("parquet", metadata.metadata("tokserve").get_all("Provides-Extra"))
 
     def test_the_clients_command_is_there_too(self):
         for command in ([f"{COMMAND}-client"], [sys.executable, "-m", "tokserve"]):
