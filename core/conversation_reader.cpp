@@ -20,7 +20,6 @@ using chat::Value;
 struct Speaker {
   std::string_view name;
   std::string_view role;
-  bool is_only_share_gpt = false;  // Some templates know it as a role.
 };
 
 constexpr auto kSpeakers = std::to_array<Speaker>({
@@ -34,8 +33,8 @@ constexpr auto kSpeakers = std::to_array<Speaker>({
     {"developer", "developer"},
     {"chatgpt", "assistant"},
     {"model", "assistant"},
-    {"observation", "tool", true},
-    {"function_response", "tool", true},
+    {"observation", "tool"},
+    {"function_response", "tool"},
 });
 
 // A message needs one of them, or the template would write an empty turn in silence.
@@ -182,17 +181,20 @@ Value ConversationReader::read_messages(Value messages, const StoredConversation
   return Value::list(all);
 }
 
-Value ConversationReader::read_message(Value message, Place place) {
+Value ConversationReader::read_message(Value message, const Place& place) {
   message = without_members(message, *arena_,
                             [](const DictEntry& entry) { return entry.value.is_none(); });
   if (is_share_gpt(message)) return read_share_gpt_message(message, place);
   const Value role = message.find("role");
   if (!role.is_string()) place.refuse(R"(must have "role" and "content", or "from" and "value")");
   if (const Speaker* speaker = speaker_named(role.text());
-      speaker != nullptr && !speaker->is_only_share_gpt && speaker->role != role.text()) {
+      speaker != nullptr && speaker->role != role.text()) {
     message = arena_->with(message, "role", Value::string(speaker->role));
   }
 
+  if (message.find("role").text() == "function_call") {
+    return read_call_message(message.find("content"), {place.field, place.index, "content"});
+  }
   if (const Value stored = message.find("tool_calls"); !stored.is_undefined()) {
     const Place of_calls{place.field, place.index, "tool_calls"};
     const Value calls = read_objects(stored, of_calls);
@@ -216,9 +218,12 @@ Value ConversationReader::read_share_gpt_message(Value message, Place place) {
   }
   if (value.is_undefined()) place.refuse("has no value");
   if (speaker->role != "function_call") return message_of(speaker->role, value, *arena_);
+  return read_call_message(value, {place.field, place.index, "value"});
+}
 
-  place.member = "value";
-  const Value spelled = parsed(value, place);
+// Of a message from "function_call", whose content is one call or a list of them.
+Value ConversationReader::read_call_message(Value content, const Place& place) {
+  const Value spelled = parsed(content, place);
   const Value calls =
       read_objects(spelled.is_dict() ? arena_->list({&spelled, 1}) : spelled, place);
   if (calls.is_none()) place.refuse("must hold a call");

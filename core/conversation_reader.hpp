@@ -56,8 +56,9 @@ class ConversationReader {
   [[nodiscard]] chat::Value read_tools(const StoredField& field, chat::Value messages);
   [[nodiscard]] chat::Value read_variables(const StoredField& field, chat::Value defaults);
   [[nodiscard]] chat::Value read_messages(chat::Value messages, const StoredConversation& stored);
-  [[nodiscard]] chat::Value read_message(chat::Value message, Place place);
+  [[nodiscard]] chat::Value read_message(chat::Value message, const Place& place);
   [[nodiscard]] chat::Value read_share_gpt_message(chat::Value message, Place place);
+  [[nodiscard]] chat::Value read_call_message(chat::Value content, const Place& place);
   [[nodiscard]] chat::Value with_calls(chat::Value message, chat::Value calls, const Place& place);
   [[nodiscard]] chat::Value with_arguments_read(chat::Value function, const Place& place);
   [[nodiscard]] chat::Value as_function(chat::Value bare);

@@ -61,6 +61,9 @@ TEST_CASE("ShareGPT's calls, results and tools get the shapes of templates", "[c
                                  R"({"role":"assistant","content":"g"}])");
   CHECK(part_read(record, &chat::Conversation::tools) ==
         R"([{"type":"function","function":{"name":"f"}}])");
+  CHECK(part_read(R"({"m":[{"role":"function_call","content":{"name":"f"}},
+                           {"role":"observation","content":"7"}]})") ==
+        '[' + call_message("{}") + R"(,{"role":"tool","content":"7"}])");
 }
 
 TEST_CASE("a call takes the form that the template can render", "[conversation]") {
