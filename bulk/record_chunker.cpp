@@ -18,6 +18,11 @@ RecordChunker::RecordChunker(const Setup& setup)
 void RecordChunker::convert(const Record& record, core::TaskContext& context, BlockOutput& out) {
   if (!fields_.read(record)) return;
   if (record.source.file != file_) enter(record.source);
+  // A document whose lines end in CR alone reads as one with LF, as one with CRLF does.
+  const RecordSyntax& syntax = record.source.syntax;
+  if (syntax.format == InputFormat::kFiles && syntax.folds_crlf && syntax.newline == '\r') {
+    std::ranges::replace(record.text, '\r', '\n');
+  }
   request_.texts.assign(1, fields_.text(0));
   const core::ChunkedTexts& result = task_.run(request_, setup_.settings.limits, context);
 

@@ -20,7 +20,7 @@ tokserve_layer(tokserve_core
   sliced_context.cpp
   spread_encoding.cpp
   template_variables.cpp
-  tool_call_form.cpp)
+  template_trials.cpp)
 target_link_libraries(tokserve_core
   PUBLIC tokserve_runtime tokserve_sources
   PRIVATE nlohmann_json::nlohmann_json)

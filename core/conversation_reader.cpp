@@ -42,6 +42,7 @@ constexpr auto kSubstance = std::to_array<std::string_view>(
     {"content", "reasoning_content", "reasoning", "thinking", "tool_responses", "tools"});
 
 const Speaker* speaker_named(std::string_view name) noexcept {
+  name = config::trimmed(name);
   const auto lower = [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); };
   const auto* found = std::ranges::find_if(kSpeakers, [&](const Speaker& speaker) {
     return std::ranges::equal(name, speaker.name, {}, lower);
@@ -192,6 +193,7 @@ Value ConversationReader::read_message(Value message, const Place& place) {
     message = arena_->with(message, "role", Value::string(speaker->role));
   }
 
+  check_role(message.find("role").text(), place);
   if (message.find("role").text() == "function_call") {
     return read_call_message(message.find("content"), {place.field, place.index, "content"});
   }
@@ -217,6 +219,7 @@ Value ConversationReader::read_share_gpt_message(Value message, Place place) {
                  (from.is_string() ? ", not " + in_quotes(from.text()) : ""));
   }
   if (value.is_undefined()) place.refuse("has no value");
+  check_role(speaker->role, place);
   if (speaker->role != "function_call") return message_of(speaker->role, value, *arena_);
   return read_call_message(value, {place.field, place.index, "value"});
 }
@@ -268,6 +271,19 @@ Value ConversationReader::as_function(Value bare) {
   if (!bare.find("function").is_undefined()) return bare;
   const Value typed = with_own_key(Value::dict({}), "type", arena_->string("function"), *arena_);
   return with_own_key(typed, "function", bare, *arena_);
+}
+
+// Many templates pass over a role that they do not know.
+void ConversationReader::check_role(std::string_view role, const Place& place) {
+  constexpr std::size_t kMostRolesKept = 64;
+  if (role == "user" || role == "assistant" || role == "system" || role == "tool" ||
+      role == "function_call" || rendered_roles_.contains(role)) {
+    return;
+  }
+  if (drops_role(model_, has_tools_, role)) {
+    place.refuse("has the role " + in_quotes(role) + ", which the chat template would leave out");
+  }
+  if (rendered_roles_.size() < kMostRolesKept) rendered_roles_.emplace(role);
 }
 
 const ToolCallForm& ConversationReader::call_form() {

@@ -2,7 +2,9 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -10,7 +12,7 @@
 #include "chat/parse_json.hpp"
 #include "chat/prompt_renderer.hpp"
 #include "core/model.hpp"
-#include "core/tool_call_form.hpp"
+#include "core/template_trials.hpp"
 
 namespace tokserve::core {
 
@@ -62,12 +64,14 @@ class ConversationReader {
   [[nodiscard]] chat::Value with_calls(chat::Value message, chat::Value calls, const Place& place);
   [[nodiscard]] chat::Value with_arguments_read(chat::Value function, const Place& place);
   [[nodiscard]] chat::Value as_function(chat::Value bare);
+  void check_role(std::string_view role, const Place& place);
   [[nodiscard]] const ToolCallForm& call_form();
 
   const Model& model_;
   chat::ValueParser parser_;
   chat::PromptRenderer json_writer_;
   std::array<std::optional<ToolCallForm>, 2> call_forms_;  // Without tools, and with them.
+  std::set<std::string, std::less<>> rendered_roles_;      // Those that have been tried.
 
   // Of the record at hand.
   chat::Arena* arena_ = nullptr;

@@ -13,6 +13,7 @@ constexpr const char* kTwoSections = "# a\n\nb b\n\n## c\n\nd d\n";
 TEST_CASE_METHOD(Workbench, "a Markdown file's chunks have their headings", "[chunk]") {
   write("clean.md", kTwoSections);
   const std::string make = GENERATE("cp clean.md a.md", "sed 's/$/\\r/' clean.md > a.md",
+                                    "tr '\\n' '\\r' < clean.md > a.md",
                                     "iconv -t UTF-16 clean.md > a.md", "gzip < clean.md > a.md");
   const ShellResult result = run(make + "; chunk --max-tokens 8 a.md");
   CHECK(

@@ -44,7 +44,7 @@ TEST_CASE("a conversation reads the same however it is stored", "[conversation]"
   const std::string record = GENERATE(
       R"({"m":[{"role":"system","content":"s"},{"role":"user","content":"u"}]})",
       R"({"m":[{"from":"system","value":"s"},{"from":"human","value":"u"}],"system":"other"})",
-      R"({"m":[{"from":"Human","value":"u","weight":null}],"system":"s"})",
+      R"({"m":[{"from":" Human ","value":"u","weight":null}],"system":"s"})",
       R"({"m":[{"role":"human","content":"u","tool_calls":[],"name":null}],"system":"s"})",
       R"({"m":[{"role":null,"content":null,"from":"user","value":"u"}],"system":"s"})",
       R"({"m":"[{\"role\":\"user\",\"content\":\"u\"}]","system":"s"})",
@@ -97,6 +97,16 @@ TEST_CASE("empty tools are none, and a record's variables beat the defaults", "[
   CHECK(part_read(start + R"("tools":)" + empty + '}', &chat::Conversation::tools) == "null");
   CHECK(part_read(start + R"("kwargs":{"x":null,"y":3,"z":4}})", &chat::Conversation::variables) ==
         R"({"x":1,"y":3,"z":4})");
+}
+
+TEST_CASE("an unusual role is refused only if the template leaves it out", "[conversation]") {
+  const std::string messages = R"([{"role":"narrator","content":"n"}])";
+  const std::string record = R"({"m":)" + messages + '}';
+  CHECK(part_read(record) == messages);
+  CHECK_THROWS_WITH(
+      part_read(record, &chat::Conversation::messages,
+                "{% for m in messages if m.role == 'user' %}{{ m.content }}{% endfor %}"),
+      Catch::Contains(R"(m[0] has the role "narrator")"));
 }
 
 TEST_CASE("what would be rendered wrongly in silence is refused by its place", "[conversation]") {
