@@ -46,7 +46,7 @@ TEST_CASE_METHOD(ChatBench, "a conversation gets labels from any kind of file", 
       {"in.csv",
        "tools,Messages\r\n"
        R"(,"[{""role"":""user"",""content"":""a""},{""from"":""gpt"",""value"":""b""}]")"},
-      {"in.tsv", std::string("messages\n") + kExchange},
+      {"in.tsv", std::string("id\tmessages\n7\t") + kExchange},
   }));
   write(name, content);
   CHECK(output_of(with_chat("$chat " + name)) == kExchangeRow);

@@ -34,10 +34,10 @@ std::string part_read(const std::string& record,
   return std::string(view(out));
 }
 
-std::string call_message(const std::string& arguments, const std::string& content = R"("")") {
-  return R"({"role":"assistant","content":)" + content +
-         R"(,"tool_calls":[{"type":"function","function":{"name":"f","arguments":)" + arguments +
-         "}}]}";
+std::string call_message(const std::string& arguments) {
+  return R"({"role":"assistant","content":"",)"
+         R"("tool_calls":[{"type":"function","function":{"name":"f","arguments":)" +
+         arguments + "}}]}";
 }
 
 TEST_CASE("a conversation reads the same however it is stored", "[conversation]") {
@@ -67,12 +67,17 @@ TEST_CASE("ShareGPT's calls, results and tools get the shapes of templates", "[c
 }
 
 TEST_CASE("a call takes the form that the template can render", "[conversation]") {
-  const std::string stored =
-      call_message(GENERATE(R"({"a":"é"})", R"("{\"a\": \"é\"}")"), GENERATE(R"("")", "null"));
-  const std::string record = R"({"m":[)" + stored + "]}";
-  CHECK(part_read(record) == '[' + call_message(R"({"a":"é"})") + ']');
+  const auto messages = [](const std::string& arguments, const std::string& content) {
+    return R"([{"role":"assistant","tool_calls":[{"function":{"name":"f","arguments":)" +
+           arguments + R"(}}],"content":)" + content + "}]";
+  };
+  const std::string object = R"({"a":"é"})";
+  const std::string spelled = R"("{\"a\": \"é\"}")";
+  const std::string stored = messages(GENERATE_COPY(object, spelled), GENERATE(R"("")", "null"));
+  const std::string record = R"({"m":)" + stored + '}';
+  CHECK(part_read(record) == messages(object, R"("")"));
   CHECK(part_read(record, &chat::Conversation::messages, kAddsArguments) ==
-        '[' + call_message(R"("{\"a\": \"é\"}")", "null") + ']');
+        messages(spelled, "null"));
 }
 
 TEST_CASE("Arrow's null members go, and those that someone wrote stay", "[conversation]") {

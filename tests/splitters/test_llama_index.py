@@ -6,7 +6,7 @@ from conftest import API_KEY
 from llama_index.core.ingestion import IngestionPipeline
 from llama_index.core.node_parser.loading import load_parser
 from llama_index.core.schema import Document, MetadataMode
-from tokserve import Tokenizer, TokserveError
+from tokserve import ModelChangedError, Tokenizer
 from tokserve.llama_index import TokserveNodeParser
 
 
@@ -81,7 +81,7 @@ def test_it_is_stored_and_restored_without_the_key(tokenizer, manual):
 
     stored = parser.to_dict()
     stored["tokenizer"].get("recipe", stored["tokenizer"])["sha256"] = "sha256:" + "0" * 64
-    with pytest.raises(TokserveError):
+    with pytest.raises((ModelChangedError, ValueError), match=r"another version|is pinned"):
         TokserveNodeParser.from_dict(stored)
 
 
