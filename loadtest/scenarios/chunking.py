@@ -26,24 +26,39 @@ MOST_AWKWARD_GROWTH = 20
 AWKWARD = {"one word": "a", "spaces": " ", "newlines": "\n", "full stops": "."}
 
 
-def our_chunks(server: Server, text: str, max_tokens: int, form: str) -> tuple[float, list[str]]:
-    """Timed from the first byte out to the last byte in. The peer counts no special tokens."""
+def body_for(text: str, max_tokens: int, form: str) -> bytes:
+    """The peer counts no special tokens."""
     request = {"text": text, "max_tokens": max_tokens, "add_special_tokens": False, "format": form}
-    body = json.dumps(request, ensure_ascii=False).encode()
+    return json.dumps(request, ensure_ascii=False).encode()
+
+
+def answer_to(server: Server, body: bytes) -> bytes:
     with server.http(timeout=120) as connection:
-        start = time.perf_counter()
         connection.request("POST", "/chunk", body)
         response = connection.getresponse()
-        answer = response.read()
-        seconds = time.perf_counter() - start
+        answer: bytes = response.read()
     if response.status != 200:
         raise Failure(f"/chunk answered {response.status}: {answer.decode()}")
+    return answer
+
+
+def checked_chunks(answer: bytes, text: str, max_tokens: int) -> list[str]:
     chunks = json.loads(answer)["chunks"]
     if "".join(chunk["text"] for chunk in chunks) != text:
         raise Failure("the chunks joined are not the text")
     if max(chunk["count"] for chunk in chunks) > max_tokens:
         raise Failure("a chunk has too many tokens")
-    return seconds, [chunk["text"] for chunk in chunks]
+    return [chunk["text"] for chunk in chunks]
+
+
+def our_seconds(server: Server, text: str, max_tokens: int) -> float:
+    """From connecting to the answer's last byte."""
+    body = body_for(text, max_tokens, "text")
+    start = time.perf_counter()
+    answer = answer_to(server, body)
+    seconds = time.perf_counter() - start
+    checked_chunks(answer, text, max_tokens)
+    return seconds
 
 
 def peer_seconds(model: Model, text: str, max_tokens: int, core: int) -> float:
@@ -59,7 +74,7 @@ def peer_seconds(model: Model, text: str, max_tokens: int, core: int) -> float:
 def small_and_large(server: Server, texts: list[str], options: Namespace) -> list[float]:
     """The least seconds of several runs, since noise only ever adds."""
     return [
-        min(our_chunks(server, text, options.max_tokens, "text")[0] for _ in range(options.runs))
+        min(our_seconds(server, text, options.max_tokens) for _ in range(options.runs))
         for text in texts
     ]
 
@@ -111,12 +126,13 @@ def cuts_in_fences(texts: list[str], fences: list[list[range]], chunked: list[li
 def our_manual(
     model: Model, texts: list[str], max_tokens: int, cores: tuple[int, int]
 ) -> tuple[float, list[list[str]]]:
-    """A new server has seen no word of it. The client's work is on the same cores, and is timed."""
+    """From the first request to the last answer, on a new server that has seen no word of it."""
+    bodies = [body_for(text, max_tokens, "markdown") for text in texts]
     with tokserve([model], core=cores) as server, ThreadPoolExecutor(len(cores)) as clients:
-        cut = partial(our_chunks, server, max_tokens=max_tokens, form="markdown")
         start = time.perf_counter()
-        chunked = [chunks for _, chunks in clients.map(cut, texts)]
-        return time.perf_counter() - start, chunked
+        answers = list(clients.map(partial(answer_to, server), bodies))
+        seconds = time.perf_counter() - start
+    return seconds, [checked_chunks(*pair, max_tokens) for pair in zip(answers, texts, strict=True)]
 
 
 def peer_manual(model: Model, texts: list[str], max_tokens: int) -> tuple[float, list[list[str]]]:
