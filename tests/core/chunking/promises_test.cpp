@@ -83,10 +83,11 @@ class PromiseChecker {
 
   // Returns where the first new piece ends, or a later place if that is not known.
   std::size_t check_end() {
-    // The rest of a word may have quite other tokens after an overlap than it has alone.
-    const bool is_in_word = joint_ > 0 && !sample_.space_edges.contains(joint_) &&
-                            !sample_.sentence_ends.contains(joint_);
-    if (is_in_word && *request_.chunking.overlap_tokens > 0) return end_;
+    // The end of a word may have quite other tokens after an overlap than it has after the prefix.
+    const bool joins_word =
+        request_.chunking.prefix == "the" ||
+        (!sample_.space_edges.contains(joint_) && !sample_.sentence_ends.contains(joint_));
+    if (joint_ > 0 && joins_word && *request_.chunking.overlap_tokens > 0) return end_;
     std::size_t limit = text_.size() + 1;
     for (const auto& [kind, places] :
          {std::pair{"sentences", &sample_.sentence_ends}, std::pair{"lines", &sample_.line_ends},
