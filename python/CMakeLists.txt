@@ -21,12 +21,13 @@ nanobind_add_module(tokserve_native NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS
   lists.cpp
   module.cpp
   strings.cpp
+  tables.cpp
   template_values.cpp
   texts.cpp
   unlocked.cpp)
 target_compile_options(nanobind-static PRIVATE -w)
 
-target_link_libraries(tokserve_native PRIVATE tokserve_commands tokserve_core)
+target_link_libraries(tokserve_native PRIVATE tokserve_arrow tokserve_commands tokserve_core)
 set_target_properties(tokserve_native PROPERTIES
   OUTPUT_NAME _native
   UNITY_BUILD ${CMAKE_UNITY_BUILD_OF_PROJECT}

@@ -54,13 +54,8 @@ void for_each_conversation(const Engine& engine, nb::handle conversations, bool 
   request.model = engine.model.get();
   request.arena.reset();
   TemplateValues values(request.arena);
-
-  chat::Conversation shared;
-  if (!tools.is_none()) shared.tools = read_objects(tools, "tools", values);
-  if (!documents.is_none()) shared.documents = read_objects(documents, "documents", values);
-  if (!variables.is_none()) shared.variables = read_variables(variables, values);
-  shared.add_generation_prompt = read_boolean(add_generation_prompt, "add_generation_prompt");
-  read_continuation(continue_final_message, values, shared);
+  const chat::Conversation shared = read_shared_fields(
+      values, tools, documents, variables, add_generation_prompt, continue_final_message);
 
   const auto name_of = [is_batch](std::size_t index) {
     return is_batch ? indexed("conversation", index) : "conversation";
@@ -85,6 +80,19 @@ void for_each_conversation(const Engine& engine, nb::handle conversations, bool 
 }
 
 }  // namespace
+
+chat::Conversation read_shared_fields(TemplateValues& values, nb::handle tools,
+                                      nb::handle documents, nb::handle variables,
+                                      nb::handle add_generation_prompt,
+                                      nb::handle continue_final_message) {
+  chat::Conversation shared;
+  if (!tools.is_none()) shared.tools = read_objects(tools, "tools", values);
+  if (!documents.is_none()) shared.documents = read_objects(documents, "documents", values);
+  if (!variables.is_none()) shared.variables = read_variables(variables, values);
+  shared.add_generation_prompt = read_boolean(add_generation_prompt, "add_generation_prompt");
+  read_continuation(continue_final_message, values, shared);
+  return shared;
+}
 
 void Prompts::add(const chat::Prompt& prompt) {
   if (prompt.labelled) {

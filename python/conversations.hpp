@@ -11,6 +11,7 @@
 #include "chat/values/prompt.hpp"
 #include "core/encode_task.hpp"
 #include "python/engine.hpp"
+#include "python/template_values.hpp"
 
 namespace tokserve::python {
 
@@ -36,6 +37,12 @@ class Prompts {
   std::vector<tokenizers::LabelledText::Range> labelled_;
   std::optional<bool> takes_any_overlap_;
 };
+
+// What all the conversations of a call have in common. Throws InputError.
+[[nodiscard]] chat::Conversation read_shared_fields(TemplateValues& values, nb::handle tools,
+                                                    nb::handle documents, nb::handle variables,
+                                                    nb::handle add_generation_prompt,
+                                                    nb::handle continue_final_message);
 
 // `_native.pyi` says what it takes. Throws InputError.
 [[nodiscard]] Prompts render(const Engine& engine, nb::handle conversations, bool is_batch,

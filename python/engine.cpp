@@ -1,9 +1,12 @@
 #include "python/engine.hpp"
 
+#include <algorithm>
 #include <cstdint>
+#include <string_view>
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/process.hpp"
 #include "config/settings.hpp"
 #include "core/loading/load_source.hpp"
 #include "python/arguments.hpp"
@@ -14,7 +17,7 @@
 namespace tokserve::python {
 namespace {
 
-Engine make_engine(std::unique_ptr<core::Model> model, std::size_t threads) {
+Engine make_engine(std::shared_ptr<core::Model> model, std::size_t threads) {
   return {std::move(model), std::make_shared<core::CallStates>(config::Settings().cache_bytes),
           threads};
 }
@@ -109,6 +112,39 @@ Engine with_post_processor(const Engine& base, const nb::bytes& json) {
   return {
       std::make_shared<core::Model>(*base.model, std::move(tokenizer), base.model->shared_chat()),
       base.states, base.threads};
+}
+
+Engine with_own_caches(const Engine& base, std::size_t threads) {
+  return make_engine(base.model, threads);
+}
+
+void release_memory(const Engine& engine) {
+  const Unlocked unlocked;
+  engine.states->release_idle();
+  return_free_memory();
+}
+
+nb::dict read_files(nb::handle source, nb::handle sha256, nb::handle cache_dir,
+                    const nb::dict& rank_file) {
+  const core::LoadRequest request{.source = read_path(source, "source"),
+                                  .sha256 = read_string(sha256, "sha256"),
+                                  .rank_file = read_rank_file(rank_file),
+                                  .cache_dir = read_path(cache_dir, "cache_dir")};
+  const tokenizers::ModelFiles files = [&request] {
+    Unlocked unlocked;
+    return core::fetch_source(request, [&unlocked] { unlocked.checkpoint(); });
+  }();
+  using Files = tokenizers::ModelFiles;
+  nb::dict found;
+  const auto add = [&](std::string_view name) {
+    const tokenizers::ModelFile* const file = files.find(name);
+    if (file == nullptr) return;
+    found[make_string(name)] = nb::bytes(file->content.data(), file->content.size());
+  };
+  add(Files::kTokenizerName);
+  std::ranges::for_each(Files::kVocabularyNames, add);
+  std::ranges::for_each(Files::kOptionalNames, add);
+  return found;
 }
 
 }  // namespace tokserve::python

@@ -36,5 +36,9 @@ struct Engine {
 [[nodiscard]] Engine with_chat_template(const Engine& base, nb::handle source,
                                         const nb::dict& tokens);
 [[nodiscard]] Engine with_post_processor(const Engine& base, const nb::bytes& json);
+[[nodiscard]] Engine with_own_caches(const Engine& base, std::size_t threads);
+void release_memory(const Engine& engine);
+[[nodiscard]] nb::dict read_files(nb::handle source, nb::handle sha256, nb::handle cache_dir,
+                                  const nb::dict& rank_file);
 
 }  // namespace tokserve::python

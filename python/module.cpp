@@ -18,6 +18,7 @@
 #include "python/encoder.hpp"
 #include "python/engine.hpp"
 #include "python/strings.hpp"
+#include "python/tables.hpp"
 #include "python/texts.hpp"
 #include "python/unlocked.hpp"
 
@@ -66,6 +67,8 @@ void bind_model(nb::module_& module) {
                   any("scores") = nb::none(), nb::kw_only(), nb::arg("threads") = 0)
       .def("with_chat_template", with_chat_template, any("template"), nb::arg("tokens"))
       .def("with_post_processor", with_post_processor, nb::arg("json"))
+      .def("with_own_caches", with_own_caches, nb::arg("threads"))
+      .def("release_memory", release_memory)
       .def("describe", describe)
       .def("encoder", encoder, nb::arg("options"), nb::arg("as_arrays") = false)
       .def("render", render, any("conversations"), nb::arg("is_batch"), nb::kw_only(),
@@ -74,6 +77,11 @@ void bind_model(nb::module_& module) {
            any("continue_final_message") = false, nb::arg("labels") = false)
       .def("count_by_rule", count_by_rule, any("conversations"), nb::arg("is_batch"), nb::kw_only(),
            any("tools") = nb::none(), any("documents") = nb::none(),
+           any("chat_template_kwargs") = nb::none(), any("add_generation_prompt") = false,
+           any("continue_final_message") = false)
+      .def("encode_arrow", encode_arrow, nb::arg("stream"), nb::arg("options"), nb::kw_only(),
+           nb::arg("return_errors") = false, any("append_eos") = false,
+           any("eos_token") = nb::none(), any("tools") = nb::none(), any("documents") = nb::none(),
            any("chat_template_kwargs") = nb::none(), any("add_generation_prompt") = false,
            any("continue_final_message") = false)
       .def("chunk", chunk, any("text"), nb::arg("options"), nb::arg("chunking"))
@@ -106,6 +114,8 @@ void bind(nb::module_& module) {
       .def("flush", &DecodeStream::flush);
   bind_model(module);
   module.def("encode_shortcut", encode_shortcut);
+  module.def("read_files", read_files, any("source"), nb::kw_only(), any("sha256"),
+             any("cache_dir"), nb::arg("rank_file"));
   module.def("run_command", run_command);
   module.def("snapshot", snapshot, unnamed);
 }

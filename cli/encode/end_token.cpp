@@ -1,33 +1,25 @@
 #include "cli/encode/end_token.hpp"
 
-#include <algorithm>
 #include <string>
 
 #include "base/messages.hpp"
 
 namespace tokserve::cli {
-namespace {
-
-std::string own_end_token(const tokenizers::ModelConfig& config) {
-  const auto& tokens = config.token_roles ? *config.token_roles : config.named_tokens;
-  const auto found =
-      std::ranges::find(tokens, "eos_token", &tokenizers::ModelConfig::NamedToken::role);
-  if (found != tokens.end()) return found->content;
-  throw config::SettingsError(
-      "the model's files name no eos_token for --append-eos; name a token of its vocabulary with "
-      "--eos-token");
-}
-
-}  // namespace
 
 std::optional<tokenizers::EndToken> choose_end_token(const EncodeFlags& flags,
                                                      const tokenizers::Tokenizer& tokenizer,
                                                      bool add_special_tokens) {
   if (!flags.appends_eos) return std::nullopt;
-  const std::string token = flags.eos_token ? *flags.eos_token : own_end_token(tokenizer.config());
-  const std::optional<tokenizers::TokenId> id = tokenizer.token_to_id(token);
+  const std::optional<std::string> token =
+      flags.eos_token ? flags.eos_token : tokenizers::own_end_token(tokenizer);
+  if (!token) {
+    throw config::SettingsError(
+        "the model's files name no eos_token for --append-eos; name a token of its vocabulary with "
+        "--eos-token");
+  }
+  const std::optional<tokenizers::TokenId> id = tokenizer.token_to_id(*token);
   if (!id) {
-    throw config::SettingsError("the end token " + in_quotes(token) +
+    throw config::SettingsError("the end token " + in_quotes(*token) +
                                 " is not in the model's vocabulary; name one with --eos-token");
   }
   return tokenizers::EndToken(tokenizer, *id, add_special_tokens);

@@ -26,8 +26,10 @@ void release_large_buffers(CallState& state) noexcept {
 
 }  // namespace
 
-CallStates::~CallStates() {
-  for (Slot& slot : slots_) delete slot.state.load();
+CallStates::~CallStates() { release_idle(); }
+
+void CallStates::release_idle() noexcept {
+  for (Slot& slot : slots_) delete slot.state.exchange(nullptr);
 }
 
 CallStates::Borrowed CallStates::borrow() {

@@ -49,6 +49,8 @@ class CallStates {
   ~CallStates();  // None may be borrowed.
 
   [[nodiscard]] Borrowed borrow();
+  // Frees the states that are not borrowed, with their caches.
+  void release_idle() noexcept;
 
  private:
   static constexpr std::size_t kSlots = 256;

@@ -26,10 +26,7 @@ ModelParts fetch_with_checkpoints(const config::ModelSettings& model,
   return parts.get();
 }
 
-}  // namespace
-
-std::unique_ptr<Model> load_source(const LoadRequest& request,
-                                   const std::function<void()>& checkpoint) {
+config::Settings settings_of_request(const LoadRequest& request) {
   const config::Environment& environment = request.environment;
   config::Settings settings;
   settings.kernel = tokenizers::best_kernel();
@@ -39,6 +36,11 @@ std::unique_ptr<Model> load_source(const LoadRequest& request,
     settings.cache_dir = environment.get("TOKSERVE_CACHE_DIR")
                              .value_or(config::default_cache_dir(environment).string());
   }
+  return settings;
+}
+
+ModelParts fetch_requested(const LoadRequest& request, const config::Settings& settings,
+                           const std::function<void()>& checkpoint) {
   config::ModelSettings model;
   model.name = config::without_secrets(request.source);
   model.source = request.source;
@@ -46,8 +48,21 @@ std::unique_ptr<Model> load_source(const LoadRequest& request,
   model.chat_template = request.chat_template;
   model.rank_file = request.rank_file;
   sources::ModelFetcher fetcher(
-      {.cache_dir = settings.cache_dir, .environment = environment, .progress = nullptr});
-  return build_model(fetch_with_checkpoints(model, fetcher, checkpoint), settings);
+      {.cache_dir = settings.cache_dir, .environment = request.environment, .progress = nullptr});
+  return fetch_with_checkpoints(model, fetcher, checkpoint);
+}
+
+}  // namespace
+
+std::unique_ptr<Model> load_source(const LoadRequest& request,
+                                   const std::function<void()>& checkpoint) {
+  const config::Settings settings = settings_of_request(request);
+  return build_model(fetch_requested(request, settings, checkpoint), settings);
+}
+
+tokenizers::ModelFiles fetch_source(const LoadRequest& request,
+                                    const std::function<void()>& checkpoint) {
+  return fetch_requested(request, settings_of_request(request), checkpoint).fetched.files;
 }
 
 std::unique_ptr<Model> load_files(tokenizers::ModelFiles files, std::string source,

@@ -25,6 +25,9 @@ struct LoadRequest {
 // While it waits for the files it calls `checkpoint`, which may throw to end the download.
 [[nodiscard]] std::unique_ptr<Model> load_source(
     const LoadRequest& request, const std::function<void()>& checkpoint = [] {});
+// Only gets the files that load_source() would read.
+[[nodiscard]] tokenizers::ModelFiles fetch_source(const LoadRequest& request,
+                                                  const std::function<void()>& checkpoint);
 
 // Nothing is fetched, and nothing stored.
 [[nodiscard]] std::unique_ptr<Model> load_files(tokenizers::ModelFiles files, std::string source,

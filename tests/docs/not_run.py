@@ -55,6 +55,7 @@ IMAGE = "It needs Docker. deploy/check-image builds and runs the image"
 SDKS = "tests/clients/run makes these calls, with clients that are installed only there"
 SPLITTERS = "tests/splitters/run makes such calls, with frameworks that are installed only there"
 LIBRARY = "tests/packages/run builds and runs examples/cpp against each installed copy"
+CLUSTERS = "tests/clusters/run runs it, with the engines that are installed only there"
 
 NOT_RUN = [
     NotRun("README.md", "sh\n./dev run", BUILDS, serve_as_dev_does),
@@ -82,6 +83,8 @@ NOT_RUN = [
     NotRun("gateways.md", "yaml\nmodel_list", "It needs LiteLLM's proxy"),
     NotRun("chunking.md", "python\nfrom langchain_core", SPLITTERS),
     NotRun("chunking.md", "python\nfrom llama_index", SPLITTERS),
+    NotRun("clusters.md", "sh\npip install ", WHEEL),
+    NotRun("clusters.md", "python\n", CLUSTERS),
     NotRun("library.md", "cmake\nfind_package", LIBRARY),
     NotRun("library.md", "sh\ncmake", LIBRARY),
     NotRun("architecture.md", "\n", "A block without a language is a diagram there"),

@@ -9,6 +9,7 @@ function(fuzzer name library)
   target_compile_definitions(${name} PRIVATE TOKSERVE_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
 endfunction()
 
+fuzzer(arrow_fuzzer tokserve_arrow)
 fuzzer(chunk_fuzzer tokserve_core)
 fuzzer(config_fuzzer tokserve_test_tokenizers)
 fuzzer(conversation_fuzzer tokserve_serving_support)

@@ -1,5 +1,6 @@
 #include "tokenizers/batch/end_token.hpp"
 
+#include <algorithm>
 #include <cstddef>
 #include <utility>
 
@@ -31,6 +32,13 @@ bool EndToken::ends(std::string_view prompt, const Author* authors) const noexce
       prompt.ends_with(token_) ? prompt.size() : prompt.find_last_not_of(" \t\r\n") + 1;
   return end > 0 && prompt.substr(0, end).ends_with(token_) &&
          authors[end - 1] == Author::kTemplate;
+}
+
+std::optional<std::string> own_end_token(const Tokenizer& tokenizer) {
+  const ModelConfig& config = tokenizer.config();
+  const auto& tokens = config.token_roles ? *config.token_roles : config.named_tokens;
+  const auto found = std::ranges::find(tokens, "eos_token", &ModelConfig::NamedToken::role);
+  return found == tokens.end() ? std::nullopt : std::optional(found->content);
 }
 
 const Layout& layout_for(const Pipeline& pipeline, const EncodeOptions& options,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -27,6 +28,9 @@ class EndToken {
   std::string token_;
   std::array<Layout, 2> layouts_;
 };
+
+// The eos_token that the model's files name.
+[[nodiscard]] std::optional<std::string> own_end_token(const Tokenizer& tokenizer);
 
 // The layout of a call's rows.
 [[nodiscard]] const Layout& layout_for(const Pipeline& pipeline, const EncodeOptions& options,

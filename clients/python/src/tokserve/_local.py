@@ -34,6 +34,7 @@ from tokserve._settings import Facts, FixedSettings, SettingChanges
 
 if TYPE_CHECKING:
     import numpy as np
+    import pyarrow
     from numpy.typing import NDArray
     from typing_extensions import Self, Unpack
 
@@ -275,6 +276,27 @@ class Tokenizer(BaseTokenizer):
         if lacks_length:
             warn_of_no_length()
         return encoder.flat_ids(texts, None)
+
+    def encode_arrow(
+        self, text: Any = None, text_pair: Any = None, *, conversation: Any = None, **options: Any
+    ) -> pyarrow.Table:
+        """Encodes Arrow arrays, and gives a table with a column for each key of a call.
+
+            tokens = tokenizer.encode_arrow(table["text"], truncation=True)
+            labelled = tokenizer.encode_arrow(conversation=table["messages"], return_labels=True)
+
+        A null gives a null row. The options are those of POST /tokenize.
+        """
+        from tokserve._arrow import ArrowCall  # Only this needs pyarrow.
+
+        call = ArrowCall.of(self._settings, text, text_pair, conversation, options)
+        if call.lacks_length:
+            warn_of_no_length()
+        return call.run(self._engine)
+
+    def release_memory(self) -> None:
+        """Gives the system the word caches and buffers that no call is using. The model stays."""
+        self._engine.release_memory()
 
     def get_vocab(self) -> dict[str, int]:
         vocabulary = self._engine.vocabulary()

@@ -73,6 +73,10 @@ class Model:
         """
     def with_post_processor(self, json: bytes) -> Model:
         """The same tables and word caches, with this `post_processor` of a tokenizer.json."""
+    def with_own_caches(self, threads: int) -> Model:
+        """The same model, with word caches and buffers that last only as long as the result."""
+    def release_memory(self) -> None:
+        """Gives the system the word caches and buffers that no call is using."""
     def describe(self) -> Description: ...
     def encoder(self, options: dict[str, Any], as_arrays: bool = False) -> Encoder:
         """Checks the options of POST /tokenize, and lays them over the model's. None is absent.
@@ -110,6 +114,25 @@ class Model:
         continue_final_message: bool | str = False,
     ) -> list[int] | None:
         """Each conversation's tokens by OpenAI's rule, or None if that is not the model's way."""
+    def encode_arrow(
+        self,
+        stream: object,
+        options: dict[str, Any],
+        *,
+        return_errors: bool = False,
+        append_eos: bool = False,
+        eos_token: str | None = None,
+        tools: Sequence[Mapping[str, Any]] | None = None,
+        documents: Sequence[Mapping[str, Any]] | None = None,
+        chat_template_kwargs: Mapping[str, Any] | None = None,
+        add_generation_prompt: bool = False,
+        continue_final_message: bool | str = False,
+    ) -> object:
+        """Takes and gives a capsule of Arrow's with a stream of record batches.
+
+        The columns are `text` and perhaps `text_pair`; or `conversation` and perhaps `tools`,
+        `system`, `documents` and `chat_template_kwargs`, which beat the arguments of those names.
+        """
     def chunk(
         self, text: str | Sequence[str], options: dict[str, Any], chunking: dict[str, Any]
     ) -> list[Any]:
@@ -180,6 +203,11 @@ def encode_shortcut(method: _Method, /) -> _Method:
 
 def run_command(arguments: list[bytes], /) -> int:
     """For the `tokserve` command: runs a bulk command, after which the process should end."""
+
+def read_files(
+    source: str, *, sha256: str, cache_dir: str, rank_file: dict[str, Any]
+) -> dict[str, bytes]:
+    """The files that `Model.load` would read, as `Model.from_files` takes them."""
 
 def snapshot(texts: Any, /) -> Any:
     """The same with tuples for its lists, so that nothing can change it later."""

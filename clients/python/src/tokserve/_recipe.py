@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
@@ -32,6 +32,10 @@ class Loaded(NamedTuple):
 
 # So that a copy, or the child of a fork, does not load what the process has.
 _ALIVE: WeakValueDictionary[Recipe, _native.Model] = WeakValueDictionary()
+# What the last few pickles loaded, since a worker drops its copy after each task. No call uses
+# these, so they hold tables and no caches.
+_KEPT: dict[Recipe, _native.Model] = {}
+KEPT_MODELS = 4
 
 
 def rank_file_settings(
@@ -64,17 +68,45 @@ def load(asked: Recipe, files: Mapping[str, bytes] | None = None) -> Loaded:
 
 
 def load_again(recipe: Recipe, files: tuple[tuple[str, bytes], ...]) -> Loaded:
+    return Loaded(engine_of(recipe, lambda: dict(files)), recipe, files)
+
+
+def engine_of(recipe: Recipe, get_files: Callable[[], Mapping[str, bytes]]) -> _native.Model:
+    """Loads the model unless the process has it. The files are for a recipe without a source."""
     engine = _ALIVE.get(recipe)
-    if engine is None:
-        engine = _load_engine(recipe, None if recipe.source else dict(files))
-        # A pin also passes if it is the hash of the vocabulary's file alone.
-        if (found := engine.describe()["hash"]) != recipe.sha256:
-            raise LoadError(
-                f"{recipe.source} has changed since the tokenizer was pickled: the sha256 of its "
-                f"files was {recipe.sha256}, and is {found}"
-            )
-        _ALIVE[recipe] = engine
-    return Loaded(engine, recipe, files)
+    if engine is not None:
+        return engine
+    key = recipe._replace(threads=None)
+    tables = _KEPT.pop(key, None) or _load_pinned(key, None if recipe.source else get_files())
+    _KEPT[key] = tables
+    for oldest in list(_KEPT)[:-KEPT_MODELS]:
+        _KEPT.pop(oldest, None)
+    engine = _ALIVE[recipe] = tables.with_own_caches(_most_threads(recipe.threads))
+    return engine
+
+
+def files_of(loaded: Loaded) -> dict[str, bytes]:
+    """Reads again what was loaded. Downloads are in their cache."""
+    recipe = loaded.recipe
+    if not recipe.source:
+        return dict(loaded.files)
+    return _native.read_files(
+        recipe.source,
+        sha256=recipe.sha256,
+        cache_dir=recipe.cache_dir,
+        rank_file=json.loads(recipe.rank_file),
+    )
+
+
+def _load_pinned(recipe: Recipe, files: Mapping[str, bytes] | None) -> _native.Model:
+    engine = _load_engine(recipe, files)
+    # A pin also passes if it is the hash of the vocabulary's file alone.
+    if (found := engine.describe()["hash"]) != recipe.sha256:
+        raise LoadError(
+            f"{recipe.source or 'the model'} has changed since the tokenizer was pickled: the "
+            f"sha256 of its files was {recipe.sha256}, and is {found}"
+        )
+    return engine
 
 
 def _load_engine(recipe: Recipe, files: Mapping[str, bytes] | None) -> _native.Model:
