@@ -18,7 +18,7 @@ SOURCES = [
 ]
 WORDS = {word for file in SOURCES for word in re.findall(r'"([a-z]\w*)"', file.read_text())}
 for table in ("core/request_options.hpp", "core/chunk_options.hpp"):
-    WORDS |= set(re.findall(r"  TOKSERVE_OPTION\((\w+)", (ROOT / table).read_text()))
+    WORDS |= set(re.findall(r"  TOKSERVE_OPTION\(\s*(\w+)", (ROOT / table).read_text()))
 # A second of these in a body makes it another request, or none.
 TEXT_KEYS = {"text", "conversation", "prompt", "messages", "content", "inputs", "input_ids"}
 NO_FIELD_TAKES = 0.5
