@@ -65,5 +65,9 @@ def test_trl_trains_on_our_labels(packing, folders, tmp_path):
     learnt = tokenizer.decode(call["labels"][call["labels"] != -100])
     assert learnt.replace(" The", "The") == "The dog</s>" * len(CHATS)
     if packing:
-        starts = (call["position_ids"] == 1).sum()
-        assert starts == sum(len(row["seq_lengths"]) for row in dataset) == len(CHATS)
+        positions = dict(
+            zip(map(str, call["labels"].tolist()), call["position_ids"].tolist(), strict=True)
+        )
+        for labels, row in zip(ours, dataset, strict=True):
+            expected = [place for length in row["seq_lengths"] for place in range(length)]
+            assert positions[str(labels)][: len(expected)] == expected
