@@ -24,6 +24,7 @@ import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from expected import DATA, ROOT, Json
 from masks import judge
@@ -42,7 +43,7 @@ class Template:
         self.name, self.source = path.stem, path.read_text(encoding="utf-8")
         self.has_tags = bool(HAS_TAGS.search(self.source))
 
-    def render(self, body: Json, **changes: object) -> tuple[str, list[judge.Span]] | None:
+    def render(self, body: Json, **changes: Any) -> tuple[str, list[judge.Span]] | None:
         """The prompt and what its tags enclose, unless the template refuses the conversation."""
         body = body | changes
         try:
@@ -201,7 +202,11 @@ class Comparison:
 
 
 def trl_templates() -> Path:
-    command = [ROOT / "scripts/pinned-python", "trl", ROOT / "scripts/requirements-trl.txt"]
+    command: list[str | Path] = [
+        ROOT / "scripts/pinned-python",
+        "trl",
+        ROOT / "scripts/requirements-trl.txt",
+    ]
     python = subprocess.check_output([*command, "--no-deps"], text=True).strip()
     return next(Path(python).parents[1].glob("lib/*/site-packages/trl/chat_templates"))
 

@@ -66,6 +66,7 @@ class FormLearner {
     learn_start_after_turn();
     learn_bare_start(Preceding::kNothing, probes_.around_turn({kAnswer, kUser}));
     learn_bare_start(Preceding::kSystem, probes_.around_turn({kSystem, kAnswer, kUser}));
+    learn_start_of_later_call();
     learn_name();
     return std::move(form_);
   }
@@ -254,6 +255,14 @@ class FormLearner {
     const std::string_view gap = trimmed(gaps->before);
     const auto marker = static_cast<std::size_t>(last_marker(gap).data() - gap.data());
     form_.bare_starts[static_cast<std::size_t>(preceding)] = gap.substr(marker);
+  }
+
+  // DeepSeek's first templates write a header only before a conversation's first call.
+  void learn_start_of_later_call() {
+    if (!is_blank(after_user_)) return;
+    const auto gaps = probes_.around_turn({kUser, kCall, kResult, kAnswer, kUser, kCall});
+    if (!gaps || has_opening(gaps->before)) return;
+    form_.bare_starts[static_cast<std::size_t>(Preceding::kUser)] = "";
   }
 
   void learn_name() {

@@ -37,9 +37,7 @@ class Masked:
 
 def check_roles(chat: Chat, ours: Masked, generation_prompt: str) -> Iterator[str]:
     """The assistant's texts and their end tokens are labelled, and no other text is."""
-    closes_reasoning = (
-        generation_prompt.rstrip().endswith("think>") and "</" in generation_prompt[-16:]
-    )
+    closes_reasoning = _closes_reasoning(generation_prompt)
     for text, kind in chat.kinds.items():
         # JSON may have escaped what lies between a text's two words.
         for found in re.finditer(rf"{text[:4]}a(?:.{{,60}}?{text[:4]}z)?", ours.prompt, re.DOTALL):
@@ -93,7 +91,12 @@ def check_against_tags(
 
 
 def _is_prompted(text: str, prompt: str) -> bool:
-    return text in prompt[-len(text) - 40 :]
+    is_reasoning = text.startswith("<think>") and "</think>" not in text[:-1]
+    return text in prompt[-len(text) - 40 :] or (is_reasoning and _closes_reasoning(prompt))
+
+
+def _closes_reasoning(generation_prompt: str) -> bool:
+    return generation_prompt.rstrip().endswith("</think>")
 
 
 def _without_edges(prompt: str, spans: list[Span], eos_token: str) -> list[Span]:

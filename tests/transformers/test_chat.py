@@ -99,7 +99,7 @@ def test_the_assistants_mask_needs_no_tags(load, parse_control_tokens):
         parse_control_tokens=parse_control_tokens,
     )
     for ids, mask in zip(got.input_ids, got.assistant_masks, strict=True):
-        assert ours.decode(ids[mask == 1]) == " The dog</s>"
+        assert ours.decode(ids[mask == 1]) == "The dog</s>"
     ends = got.input_ids[0][got.attention_mask[0] == 1] == ours.eos_token_id
     assert ends.sum() == 2 + parse_control_tokens
 

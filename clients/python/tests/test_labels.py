@@ -11,7 +11,7 @@ from tokserve import AsyncRemoteTokenizer, RemoteTokenizer
 MODEL = "org/byte bpe"
 TAGGED = CHAT_TEMPLATE.replace(
     " {{ m.content }}{{ eos_token }}",
-    "{% if m.role == 'assistant' %}{% generation %} {{ m.content }}{{ eos_token }}"
+    "{% if m.role == 'assistant' %} {% generation %}{{ m.content }}{{ eos_token }}"
     "{% endgeneration %}{% else %} {{ m.content }}{{ eos_token }}{% endif %}",
 )
 CHAT = [
@@ -34,7 +34,10 @@ def test_the_mask_without_tags_is_that_of_transformers_with_them(tokenizer, auto
         CHAT, chat_template=TAGGED, return_assistant_tokens_mask=True, **options
     )
     got = tokenizer.apply_chat_template(CHAT, **BOTH, **options)
-    assert (got.input_ids, got.assistant_masks) == (expected.input_ids, expected.assistant_masks)
+    assert got.input_ids == expected.input_ids
+    masks = zip(got.input_ids, got.assistant_masks, expected.assistant_masks, strict=True)
+    # The generation prompt has no space after the header, so the model writes that.
+    assert {tokenizer.decode(one) for one, ours, theirs in masks if ours != theirs} == {" "}
     labelled = [one for one in got.labels if one != -100]
     assert tokenizer.decode(labelled) == " The dog é.</s> </s>"
     marked = np.array(got.input_ids)[np.array(got.assistant_masks) == 1]
