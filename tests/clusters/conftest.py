@@ -19,6 +19,8 @@ from tokserve import Tokenizer
 # Ray reads these as it is imported. Without the second it looks for an address that others reach.
 os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
 os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+# It reports even that its statistics are off. This is no address, so that goes nowhere.
+os.environ["RAY_USAGE_STATS_REPORT_URL"] = "nowhere"
 # On a busy machine, its agents take longer to start than Ray expects.
 os.environ["RAY_agent_register_timeout_ms"] = "180000"  # noqa: SIM112
 
