@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "base/errors.hpp"
@@ -20,10 +21,6 @@ WantedColumns columns_wanted_by(const RecordEncoder::Setup& setup) {
           .first_kept = setup.conversations->names().size(),
           .are_texts = false,
           .first_optional = 1};
-}
-
-bool is_from_assistant(chat::Value message) noexcept {
-  return message.find("role").text() == "assistant";
 }
 
 }  // namespace
@@ -78,9 +75,8 @@ void RecordEncoder::count_if_unlabelled(const tokenizers::EncodedBatch& batch,
                                         BlockOutput& out) const {
   if (std::ranges::any_of(batch.rows(), [&](const auto& row) { return batch.has_label(row); }))
     return;
-  const bool was_cut_off =
-      batch.rows()[0].truncated &&
-      std::ranges::any_of(request_.conversation->messages.items(), is_from_assistant);
+  const std::optional<tokenizers::LabelledText>& whole = task_.rendered().labelled;
+  const bool was_cut_off = batch.rows()[0].truncated && whole && !whole->ranges.empty();
   ++(was_cut_off ? out.unlabelled_by_truncation : out.without_assistant);
 }
 

@@ -96,7 +96,7 @@ std::string_view EncodeTask::render(const EncodeRequest& request, TaskContext& c
     if (labels) runtime.set_labelling(chat::Labelling::kByTags);
     const auto [prompt, seams] = family->render(conversation, runtime, guard);
     prompt_ = prompt;
-    if (labels) chat::label_by_tags(prompt_, runtime);
+    if (labels) chat::label_by_tags(prompt_, conversation, runtime);
     // Other front ends promise the ids and the offsets of the prompt's text as a whole.
     if (conversation.prefers_family) seams_ = seams;
   }
@@ -121,12 +121,17 @@ const tokenizers::EncodedBatch& EncodeTask::run(const EncodeRequest& request,
   }
   cut_at_seams(prompt_.text, seams_, prompt_input_);
   protect(request, prompt_);
-  if (const tokenizers::EndToken*& end = plan_.options.end_token;
-      end != nullptr && end->ends(prompt_.text, prompt_.authors.data())) {
-    end = nullptr;
-  }
   use_history(request, context.history_cache());
   context.checkpoint();
+  if (const tokenizers::EndToken* end = plan_.options.end_token;
+      end != nullptr && end->ends(prompt_.text, prompt_.authors.data())) {
+    // The template's own will do, unless truncation turns out to cut it off.
+    plan_.options.end_token = nullptr;
+    encode(*request.model, prompt_input_, context);
+    if (!end->is_cut_from(result(), plan_.truncation)) return result();
+    plan_.options.end_token = end;
+    spread_.reset();
+  }
   return encode(*request.model, prompt_input_, context);
 }
 

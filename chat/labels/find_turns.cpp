@@ -12,6 +12,7 @@
 #include <string_view>
 
 #include "base/errors.hpp"
+#include "chat/labels/excluded_turns.hpp"
 #include "chat/labels/gap.hpp"
 #include "chat/labels/passages.hpp"
 #include "chat/python/strings.hpp"
@@ -23,6 +24,7 @@ namespace {
 struct AssistantTurn {
   std::size_t message;
   Preceding preceding;
+  bool is_excluded;
 };
 
 std::string name_of_message(const Conversation& conversation, std::size_t index) {
@@ -47,7 +49,7 @@ std::span<const AssistantTurn> list_turns(const Conversation& conversation, Aren
     const Value given = messages[index].find("role");
     const std::string_view role = given.is_string() ? given.text() : "";
     if (role == "assistant") {
-      turns[count++] = {index, preceding};
+      turns[count++] = {index, preceding, is_excluded(conversation, index)};
       preceding = Preceding::kAssistant;
     } else if (role == "user") {
       preceding = Preceding::kUser;
@@ -111,6 +113,7 @@ class TurnFinder {
   void open_turn(const Gap& gap, std::size_t turn) {
     turn_ = turn;
     const Preceding preceding = turn < next_turn_ ? Preceding::kTool : turns_[turn].preceding;
+    is_excluded_ = turns_[turn].is_excluded;
     open_ = gap.start_of_turn(at_, preceding, follows_turn_);
     if (!open_) refuse("begins");
     next_turn_ = std::max(next_turn_, turn + 1);
@@ -131,13 +134,14 @@ class TurnFinder {
     const auto end = start ? gap.end_of_turn(start->position, is_last) : std::nullopt;
     if (!end) return false;
     if (is_before_speech && !gap.start_of_turn(*end, Preceding::kAssistant, true)) return false;
+    is_excluded_ = turns_[next_turn_].is_excluded;
     label(*start, *end);
     return true;
   }
 
   void label(Gap::Start start, std::size_t end) {
     const std::size_t begin = start.position + prompted_size(start, end);
-    if (begin < end) ranges_.push_back(runtime_.arena(), {begin, end});
+    if (begin < end && !is_excluded_) ranges_.push_back(runtime_.arena(), {begin, end});
     at_ = end;
     follows_turn_ = true;
   }
@@ -180,6 +184,7 @@ class TurnFinder {
   std::optional<Gap::Start> open_;  // Of the turn that is under way,
   std::size_t turn_ = 0;            // which is this one.
   std::size_t next_turn_ = 0;       // The first that has not begun.
+  bool is_excluded_ = false;        // Of the latest that has.
   ArenaList<tokenizers::LabelledText::Range> ranges_;
 };
 

@@ -7,6 +7,7 @@
 
 #include "base/errors.hpp"
 #include "chat/chat_templates.hpp"
+#include "chat/labels/excluded_turns.hpp"
 #include "chat/labels/find_turns.hpp"
 #include "chat/labels/turn_probes.hpp"
 #include "chat/python/printing.hpp"
@@ -58,7 +59,7 @@ Prompt Labeller::render(PromptRenderer& renderer, const ChatTemplates& templates
       Runtime& runtime = renderer.start(guard, checkpoint);
       runtime.set_labelling(Labelling::kByTags);
       Prompt prompt = render_conversation(templates, chosen, conversation, runtime);
-      label_by_tags(prompt, runtime);
+      label_by_tags(prompt, conversation, runtime);
       return prompt;
     }
 
@@ -102,7 +103,7 @@ std::size_t Labeller::allocated_bytes() const noexcept {
   return bytes;
 }
 
-void label_by_tags(Prompt& prompt, Runtime& runtime) {
+void label_by_tags(Prompt& prompt, const Conversation& conversation, Runtime& runtime) {
   ArenaList<tokenizers::LabelledText::Range> ranges;
   const std::span<tokenizers::Author> authors = runtime.authors().first(prompt.text.size());
   for (std::size_t begin = 0, end = 0; begin < authors.size(); begin = end) {
@@ -117,7 +118,8 @@ void label_by_tags(Prompt& prompt, Runtime& runtime) {
       ranges.push_back(runtime.arena(), {begin, end});
     }
   }
-  prompt.labelled = {ranges.items(), /*takes_any_overlap=*/true};
+  prompt.labelled = without_excluded_turns({ranges.items(), /*takes_any_overlap=*/true},
+                                           conversation, runtime.arena());
 }
 
 }  // namespace tokserve::chat

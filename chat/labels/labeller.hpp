@@ -48,6 +48,6 @@ class Labeller {
 };
 
 // Gives a prompt that the runtime has rendered with Labelling::kByTags its `labelled`.
-void label_by_tags(Prompt& prompt, Runtime& runtime);
+void label_by_tags(Prompt& prompt, const Conversation& conversation, Runtime& runtime);
 
 }  // namespace tokserve::chat

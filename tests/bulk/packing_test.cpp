@@ -136,7 +136,9 @@ TEST_CASE_METHOD(Chats, "a conversation ends in one end token, which is learned 
   CHECK(encode("", "") == rows);
   CHECK(encode("[SEP]", "") == rows);
   CHECK_THAT(encode("", "--max-length 4"), Contains(R"([4,4,5,3],"labels":[-100,-100,5,-100])"));
-  CHECK_THAT(encode("[SEP]", "--max-length 4"), Contains(R"([4,4,5,5],"labels":[-100,-100,5,5])"));
+  CHECK(encode("[SEP]", "--max-length 4") == encode("", "--max-length 4"));
+  CHECK_THAT(encode("[SEP]", "--max-length 4 --truncation-side left"),
+             Contains(R"([5,5,5,3],"labels":[5,5,5,3])"));
 }
 
 TEST_CASE_METHOD(Chats, "labels are packed with the ids, and none is learned from another document",

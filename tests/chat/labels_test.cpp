@@ -249,5 +249,36 @@ TEST_CASE("where the turns cannot be told, labels are an error", "[labels]") {
                     Contains("turn of conversation[1] ends"));
 }
 
+TEST_CASE("a turn that the data excludes has no label", "[labels]") {
+  const std::string with_tags =
+      "{% for m in messages %}<go>{{ m.role }}:{% if m.role == 'user' %}{{ m.content }}<end>"
+      "{% else %}{% generation %}{{ m.content }}<end>{% endgeneration %}{% endif %} {% endfor %}";
+  LabelledChat chat(GENERATE_COPY(kWithHeaders, with_tags));
+  const auto marked = [&](const std::string& mark) {
+    return chat(R"([{"role": "user", "content": "U", "weight": 1},
+                    {"role": "assistant", "content": "A", )" +
+                mark + R"(},
+                    {"role": "assistant", "content": "B", "weight": 1.0, "train": null},
+                    {"role": "assistant", "content": "", )" +
+                mark + "}]");
+  };
+  for (const char* mark : {R"("weight": 0)", R"("weight": 0.0)", R"("train": false)",
+                           R"("training": false)", R"("loss": false)"}) {
+    CHECK(marked(mark) ==
+          "<go>user:U<end> <go>assistant:A<end> <go>assistant:«B<end>» <go>assistant:<end> ");
+  }
+  CHECK_THROWS_WITH(marked(R"("weight": 0.5)"), Catch::Contains("[1].weight must be 0, 1"));
+  CHECK_THROWS_WITH(marked(R"("train_detail": [{"train": false}])"),
+                    Catch::Contains("[1].train_detail excludes a part"));
+}
+
+TEST_CASE("an excluded turn is refused if tags do not part it from the others", "[labels]") {
+  LabelledChat chat(
+      "{% for m in messages %}{% generation %}{{ m.content }}{% endgeneration %}{% endfor %}");
+  CHECK_THROWS_WITH(chat(R"([{"role": "assistant", "content": "A", "weight": 0},
+                             {"role": "assistant", "content": "B"}])"),
+                    Catch::Contains("[0] is excluded from training"));
+}
+
 }  // namespace
 }  // namespace tokserve::chat

@@ -9,7 +9,7 @@
 namespace tokserve::tokenizers {
 
 EndToken::EndToken(const Tokenizer& tokenizer, TokenId id, bool add_special_tokens)
-    : token_(tokenizer.id_to_token(id).value_or("")) {
+    : id_(id), token_(tokenizer.id_to_token(id).value_or("")) {
   for (const bool is_pair : {false, true}) {
     Layout& layout = layouts_[is_pair ? 1 : 0];
     layout = tokenizer.pipeline().post_processor.layout(is_pair, add_special_tokens);
@@ -32,6 +32,15 @@ bool EndToken::ends(std::string_view prompt, const Author* authors) const noexce
       prompt.ends_with(token_) ? prompt.size() : prompt.find_last_not_of(" \t\r\n") + 1;
   return end > 0 && prompt.substr(0, end).ends_with(token_) &&
          authors[end - 1] == Author::kTemplate;
+}
+
+bool EndToken::is_cut_from(const EncodedBatch& batch, const Truncation& truncation) const noexcept {
+  const EncodedBatch::Row& row = batch.rows()[0];
+  if (!row.truncated) return false;
+  if (truncation.keep_overflow) return true;
+  const EncodedBatch::Window& kept = row.windows[0];
+  return truncation.side == Side::kRight &&
+         (kept.size == 0 || batch.tokens().ids[kept.begin + kept.size - 1] != id_);
 }
 
 std::optional<std::string> own_end_token(const Tokenizer& tokenizer) {

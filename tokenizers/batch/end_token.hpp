@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "tokenizers/batch/encoded_batch.hpp"
 #include "tokenizers/encoding/options.hpp"
 #include "tokenizers/post_processors/layout.hpp"
 #include "tokenizers/tokenizer.hpp"
@@ -23,8 +24,12 @@ class EndToken {
   }
   // Whether its template has ended a prompt with the token, but for white space.
   [[nodiscard]] bool ends(std::string_view prompt, const Author* authors) const noexcept;
+  // Whether truncation has left a row of such a prompt, encoded alone, without it at the end.
+  [[nodiscard]] bool is_cut_from(const EncodedBatch& batch,
+                                 const Truncation& truncation) const noexcept;
 
  private:
+  TokenId id_;
   std::string token_;
   std::array<Layout, 2> layouts_;
 };
