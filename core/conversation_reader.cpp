@@ -185,7 +185,8 @@ Value ConversationReader::read_messages(Value messages, const StoredConversation
 Value ConversationReader::read_message(Value message, const Place& place) {
   message = without_members(message, *arena_,
                             [](const DictEntry& entry) { return entry.value.is_none(); });
-  if (is_share_gpt(message)) return read_share_gpt_message(message, place);
+  const bool was_share_gpt = is_share_gpt(message);
+  if (was_share_gpt) message = respelled_from_share_gpt(message, place);
   const Value role = message.find("role");
   if (!role.is_string()) place.refuse(R"(must have "role" and "content", or "from" and "value")");
   if (const Speaker* speaker = speaker_named(role.text());
@@ -195,7 +196,13 @@ Value ConversationReader::read_message(Value message, const Place& place) {
 
   check_role(message.find("role").text(), place);
   if (message.find("role").text() == "function_call") {
-    return read_call_message(message.find("content"), {place.field, place.index, "content"});
+    return read_call_message(message,
+                             {place.field, place.index, was_share_gpt ? "value" : "content"});
+  }
+  if (const Value call = message.find("function_call");
+      !is_blank(call.is_dict() ? call.find("name") : call) &&
+      message.find("tool_calls").is_undefined()) {
+    place.refuse("has a function_call, which templates pass over; store it in tool_calls");
   }
   if (const Value stored = message.find("tool_calls"); !stored.is_undefined()) {
     const Place of_calls{place.field, place.index, "tool_calls"};
@@ -205,11 +212,13 @@ Value ConversationReader::read_message(Value message, const Place& place) {
         message, *arena_, [](const DictEntry& entry) { return entry.key.text() == "tool_calls"; });
   }
   const auto lacks = [&](std::string_view key) { return message.find(key).is_undefined(); };
-  if (std::ranges::all_of(kSubstance, lacks)) place.refuse("has no content");
+  if (std::ranges::all_of(kSubstance, lacks))
+    place.refuse(was_share_gpt ? "has no value" : "has no content");
   return message;
 }
 
-Value ConversationReader::read_share_gpt_message(Value message, Place place) {
+// Its other members stay, such as its calls, its reasoning and its weight.
+Value ConversationReader::respelled_from_share_gpt(Value message, Place place) {
   const Value from = message.find("from");
   const Value value = message.find("value");
   const Speaker* speaker = from.is_string() ? speaker_named(from.text()) : nullptr;
@@ -218,28 +227,43 @@ Value ConversationReader::read_share_gpt_message(Value message, Place place) {
     place.refuse("must be human, gpt, system, function_call or observation" +
                  (from.is_string() ? ", not " + in_quotes(from.text()) : ""));
   }
-  if (value.is_undefined()) place.refuse("has no value");
-  check_role(speaker->role, place);
-  if (speaker->role != "function_call") return message_of(speaker->role, value, *arena_);
-  return read_call_message(value, {place.field, place.index, "value"});
+  const std::span<DictEntry> all = arena_->allocate<DictEntry>(message.entries().size());
+  std::size_t size = 0;
+  all[size++] = {Value::string("role"), Value::string(speaker->role)};
+  if (!value.is_undefined()) all[size++] = {Value::string("content"), value};
+  for (const DictEntry& member : message.entries()) {
+    const std::string_view key = member.key.text();
+    if (key != "from" && key != "value" && (key != "content" || value.is_undefined())) {
+      all[size++] = member;
+    }
+  }
+  return Value::dict(all.first(size));
 }
 
 // Of a message from "function_call", whose content is one call or a list of them.
-Value ConversationReader::read_call_message(Value content, const Place& place) {
-  const Value spelled = parsed(content, place);
+Value ConversationReader::read_call_message(Value message, const Place& place) {
+  const Value spelled = parsed(message.find("content"), place);
   const Value calls =
       read_objects(spelled.is_dict() ? arena_->list({&spelled, 1}) : spelled, place);
   if (calls.is_none()) place.refuse("must hold a call");
   const Value wrapped = map_items(
       calls, *arena_, [&](Value call, std::size_t /*index*/) { return as_function(call); });
-  return with_calls(message_of("assistant", Value::none(), *arena_), wrapped, place);
+  message = arena_->with(message, "role", Value::string("assistant"));
+  return with_calls(arena_->with(message, "content", Value::none()), wrapped, place);
 }
 
 Value ConversationReader::with_calls(Value message, Value calls, const Place& place) {
   const Value content = message.find("content");
-  if (is_null(content) || (content.is_string() && content.text().empty())) {
-    message = arena_->with(message, "content", call_form().blank_content);
+  const ToolCallForm& form = call_form();
+  const bool has_text = !is_null(content) && !(content.is_string() && content.text().empty());
+  if (form.drops_calls) place.refuse("has a call, and the chat template writes none");
+  if (form.drops_calls_beside_text && has_text) {
+    place.refuse("has a call beside text, and the chat template would leave the call out");
   }
+  if (form.drops_later_calls && calls.items().size() > 1) {
+    place.refuse("has several calls, and the chat template writes only one");
+  }
+  if (!has_text) message = arena_->with(message, "content", form.blank_content);
   calls = map_items(calls, *arena_, [&](Value call, std::size_t /*index*/) {
     const Value function = call.find("function");
     if (!function.is_dict()) return with_arguments_read(call, place);
@@ -276,14 +300,15 @@ Value ConversationReader::as_function(Value bare) {
 // Many templates pass over a role that they do not know.
 void ConversationReader::check_role(std::string_view role, const Place& place) {
   constexpr std::size_t kMostRolesKept = 64;
-  if (role == "user" || role == "assistant" || role == "system" || role == "tool" ||
-      role == "function_call" || rendered_roles_.contains(role)) {
+  auto& rendered = rendered_roles_[has_tools_ ? 1 : 0];
+  if (role == "user" || role == "assistant" || role == "system" || role == "function_call" ||
+      rendered.contains(role)) {
     return;
   }
   if (drops_role(model_, has_tools_, role)) {
     place.refuse("has the role " + in_quotes(role) + ", which the chat template would leave out");
   }
-  if (rendered_roles_.size() < kMostRolesKept) rendered_roles_.emplace(role);
+  if (rendered.size() < kMostRolesKept) rendered.emplace(role);
 }
 
 const ToolCallForm& ConversationReader::call_form() {

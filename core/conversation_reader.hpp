@@ -59,8 +59,8 @@ class ConversationReader {
   [[nodiscard]] chat::Value read_variables(const StoredField& field, chat::Value defaults);
   [[nodiscard]] chat::Value read_messages(chat::Value messages, const StoredConversation& stored);
   [[nodiscard]] chat::Value read_message(chat::Value message, const Place& place);
-  [[nodiscard]] chat::Value read_share_gpt_message(chat::Value message, Place place);
-  [[nodiscard]] chat::Value read_call_message(chat::Value content, const Place& place);
+  [[nodiscard]] chat::Value respelled_from_share_gpt(chat::Value message, Place place);
+  [[nodiscard]] chat::Value read_call_message(chat::Value message, const Place& place);
   [[nodiscard]] chat::Value with_calls(chat::Value message, chat::Value calls, const Place& place);
   [[nodiscard]] chat::Value with_arguments_read(chat::Value function, const Place& place);
   [[nodiscard]] chat::Value as_function(chat::Value bare);
@@ -70,8 +70,9 @@ class ConversationReader {
   const Model& model_;
   chat::ValueParser parser_;
   chat::PromptRenderer json_writer_;
-  std::array<std::optional<ToolCallForm>, 2> call_forms_;  // Without tools, and with them.
-  std::set<std::string, std::less<>> rendered_roles_;      // Those that have been tried.
+  // What trials have shown, without tools and with them.
+  std::array<std::optional<ToolCallForm>, 2> call_forms_;
+  std::array<std::set<std::string, std::less<>>, 2> rendered_roles_;
 
   // Of the record at hand.
   chat::Arena* arena_ = nullptr;

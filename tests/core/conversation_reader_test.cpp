@@ -114,6 +114,31 @@ TEST_CASE("an unusual role is refused only if the template leaves it out", "[con
       Catch::Contains(R"(m[0] has the role "narrator")"));
 }
 
+TEST_CASE("ShareGPT's messages keep their other members", "[conversation]") {
+  CHECK(part_read(R"({"m":[{"from":"gpt","value":"g","weight":0,"reasoning":"r"}]})") ==
+        R"([{"role":"assistant","content":"g","weight":0,"reasoning":"r"}])");
+  CHECK(part_read(R"({"m":[{"from":"gpt","value":"",
+          "tool_calls":[{"type":"function","function":{"name":"f","arguments":"{}"}}]}]})") ==
+        '[' + call_message("{}") + ']');
+}
+
+TEST_CASE("calls and results that the template leaves out are refused", "[conversation]") {
+  const std::string call = R"({"function":{"name":"f"}})";
+  const std::string calling = R"({"role":"assistant","tool_calls":[)" + call;
+  const std::string only_text =
+      "{% for m in messages if m.role != 'tool' %}{{ m.content }}{% endfor %}";
+  const auto [source, message, cause] = GENERATE_COPY(table<std::string, std::string, std::string>({
+      {only_text, calling + "]}", "the chat template writes none"},
+      {only_text, R"({"role":"tool","content":"7"})", R"(has the role "tool")"},
+      {kAddsArguments, calling + R"(],"content":"a"})", "has a call beside text"},
+      {kAddsArguments, calling + ',' + call + "]}", "has several calls"},
+      {kPrintsAnyCall, R"({"role":"assistant","content":"","function_call":{"name":"f"}})",
+       "store it in tool_calls"},
+  }));
+  CHECK_THROWS_WITH(part_read(R"({"m":[)" + message + "]}", &chat::Conversation::messages, source),
+                    Catch::Contains(cause));
+}
+
 TEST_CASE("what would be rendered wrongly in silence is refused by its place", "[conversation]") {
   const auto [record, message] = GENERATE(table<std::string, std::string>({
       {R"({"m":null})", "m must hold at least one message"},
