@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/hash.hpp"
+#include "bulk/token_names.hpp"
 
 namespace tokserve::bulk {
 namespace {
@@ -35,7 +36,12 @@ Checkpoints::Checkpoints(OutputSet& outputs, std::span<const InputPart> parts,
       input_stamps_{0},
       carry_(std::move(carry)) {
   for (const InputPart& part : parts) {
-    const std::uint64_t stamp = stamp_file(input_stamps_.back(), part.file->name);
+    // A journal knows a file by its number.
+    std::uint64_t stamp = hash_words(input_stamps_.back(), part.file->number);
+    stamp = stamp_file(stamp, part.file->name);
+    for (const std::string& path : files_read_beside(part.file->name, part.file->binary_format)) {
+      stamp = stamp_file(stamp, path);
+    }
     input_stamps_.push_back(hash_words(hash_words(stamp, part.begin), part.end));
   }
 }
@@ -50,7 +56,7 @@ Checkpoints::Start Checkpoints::start(bool skips_bad_records) {
     std::uint64_t fingerprint = 0;
     state(fingerprint);
     if (fingerprint != fingerprint_) {  // Another version may have laid out the rest otherwise.
-      start.refusal = "it had other options or inputs, another model or another version";
+      start.refusal = "it had other options or inputs, another model, version or date";
       continue;
     }
     Head head;

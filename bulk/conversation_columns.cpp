@@ -26,4 +26,12 @@ bool ConversationColumns::has_met(std::string_view name) const noexcept {
   return found != names_.end() && has_met_[found - names_.begin()];
 }
 
+void ConversationColumns::carry(RunState& state) const {
+  for (std::atomic<bool>& has_met : has_met_) {
+    bool value = has_met;
+    state(value);
+    if (value) has_met = true;
+  }
+}
+
 }  // namespace tokserve::bulk

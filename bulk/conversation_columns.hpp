@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bulk/record_fields.hpp"
+#include "bulk/run_state.hpp"
 #include "chat/conversation.hpp"
 #include "core/conversation_reader.hpp"
 
@@ -28,6 +29,7 @@ class ConversationColumns {
                                         core::ConversationReader& reader) const;
   // Whether any record so far had a value in that column.
   [[nodiscard]] bool has_met(std::string_view name) const noexcept;
+  void carry(RunState& state) const;
 
   chat::Conversation defaults;
 

@@ -1,5 +1,8 @@
 #include <algorithm>
 #include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <string>
 #include <vector>
 
 #include "bulk/npy.hpp"
@@ -9,6 +12,14 @@
 
 namespace tokserve::bulk {
 namespace {
+
+// Empty if there is no such file.
+std::string stored_npy_header(const std::string& path) {
+  if (!std::filesystem::is_regular_file(path)) return {};
+  std::string header = npy_header("", {});
+  std::ifstream(path, std::ios::binary).read(header.data(), std::ssize(header));
+  return header;
+}
 
 // The ids go in the file that is named, and all else in files beside it: ids.npy has
 // ids.bounds.npy, ids.attention_mask.npy and so on.
@@ -23,6 +34,7 @@ class NpySink final : public RowSink {
     }
     if (writes_ids) {
       stem_ = npy_stem(to.path);
+      earlier_header_ = stored_npy_header(to.path);
       columns_.push_back({layout.columns.front(), 0, start_array(&outputs_.add(to.path))});
     }
     for (const core::Column& column : std::span(core::kColumns).subspan(1)) {
@@ -102,8 +114,17 @@ class NpySink final : public RowSink {
 
   void add_column(const core::Column& column, const RowLayout& layout) {
     const std::optional<std::size_t> index = layout.find(column.name);
+    if (!index && is_users_own(column.name)) return;
     OutputFile* file = add_array(column.name, index.has_value());
     if (index) columns_.push_back({&column, *index, file});
+  }
+
+  // People keep such arrays beside their ids, as the classes of texts in train.labels.npy. One that
+  // an earlier run wrote has the type and the shape of that run's ids.
+  [[nodiscard]] bool is_users_own(std::string_view key) const {
+    if (!earlier_header_ || (key != "labels" && key != kPositionIds.name)) return false;
+    const std::string header = stored_npy_header(stem_ + '.' + std::string(key) + ".npy");
+    return !header.empty() && header != *earlier_header_;
   }
 
   OutputFile* add_beside(std::string_view ending, bool is_wanted) {
@@ -143,6 +164,7 @@ class NpySink final : public RowSink {
 
   OutputSet& outputs_;
   std::string stem_;
+  std::optional<std::string> earlier_header_;  // Of the ids, if they are a .npy.
   const tokenizers::Padding& padding_;
   std::vector<ColumnFile> columns_;
   OutputFile* kept_ = nullptr;  // Each is null unless it is wanted.

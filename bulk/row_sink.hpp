@@ -24,8 +24,6 @@ class RowSink {
 
   // Saves or restores what it knows of the rows so far. Its files are seen to by their OutputSet.
   virtual void carry(RunState& /*state*/) {}
-  // Whether it can append to the files of an earlier process. If not, it gets all rows again.
-  [[nodiscard]] virtual bool can_resume() const noexcept { return true; }
 };
 
 struct ArrowOutput;

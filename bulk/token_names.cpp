@@ -73,6 +73,19 @@ std::optional<std::string> token_file_beside(const std::string& path) {
   return std::nullopt;
 }
 
+std::vector<std::string> files_read_beside(const std::string& path,
+                                           std::optional<InputFormat> format) {
+  const std::string stem = format == InputFormat::kNpy ? npy_stem(path) : path;
+  std::vector<std::string> paths;
+  if (format == InputFormat::kNpy) paths = {stem + ".bounds.npy"};
+  if (format == InputFormat::kMegatron) paths = {megatron::index_of(path)};
+  if (format == InputFormat::kDatatrove) paths = {path + ".index", path + ".metadata"};
+  if (paths.empty()) return paths;
+  paths.push_back(stem + ".kept.jsonl");
+  paths.push_back(stem + ".overflow_to_sample_mapping.npy");
+  return paths;
+}
+
 std::vector<std::string> with_token_files(std::span<const std::string> arguments) {
   const std::set<std::string_view> named(arguments.begin(), arguments.end());
   std::vector<std::string> paths;

@@ -16,6 +16,10 @@ namespace tokserve::bulk {
 // The file of ids that this one belongs to, if that is there: ids.npy for ids.bounds.npy.
 [[nodiscard]] std::optional<std::string> token_file_beside(const std::string& path);
 
+// Those that may be read along with a file of that format.
+[[nodiscard]] std::vector<std::string> files_read_beside(const std::string& path,
+                                                         std::optional<InputFormat> format);
+
 // A prefix or an index becomes its file of ids. The other files of one that is named go, since a
 // shell's pattern brings them along.
 [[nodiscard]] std::vector<std::string> with_token_files(std::span<const std::string> arguments);

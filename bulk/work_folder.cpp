@@ -31,6 +31,12 @@ bool is_own_folder(const std::filesystem::path& path) noexcept {
   return lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid();
 }
 
+bool is_work_file(const std::filesystem::path& path) {
+  const std::string name = path.filename();
+  const std::string stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+  return stem != name && (stem == "draft-" || stem == "checkpoint-");
+}
+
 bool is_still_named(const FileHandle& file, const std::filesystem::path& path) noexcept {
   struct stat opened{};
   struct stat named{};
@@ -119,7 +125,7 @@ void WorkFolder::clear(std::span<const std::filesystem::path> spared) const noex
   for (std::filesystem::directory_iterator entry(path_, error), end; entry != end;
        entry.increment(error)) {
     const std::filesystem::path& path = entry->path();
-    if (path.filename() != "lock" && std::ranges::count(spared, path) == 0) unlink(path.c_str());
+    if (is_work_file(path) && std::ranges::count(spared, path) == 0) unlink(path.c_str());
   }
 }
 

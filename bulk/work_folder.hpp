@@ -31,7 +31,7 @@ class WorkFolder {
   // The last two are kept, so that one may be torn, and so is the last that was synced.
   void write_checkpoint(std::initializer_list<std::string_view> content, bool is_synced);
 
-  // Removes the checkpoints, and all other files but `spared`.
+  // Removes the checkpoints, and all drafts but `spared`. Any other file is the user's.
   void clear(std::span<const std::filesystem::path> spared) const noexcept;
   void remove() noexcept;  // And lets go of it.
 

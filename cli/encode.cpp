@@ -17,6 +17,7 @@
 #include "cli/encode/output_format.hpp"
 #include "cli/encode/plan_packing.hpp"
 #include "config/command_flags.hpp"
+#include "core/template_trials.hpp"
 
 namespace tokserve::cli {
 namespace {
@@ -73,6 +74,15 @@ void fix_longest_length(BulkRun& run, bulk::RecordEncoder::Setup& setup) {
   setup.plan.padding.length = longest;
 }
 
+void warn_of_unread_labels(const EncodeFlags& flags) {
+  const bool is_megatron = flags.chosen_format() == EncodeFormat::kMegatron;
+  if (!is_megatron && flags.chosen_format() != EncodeFormat::kDatatrove) return;
+  print_note(std::string("warning: ") + (is_megatron ? "Megatron's" : "datatrove's") +
+             " data sets read no labels, so a trainer on " + flags.output +
+             " learns the user's turns too. To fine-tune, write .parquet or .jsonl; to train on "
+             "every token, give --no-return-labels");
+}
+
 }  // namespace
 
 int encode_command(std::span<const std::string> arguments, bulk::ArrowLibrary* arrow) {
@@ -106,12 +116,18 @@ int encode_command(std::span<const std::string> arguments, bulk::ArrowLibrary* a
 
   const std::unique_ptr<bulk::RowFormat> format =
       make_row_format(flags, asked, setup, packing ? &*packing : nullptr, run.destination());
+  if (options.wants_labels()) warn_of_unread_labels(flags);
   const bool surveys = setup.plan.padding.strategy == tokenizers::Padding::Strategy::kLongest;
   const auto carry = [&](bulk::RunState& state) {
     state(setup.plan.padding);
     format->carry(state);
+    if (setup.conversations != nullptr) setup.conversations->carry(state);
   };
-  if (!run.start(carry, surveys) && surveys) fix_longest_length(run, setup);
+  const std::string sample =
+      setup.conversations != nullptr
+          ? core::sample_prompts(run.model(), setup.conversations->defaults.variables)
+          : "";
+  if (!run.start(carry, surveys, sample) && surveys) fix_longest_length(run, setup);
   run.convert([&] { return std::make_unique<bulk::RecordEncoder>(setup, format.get()); },
               [&](const bulk::BlockOutput& converted) { format->store(converted); },
               [&] { format->complete(); }, packing ? &packing->totals : nullptr);

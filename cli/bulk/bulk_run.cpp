@@ -146,9 +146,12 @@ std::vector<bulk::JsonType> BulkRun::find_kept_types() {
   return types;
 }
 
-bool BulkRun::start(bulk::Checkpoints::Carry carry, bool surveys) {
+bool BulkRun::start(bulk::Checkpoints::Carry carry, bool surveys, std::string_view sample) {
   if (!outputs_.is_resumable()) return false;
-  std::uint64_t fingerprint = fingerprint_of_run(flags_, settings_, *model_);
+  std::uint64_t fingerprint =
+      hash_words(fingerprint_of_run(flags_, settings_, *model_), hash_bytes(sample));
+  // Files that are yet to be read decide whether blocks hold their kept columns.
+  fingerprint = hash_words(fingerprint, arrow_output_ && arrow_output_->kept_sources ? 1 : 0);
   if (surveys) {
     fingerprint = hash_words(fingerprint, flags_.skips_bad_records ? 1 : 0);
     for (const bulk::InputFile& file : files_)

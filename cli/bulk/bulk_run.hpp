@@ -38,8 +38,8 @@ class BulkRun {
 
   // For a command that has state of its own, once its files are added: `carry` saves that at each
   // checkpoint, and restores it now if an earlier run goes on, which is what this returns. With
-  // `surveys`, the state rests on all of the input.
-  bool start(bulk::Checkpoints::Carry carry, bool surveys);
+  // `surveys`, the state rests on all of the input. `sample` must be as it was in that run.
+  bool start(bulk::Checkpoints::Carry carry, bool surveys, std::string_view sample = {});
   // A pass over all shards that writes nothing. Records that are skipped go unmentioned.
   void survey(const MakeConverter& make_converter, const Store& store);
   // The pass over this shard. `complete` runs just before the outputs move to their places.

@@ -135,5 +135,22 @@ TEST_CASE_METHOD(ChatBench, "flags that do not go together are refused", "[conve
   CHECK_THAT(error_of(with_chat(script + " in.jsonl")), Contains(message));
 }
 
+TEST_CASE_METHOD(ChatBench, "labels that no trainer reads get a warning", "[conversations]") {
+  write("in.jsonl", line_of(kExchange));
+  const std::string script =
+      "$chat in.jsonl --output o --format " + std::string(GENERATE("megatron", "datatrove"));
+  CHECK_THAT(run(with_chat(script)).err, Contains("read no labels"));
+  CHECK_THAT(run(with_chat(script + " --no-return-labels")).err, !Contains("warning"));
+}
+
+TEST_CASE_METHOD(ChatBench, "only an earlier run's labels go with its ids", "[conversations]") {
+  write("in.jsonl", line_of(kExchange));
+  const std::string unlabelled = with_chat("$chat --no-return-labels --output o.npy in.jsonl; ls");
+  output_of(with_chat("$chat --output o.npy in.jsonl"));
+  CHECK_THAT(output_of(unlabelled), !Contains("o.labels.npy"));
+  output_of("cp o.bounds.npy o.labels.npy");
+  CHECK_THAT(output_of(unlabelled), Contains("o.labels.npy"));
+}
+
 }  // namespace
 }  // namespace tokserve::bulk

@@ -191,6 +191,48 @@ TEST_CASE_METHOD(ManyFiles, "an output that is a link resumes beside its target"
   CHECK(files_in("far").size() == 1);
 }
 
+TEST_CASE_METHOD(ManyFiles, "a user's file in the work folder stays", "[bulk][resume]") {
+  stop_in_second_file(kRun);
+  write("out/.o.npy.resume/notes", "mine");
+  output_of(kRun);
+  CHECK(output_of("ls out/.o.npy.resume") == "notes\n");
+}
+
+TEST_CASE_METHOD(ManyFiles, "conversations resume unless their prompts would differ",
+                 "[bulk][resume]") {
+  const std::string chat = R"({"m":[{"from":"human","value":"a"},{"from":"gpt","value":"b"}])";
+  write("in/0.jsonl", chat + R"(,"s":"c"})" + '\n');
+  output_of("rm in/[2-5].jsonl");
+  write("in/1.jsonl", chat + "}\n");
+  write("t.jinja",
+        "{{ strftime_now('%d') }}{% for m in messages %} {% generation %}{{ m.content }}"
+        "{% endgeneration %}{% endfor %}");
+  const std::string command =
+      " encode --conversation-field m --chat-template t.jinja --system-field s in "
+      "--pack best-fit --max-length 9 --output out/o.npy";
+  // The two zones are two days apart.
+  stop_in_second_file("TZ=AAA+24" + command);
+  SECTION("on the same day") { CHECK_THAT(finish("TZ=AAA+24" + command), Contains("resuming")); }
+  SECTION("on another") { CHECK_THAT(finish("TZ=AAA-24" + command), Contains("starting over")); }
+}
+
+TEST_CASE_METHOD(ManyFiles, "decode resumes unless a file beside the ids has changed",
+                 "[bulk][resume]") {
+  output_of("mkdir ids");
+  for (const std::string name : {"0", "1", "2"}) {
+    output_of("encode --keep id --output ids/" + name + ".npy in/" + name + ".jsonl");
+  }
+  const std::string command = "decode --keep id --output out/o.jsonl ids";
+  output_of("mv ids/2.kept.jsonl kept; head -n 5 kept > ids/2.kept.jsonl");
+  CHECK_THAT(error_of(command), Contains("work so far"));
+  output_of("mv kept ids/2.kept.jsonl");
+  SECTION("none has") { CHECK_THAT(finish(command), Contains("resuming after 1 of 3")); }
+  SECTION("one has") {
+    output_of("sed -i 's/:.*}/:7}/' ids/0.kept.jsonl");
+    CHECK_THAT(finish(command), Contains("starting over"));
+  }
+}
+
 TEST_CASE("a checksum depends on the bytes and their order, and not on the pieces",
           "[bulk][resume]") {
   const std::string bytes = "01234567abcdefgh and some more";
