@@ -41,6 +41,9 @@ std::string spell_time(ArrowCell cell) {
 
   std::array<char, 48> room{};
   std::string text(room.data(), std::strftime(room.data(), room.size(), "%FT%T", &parts));
+  // strftime() does not give an early year its four digits.
+  if (const std::size_t digits = text.find('-'); digits > 0 && digits < 4)
+    text.insert(0, 4 - digits, '0');
   if (type.kind == ArrowType::Kind::kDate) return text.substr(0, text.find('T'));
   if (fraction != 0) text.append(".").append(std::to_string(unit + fraction), 1);
   if (!type.format.ends_with(':')) text += 'Z';

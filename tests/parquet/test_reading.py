@@ -113,6 +113,8 @@ def test_kept_values_become_json():
         (pa.array([moment], pa.timestamp("ms")), "2024-02-29T12:30:05.250"),
         (pa.array([moment], pa.timestamp("us", "Asia/Tokyo")), "2024-02-29T12:30:05.250000Z"),
         (pa.array([moment.date()]), "2024-02-29"),
+        (pa.array([datetime.date.min]), "0001-01-01"),
+        (pa.array([moment.replace(999, day=28)]), "0999-02-28T12:30:05.250000"),
         (pa.array([moment.time()], pa.time32("ms")), "12:30:05.250"),
         (pa.array([-1500], pa.duration("ms")), "-PT1.500S"),
         (pa.array([Decimal("-0.050")], pa.decimal128(10, 3)), "-0.050"),
