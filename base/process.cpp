@@ -23,6 +23,13 @@ void configure_allocator() noexcept {
 #endif
 }
 
+void keep_freed_buffers() noexcept {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, static_cast<int>(4 * kMiB));   // NOLINT(concurrency-mt-unsafe)
+  mallopt(M_TRIM_THRESHOLD, static_cast<int>(16 * kMiB));  // NOLINT(concurrency-mt-unsafe)
+#endif
+}
+
 void return_free_memory() noexcept {
 #ifdef __GLIBC__
   malloc_trim(0);

@@ -7,6 +7,9 @@ namespace tokserve {
 
 // Call it once, before any thread starts.
 void configure_allocator() noexcept;
+// After that, for a run that takes and frees buffers of a few mebibytes all the time, and has no
+// budget to keep: faulting each one in would take as long as filling it.
+void keep_freed_buffers() noexcept;
 // Gives the system the memory that has been freed.
 void return_free_memory() noexcept;
 // For a block from malloc() that is about to be filled: faulting it in 4 KiB at a time takes longer

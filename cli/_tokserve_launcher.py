@@ -26,6 +26,8 @@ def main() -> None:
         sys.modules["tokserve"] = importlib.util.module_from_spec(spec)  # Without its __init__.
         # pyarrow would import these if it could, and we use nothing of them.
         sys.modules["numpy"] = sys.modules["pandas"] = None  # type: ignore[assignment]
+        # Its own allocator goes on growing, to several times what is in use.
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
         native = importlib.import_module("tokserve._native")
         os._exit(native.run_command([os.fsencode(word) for word in sys.argv[1:]]))
     program = os.path.join(os.path.dirname(spec.origin), "bin", "tokserve")

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/process.hpp"
 #include "base/utf8.hpp"
 #include "python/capsules.hpp"
 #include "python/strings.hpp"
@@ -111,34 +112,35 @@ class PyarrowWriter final : public bulk::ArrowWriter, public Held {
  public:
   using Held::Held;
 
-  Output write(const core::ArrowData& batch, std::span<const bulk::PickedRows> kept) override {
-    return with_python([&] {
+  void write(const core::ArrowData& batch, std::span<const bulk::PickedRows> kept,
+             const Store& store) override {
+    with_python([&] {
       nb::list picked;
       for (const auto& [source, rows] : kept) {
         picked.append(nb::make_tuple(source, nb::bytes(rows.data(), rows.size() * sizeof rows[0])));
       }
-      return joined(object().attr("write")(stream_of_batch(batch), picked));
+      store_each(object().attr("write")(stream_of_batch(batch), picked), store);
     });
   }
-  Output close() override {
-    return with_python([&] { return joined(object().attr("close")()); });
+  void close(const Store& store) override {
+    with_python([&] { store_each(object().attr("close")(), store); });
   }
 
  private:
-  static Output joined(const nb::object& parts) {
-    Output bytes;
+  static void store_each(const nb::object& parts, const Store& store) {
     for (const nb::handle part : parts) {
       const nb::object buffer = checked(PyMemoryView_FromObject(part.ptr()));
       const Py_buffer& held = *PyMemoryView_GET_BUFFER(buffer.ptr());
-      append(bytes, {static_cast<const char*>(held.buf), static_cast<std::size_t>(held.len)});
+      const nb::gil_scoped_release unlocked;
+      store({static_cast<const char*>(held.buf), static_cast<std::size_t>(held.len)});
     }
-    return bytes;
   }
 };
 
 class PyarrowLibrary final : public bulk::ArrowLibrary {
  public:
   void load() override {
+    keep_freed_buffers();  // The launcher makes pyarrow use malloc().
     with_python([] { nb::module_::import_("tokserve._arrow_input"); });
   }
   std::unique_ptr<bulk::ArrowFile> open(const std::string& path,

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -10,7 +11,6 @@
 #include <vector>
 
 #include "base/buffer.hpp"
-#include "base/output.hpp"
 #include "bulk/record_syntax.hpp"
 #include "bulk/shard.hpp"
 #include "core/arrow/abi.hpp"
@@ -55,15 +55,18 @@ class KeptSources {
   virtual void add(const std::string& name, std::unique_ptr<ArrowFile> file) = 0;
 };
 
-// Each call returns the file's next bytes, which depend only on the calls so far.
+// Each call stores the file's next bytes, which depend only on the calls so far. They come in
+// parts, as the kept values of a batch may be far too large to hold.
 class ArrowWriter {
  public:
+  using Store = std::function<void(std::string_view)>;
+
   virtual ~ArrowWriter() = default;
 
   // With kept sources, `kept` has a row for each of the record batch's.
-  [[nodiscard]] virtual Output write(const core::ArrowData& batch,
-                                     std::span<const PickedRows> kept) = 0;
-  [[nodiscard]] virtual Output close() = 0;
+  virtual void write(const core::ArrowData& batch, std::span<const PickedRows> kept,
+                     const Store& store) = 0;
+  virtual void close(const Store& store) = 0;
 };
 
 enum class ArrowFormat : std::uint8_t { kParquet, kIpcFile, kIpcStream };

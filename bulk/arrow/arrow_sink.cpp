@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <future>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "base/errors.hpp"
@@ -58,7 +59,7 @@ class ArrowSink final : public RowSink {
     explaining([&] {
       if (!grouper_.is_empty()) start_group();
       finish_group();
-      file_.append(view(writer_->close()));
+      writer_->close(store_);
     });
   }
 
@@ -76,12 +77,12 @@ class ArrowSink final : public RowSink {
     finish_group();
     written_ = std::async(std::launch::async, [this, group = grouper_.take()] {
       name_this_thread("tokserve-arrow");
-      return writer_->write(group.batch, group.kept);
+      writer_->write(group.batch, group.kept, store_);
     });
   }
 
   void finish_group() {
-    if (written_.valid()) file_.append(view(written_.get()));
+    if (written_.valid()) written_.get();
   }
 
   void add_to_journal(const RowBlock& block) {
@@ -121,7 +122,8 @@ class ArrowSink final : public RowSink {
   std::vector<JsonType> types_;
   RowGrouper grouper_;
   std::unique_ptr<ArrowWriter> writer_;
-  std::future<Output> written_;  // Its end waits for the thread, which uses the writer.
+  ArrowWriter::Store store_ = [this](std::string_view bytes) { file_.append(bytes); };
+  std::future<void> written_;  // Its end waits for the thread, which uses the writer and the file.
 };
 
 }  // namespace

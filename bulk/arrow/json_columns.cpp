@@ -2,24 +2,12 @@
 
 #include <bit>
 #include <charconv>
-#include <memory>
+#include <utility>
 
 #include "base/errors.hpp"
 #include "core/json/column_layout.hpp"
 
 namespace tokserve::bulk {
-namespace {
-
-template <typename Number>
-core::ArrowData numbers_in(Output bytes) {
-  bytes.room(0);
-  const auto owner = std::make_shared<Output>(std::move(bytes));
-  return core::ArrowData::numbers(
-      std::span(reinterpret_cast<const Number*>(owner->data()), owner->size() / sizeof(Number)),
-      owner);
-}
-
-}  // namespace
 
 JsonColumns::JsonColumns(std::span<const JsonType> types) : types_(types), line_(types) {
   for (const JsonType& type : types) builders_.emplace_back(type);
@@ -116,10 +104,10 @@ core::ArrowData JsonColumns::Builder::take_values() {
     case kBoolean:
       return ArrowData::booleans(
           {reinterpret_cast<const std::uint8_t*>(values_.data()), values_.size()});
-    case kInt32: return numbers_in<std::int32_t>(std::move(values_));
-    case kInt64: return numbers_in<std::int64_t>(std::move(values_));
-    case kUint64: return numbers_in<std::uint64_t>(std::move(values_));
-    case kFloat: return numbers_in<double>(std::move(values_));
+    case kInt32: return ArrowData::numbers<std::int32_t>(std::move(values_));
+    case kInt64: return ArrowData::numbers<std::int64_t>(std::move(values_));
+    case kUint64: return ArrowData::numbers<std::uint64_t>(std::move(values_));
+    case kFloat: return ArrowData::numbers<double>(std::move(values_));
     case kList: return ArrowData::lists(children_[0].take(), lengths_);
     case kStruct: break;
     default: return ArrowData::strings(std::move(values_), lengths_);

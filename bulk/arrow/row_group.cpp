@@ -1,8 +1,10 @@
 #include "bulk/arrow/row_group.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 
+#include "base/process.hpp"
 #include "base/sizes.hpp"
 #include "core/arrow/token_lists.hpp"
 
@@ -12,10 +14,11 @@ namespace {
 constexpr std::size_t kGroupBytes = 8 * kMiB;
 constexpr std::size_t kBytesOfAnyRow = 32;
 
-core::ArrowData as_int32(std::span<const std::uint32_t> numbers) {
-  Buffer<std::int32_t> copy;
-  copy.append({reinterpret_cast<const std::int32_t*>(numbers.data()), numbers.size()});
-  return core::ArrowData::numbers(std::move(copy));
+// A column of the next group is likely to be about as large as that of the last.
+Output room_for_more(std::size_t last_bytes) {
+  Output bytes;
+  prefer_huge_pages(bytes.room(std::min(last_bytes, kGroupBytes) * 9 / 8));
+  return bytes;
 }
 
 }  // namespace
@@ -94,7 +97,8 @@ RowGroup RowGrouper::take() {
   json_.take(columns);
   for (std::size_t i = 0; i < layout_.columns.size(); ++i) {
     const core::Column& column = *layout_.columns[i];
-    columns.emplace_back(column.name, core::token_lists(column, std::move(rows_.columns[i]),
+    Output values = std::exchange(rows_.columns[i], room_for_more(rows_.columns[i].size()));
+    columns.emplace_back(column.name, core::token_lists(column, std::move(values),
                                                         rows_.token_sizes, rows_.row_lengths));
   }
   take_row_columns(columns);
@@ -109,11 +113,15 @@ void RowGrouper::take_row_columns(NamedColumns& columns) {
   using core::ArrowData;
   if (layout_.is_packed) {
     columns.emplace_back("seq_lengths",
-                         ArrowData::lists(as_int32(rows_.seq_lengths), rows_.sequences_of_rows));
+                         ArrowData::lists(ArrowData::copy_as<std::int32_t>(rows_.seq_lengths),
+                                          rows_.sequences_of_rows));
   }
-  if (layout_.has_length) columns.emplace_back("length", as_int32(rows_.row_lengths));
+  if (layout_.has_length) {
+    columns.emplace_back("length", ArrowData::copy_as<std::int32_t>(rows_.row_lengths));
+  }
   if (layout_.has_windows) {
-    columns.emplace_back("overflow_to_sample_mapping", ArrowData::numbers(std::move(samples_)));
+    columns.emplace_back("overflow_to_sample_mapping",
+                         ArrowData::numbers<std::int64_t>(std::move(samples_)));
   }
   if (layout_.has_truncated)
     columns.emplace_back("truncated", ArrowData::booleans(rows_.truncated));

@@ -9,24 +9,17 @@
 namespace tokserve::core {
 namespace {
 
-template <typename T>
-std::shared_ptr<const void> share_buffer(Buffer<T> buffer) {
-  buffer.room(0);
-  const auto owner = std::make_shared<Buffer<T>>(std::move(buffer));
-  return {owner, owner->data()};
-}
-
-std::shared_ptr<const void> bitmap_of(std::span<const std::uint8_t> values) {
+Buffer<std::uint8_t> bitmap_of(std::span<const std::uint8_t> values) {
   Buffer<std::uint8_t> bits;
   bits.resize((values.size() + 7) / 8);
   std::ranges::fill(bits, 0);
   for (std::size_t i = 0; i < values.size(); ++i) {
     bits[i / 8] |= static_cast<std::uint8_t>((values[i] != 0 ? 1U : 0U) << (i % 8));
   }
-  return share_buffer(std::move(bits));
+  return bits;
 }
 
-std::shared_ptr<const void> offsets_of(std::span<const std::uint32_t> lengths) {
+Buffer<std::int32_t> offsets_of(std::span<const std::uint32_t> lengths) {
   Buffer<std::int32_t> offsets;
   offsets.resize(lengths.size() + 1);
   offsets[0] = 0;
@@ -36,7 +29,7 @@ std::shared_ptr<const void> offsets_of(std::span<const std::uint32_t> lengths) {
     offsets[i + 1] = static_cast<std::int32_t>(end);
   }
   if (end > ArrowData::kMostItems) throw InputError("a row is too long for an Arrow list");
-  return share_buffer(std::move(offsets));
+  return offsets;
 }
 
 // What an exported struct points to. A consumer may move a child out, and release it apart.
@@ -85,15 +78,15 @@ int answer_consumer(ArrowArrayStream* stream, Struct* out) noexcept {
 }  // namespace
 
 ArrowData ArrowData::booleans(std::span<const std::uint8_t> values) {
-  return {"b", values.size(), {nullptr, bitmap_of(values)}};
+  return {"b", values.size(), {nullptr, share(bitmap_of(values))}};
 }
 
 ArrowData ArrowData::strings(Buffer<char> bytes, std::span<const std::uint32_t> lengths) {
-  return {"u", lengths.size(), {nullptr, offsets_of(lengths), share_buffer(std::move(bytes))}};
+  return {"u", lengths.size(), {nullptr, share(offsets_of(lengths)), share(std::move(bytes))}};
 }
 
 ArrowData ArrowData::lists(ArrowData items, std::span<const std::uint32_t> lengths) {
-  ArrowData data("+l", lengths.size(), {nullptr, offsets_of(lengths)});
+  ArrowData data("+l", lengths.size(), {nullptr, share(offsets_of(lengths))});
   items.name_ = "item";
   data.children_.push_back(std::move(items));
   return data;
@@ -111,7 +104,7 @@ ArrowData ArrowData::record(std::vector<std::pair<std::string, ArrowData>> colum
 
 void ArrowData::set_nulls(std::span<const std::uint8_t> is_valid) {
   nulls_ = static_cast<std::size_t>(std::ranges::count(is_valid, 0));
-  buffers_[0] = nulls_ == 0 ? nullptr : bitmap_of(is_valid);
+  buffers_[0] = nulls_ == 0 ? nullptr : share(bitmap_of(is_valid));
 }
 
 Owned<ArrowSchema> ArrowData::schema() const {

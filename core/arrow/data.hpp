@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -22,22 +23,22 @@ class ArrowData {
   // Lists and strings have offsets of 32 bits, which is what every reader takes.
   static constexpr std::size_t kMostItems = INT32_MAX;
 
-  // `owner` keeps the values alive and unchanged.
-  template <std::integral Number>
-  [[nodiscard]] static ArrowData numbers(std::span<const Number> values,
-                                         const std::shared_ptr<const void>& owner) {
-    const char format = (std::is_signed_v<Number> ? " cs i   l" : " CS I   L")[sizeof(Number)];
-    return {{format}, values.size(), {nullptr, {owner, values.data()}}};
+  // Of integers or doubles, whose bytes `values` holds.
+  template <typename Number, typename Stored>
+  [[nodiscard]] static ArrowData numbers(Buffer<Stored> values) {
+    constexpr char kFormat =
+        std::is_same_v<Number, double>
+            ? 'g'
+            : (std::is_signed_v<Number> ? " cs i   l" : " CS I   L")[sizeof(Number)];
+    const std::size_t size = values.size() * sizeof(Stored) / sizeof(Number);
+    return {{kFormat}, size, {nullptr, share(std::move(values))}};
   }
-  [[nodiscard]] static ArrowData numbers(std::span<const double> values,
-                                         const std::shared_ptr<const void>& owner) {
-    return {"g", values.size(), {nullptr, {owner, values.data()}}};
-  }
-  template <std::integral Number>
-  [[nodiscard]] static ArrowData numbers(Buffer<Number> values) {
-    values.room(0);  // Even an empty one has an address.
-    const auto owner = std::make_shared<Buffer<Number>>(std::move(values));
-    return numbers(std::span<const Number>(owner->data(), owner->size()), owner);
+  template <std::integral Number, std::integral From>
+  [[nodiscard]] static ArrowData copy_as(const Buffer<From>& values) {
+    Buffer<Number> copy;
+    copy.resize(values.size());
+    std::ranges::transform(values, copy.begin(), [](From one) { return static_cast<Number>(one); });
+    return numbers<Number>(std::move(copy));
   }
   [[nodiscard]] static ArrowData booleans(std::span<const std::uint8_t> values);
   // These throw InputError if the lengths come to more than kMostItems.
@@ -60,6 +61,13 @@ class ArrowData {
 
   ArrowData(std::string format, std::size_t size, std::vector<Memory> buffers) noexcept
       : format_(std::move(format)), size_(size), buffers_(std::move(buffers)) {}
+
+  template <typename T>
+  [[nodiscard]] static Memory share(Buffer<T> buffer) {
+    buffer.room(0);  // Even an empty one has an address.
+    const auto owner = std::make_shared<Buffer<T>>(std::move(buffer));
+    return {owner, owner->data()};
+  }
 
   std::string format_;
   std::string name_;

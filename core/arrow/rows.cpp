@@ -15,14 +15,6 @@ namespace {
 // Of a column. Only a row that is nearly too long by itself can then overflow an offset.
 constexpr std::size_t kFullBatchBytes = 64 * kMiB;
 
-template <typename Number, typename From>
-ArrowData copy_of_numbers(const Buffer<From>& numbers) {
-  Buffer<Number> copy;
-  copy.resize(numbers.size());
-  std::ranges::transform(numbers, copy.begin(), [](From one) { return static_cast<Number>(one); });
-  return ArrowData::numbers(std::move(copy));
-}
-
 }  // namespace
 
 ArrowRows::ArrowRows(const Layout& layout) : has_errors_(layout.has_errors) {
@@ -129,8 +121,8 @@ ArrowData ArrowRows::take_column(Values& values) {
   if (column.per == Column::Per::kToken) {
     return token_lists(column, std::exchange(values.bytes, {}), token_sizes_, lengths_);
   }
-  if (column.of_row == columns::sample) return copy_of_numbers<std::int64_t>(samples_);
-  if (column.of_row == columns::length) return copy_of_numbers<std::int32_t>(lengths_);
+  if (column.of_row == columns::sample) return ArrowData::copy_as<std::int64_t>(samples_);
+  if (column.of_row == columns::length) return ArrowData::copy_as<std::int32_t>(lengths_);
   return ArrowData::booleans(
       {reinterpret_cast<const std::uint8_t*>(values.bytes.data()), values.bytes.size()});
 }

@@ -1,7 +1,6 @@
 #include "core/arrow/token_lists.hpp"
 
 #include <algorithm>
-#include <memory>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -11,14 +10,12 @@ namespace {
 
 template <typename Number>
 ArrowData integers_of(Output values, bool has_nulls) {
-  values.room(0);
-  const auto owner = std::make_shared<Output>(std::move(values));
-  const std::span numbers(reinterpret_cast<const Number*>(owner->data()),
-                          owner->size() / sizeof(Number));
-  ArrowData data = ArrowData::numbers(numbers, owner);
-  if (!has_nulls) return data;
+  if (!has_nulls) return ArrowData::numbers<Number>(std::move(values));
+  const std::span numbers(reinterpret_cast<const Number*>(values.data()),
+                          values.size() / sizeof(Number));
   std::vector<std::uint8_t> is_valid(numbers.size());
   std::ranges::transform(numbers, is_valid.begin(), [](Number one) { return one != -1; });
+  ArrowData data = ArrowData::numbers<Number>(std::move(values));
   data.set_nulls(is_valid);
   return data;
 }

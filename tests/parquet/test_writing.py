@@ -101,6 +101,24 @@ def test_large_kept_values_make_smaller_row_groups():
     assert pq.read_metadata("out.parquet").num_row_groups > 1
 
 
+def test_memory_does_not_grow_with_the_kept_values_of_short_rows():
+    # A child's ru_maxrss starts at its parent's, but VmHWM is its own.
+    report = (
+        "import os; end = os._exit; os._exit = lambda code: "
+        "(os.write(1, open('/proc/self/status', 'rb').read()), end(code)); "
+    )
+    blobs = pa.array([bytes(100_000)] * 100)
+    peaks = []
+    for times in (3, 30):
+        columns = {"text": ["a"] * 100 * times, "blob": pa.chunked_array([blobs] * times)}
+        save("a.parquet", columns)
+        status = run(
+            "encode --keep blob --output /dev/null --format arrow a.parquet", before=report
+        )
+        peaks.append(int(status.stdout.split(b"VmHWM:")[1].split()[0]))
+    assert peaks[1] < 1.5 * peaks[0]
+
+
 def test_types_that_differ_between_files():
     save("a.parquet", {"text": ["a"], "n": pa.array([1], pa.int32()), "s": pa.nulls(1)})
     save("b.arrow", {"s": pa.array(["x"], pa.string_view()), "n": [2**40], "text": ["b"]})

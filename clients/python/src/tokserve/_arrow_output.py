@@ -4,6 +4,7 @@ python/arrow_files.cpp makes the calls, and bulk/arrow/arrow_library.hpp says wh
 """
 
 import json
+from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,9 @@ if TYPE_CHECKING:
     from tokserve._arrow_kept import KeptColumns
 
 Parts = list[bytes | pa.Buffer]
+# With small pages and slices, the writer's buffers stay in the processor's cache.
+PAGE_BYTES = 256 << 10
+SLICES_OF_GROUP = 32
 
 
 class Collector:
@@ -57,6 +61,7 @@ def parquet_writer(sink: Collector, schema: pa.Schema, own: pa.Schema) -> pq.Par
         compression=dict.fromkeys(tokens, "none") | dict.fromkeys(others, "snappy"),
         use_dictionary=others,
         write_statistics=others,
+        data_page_size=PAGE_BYTES,
     )
 
 
@@ -80,21 +85,25 @@ class Writer:
             opener = pa.ipc.new_file if format_ == "file" else pa.ipc.new_stream
             self._writer = opener(self._sink, self._schema, options=options)
 
-    def write(self, batch: object, picked: list[tuple[int, bytes]]) -> Parts:
+    def write(self, batch: object, picked: list[tuple[int, bytes]]) -> Iterator[bytes | pa.Buffer]:
         own = reader_of(batch).read_next_batch()
-        if not self._kept:
-            self._writer.write_batch(own)
-            return self._sink.take()
-        for kept in self._kept.groups(picked):
-            rows = len(kept[0])
-            columns = [*map(self._in_one_piece, range(len(kept)), kept), *own[:rows].columns]
-            self._writer.write_batch(pa.RecordBatch.from_arrays(columns, schema=self._schema))
+        for kept in self._kept.groups(picked) if self._kept else [[]]:
+            rows = len(kept[0]) if kept else len(own)
+            self._write_group([*map(self._in_one_piece, range(len(kept)), kept)], own[:rows])
             own = own[rows:]
-        return self._sink.take()
+            yield from self._sink.take()
 
     def close(self) -> Parts:
         self._writer.close()
         return self._sink.take()
+
+    def _write_group(self, kept: list[pa.Array], own: pa.RecordBatch) -> None:
+        columns = own.columns
+        if isinstance(self._writer, pq.ParquetWriter):
+            step = len(own) // SLICES_OF_GROUP + 1
+            slices = (own.slice(begin, step) for begin in range(0, len(own), step))
+            columns = pa.Table.from_batches(slices).columns
+        self._writer.write_table(pa.Table.from_arrays([*kept, *columns], schema=self._schema))
 
     def _in_one_piece(self, index: int, column: pa.ChunkedArray) -> pa.Array:
         if not self._grows_dictionaries:
