@@ -10,6 +10,7 @@ from pathlib import Path
 
 import datasets
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from command import refusal, rows, run, save, texts
 
@@ -69,6 +70,15 @@ def test_shards_join_to_the_whole(expected):
     shards = [rows(f"encode --keep id --shard {i}/7 in") for i in range(7)]
     assert [row for shard in shards for row in shard] == expected * 4
     assert all(shards)
+
+
+def test_a_timestamp_of_spark_may_be_of_any_year():
+    table = pa.table({"text": ["a"], "until": [datetime.datetime.max]})
+    options = {"use_deprecated_int96_timestamps": True, "store_schema": False}
+    with pq.ParquetWriter("a.parquet", table.schema, **options) as writer:
+        writer.write_table(table)
+        writer.add_key_value_metadata({"org.apache.spark.version": "3.5.1"})
+    assert rows("encode --keep until a.parquet")[0]["until"] == "9999-12-31T23:59:59.999999"
 
 
 def test_pairs_and_words():

@@ -114,9 +114,15 @@ class ParquetInput(InputFile):
     def __init__(self, path: bytes) -> None:
         super().__init__(path)
         with self.explaining():
+            source = pa.OSFile(self.path)
+            metadata = pq.read_metadata(source)
+            # Spark's timestamps have microseconds. As nanoseconds, the year 9999 would overflow.
+            is_of_spark = b"org.apache.spark.version" in (metadata.metadata or {})
             # With a buffer it reads a page at a time, and not a row group's whole column.
             self._file = pq.ParquetFile(
-                pa.OSFile(self.path),
+                source,
+                metadata=metadata,
+                coerce_int96_timestamp_unit="us" if is_of_spark else "ns",
                 buffer_size=256 << 10,
                 pre_buffer=False,
                 page_checksum_verification=True,
