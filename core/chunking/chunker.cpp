@@ -1,6 +1,7 @@
 #include "core/chunking/chunker.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "base/errors.hpp"
@@ -23,12 +24,20 @@ constexpr std::size_t kMostRecounts = 32;
 constexpr std::size_t kPartsOfSmallChunk = 4;
 // A guess at the bytes that fit is seldom out by more than one part in so many.
 constexpr std::size_t kPartsOfGuessError = 8;
+// More than this between spaces is an address, or a script that has none.
+constexpr std::size_t kMostWordBytes = 32;
 
 // The overlap shrinks to keep a block, a sentence or a word whole, and to make progress at all.
 // What is left of one that has been cut is just cut again.
-bool goes_before_overlap(BreakKind kind, bool is_rest) noexcept {
+bool goes_before_overlap(BreakKind kind, bool is_rest, std::size_t bytes) noexcept {
   if (kind >= BreakKind::kGrapheme) return true;
-  return !is_rest && (kind <= BreakKind::kSentence || kind == BreakKind::kWord);
+  const bool is_word =
+      kind == BreakKind::kWord || (kind == BreakKind::kSpace && bytes <= kMostWordBytes);
+  return !is_rest && (kind <= BreakKind::kSentence || is_word);
+}
+
+bool is_blank(std::string_view lines) noexcept {
+  return without_leading(lines, " \t\r\n>").empty();
 }
 
 }  // namespace
@@ -60,7 +69,7 @@ Chunker::Chunk Chunker::next() {
   kind_ = plan_->format == ChunkFormat::kText ? BreakKind::kSentence : BreakKind::kBlock;
   limit_ = {text_.size() + 1};
   overlap_begin_ = overlap_.find(before_.begin, before_.end);
-  if (!try_whole_block()) find_first_piece();
+  if (!try_whole_block() && !try_comments()) find_first_piece();
   if (kind_ == BreakKind::kBlock) {
     add_blocks();
   } else {
@@ -68,10 +77,7 @@ Chunker::Chunk Chunker::next() {
   }
 
   breaks_.forget_up_to(plan_->overlap_tokens > 0 ? chunk_.begin : chunk_.end);
-  for (Overlong& piece : overlong_) {
-    piece.tokens_to_wait -=
-        std::min(piece.tokens_to_wait, tokens_of_text(chunk_.count) + kTokensPerCut);
-  }
+  shorten_waits(tokens_of_text(chunk_.count) + kTokensPerCut);
   return chunk_;
 }
 
@@ -91,30 +97,53 @@ std::size_t Chunker::skip_headings() const noexcept {
   if (plan_->format == ChunkFormat::kText) return position;
   const std::size_t next = outline().break_from(position);
   if (next < text_.size() && next - position <= kCheapBytes &&
-      without_leading(breaks_.slice(position, next), " \t\r\n>").empty()) {
+      is_blank(breaks_.slice(position, next))) {
     position = next;
   }
   return outline().skip_glued(position, room_);
 }
 
-// Takes the outermost block around body_ that must stay whole and fits. If it fits only without the
-// headings before it, those are the chunk.
+// Takes the outermost block around body_ that must stay whole, if it fits after any headings.
 bool Chunker::try_whole_block() {
   for (const Offset block : outline().whole_blocks_between(before_.end, body_ + 1)) {
-    if (block.end <= body_) continue;
+    // A list item that ends in a heading cannot end the chunk.
+    if (block.end <= body_ || outline().rank_at(block.end) == kGluedRank) continue;
     const std::size_t next = outline().break_from(block.end);
     const std::size_t line_end = source_line_at(text_, block.end).next;
     // Whitespace that has no room is left to the next chunk.
-    for (const std::size_t end :
-         {next, line_end, std::size_t{block.end}, std::size_t{block.start}}) {
-      if (end == before_.end || (end == block.start && !fits(end, block.end))) continue;
+    for (const std::size_t end : {next, line_end, std::size_t{block.end}}) {
       if (!fits(before_.end, end)) continue;
       take_first_piece(end);
       if (end != next) limit_ = {end + 1};
       return true;
     }
+    if (try_blank_lines_before(block)) return true;
   }
   return false;
+}
+
+// Takes them alone and without overlap, if the block and its headings fit only without them.
+bool Chunker::try_blank_lines_before(Offset block) {
+  const std::size_t end = outline().break_from(before_.end + 1);
+  if (end > block.start || !fits(before_.end, end) || !is_blank(breaks_.slice(before_.end, end)) ||
+      !fits(end, block.end)) {
+    return false;
+  }
+  chunk_ = {before_.end, end, count(before_.end, end)};
+  limit_ = {end + 1};
+  return true;
+}
+
+// Code that fits only without the comments above it is parted from them.
+bool Chunker::try_comments() {
+  const std::span<const Offset> later = outline().whole_blocks_between(body_ + 1, text_.size());
+  if (later.empty()) return false;
+  const Offset code = later.front();
+  if (outline().rank_at(code.start) != kPoorLineRank || !fits(code.start, code.end)) return false;
+  limit_ = {std::size_t{code.start} + 1};
+  if (!fits(before_.end, code.start)) return false;
+  take_first_piece(code.start);
+  return true;
 }
 
 void Chunker::find_first_piece() {
@@ -125,6 +154,20 @@ void Chunker::find_first_piece() {
     if (first < text_.size() && fits(after, first + utf8::size_from_lead(text_[first])))
       after = first;
   }
+  const BreakKind best_kind = kind_;
+  const Overlong limit = limit_;
+  find_piece_after(after);
+  if (kind_ < BreakKind::kSpace || chunk_.begin == overlap_begin_) return;
+  // The overlap has given way to a word, which may have made room for more than that word.
+  overlap_begin_ = chunk_.begin;
+  shorten_waits(plan_->overlap_tokens);
+  kind_ = best_kind;
+  limit_ = limit;
+  find_piece_after(after);
+}
+
+// Tries ever worse kinds of break until a piece fits.
+void Chunker::find_piece_after(std::size_t after) {
   while (const std::optional<Overlong> piece = try_first_piece(after)) {
     const auto index = static_cast<std::size_t>(kind_);
     limit_ = overlong_[index] = *piece;
@@ -146,7 +189,8 @@ std::optional<Chunker::Overlong> Chunker::try_first_piece(std::size_t after) {
   if (!end) return limit_;
 
   const bool is_rest = *end == known.end;
-  const std::size_t begin = goes_before_overlap(kind_, is_rest) ? before_.end : overlap_begin_;
+  const std::size_t begin =
+      goes_before_overlap(kind_, is_rest, *end - after) ? before_.end : overlap_begin_;
   const std::size_t encoded = counter_.encoded_bytes();
   const std::size_t tokens = count(begin, *end);
   if (is_rest && *end - after > kCheapBytes) recounted_bytes_ += counter_.encoded_bytes() - encoded;
@@ -160,6 +204,10 @@ std::optional<Chunker::Overlong> Chunker::try_first_piece(std::size_t after) {
 bool Chunker::is_still_too_long(const Overlong& piece, std::size_t after) const noexcept {
   return piece.end > after + kCheapBytes &&
          (piece.tokens_to_wait > 0 || recounted_bytes_ > kMostRecounts * piece.end);
+}
+
+void Chunker::shorten_waits(std::size_t tokens) noexcept {
+  for (Overlong& piece : overlong_) piece.tokens_to_wait -= std::min(piece.tokens_to_wait, tokens);
 }
 
 // The piece fits with the whole overlap, or else without any.

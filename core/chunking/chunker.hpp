@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/offset.hpp"
 #include "core/chunking/chunk_plan.hpp"
 #include "core/chunking/fit_search.hpp"
 #include "core/chunking/overlap_search.hpp"
@@ -69,9 +70,13 @@ class Chunker {
   [[nodiscard]] bool try_whole_text();
   [[nodiscard]] std::size_t skip_headings() const noexcept;
   [[nodiscard]] bool try_whole_block();
+  [[nodiscard]] bool try_blank_lines_before(Offset block);
+  [[nodiscard]] bool try_comments();
   void find_first_piece();
+  void find_piece_after(std::size_t after);
   [[nodiscard]] std::optional<Overlong> try_first_piece(std::size_t after);
   [[nodiscard]] bool is_still_too_long(const Overlong& piece, std::size_t after) const noexcept;
+  void shorten_waits(std::size_t tokens) noexcept;
   void take_first_piece(std::size_t end);
   void add_pieces();
   void add_blocks();

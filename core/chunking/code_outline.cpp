@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "core/chunking/bracket_scanner.hpp"
 #include "core/chunking/source_lines.hpp"
@@ -18,17 +19,26 @@ constexpr BreakRank kWorstBlankLineRank = kLineRank - 1;
 
 constexpr std::string_view kNameBytes =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
-constexpr auto kPreludeMarks = std::to_array<std::string_view>(
-    {"#", "//", "/*", "--", ";", "%", "(*", "<!--", "@", "template<", "template <"});
+constexpr auto kCommentMarks =
+    std::to_array<std::string_view>({"#", "//", "/*", "--", ";", "%", "(*", "<!--"});
+constexpr auto kAttributeMarks =
+    std::to_array<std::string_view>({"@", "#[", "template<", "template <"});
 constexpr auto kSequelWords = std::to_array<std::string_view>(
     {"else", "elif", "elsif", "elseif", "except", "finally", "catch", "rescue", "ensure", "when",
      "where", "then", "do", "end", "endif", "fi", "done", "esac", "until"});
 
+bool begins_with_any(std::string_view code, std::span<const std::string_view> marks) noexcept {
+  return std::ranges::any_of(marks, [&](std::string_view mark) { return code.starts_with(mark); });
+}
+
+bool is_comment(std::string_view code) noexcept {
+  return begins_with_any(code, kCommentMarks) && !begins_with_any(code, kAttributeMarks);
+}
+
 // A comment, a decorator or an attribute: it belongs to what follows.
 bool is_prelude(std::string_view code) noexcept {
-  return (code.starts_with('[') && code.ends_with(']')) ||
-         std::ranges::any_of(kPreludeMarks,
-                             [&](std::string_view mark) { return code.starts_with(mark); });
+  return is_comment(code) || begins_with_any(code, kAttributeMarks) ||
+         (code.starts_with('[') && code.ends_with(']'));
 }
 
 // It closes or continues what came before.
@@ -128,19 +138,36 @@ class CodeReader {
     after_statement_ = outline_.ranks.size();
   }
 
+  // A block with comments above it is listed again without them, since it may fit only so.
   void list_top_level_blocks(TaskContext& context) {
     constexpr std::size_t kBreaksPerStep = 4096;
     std::uint32_t begin = 0;
-    for (std::size_t at = 1; at < outline_.breaks.size(); ++at) {
-      const std::uint32_t end = outline_.breaks[at];
-      if (outline_.ranks[at] == kGluedRank) begin = end;
-      if (outline_.ranks[at] <= kCloseTopLevelRank) {
-        outline_.whole_blocks.push_back(
-            place_of(without_trailing(text_.substr(begin, end - begin), " \t\r\n"), text_));
-        begin = end;
+    bool is_in_comments = false;
+    std::optional<std::uint32_t> after_comments;
+    for (std::size_t at = 0; at < outline_.breaks.size(); ++at) {
+      const std::uint32_t here = outline_.breaks[at];
+      const BreakRank rank = outline_.ranks[at];
+      if (rank <= kCloseTopLevelRank && here > 0) {
+        add_whole_block(begin, here);
+        if (after_comments) add_whole_block(*after_comments, here);
+      }
+      if (rank <= kCloseTopLevelRank || rank == kGluedRank) {
+        begin = here;
+        is_in_comments = is_comment(source_line_at(text_, here).text);
+        after_comments.reset();
+      } else if (is_in_comments && rank == kPoorLineRank) {
+        const std::string_view line = source_line_at(text_, here).text;
+        is_in_comments = is_comment(line);
+        if (!is_in_comments && line.find_first_of(kBlanks) != 0 && !is_sequel(line))
+          after_comments = here;
       }
       if (at % kBreaksPerStep == 0) context.checkpoint();
     }
+  }
+
+  void add_whole_block(std::size_t begin, std::size_t end) {
+    outline_.whole_blocks.push_back(
+        place_of(without_trailing(text_.substr(begin, end - begin), " \t\r\n"), text_));
   }
 
   std::string_view text_;

@@ -77,6 +77,7 @@ class MarkdownReader {
   struct OpenBlock {
     std::size_t depth;
     std::size_t index;  // Among the outline's whole blocks.
+    std::size_t free_break;
   };
 
   void read_line(const SourceLine& line) {
@@ -97,8 +98,7 @@ class MarkdownReader {
   }
 
   void begin_blocks(std::size_t begin, std::string_view content, std::size_t first_new) {
-    // A list item that ends in a heading must still be able to end a chunk.
-    if (close_whole_blocks(first_new) > 1) is_glued_ = false;
+    close_whole_blocks(first_new);
     add_break(begin, rank_of_block(first_new));
     for (std::size_t depth = first_new; depth < parser_.depth(); ++depth) {
       const Block block = parser_.block_at(depth);
@@ -184,18 +184,17 @@ class MarkdownReader {
   }
 
   void open_whole_block(std::size_t begin, std::size_t depth) {
-    open_blocks_.push_back({depth, outline_.whole_blocks.size()});
+    open_blocks_.push_back({depth, outline_.whole_blocks.size(), free_break_});
     outline_.whole_blocks.push_back({static_cast<std::uint32_t>(begin), 0});
   }
 
-  // Closes those at this depth and deeper, and returns how many.
-  std::size_t close_whole_blocks(std::size_t depth) noexcept {
-    std::size_t closed = 0;
-    for (; !open_blocks_.empty() && open_blocks_.back().depth >= depth; ++closed) {
+  // Closes those at this depth and deeper. An item that ends in a heading goes with what follows.
+  void close_whole_blocks(std::size_t depth) noexcept {
+    while (!open_blocks_.empty() && open_blocks_.back().depth >= depth) {
       outline_.whole_blocks[open_blocks_.back().index].end = content_end_;
+      if (is_glued_) free_break_ = open_blocks_.back().free_break;
       open_blocks_.pop_back();
     }
-    return closed;
   }
 
   [[nodiscard]] std::size_t leaf_depth() const noexcept { return parser_.depth() - 1; }
@@ -206,7 +205,7 @@ class MarkdownReader {
   std::vector<OpenBlock> open_blocks_;
 
   bool is_glued_ = true;        // The next break is. Blank lines at the start are no chunk.
-  std::size_t free_break_ = 0;  // The index of the last that is not.
+  std::size_t free_break_ = 0;  // The index of the one that stands in for it.
   bool follows_blank_ = false;
   std::size_t last_line_ = 0;      // Where the last line that was not blank begins,
   std::uint32_t content_end_ = 0;  // and ends.

@@ -37,9 +37,11 @@ class OverlapSearch {
     std::size_t tokens = 0;
   };
 
+  [[nodiscard]] bool reach_over_pieces(std::size_t content_end, bool enters_whole_blocks,
+                                       const Excess& excess);
+  [[nodiscard]] bool repeats_something() const noexcept;
   void list_starts(BreakKind kind, std::size_t high);
   void drop_starts_in_whole_blocks();
-  [[nodiscard]] bool ends_in_whole_block(std::size_t content_end) const noexcept;
   void reach_back(const Excess& excess);
 
   const ChunkPlan* plan_ = nullptr;

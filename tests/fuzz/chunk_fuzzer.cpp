@@ -59,9 +59,12 @@ void check_chunks(const ChunkRequest& request, TaskContext& context) {
     require(chunk.count == counter.count(chunk.text) && chunk.count <= plan.max_tokens);
     const std::size_t end = begin + chunk.text.size();
     for (const Offset block : breaks.outline().whole_blocks_between(joint, end)) {
-      if (block.end <= end) continue;
-      const std::size_t next = breaks.outline().break_from(block.end);
-      require(counter.count(breaks.slice(block.start, next)) > plan.max_tokens);
+      const Outline& outline = breaks.outline();
+      if (block.end <= end || outline.rank_at(block.end) == kGluedRank) continue;
+      // It must fit together with the headings before it.
+      const std::size_t start = outline.rank_at(block.start) == kGluedRank ? joint : block.start;
+      const std::size_t next = outline.break_from(block.end);
+      require(counter.count(breaks.slice(start, next)) > plan.max_tokens);
     }
     if (chunk.headings) require(std::ranges::all_of(*chunk.headings, utf8::is_valid));
     joint = end;

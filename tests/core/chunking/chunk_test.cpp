@@ -54,6 +54,13 @@ TEST_CASE("an overlap gives way to the next sentence, and is never a whole chunk
         Parts{"a! b! ", "b! c c c c ", "c c c c c c ", "c c c c c!"});
 }
 
+TEST_CASE("a large overlap gives way to a word, and to an abbreviation in parts", "[chunk]") {
+  const auto model = test::make_tiny_model();
+  ChunkRequest request = chunk_request(*model, "a b c d a z. B. c", 6);
+  request.chunking.overlap_tokens = 4;
+  CHECK(chunk_texts(request) == Parts{"a b c d a ", "a z. B. c"});
+}
+
 TEST_CASE("where no sentence fits, an overlap is of words, else of characters", "[chunk]") {
   const auto tiny = test::make_tiny_model();
   const auto bytes = load_family("byte_bpe");

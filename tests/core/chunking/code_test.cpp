@@ -17,6 +17,7 @@ Parts top_level_blocks(const std::string& text) {
   }).run_to_end();
   Parts blocks;
   for (const Offset block : outline.whole_blocks) {
+    if (outline.rank_at(block.start) == kPoorLineRank) continue;  // It lacks its comments.
     blocks.push_back(text.substr(block.start, outline.break_from(block.end) - block.start));
   }
   return blocks;
@@ -53,6 +54,9 @@ TEST_CASE("code is cut at top-level blocks, then blank lines, then lines", "[cod
   check_cuts(8, {"a:\n  b:\n    c\n\n", "  d:\n    a\n\n    b c\n"});
   check_cuts(6, {"a {\n  b c\n", "  d a\n}\n"});
   check_cuts(6, {"a:\n  b\n", "  # c\n  d a b\n"});
+  check_cuts(7, {"# a\n# b\n", "@c\nd:\n  a\n\n  b c\n"});
+  check_cuts(7, {"/* a\nb */\n", "d:\n  a\n\n  b c\n"});
+  check_cuts(5, {"# a\nd:\n  a\n\n", "  b c d\n"});
   check_cuts(4, {"a! B c ", "d\n"});
 }
 

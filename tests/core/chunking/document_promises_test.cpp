@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <catch2/catch.hpp>
 #include <map>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -24,7 +25,7 @@ class DocumentChecker {
     REQUIRE(end > joint_);
     REQUIRE(std::ranges::equal(*chunk.ids, ids_between(begin, end)));
     REQUIRE(chunk.count <= *request_.chunking.max_tokens);
-    check_overlap(begin);
+    check_overlap(begin, end);
     check_end(end);
     REQUIRE(chunk.headings.has_value() == is_markdown());
     if (is_markdown()) check_headings(chunk, end);
@@ -58,23 +59,41 @@ class DocumentChecker {
     return std::min(sample_.text.find_first_not_of(" \r\n>", position), sample_.text.size());
   }
 
-  void check_overlap(std::size_t begin) {
+  // Where the run of headings that ends at a position begins, or else that position.
+  [[nodiscard]] std::size_t before_headings(std::size_t position) const {
+    for (const SampleDocument::Heading& heading : std::views::reverse(sample_.headings)) {
+      if (heading.block.end <= position && skip_blank(heading.block.end) >= position)
+        position = heading.block.begin;
+    }
+    return position;
+  }
+  [[nodiscard]] bool fits_overlap(std::size_t begin) const {
+    return ids_of(*request_.model, slice(begin, joint_), false).size() <=
+           *request_.chunking.overlap_tokens;
+  }
+
+  // There is no overlap only if the last word is too much for it, or for the chunk.
+  void check_lack_of_overlap(std::size_t end) const {
+    if (joint_ == 0 || request_.chunking.overlap_tokens == 0U || skip_blank(joint_) >= end) return;
+    const std::size_t last = sample_.text.find_last_not_of(" \r\n", joint_ - 1);
+    const std::size_t word = sample_.text.find_last_of(" \n", last) + 1;
+    if (earlier_begin_ < word && word < joint_ && fits_overlap(word))
+      REQUIRE_FALSE(fits(word, end));
+  }
+
+  void check_overlap(std::size_t begin, std::size_t end) {
     REQUIRE(begin <= joint_);
-    if (begin == joint_) return;
+    if (begin == joint_) return check_lack_of_overlap(end);
     ++seen_["overlaps"];
     REQUIRE(begin > earlier_begin_);
-    REQUIRE(ids_of(*request_.model, slice(begin, joint_), false).size() <=
-            *request_.chunking.overlap_tokens);
-    for (const Block block : sample_.whole_blocks) {
-      if (is_markdown() && cuts(block, begin)) REQUIRE_FALSE(fits(block.begin, block.end));
-    }
+    REQUIRE(fits_overlap(begin));
   }
 
   void check_end(std::size_t end) {
     for (const Block block : sample_.whole_blocks) {
       if (!cuts(block, end)) continue;
-      REQUIRE_FALSE(fits(block.begin, block.end));
-      ++seen_["cut blocks"];
+      REQUIRE_FALSE(fits(before_headings(block.begin), block.end));
+      ++seen_[fits(block.begin, block.end) ? "blocks cut for a heading" : "cut blocks"];
     }
     // The rest of its line may be a quote's mark, and headings may stand before it.
     for (const Block row : sample_.rows) {
@@ -100,17 +119,13 @@ class DocumentChecker {
   }
 
   // A chunk ends on a heading only where nothing after its headings can join them.
-  void check_last(const SampleDocument::Heading& last, std::size_t end) {
-    if (end == sample_.text.size()) return;
+  void check_last(const SampleDocument::Heading& last, std::size_t end) const {
+    if (end == sample_.text.size() || last.block.end <= joint_) return;
     std::size_t body = skip_blank(last.block.end);
     for (const SampleDocument::Heading& heading : sample_.headings) {
       if (heading.block.begin == body) body = skip_blank(heading.block.end);
     }
-    if (body == sample_.text.size() || !fits(joint_, body + 1)) return;
-    REQUIRE(std::ranges::any_of(sample_.whole_blocks, [&](Block block) {
-      return block.begin == end && fits(end, block.end) && !fits(joint_, block.end);
-    }));
-    ++seen_["headings left before a block"];
+    if (body < sample_.text.size()) REQUIRE_FALSE(fits(joint_, body + 1));
   }
 
   const ChunkRequest& request_;
@@ -142,7 +157,7 @@ TEST_CASE("chunks of Markdown and code keep every promise", "[chunk][property]")
                                  [&](const ChunkView& chunk) { checker.check_next(chunk); });
     REQUIRE(checker.has_covered_text());
   }
-  for (const char* kind : {"overlaps", "cut blocks", "paths", "headings left before a block"}) {
+  for (const char* kind : {"overlaps", "cut blocks", "paths", "blocks cut for a heading"}) {
     INFO(family << " had no " << kind);
     CHECK(seen[kind] > 0);
   }

@@ -66,6 +66,8 @@ TEST_CASE("a block stays whole even if the blank lines after it do not fit", "[m
   const std::size_t size = ids_of(*model, fence, false).size();
   CHECK(chunk_texts(chunk_request(*model, text, size, ChunkFormat::kMarkdown)) ==
         Parts{fence, "\n\nThe end."});
+  CHECK(chunk_texts(chunk_request(*model, fence + "\n\n" + fence, size, ChunkFormat::kMarkdown)) ==
+        Parts{fence, "\n\n", fence});
 }
 
 TEST_CASE("a chunk does not end on a heading", "[markdown]") {
@@ -76,8 +78,18 @@ TEST_CASE("a chunk does not end on a heading", "[markdown]") {
   check_markdown(7, {"> a b\n", "> # c\n> d\n"});
 }
 
+TEST_CASE("a block that fits only without its heading is cut", "[markdown]") {
+  check_markdown(8, {"a\n\n", "# a\n```\nb\n", "c\n```\n"});
+  check_markdown(5, {"# a\n- b! ", "c!\n"});
+}
+
+TEST_CASE("a heading that ends a list item stays with what follows it", "[markdown]") {
+  check_markdown(7, {"- a b\n", "- c\n  # d\n- a\n"});
+  check_markdown(6, {"- a b\n", "  # c\n- d a\n"});
+  check_markdown(5, {"- # a\n\nb c ", "d a\n"});
+}
+
 TEST_CASE("a heading ends a chunk only where nothing can follow it", "[markdown]") {
-  check_markdown(8, {"a\n\n", "# a\n", "```\nb c\n```\n"});
   check_markdown(4, {"# a\n# b\n", "# c\nd\n"});
   check_markdown(8, {"a\n\n# b\n"});
 }
@@ -105,14 +117,17 @@ TEST_CASE("headings are those of CommonMark, outside quotes and lists", "[markdo
   CHECK(path_after(text).empty());
 }
 
-TEST_CASE("an overlap does not begin inside a block that was kept whole", "[markdown]") {
+TEST_CASE("an overlap begins inside a block that was kept whole only if it must", "[markdown]") {
   const auto model = test::make_tiny_model();
   const auto overlapped = [&](std::string_view text) {
     ChunkRequest request = chunk_request(*model, text, 10, ChunkFormat::kMarkdown);
     request.chunking.overlap_tokens = 4;
     return chunk_texts(request);
   };
-  CHECK(overlapped("```\na\nb\n```\nc d a") == Parts{"```\na\nb\n```\n", "c d a"});
+  CHECK(overlapped("```\na\nb\n```\nc d a") == Parts{"```\na\nb\n```\n", "b\n```\nc d a"});
+  CHECK(overlapped("```\na b\n```\nc d a") == Parts{"```\na b\n```\n", "b\n```\nc d a"});
+  CHECK(overlapped("- a b c d a b\n- c d a") == Parts{"- a b c d a b\n", "c d a b\n- c d a"});
+  CHECK(overlapped("- a! b! c!\n\nd\n\na b c") == Parts{"- a! b! c!\n\nd\n\n", "d\n\na b c"});
   CHECK(overlapped("a b c d\n\n```\na\nb\n```") == Parts{"a b c d\n\n", "c d\n\n```\na\nb\n```"});
   CHECK(overlapped("```\na b c\nd a b\nc d\nb\n```") ==
         Parts{"```\na b c\nd a b\n", "d a b\nc d\nb\n```"});

@@ -35,7 +35,9 @@ class PromiseChecker {
   std::vector<tokenizers::TokenId> check_next(const ChunkedTexts::Chunk& chunk) {
     begin_ = chunk.bytes.start;
     end_ = chunk.bytes.end;
-    INFO("bytes " << begin_ << " to " << end_ << ", after " << joint_);
+    INFO("bytes " << begin_ << " to " << end_ << ", after " << joint_ << ": "
+                  << slice(earlier_begin_, begin_) << '[' << slice(begin_, joint_) << '|'
+                  << slice(joint_, end_) << ']' << text_.substr(end_, 60));
     REQUIRE(begin_ <= joint_);
     REQUIRE(end_ > joint_);
     REQUIRE(utf8::is_valid(slice(begin_, end_)));
@@ -46,6 +48,7 @@ class PromiseChecker {
     std::vector<tokenizers::TokenId> ids = ids_between(begin_, end_);
     REQUIRE(chunk.count == ids.size());
     REQUIRE(chunk.count <= *request_.chunking.max_tokens);
+    check_kind_of_end();
     check_overlap(check_end());
     earlier_begin_ = begin_;
     joint_ = end_;
@@ -66,6 +69,10 @@ class PromiseChecker {
   [[nodiscard]] bool fits(std::size_t begin, std::size_t end) const {
     return ids_between(begin, end).size() <= *request_.chunking.max_tokens;
   }
+  // A word may have fewer tokens with a space after it.
+  [[nodiscard]] bool fits_also_trimmed(std::size_t begin, std::size_t end) const {
+    return fits(begin, end) && (text_[end - 1] != ' ' || fits(begin, end - 1));
+  }
   [[nodiscard]] bool fits_with_any_overlap(std::size_t end) const {
     constexpr std::size_t kTokensOfJoin = 3;
     const std::size_t overlap = joint_ == 0 ? 0 : *request_.chunking.overlap_tokens;
@@ -79,6 +86,17 @@ class PromiseChecker {
   static std::size_t first_after(const Places& places, std::size_t position, std::size_t limit) {
     const auto next = places.upper_bound(position);
     return next == places.end() ? limit : std::min(*next, limit);
+  }
+
+  // Whatever the overlap, a chunk ends at a worse kind of place only if it can reach no better one.
+  void check_kind_of_end() const {
+    for (const Places* places :
+         {&sample_.sentence_ends, &sample_.line_ends, &sample_.space_edges}) {
+      if (places->contains(end_)) return;
+      const std::size_t first = first_after(*places, joint_, text_.size());
+      REQUIRE(first > end_);
+      REQUIRE_FALSE((fits(begin_, first) && fits(joint_, first)));
+    }
   }
 
   // Returns where the first new piece ends, or a later place if that is not known.
@@ -133,7 +151,7 @@ class PromiseChecker {
     REQUIRE(fits_overlap(begin_));
     const auto further = last_before(sample_.sentence_ends, begin_);
     if (further && fits_overlap(*further)) {
-      REQUIRE_FALSE(fits(*further, first_piece_end));
+      REQUIRE_FALSE(fits_also_trimmed(*further, first_piece_end));
       ++seen_["shortened overlaps"];
     }
     if (begin_ < joint_) {
@@ -142,7 +160,7 @@ class PromiseChecker {
     }
     const auto word =
         last_before(sample_.space_edges, text_.find_last_not_of(" \r\n", joint_ - 1) + 1);
-    if (word && fits_overlap(*word)) REQUIRE_FALSE(fits(*word, first_piece_end));
+    if (word && fits_overlap(*word)) REQUIRE_FALSE(fits_also_trimmed(*word, first_piece_end));
   }
 
   const ChunkRequest& request_;

@@ -77,7 +77,11 @@ class SampleWriter {
 
   void write_sentence() {
     const SampleScript& script = sample_scripts()[below(2) * below(sample_scripts().size())];
+    const std::size_t begin = sample_.text.size();
     write(one_of(script.openers));
+    if (sample_.text.ends_with("J. K. Jerome")) {  // It counts as one word.
+      sample_.space_edges.erase(sample_.space_edges.upper_bound(begin), sample_.space_edges.end());
+    }
     write_words(script);
     if (below(5) > 0) {
       write(one_of(script.stops));
