@@ -30,6 +30,7 @@ tokserve_layer(tokserve_chat
   families/mistral_format.cpp
   families/prompt_writer.cpp
   find_control_tokens.cpp
+  labels/blind_spots.cpp
   labels/excluded_turns.cpp
   labels/find_turns.cpp
   labels/gap.cpp

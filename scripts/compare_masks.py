@@ -8,7 +8,8 @@ most templates also as NAME_training.jinja, with `generation` tags. It exits wit
 
 - our mask from a tagged template is that of transformers, but labels all of a last character;
 - where the two render the same prompt, our mask from the plain one is that too, apart from
-  whitespace at a turn's edges and a closing token after the last turn;
+  whitespace at a turn's edges, a closing token after the last turn, and reasoning that the tags
+  leave out under default settings;
 - every plain template labels the assistant's texts and their end tokens, and no other role's text.
 
 Each template is tried with its markers as added tokens, and as plain text.
@@ -71,16 +72,16 @@ class Template:
                     break
         return max(shown, key=lambda pair: pair[0])[1] if shown else None
 
-    def generation_prompts(self, body: Json) -> list[str]:
-        """The one after a user's message, and then that before each of the assistant's turns."""
+    def generation_prompts(self, body: Json) -> judge.GenerationPrompts:
+        def after(messages: list[Json], **changes: Any) -> str:
+            start = self.render(body, conversation=messages, add_generation_prompt=True, **changes)
+            return start[0] if start else ""
+
         messages = body["conversation"]
         turns = [messages[:at] for at, one in enumerate(messages) if one["role"] == "assistant"]
         users = [one for one in messages if one["role"] == "user"][:1]
-        starts = (
-            self.render(body, conversation=one, add_generation_prompt=True)
-            for one in (users, *turns)
-        )
-        return [start[0] if start else "" for start in starts]
+        by_default = after(users, chat_template_kwargs={})
+        return judge.GenerationPrompts(after(users), by_default, list(map(after, turns)))
 
 
 class Model:
@@ -170,7 +171,7 @@ class Comparison:
             return
         self.tally["without tags"] += 1
         prompts = template.generation_prompts(chat.body)
-        yield from judge.check_roles(chat, ours, prompts[0])
+        yield from judge.check_roles(chat, ours, prompts)
 
         names = (template.name, re.sub(r"_v\d+$", "", template.name))
         twins = (self.templates.get(f"{name}_training") for name in names)
@@ -189,7 +190,7 @@ class Comparison:
         self.notes[outcome].add(template.name)
 
     def fails(self, outcome: str) -> bool:
-        is_excused = outcome == judge.THINKING_OFF or (
+        is_excused = outcome in (judge.THINKING_OFF, judge.REASONING_OUTSIDE_TAGS) or (
             outcome == judge.PROMPT_IN_TAGS and self.arguments.tags_take_in_prompts
         )
         return not is_excused

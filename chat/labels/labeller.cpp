@@ -7,6 +7,7 @@
 
 #include "base/errors.hpp"
 #include "chat/chat_templates.hpp"
+#include "chat/labels/blind_spots.hpp"
 #include "chat/labels/excluded_turns.hpp"
 #include "chat/labels/find_turns.hpp"
 #include "chat/labels/turn_probes.hpp"
@@ -32,6 +33,31 @@ std::optional<Prompt> try_probe(const ChatTemplates& templates, const Template& 
   } catch (const TemplateError&) {
     return std::nullopt;
   }
+}
+
+Prompt render_by_turns(const ChatTemplates& templates, const Template& chosen,
+                       const Conversation& conversation, const std::optional<TurnForm>& form,
+                       Runtime& runtime) {
+  // An error of the template itself says more than the lack of a form, so it comes first.
+  runtime.set_labelling(Labelling::kByTurns);
+  Prompt prompt = render_conversation(templates, chosen, conversation, runtime);
+  if (!form) {
+    throw InputError(ErrorCause::kNoTemplate,
+                     "the chat template does not write the assistant's answer to a user, so its "
+                     "tokens cannot be labelled; give the template {% generation %} tags",
+                     std::string(conversation.param));
+  }
+  const tokenizers::LabelledText labelled = find_turns(conversation, prompt, *form, runtime);
+  check_bare_calls(conversation, prompt, labelled);
+  prompt.labelled = labelled;
+  return prompt;
+}
+
+[[noreturn]] void refuse_labelled_number(const std::string& param) {
+  throw InputError(ErrorCause::kTemplateFailed,
+                   "the chat template does not set a number in another role's content apart from "
+                   "the assistant's turn, so that cannot be labelled; give the content as a string",
+                   param);
 }
 
 }  // namespace
@@ -80,17 +106,19 @@ Prompt Labeller::render(PromptRenderer& renderer, const ChatTemplates& templates
       return learn_turn_form(probes, eos_token_of(templates));
     });
 
-    // An error of the template itself says more than the lack of a form, so it comes first.
-    Runtime& runtime = renderer.start(guard, checkpoint);
-    runtime.set_labelling(Labelling::kByTurns);
-    Prompt prompt = render_conversation(templates, chosen, conversation, runtime);
-    if (!turns) {
-      throw InputError(ErrorCause::kNoTemplate,
-                       "the chat template does not write the assistant's answer to a user, so its "
-                       "tokens cannot be labelled; give the template {% generation %} tags",
-                       param);
-    }
-    prompt.labelled = find_turns(conversation, prompt, *turns, runtime);
+    const auto label = [&](const Conversation& one) {
+      return render_by_turns(templates, chosen, one, turns, renderer.start(guard, checkpoint));
+    };
+    Arena arena;
+    arena.reset(guard);
+    const std::optional<Value> changed = with_other_numbers(conversation.messages, arena);
+    if (!changed) return label(conversation);
+
+    Conversation other = conversation;
+    other.messages = *changed;
+    const std::string expected = labelled_text(label(other));
+    const Prompt prompt = label(conversation);
+    if (labelled_text(prompt) != expected) refuse_labelled_number(param);
     return prompt;
   } catch (const TemplateError& error) {
     refuse_failed_template(error, conversation);

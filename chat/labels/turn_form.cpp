@@ -188,6 +188,8 @@ class FormLearner {
     const std::string_view opened = without_leading_space(after_header(reasoned_.before));
     if (!closed.starts_with("</") || opened.empty() || contains(opened, closed)) return;
     if (contains(prefill, trimmed(opened)) && !contains(prefill, opened)) return;
+    // A template's own default is no request to leave out the reasoning that a conversation has.
+    if (last_marker(probes_.default_prompt().value_or("")) == closed) return;
     form_.reasoning_begin = trimmed(opened);
     form_.reasoning_end = closed;
   }

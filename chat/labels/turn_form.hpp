@@ -35,7 +35,7 @@ struct TurnForm {
   // The index of the opening after a tool's result, if that is not a header.
   std::optional<std::size_t> after_result;
 
-  // Set if the generation prompt closes the reasoning, so that the model writes none.
+  // Set if the variables make the generation prompt close the reasoning, so the model writes none.
   std::string reasoning_begin;
   std::string reasoning_end;
 

@@ -132,4 +132,9 @@ std::optional<std::string> TurnProbes::ending(Messages messages, bool add_genera
   return first_reading(messages, add_generation_prompt, last_gap);
 }
 
+std::optional<std::string> TurnProbes::default_prompt() const {
+  const Conversation plain{.tools = like_.tools, .documents = like_.documents};
+  return TurnProbes(plain, render_).ending({Message::kUser}, /*add_generation_prompt=*/true);
+}
+
 }  // namespace tokserve::chat

@@ -47,6 +47,8 @@ class TurnProbes {
   [[nodiscard]] std::optional<Gaps> around_turn(Messages messages);
   // What follows the last passage.
   [[nodiscard]] std::optional<std::string> ending(Messages messages, bool add_generation_prompt);
+  // What follows a user's text with the generation prompt, if the request sets no variables.
+  [[nodiscard]] std::optional<std::string> default_prompt() const;
 
  private:
   // Calls read(prompt) for each shape that renders, until it gives something.

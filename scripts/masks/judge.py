@@ -10,7 +10,9 @@ from masks.conversations import Chat
 Span = tuple[int, int]
 
 MARKER = re.compile(r"<[^<>\s]+>|\[/?[A-Z_]+\]")
-THINKING_OFF = "reasoning is not labelled where the generation prompt closes it"
+REASONING = re.compile(r"<think>\s*Zq.*?</think>", re.DOTALL)
+THINKING_OFF = "reasoning is not labelled where the request turns thinking off"
+REASONING_OUTSIDE_TAGS = "reasoning is labelled that the tags leave out under default settings"
 PROMPT_IN_TAGS = "the tags take in a header, or what the generation prompt has written"
 
 
@@ -35,21 +37,28 @@ class Masked:
         return repr(shown[max(0, min(shown.find("Zq"), (shown + "⟦").find("⟦")) - 60) :])
 
 
-def check_roles(chat: Chat, ours: Masked, generation_prompt: str) -> Iterator[str]:
+@dataclass
+class GenerationPrompts:
+    after_user: str
+    by_default: str  # The same without the request's variables.
+    before_turns: list[str]
+
+
+def check_roles(chat: Chat, ours: Masked, prompts: GenerationPrompts) -> Iterator[str]:
     """The assistant's texts and their end tokens are labelled, and no other text is."""
-    closes_reasoning = _closes_reasoning(generation_prompt)
+    turned_off = _closes_reasoning(prompts.after_user) and not _closes_reasoning(prompts.by_default)
     for text, kind in chat.kinds.items():
         # JSON may have escaped what lies between a text's two words.
         for found in re.finditer(rf"{text[:4]}a(?:.{{,60}}?{text[:4]}z)?", ours.prompt, re.DOTALL):
             labels = ours.of(*found.span())
             if kind == "other" and any(labels):
                 yield "failed: another role's text is labelled"
-            elif kind == "reasoning" and closes_reasoning and not any(labels):
+            elif kind == "reasoning" and turned_off and not any(labels):
                 yield THINKING_OFF
             elif kind != "other" and not all(labels):
                 yield f"failed: the assistant's {kind} is not labelled"
             if text in chat.whole_answers:
-                yield from _check_end(ours, found.end(), generation_prompt)
+                yield from _check_end(ours, found.end(), prompts.after_user)
 
 
 def _check_end(ours: Masked, at: int, generation_prompt: str) -> Iterator[str]:
@@ -74,18 +83,24 @@ def with_whole_characters(mask: list[int], offsets: list[Span]) -> list[int]:
 
 
 def check_against_tags(
-    ours: Masked, theirs: list[int], spans: list[Span], eos_token: str, prompts: list[str]
+    ours: Masked, theirs: list[int], spans: list[Span], eos_token: str, prompts: GenerationPrompts
 ) -> Iterator[str]:
-    """`spans` are what the tags enclose, and `prompts` the generation prompt before each turn."""
+    """`spans` are what the tags enclose."""
     cores = _without_edges(ours.prompt, spans, eos_token)
+    asked = (prompts.after_user, *prompts.before_turns)
+    thoughts = (
+        list(REASONING.finditer(ours.prompt)) if _closes_reasoning(prompts.by_default) else []
+    )
     for (start, end), our_label, their_label in zip(ours.offsets, ours.mask, theirs, strict=True):
         core = next(((first, last) for first, last in cores if start < last and end > first), None)
         is_blank = not ours.prompt[start:end].strip()
         if our_label == their_label or (core is None and (their_label or is_blank)):
             continue
         taken_in = ours.prompt[core[0] : end].strip() if core and their_label else None
-        if taken_in is not None and any(_is_prompted(taken_in, prompt) for prompt in prompts):
+        if taken_in is not None and any(_is_prompted(taken_in, prompt) for prompt in asked):
             yield PROMPT_IN_TAGS
+        elif our_label and any(start < one.end() and end > one.start() for one in thoughts):
+            yield REASONING_OUTSIDE_TAGS
         else:
             yield "failed: it differs from the tags' mask"
 

@@ -136,6 +136,16 @@ TEST_CASE("what the generation prompt has written is not the model's", "[labels]
   CHECK(chat("a") == "<assistant>«<think> </think>A<end>»");
 }
 
+TEST_CASE("reasoning is labelled though the template's default is not to think", "[labels]") {
+  LabelledChat chat(
+      "{% for m in messages %}<{{ m.role }}>{% if m.role == 'assistant' %}"
+      "<think> {{ m.reasoning }}</think>{% endif %}{{ m.content }}<end>{% endfor %}"
+      "{% if add_generation_prompt %}<assistant><think> {{ '</think>' if not thinks }}{% endif %}");
+  CHECK(chat("ra") == "<assistant>«<think> R</think>A<end>»<assistant><think> </think>«A<end>»");
+  CHECK(chat("r", R"({"date": "today"})") == "<assistant>«<think> R</think>A<end>»");
+  CHECK(chat("r", R"({"thinks": true})") == "<assistant><think> «R</think>A<end>»");
+}
+
 TEST_CASE("a turn without a header begins where the message before it is closed", "[labels]") {
   LabelledChat chat(
       "<s>{% for m in messages %}{% if m.role == 'assistant' %}{{ m.content }}" + kEachCall +
@@ -228,6 +238,32 @@ TEST_CASE("generation tags are followed, also through macros and filters", "[lab
   CHECK(chat("ua") == "user:«U.»assistant:«A.»");
   chat.conversation.continue_final_message = true;
   CHECK(chat("ua") == "user:«U.»assistant:«A»");
+}
+
+TEST_CASE("another role's numbers are never labelled", "[labels]") {
+  const auto with_result = [](const std::string& content) {
+    return R"([{"role": "assistant", "content": "4"}, {"role": "tool", "content": )" + content +
+           R"(}, {"role": "assistant", "content": "A"}])";
+  };
+  CHECK(LabelledChat(kWithHeaders)(with_result("4")) ==
+        "<go>assistant:«4<end>» <go>tool:4<end> <go>assistant:«A<end>» ");
+
+  LabelledChat bare(
+      "{% for m in messages %}{% if m.role == 'user' %}<user>{{ m.content }}<assistant>{% else %}"
+      "{{ m.content }}{{ '<end>' if m.role == 'assistant' }}{% endif %}{% endfor %}");
+  CHECK(bare(with_result(R"("1")")) == "«4<end>»1«A<end>»");
+  for (const char* content : {"1", "2.5", "true", "[7]", R"({"degrees": 22})"}) {
+    CHECK_THROWS_WITH(bare(with_result(content)), Catch::Contains("give the content as a string"));
+  }
+}
+
+TEST_CASE("a call without arguments is not left unlabelled in silence", "[labels]") {
+  LabelledChat chat(
+      "{% for m in messages %}<{{ m.role }}>{{ m.content }}<end>{% for c in m.tool_calls %}"
+      "<call>{{ c.function.name }}{{ c.function.arguments | tojson }}<end>{% endfor %}{% endfor %}"
+      "{{ '<assistant>' if add_generation_prompt }}");
+  CHECK(chat("ct") == R"(<assistant>«<end><call>f{"x": 1}<end>»<tool>T<end>)");
+  CHECK_THROWS_WITH(chat("unt"), Catch::Contains("call without arguments of conversation[1]"));
 }
 
 TEST_CASE("where the turns cannot be told, labels are an error", "[labels]") {
