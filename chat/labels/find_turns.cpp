@@ -81,6 +81,7 @@ class TurnFinder {
       if (!open_ || passage.author != speech_author(turn_)) cross_gap_before(passage);
       if (passage.is_end_of_prompt()) return {ranges_.items()};
       at_ = passage.end;
+      follows_message_ = passage.author != kInstructions;
     }
   }
 
@@ -89,11 +90,19 @@ class TurnFinder {
     // A template may go back a little, as to write an answer's text after its calls' results.
     constexpr std::size_t kMostBack = 8;
     if (passage.is_end_of_prompt()) return turns_.size();
-    if (passage.author == kInstructions) return next_turn_;
+    if (passage.author == kInstructions) return turns_before_instructions(passage);
     const std::size_t least = next_turn_ - std::min(next_turn_, kMostBack);
     const std::size_t count = chat::turns_before(passage.author, least);
     const std::size_t most = turns_.size() - (is_speech(passage.author) ? 1 : 0);
     return count > most && count >= kTurnCycle ? count - kTurnCycle : std::min(count, most);
+  }
+
+  // Mistral's tools stand before the last user's message, so they may follow an empty turn. Its end
+  // token shows on which side of them it lies.
+  [[nodiscard]] std::size_t turns_before_instructions(Passage passage) const noexcept {
+    if (!follows_message_ || form_.is_open_ended) return next_turn_;
+    while (passage.author == kInstructions) passage = next_passage(prompt_, passage.end);
+    return turns_before(passage);
   }
 
   void cross_gap_before(const Passage& passage) {
@@ -180,6 +189,7 @@ class TurnFinder {
   std::span<const AssistantTurn> turns_;
 
   std::size_t at_ = 0;
+  bool follows_message_ = false;    // The last passage was a message's.
   bool follows_turn_ = false;       // One has ended at `at_`.
   std::optional<Gap::Start> open_;  // Of the turn that is under way,
   std::size_t turn_ = 0;            // which is this one.

@@ -158,6 +158,19 @@ TEST_CASE("a turn without a header begins where the message before it is closed"
   CHECK(chat("a") == "<s>«A</s>»");
 }
 
+TEST_CASE("a turn without text is labelled where the tools follow it", "[labels]") {
+  LabelledChat chat(
+      "{% for m in messages %}{% if m.role == 'user' %}"
+      "{{ '[TOOLS]' ~ (tools[0].name or 'g') ~ '[/TOOLS]' if loop.revindex <= 2 }}[INST]{{ "
+      "m.content }}[/INST]"
+      "{% else %}{{ m.content }}" +
+      kEachCall + "</s>{% endif %}{% endfor %}");
+  Arena arena;
+  chat.conversation.tools = parse_json(R"([{"name": "f"}])", arena).value();
+  CHECK(chat("ueue") == "[INST]U[/INST]«</s>»[TOOLS]f[/TOOLS][INST]U[/INST]«</s>»");
+  CHECK(chat("unu") == "[INST]U[/INST]«<call>f{}</call></s>»[TOOLS]f[/TOOLS][INST]U[/INST]");
+}
+
 TEST_CASE("an end token counts wherever the template writes it", "[labels]") {
   const std::string prompt = "{{ '<assistant>' if add_generation_prompt }}";
   LabelledChat by_next_role("{% for m in messages %}<{{ m.role }}>{{ m.content }}" + kEachCall +
