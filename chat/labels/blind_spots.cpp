@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "base/errors.hpp"
+#include "chat/labels/excluded_turns.hpp"
 
 namespace tokserve::chat {
 namespace {
@@ -98,7 +99,7 @@ void check_bare_calls(const Conversation& conversation, const Prompt& prompt,
   const std::span<const Value> messages = conversation.messages.items();
   for (std::size_t index = 0; index < messages.size(); ++index) {
     const Value calls = messages[index].find("tool_calls");
-    if (!calls.is_list()) continue;
+    if (!calls.is_list() || is_excluded(conversation, index)) continue;
     for (const Value call : calls.items()) {
       const std::string_view name = name_of_bare_call(call);
       if (name.empty()) continue;

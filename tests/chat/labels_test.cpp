@@ -277,6 +277,9 @@ TEST_CASE("a call without arguments is not left unlabelled in silence", "[labels
       "{{ '<assistant>' if add_generation_prompt }}");
   CHECK(chat("ct") == R"(<assistant>«<end><call>f{"x": 1}<end>»<tool>T<end>)");
   CHECK_THROWS_WITH(chat("unt"), Catch::Contains("call without arguments of conversation[1]"));
+  CHECK(chat(R"([{"role": "assistant", "content": "A", "weight": 0,
+                  "tool_calls": [{"function": {"name": "f", "arguments": {}}}]}])") ==
+        "<assistant>A<end><call>f{}<end>");
 }
 
 TEST_CASE("where the turns cannot be told, labels are an error", "[labels]") {
