@@ -102,6 +102,18 @@ TEST_CASE_METHOD(ManyFiles, "a run that is stopped at any write goes on to the s
   }
 }
 
+TEST_CASE_METHOD(ManyFiles, "chunk goes on to the same bytes", "[bulk][resume]") {
+  for (const std::string name : {"a.md", "b.py"}) write("docs/" + name, "# a\n\nb c. d a b\n");
+  const std::string command = "chunk --max-tokens 4 --overlap-tokens 1 --output out/o.jsonl ";
+  output_of("printf 'a\\0\\0\\0\\377' > docs/c.md");
+  CHECK_THAT(error_of(command + "docs"), Contains("work so far is in"));
+  write("docs/c.md", "# d\n\na b c\n");
+  CHECK_THAT(finish(command + "docs"), Contains("resuming after"));
+
+  stop_in_second_file(command + "--keep id in");
+  CHECK_THAT(finish(command + "--keep id in"), Contains("resuming after 1 of 6 files"));
+}
+
 TEST_CASE_METHOD(ManyFiles, "after a bad record, the earlier output stays and the work is kept",
                  "[bulk][resume]") {
   output_of("encode --output out/o.npy in/0.jsonl");
