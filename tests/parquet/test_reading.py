@@ -72,12 +72,11 @@ def test_shards_join_to_the_whole(expected):
     assert all(shards)
 
 
-def test_a_timestamp_of_spark_may_be_of_any_year():
+def test_a_timestamp_of_spark_or_hive_may_be_of_any_year():
     table = pa.table({"text": ["a"], "until": [datetime.datetime.max]})
     options = {"use_deprecated_int96_timestamps": True, "store_schema": False}
     with pq.ParquetWriter("a.parquet", table.schema, **options) as writer:
         writer.write_table(table)
-        writer.add_key_value_metadata({"org.apache.spark.version": "3.5.1"})
     assert rows("encode --keep until a.parquet")[0]["until"] == "9999-12-31T23:59:59.999999"
 
 

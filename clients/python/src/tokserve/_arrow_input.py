@@ -116,13 +116,13 @@ class ParquetInput(InputFile):
         with self.explaining():
             source = pa.OSFile(self.path)
             metadata = pq.read_metadata(source)
-            # Spark's timestamps have microseconds. As nanoseconds, the year 9999 would overflow.
-            is_of_spark = b"org.apache.spark.version" in (metadata.metadata or {})
+            # As nanoseconds, the year 9999 of Spark or Hive would overflow. Arrow's own fit.
+            is_of_arrow = b"ARROW:schema" in (metadata.metadata or {})
             # With a buffer it reads a page at a time, and not a row group's whole column.
             self._file = pq.ParquetFile(
                 source,
                 metadata=metadata,
-                coerce_int96_timestamp_unit="us" if is_of_spark else "ns",
+                coerce_int96_timestamp_unit="ns" if is_of_arrow else "us",
                 buffer_size=256 << 10,
                 pre_buffer=False,
                 page_checksum_verification=True,
