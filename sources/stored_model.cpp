@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "sources/cached_model.hpp"
 #include "sources/fallback.hpp"
 #include "sources/file_names.hpp"
 #include "sources/http_client.hpp"

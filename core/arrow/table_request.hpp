@@ -27,7 +27,9 @@ struct TableRequest {
 
   // Returns if a row with this error is to become null. Otherwise it throws, naming the row.
   void excuse(const InputError& error, std::size_t row) const {
-    if (error.cause() == ErrorCause::kNoTemplate) throw error;  // It is true of every row.
+    // That is true of every row.
+    if (error.cause() == ErrorCause::kNoTemplate)
+      throw InputError(error.cause(), error.what(), error.param());
     if (returns_errors) return;
     throw InputError(error.cause(), "row " + std::to_string(row) + ": " + error.what(),
                      error.param());

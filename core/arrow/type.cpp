@@ -74,7 +74,8 @@ constexpr auto kKnownFormats = [] {
 void read_format(ArrowType& type) {
   const std::string_view format = type.format;
   const std::size_t colon = format.find(':');
-  const std::string_view head = colon == format.npos ? format : format.substr(0, colon + 1);
+  const std::string_view head =
+      colon == std::string_view::npos ? format : format.substr(0, colon + 1);
   const auto* const known = std::ranges::find(kKnownFormats, head, &KnownFormat::spelling);
   if (known == kKnownFormats.end()) return;
   type.kind = known->kind;

@@ -143,18 +143,18 @@ class CodeReader {
     constexpr std::size_t kBreaksPerStep = 4096;
     std::uint32_t begin = 0;
     bool is_in_comments = false;
-    std::optional<std::uint32_t> after_comments;
+    std::uint32_t after_comments = 0;  // 0 if the block has none.
     for (std::size_t at = 0; at < outline_.breaks.size(); ++at) {
       const std::uint32_t here = outline_.breaks[at];
       const BreakRank rank = outline_.ranks[at];
       if (rank <= kCloseTopLevelRank && here > 0) {
         add_whole_block(begin, here);
-        if (after_comments) add_whole_block(*after_comments, here);
+        if (after_comments > 0) add_whole_block(after_comments, here);
       }
       if (rank <= kCloseTopLevelRank || rank == kGluedRank) {
         begin = here;
         is_in_comments = is_comment(source_line_at(text_, here).text);
-        after_comments.reset();
+        after_comments = 0;
       } else if (is_in_comments && rank == kPoorLineRank) {
         const std::string_view line = source_line_at(text_, here).text;
         is_in_comments = is_comment(line);

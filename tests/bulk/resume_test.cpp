@@ -33,7 +33,8 @@ struct ManyFiles : Workbench {
     std::map<std::string, std::string> files;
     for (const auto& entry : std::filesystem::directory_iterator(path() / folder)) {
       const std::string name = entry.path().filename();
-      files[name] = entry.is_directory() ? "" : read(folder + '/' + name);
+      files[name] =
+          entry.is_directory() ? "" : read((std::filesystem::path(folder) / name).string());
     }
     return files;
   }
@@ -232,7 +233,7 @@ TEST_CASE_METHOD(ManyFiles, "decode resumes unless a file beside the ids has cha
                  "[bulk][resume]") {
   output_of("mkdir ids");
   for (const std::string name : {"0", "1", "2"}) {
-    output_of("encode --keep id --output ids/" + name + ".npy in/" + name + ".jsonl");
+    output_of("n=" + name + "; encode --keep id --output ids/$n.npy in/$n.jsonl");
   }
   const std::string command = "decode --keep id --output out/o.jsonl ids";
   output_of("mv ids/2.kept.jsonl kept; head -n 5 kept > ids/2.kept.jsonl");

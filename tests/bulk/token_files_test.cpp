@@ -49,7 +49,7 @@ TEST_CASE("Megatron's and datatrove's files have the bytes that their own writer
         flags + "; done");
     for (const auto& [ending, hash] : made["sha256"].items()) {
       CAPTURE(ending);
-      CHECK(bench.output_of("sha256sum o" + ending).substr(0, 64) == hash);
+      CHECK(bench.output_of("sha256sum o" + ending).substr(0, 64) == hash.get<std::string>());
     }
   }
 }
