@@ -95,7 +95,7 @@ def faults(root: Path) -> Iterator[str]:
             if not (found := INCLUDE.match(line)):
                 continue
             quote, included = found.groups()
-            if included.endswith("intrin.h") and not path.startswith(KERNELS):
+            if included.endswith(("intrin.h", "arm_neon.h")) and not path.startswith(KERNELS):
                 yield f"{path}:{number}: {included} belongs in {KERNELS}"
             is_ours = quote == '"' and not path.startswith(NOT_THE_PRODUCT)
             if is_ours and (fault := fault_of(path, included)):

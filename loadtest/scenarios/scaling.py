@@ -1,8 +1,9 @@
-"""On the worst inputs, ten times the text takes at most 20 times the time and memory."""
+"""The worst inputs take time and memory in step with their size, and ids at most 16 times it."""
 
 from argparse import Namespace
 from itertools import product
 from pathlib import Path
+from random import Random
 
 from loadtest.corpus import write_documents
 from loadtest.harness import MB
@@ -11,6 +12,7 @@ from loadtest.harness.mixed_requests import special_token
 from loadtest.harness.scenario import BERT, GPT2, T5, Model, Scenario, Table
 
 MOST_RATIO = 20
+MOST_BYTES_PER_BYTE = 16  # For ids alone. Offsets and word ids are that much for each token.
 # Memory is handed out in pages of up to 2 MiB, so a smaller peak is no base for a ratio.
 LEAST_PEAK = 2 * MB
 
@@ -21,6 +23,7 @@ def patterns(model: Model) -> dict[str, str]:
         "spaces": " ",
         "newlines": "\n",
         "digits": "3141592653",
+        "DNA": "".join(Random(1).choices("ACGT", k=50_000)),
         "CJK": "".join(chr(0x4E00 + step * 7919 % 5000) for step in range(5000)),
         "combining marks": "\u0301\u0316",  # Of classes 230 and 220, which have to be reordered.
         "special tokens": special_token(model),
@@ -35,7 +38,7 @@ def cost(model: Model, path: Path, flags: list[str], runs: int) -> tuple[float, 
 
 def measure(options: Namespace) -> Table:
     small, large = options.scratch / "small.jsonl", options.scratch / "large.jsonl"
-    table = Table("Model", "Input", "Offsets", "ms", "Ratio", "Peak MB", "Ratio")
+    table = Table("Model", "Input", "Offsets", "ms", "Ratio", "Peak MB", "Ratio", "Of its size")
     for model in options.models:
         for (name, pattern), offsets in product(patterns(model).items(), [False, True]):
             text = pattern * max(1, int(options.megabytes * MB) // len(pattern.encode()))
@@ -46,6 +49,7 @@ def measure(options: Namespace) -> Table:
             large_seconds, large_peak = cost(model, large, flags, options.runs)
             time_ratio = large_seconds / small_seconds
             peak_ratio = large_peak / max(small_peak, LEAST_PEAK)
+            per_byte = large_peak / (10 * len(text.encode()))
             table.row(
                 model.name,
                 name,
@@ -54,7 +58,9 @@ def measure(options: Namespace) -> Table:
                 f"{time_ratio:.1f}×",
                 f"{small_peak / MB:.0f} → {large_peak / MB:.0f}",
                 f"{peak_ratio:.1f}×",
-                met=max(time_ratio, peak_ratio) <= MOST_RATIO,
+                f"{per_byte:.1f}×",
+                met=max(time_ratio, peak_ratio) <= MOST_RATIO
+                and (offsets or per_byte <= MOST_BYTES_PER_BYTE),
             )
     return table
 

@@ -21,8 +21,10 @@ std::vector<Twins> load_all() {
   for (const char* kind : {"families", "normalizers", "pre_tokenizers", "models", "added_tokens"}) {
     for (const tokenizers::Variant& variant : tokenizers::read_variants(kind)) {
       const tokenizers::ModelFiles files = tokenizers::model_files(variant.base, variant.patch);
-      all.push_back({tokenizers::load_tokenizer(files, {tokenizers::Kernel::kScalar, false}),
-                     tokenizers::load_tokenizer(files)});
+      const std::shared_ptr<const tokenizers::Tokenizer> plain =
+          tokenizers::load_tokenizer(files, {tokenizers::Kernel::kScalar, false});
+      for (const tokenizers::Kernel kernel : tokenizers::supported_kernels())
+        all.push_back({plain, tokenizers::load_tokenizer(files, {kernel})});
     }
   }
   return all;

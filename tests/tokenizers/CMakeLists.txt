@@ -10,6 +10,6 @@ target_compile_definitions(tokserve_test_tokenizers
 
 tokserve_test(tokenizers_tests
   SOURCES batch_test.cpp bpe_twin_test.cpp config_test.cpp decode_stream_test.cpp expected_test.cpp
-          gguf_test.cpp load_test.cpp offsets_test.cpp piece_twin_test.cpp pipeline_twin_test.cpp
-          ranks_test.cpp sentencepiece_test.cpp stage_twin_test.cpp
+          gguf_test.cpp kernel_twin_test.cpp load_test.cpp offsets_test.cpp piece_twin_test.cpp
+          pipeline_twin_test.cpp ranks_test.cpp sentencepiece_test.cpp stage_twin_test.cpp
   LIBRARIES tokserve_chat tokserve_test_tokenizers)

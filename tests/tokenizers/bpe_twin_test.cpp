@@ -8,6 +8,7 @@
 #include "tests/tokenizers/random_text.hpp"
 #include "tests/tokenizers/support.hpp"
 #include "tokenizers/models/byte_bpe.hpp"
+#include "tokenizers/models/merge_word.hpp"
 #include "tokenizers/models/spaced_bpe.hpp"
 #include "tokenizers/unicode/byte_alphabet.hpp"
 
@@ -86,7 +87,9 @@ void require_same_tokens(Random& random, const TokenModel& tuned, const TokenMod
     words.push_back(random_string(random, kCharacters, n % 10 == 0 ? 63 : 6));
   ModelScratch scratch;
   WordBatch batch;
-  for (const std::string& word : words) batch.words.push_back(word);
+  std::vector<TextBuffer> padded(words.size());
+  for (std::size_t i = 0; i < words.size(); ++i)
+    batch.words.push_back(padded[i].hold(words[i]).bytes);
   tuned.encode_all(batch, scratch);
 
   const bool counts_characters = spell == marked_characters;
@@ -105,6 +108,32 @@ void require_same_tokens(Random& random, const TokenModel& tuned, const TokenMod
   }
 }
 
+std::vector<TokenId> ids_of(std::span<const WordToken> tokens) {
+  std::vector<TokenId> ids;
+  for (const WordToken& token : tokens) ids.push_back(token.id);
+  return ids;
+}
+
+void require_same_ids_for_endless_word(Random& random, const TokenModel& model, Spell spell) {
+  std::string word;
+  while (word.size() < 3 * TokenModel::kLongWord) {
+    const std::string part = random_string(random, kCharacters, 3);
+    for (auto repeats = random() % 50 == 0 ? 300 : 1; repeats > 0; --repeats) word += part;
+  }
+  if (model.kind() == TokenModel::Kind::kBpe) {
+    const Strings letters = spell(std::exchange(word, ""));
+    for (const std::string& letter : letters) word += letter;
+  }
+  ModelScratch scratch;
+  Buffer<WordToken> tokens;
+  model.encode(word, scratch, tokens);
+  Buffer<TokenId> ids;
+  ids.push_back(7);
+  REQUIRE(model.append_ids(word, scratch, ids));
+  REQUIRE(ids[0] == 7);
+  REQUIRE(std::vector(ids.begin() + 1, ids.end()) == ids_of(tokens));
+}
+
 }  // namespace
 
 TEST_CASE("byte-level BPE gives the tokens of general BPE, whatever the merges", "[twin]") {
@@ -118,6 +147,9 @@ TEST_CASE("byte-level BPE gives the tokens of general BPE, whatever the merges",
     REQUIRE(can_take_bytes(bpe));
     const Kernel kernel = supported_kernels()[n % supported_kernels().size()];
     require_same_tokens(random, *make_byte_bpe(bpe, kernel), *make_bpe(bpe), spelled_bytes);
+    if (n % 30 != 0) continue;
+    require_same_ids_for_endless_word(random, *make_byte_bpe(bpe, kernel), spelled_bytes);
+    require_same_ids_for_endless_word(random, *make_bpe(bpe), spelled_bytes);
   }
 }
 
@@ -137,7 +169,41 @@ TEST_CASE("BPE that respells spaces gives the tokens of general BPE, whatever th
     const Kernel kernel = supported_kernels()[n % supported_kernels().size()];
     require_same_tokens(random, *make_spaced_bpe(bpe, U'▁', kernel), *make_bpe(bpe),
                         marked_characters);
+    if (n % 20 != 0) continue;
+    require_same_ids_for_endless_word(random, *make_spaced_bpe(bpe, U'▁', kernel),
+                                      marked_characters);
   }
+}
+
+TEST_CASE("merging in windows gives the tokens of the whole word, or gives up", "[twin]") {
+  CAPTURE(seed());
+  Random random(seed());
+  ModelScratch scratch;
+  std::array<int, 2> outcomes{};
+  for (int n = 0; n < 2000; ++n) {
+    std::vector<Merge> list;
+    for (TokenId made = 3; made < 20; ++made) {
+      const auto part = [&] {
+        return static_cast<TokenId>(random() % made % (1 + random() % made));
+      };
+      list.push_back({part(), part(), made});
+    }
+    if (n % 2 == 0) std::ranges::shuffle(list, random);
+    const PairRanks ranks(list);
+    Buffer<TokenId> symbols;
+    Buffer<WordToken> tokens;
+    for (std::size_t i = 0, size = random() % 100; i < size; ++i) {
+      symbols.push_back(static_cast<TokenId>(random() % 3));
+      tokens.push_back({symbols.back(), Span::of(i, i + 1)});
+    }
+    merge_word(ranks, tokens, scratch);
+    // So small that the end of one often matters.
+    const bool is_merged = merge_in_windows(ranks, symbols, 0, scratch, 8 + random() % 16);
+    ++outcomes.at(is_merged ? 1 : 0);
+    if (is_merged) REQUIRE(std::vector(symbols.begin(), symbols.end()) == ids_of(tokens));
+  }
+  CHECK(outcomes[0] > 100);
+  CHECK(outcomes[1] > 100);
 }
 
 TEST_CASE("the perfect hash finds each pair's last rank, and no other pair", "[twin]") {

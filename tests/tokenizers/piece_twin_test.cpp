@@ -120,6 +120,10 @@ TEST_CASE("SentencePiece's models match their plain twins", "[twin][sentencepiec
     }
     const std::span<const char* const> used(parts.data(), parts.size() - random() % 5);
     check_twins(model, random, 10, [&] { return random_string(random, used, 600); });
+    if (round % 5 != 0) continue;
+    const std::array unspaced = {"a", "e", "aaaa", "é", round % 2 == 0 ? "ae" : "Ԗ"};
+    check_twins(model, random, 3,
+                [&] { return random_string(random, unspaced, 3 * TokenModel::kLongWord); });
   }
 }
 

@@ -8,6 +8,7 @@
 #include "tests/tokenizers/support.hpp"
 #include "tokenizers/added_tokens/token_finder.hpp"
 #include "tokenizers/kernels/prefix_filter.hpp"
+#include "tokenizers/models/model.hpp"
 #include "tokenizers/normalizers/bert.hpp"
 #include "tokenizers/normalizers/character_map.hpp"
 #include "tokenizers/pre_tokenizers/word_splitter.hpp"
@@ -241,8 +242,10 @@ TEST_CASE("the Unigram lattice finds the paths that the plain search does", "[tw
     const auto tuned = load_tokenizer(files);
     WordCache cache(1U << 16U);
     for (int m = 0; m < 12; ++m) {
-      EncodeRequest request = EncodeRequest::of(m % 4 == 0 ? random_string(random, kUnspaced, 700)
-                                                           : random_string(random, kParts, 300));
+      const std::size_t longest = m == 4 ? 3 * TokenModel::kLongWord : 700;
+      EncodeRequest request =
+          EncodeRequest::of(m % 4 == 0 ? random_string(random, kUnspaced, longest)
+                                       : random_string(random, kParts, 300));
       request.options.token_strings = m % 3 == 0;
       if (m % 3 == 1) request = request.ids_only();
       CAPTURE(patch, request.samples[0][0][0]);

@@ -64,10 +64,7 @@ void append_values(const EncodeContext& context, std::string_view word,
       values.append(std::array{token.id, token.place()});
     return;
   }
-  Buffer<WordToken>& tokens = context.workspace.word_tokens;
-  tokens.clear();
-  encode_word(context, word, tokens);
-  for (const WordToken& token : tokens) values.push_back(token.id);
+  append_word_ids(context, word, values);
 }
 
 }  // namespace
@@ -93,7 +90,7 @@ WordEntry settle_close_call(const EncodeContext& context, std::string_view word)
   Buffer<std::uint32_t>& values = context.workspace.close_call;
   values.resize(ScoreMoves::kValues);
   append_values(context, word, values);
-  values.room(WordTable::kReadableValues);
+  values.room(WordEntry::kFewValues);
   const ScoreMoves moves{model.lowest_score - start, model.highest_score - start,
                          model.running_score - start};
   if (cached == nullptr && moves.stay_in_class(start)) {

@@ -6,59 +6,34 @@
 #include "tokenizers/encoding/close_calls.hpp"
 #include "tokenizers/encoding/word_lookup.hpp"
 #include "tokenizers/encoding/word_placement.hpp"
+#include "tokenizers/kernels/table.hpp"
 #include "tokenizers/models/running_score.hpp"
 
 namespace tokserve::tokenizers {
 namespace {
 
-// Four values in one register. An inline entry is always written whole, and the output moves on
-// by its count, which needs no branch.
-using Four [[gnu::vector_size(sizeof(WordEntry))]] = std::uint32_t;
+using Four = WordEntry::Four;
 
-Four load_four(const WordEntry& entry) noexcept {
-  Four values;
-  std::memcpy(&values, entry.inline_values().data(), sizeof values);
-  return values;
-}
 void store_four(void* out, Four values) noexcept { std::memcpy(out, &values, sizeof values); }
 
 std::string_view bytes_of(const TextView& text, Span word) noexcept {
   return {text.bytes.data() + word.begin, word.size()};
 }
 
-[[gnu::noinline]] void append_ids_afresh(const EncodeContext& context, std::string_view word) {
-  Buffer<WordToken>& tokens = context.workspace.word_tokens;
-  Buffer<TokenId>& ids = context.tokens.ids;
-  tokens.clear();
-  encode_word(context, word, tokens);
-  ids.set_end(std::ranges::transform(tokens, ids.room(tokens.size()), &WordToken::id).out);
-}
-
 void append_ids(const EncodeContext& context, const TextView& text, const Span* words,
                 std::span<const WordEntry> entries) {
-  constexpr std::size_t kMost = WordTable::kReadableValues;
   Buffer<TokenId>& ids = context.tokens.ids;
-  TokenId* out = ids.room(entries.size() * kMost);
-#pragma GCC unroll 4
-  for (const WordEntry& entry : entries) {
-    if (entry.is_inline()) [[likely]] {
-      const std::size_t count = entry.inline_count();
-      store_four(out, load_four(entry) & kIdLimit);
-      out += count;
-    } else if (const auto values = entry.spilled_values(); values.size() - 1 < kMost) {
-      std::memcpy(out, values.data(), kMost * sizeof(TokenId));
-      out += values.size();
+  for (std::size_t done = 0;; ++done) {
+    TokenId* end = ids.room((entries.size() - done) * WordEntry::kFewValues);
+    done += context.pipeline.kernel->write_ids(entries.subspan(done), end);
+    ids.set_end(end);
+    if (done == entries.size()) return;
+    if (entries[done].is_spilled()) {
+      ids.append(entries[done].spilled_values());
     } else {
-      ids.set_end(out);
-      if (entry.is_spilled()) {
-        ids.append(values);
-      } else {
-        append_ids_afresh(context, bytes_of(text, words[&entry - entries.data()]));
-      }
-      out = ids.room(entries.size() * kMost);
+      append_word_ids(context, bytes_of(text, words[done]), ids);
     }
   }
-  ids.set_end(out);
 }
 
 // Writes offsets as positions in the text, plus `base`.
@@ -81,7 +56,7 @@ class TrackedWriter {
 
   void add_inline(Span word, const WordEntry& entry) noexcept {
     const std::size_t count = entry.inline_count();
-    const Four values = load_four(entry);
+    const Four values = entry.inline_values();
     const auto position = [&](unsigned shift) {
       return (values >> shift & PlacedToken::kInlineByteMask) + (base_ + word.begin);
     };

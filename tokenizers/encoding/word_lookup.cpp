@@ -27,7 +27,7 @@ class WordLookup {
         entries_(scratch_.entries.room(words.size())) {}
 
   std::span<const WordEntry> run() {
-    const std::span<const std::uint16_t> others = try_homes();
+    const std::span others = try_homes();
     if (!others.empty()) {
       find_others(others);
       encode_misses();
@@ -41,49 +41,91 @@ class WordLookup {
     return {text_ + words_[word].begin, words_[word].size()};
   }
 
-  std::span<const std::uint16_t> try_homes() {
+  std::span<std::uint16_t> try_homes() {
     std::uint16_t* const others = scratch_.others.room(words_.size());
     return {others,
             context_.pipeline.kernel->try_home_slots(homes_, text_, words_, entries_, others)};
   }
 
-  void find_others(std::span<const std::uint16_t> others) {
-    Key* const keys = scratch_.keys.room(others.size());
+  // Whether a word is long, or is found, cannot be predicted. So words are sorted into lists, by
+  // writing each to every list and moving on in one.
+  void find_others(std::span<std::uint16_t> others) {
+    std::uint16_t* const long_words = scratch_.long_words.room(others.size());
+    std::size_t longs = 0;
     for (std::size_t i = 0; i < others.size(); ++i) {
-      const std::string_view word = bytes_of(others[i]);
-      keys[i] = word.size() <= WordTable::kLongestKey
-                    ? short_key(word.data(), word.size())
-                    : WordTable::long_key(word.substr(0, WordTable::kLongestWord + 1));
-      __builtin_prefetch(homes_[keys[i]]);
+      const std::uint16_t word = others[i];
+      long_words[longs] = others[i - longs] = word;
+      longs += words_[word].size() > WordTable::kLongestKey ? 1 : 0;
+    }
+    Key* const long_keys = scratch_.keys.room(others.size());
+    for (std::size_t i = 0; i < longs; ++i) {
+      long_keys[i] =
+          WordTable::long_key(bytes_of(long_words[i]).substr(0, WordTable::kLongestWord + 1));
+      __builtin_prefetch(homes_[long_keys[i]]);
     }
     scratch_.misses.clear();
     scratch_.repeats.clear();
     scratch_.batch.words.clear();
-    for (std::size_t i = 0; i < others.size(); ++i) {
-      const std::string_view word = bytes_of(others[i]);
-      if (word.size() > WordTable::kLongestWord) [[unlikely]] {
-        entries_[others[i]] = WordEntry::unknown();
-      } else if (const WordEntry* entry = table_.find(keys[i], word)) {
-        entries_[others[i]] = *entry;
-      } else {
-        add_miss(keys[i], others[i]);
-      }
-    }
+    find_short(others.first(others.size() - longs), long_keys + longs);
+    for (std::size_t i = 0; i < longs; ++i) table_.prefetch_spilled(long_keys[i]);
+    for (std::size_t i = 0; i < longs; ++i) find_long(long_words[i], long_keys[i]);
   }
 
-  // A new word often comes again at once.
-  void add_miss(const Key& key, std::uint16_t word) {
+  // Each is beside its home, or a repeat of a miss, since a new word often comes again at once, or
+  // a miss. `found` has room for their keys.
+  void find_short(std::span<const std::uint16_t> words, Key* found) {
+    LookupScratch::Miss* const misses = scratch_.misses.room(words.size());
+    std::string_view* const missed_words = scratch_.batch.words.room(words.size());
+    LookupScratch::Repeat* repeat = scratch_.repeats.room(words.size());
+    const WordTable::Homes homes = homes_;
+    std::size_t missed = 0;
+    Key* found_end = found;
+    for (const std::uint16_t word : words) {
+      const std::string_view bytes = bytes_of(word);
+      const Key key = short_key(bytes.data(), bytes.size());
+      const WordSlot& beside = *homes.beside(homes[key]);
+      const std::size_t is_found = beside.key == key ? 1 : 0;
+      entries_[word] = beside.entry;
+      *found_end = key;
+      found_end += is_found;
+
+      std::uint16_t& latest = scratch_.latest_misses[key.hash() >> LookupScratch::kMissHashShift];
+      misses[missed] = {key, word};
+      missed_words[missed] = bytes;
+      const std::size_t earlier = std::min<std::size_t>(latest, missed);
+      const std::size_t same = misses[earlier].key == key ? earlier : missed;
+      latest = static_cast<std::uint16_t>(same);
+      *repeat = {word, misses[same].word};
+      const std::size_t is_repeat = same < missed ? 1 : 0;
+      repeat += is_repeat;
+      missed += 1 - is_found - is_repeat;
+    }
+    scratch_.misses.set_end(misses + missed);
+    scratch_.batch.words.set_end(missed_words + missed);
+    scratch_.repeats.set_end(repeat);
+    for (; found < found_end; ++found) table_.bring_home(*found);
+  }
+
+  void find_long(std::uint16_t word, const Key& key) {
+    const std::string_view bytes = bytes_of(word);
+    if (bytes.size() > WordTable::kLongestWord) [[unlikely]] {
+      entries_[word] = WordEntry::unknown();
+      return;
+    }
+    if (const WordEntry* entry = table_.find(key, bytes)) {
+      entries_[word] = *entry;
+      return;
+    }
     Buffer<LookupScratch::Miss>& misses = scratch_.misses;
-    Buffer<std::string_view>& missed_words = scratch_.batch.words;
     std::uint16_t& latest = scratch_.latest_misses[key.hash() >> LookupScratch::kMissHashShift];
     if (latest < misses.size() && misses[latest].key == key &&
-        (words_[word].size() <= WordTable::kLongestKey || missed_words[latest] == bytes_of(word))) {
+        scratch_.batch.words[latest] == bytes) {
       scratch_.repeats.push_back({word, misses[latest].word});
       return;
     }
     latest = static_cast<std::uint16_t>(misses.size());
     misses.push_back({key, word});
-    missed_words.push_back(bytes_of(word));
+    scratch_.batch.words.push_back(bytes);
   }
 
   void encode_misses() {

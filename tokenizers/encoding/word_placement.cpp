@@ -1,5 +1,8 @@
 #include "tokenizers/encoding/word_placement.hpp"
 
+#include <algorithm>
+#include <span>
+
 namespace tokserve::tokenizers {
 namespace {
 
@@ -18,41 +21,46 @@ void for_each_piece(const EncodeContext& context, std::string_view word, Visit v
   for (const Span piece : pieces.spans) visit(pieces.text.slice(piece));
 }
 
-// `tokens` is empty.
-void encode_piece(const EncodeContext& context, const TextView& piece, Buffer<WordToken>& tokens) {
+// The tokens last until the next call.
+std::span<const WordToken> encode_piece(const EncodeContext& context, const TextView& piece) {
+  Buffer<WordToken>& tokens = context.workspace.model.tokens;
+  tokens.clear();
   if (piece.size() > WordTable::kLongestWord && context.pipeline.model->works_on_each_byte()) {
     // The most that any model takes for each byte in `loadtest/run scaling`.
     context.expect_scratch(piece.size(), context.tracks ? 80 : 44);
   }
   context.pipeline.model->encode(piece.bytes, context.workspace.model, tokens);
+  return tokens;
 }
 
 }  // namespace
 
 void encode_word(const EncodeContext& context, std::string_view word, Buffer<WordToken>& tokens) {
+  for_each_piece(context, word,
+                 [&](const TextView& piece) { tokens.append(encode_piece(context, piece)); });
+}
+
+void append_word_ids(const EncodeContext& context, std::string_view word, Buffer<TokenId>& ids) {
+  const TokenModel& model = *context.pipeline.model;
   for_each_piece(context, word, [&](const TextView& piece) {
-    if (tokens.empty()) {
-      encode_piece(context, piece, tokens);  // A giant word is spared a copy.
-      return;
+    if (const std::size_t before = ids.size(); piece.size() > TokenModel::kLongWord) {
+      if (model.works_on_each_byte()) context.expect_scratch(piece.size(), 8);
+      if (model.append_ids(piece.bytes, context.workspace.model, ids)) return;
+      ids.resize(before);
     }
-    Buffer<WordToken>& more = context.workspace.model.tokens;
-    more.clear();
-    encode_piece(context, piece, more);
-    tokens.append(more);
+    const std::span tokens = encode_piece(context, piece);
+    ids.set_end(std::ranges::transform(tokens, ids.room(tokens.size()), &WordToken::id).out);
   });
 }
 
 std::uint32_t place_word(const EncodeContext& context, std::string_view word) {
-  Buffer<WordToken>& tokens = context.workspace.model.tokens;
   Buffer<PlacedToken>& placed = context.workspace.placed_tokens;
   placed.clear();
   const auto spelled_id =
       context.spells ? context.pipeline.model->id_spelled_by_text() : std::nullopt;
   std::uint32_t words = 0;
   for_each_piece(context, word, [&](const TextView& piece) {
-    tokens.clear();
-    encode_piece(context, piece, tokens);
-    for (const auto [id, span] : tokens) {
+    for (const auto [id, span] : encode_piece(context, piece)) {
       if (id == spelled_id) {
         context.tokens.spellings.push_back(
             {context.tokens.size() + placed.size(),

@@ -12,6 +12,7 @@ constexpr std::size_t kFirstSlots = 4096;
 // Up to this size a table is mapped anew as it grows. Touching fresh memory is slow, so a larger
 // one grows in place, in huge pages.
 constexpr std::size_t kSmallTableSlots = 1U << 15U;
+constexpr std::size_t kArenaLead = 128;  // So far ahead of its end, the arena is fetched.
 constexpr std::size_t kMostSlots = UINT32_MAX / sizeof(WordTable::Slot) + 1;  // For 32-bit offsets.
 
 }  // namespace
@@ -31,7 +32,7 @@ void WordTable::set_max_bytes(std::size_t max_bytes) noexcept {
 
 void WordTable::make_room() {
   if (size_ == 0 || arena_is_full_) {
-    arena_ = PageArray<std::uint32_t>(max_arena_ + kReadableValues, false);
+    arena_ = PageArray<std::uint32_t>(max_arena_ + WordEntry::kFewValues, false);
     std::fill_n(slots_.begin(), size_, Slot{});
     used_slots_ = 0;
     used_arena_ = 0;
@@ -65,20 +66,24 @@ void WordTable::double_size() {
         std::exchange(slots_, PageArray<Slot>(is_small ? 2 * old_size : max_slots_, !is_small));
   }
   set_size(2 * old_size);
-  used_slots_ = 0;
   for (std::size_t end = old_size; end > 0; end -= 2) {
     const std::array line = {old[end - 2], old[end - 1]};
-    std::fill_n(&slots_[2 * end - 4], 4, Slot{});
-    for (const Slot& slot : line) {
-      if (slot.key.high != 0) place(slot);
-    }
+    Slot* const lines = &slots_[2 * end - 4];
+    std::fill_n(lines, 4, Slot{});
+    // Whether a slot is taken cannot be predicted, so an empty one is copied too. The first takes
+    // its home, unless it is empty: then it only fills the slot beside the second's.
+    const std::size_t wanted = line[1].key.hash() >> shift_ & 3U;
+    const std::size_t first =
+        line[0].key.high != 0 ? line[0].key.hash() >> shift_ & 3U : wanted ^ 1U;
+    lines[first] = line[0];
+    lines[wanted ^ (wanted == first ? 1U : 0U)] = line[1];
   }
 }
 
 std::span<std::uint32_t> WordTable::spill(std::string_view word, std::size_t count) noexcept {
   const std::size_t key_bytes = word.size() > kLongestKey ? word.size() : 0;
   const std::size_t size = count + (key_bytes + sizeof(std::uint32_t) - 1) / sizeof(std::uint32_t);
-  if (used_arena_ + size > std::min(max_arena_, arena_.size() - kReadableValues)) {
+  if (used_arena_ + size > std::min(max_arena_, arena_.size() - WordEntry::kFewValues)) {
     ++counts_.misses;
     if (size <= max_arena_) needs_room_ = arena_is_full_ = true;
     return {};
@@ -86,6 +91,7 @@ std::span<std::uint32_t> WordTable::spill(std::string_view word, std::size_t cou
   const std::span values(&arena_[used_arena_], count);
   if (key_bytes > 0) std::memcpy(values.data() + count, word.data(), key_bytes);
   used_arena_ += size;
+  __builtin_prefetch(values.data() + kArenaLead, 1);
   return values;
 }
 

@@ -23,8 +23,6 @@ class WordTable {
  public:
   static constexpr std::size_t kLongestKey = kLongestWordKey;
   static constexpr std::size_t kLongestWord = 254;
-  // So many values can be read at any spilled ones.
-  static constexpr std::size_t kReadableValues = 16;
 
   using Key = WordKey;
   using Slot = WordSlot;
@@ -48,15 +46,28 @@ class WordTable {
 
   void count_lookup() noexcept { ++counts_.lookups; }  // One more than prepare() was told of.
 
-  // The entry lasts until the next call.
-  [[nodiscard]] const WordEntry* find(const Key& key, std::string_view word) noexcept {
+  // Moves a key from beside its home into it: the latest to be used gets the slot tried first.
+  void bring_home(const Key& key) noexcept {
     Slot* const home = homes()[key];
-    // The latest word to be used gets the slot that is tried first.
-    if (Slot* const other = homes().beside(home); other->key == key) std::swap(*home, *other);
-    if (home->key != key) return nullptr;
-    const bool is_same =
-        word.size() <= kLongestKey || word == stored_word(home->entry, word.size());
-    return is_same ? &home->entry : nullptr;
+    Slot* const other = homes().beside(home);
+    std::swap(*home, *(other->key == key ? other : home));
+  }
+
+  // For a long key. The entry lasts until the next change.
+  [[nodiscard]] const WordEntry* find(const Key& key, std::string_view word) noexcept {
+    bring_home(key);
+    const Slot* const home = homes()[key];
+    return home->key == key && word == stored_word(home->entry, word.size()) ? &home->entry
+                                                                             : nullptr;
+  }
+  // Asks for the memory of the arena that find() will read, once the slots have come.
+  void prefetch_spilled(const Key& key) noexcept {
+    const Slot* const home = homes()[key];
+    const Slot* const slot = home->key == key ? home : homes().beside(home);
+    if (slot->key != key) return;
+    const std::string_view word = stored_word(slot->entry, key.high);
+    __builtin_prefetch(slot->entry.spilled_values().data());
+    __builtin_prefetch(&word.back());
   }
 
   // Room for the spilled values of a word, which must be inserted next; empty if there is none.
@@ -86,7 +97,9 @@ class WordTable {
   void place(const Slot& slot) noexcept {
     Slot* const home = homes()[slot.key];
     // Whatever is at home has been used more lately than what lies beside it.
-    Slot* const chosen = home->key.high == 0 || home->key == slot.key ? home : homes().beside(home);
+    const bool is_taken = (home->key.high != 0) & (home->key != slot.key);
+    Slot* const chosen =
+        homes().slots + (static_cast<std::size_t>(home - homes().slots) ^ std::size_t{is_taken});
     used_slots_ += chosen->key.high == 0 ? 1 : 0;
     *chosen = slot;
   }

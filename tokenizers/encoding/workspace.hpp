@@ -34,8 +34,9 @@ struct LookupScratch {
   };
 
   Buffer<WordEntry> entries;
-  Buffer<std::uint16_t> others;  // The words that are not in their home slots,
-  Buffer<WordTable::Key> keys;   // and their keys.
+  Buffer<std::uint16_t> others;      // The words that are not in their home slots.
+  Buffer<std::uint16_t> long_words;  // Those of them that are not their own keys.
+  Buffer<WordTable::Key> keys;
   Buffer<Miss> misses;
   // By hash, a place in `misses`. It is never cleared, so what it says must be checked.
   std::array<std::uint16_t, std::size_t{1} << (32 - kMissHashShift)> latest_misses{};
@@ -44,7 +45,7 @@ struct LookupScratch {
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept {
     const auto sum = [](const auto&... all) { return (all.allocated_bytes() + ...); };
-    return sum(entries, others, keys, misses, repeats, batch);
+    return sum(entries, others, long_words, keys, misses, repeats, batch);
   }
 };
 
@@ -60,7 +61,6 @@ struct Workspace {
   LookupScratch lookup;
   Pieces word_pieces;
   ModelScratch model;
-  Buffer<WordToken> word_tokens;
   Buffer<PlacedToken> placed_tokens;
   Buffer<std::uint32_t> close_call;
   Buffer<std::uint32_t> character_at;
@@ -69,7 +69,7 @@ struct Workspace {
     const auto sum = [](const auto&... all) { return (all.allocated_bytes() + ...); };
     return sizeof(Workspace) + sum(block, raw_segments, normalized, normalized_segments,
                                    block_pieces, parts, queue, lookup, word_pieces, model,
-                                   word_tokens, placed_tokens, close_call, character_at);
+                                   placed_tokens, close_call, character_at);
   }
 };
 

@@ -3,9 +3,11 @@
 add_library(tokserve_kernels OBJECT
   ascii_map.cpp
   avx2/avx2.cpp
+  avx512/avx512.cpp
   byte_set.cpp
   class_table.cpp
   kernel.cpp
+  neon/neon.cpp
   prefix_filter.cpp
   scalar/scalar.cpp
   word_rules.cpp)

@@ -18,7 +18,7 @@ class AsciiMap {
   // Both are ASCII.
   void set(char from, char to);
 
-  // It may read and write 32 bytes more than the text has.
+  // Both are padded as a TextView is.
   void copy(std::string_view text, char* out) const noexcept;
 
   // The bits of each byte that change.

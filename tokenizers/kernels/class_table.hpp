@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -16,6 +15,8 @@ namespace tokserve::tokenizers {
 class ClassTable {
  public:
   using Flags = std::uint8_t;
+  static constexpr Flags kMixed = 0xFF;  // Of characters that differ.
+  static constexpr char32_t kPlaneSize = 0x10000;
 
   void add(const CodePointSet& members, Flags flag);
 
@@ -31,18 +32,18 @@ class ClassTable {
     return flags;
   }
 
-  // For the class of one flag: by low nibble, a bit for each high nibble.
-  [[nodiscard]] const std::uint8_t* ascii_rows(Flags flag) const noexcept {
-    return ascii_rows_[static_cast<std::size_t>(std::countr_zero(flag))].data();
-  }
+  // By the low six bits of a first byte, the flags of all characters that have it.
+  [[nodiscard]] const Flags* by_lead() const noexcept { return by_lead_.data(); }
+  // The flags of each code point below kPlaneSize. Three bytes more can be read.
+  [[nodiscard]] const Flags* first_plane() const noexcept { return first_plane_.data(); }
 
  private:
-  static constexpr Flags kMixed = 0xFF;
   static constexpr std::size_t kTwoBytesMask = 0x3F3F;
 
   CodePointMap<Flags> flags_;
   std::vector<Flags> by_two_bytes_ = std::vector<Flags>(kTwoBytesMask + 1);
-  std::array<std::array<std::uint8_t, 16>, 8> ascii_rows_{};
+  std::array<Flags, 64> by_lead_{};
+  std::vector<Flags> first_plane_ = std::vector<Flags>(kPlaneSize + 3);
 };
 
 }  // namespace tokserve::tokenizers

@@ -5,6 +5,8 @@
 #include <iterator>
 
 #include "tokenizers/kernels/avx2/avx2.hpp"
+#include "tokenizers/kernels/avx512/avx512.hpp"
+#include "tokenizers/kernels/neon/neon.hpp"
 #include "tokenizers/kernels/table.hpp"
 
 namespace tokserve::tokenizers {
@@ -13,7 +15,8 @@ namespace {
 constexpr KernelTable kScalarTable{.name = "scalar", .is_supported = [] { return true; }};
 
 // Of those that a processor supports, a later one is faster.
-constexpr std::array kKernels{Kernel(kScalarTable), Kernel(avx2::kTable)};
+constexpr std::array kKernels{Kernel(kScalarTable), Kernel(avx2::kTable), Kernel(avx512::kTable),
+                              Kernel(neon::kTable)};
 
 }  // namespace
 

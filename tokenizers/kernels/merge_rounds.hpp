@@ -1,47 +1,100 @@
+// The words that MergeLanes has laid out, as kernels fill and merge them.
+
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 #include "tokenizers/support/pair_ranks.hpp"
 #include "tokenizers/text/token_id.hpp"
 
 namespace tokserve::tokenizers {
 
-// The words that MergeLanes has laid out, while they are merged. In each round a kernel finds the
-// best pair of every lane, drops the lanes that have none, and calls merge_best_pairs().
-struct MergeRounds {
+// A lane is a linked list of symbols, at the places from 1 on, between two that are no tokens.
+struct LaneSymbol {
+  TokenId id;
+  std::uint8_t previous;
+  std::uint8_t next;
+  std::uint16_t begin;  // In bytes of the word.
+};
+
+struct Lane {
   static constexpr std::size_t kRow = 16;  // Lanes are whole rows long.
   static constexpr std::uint32_t kNoPair = PairRanks::kNoRank << 8U;
 
-  // A lane is a linked list of symbols, at the places from 1 on, between two that are no tokens.
-  struct Symbol {
-    TokenId id;
-    std::uint8_t previous;
-    std::uint8_t next;
-    std::uint16_t begin;  // In bytes of the word.
-  };
-  struct Lane {
-    std::uint32_t start;
-    std::uint32_t end;
-    std::uint32_t best_pair;
-  };
-  struct Lookup {
-    PairRanks::Probe probe;
-    std::uint32_t at;
-    std::uint32_t place;
-  };
+  [[nodiscard]] static Lane of(std::size_t start, std::size_t symbols) noexcept {
+    return {static_cast<std::uint32_t>(start + (symbols + 1) / kRow), kNoPair};
+  }
+  [[nodiscard]] std::uint32_t start() const noexcept { return rows / kRow * kRow; }
+  [[nodiscard]] std::uint32_t last_row() const noexcept { return start() + rows % kRow * kRow; }
 
-  static void finish(std::span<const Lookup> begun, std::uint32_t* out) noexcept {
-    for (const Lookup& lookup : begun) out[lookup.at] = lookup.probe.rank() << 8U | lookup.place;
+  std::uint32_t rows;  // Where the first starts, plus how many more there are.
+  std::uint32_t best_pair;
+};
+
+// Pairs whose ranks are still to be looked up. Vector code may use a row more than there are.
+struct PairQueue {
+  // Writes a pair, which stays only if it `is_wanted`: that spares a branch.
+  void add(TokenId left, TokenId right, std::uint32_t start, std::uint32_t place,
+           bool is_wanted) noexcept {
+    keys[size] = PairRanks::key_of(left, right);
+    targets[size] = (start + place) << 8U | place;
+    size += is_wanted ? 1 : 0;
   }
 
-  [[gnu::always_inline]] void merge_best_pairs() noexcept {
-    const PairRanks::View view = ranks;
-    Lookup* lookup = lookups;
-    for (const Lane lane : lanes) {
-      Symbol* const word = symbols + lane.start;
+  std::uint64_t* keys;
+  std::uint32_t* targets;  // Where the left symbol is among all, above its place in its lane.
+  std::size_t size;
+};
+
+// What byte-level BPE starts from.
+struct ByteSymbols {
+  TokenId first;  // That of byte 0, which the others follow.
+  // By a pair of bytes, the first in the low bits: their rank, as it stands in `pairs`.
+  const std::uint32_t* pair_ranks;
+};
+
+struct MergeRounds {
+  // Each round finds the best pair of every lane, drops the lanes that have none, and merges the
+  // others' pairs. A kernel's `Set` has least_of(first row, last row) and rank_pairs().
+  template <typename Set>
+  void run() noexcept {
+    do {
+      Set::rank_pairs(ranks, queue, pairs);
+      find_best_pairs<Set>();
+      merge_best_pairs();
+    } while (!lanes.empty());
+  }
+
+  PairRanks::View ranks;
+  LaneSymbol* symbols;
+  std::uint32_t* pairs;  // For each symbol, its rank with the next, above its place.
+  std::span<Lane> lanes;
+  PairQueue queue;  // It has room for two pairs to each lane.
+
+ private:
+  template <typename Set>
+  void find_best_pairs() noexcept {
+    const std::uint32_t* const all = pairs;
+    Lane* kept = lanes.data();
+    for (const Lane& lane : lanes) {
+      const std::uint32_t best = Set::least_of(all + lane.start(), all + lane.last_row());
+      kept->rows = lane.rows;
+      kept->best_pair = best;
+      kept += best < Lane::kNoPair ? 1 : 0;
+    }
+    lanes = {lanes.data(), kept};
+  }
+
+  void merge_best_pairs() noexcept {
+    LaneSymbol* const all_symbols = symbols;
+    std::uint32_t* const all_pairs = pairs;
+    PairQueue changed{queue.keys, queue.targets, 0};
+    for (const Lane& lane : lanes) {
+      const std::uint32_t start = lane.start();
+      LaneSymbol* const word = all_symbols + start;
       const auto place = static_cast<std::uint8_t>(lane.best_pair);
       const TokenId merged = lane.best_pair >> 8U;
       const std::uint8_t previous = word[place].previous;
@@ -50,22 +103,14 @@ struct MergeRounds {
       word[place].id = merged;
       word[place].next = next;
       word[next].previous = place;
-      pairs[lane.start + taken_in] = kNoPair;
+      all_pairs[start + place] = all_pairs[start + taken_in] = Lane::kNoPair;
 
-      lookup[0] = {view.probe(word[previous].id, merged), lane.start + previous, previous};
-      lookup[1] = {view.probe(merged, word[next].id), lane.start + place, place};
-      __builtin_prefetch(lookup[0].probe.slot);
-      __builtin_prefetch(lookup[1].probe.slot);
-      lookup += 2;
+      const TokenId right = word[next].id;
+      changed.add(word[previous].id, merged, start, previous, previous != 0);
+      changed.add(merged, right, start, place, right != kNoToken);
     }
-    finish({lookups, lookup}, pairs);
+    queue.size = changed.size;
   }
-
-  PairRanks::View ranks;
-  Symbol* symbols;
-  std::uint32_t* pairs;  // For each symbol, its rank with the next, above its place.
-  std::span<Lane> lanes;
-  Lookup* lookups;  // Room for two to each lane.
 };
 
 }  // namespace tokserve::tokenizers

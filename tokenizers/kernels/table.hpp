@@ -23,6 +23,8 @@ struct KernelTable {
   decltype(&scalar::split_by_classes) split_by_classes = scalar::split_by_classes;
   decltype(&scalar::split_at_cuts) split_at_cuts = scalar::split_at_cuts;
   decltype(&scalar::try_home_slots) try_home_slots = scalar::try_home_slots;
+  decltype(&scalar::write_ids) write_ids = scalar::write_ids;
+  decltype(&scalar::fill_byte_lane) fill_byte_lane = scalar::fill_byte_lane;
   decltype(&scalar::merge_lanes) merge_lanes = scalar::merge_lanes;
   decltype(&scalar::unescape_common) unescape_common = scalar::unescape_common;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -14,7 +15,11 @@ namespace tokserve::tokenizers {
 class WordEntry {
  public:
   static constexpr std::size_t kInlineValues = 4;
+  static constexpr unsigned kValueBits = 29;
+  // So many values can be read at any spilled ones.
+  static constexpr std::size_t kFewValues = 16;
   using Inline = std::array<std::uint32_t, kInlineValues>;
+  using Four [[gnu::vector_size(sizeof(Inline))]] = std::uint32_t;
 
   WordEntry() = default;
 
@@ -39,10 +44,13 @@ class WordEntry {
   [[nodiscard]] bool is_inline() const noexcept { return inline_count() <= kInlineValues; }
   [[nodiscard]] bool is_spilled() const noexcept { return inline_count() == kSpilled; }
   [[nodiscard]] bool is_unknown() const noexcept { return inline_count() == kUnknown; }
+  [[nodiscard]] bool has_few_spilled() const noexcept {
+    return is_spilled() && values_[2] <= kFewValues;
+  }
 
-  [[nodiscard]] std::size_t inline_count() const noexcept { return values_[3] >> 29U; }
+  [[nodiscard]] std::size_t inline_count() const noexcept { return values_[3] >> kValueBits; }
   // Those past the count mean nothing, and the last has the count in its top bits.
-  [[nodiscard]] const Inline& inline_values() const noexcept { return values_; }
+  [[nodiscard]] Four inline_values() const noexcept { return std::bit_cast<Four>(values_); }
   [[nodiscard]] std::span<const std::uint32_t> spilled_values() const noexcept {
     const std::uint32_t* data = nullptr;
     std::memcpy(static_cast<void*>(&data), values_.data(), sizeof data);
@@ -55,7 +63,7 @@ class WordEntry {
 
   explicit WordEntry(const Inline& values) noexcept : values_(values) {}
   static std::uint32_t tag(std::size_t kind) noexcept {
-    return static_cast<std::uint32_t>(kind) << 29U;
+    return static_cast<std::uint32_t>(kind) << kValueBits;
   }
 
   Inline values_;

@@ -11,19 +11,20 @@ namespace {
 
 // Gives each token the bytes after those of the one before. That is where they stand, but for bytes
 // that overtake an unknown token, which the reference places the same way.
+template <typename Add>
 class TokenPlacer {
  public:
-  explicit TokenPlacer(Buffer<WordToken>& tokens) noexcept : tokens_(tokens) {}
+  explicit TokenPlacer(Add add) noexcept : add_(add) {}
 
   void add(TokenId id, std::uint32_t size) {
     add_in_place(id, size);
     skip(size);
   }
-  void add_in_place(TokenId id, std::uint32_t size) { tokens_.push_back({id, {at_, at_ + size}}); }
+  void add_in_place(TokenId id, std::uint32_t size) { add_(WordToken{id, {at_, at_ + size}}); }
   void skip(std::uint32_t size) noexcept { at_ += size; }
 
  private:
-  Buffer<WordToken>& tokens_;
+  Add add_;
   std::uint32_t at_ = 0;
 };
 
@@ -61,10 +62,20 @@ class Bpe final : public TokenModel {
       tokens.push_back({*id, Span::of(0, word.size())});
       return;
     }
-    add_characters(word, tokens);
+    add_characters(word, [&tokens](WordToken token) { tokens.push_back(token); });
     merge_word(ranks_, tokens, scratch);
     if (drops_after_merging_)
       tokens.set_end(std::ranges::remove(tokens, kNoToken, &WordToken::id).begin());
+  }
+
+  [[nodiscard]] bool append_ids(std::string_view word, ModelScratch& scratch,
+                                Buffer<TokenId>& ids) const override {
+    const std::size_t first = ids.size();
+    if (ignore_merges_ && vocabulary().find(word)) return false;
+    add_characters(word, [&ids](WordToken token) { ids.push_back(token.id); });
+    if (!merge_in_windows(ranks_, ids, first, scratch)) return false;
+    if (drops_after_merging_) ids.set_end(std::remove(ids.begin() + first, ids.end(), kNoToken));
+    return true;
   }
 
  private:
@@ -74,8 +85,9 @@ class Bpe final : public TokenModel {
             self.ignore_merges_);
   }
 
-  void add_characters(std::string_view word, Buffer<WordToken>& tokens) const {
-    TokenPlacer placer(tokens);
+  template <typename Add>
+  void add_characters(std::string_view word, Add add) const {
+    TokenPlacer placer(add);
     std::uint32_t unknown_bytes = 0;
     const auto flush_unknown = [&] {
       if (unknown_bytes > 0)
@@ -115,7 +127,7 @@ class Bpe final : public TokenModel {
   }
 
   // With an affix there are more bytes than the character has, and each stands for all of it.
-  void add_bytes(std::string_view symbol, std::uint32_t character_size, TokenPlacer& placer) const {
+  void add_bytes(std::string_view symbol, std::uint32_t character_size, auto& placer) const {
     if (symbol.size() == character_size) {
       for (const char byte : symbol) placer.add(byte_tokens_[byte], 1);
       return;

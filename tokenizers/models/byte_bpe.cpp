@@ -53,16 +53,17 @@ class ByteBpe final : public TokenModel {
   ByteBpe(BpeDefinition definition, Kernel kernel)
       : TokenModel(std::move(definition.vocabulary)),
         byte_ids_(ids_of_bytes(vocabulary())),
-        merges_(vocabulary(), definition.merges, kernel,
-                [this](std::string_view token, Buffer<WordToken>& tokens) {
-                  if (std::string bytes; byte_alphabet::unspell(token, bytes)) split(bytes, tokens);
-                }),
-        byte_symbols_(symbols_of_bytes()),
+        merges_(
+            vocabulary(), definition.merges, kernel,
+            [this](std::string_view token, Buffer<WordToken>& tokens) {
+              if (std::string bytes; byte_alphabet::unspell(token, bytes)) split(bytes, tokens);
+            },
+            byte_ids_),
         byte_pair_ranks_(1U << 16U),
-        whole_characters_(vocabulary(), merges_, byte_symbols_) {
+        whole_characters_(vocabulary(), merges_, symbol_of(0)) {
     const PairRanks::View ranks = merges_.ranks().view();
     for (std::size_t pair = 0; pair < byte_pair_ranks_.size(); ++pair) {
-      byte_pair_ranks_[pair] = ranks.rank(byte_symbols_[pair >> 8U], byte_symbols_[pair & 0xFFU]);
+      byte_pair_ranks_[pair] = ranks.rank(symbol_of(pair & 0xFFU), symbol_of(pair >> 8U)) << 8U;
     }
     if (definition.ignore_merges) find_words_that_merges_miss();
   }
@@ -86,18 +87,34 @@ class ByteBpe final : public TokenModel {
     }
   }
 
+  [[nodiscard]] bool append_ids(std::string_view word, ModelScratch& scratch,
+                                Buffer<TokenId>& ids) const override {
+    const std::size_t first = ids.size();
+    if (whole_words_.find(word)) return false;
+    ids.room(word.size());
+    for (const char byte : word) ids.push_back(symbol_of(utf8::byte(byte)));
+    return merges_.merge(ids, first, scratch);
+  }
+
   void encode_all(WordBatch& batch, ModelScratch& scratch) const override {
     MergeLanes& lanes = scratch.lanes;
-    lanes.clear();
-    for (const std::string_view word : batch.words) {
+    lanes.start(batch.words);
+    // The two ways of filling a lane each get a loop, as a branch between them is hard to predict.
+    Buffer<std::uint16_t>& order = scratch.order;
+    order.resize(batch.words.size());
+    std::size_t of_bytes = 0;
+    for (std::size_t i = 0, last = order.size() - 1; i < order.size(); ++i) {
+      order[of_bytes] = order[last - (i - of_bytes)] = static_cast<std::uint16_t>(i);
+      of_bytes += is_mostly_ascii(batch.words[i]) ? 1 : 0;
+    }
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      const std::string_view word = batch.words[order[i]];
       if (const auto id = whole_words_.find(word)) [[unlikely]] {
-        MergeLanes::Filler lane = lanes.open(1);
-        lane.add(merges_.symbol_of(*id), 0);
-        lanes.close(lane, word.size());
-      } else if (is_mostly_ascii(word)) {
-        fill_with_bytes(word, lanes);
+        lanes.fill(order[i], [&](auto add) { add(merges_.symbol_of(*id), 0); });
+      } else if (i < of_bytes) {
+        lanes.fill_with_bytes(order[i], {symbol_of(0), byte_pair_ranks_.data()}, merges_.kernel());
       } else {
-        fill_with_characters(word, lanes);
+        lanes.fill(order[i], [&](auto add) { add_characters(word, add); });
       }
     }
     merges_.merge(lanes, batch);
@@ -105,14 +122,12 @@ class ByteBpe final : public TokenModel {
 
  private:
   static void tables(auto& self, auto& archive) {
-    archive(self.byte_ids_, self.merges_, self.byte_symbols_, self.byte_pair_ranks_,
-            self.whole_characters_, self.whole_words_);
+    archive(self.byte_ids_, self.merges_, self.byte_pair_ranks_, self.whole_characters_,
+            self.whole_words_);
   }
 
-  [[nodiscard]] std::array<TokenId, 256> symbols_of_bytes() const {
-    std::array<TokenId, 256> symbols = byte_ids_;
-    for (TokenId& id : symbols) id = id == kNoToken ? id : merges_.symbol_of(id);
-    return symbols;
+  [[nodiscard]] TokenId symbol_of(std::size_t byte) const noexcept {
+    return static_cast<TokenId>(merges_.ranks().size() + byte);
   }
 
   void split(std::string_view word, Buffer<WordToken>& tokens) const {
@@ -124,35 +139,23 @@ class ByteBpe final : public TokenModel {
 
   // A guess: either way of filling a lane is right for any word.
   [[nodiscard]] static bool is_mostly_ascii(std::string_view word) noexcept {
-    return utf8::is_ascii(word.back()) || utf8::is_ascii(word[word.size() / 2]);
+    return (utf8::byte(word.back()) & utf8::byte(word[word.size() / 2])) < 0x80;
   }
 
-  void fill_with_bytes(std::string_view word, MergeLanes& lanes) const {
-    MergeLanes::Filler lane = lanes.open(word.size());
-    const std::uint32_t* const pair_ranks = byte_pair_ranks_.data();
-    std::size_t before = 0;
-    for (std::size_t i = 0; i < word.size(); ++i) {
-      const std::size_t byte = utf8::byte(word[i]);
-      lane.add(byte_symbols_[byte], i, pair_ranks[before << 8U | byte]);
-      before = byte;
-    }
-    lanes.close(lane, word.size());
-  }
-
-  void fill_with_characters(std::string_view word, MergeLanes& lanes) const {
-    MergeLanes::Filler lane = lanes.open(word.size());
+  template <typename Add>
+  void add_characters(std::string_view word, Add add) const {
+    const WholeCharacters::View whole = whole_characters_.view();
+    const TokenId first_byte = symbol_of(0);
     for (std::size_t i = 0; i < word.size();) {
       const utf8::Char c = utf8::at(word, i);
       const std::size_t end = i + c.size;
-      if (const TokenId symbol = whole_characters_.symbol(c.code, word, i, end);
-          symbol != kNoToken) {
-        lane.add(symbol, i);
+      if (const TokenId symbol = whole.symbol(c.code, word, i, end); symbol != kNoToken) {
+        add(symbol, i);
       } else {
-        for (; i < end; ++i) lane.add(byte_symbols_[utf8::byte(word[i])], i);
+        for (; i < end; ++i) add(first_byte + utf8::byte(word[i]), i);
       }
       i = end;
     }
-    lanes.rank_and_close(lane, word.size(), merges_.ranks());
   }
 
   // Where merges are ignored, a word of the vocabulary is one token. Nearly all come to that by
@@ -168,7 +171,6 @@ class ByteBpe final : public TokenModel {
 
   std::array<TokenId, 256> byte_ids_{};
   LiveMerges merges_;
-  std::array<TokenId, 256> byte_symbols_{};
   std::vector<std::uint32_t> byte_pair_ranks_;
   WholeCharacters whole_characters_;
   RareWords whole_words_;
@@ -181,7 +183,9 @@ bool can_take_bytes(const BpeDefinition& definition) {
   for (std::size_t byte = 0; byte < ids.size(); ++byte) {
     if (utf8::can_occur(static_cast<char>(byte)) && ids[byte] == kNoToken) return false;
   }
-  return !definition.has_affixes() && definition.vocabulary.is_one_to_one();
+  // A byte without a token still takes up a symbol.
+  return !definition.has_affixes() && definition.vocabulary.is_one_to_one() &&
+         definition.vocabulary.id_limit() + ids.size() <= kIdLimit;
 }
 
 ModelPtr make_byte_bpe(BpeDefinition definition, Kernel kernel) {

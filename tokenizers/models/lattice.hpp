@@ -34,6 +34,10 @@ struct Lattice {
   Buffer<double> runners_up;      // The best score of the paths to it that end in another arc.
   Buffer<std::uint16_t> reaches;  // No arc from it is longer.
 
+  // For each place of a long word, of which the above hold only a stretch: the last piece of the
+  // best path to it, as its id above its size in places.
+  Buffer<std::uint32_t> last_pieces;
+
   Buffer<std::uint32_t> separators;  // For each word, the place of its own.
   Buffer<Step> steps;
   Buffer<ScoredArc> arcs;
@@ -48,8 +52,8 @@ struct Lattice {
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept {
     const auto sum = [](const auto&... all) { return (all.allocated_bytes() + ...); };
-    return sum(symbols, bytes, best_scores, last_arcs, runners_up, reaches, separators, steps,
-               arcs);
+    return sum(symbols, bytes, best_scores, last_arcs, runners_up, reaches, last_pieces, separators,
+               steps, arcs);
   }
 };
 

@@ -66,6 +66,23 @@ class LatticePieceUnigram final : public PieceUnigramModel {
     std::ranges::reverse(tokens);
   }
 
+  [[nodiscard]] bool append_ids(std::string_view word, ModelScratch& scratch,
+                                Buffer<TokenId>& ids) const override {
+    const std::size_t first = ids.size();
+    float* const score = running_score() != nullptr ? &scratch.running_score : nullptr;
+    search_.for_each_piece_backward(word, score, scratch.lattice, [&](TokenId id, Span bytes) {
+      if (id != kNoToken) {
+        ids.push_back(id);
+      } else if (falls_back()) {
+        for (std::size_t i = bytes.end; i-- > bytes.begin;) ids.push_back(byte_tokens()[word[i]]);
+      } else if (ids.size() == first || ids.back() != unknown()) {
+        ids.push_back(unknown());
+      }
+    });
+    std::reverse(ids.begin() + first, ids.end());
+    return true;
+  }
+
   void encode_all(WordBatch& batch, ModelScratch& scratch) const override {
     const bool for_any_score = running_score() != nullptr;
     if (for_any_score) {

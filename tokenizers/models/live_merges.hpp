@@ -18,25 +18,33 @@ namespace tokserve::tokenizers {
 class LiveMerges {
  public:
   explicit LiveMerges(Kernel kernel) : kernel_(kernel) {}  // To be read into.
-  // A token that merges must stand for one text alone.
+  // A token that merges must stand for one text alone. The tokens of `in_a_row`, which no merge
+  // makes, get the symbols from ranks().size() on; a kNoToken among them leaves one out.
   LiveMerges(const Vocabulary& vocabulary, std::span<const Merge> list, Kernel kernel,
-             const SplitToken& split);
+             const SplitToken& split, std::span<const TokenId> in_a_row = {});
 
   // Whether merging the token's own text gives it. False for those that merging starts from.
   [[nodiscard]] bool makes(TokenId id) const noexcept { return symbols_[id] < ranks_.size(); }
+  [[nodiscard]] std::size_t symbol_limit() const noexcept { return ids_.size(); }
   [[nodiscard]] TokenId symbol_of(TokenId id) const noexcept { return symbols_[id]; }
   [[nodiscard]] TokenId id_of(TokenId symbol) const noexcept { return ids_[symbol]; }
   [[nodiscard]] const PairRanks& ranks() const noexcept { return ranks_; }  // Of symbols.
 
+  [[nodiscard]] Kernel kernel() const noexcept { return kernel_; }
+
   // As merge_word(), from ids to ids.
   void merge(Buffer<WordToken>& tokens, ModelScratch& scratch) const;
+  // As merge_in_windows(), from symbols to ids.
+  [[nodiscard]] bool merge(Buffer<TokenId>& symbols, std::size_t first,
+                           ModelScratch& scratch) const;
   // Merges the symbols in the lanes, and gives the batch their ids.
   void merge(MergeLanes& lanes, WordBatch& batch) const;
 
   static void tables(auto& self, auto& archive) { archive(self.symbols_, self.ids_, self.ranks_); }
 
  private:
-  [[nodiscard]] std::vector<Merge> renumber(std::vector<Merge> live, TokenId id_limit);
+  [[nodiscard]] std::vector<Merge> renumber(std::vector<Merge> live, TokenId id_limit,
+                                            std::span<const TokenId> in_a_row);
 
   std::vector<TokenId> symbols_;
   std::vector<TokenId> ids_;

@@ -1,44 +1,37 @@
 #include "tokenizers/models/merge_lanes.hpp"
 
-#include "tokenizers/kernels/table.hpp"
+#include <utility>
 
 namespace tokserve::tokenizers {
 
-void MergeLanes::clear() noexcept {
-  symbols_.clear();
-  pairs_.clear();
-  starts_.clear();
-  short_lanes_.clear();
-  long_lanes_.clear();
-  lookups_.clear();
-}
-
-void MergeLanes::rank_and_close(const Filler& filler, std::size_t word_bytes,
-                                const PairRanks& pair_ranks) {
-  const PairRanks::View ranks = pair_ranks.view();
-  const auto start = static_cast<std::uint32_t>(symbols_.size());
-  const Symbol* const symbols = filler.symbols_;
-  Lookup* lookup = lookups_.room(filler.size_);
-  for (std::uint32_t place = 1, size = filler.size_; place < size; ++place, ++lookup) {
-    *lookup = {ranks.probe(symbols[place].id, symbols[place + 1].id), start + place, place};
-    __builtin_prefetch(lookup->probe.slot);
-  }
-  lookups_.set_end(lookup);
-  close(filler, word_bytes);
+void MergeLanes::start(std::span<const std::string_view> words) {
+  words_ = words;
+  starts_.resize(words.size());
+  lanes_.resize(words.size());
+  std::size_t size = 0;
+  std::ranges::transform(words, starts_.begin(), [&size](std::string_view word) {
+    const std::size_t rows = (word.size() + 1) / Lane::kRow + 1;
+    return static_cast<std::uint32_t>(std::exchange(size, size + rows * Lane::kRow));
+  });
+  symbols_.resize(size);
+  pairs_.resize(size);
+  queued_keys_.resize(size + Lane::kRow);
+  queued_targets_.resize(size + Lane::kRow);
+  queued_ = 0;
 }
 
 void MergeLanes::merge(const PairRanks& ranks, Kernel kernel) {
-  MergeRounds::finish(lookups_, pairs_.data());
-  lookups_.clear();
-  short_lanes_.append(long_lanes_);
-  MergeRounds rounds{ranks.view(), symbols_.data(), pairs_.data(), short_lanes_,
-                     lookups_.room(2 * short_lanes_.size())};
+  MergeRounds rounds{ranks.view(),
+                     symbols_.data(),
+                     pairs_.data(),
+                     lanes_,
+                     {queued_keys_.data(), queued_targets_.data(), queued_}};
   kernel->merge_lanes(rounds);
 }
 
 std::size_t MergeLanes::allocated_bytes() const noexcept {
   const auto sum = [](const auto&... all) { return (all.allocated_bytes() + ...); };
-  return sum(symbols_, pairs_, starts_, short_lanes_, long_lanes_, lookups_);
+  return sum(symbols_, pairs_, starts_, lanes_, queued_keys_, queued_targets_);
 }
 
 }  // namespace tokserve::tokenizers

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
+#include <string_view>
 
 #include "base/buffer.hpp"
-#include "tokenizers/kernels/kernel.hpp"
 #include "tokenizers/kernels/merge_rounds.hpp"
+#include "tokenizers/kernels/table.hpp"
 #include "tokenizers/models/vocabulary.hpp"
 
 namespace tokserve::tokenizers {
@@ -20,46 +22,30 @@ class MergeLanes {
  public:
   static constexpr std::size_t kLongestWord = 254;  // In symbols: their places fit in a byte.
 
-  using Symbol = MergeRounds::Symbol;
+  // Gives each word a lane, with room for a symbol to each byte. All must then be filled, in any
+  // order, and the words must last until that is done.
+  void start(std::span<const std::string_view> words);
 
-  // Fills a lane, between open() and close().
-  class Filler {
-   public:
-    void add(TokenId id, std::size_t begin) noexcept {
-      ++size_;
-      symbols_[size_] = {id, static_cast<std::uint8_t>(size_ - 1),
-                         static_cast<std::uint8_t>(size_ + 1), static_cast<std::uint16_t>(begin)};
-    }
-    void add(TokenId id, std::size_t begin, std::uint32_t rank_with_previous) noexcept {
-      pairs_[size_] = rank_with_previous << 8U | size_;
-      add(id, begin);
-    }
-
-   private:
-    friend class MergeLanes;
-    Filler(Symbol* symbols, std::uint32_t* pairs) noexcept : symbols_(symbols), pairs_(pairs) {}
-
-    Symbol* symbols_;
-    std::uint32_t* pairs_;
-    std::uint32_t size_ = 0;
-  };
-
-  void clear() noexcept;
-  [[nodiscard]] Filler open(std::size_t most_symbols);
-  void close(const Filler& filler, std::size_t word_bytes);
-  // For symbols that were added without their ranks.
-  void rank_and_close(const Filler& filler, std::size_t word_bytes, const PairRanks& ranks);
+  // Calls add_symbols(add), which calls add(symbol, begin) for each in turn.
+  template <typename AddSymbols>
+  void fill(std::size_t word, AddSymbols add_symbols);
+  // The word is padded as a TextView is.
+  void fill_with_bytes(std::size_t word, ByteSymbols bytes, Kernel kernel) noexcept {
+    const std::uint32_t start = starts_[word];
+    kernel->fill_byte_lane(bytes, words_[word], &symbols_[start], &pairs_[start]);
+    lanes_[word] = Lane::of(start, words_[word].size());
+  }
 
   void merge(const PairRanks& ranks, Kernel kernel);
 
   [[nodiscard]] std::size_t words() const noexcept { return starts_.size(); }
   [[nodiscard]] std::size_t most_tokens() const noexcept { return symbols_.size(); }
-  // Calls visit(id, begin, end) for each token of the word that was added as the `word`th.
+  // Calls visit(id, begin, end) for each token of a word.
   template <typename Visit>
   void for_each_token(std::size_t word, Visit visit) const {
-    const Symbol* const symbols = &symbols_[starts_[word]];
-    for (const Symbol* symbol = symbols + 1; symbol->id != kNoToken;) {
-      const Symbol* const next = symbols + symbol->next;
+    const LaneSymbol* const symbols = &symbols_[starts_[word]];
+    for (const LaneSymbol* symbol = symbols + 1; symbol->id != kNoToken;) {
+      const LaneSymbol* const next = symbols + symbol->next;
       visit(symbol->id, symbol->begin, next->begin);
       symbol = next;
     }
@@ -68,43 +54,37 @@ class MergeLanes {
   [[nodiscard]] std::size_t allocated_bytes() const noexcept;
 
  private:
-  static constexpr std::size_t kRow = MergeRounds::kRow;
-  static constexpr std::uint32_t kNoPair = MergeRounds::kNoPair;
-
-  using Lane = MergeRounds::Lane;
-  using Lookup = MergeRounds::Lookup;
-
-  [[nodiscard]] static std::size_t lane_size(std::size_t symbols) noexcept {
-    return (symbols + 2 + kRow - 1) / kRow * kRow;
-  }
-
-  Buffer<Symbol> symbols_;
+  std::span<const std::string_view> words_;
+  Buffer<LaneSymbol> symbols_;
   Buffer<std::uint32_t> pairs_;
   Buffer<std::uint32_t> starts_;
-  // Apart, so that the loop over a lane's rows is easy to predict.
-  Buffer<Lane> short_lanes_;
-  Buffer<Lane> long_lanes_;
-  Buffer<Lookup> lookups_;
+  Buffer<Lane> lanes_;
+  Buffer<std::uint64_t> queued_keys_;
+  Buffer<std::uint32_t> queued_targets_;
+  std::size_t queued_ = 0;
 };
 
-inline MergeLanes::Filler MergeLanes::open(std::size_t most_symbols) {
-  const std::size_t size = lane_size(most_symbols);
-  const Filler filler(symbols_.room(size), pairs_.room(size));
-  for (std::size_t row = 0; row < size; row += kRow)
-    std::fill_n(filler.pairs_ + row, kRow, kNoPair);
-  filler.symbols_[0].id = kNoToken;
-  return filler;
-}
-
-inline void MergeLanes::close(const Filler& filler, std::size_t word_bytes) {
-  filler.pairs_[0] = kNoPair;
-  filler.symbols_[filler.size_ + 1] = {kNoToken, 0, 0, static_cast<std::uint16_t>(word_bytes)};
-  const auto start = static_cast<std::uint32_t>(symbols_.size());
-  const auto size = static_cast<std::uint32_t>(lane_size(filler.size_));
-  symbols_.set_end(filler.symbols_ + size);
-  pairs_.set_end(filler.pairs_ + size);
-  starts_.push_back(start);
-  (size == kRow ? short_lanes_ : long_lanes_).push_back({start, start + size, kNoPair});
+template <typename AddSymbols>
+void MergeLanes::fill(std::size_t word, AddSymbols add_symbols) {
+  const std::uint32_t start = starts_[word];
+  LaneSymbol* const symbols = &symbols_[start];
+  PairQueue queue{queued_keys_.data(), queued_targets_.data(), queued_};
+  std::uint32_t size = 0;
+  TokenId latest = symbols[0].id = kNoToken;
+  add_symbols([&](TokenId id, std::size_t begin) {
+    queue.add(latest, id, start, size, size != 0);
+    ++size;
+    symbols[size] = {id, static_cast<std::uint8_t>(size - 1), static_cast<std::uint8_t>(size + 1),
+                     static_cast<std::uint16_t>(begin)};
+    latest = id;
+  });
+  symbols[size + 1] = {kNoToken, 0, 0, static_cast<std::uint16_t>(words_[word].size())};
+  // Those of the pairs are written when they are ranked.
+  const Lane lane = lanes_[word] = Lane::of(start, size);
+  pairs_[start] = Lane::kNoPair;
+  std::fill_n(&pairs_[lane.last_row()], Lane::kRow, Lane::kNoPair);
+  pairs_[start + size] = Lane::kNoPair;
+  queued_ = queue.size;
 }
 
 }  // namespace tokserve::tokenizers

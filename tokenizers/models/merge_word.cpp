@@ -130,4 +130,32 @@ std::uint32_t merge_word(const ProbedRanks& ranks, Buffer<WordToken>& tokens,
   return merge_any(ranks, tokens, scratch);
 }
 
+// Tokens are those of BPE exactly if BPE gives each two neighbours from their own symbols: the
+// first merge across them would happen there too. So a window may start at the last token that was
+// kept of the one before, and if it makes that token again, the two fit together.
+bool merge_in_windows(const PairRanks& ranks, Buffer<TokenId>& symbols, std::size_t first,
+                      ModelScratch& scratch, std::size_t window) {
+  Buffer<WordToken>& tokens = scratch.merged;
+  TokenId* out = symbols.data() + first;
+  Span joint = Span::of(first, first);  // The symbols of that token.
+  while (joint.end < symbols.size()) {
+    const std::size_t end = std::min(joint.begin + window, symbols.size());
+    tokens.clear();
+    for (std::size_t i = joint.begin; i < end; ++i)
+      tokens.push_back({symbols[i], Span::of(i, i + 1)});
+    merge_word(ranks, tokens, scratch);
+    if (joint.size() > 0 && tokens[0].span != joint) return false;
+
+    // Those near the end may yet change with what follows.
+    while (end < symbols.size() && tokens.size() > 1 && tokens.back().span.end > end - window / 8)
+      tokens.pop_back();
+    if (end < symbols.size() && tokens.size() == 1) return false;
+    joint = tokens.back().span;
+    if (end < symbols.size()) tokens.pop_back();
+    out = std::ranges::transform(tokens, out, &WordToken::id).out;
+  }
+  symbols.set_end(out);
+  return true;
+}
+
 }  // namespace tokserve::tokenizers

@@ -58,10 +58,11 @@ struct ModelScratch {
 
   Buffer<WordToken> tokens;            // Of one word of a batch.
   MergeLanes lanes;                    // BPE.
+  Buffer<std::uint16_t> order;         // BPE.
   Buffer<Link> links;                  // BPE.
   Buffer<std::uint64_t> ranked_pairs;  // BPE.
   Buffer<WordToken> symbols;           // BPE by score.
-  Buffer<WordToken> merged;            // BPE by score.
+  Buffer<WordToken> merged;            // BPE by score, or in windows.
   Buffer<Path> paths;                  // Unigram.
   Lattice lattice;                     // Unigram.
 
@@ -72,9 +73,9 @@ struct ModelScratch {
   float highest_score = 0;
 
   [[nodiscard]] std::size_t allocated_bytes() const noexcept {
-    return tokens.allocated_bytes() + lanes.allocated_bytes() + links.allocated_bytes() +
-           ranked_pairs.allocated_bytes() + symbols.allocated_bytes() + merged.allocated_bytes() +
-           paths.allocated_bytes() + lattice.allocated_bytes();
+    return tokens.allocated_bytes() + lanes.allocated_bytes() + order.allocated_bytes() +
+           links.allocated_bytes() + ranked_pairs.allocated_bytes() + symbols.allocated_bytes() +
+           merged.allocated_bytes() + paths.allocated_bytes() + lattice.allocated_bytes();
   }
 };
 
@@ -99,6 +100,8 @@ class TokenModel {
     kPieceUnigram,
     kLatticePieceUnigram
   };
+
+  static constexpr std::size_t kLongWord = 4096;
 
   explicit TokenModel(Vocabulary vocabulary) : vocabulary_(std::move(vocabulary)) {}
   virtual ~TokenModel() = default;
@@ -126,6 +129,13 @@ class TokenModel {
       batch.tokens.append(scratch.tokens);
       batch.ends.push_back(static_cast<std::uint32_t>(batch.tokens.size()));
     }
+  }
+
+  // Appends the ids that encode() would give a word of over kLongWord bytes, in a few bytes of
+  // scratch for each of the word's. If it cannot, it returns false, and may have appended anything.
+  [[nodiscard]] virtual bool append_ids(std::string_view /*word*/, ModelScratch& /*scratch*/,
+                                        Buffer<TokenId>& /*ids*/) const {
+    return false;
   }
 
   // Null, unless a word's tokens depend on the words before it. Then encode() reads and advances

@@ -27,13 +27,19 @@ class WindowSearch {
 
   template <Sums kSums>
   void run(std::size_t places) {
+    run<kSums>(places, places);
+  }
+
+  // Only for the arcs that start at the first so many places.
+  template <Sums kSums>
+  void run(std::size_t places, std::size_t last_place) {
     for (std::size_t first = 0; first < places; first += kWindow) {
       const std::size_t count = std::min(kWindow, places - first);
       walk(&lattice_.symbols[first], count);
       order_by_start(count);
       if constexpr (kSums == Sums::kDoublesWithMargins)
         std::copy_n(arcs_of_.begin(), count, &lattice_.reaches[first]);
-      relax<kSums>(first, places);
+      relax<kSums>(first, last_place);
     }
   }
 
@@ -167,6 +173,52 @@ float PathSearch::find_from(float score, std::string_view word, Lattice& lattice
   return static_cast<float>(lattice.best_scores[last]);
 }
 
+void PathSearch::find_by_stretches(std::string_view word, float* score, Lattice& lattice) const {
+  constexpr std::size_t kStretch = 8 * kWindow;
+  constexpr std::size_t kHeld = kStretch + kLongestPiece + 2;  // Walks read so far past it.
+  lattice.symbols.resize(kHeld + 2);
+  lattice.best_scores.resize(kHeld + 2);
+  lattice.last_arcs.resize(kHeld + 2);
+  lattice.last_pieces.clear();
+  lattice.last_pieces.room(utf8::count(word) + 1);
+  std::size_t held = 0;
+  const auto add = [&](PieceTrie::Node symbol) {
+    lattice.symbols[held] = symbol;
+    lattice.best_scores[held] = PieceTrie::kNoPiece;
+    lattice.last_arcs[held++] = {};
+  };
+  const auto move_up = [&held](auto& all) { std::copy(&all[kStretch], &all[held], all.begin()); };
+
+  if (const auto marker = marker_before(word)) add(*marker);
+  for (std::size_t byte = 0;; held -= kStretch) {
+    for (; byte < word.size() && held < kHeld; byte += utf8::size_from_lead(word[byte]))
+      add(trie_.symbol(utf8::at(word, byte).code));
+    const bool is_last = byte == word.size();
+    const std::size_t places = is_last ? held : kStretch;
+    for (std::size_t i = 0; is_last && i < 2; ++i) add(PieceTrie::kSeparator);
+    if (lattice.last_pieces.empty()) lattice.best_scores[0] = score != nullptr ? *score : 0;
+
+    if (WindowSearch search(trie_, lattice); score != nullptr) {
+      search.run<Sums::kRunningFloat>(places, held - 1);
+      *score = static_cast<float>(lattice.best_scores[places]);
+    } else {
+      search.run<Sums::kDoubles>(places);
+    }
+    for (const Lattice::Arc arc : std::span(lattice.last_arcs).subspan(1, places))
+      lattice.last_pieces.push_back(id(arc) << 8U |
+                                    static_cast<std::uint32_t>(arc.end - arc.start));
+    if (is_last) return;
+    move_up(lattice.symbols);
+    move_up(lattice.best_scores);
+    move_up(lattice.last_arcs);
+  }
+}
+
+std::optional<PieceTrie::Node> PathSearch::marker_before(std::string_view word) const noexcept {
+  if (!added_marker_ || trie_.symbol(utf8::at(word, 0).code) == added_marker_) return std::nullopt;
+  return added_marker_;
+}
+
 std::size_t PathSearch::lay_out(std::span<const std::string_view> words, Lattice& lattice) const {
   // A walk reads a place past the separator that ends it.
   std::size_t most_places = 2;
@@ -199,9 +251,7 @@ std::uint32_t PathSearch::add_word(std::string_view word, std::uint32_t first,
     best_scores[place] = PieceTrie::kNoPiece;
     last_arcs[place++] = {};
   };
-  if (added_marker_ && trie_.symbol(utf8::at(word, 0).code) != added_marker_) {
-    add(*added_marker_, 0);
-  }
+  if (const auto marker = marker_before(word)) add(*marker, 0);
   for (std::size_t byte = 0; byte < word.size();) {
     const utf8::Char c = utf8::at(word, byte);
     add(trie_.symbol(c.code), byte);

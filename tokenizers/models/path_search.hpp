@@ -6,8 +6,10 @@
 #include <span>
 #include <string_view>
 
+#include "base/utf8.hpp"
 #include "tokenizers/models/lattice.hpp"
 #include "tokenizers/models/piece_trie.hpp"
+#include "tokenizers/text/aligned_text.hpp"
 
 namespace tokserve::tokenizers {
 
@@ -34,11 +36,31 @@ class PathSearch {
   // For one word, in the arithmetic of RunningScore. Returns the sum after it.
   [[nodiscard]] float find_from(float score, std::string_view word, Lattice& lattice) const;
 
+  // For one long word, in 4 bytes for each character. With a `score`, the sums are as in
+  // find_from(), and that becomes the sum after it. Calls visit(id, bytes) from the last piece on.
+  template <typename Visit>
+  void for_each_piece_backward(std::string_view word, float* score, Lattice& lattice,
+                               Visit visit) const {
+    find_by_stretches(word, score, lattice);
+    std::size_t begin = word.size();
+    for (std::size_t place = lattice.last_pieces.size(); place > 0;) {
+      const std::uint32_t piece = lattice.last_pieces[place - 1];
+      const std::size_t end = begin;
+      // An added marker has a place and no bytes.
+      for (std::uint32_t size = piece & 0xFFU; size > 0; --size, --place) {
+        if (begin > 0) begin -= utf8::before(word, begin).size;
+      }
+      visit(TokenId{piece >> 8U}, Span::of(begin, end));
+    }
+  }
+
   [[nodiscard]] TokenId id(Lattice::Arc arc) const noexcept { return trie_.id(arc.node); }
 
   static void tables(auto& self, auto& archive) { archive(self.trie_, self.added_marker_); }
 
  private:
+  void find_by_stretches(std::string_view word, float* score, Lattice& lattice) const;
+  [[nodiscard]] std::optional<PieceTrie::Node> marker_before(std::string_view word) const noexcept;
   // Returns the place of the last separator.
   std::size_t lay_out(std::span<const std::string_view> words, Lattice& lattice) const;
   // Returns the place after its separator.

@@ -34,14 +34,23 @@ class SpacedBpe final : public TokenModel {
     merges_.merge(tokens, scratch);
   }
 
+  [[nodiscard]] bool append_ids(std::string_view word, ModelScratch& scratch,
+                                Buffer<TokenId>& ids) const override {
+    const std::size_t first = ids.size();
+    for_each_token(word, [&](TokenId id, std::size_t /*begin*/, std::size_t /*end*/) {
+      ids.push_back(merges_.symbol_of(id));
+    });
+    return merges_.merge(ids, first, scratch);
+  }
+
   void encode_all(WordBatch& batch, ModelScratch& scratch) const override {
-    scratch.lanes.clear();
-    for (const std::string_view word : batch.words) {
-      MergeLanes::Filler lane = scratch.lanes.open(word.size());
-      for_each_token(word, [&](TokenId id, std::size_t begin, std::size_t /*end*/) {
-        lane.add(merges_.symbol_of(id), begin);
+    scratch.lanes.start(batch.words);
+    for (std::size_t i = 0; i < batch.words.size(); ++i) {
+      scratch.lanes.fill(i, [&](auto add) {
+        for_each_token(batch.words[i], [&](TokenId id, std::size_t begin, std::size_t /*end*/) {
+          add(merges_.symbol_of(id), begin);
+        });
       });
-      scratch.lanes.rank_and_close(lane, word.size(), merges_.ranks());
     }
     merges_.merge(scratch.lanes, batch);
   }

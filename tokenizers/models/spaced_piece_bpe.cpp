@@ -54,14 +54,26 @@ class SpacedPieceBpe final : public PieceBpe {
       encode_again(word, scratch, tokens);
   }
 
+  [[nodiscard]] bool append_ids(std::string_view word, ModelScratch& scratch,
+                                Buffer<TokenId>& ids) const override {
+    const std::size_t first = ids.size();
+    if (has_doubtful_character(word)) return false;
+    for_each_symbol(
+        word, [&](TokenId id, std::size_t /*begin*/) { ids.push_back(merges_.symbol_of(id)); });
+    return merges_.merge(ids, first, scratch) &&
+           std::none_of(ids.begin() + first, ids.end(),
+                        [this](TokenId id) { return is_doubtful_[id] != 0; });
+  }
+
   void encode_all(WordBatch& batch, ModelScratch& scratch) const override {
-    scratch.lanes.clear();
+    scratch.lanes.start(batch.words);
     std::uint32_t flags = 0;
-    for (const std::string_view word : batch.words) {
-      MergeLanes::Filler lane = scratch.lanes.open(word.size());
-      flags |= for_each_symbol(
-          word, [&](TokenId id, std::size_t begin) { lane.add(merges_.symbol_of(id), begin); });
-      scratch.lanes.rank_and_close(lane, word.size(), merges_.ranks());
+    for (std::size_t i = 0; i < batch.words.size(); ++i) {
+      scratch.lanes.fill(i, [&](auto add) {
+        flags |= for_each_symbol(batch.words[i], [&](TokenId id, std::size_t begin) {
+          add(merges_.symbol_of(id), begin);
+        });
+      });
     }
     merges_.merge(scratch.lanes, batch);
     const bool checks_characters = (flags & kDoubtful) != 0;

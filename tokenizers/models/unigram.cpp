@@ -88,13 +88,18 @@ UnigramModel::UnigramModel(Vocabulary vocabulary, TableReader& in)
 
 void UnigramModel::store(TableWriter& out) const { tables(*this, out); }
 
+std::optional<TokenId> UnigramModel::id_of_unknown(std::string_view text, bool may_be_piece) const {
+  if (const auto id = may_be_piece ? vocabulary().find(text) : std::nullopt) return id;
+  if (byte_tokens_.cover(text)) return std::nullopt;
+  return unknown_or_throw(unknown_);
+}
+
 // Each byte that an unknown stretch falls back to has the offset of the whole stretch.
 void UnigramModel::add_unknown_backward(std::string_view word, Span span, bool may_be_piece,
                                         Buffer<WordToken>& tokens) const {
   const std::string_view text = word.substr(span.begin, span.size());
-  const auto id = may_be_piece ? vocabulary().find(text) : std::nullopt;
-  if (id || !byte_tokens_.cover(text)) {
-    tokens.push_back({id ? *id : unknown_or_throw(unknown_), span});
+  if (const auto id = id_of_unknown(text, may_be_piece)) {
+    tokens.push_back({*id, span});
     return;
   }
   for (std::size_t i = text.size(); i-- > 0;) tokens.push_back({byte_tokens_[text[i]], span});

@@ -35,6 +35,10 @@ class UnigramModel : public TokenModel {
   [[nodiscard]] std::optional<TokenId> unknown() const noexcept { return unknown_; }
   [[nodiscard]] double unknown_score() const noexcept { return unknown_score_; }
 
+  // The token for a stretch of unknown ones, or none if it falls back to its bytes.
+  [[nodiscard]] std::optional<TokenId> id_of_unknown(std::string_view text,
+                                                     bool may_be_piece) const;
+  [[nodiscard]] const ByteTokens& byte_tokens() const noexcept { return byte_tokens_; }
   // Appends the tokens for a stretch of unknown ones, the last first.
   void add_unknown_backward(std::string_view word, Span span, bool may_be_piece,
                             Buffer<WordToken>& tokens) const;

@@ -31,6 +31,27 @@ class LatticeUnigram final : public UnigramModel {
     std::ranges::reverse(tokens);
   }
 
+  [[nodiscard]] bool append_ids(std::string_view word, ModelScratch& scratch,
+                                Buffer<TokenId>& ids) const override {
+    const std::size_t first = ids.size();
+    std::size_t unknown_end = word.size();  // Of the unknown pieces since the last known one.
+    const auto add_unknown_from = [&](std::size_t begin) {
+      const std::string_view text = word.substr(begin, unknown_end - begin);
+      if (text.empty()) return;
+      if (const auto id = id_of_unknown(text, /*may_be_piece=*/true)) return ids.push_back(*id);
+      for (std::size_t i = text.size(); i-- > 0;) ids.push_back(byte_tokens()[text[i]]);
+    };
+    search_.for_each_piece_backward(word, nullptr, scratch.lattice, [&](TokenId id, Span bytes) {
+      if (id == unknown()) return;
+      add_unknown_from(bytes.end);
+      ids.push_back(id);
+      unknown_end = bytes.begin;
+    });
+    add_unknown_from(0);
+    std::reverse(ids.begin() + first, ids.end());
+    return true;
+  }
+
   void encode_all(WordBatch& batch, ModelScratch& scratch) const override {
     Lattice& lattice = scratch.lattice;
     search_.find(batch.words, lattice);

@@ -13,10 +13,6 @@
 
 namespace tokserve::tokenizers {
 
-// Ids are packed into 21 bits in places; the largest published vocabularies need 20.
-constexpr TokenId kIdLimit = (TokenId{1} << 21U) - 1;
-constexpr TokenId kNoToken = kIdLimit;
-
 // Strings and their ids, both ways. A string or an id that is added again takes its later partner.
 class Vocabulary {
  public:

@@ -13,13 +13,12 @@ class WholeCharacters::Prover {
  public:
   struct Proof {
     TokenId symbol = kNoToken;
-    Bytes unsafe_before;
-    Bytes unsafe_after;
+    Neighbours unsafe;
   };
 
   Prover(const Vocabulary& vocabulary, const LiveMerges& merges)
-      : ranks_(merges.ranks().view()), first_use_(vocabulary.id_limit(), PairRanks::kNoRank) {
-    std::vector<Ends> ends(vocabulary.id_limit());
+      : ranks_(merges.ranks().view()), first_use_(merges.symbol_limit(), PairRanks::kNoRank) {
+    std::vector<Ends> ends(merges.symbol_limit());
     std::string bytes;
     vocabulary.for_each([&](std::string_view token, TokenId id) {
       bytes.clear();
@@ -51,8 +50,8 @@ class WholeCharacters::Prover {
       }
       const auto [rank, place] = best;
       if (rank == PairRanks::kNoRank) return std::nullopt;
-      add_earlier(takers_of_heads_, pieces.front(), rank, proof.unsafe_before);
-      add_earlier(takers_of_tails_, pieces.back(), rank, proof.unsafe_after);
+      add_earlier(takers_of_heads_, pieces.front(), rank, proof.unsafe.before);
+      add_earlier(takers_of_tails_, pieces.back(), rank, proof.unsafe.after);
       highest_rank = std::max(highest_rank, rank);
       pieces[place] = rank;
       pieces.erase(pieces.begin() + static_cast<std::ptrdiff_t>(place) + 1);
@@ -93,24 +92,21 @@ class WholeCharacters::Prover {
 };
 
 WholeCharacters::WholeCharacters(const Vocabulary& vocabulary, const LiveMerges& merges,
-                                 std::span<const TokenId, 256> byte_symbols) {
-  std::unordered_map<Bytes, std::uint16_t> places;
-  const auto place_of = [&](const Bytes& bytes) {
-    const auto [entry, is_new] = places.try_emplace(bytes, byte_sets_.size());
-    if (is_new) byte_sets_.push_back(bytes);
-    return entry->second;
-  };
-  place_of({});
-
+                                 TokenId first_byte_symbol) {
+  std::unordered_map<Bytes, std::unordered_map<Bytes, std::size_t>> places{{{}, {{{}, 0}}}};
+  neighbours_.emplace_back();
   const Prover prover(vocabulary, merges);
   for (const std::string& character : prover.characters()) {
-    if (byte_sets_.size() >= UINT16_MAX) break;
     std::vector<TokenId> pieces;
-    for (const char byte : character) pieces.push_back(byte_symbols[utf8::byte(byte)]);
-    if (const auto proof = prover.prove(std::move(pieces))) {
-      characters_.set(utf8::at(character, 0).code, {proof->symbol, place_of(proof->unsafe_before),
-                                                    place_of(proof->unsafe_after)});
-    }
+    for (const char byte : character) pieces.push_back(first_byte_symbol + utf8::byte(byte));
+    const auto proof = prover.prove(std::move(pieces));
+    if (!proof) continue;
+    const auto [entry, is_new] =
+        places[proof->unsafe.before].try_emplace(proof->unsafe.after, neighbours_.size());
+    if (entry->second >> kNeighbourBits != 0) continue;  // It will start as bytes.
+    if (is_new) neighbours_.push_back(proof->unsafe);
+    characters_.set(utf8::at(character, 0).code,
+                    {proof->symbol, static_cast<std::uint32_t>(entry->second)});
   }
 }
 

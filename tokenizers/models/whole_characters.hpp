@@ -2,7 +2,6 @@
 
 #include <bitset>
 #include <cstdint>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -19,37 +18,51 @@ namespace tokserve::tokenizers {
 // can come first. So the result is the same if none of those takes a piece of it, or its token.
 // That is worked out for each character, and for each byte that may stand beside it.
 class WholeCharacters {
+  using Bytes = std::bitset<256>;
+
+  // The bytes that make a character unsafe if they stand beside it.
+  struct Neighbours {
+    Bytes before;
+    Bytes after;
+  };
+  // In 32 bits, since the table of them does not stay in the processor's cache.
+  static constexpr unsigned kNeighbourBits = 11;
+  struct Character {
+    TokenId symbol : 32 - kNeighbourBits = kNoToken;
+    std::uint32_t unsafe : kNeighbourBits = 0;  // In neighbours_.
+  };
+
  public:
+  // What lookups read, by value, so that a loop can hold it in registers.
+  struct View {
+    CodePointMap<Character>::View characters;
+    const Neighbours* neighbours;
+
+    // The symbol for word[begin, end), which is `code`; or kNoToken if it must start as bytes.
+    [[nodiscard]] TokenId symbol(char32_t code, std::string_view word, std::size_t begin,
+                                 std::size_t end) const noexcept {
+      constexpr std::size_t kNoByte = 0xFF;  // UTF-8 never has it.
+      const Character character = characters[code];
+      const std::size_t before = begin > 0 ? utf8::byte(word[begin - 1]) : kNoByte;
+      const std::size_t after = end < word.size() ? utf8::byte(word[end]) : kNoByte;
+      const Neighbours& unsafe = neighbours[character.unsafe];
+      return unsafe.before[before] || unsafe.after[after] ? kNoToken : TokenId{character.symbol};
+    }
+  };
+
   WholeCharacters() = default;  // To be read into.
   WholeCharacters(const Vocabulary& vocabulary, const LiveMerges& merges,
-                  std::span<const TokenId, 256> byte_symbols);
+                  TokenId first_byte_symbol);
 
-  // The symbol for word[begin, end), which is `code`; or kNoToken if it must start as bytes.
-  [[nodiscard]] TokenId symbol(char32_t code, std::string_view word, std::size_t begin,
-                               std::size_t end) const noexcept {
-    const Character character = characters_[code];
-    const std::size_t before = begin > 0 ? utf8::byte(word[begin - 1]) : kNoByte;
-    const std::size_t after = end < word.size() ? utf8::byte(word[end]) : kNoByte;
-    const bool is_unsafe =
-        byte_sets_[character.unsafe_before][before] || byte_sets_[character.unsafe_after][after];
-    return is_unsafe ? kNoToken : character.symbol;
-  }
+  [[nodiscard]] View view() const noexcept { return {characters_.view(), neighbours_.data()}; }
 
-  static void tables(auto& self, auto& archive) { archive(self.characters_, self.byte_sets_); }
+  static void tables(auto& self, auto& archive) { archive(self.characters_, self.neighbours_); }
 
  private:
-  using Bytes = std::bitset<256>;
-  static constexpr std::size_t kNoByte = 0xFF;  // UTF-8 never has it.
-
-  struct Character {
-    TokenId symbol = kNoToken;
-    std::uint16_t unsafe_before = 0;  // In byte_sets_.
-    std::uint16_t unsafe_after = 0;
-  };
   class Prover;
 
   CodePointMap<Character> characters_;
-  std::vector<Bytes> byte_sets_;
+  std::vector<Neighbours> neighbours_;
 };
 
 }  // namespace tokserve::tokenizers

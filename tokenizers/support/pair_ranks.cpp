@@ -27,8 +27,8 @@ std::vector<std::uint32_t> sort_into_groups(std::vector<Item>& items, std::size_
 }  // namespace
 
 PairRanks::PairRanks(std::span<const Merge> list)
-    : pilots_(std::bit_ceil(list.size() / 5 + 2)),
-      bucket_shift_(64 - static_cast<unsigned>(std::countr_zero(pilots_.size()))) {
+    : pilots_(std::bit_ceil(list.size() / 5 + 2) + 1),
+      bucket_shift_(64 - static_cast<unsigned>(std::countr_zero(pilots_.size() - 1))) {
   if (list.size() >= kNoRank) throw LoadError("there are more than 4 million merges");
   results_.reserve(list.size());
   for (const Merge& merge : list) results_.push_back(merge.result);

@@ -25,20 +25,19 @@ class PairRanks {
  public:
   static constexpr unsigned kRankBits = 22;
   static constexpr std::uint32_t kNoRank = (1U << kRankBits) - 1;
+  // Of the hash, which vector code works out too.
+  static constexpr unsigned kFoldShift = 23;
+  static constexpr unsigned kPilotShift = 20;
+  static constexpr std::uint64_t kFirstFactor = 0xD6E8FEB86659FD93U;
 
   [[nodiscard]] static std::uint64_t key_of(TokenId left, TokenId right) noexcept {
     return std::uint64_t{left} << kIdBits | right;
   }
 
-  // A lookup that has been begun.
-  struct Probe {
-    std::uint64_t key;
-    const std::uint64_t* slot;
-
-    [[nodiscard]] std::uint32_t rank() const noexcept {
-      return static_cast<std::uint32_t>(std::min<std::uint64_t>(*slot ^ key << kRankBits, kNoRank));
-    }
-  };
+  // The rank of a key, from the slot that it would be in.
+  [[nodiscard]] static std::uint32_t rank_in(std::uint64_t slot, std::uint64_t key) noexcept {
+    return static_cast<std::uint32_t>(std::min<std::uint64_t>(slot ^ key << kRankBits, kNoRank));
+  }
 
   // What lookups read, by value, so that a loop can hold it in registers.
   struct View {
@@ -49,13 +48,13 @@ class PairRanks {
     std::uint64_t slot_count;
     unsigned bucket_shift;
 
-    [[nodiscard]] Probe probe(TokenId left, TokenId right) const noexcept {
-      const std::uint64_t key = key_of(left, right);
+    [[nodiscard]] const std::uint64_t* slot_for(std::uint64_t key) const noexcept {
       const std::uint64_t hash = hash_of(key, seed);
-      return {key, slots + slot_of(hash, pilots[hash >> bucket_shift], slot_count)};
+      return slots + slot_of(hash, pilots[hash >> bucket_shift], slot_count);
     }
     [[nodiscard]] std::uint32_t rank(TokenId left, TokenId right) const noexcept {
-      return probe(left, right).rank();
+      const std::uint64_t key = key_of(left, right);
+      return rank_in(*slot_for(key), key);
     }
     [[nodiscard]] TokenId result(std::uint32_t rank) const noexcept { return results[rank]; }
   };
@@ -93,19 +92,19 @@ class PairRanks {
   // One product alone would lay neighbouring ids on a lattice, and crowd some buckets.
   [[nodiscard]] static std::uint64_t hash_of(std::uint64_t key, std::uint64_t seed) noexcept {
     const std::uint64_t product = key * seed;
-    return product ^ product << 23U;
+    return product ^ product << kFoldShift;
   }
   [[nodiscard]] static std::size_t slot_of(std::uint64_t hash, std::uint64_t pilot,
                                            std::uint64_t slot_count) noexcept {
     // The keys of a bucket share the top of their hash, so the pilot multiplies its middle.
-    return (hash * (0xD6E8FEB86659FD93U + (pilot << 20U)) >> 32U) * slot_count >> 32U;
+    return (hash * (kFirstFactor + (pilot << kPilotShift)) >> 32U) * slot_count >> 32U;
   }
 
   bool try_to_place(std::span<const Merge> list);
   bool place_bucket(std::span<const std::uint64_t> entries, std::vector<bool>& is_taken);
 
-  PageArray<std::uint64_t> slots_;  // A key, above its rank.
-  std::vector<std::uint16_t> pilots_;
+  PageArray<std::uint64_t> slots_;     // A key, above its rank.
+  std::vector<std::uint16_t> pilots_;  // One more than there are buckets, for wider reads.
   std::vector<TokenId> results_;
   std::uint64_t seed_ = 0x9E3779B97F4A7C15U;
   unsigned bucket_shift_ = 0;

@@ -15,9 +15,18 @@ class CodePointMap {
  public:
   CodePointMap() : block_of_(kCodePointLimit / kBlockSize), values_(kBlockSize) {}
 
-  [[nodiscard]] T operator[](char32_t code) const noexcept {
-    return values_[block_of_[code / kBlockSize] * kBlockSize + code % kBlockSize];
-  }
+  // What lookups read, by value, so that a loop can hold it in registers.
+  struct View {
+    const std::uint16_t* block_of;
+    const T* values;
+
+    [[nodiscard]] T operator[](char32_t code) const noexcept {
+      return values[block_of[code / kBlockSize] * kBlockSize + code % kBlockSize];
+    }
+  };
+
+  [[nodiscard]] View view() const noexcept { return {block_of_.data(), values_.data()}; }
+  [[nodiscard]] T operator[](char32_t code) const noexcept { return view()[code]; }
 
   void set(char32_t code, T value) { own(code / kBlockSize)[code % kBlockSize] = value; }
   void set(char32_t begin, char32_t end, T value) {

@@ -5,9 +5,7 @@
 #include "tokenizers/kernels/avx2/bytes.hpp"
 #include "tokenizers/kernels/avx2/home_slots.hpp"
 #include "tokenizers/kernels/avx2/merge_lanes.hpp"
-#include "tokenizers/kernels/avx2/split_at_cuts.hpp"
-#include "tokenizers/kernels/avx2/split_by_classes.hpp"
-#include "tokenizers/kernels/avx2/split_words.hpp"
+#include "tokenizers/kernels/avx2/splitting.hpp"
 #include "tokenizers/kernels/avx2/unescape.hpp"
 
 namespace tokserve::tokenizers::avx2 {

@@ -4,7 +4,7 @@
 
 namespace tokserve::tokenizers::avx2 {
 
-// For x86-64 with AVX2, BMI1, BMI2 and POPCNT. Only avx2.cpp includes the rest of this folder.
+// For x86-64 with AVX2, BMI1, BMI2 and POPCNT.
 extern const KernelTable kTable;
 
 }  // namespace tokserve::tokenizers::avx2

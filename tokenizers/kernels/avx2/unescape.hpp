@@ -8,34 +8,18 @@
 
 #include "tokenizers/kernels/avx2/vectors.hpp"
 #include "tokenizers/kernels/json_cursor.hpp"
+#include "tokenizers/kernels/masks/byte_tables.hpp"
 
 namespace tokserve::tokenizers::avx2 {
 
 inline constexpr std::size_t kBlock = 32;
 
-// For each set of eight bytes to drop, the shuffle that moves the others to the front.
-inline constexpr auto kPackings = [] {
-  std::array<std::array<std::uint8_t, 8>, 256> packings{};
-  for (std::size_t dropped = 0; dropped < packings.size(); ++dropped) {
-    std::size_t size = 0;
-    for (std::uint8_t i = 0; i < 8; ++i) {
-      if ((dropped >> i & 1U) == 0) packings[dropped][size++] = i;
-    }
-  }
-  return packings;
-}();
-
 TOKSERVE_AVX2 inline __m256i equal(__m256i bytes, char byte) noexcept {
   return _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(byte));
 }
 
-// The common escapes and what they mean, by the low bits of how far their letters lie above 0x60.
-inline constexpr std::array<char, 16> kLetters{'"', 0, 'r', 0, 't', 0, 0, 0, 0, 0, 0, 0, 0, 0, 'n'};
-inline constexpr std::array<char, 16> kMeanings{'"', 0, '\r', 0, '\t', 0, 0,   0,
-                                                0,   0, 0,    0, 0,    0, '\n'};
-
 TOKSERVE_AVX2 inline __m128i pack_eight(__m128i bytes, std::uint32_t dropped) noexcept {
-  return _mm_shuffle_epi8(bytes, _mm_loadu_si64(&kPackings[dropped & 0xFFU]));
+  return _mm_shuffle_epi8(bytes, _mm_loadu_si64(&masks::kPackings[dropped & 0xFFU]));
 }
 
 // Writes the bytes that are not dropped, and returns their end. It may spoil a whole block.
@@ -56,8 +40,8 @@ TOKSERVE_AVX2 inline char* pack(__m256i bytes, std::uint32_t dropped, char* out)
 // Decodes plain text and the escapes \n, \r, \t and \", without a branch for them. It stops before
 // anything else, and may stop before one of those too.
 TOKSERVE_AVX2 inline void unescape_common(JsonCursor& cursor) noexcept {
-  const __m256i letters = load_table(kLetters.data());
-  const __m256i meanings = load_table(kMeanings.data());
+  const __m256i letters = load_table(kEscapeLetters.data());
+  const __m256i meanings = load_table(kEscapeMeanings.data());
   for (JsonCursor at = cursor;; at.in += kBlock) {
     const __m256i bytes = load(at.in);
     const __m256i next = load(at.in + 1);

@@ -1,6 +1,13 @@
 #pragma once
 
+// GCC 12 warns of its own way to leave a vector undefined.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#if !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <immintrin.h>
+#pragma GCC diagnostic pop
 
 #include <cstdint>
 
@@ -39,18 +46,14 @@ TOKSERVE_AVX2 inline __m256i row_bits(__m256i bytes) noexcept {
                              nibbles);
 }
 
-// A bit for each byte whose bit is set in its row.
-TOKSERVE_AVX2 inline std::uint32_t members(__m256i rows, __m256i bits) noexcept {
-  return top_bits(_mm256_cmpeq_epi8(_mm256_and_si256(rows, bits), bits));
-}
-
-// The same for any bytes, with rows of their own for those that are not ASCII.
+// A bit for each byte whose bit is set in its row. Those that are not ASCII have rows of their own.
 TOKSERVE_AVX2 inline std::uint32_t members(__m256i ascii_rows, __m256i other_rows,
                                            __m256i bytes) noexcept {
   const __m256i flipped = _mm256_xor_si256(bytes, _mm256_set1_epi8(-128));
-  return members(_mm256_or_si256(_mm256_shuffle_epi8(ascii_rows, bytes),
-                                 _mm256_shuffle_epi8(other_rows, flipped)),
-                 row_bits(bytes));
+  const __m256i rows = _mm256_or_si256(_mm256_shuffle_epi8(ascii_rows, bytes),
+                                       _mm256_shuffle_epi8(other_rows, flipped));
+  const __m256i bits = row_bits(bytes);
+  return top_bits(_mm256_cmpeq_epi8(_mm256_and_si256(rows, bits), bits));
 }
 
 }  // namespace tokserve::tokenizers::avx2

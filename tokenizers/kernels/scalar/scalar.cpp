@@ -1,6 +1,7 @@
 #include "tokenizers/kernels/scalar/scalar.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/utf8.hpp"
 #include "tokenizers/kernels/ascii_map.hpp"
@@ -9,28 +10,10 @@
 #include "tokenizers/kernels/json_cursor.hpp"
 #include "tokenizers/kernels/merge_rounds.hpp"
 #include "tokenizers/kernels/scalar/home_slots.hpp"
+#include "tokenizers/kernels/scalar/merge_steps.hpp"
 #include "tokenizers/kernels/word_rules.hpp"
 
 namespace tokserve::tokenizers::scalar {
-namespace {
-
-// Drops the lanes that are done, and tells whether any are left.
-bool find_best_pairs(MergeRounds& rounds) noexcept {
-  MergeRounds::Lane* kept = rounds.lanes.data();
-  for (const MergeRounds::Lane lane : rounds.lanes) {
-    std::uint32_t best = MergeRounds::kNoPair;
-    for (const std::uint32_t* row = rounds.pairs + lane.start; row < rounds.pairs + lane.end;
-         row += MergeRounds::kRow) {
-      for (std::size_t i = 0; i < MergeRounds::kRow; ++i) best = std::min(best, row[i]);
-    }
-    *kept = {lane.start, lane.end, best};
-    kept += best < MergeRounds::kNoPair ? 1 : 0;
-  }
-  rounds.lanes = {rounds.lanes.data(), kept};
-  return !rounds.lanes.empty();
-}
-
-}  // namespace
 
 std::size_t find_member(const ByteSet& set, std::string_view text, std::size_t from) noexcept {
   while (from < text.size() && !set.contains(text[from])) ++from;
@@ -80,9 +63,47 @@ std::uint16_t* try_home_slots(WordHomes homes, const char* text, std::span<const
   return try_home_slots_from(0, homes, text, words, entries, others);
 }
 
-void merge_lanes(MergeRounds& rounds) noexcept {
-  while (find_best_pairs(rounds)) rounds.merge_best_pairs();
+std::size_t write_ids(std::span<const WordEntry> entries, TokenId*& end) noexcept {
+  TokenId* out = end;
+  std::size_t done = 0;
+#pragma GCC unroll 4
+  for (; done < entries.size(); ++done) {
+    const WordEntry& entry = entries[done];
+    if (entry.is_inline()) [[likely]] {
+      // It is written whole, and the output moves on by its count, which needs no branch.
+      const std::size_t count = entry.inline_count();
+      const WordEntry::Four ids = entry.inline_values() & kIdLimit;
+      std::memcpy(out, &ids, sizeof ids);
+      out += count;
+    } else if (entry.has_few_spilled()) {
+      const std::span values = entry.spilled_values();
+      std::memcpy(out, values.data(), WordEntry::kFewValues * sizeof(TokenId));
+      out += values.size();
+    } else {
+      break;
+    }
+  }
+  end = out;
+  return done;
 }
+
+void fill_byte_lane(ByteSymbols bytes, std::string_view word, LaneSymbol* symbols,
+                    std::uint32_t* pairs) noexcept {
+  std::fill_n(pairs + (word.size() + 1) / Lane::kRow * Lane::kRow, Lane::kRow, Lane::kNoPair);
+  for (std::size_t i = 0; i < word.size(); ++i) {
+    const std::size_t place = i + 1;
+    std::uint16_t two_bytes = 0;
+    std::memcpy(&two_bytes, &word[i], sizeof two_bytes);
+    pairs[place] = bytes.pair_ranks[two_bytes] | static_cast<std::uint32_t>(place);
+    symbols[place] = {bytes.first + utf8::byte(word[i]), static_cast<std::uint8_t>(i),
+                      static_cast<std::uint8_t>(place + 1), static_cast<std::uint16_t>(i)};
+  }
+  pairs[0] = pairs[word.size()] = Lane::kNoPair;
+  symbols[0].id = kNoToken;
+  symbols[word.size() + 1] = {kNoToken, 0, 0, static_cast<std::uint16_t>(word.size())};
+}
+
+void merge_lanes(MergeRounds& rounds) noexcept { rounds.run<MergeSteps>(); }
 
 void unescape_common(JsonCursor& at) noexcept {
   while (at.left() > 0 && *at.in != '"' && *at.in != '\\' && utf8::byte(*at.in) >= ' ') {

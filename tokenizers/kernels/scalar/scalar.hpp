@@ -9,6 +9,7 @@
 
 #include "base/buffer.hpp"
 #include "tokenizers/text/aligned_text.hpp"
+#include "tokenizers/text/token_id.hpp"
 
 namespace tokserve::tokenizers {
 
@@ -16,8 +17,10 @@ class AsciiMap;
 class ByteSet;
 class WordEntry;
 class WordRules;
+struct ByteSymbols;
 struct ClassRules;
 struct JsonCursor;
+struct LaneSymbol;
 struct MergeRounds;
 struct WordHomes;
 
@@ -31,7 +34,7 @@ std::size_t find_member(const ByteSet& set, std::string_view text, std::size_t f
 // to each byte of the text and its padding.
 std::size_t find_members(const ByteSet& set, std::string_view text, std::uint16_t* places) noexcept;
 
-// Copies the text through a map that changes some byte. `out` has room for 32 bytes more.
+// Copies the text through a map that changes some byte. `out` has room for that padding too.
 void map_ascii(const AsciiMap& map, std::string_view text, char* out) noexcept;
 
 // These append the pieces of the text from `begin` on.
@@ -44,9 +47,18 @@ void split_by_classes(const ClassRules& rules, std::string_view text, std::size_
 void split_at_cuts(const std::uint8_t* is_cut, const char* text, Span word, Buffer<Span>& parts);
 
 // Copies the entry in each word's home slot to `entries`, and writes to `others` the places of the
-// words whose entry that is not. Returns the end of those. It takes at most kMostHomeSlotWords.
+// words whose entry that is not. Returns the end of those. It takes at most kMostHomeSlotWords,
+// and `others` has room for all.
 std::uint16_t* try_home_slots(WordHomes homes, const char* text, std::span<const Span> words,
                               WordEntry* entries, std::uint16_t* others) noexcept;
+
+// Writes the ids of entries at `end`, and moves that on, as far as the first entry that is neither
+// inline nor has few spilled. Returns how many it took. Each needs room for WordEntry::kFewValues.
+std::size_t write_ids(std::span<const WordEntry> entries, TokenId*& end) noexcept;
+
+// Fills a lane with a symbol for each byte of a word, and with the ranks of their pairs.
+void fill_byte_lane(ByteSymbols bytes, std::string_view word, LaneSymbol* symbols,
+                    std::uint32_t* pairs) noexcept;
 
 // Runs rounds of BPE until no lane has a pair left to merge.
 void merge_lanes(MergeRounds& rounds) noexcept;

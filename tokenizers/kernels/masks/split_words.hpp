@@ -1,5 +1,4 @@
-// Finds the words in 64 bytes at once, from a bit mask for each class of character. Bit i stands
-// for byte i, so `mask << 1` marks what follows a class and `mask >> 1` what precedes it.
+// Finds the words in 64 bytes at once, from a bit mask for each class of character.
 //
 // A window begins at the start of a word, so no state is carried between windows. Rare cases are
 // not worked out here: they are marked as doubtful, and WordRules::word_end() takes that word.
@@ -10,39 +9,32 @@
 #include <cstdint>
 #include <string_view>
 
-#include "tokenizers/kernels/avx2/class_window.hpp"
-#include "tokenizers/kernels/avx2/span_bits.hpp"
+#include "tokenizers/kernels/masks/class_window.hpp"
+#include "tokenizers/kernels/masks/mask.hpp"
 #include "tokenizers/kernels/word_rules.hpp"
 
-namespace tokserve::tokenizers::avx2 {
+namespace tokserve::tokenizers::masks {
 
-using Mask = std::uint64_t;
-
-inline Mask run_starts(Mask mask) noexcept { return mask & ~(mask << 1U); }
-inline Mask lowest(Mask mask) noexcept { return mask & (0 - mask); }
-// Adding a bit at the start of a run of ones carries through it, to the first bit past it.
-inline Mask past_runs(Mask starts, Mask runs) noexcept { return (starts + runs) & ~runs; }
-
-template <WordShape Shape>
+template <typename Set, WordShape Shape>
 class WordWindow {
  public:
-  TOKSERVE_AVX2 WordWindow(const WordRules& rules, std::string_view text) noexcept
+  WordWindow(const WordRules& rules, std::string_view text, const ClassWindow<Set>& window) noexcept
       : rules_(rules),
         text_(text),
-        window_(rules.classes(), text.data(), text.size()),
-        letters_(window_.in_class<WordRules::kLetter>()),
-        spaces_(window_.in_class<WordRules::kSpace>()),
-        symbols_(window_.in_class<WordRules::kSymbol>()),
+        window_(window),
+        letters_(window_.template in_class<WordRules::kLetter>()),
+        spaces_(window_.template in_class<WordRules::kSpace>()),
+        symbols_(window_.template in_class<WordRules::kSymbol>()),
         after_blank_(window_.equal_to(' ') << 1U) {}
 
   // The ends of the words that the window is sure of.
-  TOKSERVE_AVX2 Mask ends() noexcept {
+  Mask ends() noexcept {
     if constexpr (Shape == WordShape::kGpt2) {
       find_gpt2_starts();
     } else {
       find_starts();
     }
-    if (doubts_ == 0 && text_.size() < ClassWindow::kSize) {
+    if (doubts_ == 0 && text_.size() < kWindow) {
       return (starts_ | (window_.inside() + 1)) & ~Mask{1};
     }
     // How spaces split depends on what follows them, so those at the end are unsettled.
@@ -51,14 +43,14 @@ class WordWindow {
   }
 
  private:
-  TOKSERVE_AVX2 void find_gpt2_starts() noexcept {
+  void find_gpt2_starts() noexcept {
     const Mask numbers = window_.inside() & ~(letters_ | spaces_ | symbols_);
     starts_ = (run_starts(letters_) | run_starts(numbers) | run_starts(symbols_)) & ~after_blank_;
     starts_ |= run_starts(spaces_) | last_before_word(spaces_);
     join_contractions(starts_);
   }
 
-  TOKSERVE_AVX2 void find_starts() noexcept {
+  void find_starts() noexcept {
     if constexpr (Shape == WordShape::kO200k) {
       // A mark is a letter after a letter; anywhere else it may be a symbol.
       doubts_ |= run_starts(letters_) & symbols_;
@@ -67,7 +59,7 @@ class WordWindow {
     if constexpr (Shape == WordShape::kDeepSeek) {
       if (rules_.isolates()) isolate();
     }
-    const Mask newlines = window_.in_class<WordRules::kNewline>();
+    const Mask newlines = window_.template in_class<WordRules::kNewline>();
     const Mask blanks = spaces_ & ~newlines;
     const Mask symbol_starts = run_starts(symbols_) & ~after_blank_;
     starts_ |= symbol_starts | space_starts(newlines, blanks);
@@ -91,24 +83,25 @@ class WordWindow {
       join_contractions(symbol_starts);
     }
     if constexpr (Shape == WordShape::kO200k) {
-      const Mask upper = window_.in_class<WordRules::kUpper>();
-      const Mask lower = window_.in_class<WordRules::kLower>();
+      const Mask upper = window_.template in_class<WordRules::kUpper>();
+      const Mask lower = window_.template in_class<WordRules::kLower>();
       starts_ |= upper & lower << 1U;
       doubts_ |= upper & (letters_ & ~upper & ~lower) << 1U;
       join_contractions(letters_ << 1U);
     }
   }
 
-  TOKSERVE_AVX2 void isolate() noexcept {
-    const Mask numbers = window_.in_class<WordRules::kNumber>();
-    const Mask kanji = window_.non_ascii() != 0 ? window_.in_class<WordRules::kKanji>() : 0;
+  void isolate() noexcept {
+    const Mask numbers = window_.template in_class<WordRules::kNumber>();
+    const Mask kanji =
+        window_.non_ascii() != 0 ? window_.template in_class<WordRules::kKanji>() : 0;
     starts_ |= number_starts(numbers) | run_starts(kanji);
     doubts_ |= kanji & ~letters_;
     letters_ &= ~kanji;
     isolated_ = numbers | kanji;
   }
 
-  TOKSERVE_AVX2 Mask space_starts(Mask newlines, Mask blanks) noexcept {
+  Mask space_starts(Mask newlines, Mask blanks) noexcept {
     const Mask symbol_tails = newlines & ~(newlines + (symbols_ << 1U & newlines));
     if constexpr (Shape == WordShape::kO200k) doubts_ |= symbol_tails << 1U & window_.equal_to('/');
     // Spaces run up to their last newline, so blanks that another newline ends start no word.
@@ -139,12 +132,12 @@ class WordWindow {
   }
 
   // Tries a contraction at each apostrophe among `candidates`.
-  TOKSERVE_AVX2 void join_contractions(Mask candidates) noexcept {
+  void join_contractions(Mask candidates) noexcept {
     Mask apostrophes = candidates & window_.equal_to('\'');
     while (apostrophes != 0) {
       const Mask apostrophe = lowest(apostrophes);
       apostrophes ^= apostrophe;
-      const std::size_t size = rules_.contraction_size(text_, _tzcnt_u64(apostrophe));
+      const std::size_t size = rules_.contraction_size(text_, lowest_bit(apostrophe));
       if (size == 0) continue;
       const Mask end = apostrophe << size;
       starts_ = (starts_ & ~(end - apostrophe)) | (end & window_.inside());
@@ -158,7 +151,7 @@ class WordWindow {
 
   const WordRules& rules_;
   std::string_view text_;
-  ClassWindow window_;
+  const ClassWindow<Set>& window_;
   Mask letters_;
   Mask spaces_;
   Mask symbols_;
@@ -168,12 +161,15 @@ class WordWindow {
   Mask doubts_ = 0;
 };
 
-template <WordShape Shape>
-[[gnu::flatten]] TOKSERVE_AVX2 void split_shape(const WordRules& rules, std::string_view text,
-                                                std::size_t begin, Buffer<Span>& words) {
+template <typename Set, WordShape Shape>
+void split_shape(const WordRules& rules, std::string_view text, std::size_t begin,
+                 Buffer<Span>& words) {
+  ClassWindows<Set> windows(rules.classes(), text);
   while (begin < text.size()) {
-    if (const Mask ends = WordWindow<Shape>(rules, text.substr(begin)).ends(); ends != 0) {
-      append_touching_spans(ends, begin, words);
+    const ClassWindow<Set> window = windows.at(begin);
+    const std::string_view rest(&text[begin], text.size() - begin);
+    if (const Mask ends = WordWindow<Set, Shape>(rules, rest, window).ends(); ends != 0) {
+      Set::append_touching_spans(ends, begin, words);
       begin += highest_bit(ends);
     } else {
       words.push_back(Span::of(begin, rules.word_end(text, begin)));
@@ -182,15 +178,16 @@ template <WordShape Shape>
   }
 }
 
-inline void split_words(const WordRules& rules, std::string_view text, std::size_t begin,
-                        Buffer<Span>& words) {
+template <typename Set>
+void split_words(const WordRules& rules, std::string_view text, std::size_t begin,
+                 Buffer<Span>& words) {
   using enum WordShape;
   switch (rules.shape()) {
-    case kGpt2: split_shape<kGpt2>(rules, text, begin, words); break;
-    case kLlama3: split_shape<kLlama3>(rules, text, begin, words); break;
-    case kO200k: split_shape<kO200k>(rules, text, begin, words); break;
-    case kDeepSeek: split_shape<kDeepSeek>(rules, text, begin, words); break;
+    case kGpt2: split_shape<Set, kGpt2>(rules, text, begin, words); break;
+    case kLlama3: split_shape<Set, kLlama3>(rules, text, begin, words); break;
+    case kO200k: split_shape<Set, kO200k>(rules, text, begin, words); break;
+    case kDeepSeek: split_shape<Set, kDeepSeek>(rules, text, begin, words); break;
   }
 }
 
-}  // namespace tokserve::tokenizers::avx2
+}  // namespace tokserve::tokenizers::masks
