@@ -350,7 +350,10 @@ def test_what_is_wrong_with_every_row_is_always_raised(load, given, error, messa
         load("wordpiece").encode_arrow(**given, return_errors=True)
 
 
-def test_other_threads_run_and_a_signal_stops_it(load):
+def test_other_threads_run_and_a_signal_stops_it(load, request):
+    # A shell's background job starts with this signal ignored.
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
     tokenizer = load(BPE)
     one = pa.array([chat(1, 20_000)])
     endless = pa.chunked_array([one] * 50_000)
