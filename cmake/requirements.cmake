@@ -20,7 +20,7 @@ endif()
 tokserve_require(libboost-context1.81-dev library boost_context)
 tokserve_require(libboost1.81-dev path boost/url.hpp)  # An older Boost lacks this header.
 tokserve_require(libcli11-dev path CLI/CLI.hpp)
-tokserve_require(libcmark-gfm-dev path cmark-gfm-extension_api.h)
+tokserve_require(libcmark-gfm-dev path cmark-gfm-extension_api.h PATH_SUFFIXES cmark-gfm)
 tokserve_require(libcurl4-openssl-dev path curl/curl.h)
 tokserve_require(libicu-dev path unicode/uchar.h)
 tokserve_require(libpcre2-dev path pcre2.h)

@@ -1,7 +1,7 @@
 find_package(ICU REQUIRED COMPONENTS uc)
 # It is compiled in, since the name of its shared library changes with every release.
 find_library(CMARK_GFM_LIBRARY NAMES libcmark-gfm.a cmark-gfm REQUIRED)
-find_path(CMARK_GFM_INCLUDE_DIR cmark-gfm-extension_api.h REQUIRED)
+find_path(CMARK_GFM_INCLUDE_DIR cmark-gfm-extension_api.h PATH_SUFFIXES cmark-gfm REQUIRED)
 
 target_sources(tokserve_core PRIVATE
   abbreviations.cpp
