@@ -5,7 +5,7 @@ import re
 
 import pytest
 from openapi_spec_validator import OpenAPIV31SpecValidator
-from served import JSON
+from served import JSON, MODELS
 
 
 def examples_of(media):
@@ -100,14 +100,20 @@ def test_the_binary_answer_has_the_tensors_that_its_table_lists(served):
             names, dtype, shape = line.strip("| ").split(" | ")
             listed |= dict.fromkeys(re.findall(r"\w+", names), (dtype, shape))
 
-    flags = [name for name in schemas["OutputOptions"]["properties"] if name.startswith("return_")]
-    body = dict.fromkeys(flags, True) | {"return_tokens": False}
-    body |= {"text": ["a a a"], "max_length": 4, "return_overflowing_tokens": True}
-    accept = {"Accept": "application/x-safetensors"}
-    answer = served.send("post", "/tokenize", json=body, headers=accept)
-    served.check_answer(served.document["paths"]["/tokenize"]["post"], answer)
+    def tensors(body):
+        accept = {"Accept": "application/x-safetensors"}
+        answer = served.send("post", "/tokenize", json=body, headers=accept)
+        served.check_answer(served.document["paths"]["/tokenize"]["post"], answer)
+        return json.loads(answer.content[8 : 8 + int.from_bytes(answer.content[:8], "little")])
 
-    header = json.loads(answer.content[8 : 8 + int.from_bytes(answer.content[:8], "little")])
+    flags = [name for name in schemas["OutputOptions"]["properties"] if name.startswith("return_")]
+    of_chats = {"return_assistant_tokens_mask": True, "return_labels": True}
+    body = {flag: flag != "return_tokens" for flag in flags if flag not in of_chats}
+    body |= {"text": ["a a a"], "max_length": 4, "return_overflowing_tokens": True}
+    turns = [{"role": role, "content": "a a a a"} for role in ("user", "assistant")]
+    model = next(name for name, (_, template) in MODELS.items() if template)
+    chat = {"model": model, "conversation": turns, "max_length": 7}
+    header = tensors(chat | of_chats) | tensors(body)
     shapes = {(7,): "tokens", (7, 2): "tokens, 2", (2,): "rows", (1,): "texts"}
     found = {name: (one["dtype"], shapes[tuple(one["shape"])]) for name, one in header.items()}
     assert found == listed
