@@ -6,83 +6,53 @@
 #include <charconv>
 #include <cstring>
 #include <limits>
-#include <vector>
 
 namespace tokserve {
 namespace {
 
-// Writes "NUMBER," with one load and one store, where std::to_chars would divide and branch.
-class NumberTable {
- public:
-  // Ten digits and a comma, and the rest of the last entry stored.
-  static constexpr std::size_t kRoom = 16;
+static_assert(std::endian::native == std::endian::little);
 
-  static const NumberTable& shared() {
-    static const NumberTable table;
-    return table;
+// Ten digits and a comma, and the rest of the last word stored.
+constexpr std::size_t kRoomForNumber = 16;
+constexpr std::uint32_t kMillion = 1'000'000;
+
+// The three digits of each number, as bytes from 0 to 9. A table of whole ids would not stay in the
+// processor's cache.
+constexpr auto kThreeDigits = [] {
+  std::array<std::uint32_t, 1000> digits{};
+  for (std::uint32_t number = 0; number < digits.size(); ++number) {
+    digits[number] = number / 100 | number / 10 % 10 << 8U | number % 10 << 16U;
   }
+  return digits;
+}();
 
-  char* write(char* out, std::uint32_t number) const noexcept {
-    if (number < kSize) [[likely]] {
-      return copy(out, numbers_[number]);
-    }
-    constexpr std::uint32_t kLow = 100'000;
-    out = copy(out, numbers_[number / kLow]) - 1;
-    // The entry of 1xxxxx, less its first digit, is xxxxx with leading zeros.
-    std::memcpy(out, numbers_[kLow + number % kLow].text.data() + 1, 6);
-    return out + 6;
+std::uint64_t six_digits(std::uint32_t number) noexcept {
+  return kThreeDigits[number / 1000] | std::uint64_t{kThreeDigits[number % 1000]} << 24U;
+}
+
+// Writes all but the first `skipped` bits' worth of the digits, and a comma.
+char* write_digits(char* out, std::uint64_t digits, unsigned skipped) noexcept {
+  constexpr auto kZeros = std::bit_cast<std::uint64_t>(std::to_array("000000,"));
+  const std::uint64_t text = (digits | kZeros) >> skipped;
+  std::memcpy(out, &text, sizeof text);
+  return out + 7 - skipped / 8;
+}
+
+char* write_below_million(char* out, std::uint32_t number) noexcept {
+  constexpr std::uint64_t kLastDigit = std::uint64_t{1} << 40U;
+  const std::uint64_t digits = six_digits(number);
+  return write_digits(out, digits,
+                      static_cast<unsigned>(std::countr_zero(digits | kLastDigit)) / 8 * 8);
+}
+
+// Writes "NUMBER,". std::to_chars would branch on its length, which cannot be predicted.
+[[gnu::always_inline]] inline char* write_element(char* out, std::uint32_t number) noexcept {
+  if (number < kMillion) [[likely]] {
+    return write_below_million(out, number);
   }
-
-  // The word cache pushes much of the table out of the processor's cache. Loading a group before
-  // storing any of it lets the misses overlap.
-  char* write(char* out, std::span<const std::uint32_t> numbers) const noexcept {
-    constexpr std::size_t kGroup = 8;
-    const Entry* const table = numbers_.data();
-    for (; numbers.size() >= kGroup; numbers = numbers.subspan(kGroup)) {
-      std::uint32_t all_bits = 0;
-      for (std::size_t i = 0; i < kGroup; ++i) all_bits |= numbers[i];
-      if (all_bits >= kSize) break;
-      std::array<std::uint64_t, kGroup> group{};
-#pragma GCC unroll 8
-      for (std::size_t i = 0; i < kGroup; ++i) {
-        group[i] = std::bit_cast<std::uint64_t>(table[numbers[i]]);
-      }
-#pragma GCC unroll 8
-      for (std::size_t i = 0; i < kGroup; ++i) {
-        std::memcpy(out, &group[i], sizeof(Entry));
-        out += std::bit_cast<Entry>(group[i]).size;
-      }
-    }
-    for (const std::uint32_t number : numbers) out = write(out, number);
-    return out;
-  }
-
- private:
-  // It covers the largest common vocabularies.
-  static constexpr std::uint32_t kSize = 1U << 18U;
-
-  struct Entry {
-    std::array<char, 7> text;
-    std::uint8_t size;
-  };
-
-  NumberTable() : numbers_(kSize) {
-    for (std::uint32_t number = 0; number < kSize; ++number) {
-      auto& [text, size] = numbers_[number];
-      char* end = std::to_chars(text.data(), text.data() + text.size() - 1, number).ptr;
-      *end++ = ',';
-      size = static_cast<std::uint8_t>(end - text.data());
-    }
-  }
-
-  static char* copy(char* out, const Entry& entry) noexcept {
-    const std::size_t size = entry.size;
-    std::memcpy(out, &entry, sizeof entry);
-    return out + size;
-  }
-
-  std::vector<Entry> numbers_;
-};
+  return write_digits(write_below_million(out, number / kMillion) - 1,
+                      six_digits(number % kMillion), 0);
+}
 
 bool needs_escape(char byte) noexcept {
   return byte == '"' || byte == '\\' || static_cast<unsigned char>(byte) < ' ';
@@ -130,15 +100,16 @@ void append_number(Output& out, std::uint64_t number) {
 }
 
 void append_numbers(Output& out, std::span<const std::uint32_t> numbers) {
-  out.set_end(NumberTable::shared().write(out.room(numbers.size() * NumberTable::kRoom), numbers));
+  char* end = out.room(numbers.size() * kRoomForNumber);
+  for (const std::uint32_t number : numbers) end = write_element(end, number);
+  out.set_end(end);
 }
 
 void append_offsets(Output& out, std::span<const Offset> offsets) {
-  const NumberTable& table = NumberTable::shared();
-  char* end = out.room(offsets.size() * 2 * NumberTable::kRoom);
+  char* end = out.room(offsets.size() * 2 * kRoomForNumber);
   for (const Offset offset : offsets) {
     *end++ = '[';
-    end = table.write(table.write(end, offset.start), offset.end);
+    end = write_element(write_element(end, offset.start), offset.end);
     end[-1] = ']';
     *end++ = ',';
   }

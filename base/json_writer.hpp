@@ -15,7 +15,7 @@ void append_json_string(Output& out, std::string_view text);
 void append_json_escaped(Output& out, std::string_view text);
 void append_number(Output& out, std::uint64_t number);
 
-// These write elements of a list, each followed by a comma.
+// These write elements of a list, each followed by a comma. A kernel may have faster ones.
 void append_numbers(Output& out, std::span<const std::uint32_t> numbers);
 void append_offsets(Output& out, std::span<const Offset> offsets);
 

@@ -12,6 +12,8 @@ Tokenizer::Tokenizer(std::unique_ptr<const Pipeline> pipeline, ModelConfig confi
 
 Tokenizer::~Tokenizer() = default;
 
+Kernel Tokenizer::kernel() const noexcept { return pipeline_->kernel; }
+
 std::string_view Tokenizer::family() const noexcept { return pipeline_->model->family(); }
 
 bool Tokenizer::accepts_prefix_space() const noexcept { return pipeline_->accepts_prefix_space; }

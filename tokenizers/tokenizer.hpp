@@ -10,6 +10,7 @@
 
 #include "base/string_list.hpp"
 #include "tokenizers/encoding/options.hpp"
+#include "tokenizers/kernels/kernel.hpp"
 #include "tokenizers/model_config.hpp"
 
 namespace tokserve::tokenizers {
@@ -30,6 +31,7 @@ class Tokenizer {
 
   [[nodiscard]] const ModelConfig& config() const noexcept { return config_; }
   [[nodiscard]] const Pipeline& pipeline() const noexcept { return *pipeline_; }
+  [[nodiscard]] Kernel kernel() const noexcept;
 
   // "BPE", "WordPiece", "Unigram" or "WordLevel".
   [[nodiscard]] std::string_view family() const noexcept;

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "base/json_writer.hpp"
+#include "tokenizers/kernels/table.hpp"
 
 namespace tokserve::core {
 namespace {
@@ -28,8 +29,9 @@ void append_filled(Output& out, std::uint8_t byte, std::size_t count) {
 
 }  // namespace
 
-void append_run_numbers(Output& out, const RunNumbers& numbers, std::size_t count) {
-  if (numbers.each != nullptr) return append_numbers(out, {numbers.each, count});
+void append_run_numbers(Output& out, const RunNumbers& numbers, std::size_t count,
+                        tokenizers::Kernel kernel) {
+  if (numbers.each != nullptr) return kernel->append_numbers(out, {numbers.each, count});
   if (!numbers.shared) return append_repeated(out, "null,", count);
   if (*numbers.shared >= 0 && *numbers.shared < 10) {  // Masks and type ids.
     const std::array element = {static_cast<char>('0' + *numbers.shared), ','};
@@ -44,12 +46,14 @@ void append_run_numbers(Output& out, const RunNumbers& numbers, std::size_t coun
 
 void append_run_as_json(Output& out, const Column& column, const tokenizers::EncodedBatch& batch,
                         const tokenizers::Run& run) {
-  if (column.of_run != nullptr) return append_run_numbers(out, column.of_run(batch, run), run.size);
+  if (column.of_run != nullptr) {
+    return append_run_numbers(out, column.of_run(batch, run), run.size, batch.kernel());
+  }
   if (column.type == Column::Type::kOffsets) {
     const RunOffsets offsets = columns::offsets(batch, run);
     if (offsets.rest == nullptr) return append_repeated(out, "[0,0],", run.size);
     append_offsets(out, {&offsets.first, 1});
-    return append_offsets(out, {offsets.rest, run.size - 1});
+    return batch.kernel()->append_offsets(out, {offsets.rest, run.size - 1});
   }
   for (std::size_t index = 0; index < run.size; ++index) {
     append_json_string(out, columns::token(batch, run, index));

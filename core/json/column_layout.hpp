@@ -12,7 +12,8 @@ namespace tokserve::core {
 // As elements of a JSON list, each followed by a comma.
 void append_run_as_json(Output& out, const Column& column, const tokenizers::EncodedBatch& batch,
                         const tokenizers::Run& run);
-void append_run_numbers(Output& out, const RunNumbers& numbers, std::size_t count);
+void append_run_numbers(Output& out, const RunNumbers& numbers, std::size_t count,
+                        tokenizers::Kernel kernel);
 
 // As little-endian integers of 1 or 4 bytes, where null is -1 and an offset is two. Strings have no
 // such form, and ids, labels, word ids and offsets need 4 bytes.

@@ -1,6 +1,7 @@
 #include "server/api/answer_stream.hpp"
 
 #include "core/json/column_layout.hpp"
+#include "tokenizers/kernels/table.hpp"
 
 namespace tokserve::api {
 
@@ -24,7 +25,7 @@ void AnswerStream::id_list(std::span<const tokenizers::TokenId> ids) {
   out_.push_back('[');
   while (!ids.empty()) {
     const std::size_t size = std::min(ids.size(), kStepValues);
-    append_numbers(out_, ids.first(size));
+    call_.settings().kernel->append_numbers(out_, ids.first(size));
     ids = ids.subspan(size);
     wrote(size);
   }
@@ -34,7 +35,8 @@ void AnswerStream::id_list(std::span<const tokenizers::TokenId> ids) {
 void AnswerStream::id_list(RowView view) {
   out_.push_back('[');
   for_each_run(view, [&](const tokenizers::Run& run) {
-    core::append_run_numbers(out_, core::columns::input_ids(*view.batch, run), run.size);
+    core::append_run_numbers(out_, core::columns::input_ids(*view.batch, run), run.size,
+                             view.batch->kernel());
   });
   close_list();
 }

@@ -53,6 +53,7 @@ class EncodedBatch {
     std::array<Window, 2> windows;  // Of the first and second sequence.
   };
 
+  [[nodiscard]] Kernel kernel() const noexcept { return tokenizer_->kernel(); }
   [[nodiscard]] const Buffer<Row>& rows() const noexcept { return rows_; }
   [[nodiscard]] const Tokens& tokens() const noexcept { return tokens_; }
   // The string of tokens()[index]. It needs EncodeOptions::token_strings.

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "base/json_writer.hpp"
 #include "tokenizers/kernels/kernel.hpp"
 #include "tokenizers/kernels/scalar/scalar.hpp"
 
@@ -27,6 +28,8 @@ struct KernelTable {
   decltype(&scalar::fill_byte_lane) fill_byte_lane = scalar::fill_byte_lane;
   decltype(&scalar::merge_lanes) merge_lanes = scalar::merge_lanes;
   decltype(&scalar::unescape_common) unescape_common = scalar::unescape_common;
+  decltype(&tokserve::append_numbers) append_numbers = tokserve::append_numbers;
+  decltype(&tokserve::append_offsets) append_offsets = tokserve::append_offsets;
 };
 
 }  // namespace tokserve::tokenizers

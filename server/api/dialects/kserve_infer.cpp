@@ -183,9 +183,10 @@ class KserveInfer final : public EncodeAdapter {
   }
 
   void write_values(AnswerStream& out, WantedTensor wanted) const {
-    const auto append_run = wanted.is_binary ? append_as_binary : core::append_run_numbers;
     const auto write_run = [&](const tokenizers::Run& run) {
-      append_run(out.bytes(), numbers_of(wanted.tensor, result(), run), run.size);
+      const core::RunNumbers numbers = numbers_of(wanted.tensor, result(), run);
+      if (wanted.is_binary) return append_as_binary(out.bytes(), numbers, run.size);
+      core::append_run_numbers(out.bytes(), numbers, run.size, result().kernel());
     };
     for (std::size_t row = 0; row < result().rows().size(); ++row) {
       out.for_each_run(RowView(result(), row), write_run);

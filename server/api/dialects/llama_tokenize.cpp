@@ -14,6 +14,7 @@
 #include "server/api/dialects/encode_adapter.hpp"
 #include "server/api/dialects/foreign_request.hpp"
 #include "server/api/dialects/prompt_fields.hpp"
+#include "tokenizers/kernels/table.hpp"
 #include "tokenizers/token_piece.hpp"
 
 namespace tokserve::api {
@@ -92,7 +93,7 @@ class LlamaTokenize final : public EncodeAdapter {
   }
 
   void append_tokens(Output& out, std::span<const tokenizers::TokenId> ids) const {
-    if (!with_pieces_) return append_numbers(out, ids);
+    if (!with_pieces_) return request().model->tokenizer().kernel()->append_numbers(out, ids);
     for (const tokenizers::TokenId id : ids) {
       append(out, R"({"id":)");
       append_number(out, id);
@@ -105,7 +106,10 @@ class LlamaTokenize final : public EncodeAdapter {
   static void append_piece(Output& out, std::string_view piece) {
     if (utf8::is_valid(piece)) return append_json_string(out, piece);
     out.push_back('[');
-    for (const char byte : piece) core::append_run_numbers(out, {.shared = utf8::byte(byte)}, 1);
+    for (const char byte : piece) {
+      append_number(out, utf8::byte(byte));
+      out.push_back(',');
+    }
     out.back() = ']';  // The empty string is valid, so there is a comma.
   }
 

@@ -6,6 +6,7 @@
 #include "tokenizers/kernels/avx512/bytes.hpp"
 #include "tokenizers/kernels/avx512/home_slots.hpp"
 #include "tokenizers/kernels/avx512/merge_lanes.hpp"
+#include "tokenizers/kernels/avx512/number_lists.hpp"
 #include "tokenizers/kernels/avx512/splitting.hpp"
 #include "tokenizers/kernels/avx512/unescape.hpp"
 #include "tokenizers/kernels/avx512/write_ids.hpp"
@@ -36,6 +37,8 @@ constinit const KernelTable kTable{
     .fill_byte_lane = fill_byte_lane,
     .merge_lanes = merge_lanes,
     .unescape_common = unescape_common,
+    .append_numbers = append_list<IdList>,
+    .append_offsets = append_list<OffsetList>,
 };
 
 }  // namespace tokserve::tokenizers::avx512
