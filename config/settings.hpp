@@ -66,9 +66,9 @@ struct Settings {
 
   std::size_t workers = 1;
   std::size_t io_threads = 1;
-  std::size_t pool_size = 1;             // Already copied to the models that set none.
-  std::size_t inline_bytes = 16 * kKiB;  // 0 sends every request to the workers.
-  std::size_t cache_bytes = 64 * kMiB;   // Of word caches, for each thread. 0 turns them off.
+  std::size_t pool_size = 1;              // Already copied to the models that set none.
+  std::size_t inline_bytes = 128 * kKiB;  // 0 sends every request to the workers.
+  std::size_t cache_bytes = 64 * kMiB;    // Of word caches, for each thread. 0 turns them off.
   std::size_t history_cache_bytes = 128 * kMiB;  // For all threads and models. 0 turns it off.
   tokenizers::Kernel kernel = tokenizers::Kernel::kScalar;  // This processor supports it.
 

@@ -214,7 +214,10 @@ void Connection::begin_sending() {
 
 bool Connection::send() {
   ErrorCode error;
-  if (consume(unsent_, socket_.write_some(unsent_, error)) == 0) return after_sending();
+  const bool is_one_piece = unsent_[1].size() + unsent_[2].size() == 0;
+  const std::size_t written =
+      is_one_piece ? socket_.write_some(unsent_[0], error) : socket_.write_some(unsent_, error);
+  if (consume(unsent_, written) == 0) return after_sending();
   if (error && error != asio::error::would_block) {
     close();
     return false;

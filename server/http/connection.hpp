@@ -60,6 +60,7 @@ class Connection final : public std::enable_shared_from_this<Connection>, privat
   void on_read(ErrorCode error, std::size_t bytes) noexcept;
   void on_read_interrupted();
   void on_response() noexcept override;
+  bool has_spare_time() override { return thread_.has_spare_time(); }
 
   void refuse(const std::exception_ptr& error, bool can_skip_body);
   void refuse_unfinished(Status status, const char* message);

@@ -43,6 +43,15 @@ void IoThread::adopt(Socket socket, Port port) {
   });
 }
 
+bool IoThread::has_spare_time() {
+  constexpr Clock::duration kSpareTimeInRound = std::chrono::milliseconds{5};
+  if (round_began_at_) return Clock::now() - *round_began_at_ < kSpareTimeInRound;
+  // Handlers run in order, so this one comes after all that are ready now.
+  asio::post(executor(), [this] { round_began_at_.reset(); });
+  round_began_at_ = Clock::now();
+  return true;
+}
+
 void IoThread::forget(Connections::iterator connection) noexcept {
   connections_.erase(connection);
   --open_connections_;

@@ -48,6 +48,8 @@ class IoThread {
   [[nodiscard]] const config::Limits& limits() const noexcept { return limits_; }
   [[nodiscard]] std::string_view date() const noexcept { return date_; }
   [[nodiscard]] bool is_draining() const noexcept { return drain_deadline_.has_value(); }
+  // Whether this round of the loop is still young. It counts from the first call in the round.
+  [[nodiscard]] bool has_spare_time();
   // The caller must hold the connection, which this lets go of.
   void forget(Connections::iterator connection) noexcept;
 
@@ -63,6 +65,7 @@ class IoThread {
   Connections connections_;
   std::string date_;
   std::optional<Clock::time_point> drain_deadline_;
+  std::optional<Clock::time_point> round_began_at_;
   std::size_t cut_off_ = 0;
   std::thread thread_;
 };

@@ -22,6 +22,8 @@ class Responder {
     virtual ~Owner() = default;
     // Runs on another thread, when the response or its next part is ready, or has failed.
     virtual void on_response() noexcept = 0;
+    // Whether its thread can work for a while without keeping other connections waiting long.
+    [[nodiscard]] virtual bool has_spare_time() = 0;
   };
 
   virtual ~Responder() = default;

@@ -8,6 +8,9 @@
 namespace tokserve::http {
 namespace {
 
+// Copying so short a body after its head costs less than having the kernel gather the two.
+constexpr std::size_t kMostCopiedBytes = 1024;
+
 std::string_view status_text(Status status) noexcept {
   switch (status) {
     case Status::kOk: return "200 OK";
@@ -48,6 +51,10 @@ ResponseFramer::Pieces ResponseFramer::frame(const Request& request, const Respo
 
   const std::string_view body = view(response.body);
   if (request.method == Method::kHead) return {view(head_)};
+  if (!is_chunked_ && body.size() <= kMostCopiedBytes) {
+    append(head_, body);
+    return {view(head_)};
+  }
   if (!is_chunked_) return {view(head_), body};
   if (body.empty()) return {view(head_), response.is_partial ? "" : "0\r\n\r\n"};
   append_chunk_size(head_, body.size());

@@ -65,7 +65,7 @@ std::optional<api::Failure> check_room(const Service& service, const http::Reque
   if (body_bytes > service.budget.limit() / 2) {
     return api::to_failure(std::make_exception_ptr(core::TooLarge(service.budget.limit())));
   }
-  if (service.scheduler.is_full() && !is_inline_size(service.settings, body_bytes)) {
+  if (service.scheduler.is_full() && !always_runs_inline(service.settings, body_bytes)) {
     return api::to_failure(core::Overloaded(core::Overloaded::Reason::kQueueFull));
   }
   const std::size_t expected = forecast(service.budget, body_bytes);
@@ -106,8 +106,10 @@ std::optional<api::Failure> refusal_for(const Service& service, std::size_t rout
                                                : std::nullopt;
 }
 
-bool is_inline_size(const config::Settings& settings, std::size_t body_bytes) noexcept {
-  return settings.inline_bytes > 0 && body_bytes <= settings.inline_bytes;
+bool always_runs_inline(const config::Settings& settings, std::size_t body_bytes) noexcept {
+  constexpr std::size_t kSmallBodyBytes = 16 * kKiB;
+  return settings.inline_bytes > 0 &&
+         body_bytes <= std::min(settings.inline_bytes, kSmallBodyBytes);
 }
 
 void reserve_for_body(const Service& service, const http::Request& request,

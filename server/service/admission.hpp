@@ -16,9 +16,9 @@ namespace tokserve::service {
                                                       const http::Request& request,
                                                       core::Reservation& reservation);
 
-// Whether a body of this size starts on its I/O thread.
-[[nodiscard]] bool is_inline_size(const config::Settings& settings,
-                                  std::size_t body_bytes) noexcept;
+// Whether a body of this size starts on its I/O thread, however busy that is.
+[[nodiscard]] bool always_runs_inline(const config::Settings& settings,
+                                      std::size_t body_bytes) noexcept;
 
 // Charges the budget for the bytes of a body that have come, and for the work that they foretell.
 // Throws Overloaded or TooLarge.

@@ -14,10 +14,15 @@ Dispatcher::Dispatcher(Service& service, std::size_t io_thread)
   if (io_thread == 0) trimmer_.emplace(service);
 }
 
-bool Dispatcher::start(CallJob& call) {
+bool Dispatcher::start(CallJob& call, http::Responder::Owner& owner) {
   state_.caches.drop_retired();
-  const bool runs_here = call.route().kind != api::Route::Kind::kWork ||
-                         is_inline_size(service_.settings, call.request().body.size());
+  const std::size_t bytes = call.request().body.size();
+  // Handing a request to a worker costs two switches of thread, and its body has left the
+  // processor's cache by then. But only the workers' queue can shed load.
+  const bool runs_here =
+      call.route().kind != api::Route::Kind::kWork ||
+      always_runs_inline(service_.settings, bytes) ||
+      (bytes > 0 && bytes <= service_.settings.inline_bytes && owner.has_spare_time());
   if (runs_here && call.run_inline(state_.caches)) return true;
   return !try_submit(call);
 }

@@ -22,9 +22,9 @@ class Dispatcher {
   [[nodiscard]] CallPool& calls() noexcept { return calls_; }
   [[nodiscard]] RequestIds& request_ids() noexcept { return request_ids_; }
 
-  // Runs the call here if it is small, and returns whether its response is ready. If not, the
-  // workers have it, and its owner will hear from them.
-  [[nodiscard]] bool start(CallJob& call);
+  // Runs the call here if it is small or there is time, and returns whether its response is
+  // ready. If not, the workers have it, and its owner will hear from them.
+  [[nodiscard]] bool start(CallJob& call, http::Responder::Owner& owner);
 
   // Counts and logs a request that has ended. `call` is null if it never had one.
   void record(const http::Request& request, const CallJob* call, std::size_t route,

@@ -52,7 +52,7 @@ class RouteResponder final : public http::Responder {
 
   bool start() override {
     open_call();
-    return dispatcher_.start(*call_);
+    return dispatcher_.start(*call_, owner_);
   }
   const http::Response* response() noexcept override {
     return call_ ? &call_->response() : nullptr;

@@ -97,6 +97,7 @@ class Harness final : private http::Responder::Owner {
 
  private:
   void on_response() noexcept override {}
+  bool has_spare_time() override { return true; }
 
   // Returns the parts that came before the last.
   std::string finish_as_worker() {

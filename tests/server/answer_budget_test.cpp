@@ -147,6 +147,7 @@ TEST_CASE("a request that is retried goes before those that came since", "[answe
 TEST_CASE("what a reused call brings along stays counted by its pool", "[answer budget]") {
   struct NoOwner final : http::Responder::Owner {
     void on_response() noexcept override {}
+    bool has_spare_time() override { return true; }
   } owner;
   TestServer server(with_small_budget());
   service::CallPool pool(server.service());
