@@ -25,6 +25,7 @@ from loadtest.harness import MB, Failure
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tokserve-loadtest"
 FOLDER = Path(os.environ.get("TOKSERVE_CORPUS") or CACHE / "corpus")
 DOCUMENT_LENGTHS = range(200, 200_001)
+SHAPES_IN_DOCUMENT = 16
 # The translations of the Debian handbook that are more than a few pages along.
 HANDBOOK_LANGUAGES = "ar|ca|de|es|fa|fr|it|ja|nb|pt|ru|tr|vi|zh"
 
@@ -97,6 +98,16 @@ def multilingual() -> Iterator[str]:
     yield from package_files("linux-doc-6.1", r"/html/_sources/translations/.*\.txt$").values()
 
 
+def structured() -> Iterator[str]:
+    """JSON on one line, as a tool's result is: the types of the APIs of some of AWS's services."""
+    files = package_files("python3-botocore", r"/data/[a-f][^/]*/[^/]+/service-2\.json$")
+    # The latest version of each, since it repeats the earlier ones.
+    for text in {Path(path).parents[1]: text for path, text in files.items()}.values():
+        shapes = iter(json.loads(text)["shapes"].items())
+        while some := dict(islice(shapes, SHAPES_IN_DOCUMENT)):
+            yield json.dumps(some, ensure_ascii=False)
+
+
 def markdown() -> Iterator[str]:
     yield from package_files("nodejs-doc", r"/api/[^/]+\.md(\.gz)?$").values()
 
@@ -105,6 +116,7 @@ KINDS: dict[str, Callable[[], Iterator[str]]] = {
     "prose": prose,
     "code": code,
     "multilingual": multilingual,
+    "json": structured,
 }
 # With those that only one scenario reads.
 MAKERS = KINDS | {"markdown": markdown}

@@ -10,7 +10,7 @@ from loadtest.harness.load import Request, Result, Workload
 from loadtest.harness.scenario import BERT, GPT2, Model, Scenario, Table
 from loadtest.harness.server import tokserve
 
-LEAST_RATIO = 1.5
+LEAST_RATIO = 1.6
 
 Round = tuple[Result, Result]  # On one core, and on two.
 

@@ -9,8 +9,8 @@ from loadtest.harness.server import bare, baseline, tokserve
 from loadtest.harness.turns import TEXT_SIZES, add_row, table_of_turns, take_turns, texts_of
 
 # The ratios to reach, by the size of a text.
-AGAINST_BASELINE = {"128 B": 15, "2 KB": 50, "64 KB": 100}
-AGAINST_BARE = {"128 B": 0.7}
+AGAINST_BASELINE = {"128 B": 25, "2 KB": 75, "64 KB": 150}
+AGAINST_BARE = {"128 B": 0.9}
 
 
 def measure(options: Namespace) -> Table:

@@ -71,6 +71,11 @@ def fastokens(file: Path) -> Call:
     )
 
 
+def basetenkenizer(file: Path) -> Call:
+    tokenizer = import_module("basetenkenizer").Tokenizer.from_file(str(file))
+    return Call(tokenizer.encode_batch, rows_of_encodings, lambda text: tokenizer.encode(text).ids)
+
+
 def nanotoken(file: Path) -> Call:
     tokenizer = import_module("nanotoken").Tokenizer(str(file))
     return Call(
@@ -175,12 +180,13 @@ PEERS = {
         Peer("gigatoken", ("gigatoken==0.10.0", NUMPY), gigatoken, takes_bytes=True),
         Peer("snaptokens", ("snaptokens==0.2.6",), snaptokens),
         Peer("fastokens", ("fastokens==0.3.5",), fastokens),
+        Peer("basetenkenizer", ("basetenkenizer==0.2.8", NUMPY), basetenkenizer),
         Peer("nanotoken", ("nanotoken==0.1.0", NUMPY), nanotoken, takes_bytes=True),
         Peer("tokie", ("tokie==0.1.4", NUMPY), tokie),
         Peer("quicktok", ("quicktok-v1==0.4.0", NUMPY, TOKENIZERS), quicktok),
         Peer("iree", ("iree-tokenizer==0.3.0", NUMPY), iree),
         Peer("tiktoken", ("tiktoken==0.14.0", NUMPY), tiktoken),
-        Peer("tokenizers-1.0", ("tokenizers==1.0.0",), tokenizers_1),
+        Peer("tokenizers-1.0", ("tokenizers==1.0.1",), tokenizers_1),
         Peer("tokenizers-0.23", (TOKENIZERS,), tokenizers_0),
     ]
 }

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from statistics import geometric_mean
 
 from loadtest.harness.scenario import Table
 from loadtest.scoreboard.contest import TRUNCATED_TOKENS
@@ -105,11 +104,10 @@ def print_targets(results: Results) -> Table:
     table.row("Cells with the reference's ids and offsets", exact, total, met=exact == total)
     if results.contested:
         worst = min(results.contested, key=lambda cell: cell.ratio)
-        row(f"Ids only, worst cell ({worst.model} {worst.corpus})", worst.ratio, 1)
-        row(f"Ids only, geometric mean, each {RATIO_CAP}× at most", results.capped_mean, 1.25)
+        row(f"Ids only, worst cell ({worst.model} {worst.corpus})", worst.ratio, 2)
+        row(f"Ids only, geometric mean, each {RATIO_CAP}× at most", results.capped_mean, 3)
     worst = min(results.cells, key=lambda cell: cell.offsets_ratio)
-    row(f"Offsets, worst cell ({worst.model} {worst.corpus})", worst.offsets_ratio, 15)
-    row("Offsets, geometric mean", geometric_mean(c.offsets_ratio for c in results.cells), 30)
+    row(f"Offsets, worst cell ({worst.model} {worst.corpus})", worst.offsets_ratio, 60)
     least = min(results.truncated, key=lambda truncated: truncated.ratio)
     row(f"Whole text against truncated, worst model ({least.model})", least.ratio, 100)
     return table

@@ -7,7 +7,7 @@ from loadtest.harness import MB
 from loadtest.scoreboard.worker import Timing
 
 LEAST_SHARE_RIGHT = 0.99
-RATIO_CAP = 3
+RATIO_CAP = 5
 
 
 @dataclass
