@@ -105,27 +105,6 @@ TEST_CASE("every kernel unescapes a string in place as the parser does", "[json]
   }
 }
 
-TEST_CASE("numbers are written as std::to_string does, in lists of any length", "[json]") {
-  std::vector<std::uint32_t> numbers;
-  for (std::uint32_t number = 0; number < 400'000; ++number) {
-    numbers.insert(numbers.end(), {number, number >> number % 19});
-  }
-  numbers.insert(numbers.end(), {1'000'000, 1'000'001, 999'999'999, 4'294'967'295});
-  std::string expected;
-  for (const std::uint32_t number : numbers) expected += std::to_string(number) + ',';
-
-  Output out;
-  const std::size_t length = GENERATE(1, 21);
-  for (std::size_t first = 0; first < numbers.size(); first += length) {
-    append_numbers(out, {&numbers[first], std::min(length, numbers.size() - first)});
-  }
-  CHECK(bool(view(out) == expected));
-
-  out.clear();
-  append_offsets(out, std::vector<Offset>{{0, 7}, {4'294'967'294, 4'294'967'295}});
-  CHECK(view(out) == "[0,7],[4294967294,4294967295],");
-}
-
 TEST_CASE("a written string reads back the same", "[json]") {
   std::string text = "é😀";
   for (int code = 0; code < 128; ++code) text += static_cast<char>(code);

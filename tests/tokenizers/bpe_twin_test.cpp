@@ -36,11 +36,16 @@ Strings marked_characters(std::string_view word) {
 
 using Spell = Strings (*)(std::string_view);
 
+std::string random_run(Random& random, std::size_t most_repeats) {
+  return random_string(random, std::array{random_string(random, kCharacters, 2)}, most_repeats);
+}
+
 // `tokens` are the model's before any merge.
 BpeDefinition random_model(Random& random, Strings tokens, Spell spell) {
   std::vector<std::pair<std::string, std::string>> pairs;
   for (std::size_t n = random() % 150; n > 0; --n) {
-    Strings parts = spell(random_string(random, kCharacters, 1 + random() % 3));
+    Strings parts = spell(n % 4 == 0 ? random_run(random, 5)
+                                     : random_string(random, kCharacters, 1 + random() % 3));
     if (std::ranges::find(parts, "界") != parts.end()) continue;  // It falls back to bytes.
     for (std::size_t merges = random() % 8; merges > 0 && parts.size() > 1; --merges) {
       const auto left = parts.begin() + static_cast<std::ptrdiff_t>(random() % (parts.size() - 1));
@@ -85,6 +90,7 @@ void require_same_tokens(Random& random, const TokenModel& tuned, const TokenMod
   Strings words;
   for (int n = 0; n < 60; ++n)
     words.push_back(random_string(random, kCharacters, n % 10 == 0 ? 63 : 6));
+  for (int n = 0; n < 20; ++n) words.push_back(random_run(random, 15) + random_run(random, 15));
   ModelScratch scratch;
   WordBatch batch;
   std::vector<TextBuffer> padded(words.size());

@@ -10,6 +10,7 @@
 #include "tokenizers/kernels/byte_set.hpp"
 #include "tokenizers/kernels/class_rules.hpp"
 #include "tokenizers/kernels/json_cursor.hpp"
+#include "tokenizers/kernels/placed_output.hpp"
 #include "tokenizers/kernels/table.hpp"
 #include "tokenizers/kernels/word_rules.hpp"
 #include "tokenizers/unicode/properties.hpp"
@@ -50,6 +51,46 @@ std::pair<std::string, std::size_t> unescaped(Kernel kernel, std::string json) {
   }
   if (at.left() == 0 || *at.in == '\\') return {"it is never closed", 0};
   return {{json.data(), at.out}, at.left()};
+}
+
+// The entries of words with places: inline, spilled and now and then unknown.
+class PlacedWords {
+ public:
+  PlacedWords(Random& random, std::size_t count) {
+    const auto below = [&](std::size_t limit) {
+      return static_cast<std::uint32_t>(random() % limit);
+    };
+    for (std::uint32_t i = 0; i < count; ++i) {
+      spans.push_back({20 * i, 20 * i + 15});
+      const auto token = [&] {
+        return PlacedToken{below(kIdLimit), below(15), below(15), below(3)};
+      };
+      if (below(4) > 0) {
+        WordEntry::Inline values{};
+        for (std::uint32_t& value : values) value = token().inline_value();
+        entries.push_back(below(100) == 0 ? WordEntry::unknown() : WordEntry::of(values, below(5)));
+        continue;
+      }
+      std::vector<std::uint32_t>& values = spilled_.emplace_back();
+      for (auto n = 1 + below(40); n > 0; --n)
+        values.insert(values.end(), {token().id, token().place()});
+      const std::size_t size = values.size();
+      values.resize(size + WordEntry::kSpilledPadding);
+      entries.push_back(WordEntry::spilled({values.data(), size}));
+    }
+  }
+
+  std::vector<Span> spans;
+  std::vector<WordEntry> entries;
+
+ private:
+  std::vector<std::vector<std::uint32_t>> spilled_;
+};
+
+std::vector<std::uint32_t> flattened(std::span<const Offset> offsets) {
+  std::vector<std::uint32_t> values;
+  for (const auto [start, end] : offsets) values.insert(values.end(), {start, end});
+  return values;
 }
 
 }  // namespace
@@ -117,6 +158,97 @@ TEST_CASE("every kernel finds and maps the bytes that the scalar one does", "[tw
       CAPTURE(size, kernel_name(kernel));
       REQUIRE(results(kernel) == results(Kernel::kScalar));
     }
+  }
+}
+
+TEST_CASE("every kernel writes the placed tokens that the scalar one does", "[twin]") {
+  CAPTURE(seed());
+  Random random(seed());
+  for (std::uint32_t n = 0; n < 400; ++n) {
+    const PlacedWords words(random, n % 80);
+    const auto results = [&](Kernel kernel) {
+      Buffer<TokenId> ids;
+      Buffer<Offset> offsets;
+      Buffer<std::uint32_t> word_ids;
+      PlacedOutput output{ids, offsets, word_ids, 1000 * n, n, n / 80 % 2};
+      const std::size_t taken = kernel->write_placed(words.entries, words.spans.data(), output);
+      return std::tuple(taken, output.word_id, std::vector(ids.begin(), ids.end()),
+                        flattened(offsets), std::vector(word_ids.begin(), word_ids.end()));
+    };
+    for (const Kernel kernel : supported_kernels()) {
+      CAPTURE(n, kernel_name(kernel));
+      REQUIRE(results(kernel) == results(Kernel::kScalar));
+    }
+  }
+}
+
+TEST_CASE("every kernel counts the characters before origins, in any order", "[twin]") {
+  CAPTURE(seed());
+  Random random(seed());
+  for (std::uint32_t before = 0; before < 400; ++before) {
+    const std::string text =
+        before % 10 == 0 ? std::string(1 + before, 'a') : "é" + random_text(random, 300);
+    std::vector<std::uint32_t> character_at;
+    std::uint32_t count = before;
+    for (const char byte : text) {
+      count += utf8::is_continuation(byte) ? 0 : 1;
+      character_at.push_back(count - 1);
+    }
+    std::vector<Offset> origins;
+    std::vector<Offset> expected;
+    for (std::uint32_t at = 0; origins.size() < before % 70;) {
+      const std::uint32_t first = at;
+      at = static_cast<std::uint32_t>((at + random() % (before % 2 == 0 ? 9 : 900)) % text.size());
+      const bool is_empty = random() % 8 == 0;
+      const Origin mark = is_empty ? kEmptyOrigin : 0;
+      origins.push_back({first | mark, at | mark});
+      expected.push_back({character_at[first], character_at[at] + (is_empty ? 0 : 1)});
+    }
+    for (const Kernel kernel : supported_kernels()) {
+      CAPTURE(text, kernel_name(kernel));
+      std::vector<Offset> offsets = origins;
+      Buffer<std::uint32_t> table;
+      REQUIRE(kernel->resolve_origins(offsets, text, before, table) == count);
+      REQUIRE(flattened(offsets) == flattened(expected));
+    }
+  }
+}
+
+TEST_CASE("every kernel writes numbers as std::to_string does, in lists of any length", "[twin]") {
+  CAPTURE(seed());
+  Random random(seed());
+  std::vector<std::uint32_t> numbers = {0, UINT32_MAX};
+  for (std::uint32_t power = 10; power <= 100'000'000; power *= 10) {
+    numbers.insert(numbers.end(), 8, power - 1);
+    numbers.insert(numbers.end(), 8, power);
+  }
+  for (std::uint32_t n = 0; n < 100'000; ++n) {
+    numbers.insert(numbers.end(), {n, 100 * n + n % 100, 10 * n >> n % 19, 1000 * (n / 10) + 999});
+  }
+  for (int n = 0; n < 1000; ++n) numbers.push_back(static_cast<std::uint32_t>(random()) >> n % 32);
+  std::string list;
+  std::vector<Offset> offsets;
+  std::string offset_list;
+  for (std::size_t i = 0; i < numbers.size(); i += 2) {
+    const std::string two = std::to_string(numbers[i]) + ',' + std::to_string(numbers[i + 1]);
+    list += two + ',';
+    offsets.push_back({numbers[i], numbers[i + 1]});
+    offset_list += '[' + two + "],";
+  }
+
+  const auto in_parts = [&](auto append, auto rest) {
+    Output out;
+    while (!rest.empty()) {
+      const std::size_t size = std::min<std::size_t>(random() % 40, rest.size());
+      append(out, rest.first(size));
+      rest = rest.subspan(size);
+    }
+    return std::string(view(out));
+  };
+  for (const Kernel kernel : supported_kernels()) {
+    CAPTURE(kernel_name(kernel));
+    CHECK(bool(in_parts(kernel->append_numbers, std::span(numbers)) == list));
+    CHECK(bool(in_parts(kernel->append_offsets, std::span(offsets)) == offset_list));
   }
 }
 

@@ -1,12 +1,12 @@
 #include "tokenizers/encoding/block_encoder.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <optional>
 #include <span>
 
 #include "tokenizers/encoding/filtered_words.hpp"
 #include "tokenizers/encoding/word_encoder.hpp"
+#include "tokenizers/kernels/table.hpp"
 
 namespace tokserve::tokenizers {
 namespace {
@@ -229,44 +229,6 @@ class BlockEncoder {
   std::ptrdiff_t matched_control_tokens_ = 0;
 };
 
-// Turns the origins of each token's first and last byte into a range of characters.
-template <typename CharacterAt>
-void resolve_origins(std::span<Offset> offsets, CharacterAt character_at) {
-  for (Offset& offset : offsets) {
-    offset = {character_at(offset.start & ~kEmptyOrigin),
-              character_at(offset.end & ~kEmptyOrigin) + (offset.end < kEmptyOrigin ? 1 : 0)};
-  }
-}
-
-// Returns the count of characters up to the block's end.
-std::uint32_t resolve_origins(std::span<Offset> offsets, std::string_view block,
-                              std::uint32_t characters, Buffer<std::uint32_t>& table) {
-  if (utf8::is_ascii(block)) {
-    resolve_origins(offsets, [characters](Origin origin) { return characters + origin; });
-    return characters + static_cast<std::uint32_t>(block.size());
-  }
-  // For each group of eight bytes the characters before it, and then for each byte those that start
-  // in its group up to it. One multiplication makes those eight sums.
-  constexpr std::uint64_t kOnes = 0x0101010101010101U;
-  const std::size_t groups = (block.size() + 7) / 8;
-  table.resize(3 * groups);
-  std::uint32_t* const before = table.data();
-  auto* const within = reinterpret_cast<std::uint8_t*>(before + groups);
-  const auto index = [&](std::size_t group, std::uint64_t bytes) {
-    const std::uint64_t sums = ((~bytes >> 7U | bytes >> 6U) & kOnes) * kOnes;
-    std::memcpy(within + 8 * group, &sums, sizeof sums);
-    before[group] = characters;
-    characters += static_cast<std::uint32_t>(sums >> 56U);
-  };
-  for (std::size_t group = 0; group + 1 < groups; ++group)
-    index(group, load_word(&block[8 * group]));
-  std::uint64_t last = 0x80 * kOnes;  // Filled up with continuation bytes.
-  block.copy(reinterpret_cast<char*>(&last), sizeof last, 8 * (groups - 1));
-  index(groups - 1, last);
-  resolve_origins(offsets, [=](Origin origin) { return before[origin / 8] + within[origin] - 1; });
-  return characters;
-}
-
 // With tracking, the offsets that it appends are still origins.
 void append_block(const EncodeContext& context, std::string_view text, Cut end,
                   TextCursor& cursor) {
@@ -311,9 +273,10 @@ void encode_block(const EncodeContext& context, std::string_view text, Cut end,
   cursor.cut = end;
   cursor.running_score = context.workspace.model.running_score;
   if (!context.tracks) return;
-  cursor.characters = resolve_origins(std::span(context.tokens.offsets).subspan(first_token),
-                                      text.substr(begin, cursor.cut.position - begin),
-                                      cursor.characters, context.workspace.character_at);
+  cursor.characters = context.pipeline.kernel->resolve_origins(
+      std::span(context.tokens.offsets).subspan(first_token),
+      text.substr(begin, cursor.cut.position - begin), cursor.characters,
+      context.workspace.character_at);
 }
 
 }  // namespace tokserve::tokenizers

@@ -1,20 +1,16 @@
 #include "tokenizers/encoding/word_encoder.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "tokenizers/encoding/close_calls.hpp"
 #include "tokenizers/encoding/word_lookup.hpp"
 #include "tokenizers/encoding/word_placement.hpp"
+#include "tokenizers/kernels/placed_output.hpp"
 #include "tokenizers/kernels/table.hpp"
 #include "tokenizers/models/running_score.hpp"
 
 namespace tokserve::tokenizers {
 namespace {
-
-using Four = WordEntry::Four;
-
-void store_four(void* out, Four values) noexcept { std::memcpy(out, &values, sizeof values); }
 
 std::string_view bytes_of(const TextView& text, Span word) noexcept {
   return {text.bytes.data() + word.begin, word.size()};
@@ -36,97 +32,30 @@ void append_ids(const EncodeContext& context, const TextView& text, const Span* 
   }
 }
 
-// Writes offsets as positions in the text, plus `base`.
-class TrackedWriter {
- public:
-  TrackedWriter(Tokens& tokens, Origin base, std::uint32_t word_id, bool are_parts) noexcept
-      : tokens_(tokens), base_(base), word_id_(word_id), word_step_(are_parts ? 0 : 1) {}
-
-  // Between open() and close() the ends of the output are held in registers.
-  void open(std::size_t tokens) {
-    ids_ = tokens_.ids.room(tokens);
-    offsets_ = tokens_.offsets.room(tokens);
-    word_ids_ = tokens_.word_ids.room(tokens);
-  }
-  void close() noexcept {
-    tokens_.ids.set_end(ids_);
-    tokens_.offsets.set_end(offsets_);
-    tokens_.word_ids.set_end(word_ids_);
-  }
-
-  void add_inline(Span word, const WordEntry& entry) noexcept {
-    const std::size_t count = entry.inline_count();
-    const Four values = entry.inline_values();
-    const auto position = [&](unsigned shift) {
-      return (values >> shift & PlacedToken::kInlineByteMask) + (base_ + word.begin);
-    };
-    const Four first = position(PlacedToken::kFirstByteShift);
-    const Four last = position(PlacedToken::kLastByteShift);
-    store_four(ids_, values & kIdLimit);
-    store_four(offsets_, __builtin_shufflevector(first, last, 0, 4, 1, 5));
-    store_four(offsets_ + 2, __builtin_shufflevector(first, last, 2, 6, 3, 7));
-    store_four(word_ids_, Four{} + word_id_);
-    ids_ += count;
-    offsets_ += count;
-    word_ids_ += count;
-    end_word(1);
-  }
-
-  void add(Span word, const PlacedToken& token) noexcept {
-    *ids_++ = token.id;
-    *offsets_++ = {base_ + word.begin + token.first_byte, base_ + word.begin + token.last_byte};
-    *word_ids_++ = word_id_ + token.word;
-  }
-  void end_word(std::uint32_t pieces) noexcept { word_id_ += pieces * word_step_; }
-
-  [[nodiscard]] std::uint32_t word_id() const noexcept { return word_id_; }
-
- private:
-  Tokens& tokens_;
-  Origin base_;
-  std::uint32_t word_id_;
-  std::uint32_t word_step_;
-  TokenId* ids_ = nullptr;
-  Offset* offsets_ = nullptr;
-  std::uint32_t* word_ids_ = nullptr;
-};
-
 std::uint32_t append_tracked(const EncodeContext& context, const TextView& text, const Span* words,
                              std::span<const WordEntry> entries, std::uint32_t word_id,
                              bool are_parts) {
-  const std::size_t first_token = context.tokens.size();
-  const std::size_t inline_tokens = entries.size() * WordEntry::kInlineValues;
-  TrackedWriter writer(context.tokens, text.origins != nullptr ? 0 : text.base, word_id, are_parts);
-  writer.open(inline_tokens);
-  for (const WordEntry& entry : entries) {
-    const Span word = *words++;
-    if (entry.is_inline()) [[likely]] {
-      writer.add_inline(word, entry);
-      continue;
-    }
-    writer.close();
-    if (entry.is_spilled()) {
-      const std::span values = entry.spilled_values();
-      writer.open(values.size() / 2 + inline_tokens);
-      for (std::size_t i = 0; i < values.size(); i += 2) {
-        writer.add(word, PlacedToken::of(values[i], values[i + 1]));
-      }
-      writer.end_word(PlacedToken::of(0, values.back()).word + 1);
-    } else {
-      const std::uint32_t pieces = place_word(context, bytes_of(text, word));
-      writer.open(context.workspace.placed_tokens.size() + inline_tokens);
-      for (const PlacedToken& token : context.workspace.placed_tokens) writer.add(word, token);
-      writer.end_word(pieces);
-    }
+  Tokens& tokens = context.tokens;
+  const std::size_t first_token = tokens.size();
+  PlacedOutput output{tokens.ids,      tokens.offsets,
+                      tokens.word_ids, text.origins != nullptr ? 0 : text.base,
+                      word_id,         are_parts ? 0U : 1U};
+  for (std::size_t done = 0;; ++done) {
+    done += context.pipeline.kernel->write_placed(entries.subspan(done), words + done, output);
+    if (done == entries.size()) break;
+    const std::uint32_t pieces = place_word(context, bytes_of(text, words[done]));
+    PlacedWriter out(output);
+    out.make_room(context.workspace.placed_tokens.size());
+    for (const PlacedToken& token : context.workspace.placed_tokens) out.add(words[done], token);
+    out.end_word(pieces);
   }
-  writer.close();
 
   if (const Origin* const origins = text.origins) {
-    for (Offset& offset : std::span(context.tokens.offsets).subspan(first_token)) {
+    for (Offset& offset : std::span(tokens.offsets).subspan(first_token)) {
       offset = {origins[offset.start], origins[offset.end]};
     }
   }
-  return writer.word_id();
+  return output.word_id;
 }
 
 // How many of the words have tokens that hold for any running score, within so many characters.

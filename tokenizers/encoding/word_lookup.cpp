@@ -156,7 +156,7 @@ class WordLookup {
       if (tokens.empty() && context_.pipeline.running_score != nullptr) [[unlikely]] {
         store_close_call(scratch_.misses[i]);
       } else if (context_.tracks) {
-        store_placed(scratch_.misses[i], placed(tokens, batch.words[i].size()), 1);
+        store_ids_and_places(scratch_.misses[i], tokens);
       } else {
         store_ids(scratch_.misses[i], tokens);
       }
@@ -180,16 +180,28 @@ class WordLookup {
     }
   }
 
-  std::span<const PlacedToken> placed(std::span<const WordToken> tokens, std::size_t word_bytes) {
-    Buffer<PlacedToken>& placed = context_.workspace.placed_tokens;
-    placed.resize(tokens.size());
+  // Four tokens can be read, however few there are.
+  void store_ids_and_places(const LookupScratch::Miss& miss, std::span<const WordToken> tokens) {
+    const std::string_view word = bytes_of(miss.word);
     // Bytes that stand in for a character with an affix can outnumber the word's.
-    const auto last = static_cast<std::uint32_t>(word_bytes - 1);
-    std::ranges::transform(tokens, placed.begin(), [last](const WordToken& token) {
-      return PlacedToken{token.id, std::min(token.span.begin, last),
-                         std::min(token.span.end - 1, last), 0};
-    });
-    return placed;
+    const auto placed = [all = tokens.data(),
+                         last = static_cast<std::uint32_t>(word.size() - 1)](std::size_t i) {
+      const auto [id, span] = all[i];
+      return PlacedToken{id & kIdLimit, std::min(span.begin, last), std::min(span.end - 1, last),
+                         0};
+    };
+    if (fits_inline(miss, tokens.size())) {
+      const auto value = [&](std::size_t i) { return placed(i).inline_value(); };
+      return store(miss, WordEntry::of({value(0), value(1), value(2), value(3)}, tokens.size()));
+    }
+    const auto values =
+        tokens.empty() ? std::span<TokenId>() : table_.spill(word, 2 * tokens.size());
+    for (std::size_t i = 0; i < values.size() / 2; ++i) {
+      const PlacedToken token = placed(i);
+      values[2 * i] = token.id;
+      values[2 * i + 1] = token.place();
+    }
+    store_spilled(miss, values);
   }
 
   void store_placed(const LookupScratch::Miss& miss, std::span<const PlacedToken> tokens,

@@ -32,7 +32,7 @@ void WordTable::set_max_bytes(std::size_t max_bytes) noexcept {
 
 void WordTable::make_room() {
   if (size_ == 0 || arena_is_full_) {
-    arena_ = PageArray<std::uint32_t>(max_arena_ + WordEntry::kFewValues, false);
+    arena_ = PageArray<std::uint32_t>(max_arena_ + WordEntry::kSpilledPadding, false);
     std::fill_n(slots_.begin(), size_, Slot{});
     used_slots_ = 0;
     used_arena_ = 0;
@@ -83,7 +83,7 @@ void WordTable::double_size() {
 std::span<std::uint32_t> WordTable::spill(std::string_view word, std::size_t count) noexcept {
   const std::size_t key_bytes = word.size() > kLongestKey ? word.size() : 0;
   const std::size_t size = count + (key_bytes + sizeof(std::uint32_t) - 1) / sizeof(std::uint32_t);
-  if (used_arena_ + size > std::min(max_arena_, arena_.size() - WordEntry::kFewValues)) {
+  if (used_arena_ + size > std::min(max_arena_, arena_.size() - WordEntry::kSpilledPadding)) {
     ++counts_.misses;
     if (size <= max_arena_) needs_room_ = arena_is_full_ = true;
     return {};

@@ -19,7 +19,7 @@ namespace tokserve::tokenizers {
 
 // Raise it with any change to what the tables hold, to how they are laid out or hashed, or to the
 // spec and the stages that the same files come to.
-inline constexpr std::uint32_t kTablesVersion = 7;
+inline constexpr std::uint32_t kTablesVersion = 8;
 
 // Gives what load_tokenizer() did, from the config files alone. The tables are trusted: they
 // must be the very bytes that it gave, for the same files and `tuned`, under this kTablesVersion

@@ -9,6 +9,7 @@ add_library(tokserve_kernels OBJECT
   kernel.cpp
   neon/neon.cpp
   prefix_filter.cpp
+  scalar/offsets.cpp
   scalar/scalar.cpp
   word_rules.cpp)
 target_include_directories(tokserve_kernels PRIVATE ${PROJECT_SOURCE_DIR})

@@ -69,10 +69,12 @@ struct MergeRounds {
   }
 
   PairRanks::View ranks;
+  std::uint32_t rising_below;  // No merge of a symbol below this outranks the one that makes it.
   LaneSymbol* symbols;
   std::uint32_t* pairs;  // For each symbol, its rank with the next, above its place.
   std::span<Lane> lanes;
-  PairQueue queue;  // It has room for two pairs to each lane.
+  PairQueue
+      queue;  // It has room for a pair to each symbol. Of two for one target, the later holds.
 
  private:
   template <typename Set>
@@ -88,6 +90,25 @@ struct MergeRounds {
     lanes = {lanes.data(), kept};
   }
 
+  // Merges the pair at a place of a lane, and returns the place of the symbol after it.
+  static std::uint8_t merge_at(LaneSymbol* word, std::uint32_t* word_pairs, std::uint32_t start,
+                               std::uint32_t pair, PairQueue& changed) noexcept {
+    const auto place = static_cast<std::uint8_t>(pair);
+    const TokenId merged = pair >> 8U;
+    const std::uint8_t previous = word[place].previous;
+    const std::uint8_t taken_in = word[place].next;
+    const std::uint8_t next = word[taken_in].next;
+    word[place].id = merged;
+    word[place].next = next;
+    word[next].previous = place;
+    word_pairs[place] = word_pairs[taken_in] = Lane::kNoPair;
+
+    const TokenId right = word[next].id;
+    changed.add(word[previous].id, merged, start, previous, previous != 0);
+    changed.add(merged, right, start, place, right != kNoToken);
+    return next;
+  }
+
   void merge_best_pairs() noexcept {
     LaneSymbol* const all_symbols = symbols;
     std::uint32_t* const all_pairs = pairs;
@@ -95,19 +116,18 @@ struct MergeRounds {
     for (const Lane& lane : lanes) {
       const std::uint32_t start = lane.start();
       LaneSymbol* const word = all_symbols + start;
-      const auto place = static_cast<std::uint8_t>(lane.best_pair);
-      const TokenId merged = lane.best_pair >> 8U;
-      const std::uint8_t previous = word[place].previous;
-      const std::uint8_t taken_in = word[place].next;
-      const std::uint8_t next = word[taken_in].next;
-      word[place].id = merged;
-      word[place].next = next;
-      word[next].previous = place;
-      all_pairs[start + place] = all_pairs[start + taken_in] = Lane::kNoPair;
-
-      const TokenId right = word[next].id;
-      changed.add(word[previous].id, merged, start, previous, previous != 0);
-      changed.add(merged, right, start, place, right != kNoToken);
+      std::uint32_t* const word_pairs = all_pairs + start;
+      const std::uint32_t rank = lane.best_pair >> 8U;
+      std::uint8_t place = merge_at(word, word_pairs, start, lane.best_pair, changed);
+      // A run, as in a rule or an indent, would keep the rounds going for its lane alone. If no
+      // new pair can outrank this one, its other places are the lane's next merges.
+      if (word_pairs[place] >> 8U != rank || rank >= rising_below) [[likely]]
+        continue;
+      while (word[place].id != kNoToken) {
+        const std::uint32_t pair = word_pairs[place];
+        place = pair >> 8U == rank ? merge_at(word, word_pairs, start, pair, changed)
+                                   : word[place].next;
+      }
     }
     queue.size = changed.size;
   }

@@ -25,6 +25,8 @@ struct KernelTable {
   decltype(&scalar::split_at_cuts) split_at_cuts = scalar::split_at_cuts;
   decltype(&scalar::try_home_slots) try_home_slots = scalar::try_home_slots;
   decltype(&scalar::write_ids) write_ids = scalar::write_ids;
+  decltype(&scalar::write_placed) write_placed = scalar::write_placed;
+  decltype(&scalar::resolve_origins) resolve_origins = scalar::resolve_origins;
   decltype(&scalar::fill_byte_lane) fill_byte_lane = scalar::fill_byte_lane;
   decltype(&scalar::merge_lanes) merge_lanes = scalar::merge_lanes;
   decltype(&scalar::unescape_common) unescape_common = scalar::unescape_common;

@@ -16,8 +16,8 @@ class WordEntry {
  public:
   static constexpr std::size_t kInlineValues = 4;
   static constexpr unsigned kValueBits = 29;
-  // So many values can be read at any spilled ones.
   static constexpr std::size_t kFewValues = 16;
+  static constexpr std::size_t kSpilledPadding = 32;  // So many can be read past spilled values.
   using Inline = std::array<std::uint32_t, kInlineValues>;
   using Four [[gnu::vector_size(sizeof(Inline))]] = std::uint32_t;
 

@@ -1,5 +1,7 @@
 #include "tokenizers/models/live_merges.hpp"
 
+#include <algorithm>
+
 #include "tokenizers/models/merge_word.hpp"
 
 namespace tokserve::tokenizers {
@@ -24,8 +26,12 @@ std::vector<Merge> LiveMerges::renumber(std::vector<Merge> live, TokenId id_limi
     ids_.push_back(id);
   }
   for (TokenId id = 0; id < id_limit; ++id) number(id);
+  rising_below_ = static_cast<std::uint32_t>(live.size());
   for (Merge& merge : live) {
     merge = {symbols_[merge.left], symbols_[merge.right], symbols_[merge.result]};
+    for (const TokenId part : {merge.left, merge.right}) {
+      if (part > merge.result) rising_below_ = std::min(rising_below_, part);
+    }
   }
   return live;
 }
@@ -43,7 +49,7 @@ bool LiveMerges::merge(Buffer<TokenId>& symbols, std::size_t first, ModelScratch
 }
 
 void LiveMerges::merge(MergeLanes& lanes, WordBatch& batch) const {
-  lanes.merge(ranks_, kernel_);
+  lanes.merge(ranks_, rising_below_, kernel_);
   WordToken* const first = batch.tokens.room(lanes.most_tokens());
   WordToken* out = first;
   batch.ends.resize(lanes.words());

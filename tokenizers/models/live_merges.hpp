@@ -40,7 +40,9 @@ class LiveMerges {
   // Merges the symbols in the lanes, and gives the batch their ids.
   void merge(MergeLanes& lanes, WordBatch& batch) const;
 
-  static void tables(auto& self, auto& archive) { archive(self.symbols_, self.ids_, self.ranks_); }
+  static void tables(auto& self, auto& archive) {
+    archive(self.symbols_, self.ids_, self.rising_below_, self.ranks_);
+  }
 
  private:
   [[nodiscard]] std::vector<Merge> renumber(std::vector<Merge> live, TokenId id_limit,
@@ -48,6 +50,7 @@ class LiveMerges {
 
   std::vector<TokenId> symbols_;
   std::vector<TokenId> ids_;
+  std::uint32_t rising_below_ = 0;  // As in MergeRounds.
   PairRanks ranks_;
   Kernel kernel_;
 };

@@ -20,12 +20,10 @@ void MergeLanes::start(std::span<const std::string_view> words) {
   queued_ = 0;
 }
 
-void MergeLanes::merge(const PairRanks& ranks, Kernel kernel) {
-  MergeRounds rounds{ranks.view(),
-                     symbols_.data(),
-                     pairs_.data(),
-                     lanes_,
-                     {queued_keys_.data(), queued_targets_.data(), queued_}};
+void MergeLanes::merge(const PairRanks& ranks, std::uint32_t rising_below, Kernel kernel) {
+  MergeRounds rounds{ranks.view(),    rising_below,
+                     symbols_.data(), pairs_.data(),
+                     lanes_,          {queued_keys_.data(), queued_targets_.data(), queued_}};
   kernel->merge_lanes(rounds);
 }
 

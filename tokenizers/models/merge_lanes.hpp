@@ -36,7 +36,7 @@ class MergeLanes {
     lanes_[word] = Lane::of(start, words_[word].size());
   }
 
-  void merge(const PairRanks& ranks, Kernel kernel);
+  void merge(const PairRanks& ranks, std::uint32_t rising_below, Kernel kernel);
 
   [[nodiscard]] std::size_t words() const noexcept { return starts_.size(); }
   [[nodiscard]] std::size_t most_tokens() const noexcept { return symbols_.size(); }

@@ -7,6 +7,7 @@
 #include "tokenizers/kernels/avx512/home_slots.hpp"
 #include "tokenizers/kernels/avx512/merge_lanes.hpp"
 #include "tokenizers/kernels/avx512/number_lists.hpp"
+#include "tokenizers/kernels/avx512/offsets.hpp"
 #include "tokenizers/kernels/avx512/splitting.hpp"
 #include "tokenizers/kernels/avx512/unescape.hpp"
 #include "tokenizers/kernels/avx512/write_ids.hpp"
@@ -18,7 +19,7 @@ bool has_instructions() {
   return avx2::kTable.is_supported() && __builtin_cpu_supports("avx512f") &&
          __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
          __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi") &&
-         __builtin_cpu_supports("avx512vbmi2");
+         __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vpopcntdq");
 }
 
 }  // namespace
@@ -34,6 +35,8 @@ constinit const KernelTable kTable{
     .split_at_cuts = split_at_cuts,
     .try_home_slots = try_home_slots,
     .write_ids = write_ids,
+    .write_placed = write_placed,
+    .resolve_origins = resolve_origins,
     .fill_byte_lane = fill_byte_lane,
     .merge_lanes = merge_lanes,
     .unescape_common = unescape_common,

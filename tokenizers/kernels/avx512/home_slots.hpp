@@ -23,7 +23,7 @@ class HomeSlots {
   TOKSERVE_AVX512 std::uint16_t* try_groups(std::size_t groups,
                                             std::uint16_t* others) const noexcept {
     static constexpr auto kFirstWords = elements<std::uint16_t>([](std::size_t i) { return i; });
-    constexpr std::size_t kLead = 8;  // Groups whose slots are on their way.
+    constexpr std::size_t kLead = 16;  // Groups whose slots are on their way.
     std::array<Group, kLead> ring;
     __m256i words = _mm512_castsi512_si256(load(kFirstWords.data()));
     for (std::size_t i = 0; i < groups + kLead; ++i) {
@@ -35,6 +35,8 @@ class HomeSlots {
         words = _mm256_add_epi16(words, _mm256_set1_epi16(kGroup));
       }
       if (i < groups) find_slots(words_ + kGroup * i, group);
+      // A group behind, so that it need not wait for the hashes.
+      if (i - 1 < groups) prefetch(ring[(i - 1) % kLead]);
     }
     return others;
   }
@@ -102,8 +104,9 @@ class HomeSlots {
     const __m512i slots =
         _mm512_srlv_epi32(hashes, _mm512_set1_epi32(static_cast<int>(homes_.shift)));
     store(group.offsets.data(), _mm512_slli_epi32(slots, std::countr_zero(sizeof(WordSlot))));
-    // Through memory, the offsets take fewer instructions than out of the register.
-    asm("" : "+m"(group.offsets));
+  }
+
+  void prefetch(const Group& group) const noexcept {
 #pragma GCC unroll 16
     for (const std::uint32_t offset : group.offsets) __builtin_prefetch(slot_at(offset));
   }

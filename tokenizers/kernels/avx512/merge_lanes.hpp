@@ -9,6 +9,7 @@
 
 #include "tokenizers/kernels/avx512/vectors.hpp"
 #include "tokenizers/kernels/merge_rounds.hpp"
+#include "tokenizers/kernels/scalar/merge_steps.hpp"
 
 namespace tokserve::tokenizers::avx512 {
 
@@ -24,6 +25,8 @@ class MergeSteps {
 
   TOKSERVE_AVX512 static void rank_pairs(PairRanks::View ranks, PairQueue queue,
                                          std::uint32_t* pairs) noexcept {
+    // In the last rounds few words are left, and each round would wait for a gather.
+    if (queue.size <= 8) return scalar::MergeSteps::rank_pairs(ranks, queue, pairs);
     constexpr std::size_t kAhead = 128;
     alignas(64) std::array<std::uint64_t, kAhead> slots;
     for (std::size_t first = 0; first < queue.size; first += kAhead) {

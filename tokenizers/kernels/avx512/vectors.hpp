@@ -8,8 +8,10 @@
 
 // Function by function, for the reason that avx2/vectors.hpp gives. Every processor that has these
 // vectors has LZCNT too.
-#define TOKSERVE_AVX512 \
-  [[gnu::target("avx512bw,avx512dq,avx512vl,avx512vbmi,avx512vbmi2,bmi,bmi2,lzcnt,popcnt")]]
+#define TOKSERVE_AVX512                                                    \
+  [[gnu::target(                                                           \
+      "avx512bw,avx512dq,avx512vl,avx512vbmi,avx512vbmi2,avx512vpopcntdq," \
+      "bmi,bmi2,lzcnt,popcnt")]]
 
 namespace tokserve::tokenizers::avx512 {
 

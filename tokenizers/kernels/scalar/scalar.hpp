@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "base/buffer.hpp"
+#include "base/offset.hpp"
 #include "tokenizers/text/aligned_text.hpp"
 #include "tokenizers/text/token_id.hpp"
 
@@ -22,6 +23,7 @@ struct ClassRules;
 struct JsonCursor;
 struct LaneSymbol;
 struct MergeRounds;
+struct PlacedOutput;
 struct WordHomes;
 
 // Unless a function says otherwise, its `text` is padded as a TextView is.
@@ -55,6 +57,17 @@ std::uint16_t* try_home_slots(WordHomes homes, const char* text, std::span<const
 // Writes the ids of entries at `end`, and moves that on, as far as the first entry that is neither
 // inline nor has few spilled. Returns how many it took. Each needs room for WordEntry::kFewValues.
 std::size_t write_ids(std::span<const WordEntry> entries, TokenId*& end) noexcept;
+
+// Writes the tokens of entries that hold PlacedTokens, as far as the first entry that is unknown.
+// Returns how many it took.
+std::size_t write_placed(std::span<const WordEntry> entries, const Span* words,
+                         PlacedOutput& output);
+
+// Turns the origins of each token's first and last byte into a range of characters, of which so
+// many come before the block. Returns their count at its end. It needs no padding, and `table` is
+// scratch.
+std::uint32_t resolve_origins(std::span<Offset> offsets, std::string_view block,
+                              std::uint32_t characters, Buffer<std::uint32_t>& table);
 
 // Fills a lane with a symbol for each byte of a word, and with the ranks of their pairs.
 void fill_byte_lane(ByteSymbols bytes, std::string_view word, LaneSymbol* symbols,
