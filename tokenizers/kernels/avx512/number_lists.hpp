@@ -12,6 +12,13 @@
 
 namespace tokserve::tokenizers::avx512 {
 
+// GCC would turn a product with a constant into shifts and sums, which are slower.
+TOKSERVE_AVX512 inline __m512i times(__m512i values, std::int16_t factor) noexcept {
+  __m512i factors = _mm512_set1_epi16(factor);
+  asm("" : "+v"(factors));
+  return _mm512_mullo_epi16(values, factors);
+}
+
 // Eight numbers below ten million, each as seven bytes from 0 to 9 and then a zero. Each step
 // splits every part in two, dividing by a multiplication.
 TOKSERVE_AVX512 inline __m512i digits_of(__m256i eight) noexcept {
@@ -20,17 +27,14 @@ TOKSERVE_AVX512 inline __m512i digits_of(__m256i eight) noexcept {
       _mm512_srli_epi64(_mm512_mul_epu32(numbers, _mm512_set1_epi64(274'877'907)), 38);
   const __m512i rest =
       _mm512_sub_epi64(numbers, _mm512_mul_epu32(thousands, _mm512_set1_epi64(1000)));
-  const __m512i fours = _mm512_or_si512(
-      thousands, _mm512_slli_epi64(_mm512_mullo_epi16(rest, _mm512_set1_epi16(10)), 32));
+  const __m512i fours = _mm512_or_si512(thousands, _mm512_slli_epi64(times(rest, 10), 32));
 
   const __m512i hundreds = _mm512_srli_epi16(_mm512_mulhi_epu16(fours, _mm512_set1_epi16(5243)), 3);
-  const __m512i low_twos =
-      _mm512_sub_epi16(fours, _mm512_mullo_epi16(hundreds, _mm512_set1_epi16(100)));
-  const __m512i twos = _mm512_or_si512(hundreds, _mm512_slli_epi32(low_twos, 16));
+  const __m512i twos = _mm512_or_si512(
+      hundreds, _mm512_slli_epi32(_mm512_sub_epi16(fours, times(hundreds, 100)), 16));
 
   const __m512i tens = _mm512_mulhi_epu16(twos, _mm512_set1_epi16(6554));
-  const __m512i ones = _mm512_sub_epi16(twos, _mm512_mullo_epi16(tens, _mm512_set1_epi16(10)));
-  return _mm512_or_si512(tens, _mm512_slli_epi16(ones, 8));
+  return _mm512_sub_epi16(_mm512_slli_epi16(twos, 8), times(tens, 10 * 256 - 1));
 }
 
 // In each eight bytes, those from the first that is not zero on. Negation leaves no zero after it.
@@ -65,29 +69,38 @@ struct OffsetList {
   }
 };
 
+// Writes the `wanted` bytes' worth of eight numbers, and returns the end; or null if one is large.
 template <typename List>
-TOKSERVE_AVX512 void append_list(Output& out, std::span<const typename List::Element> elements) {
+TOKSERVE_AVX512 char* write_eight(char* out, __m256i numbers, masks::Mask wanted) noexcept {
+  if (_mm256_cmpge_epu32_mask(numbers, _mm256_set1_epi32(List::kLimit)) != 0) [[unlikely]]
+    return nullptr;
+  __m512i text = digits_of(numbers);
+  const __mmask64 kept = List::spell(text) & wanted;
+  store(out, _mm512_mask_compress_epi8(text, kept, text));
+  return out + std::popcount(kept);
+}
+
+template <typename List>
+[[gnu::flatten]] TOKSERVE_AVX512 void append_list(
+    Output& out, std::span<const typename List::Element> elements) {
   constexpr std::size_t kPerVector = sizeof(__m256i) / sizeof(typename List::Element);
-  constexpr std::size_t kBytesPerElement = sizeof(__m512i) / kPerVector;
-  const auto room = [&] { return out.room((elements.size() + kPerVector) * kBytesPerElement); };
-  char* end = room();
-  while (!elements.empty()) {
-    const std::span some = elements.first(std::min(kPerVector, elements.size()));
-    elements = elements.subspan(some.size());
-    const __m256i numbers = _mm256_maskz_loadu_epi8(
-        static_cast<__mmask32>(masks::first_bits(some.size_bytes())), some.data());
-    if (_mm256_cmpge_epu32_mask(numbers, _mm256_set1_epi32(List::kLimit)) != 0) [[unlikely]] {
-      out.set_end(end);
-      List::kAppendAny(out, some);
-      end = room();
-      continue;
+  constexpr std::size_t kLead = 32 * kPerVector;  // A long list comes from memory.
+  char* end = out.room(2 * elements.size_bytes() + sizeof(__m512i));
+  for (; elements.size() >= kPerVector; elements = elements.subspan(kPerVector)) {
+    __builtin_prefetch(&elements[std::min(kLead, elements.size() - 1)]);
+    char* const next = write_eight<List>(end, _mm256_loadu_epi8(elements.data()), ~masks::Mask{0});
+    if (next == nullptr) break;
+    end = next;
+  }
+  if (const std::size_t bytes = elements.size_bytes(); bytes < sizeof(__m256i)) {
+    const __m256i numbers =
+        _mm256_maskz_loadu_epi8(static_cast<__mmask32>(masks::first_bits(bytes)), elements.data());
+    if (const char* next = write_eight<List>(end, numbers, masks::first_bits(2 * bytes))) {
+      return out.set_end(next);
     }
-    __m512i text = digits_of(numbers);
-    const __mmask64 kept = List::spell(text) & masks::first_bits(some.size() * kBytesPerElement);
-    store(end, _mm512_mask_compress_epi8(text, kept, text));
-    end += std::popcount(kept);
   }
   out.set_end(end);
+  List::kAppendAny(out, elements);
 }
 
 }  // namespace tokserve::tokenizers::avx512
