@@ -44,11 +44,12 @@ class TokenizeHandler final : public Handler {
     core::AnswerWriter writer;
     writer.start(request_, batch, task_.prompt());
     // Spreading sends parts, so it is for answers that would come in parts anyway. One thread sends
-    // them all, and a few writers keep up with it.
-    constexpr std::size_t kMostPartsAhead = 4;
+    // them all, and a few writers keep up with it. Smaller parts are still in the processor's cache
+    // when they are sent.
+    constexpr std::size_t kMostPartsAhead = 8;
     const bool is_long = writer.least_bytes() >= 2 * call.part_bytes();
     if (const std::size_t parts = is_long ? std::min(call.pieces_ahead(), kMostPartsAhead) : 0) {
-      spread_ = std::make_unique<SpreadAnswer>(writer, call.part_bytes(), parts);
+      spread_ = std::make_unique<SpreadAnswer>(writer, call.part_bytes() / 4, parts);
       call.move_to_worker();
       while (!spread_->next_part(call.response().body, call)) call.send_part();
     } else {
