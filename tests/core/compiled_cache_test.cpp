@@ -194,7 +194,7 @@ TEST_CASE("the tables change only with their version", "[compiled]") {
   }
   CHECK(std::to_string(tokenizers::kTablesVersion) + " " +
             sources::sha256_hex(tables).substr(0, 16) ==
-        "7 d73cbf9c3900d8a9");
+        "8 4afa41da04b59174");
 }
 
 }  // namespace tokserve::core

@@ -1,9 +1,12 @@
+#include <atomic>
 #include <catch2/catch.hpp>
 #include <chrono>
 #include <deque>
+#include <memory>
 #include <optional>
 #include <string>
 
+#include "server/http/io_thread.hpp"
 #include "tests/serving_support/eventually.hpp"
 #include "tests/serving_support/test_server.hpp"
 #include "tests/serving_support/tiny_model.hpp"
@@ -60,6 +63,36 @@ TEST_CASE("a busy model leaves room in the queue for a quiet one", "[overload]")
 
   CHECK(server.post("/tokenize", kSmallBody).status == 503);
   CHECK(server.post("/tokenize", R"({"text": "a", "model": "quiet"})").body == kSmallAnswer);
+}
+
+TEST_CASE("a body of up to --inline-bytes skips the queue of a server that has time",
+          "[overload]") {
+  const TestServer server(test_settings());
+  const auto queued_after = [&](std::size_t bytes) {
+    std::string body(kSmallBody);
+    body.resize(bytes, ' ');
+    CHECK(server.post("/tokenize", body).body == kSmallAnswer);
+    return server.metric("tokserve_queue_wait_seconds_count");
+  };
+  CHECK(queued_after(test_settings().inline_bytes) == 0);
+  CHECK(queued_after(test_settings().inline_bytes + 1) == 1);
+}
+
+TEST_CASE("an I/O thread's spare time runs out until its next round", "[overload]") {
+  struct NoApplication final : http::Application {
+    std::unique_ptr<http::Responder> make_responder(http::Request& /*request*/,
+                                                    http::Responder::Owner& /*owner*/) override {
+      return nullptr;
+    }
+    void tick(Clock::time_point /*now*/) override {}
+  } application;
+  const config::Limits limits;
+  std::atomic<std::size_t> connections = 0;
+  http::IoThread thread(application, limits, connections);
+  CHECK(thread.has_spare_time());
+  CHECK(eventually([&] { return !thread.has_spare_time(); }));
+  thread.executor().context().poll();
+  CHECK(thread.has_spare_time());
 }
 
 TEST_CASE("a request that has waited too long gets a 503", "[overload]") {
