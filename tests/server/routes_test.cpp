@@ -233,7 +233,7 @@ TEST_CASE("/metrics counts requests and tokens under labels that clients cannot 
   const TestServer server(with_second_model("a\"b"));
   Client client(server.port());
   client.post("/tokenize", R"({"text": ["a a a", "a"], "max_length": 4})");
-  client.post("/tokenize", long_body(10'000));
+  client.post("/tokenize", long_body(100'000));
   client.post("/tokenize", R"({"text": "a", "model": "chosen-by-client"})");
   client.get("/chosen-by-client");
 
@@ -243,8 +243,8 @@ TEST_CASE("/metrics counts requests and tokens under labels that clients cannot 
   CHECK(server.metric(R"(tokserve_request_duration_seconds_bucket{route="/tokenize",le="+Inf"})") ==
         3);
   CHECK(server.metric("tokserve_queue_wait_seconds_count") >= 1);
-  CHECK(server.metric(R"(tokserve_tokens_total{model="tiny"})") == 4 + 3 + 10'002);
-  CHECK(server.metric(R"(tokserve_text_bytes_total{model="tiny"})") == 5 + 1 + 20'000);
+  CHECK(server.metric(R"(tokserve_tokens_total{model="tiny"})") == 4 + 3 + 100'002);
+  CHECK(server.metric(R"(tokserve_text_bytes_total{model="tiny"})") == 5 + 1 + 200'000);
   CHECK(server.metric(R"(tokserve_truncated_texts_total{model="tiny"})") == 1);
   CHECK(server.metric(R"(tokserve_pool_size{model="a\"b"})") == 5);
   CHECK(server.metric("tokserve_cache_hits_total") > 0);
