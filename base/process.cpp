@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <ctime>
 #include <fstream>
+#include <tuple>
 
 #include "base/sizes.hpp"
 
@@ -53,6 +54,9 @@ std::size_t raise_descriptor_limit() noexcept {
 }
 
 void name_this_thread(const char* name) noexcept { pthread_setname_np(pthread_self(), name); }
+
+// On Linux each thread has its own niceness. A refusal costs no more than the advantage.
+void make_this_thread_nicer(int steps) noexcept { std::ignore = nice(steps); }
 
 std::size_t resident_bytes() {
   std::size_t total_pages = 0;

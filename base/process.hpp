@@ -21,6 +21,8 @@ std::size_t raise_descriptor_limit() noexcept;
 
 // For top and debuggers, which show 15 characters.
 void name_this_thread(const char* name) noexcept;
+// Lets other threads have more of a core that they share with this one.
+void make_this_thread_nicer(int steps) noexcept;
 
 [[nodiscard]] std::size_t resident_bytes();
 [[nodiscard]] double cpu_seconds() noexcept;

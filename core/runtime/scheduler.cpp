@@ -93,6 +93,7 @@ CacheStats Scheduler::cache_stats() const noexcept {
 
 void Scheduler::work(ThreadCaches& caches) {
   name_this_thread("tokserve-worker");
+  make_this_thread_nicer(options_.niceness);
   for (Turn turn; (turn = wait_for_turn(caches)).job != nullptr;) {
     if (turn.shared != nullptr) {
       help(turn, caches);

@@ -27,6 +27,7 @@ class Scheduler {
  public:
   struct Options {
     std::size_t workers = 1;
+    int niceness = 0;             // Of each worker, above that of the process.
     std::size_t cache_bytes = 0;  // For each worker.
     std::size_t max_queue = 1;    // Jobs that wait, for a worker or for an instance.
     // How many of those may wait for one pool, so that a busy model leaves room for the others.

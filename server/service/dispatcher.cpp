@@ -1,5 +1,6 @@
 #include "server/service/dispatcher.hpp"
 
+#include <chrono>
 #include <exception>
 
 #include "core/runtime/errors.hpp"
@@ -16,15 +17,23 @@ Dispatcher::Dispatcher(Service& service, std::size_t io_thread)
 
 bool Dispatcher::start(CallJob& call, http::Responder::Owner& owner) {
   state_.caches.drop_retired();
-  const std::size_t bytes = call.request().body.size();
-  // Handing a request to a worker costs two switches of thread, and its body has left the
-  // processor's cache by then. But only the workers' queue can shed load.
-  const bool runs_here =
-      call.route().kind != api::Route::Kind::kWork ||
-      always_runs_inline(service_.settings, bytes) ||
-      (bytes > 0 && bytes <= service_.settings.inline_bytes && owner.has_spare_time());
-  if (runs_here && call.run_inline(state_.caches)) return true;
+  if (runs_here(call, owner) && call.run_inline(state_.caches)) return true;
   return !try_submit(call);
+}
+
+// Handing a request to a worker costs two switches of thread, and its body has left the processor's
+// cache by then. But under overload an I/O thread needs all its time to shed requests.
+bool Dispatcher::runs_here(const CallJob& call, http::Responder::Owner& owner) const {
+  constexpr std::size_t kLongQueue = 32;
+  constexpr Clock::duration kCalmAfterShedding = std::chrono::seconds{1};
+  const std::size_t bytes = call.request().body.size();
+  if (call.route().kind != api::Route::Kind::kWork ||
+      always_runs_inline(service_.settings, bytes)) {
+    return true;
+  }
+  return bytes > 0 && bytes <= service_.settings.inline_bytes &&
+         service_.scheduler.waiting() < kLongQueue &&
+         call.request().started_at >= shed_at_ + kCalmAfterShedding && owner.has_spare_time();
 }
 
 // If it cannot, the call's response says why.
@@ -49,6 +58,9 @@ void Dispatcher::record(const http::Request& request, const CallJob* call, std::
   // Probes and scrapes never stop, so they must not count against a quiet spell.
   if (api::all_routes()[route].kind == api::Route::Kind::kWork) quiet_since_ = now;
   has_served_ = true;
+  if (status == http::Status::kUnavailable &&
+      api::all_routes()[route].kind == api::Route::Kind::kWork)
+    shed_at_ = now;
 
   if (!service_.has_access_log.load(std::memory_order_relaxed)) return;
   AccessEntry entry{api::all_routes()[route].path, status, response_bytes, duration};

@@ -16,6 +16,8 @@ std::size_t max_pool_waiters(const config::Limits& limits, std::size_t model_cou
 core::Scheduler::Options scheduler_options(const Service& service) {
   const config::Settings& settings = service.settings;
   return {.workers = settings.workers,
+          // With only half of a core, an I/O thread falls behind in shedding, and so do the probes.
+          .niceness = 5,
           .cache_bytes = settings.cache_bytes,
           .max_queue = settings.limits.max_queue,
           .max_pool_waiters = max_pool_waiters(settings.limits, settings.models.size()),

@@ -1,5 +1,8 @@
 #include "core/runtime/scheduler.hpp"
 
+#include <sys/resource.h>
+
+#include <algorithm>
 #include <atomic>
 #include <catch2/catch.hpp>
 #include <chrono>
@@ -92,6 +95,20 @@ TEST_CASE("new jobs start in order, taking turns with the slices of long ones", 
   worker.open();
   for (TestJob* job : {&long_a, &long_b, &short_c, &short_d}) job->wait();
   CHECK(worker.trace == "AABAcBdAB");
+}
+
+TEST_CASE("workers are as much nicer than their process as they are told", "[scheduler]") {
+  const int own = getpriority(PRIO_PROCESS, 0);
+  Scheduler scheduler({.niceness = 3, .queue_timeout = 1h, .on_idle = {}});
+  std::atomic<int> theirs = own;
+  TestJob job([&](Slice& /*slice*/) {
+    theirs = getpriority(PRIO_PROCESS, 0);
+    return true;
+  });
+  REQUIRE(scheduler.try_submit(job));
+  job.wait();
+  CHECK(theirs == std::min(own + 3, PRIO_MAX - 1));
+  CHECK(getpriority(PRIO_PROCESS, 0) == own);
 }
 
 TEST_CASE("a full queue refuses new jobs, but not one that has begun", "[scheduler]") {

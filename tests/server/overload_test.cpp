@@ -78,6 +78,26 @@ TEST_CASE("a body of up to --inline-bytes skips the queue of a server that has t
   CHECK(queued_after(test_settings().inline_bytes + 1) == 1);
 }
 
+TEST_CASE("an I/O thread that is shedding leaves all but small requests to the workers",
+          "[overload]") {
+  config::Settings settings = test_settings();
+  settings.limits.queue_timeout = 0ms;
+  const TestServer server(settings);
+  Client client(server.port());
+  const std::string large =
+      post_request("/tokenize", std::string(kSmallBody).append(settings.inline_bytes, ' '));
+  const std::string middling =
+      post_request("/tokenize", std::string(kSmallBody).append(20'000, ' '));
+  client.send(middling);
+  CHECK(client.receive().status == 200);
+  CHECK(eventually([&] {
+    client.send(large + middling);
+    const int first = client.receive().status;
+    return client.receive().status == 503 && first == 503;
+  }));
+  CHECK(client.post("/tokenize", kSmallBody).body == kSmallAnswer);
+}
+
 TEST_CASE("an I/O thread's spare time runs out until its next round", "[overload]") {
   struct NoApplication final : http::Application {
     std::unique_ptr<http::Responder> make_responder(http::Request& /*request*/,
