@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -73,6 +74,11 @@ struct Settings {
   tokenizers::Kernel kernel = tokenizers::Kernel::kScalar;  // This processor supports it.
 
   Limits limits;
+
+  // Up to this size a body runs on its I/O thread, however busy that is.
+  [[nodiscard]] std::size_t small_body_bytes() const noexcept {
+    return std::min(inline_bytes, 16 * kKiB);
+  }
 
   std::chrono::milliseconds drain_delay{0};
   std::chrono::milliseconds drain_timeout = std::chrono::seconds{25};

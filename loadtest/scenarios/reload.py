@@ -23,7 +23,7 @@ from loadtest.harness.server import Server, ask, tokserve
 BROKEN_EVERY = 5
 MOST_GROWTH = 5 * MB
 # Texts that run on an I/O thread, on one worker, and on several.
-REPEATS = [1, 200, 2000]
+REPEATS = [1, 600, 2000]
 Answer = tuple[int, bytes]
 
 

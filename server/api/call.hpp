@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <string_view>
@@ -69,13 +70,13 @@ class Call : public core::SlicedContext {
     pause();
   }
 
-  // Goes on on a worker, if it is on an I/O thread: always, or for more values than that should
-  // work on.
+  // Goes on on a worker, if it is on an I/O thread: always, or for more values than the body's
+  // size foretold.
   void move_to_worker() {
     if (is_inline_) pause();
   }
   void move_to_worker_for(std::size_t values) {
-    if (values > settings_.inline_bytes) move_to_worker();
+    if (values > std::max(settings_.small_body_bytes(), request_->body.size())) move_to_worker();
   }
 
   // For the routes that report on the server. The first fails the call unless it returns true.

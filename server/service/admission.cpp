@@ -107,9 +107,7 @@ std::optional<api::Failure> refusal_for(const Service& service, std::size_t rout
 }
 
 bool always_runs_inline(const config::Settings& settings, std::size_t body_bytes) noexcept {
-  constexpr std::size_t kSmallBodyBytes = 16 * kKiB;
-  return settings.inline_bytes > 0 &&
-         body_bytes <= std::min(settings.inline_bytes, kSmallBodyBytes);
+  return settings.inline_bytes > 0 && body_bytes <= settings.small_body_bytes();
 }
 
 void reserve_for_body(const Service& service, const http::Request& request,

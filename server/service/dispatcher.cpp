@@ -1,5 +1,6 @@
 #include "server/service/dispatcher.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <exception>
 
@@ -17,23 +18,29 @@ Dispatcher::Dispatcher(Service& service, std::size_t io_thread)
 
 bool Dispatcher::start(CallJob& call, http::Responder::Owner& owner) {
   state_.caches.drop_retired();
-  if (runs_here(call, owner) && call.run_inline(state_.caches)) return true;
+  const bool is_small = call.route().kind != api::Route::Kind::kWork ||
+                        always_runs_inline(service_.settings, call.request().body.size());
+  if (is_small ? call.run_inline(state_.caches) : run_in_spare_time(call, owner)) return true;
   return !try_submit(call);
 }
 
 // Handing a request to a worker costs two switches of thread, and its body has left the processor's
 // cache by then. But under overload an I/O thread needs all its time to shed requests.
-bool Dispatcher::runs_here(const CallJob& call, http::Responder::Owner& owner) const {
+bool Dispatcher::run_in_spare_time(CallJob& call, http::Responder::Owner& owner) {
   constexpr std::size_t kLongQueue = 32;
-  constexpr Clock::duration kCalmAfterShedding = std::chrono::seconds{1};
   const std::size_t bytes = call.request().body.size();
-  if (call.route().kind != api::Route::Kind::kWork ||
-      always_runs_inline(service_.settings, bytes)) {
-    return true;
+  if (bytes == 0 || bytes > service_.settings.inline_bytes) return false;
+  const Clock::time_point began = Clock::now();
+  if (began < busy_until_ || service_.scheduler.waiting() >= kLongQueue ||
+      !owner.has_spare_time()) {
+    return false;
   }
-  return bytes > 0 && bytes <= service_.settings.inline_bytes &&
-         service_.scheduler.waiting() < kLongQueue &&
-         call.request().started_at >= shed_at_ + kCalmAfterShedding && owner.has_spare_time();
+  const bool is_done = call.run_inline(state_.caches);
+  // What cannot be sliced, such as an endless word, gets only a small share of the thread's time.
+  constexpr int kRestPerOverrun = 20;
+  const Clock::time_point ended = Clock::now();
+  busy_until_ = ended + kRestPerOverrun * (ended - began - core::Slice::kDuration);
+  return is_done;
 }
 
 // If it cannot, the call's response says why.
@@ -59,8 +66,10 @@ void Dispatcher::record(const http::Request& request, const CallJob* call, std::
   if (api::all_routes()[route].kind == api::Route::Kind::kWork) quiet_since_ = now;
   has_served_ = true;
   if (status == http::Status::kUnavailable &&
-      api::all_routes()[route].kind == api::Route::Kind::kWork)
-    shed_at_ = now;
+      api::all_routes()[route].kind == api::Route::Kind::kWork) {
+    constexpr Clock::duration kBusyAfterShedding = std::chrono::seconds{1};
+    busy_until_ = std::max(busy_until_, now + kBusyAfterShedding);
+  }
 
   if (!service_.has_access_log.load(std::memory_order_relaxed)) return;
   AccessEntry entry{api::all_routes()[route].path, status, response_bytes, duration};

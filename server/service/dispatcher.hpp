@@ -34,7 +34,7 @@ class Dispatcher {
   void tick(Clock::time_point now);
 
  private:
-  [[nodiscard]] bool runs_here(const CallJob& call, http::Responder::Owner& owner) const;
+  [[nodiscard]] bool run_in_spare_time(CallJob& call, http::Responder::Owner& owner);
   [[nodiscard]] bool try_submit(CallJob& call);
 
   Service& service_;
@@ -44,8 +44,8 @@ class Dispatcher {
   std::optional<MemoryTrimmer> trimmer_;  // One thread has it, for the whole process.
 
   Clock::time_point quiet_since_ = Clock::now();
-  Clock::time_point shed_at_ = Clock::time_point::min();
-  bool has_served_ = false;  // Since memory was last given back.
+  Clock::time_point busy_until_;  // Until then only small requests run here.
+  bool has_served_ = false;       // Since memory was last given back.
 };
 
 }  // namespace tokserve::service

@@ -76,6 +76,11 @@ TEST_CASE("a body of up to --inline-bytes skips the queue of a server that has t
   };
   CHECK(queued_after(test_settings().inline_bytes) == 0);
   CHECK(queued_after(test_settings().inline_bytes + 1) == 1);
+
+  // A small body is no excuse for a large answer.
+  CHECK(server.post("/tokenize", R"({"text":"a","padding":"max_length","max_length":20000})")
+            .status == 200);
+  CHECK(server.metric("tokserve_queue_wait_seconds_count") == 2);
 }
 
 TEST_CASE("an I/O thread that is shedding leaves all but small requests to the workers",

@@ -90,7 +90,7 @@ WordEntry settle_close_call(const EncodeContext& context, std::string_view word)
   Buffer<std::uint32_t>& values = context.workspace.close_call;
   values.resize(ScoreMoves::kValues);
   append_values(context, word, values);
-  values.room(WordEntry::kFewValues);
+  values.room(WordEntry::kSpilledPadding);
   const ScoreMoves moves{model.lowest_score - start, model.highest_score - start,
                          model.running_score - start};
   if (cached == nullptr && moves.stay_in_class(start)) {
